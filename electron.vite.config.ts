@@ -1,0 +1,29 @@
+import vue from '@vitejs/plugin-vue';
+import { defineConfig } from 'electron-vite';
+
+export default defineConfig({
+  main: {
+    build: {
+      // The command line and its workers run on plain Node, which is older than Electron's.
+      target: 'node20',
+      rollupOptions: {
+        input: {
+          index: 'src/main/index.ts',
+          passlight: 'src/main/cli/passlight.ts',
+          worker: 'src/main/record/worker.ts',
+        },
+        // platform/installation.ts finds the package from its own depth, so chunks stay beside the entries.
+        output: { chunkFileNames: '[name]-[hash].js' },
+      },
+    },
+  },
+  preload: {
+    // A sandboxed preload must be CommonJS.
+    build: { rollupOptions: { output: { format: 'cjs', entryFileNames: '[name].cjs' } } },
+  },
+  renderer: {
+    plugins: [vue()],
+    // The content security policy allows no data: URLs.
+    build: { assetsInlineLimit: 0, minify: true, chunkSizeWarningLimit: 1200 },
+  },
+});

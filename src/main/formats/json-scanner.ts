@@ -1,0 +1,182 @@
+import { FormatError, MAX_NAME_BYTES, MAX_NESTING, nameTooLong, nestedTooDeep } from './limits';
+import { StringPool } from './string-pool';
+
+const code = (character: string): number => character.charCodeAt(0);
+export const QUOTE = code('"');
+export const OPEN_OBJECT = code('{');
+export const CLOSE_OBJECT = code('}');
+export const OPEN_ARRAY = code('[');
+export const CLOSE_ARRAY = code(']');
+const COMMA = code(',');
+const COLON = code(':');
+const BACKSLASH = code('\\');
+const SPACE = code(' ');
+const ZERO = code('0');
+const NINE = code('9');
+
+const endsLiteral = (byte: number): boolean =>
+  byte <= SPACE || byte === COMMA || byte === CLOSE_OBJECT || byte === CLOSE_ARRAY;
+
+/**
+ * Pulls JSON tokens from chunks of bytes. Unlike `JSON.parse`, it reads files past the longest string,
+ * builds no objects, and sees keys that repeat.
+ */
+export class JsonScanner {
+  readonly strings = new StringPool();
+  private readonly chunks: Iterator<Uint8Array>;
+  private bytes = Buffer.alloc(0);
+  private at = 0;
+  private bytesDropped = 0;
+
+  constructor(chunks: Iterable<Uint8Array>) {
+    this.chunks = chunks[Symbol.iterator]();
+  }
+
+  /** The id that `string` and `key` give for this text. */
+  idOf(text: string): number {
+    const { bytes, at } = this;
+    this.bytes = Buffer.from(JSON.stringify(text));
+    this.at = 0;
+    const id = this.string();
+    this.bytes = bytes;
+    this.at = at;
+    return id;
+  }
+
+  /** The first byte of the next token. */
+  peek(): number {
+    for (;;) {
+      while (this.at < this.bytes.length) {
+        const byte = this.bytes[this.at]!;
+        if (byte > SPACE) return byte;
+        this.at++;
+      }
+      this.refill();
+    }
+  }
+
+  /** Enters an object or array, and tells whether it has a first member. */
+  enter(open: number, close: number): boolean {
+    this.expect(open);
+    if (this.peek() !== close) return true;
+    this.at++;
+    return false;
+  }
+
+  /** Steps to the next member of an object or array, or out of it. */
+  more(close: number): boolean {
+    if (this.peek() === COMMA) {
+      this.at++;
+      return true;
+    }
+    this.expect(close);
+    return false;
+  }
+
+  key(): number {
+    const id = this.string();
+    this.expect(COLON);
+    return id;
+  }
+
+  /** Reads a string into `strings`, and gives its id. */
+  string(): number {
+    this.expect(QUOTE);
+    for (;;) {
+      const { bytes, at: from } = this;
+      let hash = 0;
+      for (let at = from; at < bytes.length; at++) {
+        const byte = bytes[at]!;
+        if (byte === QUOTE) {
+          if (at - from > MAX_NAME_BYTES) throw nameTooLong();
+          this.at = at + 1;
+          return this.strings.intern(bytes, from, at, (hash ^ (hash >>> 15)) & 0x3fffffff);
+        }
+        if (byte === BACKSLASH) at++;
+        hash = Math.imul(hash ^ byte, 0x01000193);
+      }
+      this.refill();
+    }
+  }
+
+  number(): number {
+    this.peek();
+    const { bytes } = this;
+    let { at } = this;
+    let value = 0;
+    for (; at < bytes.length && bytes[at]! >= ZERO && bytes[at]! <= NINE; at++) {
+      value = value * 10 + (bytes[at]! - ZERO);
+    }
+    if (at > this.at && at < bytes.length && endsLiteral(bytes[at]!)) {
+      this.at = at;
+      return value;
+    }
+    value = Number(this.literal());
+    if (!Number.isFinite(value)) throw this.error('expected a number');
+    return value;
+  }
+
+  skipValue(): void {
+    let depth = 0;
+    do {
+      const byte = this.peek();
+      if (byte === QUOTE) this.string();
+      else if (byte === OPEN_OBJECT || byte === OPEN_ARRAY) {
+        if (++depth > MAX_NESTING) throw nestedTooDeep('JSON is');
+        this.at++;
+      } else if (depth > 0 && (byte === CLOSE_OBJECT || byte === CLOSE_ARRAY)) {
+        depth--;
+        this.at++;
+      } else if (depth > 0 && (byte === COMMA || byte === COLON)) this.at++;
+      else this.literal();
+    } while (depth > 0);
+  }
+
+  /** Releases the source of the chunks. */
+  close(): void {
+    this.chunks.return?.();
+  }
+
+  private literal(): string {
+    for (;;) {
+      const { bytes, at: from } = this;
+      let at = from;
+      while (at < bytes.length && !endsLiteral(bytes[at]!)) at++;
+      if (at === from) throw this.error('expected a value');
+      if (at < bytes.length) {
+        this.at = at;
+        return bytes.toString('latin1', from, at);
+      }
+      this.refill();
+    }
+  }
+
+  private expect(byte: number): void {
+    if (this.peek() !== byte) throw this.error(`expected ${String.fromCharCode(byte)}`);
+    this.at++;
+  }
+
+  /** Keeps the token under way and at least doubles it, so that rescanning a long one stays linear. */
+  private refill(): void {
+    const kept = this.bytes.subarray(this.at);
+    if (kept.length > MAX_NAME_BYTES) throw nameTooLong();
+    const parts: Uint8Array[] = [kept];
+    let added = 0;
+    while (added <= kept.length) {
+      const next = this.chunks.next();
+      if (next.done) break;
+      parts.push(next.value);
+      added += next.value.length;
+    }
+    if (added === 0) {
+      throw new FormatError(`the JSON is cut off at byte ${this.bytesDropped + this.bytes.length}`);
+    }
+    this.bytesDropped += this.at;
+    this.bytes = Buffer.concat(parts);
+    this.at = 0;
+  }
+
+  private error(problem: string): FormatError {
+    return new FormatError(`${problem} at byte ${this.bytesDropped + this.at}`);
+  }
+}

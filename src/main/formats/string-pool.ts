@@ -1,0 +1,67 @@
+/**
+ * Interns JSON strings by their bytes and decodes one only when it is asked for.
+ * Most strings in a trace belong to short events, whose text is never stored.
+ */
+export class StringPool {
+  private arena = Buffer.allocUnsafe(1 << 16);
+  /** String `id` is `arena[offsets[id] .. offsets[id + 1]]`. */
+  private readonly offsets = [0];
+  private readonly hashes: number[] = [];
+  private readonly decoded = new Map<number, string>();
+  /** Open addressing; a slot holds an id plus one. */
+  private slots = new Int32Array(1 << 10);
+
+  get size(): number {
+    return this.hashes.length;
+  }
+
+  intern(bytes: Buffer, from: number, to: number, hash: number): number {
+    const mask = this.slots.length - 1;
+    for (let slot = hash & mask; ; slot = (slot + 1) & mask) {
+      const id = this.slots[slot]! - 1;
+      if (id < 0) return this.add(bytes, from, to, hash);
+      if (this.hashes[id] === hash && this.holds(id, bytes, from, to)) return id;
+    }
+  }
+
+  text(id: number): string {
+    let text = this.decoded.get(id);
+    if (text === undefined) {
+      text = this.arena.toString('utf8', this.offsets[id], this.offsets[id + 1]);
+      if (text.includes('\\')) text = JSON.parse(`"${text}"`) as string;
+      this.decoded.set(id, text);
+    }
+    return text;
+  }
+
+  private holds(id: number, bytes: Buffer, from: number, to: number): boolean {
+    const { arena } = this;
+    let at = this.offsets[id]!;
+    if (this.offsets[id + 1]! - at !== to - from) return false;
+    while (from < to) if (arena[at++] !== bytes[from++]) return false;
+    return true;
+  }
+
+  private add(bytes: Buffer, from: number, to: number, hash: number): number {
+    const id = this.size;
+    const start = this.offsets[id]!;
+    const end = start + to - from;
+    if (end > this.arena.length) this.arena = Buffer.concat([this.arena], end * 2);
+    bytes.copy(this.arena, start, from, to);
+    this.offsets.push(end);
+    this.hashes.push(hash);
+    if (this.size * 2 > this.slots.length) {
+      this.slots = new Int32Array(this.slots.length * 4);
+      for (let earlier = 0; earlier < id; earlier++) this.place(earlier);
+    }
+    this.place(id);
+    return id;
+  }
+
+  private place(id: number): void {
+    const mask = this.slots.length - 1;
+    let slot = this.hashes[id]! & mask;
+    while (this.slots[slot] !== 0) slot = (slot + 1) & mask;
+    this.slots[slot] = id + 1;
+  }
+}

@@ -1,0 +1,49 @@
+import { randomUUID } from 'node:crypto';
+import { closeSync, createWriteStream, openSync, readSync } from 'node:fs';
+import { readFile, rename, rm } from 'node:fs/promises';
+import { isAbsolute, relative, sep } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { messageOf, UserError } from '../../shared/errors';
+
+const CHUNK_BYTES = 1 << 20;
+
+export const readText = async (file: string): Promise<string> => new TextDecoder().decode(await readFile(file));
+
+export function* readChunks(file: string): Generator<Uint8Array> {
+  const descriptor = openSync(file, 'r');
+  try {
+    for (;;) {
+      const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
+      const length = readSync(descriptor, chunk);
+      if (length === 0) return;
+      yield chunk.subarray(0, length);
+    }
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Replaces `file` only once all of the new content is written. */
+export async function writeWhole(
+  file: string,
+  content: Iterable<string> | AsyncIterable<string>,
+): Promise<void> {
+  const draft = `${file}.${randomUUID().slice(0, 8)}.draft`;
+  try {
+    await pipeline(content, createWriteStream(draft));
+    await rename(draft, file);
+  } catch (error) {
+    await rm(draft, { force: true }).catch(() => undefined);
+    throw new UserError(`Cannot write ${file}: ${messageOf(error).replace(/, \w+ '.*\.draft'.*/s, '')}`);
+  }
+}
+
+export const writeJson = (file: string, value: unknown): Promise<void> =>
+  writeWhole(file, [JSON.stringify(value, null, 2), '\n']);
+
+/** The path relative to `root`, with forward slashes, or null if it lies outside. */
+export function pathWithin(root: string, path: string): string | null {
+  const inner = relative(root, path);
+  const outside = inner === '..' || inner.startsWith(`..${sep}`) || isAbsolute(inner);
+  return outside ? null : inner.replaceAll(sep, '/');
+}

@@ -1,0 +1,26 @@
+import { existsSync } from 'node:fs';
+import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import envPaths from 'env-paths';
+
+const standard = envPaths('passlight', { suffix: '' });
+
+export const dataFolder = (): string => resolve(process.env.PASSLIGHT_HOME || standard.data);
+
+const cacheFolder = (): string => (process.env.PASSLIGHT_HOME ? join(dataFolder(), 'cache') : standard.cache);
+
+/** Gives the cached folder `name`, filling it first if need be. Other processes see it whole or not at all. */
+export async function cachedFolder(name: string, fill: (folder: string) => Promise<void>): Promise<string> {
+  const folder = join(cacheFolder(), name);
+  if (existsSync(folder)) return folder;
+  await mkdir(cacheFolder(), { recursive: true });
+  const draft = await mkdtemp(`${folder}-draft-`);
+  try {
+    await fill(draft);
+    await rename(draft, folder);
+  } catch (error) {
+    await rm(draft, { recursive: true, force: true });
+    if (!existsSync(folder)) throw error;
+  }
+  return folder;
+}

@@ -1,0 +1,34 @@
+import type { ExportRequest, Input, Method, Output, Reply } from './api';
+
+export type MenuCommand = 'open' | 'home';
+
+/** How a page reaches the workbench: through the preload in Electron, over HTTP in a browser. */
+export interface Bridge {
+  call<M extends Method>(method: M, input: Input<M>): Promise<Reply<Output<M>>>;
+  /** Gives the file that was written, or null if the user backed out or the browser took over. */
+  exportReport(request: ExportRequest): Promise<Reply<string | null>>;
+  /** What only the desktop has. */
+  desktop?: {
+    chooseFolder(): Promise<Reply<string | null>>;
+    onMenuCommand(listener: (command: MenuCommand) => void): void;
+  };
+}
+
+export const CHANNELS = {
+  call: 'passlight:call',
+  exportReport: 'passlight:export-report',
+  chooseFolder: 'passlight:choose-folder',
+  menuCommand: 'passlight:menu-command',
+} as const;
+
+export const CONTENT_SECURITY_POLICY = [
+  "default-src 'none'",
+  "script-src 'self'",
+  "style-src 'self'",
+  "font-src 'self'",
+  "img-src 'self'",
+  "connect-src 'self'",
+  "base-uri 'none'",
+  "form-action 'none'",
+  "frame-ancestors 'none'",
+].join('; ');

@@ -1,0 +1,68 @@
+import { z } from 'zod';
+import { plural } from './quantities';
+import { recordSettingsSchema } from './settings';
+import { COMPILER_FAMILIES, PROJECT_KINDS } from './vocabulary';
+
+export const SESSION_FORMAT_VERSION = 1;
+
+export const compilerSchema = z.object({
+  family: z.enum(COMPILER_FAMILIES),
+  /** What `units.compiler` holds, such as `clang 19.1.7`. */
+  label: z.string(),
+  version: z.string(),
+  target: z.string(),
+  path: z.string(),
+});
+export type Compiler = z.infer<typeof compilerSchema>;
+
+/** What is missing or approximate, why, and what to do about it. */
+const noteSchema = z.object({
+  topic: z.enum(['project', 'timers', 'functions', 'memory', 'counters', 'iterations']),
+  text: z.string(),
+  /** The counters whose absence the note explains. */
+  counters: z.array(z.string()).optional(),
+  /** Present where the note holds for some files only. */
+  files: z.object({ count: z.int(), examples: z.array(z.string()) }).optional(),
+});
+export type Note = z.infer<typeof noteSchema>;
+
+export function noteText({ text, files }: Note): string {
+  if (!files) return text;
+  const rest = files.count - files.examples.length;
+  return `${text} (${files.examples.join(', ')}${rest > 0 ? ` and ${plural(rest, 'more file')}` : ''})`;
+}
+
+export const manifestSchema = z.object({
+  formatVersion: z.literal(SESSION_FORMAT_VERSION),
+  passlightVersion: z.string(),
+  name: z.string(),
+  userNotes: z.string(),
+  /** `cancelled` is a stop that was asked for; `interrupted` is any other early end. */
+  state: z.enum(['recording', 'complete', 'cancelled', 'interrupted']),
+  /** The zero of every time in the session. */
+  startedAt: z.iso.datetime(),
+  recorderPid: z.int().positive().nullable(),
+  projects: z.array(
+    z.object({
+      name: z.string(),
+      root: z.string(),
+      kind: z.enum(PROJECT_KINDS),
+      gitCommit: z.string().nullable(),
+    }),
+  ),
+  compilers: z.array(compilerSchema),
+  options: recordSettingsSchema,
+  host: z.object({
+    name: z.string(),
+    system: z.string(),
+    cpu: z.string(),
+    cores: z.int(),
+    memoryBytes: z.number(),
+  }),
+  units: z.object({ planned: z.int(), ok: z.int(), failed: z.int(), wallUs: z.number() }),
+  notes: z.array(noteSchema),
+  /** The Parquet files of each table. A file that is not listed is not part of the session. */
+  tables: z.record(z.string(), z.array(z.string().regex(/^[a-z_]+(-\d+)?\.parquet$/))),
+});
+export type Manifest = z.infer<typeof manifestSchema>;
+export type SessionState = Manifest['state'];

@@ -1,0 +1,150 @@
+import type { Compiler, Manifest } from './manifest';
+import type { RecordSettings, Theme } from './settings';
+import type { Category, Phase, ProjectKind, UnitStatus } from './vocabulary';
+
+export interface Destination {
+  kind: 'project' | 'session';
+  path: string;
+}
+
+export interface Startup {
+  destination: Destination | null;
+  theme: Theme;
+  warning: string | null;
+}
+
+export type LibraryEntry = { path: string } & ({ manifest: Manifest } | { problem: string });
+
+export interface Home {
+  samplePath: string;
+  recentProjects: string[];
+  library: LibraryEntry[];
+}
+
+export interface FolderListing {
+  path: string;
+  parent: string | null;
+  folders: { name: string; path: string }[];
+}
+
+export interface ProjectOverview {
+  root: string;
+  name: string;
+  kind: ProjectKind;
+  /** What was found, in a sentence. */
+  finding: string;
+  notes: string[];
+  /** Project-relative sources. Until CMake or Meson has run, these are only candidates. */
+  files: string[];
+  compilers: Compiler[];
+  /** What a null `settings.compiler` stands for. */
+  defaultCompiler: string;
+  settings: RecordSettings;
+}
+
+export interface RecordingPreview {
+  /** The files that the globs leave in, whether excluded one by one or not. */
+  matchingFiles: string[];
+  steps: { title: string; commands: string[] }[];
+}
+
+export type RecordingStage = 'preparing' | 'timing' | 'counting' | 'replaying' | 'saving' | 'ended';
+
+export const STAGE_LABELS: Record<RecordingStage, string> = {
+  preparing: 'Preparing',
+  timing: 'Timing compiles',
+  counting: 'Collecting counters',
+  replaying: 'Replaying for iteration counts',
+  saving: 'Saving',
+  ended: 'Ended',
+};
+
+export interface LaneBar {
+  lane: number;
+  file: string;
+  startUs: number;
+  wallUs: number;
+  /** `followUp` is untimed work on a file: its counters or its replay. */
+  status: UnitStatus | 'running' | 'followUp';
+  unit: number | null;
+}
+
+export interface Failure {
+  file: string;
+  message: string;
+}
+
+export interface RecordingStatus {
+  projectRoot: string;
+  /** The session's folder, once it exists. */
+  session: string | null;
+  stage: RecordingStage;
+  outcome: 'complete' | 'cancelled' | 'error' | null;
+  error: string | null;
+  stepsDone: number;
+  stepsTotal: number;
+  elapsedUs: number;
+  /** Null until a compile has finished to estimate from. */
+  remainingUs: number | null;
+  lanes: number;
+  bars: LaneBar[];
+  failureCount: number;
+  /** The first few failures; the session keeps them all. */
+  failures: Failure[];
+}
+
+export interface SessionSummary {
+  path: string;
+  manifest: Manifest;
+  inLibrary: boolean;
+  /** From the start of the first timed compile to the end of the last. */
+  elapsedUs: number | null;
+  /** These cover the compiles that succeeded. */
+  wallUs: number | null;
+  cpuUs: number | null;
+  phases: { phase: Phase; us: number }[];
+  peak: { bytes: number; file: string } | null;
+  failures: Failure[];
+  iterationMetrics: { metric: string; files: number }[];
+}
+
+export interface UnitDetails {
+  unit: number;
+  file: string;
+  command: string;
+  compiler: string;
+  status: UnitStatus;
+  message: string | null;
+  wallUs: number | null;
+  cpuUs: number | null;
+  peakBytes: number | null;
+  hasTimeline: boolean;
+}
+
+export interface Frame {
+  row: number;
+  startUs: number;
+  durUs: number;
+  category: Category;
+  name: string;
+  function: string | null;
+  detail: string | null;
+  selfUs: number | null;
+  count: number | null;
+  memoryBytes: number | null;
+  /** True where the frame stands for `count` spans that are too narrow to tell apart at this zoom. */
+  bundled: boolean;
+}
+
+export interface FlameSlice {
+  /** The whole flame runs from 0 to here. */
+  extentUs: number;
+  tracks: { name: string; firstRow: number }[];
+  rowCount: number;
+  frames: Frame[];
+}
+
+export interface MemorySeries {
+  name: string;
+  points: [atUs: number, bytes: number][];
+}

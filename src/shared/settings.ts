@@ -1,0 +1,24 @@
+import { z } from 'zod';
+
+export const EMBEDDED_COMPILER = 'embedded';
+export const MAX_JOBS = 256;
+
+export const LEVELS = ['time', 'stats'] as const;
+export type Level = (typeof LEVELS)[number];
+
+export const recordSettingsSchema = z.object({
+  /** A program, `embedded`, or null for the project's own compiler or else the best one installed. */
+  compiler: z.string().min(1).nullable(),
+  flags: z.string(),
+  configureArgs: z.string(),
+  level: z.enum(LEVELS),
+  granularityUs: z.int().min(0).max(2 ** 31),
+  jobs: z.int().min(1).max(MAX_JOBS),
+  /** Globs on project-relative paths. With none, every file is recorded. */
+  only: z.array(z.string().min(1)),
+  excluded: z.array(z.string()),
+});
+export type RecordSettings = z.infer<typeof recordSettingsSchema>;
+
+export const themeSchema = z.enum(['system', 'light', 'dark']);
+export type Theme = z.infer<typeof themeSchema>;

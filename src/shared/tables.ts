@@ -1,0 +1,53 @@
+import { formatQuantity, type Quantity } from './quantities';
+import type { Origin } from './vocabulary';
+
+export const TABLE_IDS = [
+  'files',
+  'passes',
+  'frontend',
+  'functions',
+  'functionStats',
+  'fileStats',
+  'statTotals',
+  'hotspots',
+  'heap',
+] as const;
+export type TableId = (typeof TABLE_IDS)[number];
+
+export type Cell = string | number | null;
+
+/** A row holds its table's columns and may hold more, such as `unit`, for links and searches. */
+export type Row = Record<string, Cell>;
+
+export interface Column {
+  key: string;
+  label: string;
+  /** `code` is a name from the user's project, `text` a longer phrase, `word` a short one. */
+  kind: Quantity | 'code' | 'text' | 'word';
+  description?: string;
+  origin?: Origin;
+  /** Why a cell of this column may be empty. */
+  absence?: string;
+}
+
+export interface Sort {
+  key: string;
+  descending: boolean;
+}
+
+export interface TablePage {
+  columns: Column[];
+  sort: Sort;
+  rows: Row[];
+  rowCount: number;
+}
+
+export const quantityOf = ({ kind }: Column): Quantity | null =>
+  kind === 'code' || kind === 'text' || kind === 'word' ? null : kind;
+
+export const ABSENT = '–';
+
+export function formatCell(cell: Cell | undefined, column: Column): string {
+  if (cell === null || cell === undefined) return ABSENT;
+  return typeof cell === 'string' ? cell : formatQuantity(cell, quantityOf(column) ?? 'count');
+}
