@@ -1,0 +1,49 @@
+export interface ConfigureRequest {
+  source: string;
+  build: string;
+  cDriver: string;
+  cxxDriver: string;
+  /** The user's. They come last, so they override the release default. */
+  extraArgs: string[];
+}
+
+export interface BuildSystem {
+  name: string;
+  program: string;
+  projectFile: string;
+  /** The command that writes `compile_commands.json` into the build folder. */
+  configure(request: ConfigureRequest): { command: string[]; env: Record<string, string> };
+}
+
+export const BUILD_SYSTEMS: Record<'cmake' | 'meson', BuildSystem> = {
+  cmake: {
+    name: 'CMake',
+    program: 'cmake',
+    projectFile: 'CMakeLists.txt',
+    configure: ({ source, build, cDriver, cxxDriver, extraArgs }) => ({
+      command: [
+        ...['cmake', '-S', source, '-B', build, '-DCMAKE_BUILD_TYPE=Release', '-DCMAKE_EXPORT_COMPILE_COMMANDS=ON'],
+        ...[`-DCMAKE_C_COMPILER=${cDriver}`, `-DCMAKE_CXX_COMPILER=${cxxDriver}`],
+        // With scanning on, every C++20 command names a module map that only a build would write.
+        ...['-DCMAKE_CXX_SCAN_FOR_MODULES=OFF', '--no-warn-unused-cli', ...extraArgs],
+      ],
+      env: {},
+    }),
+  },
+  meson: {
+    name: 'Meson',
+    program: 'meson',
+    projectFile: 'meson.build',
+    configure: ({ source, build, cDriver, cxxDriver, extraArgs }) => {
+      // Meson refuses a build type that is given twice in different spellings.
+      const release = extraArgs.some((arg) => /^(--|-D)buildtype\b/.test(arg)) ? [] : ['--buildtype=release'];
+      return { command: ['meson', 'setup', build, source, ...release, ...extraArgs], env: { CC: cDriver, CXX: cxxDriver } };
+    },
+  },
+};
+
+/** The build target that an object belongs to, from the folder in which CMake or Meson puts it. */
+export function targetOf(output: string): string | null {
+  const [, cmake, meson] = /CMakeFiles\/([^/]+)\.dir\/|([^/]+)\.p\//.exec(output) ?? [];
+  return cmake ?? meson ?? null;
+}

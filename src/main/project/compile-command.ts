@@ -1,0 +1,62 @@
+import { basename, resolve } from 'node:path';
+import { expandResponseFiles, groupOptions, type Option, outputOf, withoutOutputs } from './options';
+import { isHeader, isSource } from './source-files';
+
+/** How a project compiles one file. Paths are absolute. */
+export interface CompileCommand {
+  source: string;
+  directory: string;
+  /** Null where the project names no compiler. */
+  driver: string | null;
+  env: Record<string, string>;
+  /** Without the source, and without any option that writes a file. */
+  options: Option[];
+  /** Where the build would put the result. Passlight never writes there. */
+  output: string;
+}
+
+const LAUNCHER = /^(ccache|sccache|distcc|icecc|buildcache|env)(\.exe)?$/;
+const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
+const LINKER_INPUT = /\.(o|obj|a|so(\.\d+)*|s|S)$/;
+const NO_OBJECT = new Set(['-E', '-M', '-MM', '-cc1']);
+
+/** Gives null for a command that compiles no C or C++. */
+export function parseCommand(words: readonly string[], file: string, directory: string): CompileCommand | null {
+  const env: Record<string, string> = {};
+  const rest = [...words];
+  for (; rest.length > 1; rest.shift()) {
+    const [word = '', next = ''] = rest;
+    const [, name, value = ''] = ASSIGNMENT.exec(word) ?? [];
+    if (name) env[name] = value;
+    else if (/^cmake$/.test(basename(word)) && next === '-E') rest.shift();
+    else if (basename(word) === 'env' && next === '-u') rest.splice(1, 2);
+    else if (!LAUNCHER.test(basename(word))) break;
+  }
+  const [driver = '', ...args] = rest;
+  const source = resolve(directory, file);
+  const all = groupOptions(expandResponseFiles(args, directory));
+  const isOwnLanguage = all.some(([flag, value = '']) => flag === '-x' && /^c(\+\+)?(-header)?$/.test(value));
+  if (!(isSource(source) || isHeader(source) || isOwnLanguage) || all.some(([flag = '']) => NO_OBJECT.has(flag))) {
+    return null;
+  }
+
+  const isThisSource = ([word = '']: Option): boolean => resolve(directory, word) === source;
+  const isInput = ([word = '']: Option): boolean =>
+    !/^[-@]/.test(word) && (isSource(word) || isHeader(word) || LINKER_INPUT.test(word));
+  // The source moves to the end, so a `-x` that came after it must not come to apply.
+  const sourceAt = all.findIndex(isThisSource);
+  const options = all.filter(
+    (option, at) => !isThisSource(option) && !isInput(option) && !(sourceAt >= 0 && at > sourceAt && option[0]?.startsWith('-x')),
+  );
+  return {
+    source,
+    directory,
+    driver: driver.includes('/') ? resolve(directory, driver) : driver,
+    env,
+    options: withoutOutputs(options),
+    output: resolve(directory, outputOf(all) ?? defaultOutput(source)),
+  };
+}
+
+const defaultOutput = (source: string): string =>
+  isHeader(source) ? `${source}.gch` : basename(source).replace(/(\.[^.]*)?$/, '.o');

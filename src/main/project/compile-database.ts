@@ -1,0 +1,68 @@
+import { realpathSync } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
+import { glob } from 'tinyglobby';
+import { z } from 'zod';
+import { messageOf, UserError } from '../../shared/errors';
+import { plural } from '../../shared/quantities';
+import { readText } from '../platform/files';
+import { type CompileCommand, parseCommand } from './compile-command';
+import { splitWords } from './options';
+
+export const DATABASE_NAME = 'compile_commands.json';
+const BUILD_FOLDERS = '{build*,_build,cmake-build-*,out,debug,release,obj}';
+
+const entrySchema = z
+  .object({
+    directory: z.string(),
+    file: z.string(),
+    arguments: z.array(z.string()).min(1).optional(),
+    command: z.string().optional(),
+  })
+  .refine((entry) => entry.arguments ?? entry.command?.trim(), 'it needs "arguments" or "command"');
+
+/** The databases in the usual places: the root's first, then the most recently written. */
+export async function findDatabases(root: string): Promise<string[]> {
+  const places = ['', `${BUILD_FOLDERS}/`, `${BUILD_FOLDERS}/*/`, 'out/build/*/'];
+  const options = { cwd: root, caseSensitiveMatch: false, expandDirectories: false };
+  const found = await glob(places.map((place) => place + DATABASE_NAME), options);
+  const dated = await Promise.all(
+    found.map(async (file) => ({ file, at: dirname(file) === '.' ? Infinity : (await stat(join(root, file))).mtimeMs })),
+  );
+  return dated.sort((a, b) => b.at - a.at).map(({ file }) => file);
+}
+
+export async function readDatabase(file: string): Promise<{ commands: CompileCommand[]; notes: string[] }> {
+  let entries: unknown;
+  try {
+    entries = JSON.parse(await readText(file));
+  } catch (error) {
+    throw new UserError(`Cannot read ${file} as UTF-8 JSON: ${messageOf(error)}`);
+  }
+  if (!Array.isArray(entries)) throw new UserError(`${file} must hold a list of compile commands.`);
+
+  const home = dirname(realpathSync(file));
+  const commands = entries.flatMap((candidate, index) => {
+    const where = `entry ${index + 1} of ${file}`;
+    const { data: entry, error } = entrySchema.safeParse(candidate);
+    if (!entry) {
+      const [{ path, message }] = error.issues as [z.core.$ZodIssue];
+      throw new UserError(`Cannot use ${where}: ${[...path, message].join(': ')}.`);
+    }
+    const words = entry.arguments ?? splitWords(entry.command ?? '', where);
+    const command = parseCommand(words, entry.file, resolve(home, entry.directory));
+    return command ? { ...command, source: physical(command.source), output: physical(command.output) } : [];
+  });
+  const skipped = entries.length - commands.length;
+  const notes = skipped > 0 ? [`Left out of ${DATABASE_NAME}: ${plural(skipped, 'entry', 'entries')} with no C or C++ compile.`] : [];
+  return { commands, notes };
+}
+
+/** A database may name the project by a link to it. The file itself may be a link that the build relies on. */
+export function physical(path: string): string {
+  try {
+    return join(realpathSync.native(dirname(path)), basename(path));
+  } catch {
+    return dirname(path) === path ? path : join(physical(dirname(path)), basename(path));
+  }
+}

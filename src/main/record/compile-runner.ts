@@ -1,0 +1,71 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { UserError } from '../../shared/errors';
+import type { Execution } from '../platform/execution';
+import { resourcePath } from '../platform/installation';
+import type { ProcessMeter } from '../platform/process-meter';
+import type { WorkerPool } from '../platform/worker-pool';
+import { UNCACHED_ENV } from '../toolchains/discovery';
+import { TOOLCHAINS } from '../toolchains/registry';
+import { commandLine } from './command-line';
+import type { Driver } from './compiler-choice';
+import type { Tasks } from './tasks';
+
+const WARM_UP_RUNS = 4;
+
+export interface CompileJob {
+  driver: Driver;
+  command: string[];
+  directory: string;
+  env: Record<string, string>;
+  /** The job's own scratch folder. */
+  folder: string;
+}
+
+export const logFileOf = (folder: string): string => join(folder, 'compiler.log');
+
+/** Runs compiles: an installed compiler as a measured process, the embedded one on a worker thread. */
+export class CompileRunner {
+  constructor(
+    private readonly meter: ProcessMeter,
+    readonly workers: WorkerPool<Tasks>,
+    private readonly scratch: string,
+    readonly signal: AbortSignal,
+  ) {}
+
+  /** Traces and dumps are large, so each step's folder goes as soon as it has been read. */
+  async inFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
+    const folder = await mkdtemp(join(this.scratch, 'step-'));
+    try {
+      return await work(folder);
+    } finally {
+      await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+    }
+  }
+
+  run({ driver, command, directory, env, folder }: CompileJob): Promise<Execution> {
+    const { signal } = this;
+    const logFile = logFileOf(folder);
+    return driver.compiler.family === 'embedded'
+      ? this.workers.run('compileEmbedded', { command, directory, logFile }, signal)
+      : this.meter.run(command, { cwd: directory, env: { ...env, ...UNCACHED_ENV, TMPDIR: folder }, logFile, signal });
+  }
+
+  async failureMessage({ driver, folder }: CompileJob, failure: string): Promise<string> {
+    const printed = await this.workers.run('readFailure', { logFile: logFileOf(folder), family: driver.compiler.family });
+    return printed !== '' && failure.includes('status 1.') ? printed : `${printed}\n${failure}`.trim();
+  }
+
+  /** V8 compiles WebAssembly as it first runs, which would be charged to whichever pass came first. */
+  async warmUp(driver: Driver): Promise<void> {
+    const flags = ['-O2', ...TOOLCHAINS.embedded.timerFlags(0)];
+    for (let run = 0; run < WARM_UP_RUNS; run++) {
+      await this.inFolder(async (folder) => {
+        const command = commandLine('clang++', flags, resourcePath('warm-up.cc'), join(folder, 'unit.o'));
+        const job = { driver, command, directory: folder, env: {}, folder };
+        const { failure } = await this.run(job);
+        if (failure) throw new UserError(`The embedded LLVM does not work here: ${await this.failureMessage(job, failure)}`);
+      });
+    }
+  }
+}

@@ -1,0 +1,63 @@
+import { messageOf } from '../../shared/errors';
+import type { Compiler } from '../../shared/manifest';
+import type { RecordSettings } from '../../shared/settings';
+import type { ConfigureRequest } from '../project/build-systems';
+import type { CompileCommand } from '../project/compile-command';
+import { splitWords } from '../project/options';
+import { languageOf } from '../project/source-files';
+import { driverFor, identifyCompiler } from '../toolchains/discovery';
+import { EMBEDDED_LLVM } from '../toolchains/embedded/embedded';
+
+export interface Driver {
+  compiler: Compiler;
+  program: string;
+}
+
+export type ChosenDriver = Driver | { problem: string };
+
+export const isNative = ({ family }: Compiler): boolean => family !== 'embedded';
+
+/** Decides who compiles each file: the user's choice, else the project's, else the best one installed. */
+export class CompilerChoice {
+  private readonly projectDrivers = new Map<string, Promise<ChosenDriver>>();
+
+  private constructor(
+    private readonly settings: RecordSettings,
+    private readonly installed: readonly Compiler[],
+    /** Null leaves a project's own compilers in place. */
+    readonly replacement: Compiler | null,
+  ) {}
+
+  static async create(settings: RecordSettings, installed: readonly Compiler[]): Promise<CompilerChoice> {
+    const { compiler } = settings;
+    const chosen = compiler === null ? null : (installed.find(({ path }) => path === compiler) ?? (await identifyCompiler(compiler)));
+    return new CompilerChoice(settings, installed, chosen ?? (installed.some(isNative) ? null : EMBEDDED_LLVM));
+  }
+
+  /** Runs the compiler that the command names, if it names one and none replaces it. */
+  async driverOf({ driver, source }: CompileCommand): Promise<ChosenDriver> {
+    if (driver === null || this.replacement) {
+      const compiler = this.replacement ?? this.installed[0] ?? EMBEDDED_LLVM;
+      return { compiler, program: await driverFor(compiler, languageOf(source)) };
+    }
+    let chosen = this.projectDrivers.get(driver);
+    if (!chosen) {
+      chosen = identifyCompiler(driver).then(
+        (compiler) => ({ compiler, program: compiler.path }),
+        (error: unknown) => ({ problem: messageOf(error) }),
+      );
+      this.projectDrivers.set(driver, chosen);
+    }
+    return chosen;
+  }
+
+  /** CMake and Meson must run the compiler, so an installed one stands in for the embedded LLVM. */
+  async configureRequest(): Promise<Omit<ConfigureRequest, 'source' | 'build'>> {
+    const compiler = [this.replacement ?? EMBEDDED_LLVM, ...this.installed].find(isNative) ?? EMBEDDED_LLVM;
+    return {
+      cDriver: await driverFor(compiler, 'c'),
+      cxxDriver: await driverFor(compiler, 'c++'),
+      extraArgs: splitWords(this.settings.configureArgs, 'the configure arguments'),
+    };
+  }
+}

@@ -1,0 +1,27 @@
+import { stripVTControlCharacters } from 'node:util';
+import { splitLines } from '../formats/lines';
+import { readChunks } from '../platform/files';
+
+const MAX_MESSAGE_LENGTH = 16_000;
+const LINES_BEFORE_ERROR = 10;
+const ERROR = /\berror\b|Assertion/i;
+
+/** The compiler's message for a failed compile, from just above its first error, so that warnings cannot bury it. */
+export function readFailureMessage(logFile: string, startsReport?: (line: string) => boolean): string {
+  const lines: string[] = [];
+  let lengthFromError = -1;
+  try {
+    for (const raw of splitLines(readChunks(logFile))) {
+      if (startsReport?.(raw) || lengthFromError > MAX_MESSAGE_LENGTH) break;
+      const line = stripVTControlCharacters(raw.slice(0, MAX_MESSAGE_LENGTH));
+      if (lengthFromError >= 0 || ERROR.test(line)) lengthFromError += line.length + 1;
+      else if (lines.length >= LINES_BEFORE_ERROR) lines.shift();
+      lines.push(line);
+    }
+  } catch {
+    // A log that is missing or past the limit on lines still gives what was read of it.
+  }
+  return lines.join('\n').trim();
+}
+
+export const isMissingFile = (message: string): boolean => /file not found|no such file or directory/i.test(message);

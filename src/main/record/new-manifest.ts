@@ -1,0 +1,46 @@
+import { arch, availableParallelism, cpus, hostname, release, totalmem, type } from 'node:os';
+import { type Compiler, type Manifest, SESSION_FORMAT_VERSION } from '../../shared/manifest';
+import type { RecordSettings } from '../../shared/settings';
+import { VERSION } from '../platform/installation';
+import { runProgram } from '../platform/programs';
+import type { Project } from '../project/project';
+import type { PlannedUnit } from './plan';
+
+export async function newManifest(
+  projects: readonly Project[],
+  units: readonly PlannedUnit[],
+  options: RecordSettings,
+  startEpochUs: number,
+): Promise<Manifest> {
+  const compilers = new Map<string, Compiler>();
+  for (const { driver } of units) if ('compiler' in driver) compilers.set(driver.compiler.label, driver.compiler);
+  return {
+    formatVersion: SESSION_FORMAT_VERSION,
+    passlightVersion: VERSION,
+    name: projects.map(({ name }) => name).join(', '),
+    userNotes: '',
+    state: 'recording',
+    startedAt: new Date(startEpochUs / 1000).toISOString(),
+    recorderPid: process.pid,
+    projects: await Promise.all(
+      projects.map(async ({ name, root, kind }) => ({ name, root, kind, gitCommit: await gitCommit(root) })),
+    ),
+    compilers: [...compilers.values()],
+    options,
+    host: {
+      name: hostname(),
+      system: `${type()} ${release()} ${arch()}`,
+      cpu: cpus()[0]?.model ?? '',
+      cores: availableParallelism(),
+      memoryBytes: totalmem(),
+    },
+    units: { planned: units.length, ok: 0, failed: 0, wallUs: 0 },
+    notes: [],
+    tables: {},
+  };
+}
+
+async function gitCommit(root: string): Promise<string | null> {
+  const result = await runProgram(['git', 'rev-parse', '--verify', 'HEAD'], { cwd: root }).catch(() => null);
+  return result?.exitCode === 0 ? result.stdout.trim() : null;
+}

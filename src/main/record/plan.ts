@@ -1,0 +1,111 @@
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { UserError } from '../../shared/errors';
+import type { Compiler } from '../../shared/manifest';
+import { plural } from '../../shared/quantities';
+import type { RecordSettings } from '../../shared/settings';
+import { pathWithin } from '../platform/files';
+import { targetOf } from '../project/build-systems';
+import type { CompileCommand } from '../project/compile-command';
+import { configureProject, type ProjectCommands } from '../project/configure';
+import { expandResponseFiles, groupOptions, type Option, splitWords, withoutOutputs } from '../project/options';
+import { displayPath, type Project } from '../project/project';
+import { isSelected } from '../project/source-files';
+import { type ChosenDriver, CompilerChoice } from './compiler-choice';
+import { isPrecompiledHeader, usesHeader } from './precompiled-headers';
+
+export interface PlannedUnit {
+  unit: number;
+  key: string;
+  project: Project;
+  /** As the session shows them: relative to the project where they lie inside it. */
+  file: string;
+  output: string;
+  target: string | null;
+  sourceRoot: string;
+  /** With the user's flags appended. */
+  command: CompileCommand;
+  driver: ChosenDriver;
+}
+
+export interface Plan {
+  units: PlannedUnit[];
+  notes: string[];
+}
+
+export const userOptions = ({ flags }: RecordSettings): Option[] =>
+  withoutOutputs(groupOptions(expandResponseFiles(splitWords(flags, 'the flags'), process.cwd())));
+
+/** Turns projects into the compiles to run, configuring those that need it into `scratch`. */
+export async function planRecording(
+  projects: readonly Project[],
+  settings: RecordSettings,
+  installed: readonly Compiler[],
+  scratch: string,
+  signal: AbortSignal,
+): Promise<Plan> {
+  const extraOptions = userOptions(settings);
+  const choice = await CompilerChoice.create(settings, installed);
+  const plan: Plan = { units: [], notes: [] };
+  let commandCount = 0;
+
+  for (const [index, project] of projects.entries()) {
+    let found: ProjectCommands;
+    if ('commands' in project) found = { commands: project.commands, notes: [], sourceRoot: project.root, buildRoot: null };
+    else {
+      const folder = join(scratch, `project-${index}`);
+      await mkdir(folder);
+      found = await configureProject(project, await choice.configureRequest(), folder, signal);
+    }
+    plan.notes.push(...project.notes, ...found.notes);
+    commandCount += found.commands.length;
+
+    // Scratch paths differ on every run, and keys must not.
+    const show = (path: string): string => {
+      const built = found.buildRoot === null ? null : pathWithin(found.buildRoot, path);
+      return built === null ? displayPath(found.sourceRoot, path) : `(build)/${built}`;
+    };
+    const timesSeen = new Map<string, number>();
+    const keys = new Map(
+      found.commands.map((command) => {
+        const key = `${show(command.source)} -> ${show(command.output)}`;
+        const seen = timesSeen.get(key) ?? 0;
+        timesSeen.set(key, seen + 1);
+        return [command, seen === 0 ? key : `${key} #${seen + 1}`];
+      }),
+    );
+    for (const command of selectCommands(found.commands, show, settings)) {
+      plan.units.push({
+        unit: plan.units.length,
+        key: keys.get(command) ?? '',
+        project,
+        file: show(command.source),
+        output: show(command.output),
+        target: targetOf(command.output),
+        sourceRoot: found.sourceRoot,
+        command: { ...command, options: [...command.options, ...extraOptions] },
+        driver: await choice.driverOf(command),
+      });
+    }
+  }
+
+  const [first] = plan.units;
+  if (!first) throw new UserError(`The choice of files leaves out all of the ${plural(commandCount, 'compile')} found.`);
+  if ('problem' in first.driver && plan.units.every(({ driver }) => 'problem' in driver)) {
+    throw new UserError(first.driver.problem);
+  }
+  return plan;
+}
+
+/** A chosen file needs its precompiled header, whether or not that was chosen. */
+function selectCommands(
+  commands: readonly CompileCommand[],
+  show: (path: string) => string,
+  settings: RecordSettings,
+): CompileCommand[] {
+  const selected = isSelected(settings);
+  const chosen = new Set(commands.filter(({ source }) => selected(show(source))));
+  const isNeeded = (header: CompileCommand): boolean =>
+    isPrecompiledHeader(header) && [...chosen].some((command) => usesHeader(command, header));
+  return commands.filter((command) => chosen.has(command) || isNeeded(command));
+}

@@ -1,0 +1,62 @@
+import { join } from 'shlex';
+import type { Compiler } from '../../shared/manifest';
+import { plural } from '../../shared/quantities';
+import type { RecordingPreview } from '../../shared/results';
+import type { RecordSettings } from '../../shared/settings';
+import { BUILD_SYSTEMS } from '../project/build-systems';
+import type { CompileCommand } from '../project/compile-command';
+import { displayPath, type Project } from '../project/project';
+import { isSelected, matchesGlobs } from '../project/source-files';
+import { TOOLCHAINS } from '../toolchains/registry';
+import { commandLine, projectFlags } from './command-line';
+import { CompilerChoice } from './compiler-choice';
+import { userOptions } from './plan';
+
+const COMMANDS_SHOWN = 2;
+const OBJECT = 'SCRATCH/unit.o';
+
+/** What Record would run. It runs no program that the project names. */
+export async function previewRecording(
+  project: Project,
+  settings: RecordSettings,
+  installed: readonly Compiler[],
+): Promise<RecordingPreview> {
+  const choice = await CompilerChoice.create(settings, installed);
+  const extraOptions = userOptions(settings);
+  const steps: RecordingPreview['steps'] = [];
+
+  const show = async (command: CompileCommand): Promise<string> => {
+    const options = [...command.options, ...extraOptions];
+    const environment = Object.entries(command.env).map((pair) => pair.join('='));
+    const driver = command.driver === null || choice.replacement ? await choice.driverOf(command) : null;
+    const flags =
+      driver && 'compiler' in driver
+        ? [...projectFlags(driver, options), ...TOOLCHAINS[driver.compiler.family].timerFlags(settings.granularityUs)]
+        : [...options.flat(), 'TIMER-FLAGS'];
+    const program = driver && 'program' in driver ? driver.program : (command.driver ?? '');
+    return join([...environment, ...commandLine(program, flags, displayPath(project.root, command.source), OBJECT)]);
+  };
+
+  if ('commands' in project) {
+    const selected = isSelected(settings);
+    const commands = project.commands.filter(({ source }) => selected(displayPath(project.root, source)));
+    // Every distinct program is shown, since a database may name any.
+    const firstOfEachProgram = new Map(commands.toReversed().map((command) => [command.driver, command]));
+    const shown = new Set([...commands.slice(0, COMMANDS_SHOWN), ...firstOfEachProgram.values()]);
+    const title = `Time ${plural(commands.length, 'compile')}${shown.size < commands.length ? ', such as these' : ''}`;
+    steps.push({ title, commands: await Promise.all([...shown].map(show)) });
+  } else {
+    const system = BUILD_SYSTEMS[project.kind];
+    const request = { ...(await choice.configureRequest()), source: 'SCRATCH/copy', build: 'SCRATCH/build' };
+    const { command, env } = system.configure(request);
+    const environment = Object.entries(env).map((pair) => pair.join('='));
+    steps.push(
+      { title: `Configure a copy with ${system.name}, which runs the project's scripts`, commands: [join([...environment, ...command])] },
+      { title: `Time each compile that ${system.name} lists`, commands: [] },
+    );
+  }
+  if (settings.level === 'stats') {
+    steps.push({ title: 'Compile each file again, untimed, for counters and iteration counts', commands: [] });
+  }
+  return { matchingFiles: project.files.filter(matchesGlobs(settings.only)), steps };
+}

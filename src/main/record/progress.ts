@@ -1,0 +1,116 @@
+import type { Failure, LaneBar, RecordingStage, RecordingStatus } from '../../shared/results';
+import { epochUs } from '../platform/execution';
+
+const MAX_BARS = 1500;
+const MAX_FAILURES = 50;
+
+/** From Lua and googletest: a replay takes about this many times as long as the timed compile. */
+const NATIVE_REPLAY_COST = 2;
+
+/** One piece of work on one file, as the estimate sees it. */
+export interface Step {
+  unit: number;
+  /** As a multiple of the file's timed compile. */
+  cost: number;
+  startedUs: number | null;
+}
+
+export const STEP_COSTS = { timing: 1, counting: 1, replaying: NATIVE_REPLAY_COST };
+
+/** The time that the steps will take on the lanes, given each finished file's time and the mean for the rest. */
+export function estimateRemainingUs(
+  steps: Iterable<Step>,
+  timedUs: ReadonlyMap<number, number>,
+  lanes: number,
+  nowUs: number,
+): number | null {
+  if (timedUs.size === 0) return null;
+  const pending = [...steps];
+  const spentUs = ({ startedUs }: Step): number => (startedUs === null ? 0 : nowUs - startedUs);
+  const meanUs = [...timedUs.values()].reduce((sum, us) => sum + us, 0) / timedUs.size;
+  // A compile that has outlasted the mean is a long one, and its later steps will be long too.
+  const overdueUs = new Map(pending.filter((step) => step.startedUs !== null).map((step) => [step.unit, spentUs(step) * 1.5]));
+
+  let sumUs = 0;
+  let longestUs = 0;
+  for (const step of pending) {
+    const compileUs = timedUs.get(step.unit) ?? Math.max(meanUs, overdueUs.get(step.unit) ?? 0);
+    const leftUs = Math.max(compileUs * step.cost - spentUs(step), spentUs(step) * 0.1);
+    sumUs += leftUs;
+    longestUs = Math.max(longestUs, leftUs);
+  }
+  return Math.round(Math.max(sumUs / lanes, longestUs));
+}
+
+/** What a recording has done and has yet to do. */
+export class Progress {
+  readonly epochUs = epochUs();
+  session: string | null = null;
+  stage: RecordingStage = 'preparing';
+  private ending: Pick<RecordingStatus, 'outcome' | 'error' | 'elapsedUs'> | null = null;
+  private readonly pending = new Map<string, Step>();
+  private readonly timedUs = new Map<number, number>();
+  private readonly bars: LaneBar[] = [];
+  private readonly failures: Failure[] = [];
+  private failureCount = 0;
+  private stepsDone = 0;
+
+  constructor(
+    private readonly projectRoot: string,
+    public lanes: number,
+  ) {}
+
+  get nowUs(): number {
+    return epochUs() - this.epochUs;
+  }
+
+  /** Replaces what was expected of a stage, as its true list of files becomes known. */
+  expect(stage: keyof typeof STEP_COSTS, units: readonly { unit: number }[]): void {
+    for (const key of this.pending.keys()) if (key.startsWith(stage)) this.pending.delete(key);
+    for (const { unit } of units) this.pending.set(`${stage} ${unit}`, { unit, cost: STEP_COSTS[stage], startedUs: null });
+  }
+
+  /** Starts a step of the current stage, and gives the function that ends it. */
+  begin({ unit, file }: { unit: number; file: string }, lane: number): (status: LaneBar['status']) => void {
+    const key = `${this.stage} ${unit}`;
+    const bar: LaneBar = { lane, file, unit, startUs: this.nowUs, wallUs: 0, status: 'running' };
+    const step = this.pending.get(key);
+    if (step) step.startedUs = bar.startUs;
+    if (this.bars.push(bar) > MAX_BARS) this.bars.splice(this.bars.findIndex(({ status }) => status !== 'running'), 1);
+    return (status) => {
+      Object.assign(bar, { status, wallUs: this.nowUs - bar.startUs });
+      if (status === 'ok') this.timedUs.set(unit, bar.wallUs);
+      if (status !== 'cancelled') this.stepsDone++;
+      this.pending.delete(key);
+    };
+  }
+
+  fail(failure: Failure): void {
+    if (this.failureCount++ < MAX_FAILURES) this.failures.push(failure);
+  }
+
+  end(outcome: RecordingStatus['outcome'], error: string | null): void {
+    this.stage = 'ended';
+    this.ending = { outcome, error, elapsedUs: this.nowUs };
+  }
+
+  status(): RecordingStatus {
+    const { projectRoot, session, stage, lanes, stepsDone, failureCount, nowUs } = this;
+    return {
+      projectRoot,
+      session,
+      stage,
+      outcome: null,
+      error: null,
+      stepsDone,
+      stepsTotal: stepsDone + this.pending.size,
+      elapsedUs: nowUs,
+      remainingUs: estimateRemainingUs(this.pending.values(), this.timedUs, lanes, nowUs),
+      lanes,
+      bars: this.bars.map((bar) => (bar.status === 'running' ? { ...bar, wallUs: nowUs - bar.startUs } : { ...bar })),
+      failureCount,
+      failures: [...this.failures],
+      ...this.ending,
+    };
+  }
+}

@@ -1,0 +1,86 @@
+import { plural } from '../../shared/quantities';
+import type { Level } from '../../shared/settings';
+import { numbersValues } from '../replay/newgvn';
+import type { SessionWriter } from '../session/session-writer';
+import { optimisationFlag } from '../toolchains/flag-effects';
+import { TOOLCHAINS } from '../toolchains/registry';
+import { runOnLanes } from './lanes';
+import type { PlannedUnit } from './plan';
+import { isPrecompiledHeader } from './precompiled-headers';
+import type { Progress } from './progress';
+import type { TimedUnit, UnitRecorder } from './unit-recorder';
+
+export interface Stages {
+  level: Level;
+  recorder: UnitRecorder;
+  writer: SessionWriter;
+  progress: Progress;
+  signal: AbortSignal;
+}
+
+/** Every timed compile ends before any other work starts, so that nothing else disturbs the timers. */
+export async function runStages(units: readonly PlannedUnit[], stages: Stages): Promise<void> {
+  const { level, recorder, writer, progress, signal } = stages;
+  const headers = units.filter(({ command }) => isPrecompiledHeader(command));
+  const sources = units.filter(({ command }) => !isPrecompiledHeader(command));
+  progress.expect('timing', units);
+  if (level === 'stats') {
+    progress.expect('counting', sources);
+    progress.expect('replaying', chooseReplays(sources));
+  } else {
+    for (const topic of ['counters', 'iterations'] as const) {
+      const what = topic === 'counters' ? 'counters for each function' : 'iteration counts';
+      writer.note({ topic, text: `The time level collects no ${what}. Record at the stats level to get them.` });
+    }
+  }
+
+  const timed: TimedUnit[] = [];
+  progress.stage = 'timing';
+  for (const group of [headers, sources]) {
+    await runOnLanes(group, progress.lanes, signal, async (unit, lane) => {
+      const end = progress.begin(unit, lane);
+      const result = await recorder.time(unit, lane);
+      if (result.timed && group === sources) timed.push(result.timed);
+      end(result.status);
+    });
+  }
+  if (level === 'time') return;
+
+  // Longest first, so that no lane is left alone with a long file at the end.
+  const toCount = timed.toSorted((a, b) => b.wallUs - a.wallUs);
+  const toReplay = chooseReplays(timed.toSorted((a, b) => b.optimizerUs - a.optimizerUs));
+  progress.expect('counting', toCount);
+  progress.expect('replaying', toReplay);
+  noteUnreplayed(timed, toReplay, writer);
+  const followUp = (step: 'count' | 'replay', list: TimedUnit[]): Promise<void> =>
+    runOnLanes(list, progress.lanes, signal, async (unit, lane) => {
+      const end = progress.begin(unit, lane);
+      await recorder[step](unit).finally(() => end(signal.aborted ? 'cancelled' : 'followUp'));
+    });
+  progress.stage = 'counting';
+  await followUp('count', toCount);
+  progress.stage = 'replaying';
+  await followUp('replay', toReplay);
+}
+
+const replayQuota = ({ driver }: PlannedUnit): number =>
+  'problem' in driver ? 0 : TOOLCHAINS[driver.compiler.family].replayedFiles;
+
+const isReplayable = (unit: PlannedUnit): boolean =>
+  replayQuota(unit) > 0 && numbersValues(optimisationFlag(unit.command.options.flat()));
+
+const chooseReplays = <T extends PlannedUnit>(ranked: readonly T[]): T[] =>
+  ranked.filter(isReplayable).filter((unit, rank) => rank < replayQuota(unit));
+
+function noteUnreplayed(timed: readonly TimedUnit[], replayed: readonly TimedUnit[], writer: SessionWriter): void {
+  const topic = 'iterations';
+  const candidates = timed.filter(isReplayable).length;
+  if (replayed.length < candidates) {
+    const text = `Only the ${plural(replayed.length, 'file')} with most optimiser time, of ${candidates}, were replayed. Record other files on their own to examine them.`;
+    writer.note({ topic, text });
+  }
+  for (const unit of timed) {
+    if (replayQuota(unit) === 0 || isReplayable(unit)) continue;
+    writer.note({ topic, text: 'Below -O2 LLVM runs no value numbering, so there are no iteration counts.' }, unit.file);
+  }
+}

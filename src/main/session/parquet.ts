@@ -1,0 +1,54 @@
+import { DOUBLE, type DuckDBConnection, DuckDBDataChunk, LIST, listValue, quotedString, VARCHAR } from '@duckdb/node-api';
+import duckdb from '@duckdb/node-bindings';
+import type { PackedTable } from './row-batch';
+import { columnsOf } from './schema';
+
+const ROWS_PER_CHUNK = 2048;
+const WRITE_OPTIONS = 'FORMAT parquet, COMPRESSION zstd, PARQUET_VERSION v2';
+
+/** DuckDB takes paths as globs, so a folder named `a[1]` has to be escaped. */
+const literalPath = (path: string): string => quotedString(path.replace(/[[*?]/g, '[$&]'));
+
+export const parquetSource = (files: readonly string[]): string =>
+  `read_parquet([${files.map(literalPath).join(', ')}], hive_partitioning = false)`;
+
+export async function writeParquet(
+  connection: DuckDBConnection,
+  packed: PackedTable,
+  file: string,
+): Promise<void> {
+  const columns = columnsOf(packed.table);
+  await connection.run(`CREATE OR REPLACE TABLE staged (${columns.map(([name]) => `"${name}" DOUBLE`).join()})`);
+  await stage(connection, packed);
+  const decoded = columns.map(([name, type]) => {
+    const number = `nullif("${name}", 'nan'::DOUBLE)`;
+    return `${type === 'VARCHAR' ? `$strings[${number}::INTEGER + 1]` : `${number}::${type}`} AS "${name}"`;
+  });
+  const sql = `COPY (SELECT ${decoded.join()} FROM staged) TO ${quotedString(file)} (${WRITE_OPTIONS})`;
+  if (sql.includes('$strings[')) {
+    await connection.run(sql, { strings: listValue(packed.strings) }, { strings: LIST(VARCHAR) });
+  } else await connection.run(sql);
+}
+
+export async function joinParquet(
+  connection: DuckDBConnection,
+  parts: readonly string[],
+  file: string,
+): Promise<void> {
+  await connection.run(`COPY (FROM ${parquetSource(parts)}) TO ${quotedString(file)} (${WRITE_OPTIONS})`);
+}
+
+async function stage(connection: DuckDBConnection, { columns, rowCount }: PackedTable): Promise<void> {
+  const appender = await connection.createAppender('staged');
+  const chunk = DuckDBDataChunk.create(columns.map(() => DOUBLE));
+  for (let first = 0; first < rowCount; first += ROWS_PER_CHUNK) {
+    chunk.rowCount = Math.min(ROWS_PER_CHUNK, rowCount - first);
+    columns.forEach((column, index) => {
+      const { buffer, byteOffset, byteLength } = column.subarray(first, first + ROWS_PER_CHUNK);
+      const vector = duckdb.data_chunk_get_vector(chunk.chunk, index);
+      duckdb.copy_data_to_vector(vector, 0, buffer, byteOffset, byteLength);
+    });
+    appender.appendDataChunk(chunk);
+  }
+  appender.closeSync();
+}

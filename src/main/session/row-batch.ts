@@ -1,0 +1,75 @@
+import { columnsOf, type StoredRow, type StoredTable } from './schema';
+
+/** Rows as columns of doubles: NaN is NULL, and text is an index into `strings`. */
+export interface PackedTable {
+  table: StoredTable;
+  rowCount: number;
+  columns: Float64Array<ArrayBuffer>[];
+  strings: string[];
+}
+
+class TableDraft {
+  readonly names: string[];
+  readonly strings = new Map<string, number>();
+  columns: Float64Array<ArrayBuffer>[];
+  rowCount = 0;
+
+  constructor(table: StoredTable) {
+    this.names = columnsOf(table).map(([name]) => name);
+    this.columns = this.names.map(() => new Float64Array(64));
+  }
+
+  add(row: Record<string, string | number | null | undefined>): void {
+    if (this.rowCount === this.columns[0]!.length) this.grow();
+    for (let index = 0; index < this.names.length; index++) {
+      const value = row[this.names[index]!] ?? NaN;
+      this.columns[index]![this.rowCount] = typeof value === 'string' ? this.intern(value) : value;
+    }
+    this.rowCount++;
+  }
+
+  private intern(text: string): number {
+    let index = this.strings.get(text);
+    if (index === undefined) this.strings.set(text, (index = this.strings.size));
+    return index;
+  }
+
+  private grow(): void {
+    this.columns = this.columns.map((column) => {
+      const larger = new Float64Array(column.length * 2);
+      larger.set(column);
+      return larger;
+    });
+  }
+}
+
+/** Gathers rows in a form that crosses threads and enters DuckDB by plain copies. */
+export class RowBatch {
+  private readonly drafts = new Map<StoredTable, TableDraft>();
+
+  add<T extends StoredTable>(table: T, row: StoredRow<T>): void {
+    let draft = this.drafts.get(table);
+    if (!draft) this.drafts.set(table, (draft = new TableDraft(table)));
+    draft.add(row as Record<string, string | number | null>);
+  }
+
+  pack(): PackedTable[] {
+    return [...this.drafts].map(([table, { rowCount, columns, strings }]) => ({
+      table,
+      rowCount,
+      columns: columns.map((column) => column.slice(0, rowCount)),
+      strings: [...strings.keys()],
+    }));
+  }
+}
+
+export function unpack<T extends StoredTable>(tables: readonly PackedTable[], table: T): StoredRow<T>[] {
+  const { rowCount = 0, columns = [], strings = [] } = tables.find((packed) => packed.table === table) ?? {};
+  return Array.from({ length: rowCount }, (_, row) => {
+    const cells = columnsOf(table).map(([name, type], index) => {
+      const value = columns[index]![row]!;
+      return [name, Number.isNaN(value) ? null : type === 'VARCHAR' ? strings[value] : value];
+    });
+    return Object.fromEntries(cells) as StoredRow<T>;
+  });
+}

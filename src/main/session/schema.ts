@@ -1,0 +1,127 @@
+import type { MergeRule } from '../../shared/counters';
+import type { Category, Origin, Phase, UnitStatus } from '../../shared/vocabulary';
+
+/** The stored tables, which are private. views.ts builds the public ones from them. */
+export const STORED_TABLES = {
+  units: {
+    unit: 'INTEGER',
+    key: 'VARCHAR',
+    run: 'INTEGER',
+    project: 'VARCHAR',
+    target: 'VARCHAR',
+    file: 'VARCHAR',
+    output: 'VARCHAR',
+    host: 'VARCHAR',
+    kind: 'VARCHAR',
+    compiler: 'VARCHAR',
+    command: 'VARCHAR',
+    status: 'VARCHAR',
+    lane: 'INTEGER',
+    start_us: 'BIGINT',
+    wall_us: 'BIGINT',
+    cpu_us: 'BIGINT',
+    peak_rss_bytes: 'BIGINT',
+    object_bytes: 'BIGINT',
+    instructions: 'BIGINT',
+    message: 'VARCHAR',
+  },
+  // Symbols are long and repeat on every pass, so the two large tables point here.
+  functions: {
+    unit: 'INTEGER',
+    function_id: 'INTEGER',
+    symbol: 'VARCHAR',
+    function: 'VARCHAR',
+    optimizer_us: 'BIGINT',
+    backend_us: 'BIGINT',
+  },
+  spans: {
+    unit: 'INTEGER',
+    thread: 'INTEGER',
+    depth: 'INTEGER',
+    category: 'VARCHAR',
+    name: 'VARCHAR',
+    function_id: 'INTEGER',
+    detail: 'VARCHAR',
+    start_us: 'BIGINT',
+    dur_us: 'BIGINT',
+    self_us: 'BIGINT',
+    memory_bytes: 'BIGINT',
+  },
+  pass_totals: {
+    unit: 'INTEGER',
+    thread: 'INTEGER',
+    function_id: 'INTEGER',
+    name: 'VARCHAR',
+    category: 'VARCHAR',
+    phase: 'VARCHAR',
+    count: 'BIGINT',
+    self_us: 'BIGINT',
+    total_us: 'BIGINT',
+  },
+  // The next three are sums made while recording, so that no overview scans the two tables above.
+  unit_passes: {
+    unit: 'INTEGER',
+    name: 'VARCHAR',
+    category: 'VARCHAR',
+    phase: 'VARCHAR',
+    count: 'BIGINT',
+    self_us: 'BIGINT',
+    total_us: 'BIGINT',
+    memory_bytes: 'BIGINT',
+  },
+  unit_phases: { unit: 'INTEGER', phase: 'VARCHAR', dur_us: 'BIGINT' },
+  // `path` is a hash of the names from the root down, so equal stacks of different units merge.
+  call_paths: {
+    unit: 'INTEGER',
+    path: 'BIGINT',
+    parent: 'BIGINT',
+    name: 'VARCHAR',
+    category: 'VARCHAR',
+    count: 'BIGINT',
+    self_us: 'BIGINT',
+    total_us: 'BIGINT',
+    memory_bytes: 'BIGINT',
+  },
+  stats: {
+    unit: 'INTEGER',
+    function: 'VARCHAR',
+    symbol: 'VARCHAR',
+    name: 'VARCHAR',
+    value: 'DOUBLE',
+    origin: 'VARCHAR',
+    merge: 'VARCHAR',
+  },
+  iterations: {
+    unit: 'INTEGER',
+    function: 'VARCHAR',
+    symbol: 'VARCHAR',
+    pass: 'VARCHAR',
+    metric: 'VARCHAR',
+    count: 'DOUBLE',
+    origin: 'VARCHAR',
+  },
+  memory: { unit: 'INTEGER', at_us: 'BIGINT', rss_bytes: 'BIGINT' },
+} as const;
+
+export type StoredTable = keyof typeof STORED_TABLES;
+export const TABLE_NAMES = Object.keys(STORED_TABLES) as StoredTable[];
+
+export const columnsOf = (table: StoredTable): [name: string, type: string][] =>
+  Object.entries(STORED_TABLES[table]);
+
+interface Vocabularies {
+  category: Category;
+  phase: Phase;
+  origin: Origin;
+  merge: MergeRule;
+  status: UnitStatus;
+}
+
+type Columns<T extends StoredTable> = (typeof STORED_TABLES)[T];
+
+/** A column that is left out is NULL. */
+export type StoredRow<T extends StoredTable> = {
+  -readonly [C in keyof Columns<T>]?:
+    | (C extends keyof Vocabularies ? Vocabularies[C] : Columns<T>[C] extends 'VARCHAR' ? string : number)
+    | null;
+};

@@ -1,0 +1,107 @@
+import { existsSync } from 'node:fs';
+import { mkdir, readdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
+import { messageOf, UserError } from '../../shared/errors';
+import type { Manifest, Note, SessionState } from '../../shared/manifest';
+import { createDatabase } from './database';
+import { isSession, readSettledManifest, writeManifest } from './manifest-file';
+import { joinParquet, writeParquet } from './parquet';
+import type { PackedTable } from './row-batch';
+
+const EXAMPLE_FILES_PER_NOTE = 3;
+
+/** Refuses a destination that holds anything, unless that is a session and `replace` is set. */
+export async function checkDestination(folder: string, replace: boolean): Promise<void> {
+  if (!existsSync(folder) || (await readdir(folder).catch(() => null))?.length === 0) return;
+  if (!(await isSession(folder))) {
+    throw new UserError(`${folder} already exists and is not a session, so it is left alone. Choose another name.`);
+  }
+  if (!replace) throw new UserError(`${folder} already holds a session. Pass --force to replace it.`);
+  await readSettledManifest(folder);
+}
+
+/**
+ * Each commit writes new Parquet parts and then swaps in a manifest that lists them,
+ * so the session on disk is whole and readable at every moment.
+ */
+export class SessionWriter {
+  private partCount = 0;
+  private queue: Promise<unknown> = Promise.resolve();
+
+  private constructor(
+    readonly folder: string,
+    private readonly manifest: Manifest,
+    private readonly database: DuckDBInstance,
+    private readonly connection: DuckDBConnection,
+  ) {}
+
+  static async create(folder: string, manifest: Manifest, replace: boolean): Promise<SessionWriter> {
+    await checkDestination(folder, replace);
+    try {
+      await mkdir(folder, { recursive: true });
+    } catch (error) {
+      throw new UserError(`Cannot create the session: ${messageOf(error)}`);
+    }
+    // Only the old session's own files go; a report that the user keeps beside them stays.
+    const replaced = (await isSession(folder)) ? Object.values((await readSettledManifest(folder)).tables) : [];
+    await writeManifest(folder, manifest);
+    await Promise.all(replaced.flat().map((file) => rm(join(folder, file), { force: true })));
+    // One thread, because the other cores belong to the compiles that are being timed.
+    const database = await createDatabase({ threads: '1' });
+    return new SessionWriter(folder, manifest, database, await database.connect());
+  }
+
+  /** Notes with the same text become one, which counts the files that it holds for. */
+  note(note: Note, file?: string): void {
+    let known = this.manifest.notes.find(({ text }) => text === note.text);
+    if (!known) this.manifest.notes.push((known = { ...note }));
+    if (file === undefined) return;
+    known.files ??= { count: 0, examples: [] };
+    known.files.count++;
+    if (known.files.examples.length < EXAMPLE_FILES_PER_NOTE) known.files.examples.push(file);
+  }
+
+  /** `tally` updates the manifest's unit counts in the same step as the rows that they describe. */
+  commit(tables: readonly PackedTable[], tally?: (units: Manifest['units']) => void): Promise<void> {
+    return this.enqueue(async () => {
+      const parts = tables.map((packed) => ({ packed, file: `${packed.table}-${this.partCount++}.parquet` }));
+      for (const { packed, file } of parts) await writeParquet(this.connection, packed, join(this.folder, file));
+      for (const { packed, file } of parts) (this.manifest.tables[packed.table] ??= []).push(file);
+      tally?.(this.manifest.units);
+      await writeManifest(this.folder, this.manifest);
+    });
+  }
+
+  finish(state: SessionState): Promise<void> {
+    return this.enqueue(async () => {
+      try {
+        // What broke an interrupted recording, such as a full disk, would break this too.
+        const joinedParts = state === 'interrupted' ? [] : await this.joinParts();
+        await writeManifest(this.folder, { ...this.manifest, state, recorderPid: null });
+        await Promise.all(joinedParts.map((part) => rm(part)));
+      } finally {
+        this.connection.closeSync();
+        this.database.closeSync();
+      }
+    });
+  }
+
+  private async joinParts(): Promise<string[]> {
+    await this.connection.run('RESET threads');
+    const joined: string[] = [];
+    for (const [table, files] of Object.entries(this.manifest.tables)) {
+      const parts = files.map((file) => join(this.folder, file));
+      await joinParquet(this.connection, parts, join(this.folder, `${table}.parquet`));
+      this.manifest.tables[table] = [`${table}.parquet`];
+      joined.push(...parts);
+    }
+    return joined;
+  }
+
+  private enqueue(work: () => Promise<void>): Promise<void> {
+    const done = this.queue.then(work);
+    this.queue = done.catch(() => undefined);
+    return done;
+  }
+}

@@ -1,0 +1,172 @@
+import type { Category, Phase } from '../../shared/vocabulary';
+import { type Nesting, NO_PARENT } from '../formats/nesting';
+import { callPathId } from './call-paths';
+import type { UnitRows } from './unit-rows';
+
+export const SHORTEST_SPAN_US = 50;
+export const NO_FUNCTION = -1;
+
+export interface Label {
+  name: string;
+  category: Category;
+  phase: Phase | null;
+}
+
+/** One thread's events, or its includes. `label` and `functionId` are given for each node. */
+export interface Track extends Nesting {
+  thread: number;
+  label: Int32Array;
+  functionId: Int32Array;
+}
+
+export interface Timeline {
+  labels: Label[];
+  /** By function id. */
+  symbols: string[];
+  tracks: Track[];
+  startUs(event: number): number;
+  durUs(event: number): number;
+  detail(event: number): string | null;
+  /** What the compiler counted in its totals but left out of the trace as too short. */
+  untraced: { label: Label; count: number; totalUs: number }[];
+}
+
+interface Sums {
+  count: number;
+  self_us: number;
+  total_us: number;
+}
+
+const noSums = (): Sums => ({ count: 0, self_us: 0, total_us: 0 });
+
+/** Every event goes into the totals and the call paths; only the longer ones are kept as spans. */
+export function addTimeline(rows: UnitRows, timeline: Timeline): void {
+  const byLabel = timeline.labels.map(noSums);
+  const functions = timeline.symbols.map((symbol) => ({ symbol, optimizer_us: 0, backend_us: 0 }));
+
+  for (const track of timeline.tracks) {
+    const selfUs = selfTimes(track, () => true);
+    addSpans(rows, timeline, track);
+    addCallPaths(rows, timeline, track, selfUs);
+    for (const { label, functionId, sums } of sumByFunctionAndLabel(timeline, track, selfUs)) {
+      const { name, category, phase } = timeline.labels[label]!;
+      const { count, self_us, total_us } = sums;
+      rows.add('pass_totals', {
+        thread: track.thread,
+        function_id: functionId === NO_FUNCTION ? null : functionId,
+        name,
+        category,
+        phase,
+        count,
+        self_us: ownTime(category, self_us),
+        total_us,
+      });
+      byLabel[label]!.count += count;
+      byLabel[label]!.self_us += self_us;
+      byLabel[label]!.total_us += total_us;
+      const owner = functions[functionId];
+      if (owner) owner[phase === 'backend' ? 'backend_us' : 'optimizer_us'] += self_us;
+    }
+  }
+
+  const phases = new Map<Phase, number>();
+  timeline.labels.forEach((label, index) => {
+    const sums = byLabel[index]!;
+    rows.add('unit_passes', { ...label, ...sums, self_us: ownTime(label.category, sums.self_us) });
+    if (label.phase) phases.set(label.phase, (phases.get(label.phase) ?? 0) + sums.self_us);
+  });
+  for (const [phase, dur_us] of phases) rows.add('unit_phases', { phase, dur_us });
+  for (const { label, count, totalUs } of timeline.untraced) {
+    rows.add('pass_totals', { ...label, thread: 0, count, total_us: totalUs });
+    rows.add('unit_passes', { ...label, count, total_us: totalUs });
+  }
+  functions.forEach((row, function_id) => rows.addFunction({ ...row, function_id }));
+}
+
+/** Includes overlap the other events, so a sum of self times stays true only without them. */
+const ownTime = (category: Category, selfUs: number): number | null => (category === 'include' ? null : selfUs);
+
+function selfTimes({ parent, coveredUs }: Track, counts: (node: number) => boolean): Float64Array {
+  const selfUs = coveredUs.slice();
+  for (let node = 0; node < parent.length; node++) {
+    if (parent[node] !== NO_PARENT && counts(node)) selfUs[parent[node]!]! -= coveredUs[node]!;
+  }
+  return selfUs;
+}
+
+function addSpans(rows: UnitRows, timeline: Timeline, track: Track): void {
+  const isKept = (node: number): boolean => timeline.durUs(track.event[node]!) >= SHORTEST_SPAN_US;
+  // A dropped child's time stays with its parent, so the spans alone still add up.
+  const selfUs = selfTimes(track, isKept);
+  for (let node = track.event.length - 1; node >= 0; node--) {
+    if (!isKept(node)) continue;
+    const event = track.event[node]!;
+    const { name, category } = timeline.labels[track.label[node]!]!;
+    const functionId = track.functionId[node]!;
+    rows.add('spans', {
+      thread: track.thread,
+      depth: track.depth[node],
+      category,
+      name,
+      function_id: functionId === NO_FUNCTION ? null : functionId,
+      detail: functionId === NO_FUNCTION ? timeline.detail(event) : null,
+      start_us: timeline.startUs(event),
+      dur_us: timeline.durUs(event),
+      self_us: selfUs[node],
+    });
+  }
+}
+
+function sumByFunctionAndLabel(
+  { labels }: Timeline,
+  track: Track,
+  selfUs: Float64Array,
+): Iterable<{ label: number; functionId: number; sums: Sums }> {
+  const groups = new Map<number, { label: number; functionId: number; sums: Sums }>();
+  const openLabels: number[] = [];
+  const timesOpen = new Int32Array(labels.length);
+  for (let node = 0; node < track.event.length; node++) {
+    while (openLabels.length > track.depth[node]!) timesOpen[openLabels.pop()!]!--;
+    const label = track.label[node]!;
+    const functionId = track.functionId[node]!;
+    const key = functionId * labels.length + label;
+    let group = groups.get(key);
+    if (!group) groups.set(key, (group = { label, functionId, sums: noSums() }));
+    group.sums.count++;
+    group.sums.self_us += selfUs[node]!;
+    // Time inside an event of the same name is already counted, as in clang's own totals.
+    if (timesOpen[label]!++ === 0) group.sums.total_us += track.coveredUs[node]!;
+    openLabels.push(label);
+  }
+  return groups.values();
+}
+
+function addCallPaths(rows: UnitRows, { labels }: Timeline, track: Track, selfUs: Float64Array): void {
+  interface CallPath extends Sums {
+    path: number;
+    parent: number | null;
+    label: Label;
+    children: Map<number, CallPath>;
+  }
+  const paths: CallPath[] = [];
+  const childrenAtDepth = [new Map<number, CallPath>()];
+  const pathAtDepth: number[] = [];
+  for (let node = 0; node < track.event.length; node++) {
+    const label = labels[track.label[node]!]!;
+    if (label.category === 'include') return;
+    const depth = track.depth[node]!;
+    let entry = childrenAtDepth[depth]!.get(track.label[node]!);
+    if (!entry) {
+      const parent = pathAtDepth[depth - 1] ?? null;
+      entry = { path: callPathId(parent, label.name), parent, label, children: new Map(), ...noSums() };
+      childrenAtDepth[depth]!.set(track.label[node]!, entry);
+      paths.push(entry);
+    }
+    entry.count++;
+    entry.self_us += selfUs[node]!;
+    entry.total_us += track.coveredUs[node]!;
+    pathAtDepth[depth] = entry.path;
+    childrenAtDepth[depth + 1] = entry.children;
+  }
+  for (const entry of paths) rows.add('call_paths', { ...entry, ...entry.label });
+}

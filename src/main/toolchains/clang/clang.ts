@@ -1,0 +1,57 @@
+import type { Note } from '../../../shared/manifest';
+import { formatDuration } from '../../../shared/quantities';
+import { readChromeTrace } from '../../formats/chrome-trace';
+import { readChunks } from '../../platform/files';
+import { addTimeline } from '../../session/timeline-rows';
+import { besideOutput } from '../flag-effects';
+import type { Reader, Toolchain } from '../toolchain';
+import { readCodeCounters, remarkFlags } from './code-counters';
+import { buildTimeline } from './timeline';
+
+const REPLAYED_FILES = 5;
+
+const readTimers: Reader = (compile, rows) => {
+  const trace = readChromeTrace(readChunks(besideOutput(compile.output, '.json')));
+  addTimeline(rows, buildTimeline(trace, compile));
+  const notes: Note[] = [];
+  if (compile.granularityUs > 0) {
+    notes.push({
+      topic: 'timers',
+      text:
+        `Events under ${formatDuration(compile.granularityUs)} were not traced. They count in each pass's total ` +
+        'time, but their self time is unattributed and stays with whatever ran them. Record at granularity 0 for all of it.',
+    });
+  }
+  if (Number.parseInt(compile.compiler.version) < 16) {
+    notes.push({
+      topic: 'functions',
+      text: "This clang does not say which function its inliner is working on, so functions' times leave it out.",
+    });
+  }
+  return notes;
+};
+
+export const clang: Toolchain = {
+  oldestMajorVersion: 14,
+  reports: [
+    'a timeline of every pass on every function',
+    'instructions, frame bytes, spills and fills for each function',
+    `NewGVN iteration counts for the ${REPLAYED_FILES} files with most optimiser time, by replay`,
+  ],
+  lacks: ["LLVM's statistics, which release builds do not count: use --compiler embedded"],
+  caveats: [],
+  replayedFiles: REPLAYED_FILES,
+  // A command that also linked still has its link flags, which -Werror would turn into errors.
+  adapt: (options) => [...options.flat(), '-Qunused-arguments'],
+  // The trace goes beside the object, because clang 14 takes no path for it.
+  timerFlags: (granularityUs) => ['-ftime-trace', `-ftime-trace-granularity=${granularityUs}`],
+  counterFlags: remarkFlags,
+  readTimers,
+  readCounters: (compile, rows) => [
+    ...readCodeCounters(compile, rows),
+    {
+      topic: 'counters',
+      text: "LLVM's own statistics are not available: release builds of clang count none. The embedded LLVM gives them all.",
+    },
+  ],
+};

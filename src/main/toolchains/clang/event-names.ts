@@ -1,0 +1,46 @@
+import type { Category, Phase } from '../../../shared/vocabulary';
+
+export const INCLUDE_EVENT = 'Source';
+
+/** The legacy pass manager, which runs the back end, puts the pass in the detail of these. */
+export const LEGACY_PASS_EVENTS = new Set(['RunPass', 'RunLoopPass']);
+
+export const PHASE_EVENTS = new Map<string, Phase>([
+  ['Frontend', 'frontend'],
+  ['Optimizer', 'optimizer'],
+  ['PerFunctionPasses', 'optimizer'],
+  ['PerModulePasses', 'optimizer'],
+  ['CodeGenPasses', 'backend'],
+]);
+
+const TEMPLATE = /^(Instantiate|PerformPendingInstantiations$)/;
+
+const GROUP =
+  /^(Backend|Optimizer|CodeGenPasses|Opt(Module|Function)|Per(Function|Module)Passes|ModuleInlinerWrapperPass|DevirtSCCRepeatedPass|CoroConditionalWrapper|(Require|Invalidate)AnalysisPass<.*)$|^\w*(PassManager|PassAdaptor)(<|$)| Pass Manager$/;
+
+const ANALYSIS =
+  /(Analysis|AA|AAManager| Analysis Results|\(stateless AA impl\)| Construction| Information)$|^\w*AnalysisManager\w*Proxy|^(Slot index numbering|Virtual Register Map|Live Register Matrix|Bundle Machine CFG Edges|Induction Variable Users|Machine Trace Metrics|Memory SSA|(Machine )?Optimization Remark Emitter)$/;
+
+export function categoryOf(name: string, phase: Phase | null): Category {
+  if (name === INCLUDE_EVENT) return 'include';
+  if (TEMPLATE.test(name)) return 'template';
+  if (phase === 'frontend') return 'frontend';
+  if (GROUP.test(name)) return 'group';
+  if (phase === null) return 'other';
+  return ANALYSIS.test(name) ? 'analysis' : 'pass';
+}
+
+/** The events below this one work on loops, whose names could pass for functions'. */
+export const runsLoopPasses = (name: string): boolean => name === 'FunctionToLoopPassAdaptor';
+
+/** LLVM marks a name from an asm label with a leading byte 1, which the object does not have. */
+export const plainSymbol = (name: string): string => (name.startsWith('\x01') ? name.slice(1) : name);
+
+/**
+ * The function that a pass's detail names. A module is `[module]` or, in clang 14, its path.
+ * A call-graph component is `(f)`, or `(f, g)`, which is no one function's time.
+ */
+export function symbolInDetail(detail: string): string | null {
+  if (detail === '' || detail === '[module]' || /[/\\]|, /.test(detail)) return null;
+  return plainSymbol(detail.startsWith('(') ? detail.slice(1, -1) : detail);
+}

@@ -1,0 +1,156 @@
+import { realpathSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { PHASES, type Phase } from '../../../shared/vocabulary';
+import { NO_DETAIL, type Trace } from '../../formats/chrome-trace';
+import { nest, NO_PARENT } from '../../formats/nesting';
+import { pathWithin } from '../../platform/files';
+import { type Label, NO_FUNCTION, type Timeline, type Track } from '../../session/timeline-rows';
+import type { FinishedCompile } from '../toolchain';
+import {
+  categoryOf,
+  INCLUDE_EVENT,
+  LEGACY_PASS_EVENTS,
+  PHASE_EVENTS,
+  runsLoopPasses,
+  symbolInDetail,
+} from './event-names';
+
+type Context = Pick<
+  FinishedCompile,
+  'directory' | 'sourceRoot' | 'recordingEpochUs' | 'startUs' | 'wallUs' | 'granularityUs'
+>;
+
+/** Says what each event of an LLVM trace is, and on which function it worked. */
+export function buildTimeline(trace: Trace, context: Context): Timeline {
+  const labeller = new Labeller(trace);
+  const tracks = splitTracks(trace).map(({ thread, events }) => labeller.label(thread, events));
+  const offsetUs = placeOnClock(trace, context);
+  return {
+    labels: labeller.labels,
+    symbols: [...labeller.functionIds.keys()],
+    tracks,
+    startUs: (event) => offsetUs + trace.startUs[event]!,
+    durUs: (event) => trace.durUs[event]!,
+    detail: (event) => describeDetail(trace, event, context),
+    untraced: context.granularityUs > 0 ? findUntraced(trace, tracks, labeller.labels) : [],
+  };
+}
+
+/** Threads are numbered as they appear. Includes overlap a thread's other events, so they get a track. */
+function splitTracks(trace: Trace): { thread: number; events: number[] }[] {
+  const threads = new Map<number, [events: number[], includes: number[]]>();
+  trace.name.forEach((name, event) => {
+    let lists = threads.get(trace.threadId[event]!);
+    if (!lists) threads.set(trace.threadId[event]!, (lists = [[], []]));
+    lists[trace.strings.text(name) === INCLUDE_EVENT ? 1 : 0].push(event);
+  });
+  return [...threads.values()].flatMap((lists, thread) => lists.map((events) => ({ thread, events })));
+}
+
+class Labeller {
+  readonly labels: Label[] = [];
+  readonly functionIds = new Map<string, number>();
+  private readonly labelIds = new Map<number, number>();
+  private readonly functionOfDetail = new Map<number, number>();
+
+  constructor(private readonly trace: Trace) {}
+
+  label(thread: number, events: number[]): Track {
+    const { trace, labels } = this;
+    const nesting = nest(trace, events);
+    const label = new Int32Array(events.length);
+    const functionId = new Int32Array(events.length);
+    const inLoop = new Uint8Array(events.length);
+
+    for (let node = 0; node < events.length; node++) {
+      const event = nesting.event[node]!;
+      const parent = nesting.parent[node]!;
+      const outer = parent === NO_PARENT ? null : labels[label[parent]!]!;
+      const name = trace.strings.text(trace.name[event]!);
+      const detail = trace.detail[event]!;
+      const phase = PHASE_EVENTS.get(name) ?? outer?.phase ?? null;
+      const detailIsPass = detail !== NO_DETAIL && LEGACY_PASS_EVENTS.has(name);
+      label[node] = this.labelId(detailIsPass ? detail : trace.name[event]!, phase);
+
+      inLoop[node] = Number(outer !== null && (inLoop[parent] === 1 || runsLoopPasses(outer.name)));
+      const onIr = phase === 'optimizer' || phase === 'backend';
+      const namesOwn = onIr && detail !== NO_DETAIL && !detailIsPass && !inLoop[node];
+      functionId[node] = namesOwn ? this.functionNamedBy(detail) : outer ? functionId[parent]! : NO_FUNCTION;
+    }
+    return { ...nesting, thread, label, functionId };
+  }
+
+  private labelId(nameId: number, phase: Phase | null): number {
+    const key = nameId * (PHASES.length + 1) + (phase === null ? 0 : PHASES.indexOf(phase) + 1);
+    let id = this.labelIds.get(key);
+    if (id === undefined) {
+      const name = this.trace.strings.text(nameId);
+      this.labelIds.set(key, (id = this.labels.push({ name, category: categoryOf(name, phase), phase }) - 1));
+    }
+    return id;
+  }
+
+  private functionNamedBy(detail: number): number {
+    let id = this.functionOfDetail.get(detail);
+    if (id === undefined) {
+      const symbol = symbolInDetail(this.trace.strings.text(detail));
+      if (symbol !== null && !this.functionIds.has(symbol)) this.functionIds.set(symbol, this.functionIds.size);
+      this.functionOfDetail.set(detail, (id = symbol === null ? NO_FUNCTION : this.functionIds.get(symbol)!));
+    }
+    return id;
+  }
+}
+
+/** Keeps the trace within its compile, should the system's clock be set while it runs. */
+function placeOnClock(trace: Trace, { recordingEpochUs, startUs, wallUs }: Context): number {
+  const lengthUs = trace.startUs.reduce((end, start, event) => Math.max(end, start + trace.durUs[event]!), 0);
+  const statedUs = trace.beginningOfTimeUs === null ? startUs : trace.beginningOfTimeUs - recordingEpochUs;
+  return Math.max(startUs, Math.min(statedUs, startUs + wallUs - lengthUs));
+}
+
+function describeDetail(trace: Trace, event: number, { directory, sourceRoot }: Context): string | null {
+  if (trace.detail[event] === NO_DETAIL) return null;
+  const detail = trace.strings.text(trace.detail[event]!);
+  if (trace.strings.text(trace.name[event]!) !== INCLUDE_EVENT) {
+    return detail.replaceAll(`${sourceRoot}/`, '') || null;
+  }
+  // Every spelling of one header becomes the same path. `..` after a link needs the file system.
+  let header: string;
+  try {
+    header = realpathSync.native(detail.startsWith('/') ? detail : `${directory}/${detail}`);
+  } catch {
+    header = resolve(directory, detail);
+  }
+  return pathWithin(sourceRoot, header) ?? header;
+}
+
+const UNTRACED_BACKEND: Label = { name: 'Back-end passes too short to trace', category: 'pass', phase: 'backend' };
+
+/** What is in LLVM's totals beyond the events of the trace. Like them, it counts outermost events only. */
+function findUntraced(trace: Trace, tracks: Track[], labels: Label[]): Timeline['untraced'] {
+  const left = new Map([...trace.totals].map(([name, { count, us }]) => [name, { count, totalUs: us }]));
+  for (const { event, depth } of tracks) {
+    const openNames: number[] = [];
+    event.forEach((index, node) => {
+      const name = trace.name[index]!;
+      openNames.length = depth[node]!;
+      const rest = openNames.includes(name) ? undefined : left.get(trace.strings.text(name));
+      openNames.push(name);
+      if (!rest) return;
+      rest.count--;
+      rest.totalUs -= trace.durUs[index]!;
+    });
+  }
+
+  return [...left].flatMap(([name, rest]) => {
+    if (rest.count <= 0 || rest.totalUs <= 0 || name === 'RunLoopPass') return [];
+    const known = name === 'RunPass' ? UNTRACED_BACKEND : labels.find((label) => label.name === name);
+    return [{ label: known ?? labelByNameAlone(name), ...rest }];
+  });
+}
+
+/** With no event to show where it ran, a name is placed only if it is plainly an IR pass or analysis. */
+function labelByNameAlone(name: string): Label {
+  const phase = /Pass$/.test(name) || categoryOf(name, 'optimizer') === 'analysis' ? 'optimizer' : null;
+  return { name, category: categoryOf(name, phase), phase };
+}

@@ -1,0 +1,70 @@
+import { describeCounter, LLVM_PREFIX, mergeValues } from '../../../shared/counters';
+import type { Compiler } from '../../../shared/manifest';
+import { EMBEDDED_COMPILER } from '../../../shared/settings';
+import { readLlvmStatistics } from '../../formats/llvm-stats-json';
+import { readChunks } from '../../platform/files';
+import { clang } from '../clang/clang';
+import { readCodeCounters } from '../clang/code-counters';
+import { besideOutput } from '../flag-effects';
+import type { Toolchain } from '../toolchain';
+
+/** The pinned @yowasp/clang. A test holds these facts to its `--version`. */
+export const EMBEDDED_LLVM: Compiler = {
+  family: 'embedded',
+  label: 'embedded LLVM 22.1.6 (wasm32)',
+  version: '22.1.6',
+  target: 'wasm32-unknown-wasip1',
+  path: EMBEDDED_COMPILER,
+};
+
+const HOST_OPTION = /^(-m(?!llvm$)|--?target|--sysroot|-isysroot$|-arch$|-pthread$|-stdlib=|-f(stack-clash|cf)-protection)/;
+
+/** Without these, WASI's headers refuse ordinary programs that use signals, clocks or `setjmp`. */
+const PORTABILITY_FLAGS = [
+  ...['SIGNAL', 'PROCESS_CLOCKS', 'MMAN', 'GETPID'].map((feature) => `-D_WASI_EMULATED_${feature}`),
+  ...['-mllvm', '-wasm-enable-sjlj'],
+];
+
+export const statisticsFlags = (output: string): string[] => ['-Xclang', `-stats-file=${besideOutput(output, '.stats')}`];
+
+/** The statistics beside `output`, under their public names, with those that share a name merged. */
+export function readStatistics(output: string): Map<string, number> {
+  const merged = new Map<string, number>();
+  for (const [statistic, value] of readLlvmStatistics(readChunks(besideOutput(output, '.stats')))) {
+    const name = LLVM_PREFIX + statistic;
+    merged.set(name, mergeValues(describeCounter(name).merge, merged.get(name) ?? 0, value));
+  }
+  return merged;
+}
+
+export const embedded: Toolchain = {
+  oldestMajorVersion: 22,
+  reports: [
+    'a timeline of every pass on every function',
+    "all of LLVM's statistics, and instructions and frame bytes for each function",
+    'NewGVN iteration counts for every function',
+  ],
+  lacks: ['native code, system headers, spills and fills: it targets wasm32, so install clang for those'],
+  caveats: [
+    {
+      topic: 'project',
+      text:
+        'The embedded LLVM targets wasm32 and runs as WebAssembly with assertions on. Its times and code ' +
+        "sizes are not those of a native build, and flags for the host's processor are left out.",
+    },
+    {
+      topic: 'memory',
+      text: "The embedded LLVM's memory is the size of its WebAssembly memory, which never shrinks during a compile.",
+    },
+  ],
+  replayedFiles: Infinity,
+  adapt: (options) => [...clang.adapt(options.filter(([flag = '']) => !HOST_OPTION.test(flag))), ...PORTABILITY_FLAGS],
+  timerFlags: (granularityUs) => clang.timerFlags(granularityUs),
+  counterFlags: (output) => [...clang.counterFlags(output), ...statisticsFlags(output)],
+  readTimers: clang.readTimers,
+  readCounters: (compile, rows) => {
+    for (const [name, value] of readStatistics(compile.output)) rows.addCounter(name, null, value, 'reported');
+    if (compile.peakBytes !== null) rows.addCounter('memory.arena_bytes', null, compile.peakBytes, 'sampled');
+    return readCodeCounters(compile, rows);
+  },
+};

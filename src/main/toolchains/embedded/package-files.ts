@@ -1,0 +1,21 @@
+import { readFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { extract } from 'tar';
+import { cachedFolder } from '../../platform/user-folders';
+import { EMBEDDED_LLVM } from './embedded';
+
+const packageFile = (name: string): string =>
+  join(dirname(createRequire(import.meta.url).resolve('@yowasp/clang')), name);
+
+let compiled: Promise<WebAssembly.Module> | undefined;
+
+/** V8 shares the machine code of equal modules among threads, so one thread's warm-up serves all. */
+export const llvmModule = (): Promise<WebAssembly.Module> =>
+  (compiled ??= readFile(packageFile('llvm.core.wasm')).then((bytes) => WebAssembly.compile(bytes)));
+
+/** The C and C++ headers for wasm32, unpacked on first use. */
+export const sysrootFolder = (): Promise<string> =>
+  cachedFolder(`wasm32-sysroot-${EMBEDDED_LLVM.version}`, (cwd) =>
+    extract({ file: packageFile('llvm-resources.tar'), cwd, preserveOwner: false }, ['include']),
+  );

@@ -1,0 +1,18 @@
+import { format, parse } from 'node:path';
+
+/** The last `-O` flag, which is the one that counts. */
+export const optimisationFlag = (flags: readonly string[]): string =>
+  flags.findLast((flag) => /^-O(\d*|s|z|g|fast)$/.test(flag)) ?? '-O0';
+
+/** Why these flags make a compile stop short of machine code, or null if they do not. */
+export function whyNoMachineCode(flags: readonly string[]): string | null {
+  const lto = flags.findLast((flag) => /^-f(no-)?lto(=|$)/.test(flag));
+  if (lto && lto !== '-fno-lto' && !flags.includes('-ffat-lto-objects')) {
+    return 'With -flto the code is generated in the link, which is not recorded. Add -fno-lto to get its counters.';
+  }
+  const stop = flags.find((flag) => flag === '-emit-llvm' || flag === '-fsyntax-only');
+  return stop ? `With ${stop} no machine code is generated, so it has no counters. Remove the flag to get them.` : null;
+}
+
+/** Compilers name their side files after the output. */
+export const besideOutput = (output: string, ext: string): string => format({ ...parse(output), base: '', ext });
