@@ -20,4 +20,4 @@ template <int... Pitches> int nearest(List<Pitches...>, int hertz) {
 
 }  // namespace tuning
 
-int nearest_note(int hertz) { return tuning::nearest(Sorted<tuning::Fifths<88, 440>::Type>::Type{}, hertz); }
+int nearest_note(int hertz) { return tuning::nearest(Sorted<tuning::Fifths<40, 440>::Type>::Type{}, hertz); }

@@ -18,6 +18,8 @@ export class WasiHost {
   memory!: WebAssembly.Memory;
   private instance!: WebAssembly.Instance;
   private readonly calls: Record<string, SystemCall>;
+  private bytes = new Uint8Array();
+  private words = new DataView(this.bytes.buffer);
   private unread: Uint8Array;
   private readonly pending = new Uint8Array(BUFFER_BYTES);
   private pendingLength = 0;
@@ -70,63 +72,68 @@ export class WasiHost {
         return calls.clock_time_get!(clock, precision, result);
       },
       fd_read: (file: number, vectors: number, count: number, result: number): number =>
-        file === 0 ? this.readInput(vectors, count, result) : this.flush() || calls.fd_read!(file, vectors, count, result),
+        file === 0 ? this.transfer(vectors, count, result, this.takeInput) : this.flush() || calls.fd_read!(file, vectors, count, result),
       fd_write: (file: number, vectors: number, count: number, result: number): number =>
         this.write(file, vectors, count, result),
     };
   }
 
+  /** Growing the memory empties older views of it. Asking for its buffer is too slow to do on every write. */
+  private refreshViews(): void {
+    if (this.bytes.length > 0) return;
+    this.bytes = new Uint8Array(this.memory.buffer);
+    this.words = new DataView(this.memory.buffer);
+  }
+
   /** Calls `move` on each buffer of a read or write, and tells the program how many bytes moved. */
-  private transfer(vectors: number, count: number, result: number, move: (bytes: Uint8Array) => number): void {
-    const { buffer } = this.memory;
-    const view = new DataView(buffer);
+  private transfer(vectors: number, count: number, result: number, move: (from: number, length: number) => number): number {
+    this.refreshViews();
     let moved = 0;
     for (let at = vectors >>> 0; count-- > 0; at += 8) {
-      const bytes = new Uint8Array(buffer, view.getUint32(at, true), view.getUint32(at + 4, true));
-      const length = move(bytes);
+      const wanted = this.words.getUint32(at + 4, true);
+      const length = move(this.words.getUint32(at, true), wanted);
       moved += length;
-      if (length < bytes.length) break;
+      if (length < wanted) break;
     }
-    view.setUint32(result >>> 0, moved, true);
-  }
-
-  private readInput(vectors: number, count: number, result: number): number {
-    this.transfer(vectors, count, result, (bytes) => {
-      const part = this.unread.subarray(0, bytes.length);
-      bytes.set(part);
-      this.unread = this.unread.subarray(part.length);
-      return part.length;
-    });
+    this.words.setUint32(result >>> 0, moved, true);
     return SUCCESS;
   }
 
-  /** WASI has no block size, so LLVM writes files unbuffered: over a million writes for one trace. */
+  private readonly takeInput = (to: number, length: number): number => {
+    const part = this.unread.subarray(0, length);
+    this.bytes.set(part, to);
+    this.unread = this.unread.subarray(part.length);
+    return part.length;
+  };
+
+  private readonly print = (from: number, length: number): number => {
+    this.streams.onOutput(this.bytes.subarray(from, from + length), this.memory);
+    return length;
+  };
+
+  private readonly hold = (from: number, wanted: number): number => {
+    const { bytes, pending, pendingLength } = this;
+    const length = Math.min(wanted, BUFFER_BYTES - pendingLength);
+    for (let index = 0; index < length; index++) pending[pendingLength + index] = bytes[from + index]!;
+    this.pendingLength += length;
+    return length;
+  };
+
+  /** WASI has no block size, so LLVM writes files unbuffered: millions of tiny writes for one trace. */
   private write(file: number, vectors: number, count: number, result: number): number {
-    if (file <= STDERR) {
-      this.transfer(vectors, count, result, (bytes) => {
-        this.streams.onOutput(bytes, this.memory);
-        return bytes.length;
-      });
-      return SUCCESS;
-    }
+    if (file <= STDERR) return this.transfer(vectors, count, result, this.print);
     const error = file !== this.pendingFile || this.pendingLength === BUFFER_BYTES ? this.flush() : SUCCESS;
-    if (error !== SUCCESS) return error;
     this.pendingFile = file;
-    this.transfer(vectors, count, result, (bytes) => {
-      const part = bytes.length > BUFFER_BYTES - this.pendingLength ? bytes.subarray(0, BUFFER_BYTES - this.pendingLength) : bytes;
-      this.pending.set(part, this.pendingLength);
-      this.pendingLength += part.length;
-      return part.length;
-    });
-    return SUCCESS;
+    return error || this.transfer(vectors, count, result, this.hold);
   }
 
   /** node:wasi writes only from the program's memory, so the bytes are put there for the call. */
   private flush(): number {
     if (this.pendingLength === 0) return SUCCESS;
     const [vector, result, data] = [0, 8, 16];
-    const area = new Uint8Array(this.memory.buffer, 0, data + this.pendingLength);
-    const view = new DataView(this.memory.buffer);
+    this.refreshViews();
+    const area = this.bytes.subarray(0, data + this.pendingLength);
+    const view = this.words;
     this.borrowed.set(area);
     area.set(this.pending.subarray(0, this.pendingLength), data);
     let error = SUCCESS;

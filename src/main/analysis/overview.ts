@@ -1,0 +1,57 @@
+import { UserError } from '../../shared/errors';
+import type { Failure, LaneBar, SessionSummary, UnitDetails } from '../../shared/results';
+import { PHASES } from '../../shared/vocabulary';
+import { isInLibrary } from '../session/library';
+import type { SessionReader } from '../session/session-reader';
+import { UNIT_NAMES } from './table-definition';
+
+const MAX_FAILURES = 50;
+const MAX_BARS = 2000;
+
+type Times = Pick<SessionSummary, 'elapsedUs' | 'wallUs' | 'cpuUs'>;
+
+export async function summarise(reader: SessionReader): Promise<SessionSummary> {
+  const [[times], phases, [peak], failures, iterationMetrics] = await Promise.all([
+    reader.all<Times>(`
+      SELECT max(start_us + wall_us) - min(start_us) AS elapsedUs,
+        sum(wall_us) FILTER (status = 'ok') AS wallUs, sum(cpu_us) FILTER (status = 'ok') AS cpuUs
+      FROM units`),
+    reader.all<SessionSummary['phases'][number]>('SELECT phase, sum(dur_us) AS us FROM stored.unit_phases GROUP BY phase'),
+    reader.all<NonNullable<SessionSummary['peak']>>(`
+      SELECT peak_rss_bytes AS bytes, file FROM ${UNIT_NAMES} WHERE bytes IS NOT NULL ORDER BY bytes DESC, unit LIMIT 1`),
+    reader.all<Failure>(`
+      SELECT file, coalesce(message, '') AS message FROM ${UNIT_NAMES} WHERE status = 'failed'
+      ORDER BY unit LIMIT ${MAX_FAILURES}`),
+    reader.all<SessionSummary['iterationMetrics'][number]>(
+      'SELECT metric, count(DISTINCT unit) AS files FROM iterations GROUP BY metric ORDER BY metric',
+    ),
+  ]);
+  return {
+    path: reader.folder,
+    manifest: reader.manifest,
+    inLibrary: isInLibrary(reader.folder),
+    ...times!,
+    phases: phases.sort((a, b) => PHASES.indexOf(a.phase) - PHASES.indexOf(b.phase)),
+    peak: peak ?? null,
+    failures,
+    iterationMetrics,
+  };
+}
+
+/** The timed compiles on their lanes, counted from the first one's start. A chart holds only so many, so the longest. */
+export const laneBars = (reader: SessionReader): Promise<LaneBar[]> =>
+  reader.all(`
+    SELECT unit, file, lane, status, start_us - min(start_us) OVER () AS startUs, wall_us AS wallUs
+    FROM ${UNIT_NAMES} WHERE wall_us IS NOT NULL ORDER BY wall_us DESC LIMIT ${MAX_BARS}`);
+
+export async function unitDetails(reader: SessionReader, unit: number): Promise<UnitDetails> {
+  const [details] = await reader.all<UnitDetails>(
+    `SELECT unit, file, coalesce(command, '') AS command, coalesce(compiler, '') AS compiler, status, message,
+       wall_us AS wallUs, cpu_us AS cpuUs, peak_rss_bytes AS peakBytes,
+       EXISTS (FROM stored.spans WHERE unit = $unit AND start_us IS NOT NULL) AS hasTimeline
+     FROM ${UNIT_NAMES} WHERE unit = $unit`,
+    { unit },
+  );
+  if (!details) throw new UserError(`The session has no unit ${unit}.`);
+  return details;
+}

@@ -1,0 +1,40 @@
+import { type Note, noteText } from '../../shared/manifest';
+import type { Column, Sort } from '../../shared/tables';
+import type { Parameters, SessionReader } from '../session/session-reader';
+
+export interface TableDefinition {
+  columns: Column[];
+  sql: string;
+  parameters?: Parameters;
+  sort: Sort;
+  /** Breaks ties, so that pages neither repeat nor skip a row. */
+  identity: string;
+  /** The fields that a filter searches. */
+  searched: string[];
+}
+
+export interface TableOptions {
+  counter?: string;
+}
+
+export type DefineTable = (reader: SessionReader, options: TableOptions) => TableDefinition | Promise<TableDefinition>;
+
+/** Each unit's file as tables name it: with its project in a suite, and its output where one file is compiled twice. */
+export const UNIT_NAMES = `(
+  SELECT unit, status, start_us, wall_us, cpu_us, peak_rss_bytes, object_bytes, lane, compiler, command, message,
+    CASE WHEN (SELECT count(DISTINCT project) FROM units) > 1 THEN project || ': ' ELSE '' END ||
+    CASE WHEN count(*) OVER (PARTITION BY project, file) > 1 THEN key ELSE file END AS file
+  FROM units)`;
+
+export const FILE_COLUMN: Column = { key: 'file', label: 'File', kind: 'code' };
+export const FUNCTION_COLUMN: Column = { key: 'function', label: 'Function', kind: 'code' };
+
+export const descending = (key: string): Sort => ({ key, descending: true });
+
+export const labelled = (column: string, labels: Record<string, string>): string =>
+  `CASE ${column} ${Object.entries(labels)
+    .map(([value, label]) => `WHEN '${value}' THEN '${label}'`)
+    .join(' ')} END`;
+
+export const reasons = (reader: SessionReader, applies: (note: Note) => boolean): string | undefined =>
+  reader.manifest.notes.filter(applies).map(noteText).join(' ') || undefined;

@@ -1,0 +1,35 @@
+import { createProcessMeter } from '../platform/process-meter';
+import { findProgram } from '../platform/programs';
+import { dataFolder } from '../platform/user-folders';
+import { BUILD_SYSTEMS } from '../project/build-systems';
+import { isNative } from '../record/compiler-choice';
+import { grid } from '../report/text-grid';
+import { TOOLCHAINS } from '../toolchains/registry';
+import type { Workbench } from '../workbench/workbench';
+import { print } from './terminal';
+
+const install = (name: string): string => `install it, on Debian with: apt install ${name}`;
+
+export async function doctor(workbench: Workbench): Promise<void> {
+  const compilers = await workbench.compilers();
+  const sections = Object.entries(TOOLCHAINS).map(([family, { reports, lacks, oldestMajorVersion }]) => {
+    const found = compilers.filter((compiler) => compiler.family === family);
+    const heading = found.length > 0
+      ? grid(found.map(({ label, target, path }) => [label, target, `--compiler ${path}`, path === compilers[0]?.path ? '(default)' : '']))
+      : `${family} ${oldestMajorVersion} or later was not found: ${install(family === 'gcc' ? 'g++' : family)}\n`;
+    const facts = [...reports.map((text) => ['  reports', text]), ...lacks.map((text) => ['  lacks', text])];
+    return heading + grid(facts);
+  });
+
+  const meter = await createProcessMeter(compilers.filter(isNative).map(({ path }) => path));
+  const tools = await Promise.all(
+    Object.values(BUILD_SYSTEMS).map(async ({ name, program }) => [
+      name,
+      (await findProgram(program)) ?? `not found: to configure ${name} projects, ${install(program)}`,
+    ]),
+  );
+  const resources = meter.measuresResources
+    ? 'measured'
+    : 'only for the embedded LLVM: other compilers need Linux and a C compiler that builds for this machine';
+  await print([[...sections, grid([...tools, ['CPU time, memory', resources], ['Data folder', dataFolder()]])].join('\n')]);
+}

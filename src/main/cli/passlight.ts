@@ -1,0 +1,26 @@
+#!/usr/bin/env node
+import { CommanderError } from 'commander';
+import { messageOf, UserError } from '../../shared/errors';
+import { printable } from '../report/text-grid';
+import { Workbench } from '../workbench/workbench';
+import { createProgram } from './program';
+import { EXIT, say } from './terminal';
+
+// A reader such as `head` may leave before the end, which is no error.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+});
+
+const workbench = new Workbench();
+try {
+  await createProgram(workbench).parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.unusable;
+  else {
+    const isOurs = error instanceof Error && !(error instanceof UserError) && !('code' in error);
+    say(printable(`passlight: ${isOurs ? error.stack : messageOf(error)}`));
+    process.exitCode = EXIT.unusable;
+  }
+} finally {
+  await workbench.close();
+}

@@ -1,0 +1,68 @@
+import { setTimeout } from 'node:timers/promises';
+import { MultiBar, Presets } from 'cli-progress';
+import { formatRoughDuration } from '../../shared/quantities';
+import { type RecordingStatus, STAGE_LABELS } from '../../shared/results';
+import type { Recording } from '../record/recording';
+import { printable } from '../report/text-grid';
+import { say } from './terminal';
+
+const REFRESH_MS = 200;
+const LOG_INTERVAL_US = 2e6;
+
+function describe({ stage, stepsDone, stepsTotal, remainingUs }: RecordingStatus): string {
+  const steps = stepsTotal > 0 ? `, ${stepsDone}/${stepsTotal} steps` : '';
+  const left = remainingUs ? `, about ${formatRoughDuration(Math.max(1e6, remainingUs))} left` : '';
+  return STAGE_LABELS[stage] + steps + left;
+}
+
+interface Display {
+  update(status: RecordingStatus): void;
+  log(text: string): void;
+  stop(): void;
+}
+
+function barDisplay(): Display {
+  const bars = new MultiBar({ format: '{bar} {text}', barsize: 24, clearOnComplete: true, linewrap: true }, Presets.shades_classic);
+  const bar = bars.create(1, 0, { text: '' });
+  return {
+    update: (status) => bar.update(status.stepsDone / Math.max(1, status.stepsTotal), { text: describe(status) }),
+    log(text) {
+      bars.log(`${text}\n`);
+      bars.update();
+    },
+    stop: () => bars.stop(),
+  };
+}
+
+/** For a log file: a line for each stage, and one every few seconds in which a step ended. */
+function lineDisplay(): Display {
+  let last: RecordingStatus | null = null;
+  return {
+    update(status) {
+      const isDue = last && status.stepsDone > last.stepsDone && status.elapsedUs - last.elapsedUs >= LOG_INTERVAL_US;
+      if (!isDue && status.stage === last?.stage) return;
+      say(describe((last = status)));
+    },
+    log: say,
+    stop: () => undefined,
+  };
+}
+
+/** Follows the recording on stderr until it ends, showing each failure as it happens. */
+export async function showProgress(recording: Recording): Promise<RecordingStatus> {
+  const display = process.stderr.isTTY ? barDisplay() : lineDisplay();
+  let failuresShown = 0;
+  for (;;) {
+    const status = recording.status();
+    for (const { file, message } of status.failures.slice(failuresShown)) {
+      display.log(printable(`Failed: ${file}\n${message}`));
+    }
+    failuresShown = status.failures.length;
+    if (status.outcome !== null) {
+      display.stop();
+      return status;
+    }
+    display.update(status);
+    await Promise.race([recording.ended, setTimeout(REFRESH_MS)]);
+  }
+}

@@ -1,0 +1,40 @@
+import { type BrowserWindow, dialog, ipcMain } from 'electron';
+import { type Api, exportRequestSchema, type Reply } from '../../shared/api';
+import { CHANNELS } from '../../shared/bridge';
+import { writeWhole } from '../platform/files';
+import { dispatch, toReply } from '../workbench/api';
+import type { Workbench } from '../workbench/workbench';
+import { PAGE_URL } from './page-protocol';
+
+export function registerIpc(window: BrowserWindow, workbench: Workbench, api: Api): void {
+  const handle = (channel: string, answer: (...args: unknown[]) => Promise<Reply<unknown>>): void =>
+    ipcMain.handle(channel, ({ senderFrame }, ...args: unknown[]) => {
+      const isOurPage = senderFrame === window.webContents.mainFrame && senderFrame.url.split('#')[0] === PAGE_URL;
+      return isOurPage ? answer(...args) : { error: 'Only the workbench may call.' };
+    });
+
+  handle(CHANNELS.call, (method, input) => dispatch(api, method, input));
+
+  handle(CHANNELS.chooseFolder, () =>
+    toReply(async () => {
+      const title = 'Open a project folder or a session';
+      return (await dialog.showOpenDialog(window, { title, properties: ['openDirectory'] })).filePaths[0] ?? null;
+    }),
+  );
+
+  // The page never names the file: only the user's choice in the dialog is written.
+  handle(CHANNELS.exportReport, (request) =>
+    toReply(() =>
+      workbench.exportReport(exportRequestSchema.parse(request), async ({ suggestedName, content }) => {
+        const { canceled, filePath } = await dialog.showSaveDialog(window, {
+          title: 'Export report',
+          defaultPath: suggestedName,
+          properties: ['showOverwriteConfirmation'],
+        });
+        if (canceled) return null;
+        await writeWhole(filePath, content);
+        return filePath;
+      }),
+    ),
+  );
+}

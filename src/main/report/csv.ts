@@ -1,0 +1,34 @@
+import { stringify } from 'csv-stringify/sync';
+import { noteText } from '../../shared/manifest';
+import { type Cell, type Column, quantityOf, type Row } from '../../shared/tables';
+import { wholeTable } from '../analysis/tables';
+import type { SessionReader } from '../session/session-reader';
+import { SECTIONS } from './sections';
+
+const HEADER = ['section', 'file', 'function', 'symbol', 'name', 'metric', 'value', 'origin', 'note'];
+
+/** A spreadsheet would run a name such as `=1+1` as a formula. */
+const lines = (records: (Cell | undefined)[][]): string => stringify(records, { escape_formulas: true });
+
+function noteOn(row: Row): string | null {
+  if (row.coverage) return `${row.merge} over ${row.coverage} files`;
+  return row.status && row.status !== 'ok' ? String(row.status) : row.metric ? String(row.metric) : null;
+}
+
+function recordsOf(section: string, row: Row, columns: readonly Column[]): (Cell | undefined)[][] {
+  const subject = [section, row.file, row.function, row.symbol, row.name ?? row.pass];
+  return columns
+    .filter((column) => quantityOf(column) !== null && row[column.key] !== null)
+    .map(({ key, origin }) => [...subject, key, row[key], origin ?? row.origin, noteOn(row)]);
+}
+
+/** One number to a line, so that all tables share one header and a pivot table can take them apart. */
+export async function* csvReport(reader: SessionReader): AsyncGenerator<string> {
+  yield lines([HEADER]);
+  for (const { table, key } of SECTIONS) {
+    const { columns, rows } = await wholeTable(reader, table);
+    for await (const row of rows) yield lines(recordsOf(key, row, columns));
+  }
+  const blanks = Array<Cell>(HEADER.length - 2).fill(null);
+  yield lines(reader.manifest.notes.map((note) => ['notes', ...blanks, noteText(note)]));
+}

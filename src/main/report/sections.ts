@@ -1,0 +1,19 @@
+import type { TableId } from '../../shared/tables';
+
+export interface Section {
+  table: TableId;
+  /** The section's name in JSON and CSV. */
+  key: string;
+  title: string;
+}
+
+export const SECTIONS: Section[] = [
+  { table: 'files', key: 'files', title: 'Slowest files' },
+  { table: 'passes', key: 'passes', title: 'Slowest passes' },
+  { table: 'frontend', key: 'frontend', title: 'Front end' },
+  { table: 'functions', key: 'functions', title: 'Slowest functions' },
+  { table: 'hotspots', key: 'hotspots', title: 'Iteration hotspots' },
+  { table: 'functionStats', key: 'function_stats', title: 'Statistics by function' },
+  { table: 'fileStats', key: 'file_stats', title: 'Statistics by file' },
+  { table: 'statTotals', key: 'stat_totals', title: 'Statistics in total' },
+];

@@ -1,0 +1,51 @@
+import { noteText } from '../../shared/manifest';
+import { formatBytes, formatCount, formatDuration, shorten } from '../../shared/quantities';
+import type { SessionSummary } from '../../shared/results';
+import { formatCell, quantityOf } from '../../shared/tables';
+import { PHASE_LABELS } from '../../shared/vocabulary';
+import { summarise } from '../analysis/overview';
+import { tablePage } from '../analysis/tables';
+import type { SessionReader } from '../session/session-reader';
+import { SECTIONS } from './sections';
+import { grid, printable } from './text-grid';
+
+const TOP_ROWS = 10;
+const ALL_TOTALS = 1000;
+const WIDEST_CELL = 70;
+
+export function summaryText({ manifest, elapsedUs, wallUs, cpuUs, peak, phases }: SessionSummary): string {
+  const { planned, ok, failed } = manifest.units;
+  const duration = (label: string, us: number | null): string[][] => (us === null ? [] : [[label, formatDuration(us)]]);
+  return grid([
+    ['Session', `${manifest.name} (${manifest.state})`],
+    ['Recorded', `${manifest.startedAt} on ${manifest.host.name}`],
+    ...manifest.projects.map(({ root, gitCommit }) => ['Project', gitCommit ? `${root} at ${gitCommit.slice(0, 12)}` : root]),
+    ...manifest.compilers.map(({ label, target }) => ['Compiler', `${label} for ${target}`]),
+    ['Level', [manifest.options.level, manifest.options.flags].filter(Boolean).join(', with ')],
+    ['Files', `${formatCount(ok)} of ${formatCount(planned)} compiled${failed > 0 ? `, ${formatCount(failed)} failed` : ''}`],
+    ...duration('Elapsed', elapsedUs),
+    ...duration('Compile time', wallUs),
+    ...phases.flatMap(({ phase, us }) => duration(`  ${PHASE_LABELS[phase]}`, us)),
+    ...duration('CPU time', cpuUs),
+    ...(peak ? [['Peak memory', `${formatBytes(peak.bytes)} in ${peak.file}`]] : []),
+  ]);
+}
+
+export async function* textReport(reader: SessionReader): AsyncGenerator<string> {
+  const summary = await summarise(reader);
+  yield summaryText(summary);
+  if (summary.manifest.userNotes) yield `\n${printable(summary.manifest.userNotes)}\n`;
+
+  for (const { table, title } of SECTIONS) {
+    const page = await tablePage(reader, { table, offset: 0, limit: table === 'statTotals' ? ALL_TOTALS : TOP_ROWS });
+    if (page.rowCount === 0) continue;
+    const columns = page.columns.filter(({ key }) => page.rows.some((row) => row[key] !== null));
+    const cells = page.rows.map((row) => columns.map((column) => shorten(formatCell(row[column.key], column), WIDEST_CELL)));
+    yield `\n${title}${page.rowCount > cells.length ? ` (${cells.length} of ${formatCount(page.rowCount)})` : ''}\n`;
+    yield grid([columns.map(({ label }) => label), ...cells], columns.map((column) => quantityOf(column) !== null));
+  }
+
+  for (const { file, message } of summary.failures) yield printable(`\nFailed: ${file}\n${message}\n`);
+  if (summary.manifest.notes.length > 0) yield '\nNotes\n';
+  for (const note of summary.manifest.notes) yield printable(`- ${noteText(note)}\n`);
+}

@@ -1,0 +1,91 @@
+import { existsSync } from 'node:fs';
+import { z } from 'zod';
+import { type Api, INPUT_SCHEMAS, type Method, type Reply } from '../../shared/api';
+import { messageOf, UserError } from '../../shared/errors';
+import { memorySeries } from '../analysis/memory';
+import { mergedFlame } from '../analysis/merged-flame';
+import { laneBars, summarise, unitDetails } from '../analysis/overview';
+import { tablePage } from '../analysis/tables';
+import { timelineFlame } from '../analysis/timeline-flame';
+import { resourcePath } from '../platform/installation';
+import type { Project } from '../project/project';
+import { isNative } from '../record/compiler-choice';
+import { previewRecording } from '../record/preview';
+import { deleteSession, editSession, listLibrary } from '../session/library';
+import { identifyFolder, listFolders } from './folders';
+import { defaultSettings } from './preferences';
+import type { Workbench } from './workbench';
+
+const done = (): null => null;
+
+/** The calls of a window or page. `startPath` is the folder that it was started on. */
+export function createApi(workbench: Workbench, startPath: string | null): Api {
+  const { sessions, preferences } = workbench;
+  // A preview follows every keystroke, too often to scan the project again.
+  let opened: Project | null = null;
+
+  return {
+    async startup() {
+      const { theme } = await preferences.read();
+      const destination = startPath === null ? null : await identifyFolder(startPath).catch(done);
+      return { destination, theme, warning: preferences.warning };
+    },
+    home: async () => ({
+      samplePath: resourcePath('sample'),
+      recentProjects: (await preferences.read()).projects.map(({ root }) => root).filter((root) => existsSync(root)),
+      library: await listLibrary(),
+    }),
+    setTheme: ({ theme }) => preferences.update(() => ({ theme })).then(done),
+    listFolders: ({ path }) => listFolders(path),
+    identify: ({ path }) => identifyFolder(path),
+
+    async openProject({ path }) {
+      const compilers = await workbench.compilers(true);
+      const { root, name, kind, finding, notes, files } = (opened = await workbench.inspect(path));
+      await preferences.rememberProject(root);
+      const settings = (await preferences.read()).projects[0]?.settings ?? defaultSettings();
+      const usesOwn = kind === 'database' && compilers.some(isNative);
+      const defaultCompiler = usesOwn ? "the project's own" : (compilers[0]?.label ?? '');
+      return { root, name, kind, finding, notes, files, compilers, defaultCompiler, settings };
+    },
+    forgetProject: ({ path }) =>
+      preferences.update(({ projects }) => ({ projects: projects.filter(({ root }) => root !== path) })).then(done),
+    async previewRecording({ path, settings }) {
+      const project = opened?.root === path ? opened : await workbench.inspect(path);
+      return previewRecording(project, settings, await workbench.compilers());
+    },
+    async startRecording({ path, settings }) {
+      const status = (await workbench.record([path], settings)).status();
+      await preferences.rememberProject(status.projectRoot, settings);
+      return status;
+    },
+    recordingStatus: () => Promise.resolve(workbench.recording?.status() ?? null),
+    cancelRecording: async () => (await workbench.recording?.cancel(), null),
+
+    editSession: ({ session, ...edits }) => editSession(session, edits).then(done),
+    deleteSession: ({ session }) => deleteSession(session).then(done),
+    summary: ({ session }) => sessions.use(session, summarise),
+    lanes: ({ session }) => sessions.use(session, laneBars),
+    unit: ({ session, unit }) => sessions.use(session, (reader) => unitDetails(reader, unit)),
+    table: ({ session, ...request }) => sessions.use(session, (reader) => tablePage(reader, request)),
+    flame: ({ session, layout, ...request }) =>
+      sessions.use(session, (reader) => (layout === 'timeline' ? timelineFlame : mergedFlame)(reader, request)),
+    memory: ({ session, unit }) => sessions.use(session, (reader) => memorySeries(reader, unit)),
+  };
+}
+
+export async function toReply<T>(work: () => Promise<T>): Promise<Reply<T>> {
+  try {
+    return { value: await work() };
+  } catch (error) {
+    return { error: error instanceof z.ZodError ? `Invalid request: ${z.prettifyError(error)}` : messageOf(error) };
+  }
+}
+
+/** The one way in for IPC and HTTP: nothing reaches the API unvalidated. */
+export const dispatch = (api: Api, method: unknown, input: unknown): Promise<Reply<unknown>> =>
+  toReply(() => {
+    if (typeof method !== 'string' || !Object.hasOwn(INPUT_SCHEMAS, method)) throw new UserError('No such call.');
+    const call = api[method as Method] as (input: unknown) => Promise<unknown>;
+    return call(INPUT_SCHEMAS[method as Method].parse(input));
+  });

@@ -1,0 +1,15 @@
+import { contextBridge, ipcRenderer } from 'electron';
+import { type Bridge, CHANNELS, type MenuCommand } from '../shared/bridge';
+
+const bridge: Bridge = {
+  call: (method, input) => ipcRenderer.invoke(CHANNELS.call, method, input),
+  exportReport: (request) => ipcRenderer.invoke(CHANNELS.exportReport, request),
+  desktop: {
+    chooseFolder: () => ipcRenderer.invoke(CHANNELS.chooseFolder),
+    onMenuCommand(listener) {
+      ipcRenderer.on(CHANNELS.menuCommand, (_event, command: MenuCommand) => listener(command));
+    },
+  },
+};
+
+contextBridge.exposeInMainWorld('passlight', bridge);
