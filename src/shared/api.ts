@@ -37,7 +37,10 @@ export const INPUT_SCHEMAS = {
   startRecording: recording,
   recordingStatus: nothing,
   cancelRecording: nothing,
-  editSession: session.extend({ name: z.string().trim().min(1).max(200), userNotes: z.string().max(100_000) }),
+  editSession: session.extend({
+    name: z.string().trim().min(1).max(200),
+    userNotes: z.string().max(100_000),
+  }),
   deleteSession: session,
   summary: session,
   lanes: session,

@@ -28,7 +28,8 @@ export const CATALOGUE = {
     unit: 'bytes',
     merge: 'sum',
     methods: {
-      clang: 'The prologepilog remark StackSize. On x86-64 it leaves out the return address and the red zone.',
+      clang:
+        'The prologepilog remark StackSize. On x86-64 it leaves out the return address and the red zone.',
       gcc: 'The stack usage in -fcallgraph-info. On x86-64 it includes the return address.',
       embedded: "The prologepilog remark StackSize: the frame in wasm32's linear memory.",
     },
@@ -101,7 +102,8 @@ export const mergeValues = (rule: MergeRule, a: number, b: number): number =>
   rule === 'max' ? Math.max(a, b) : a + b;
 
 export const ITERATION_METRICS = {
-  'RPO block visited times': "The most visits that gcc's value numbering paid to any one block of the function.",
+  'RPO block visited times':
+    "The most visits that gcc's value numbering paid to any one block of the function.",
   NumGVNMaxIterations:
     "The sweeps that LLVM's NewGVN needed to reach a fixed point. NewGVN stood in for GVN, in a replay.",
 } as const;

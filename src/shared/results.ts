@@ -96,7 +96,6 @@ export interface RecordingStatus {
 export interface SessionSummary {
   path: string;
   manifest: Manifest;
-  inLibrary: boolean;
   /** From the start of the first timed compile to the end of the last. */
   elapsedUs: number | null;
   /** These cover the compiles that succeeded. */

@@ -12,7 +12,10 @@ export const recordSettingsSchema = z.object({
   flags: z.string(),
   configureArgs: z.string(),
   level: z.enum(LEVELS),
-  granularityUs: z.int().min(0).max(2 ** 31),
+  granularityUs: z
+    .int()
+    .min(0)
+    .max(2 ** 31),
   jobs: z.int().min(1).max(MAX_JOBS),
   /** Globs on project-relative paths. With none, every file is recorded. */
   only: z.array(z.string().min(1)),

@@ -10,6 +10,7 @@ export const TABLE_IDS = [
   'fileStats',
   'statTotals',
   'hotspots',
+  'peaks',
   'heap',
 ] as const;
 export type TableId = (typeof TABLE_IDS)[number];

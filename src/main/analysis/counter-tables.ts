@@ -41,13 +41,17 @@ function counterColumn(reader: SessionReader, name: string, origins: Map<string,
 function codeColumns(reader: SessionReader, origins: Map<string, Origin>): Column[] {
   const columns = CODE_COUNTERS.map((name) => counterColumn(reader, name, origins));
   const { absence } = counterColumn(reader, 'code.spills', origins);
-  return [...columns, { key: SPILLS_AND_FILLS, label: 'Spills + fills', kind: 'count', origin: 'derived', absence }];
+  return [
+    ...columns,
+    { key: SPILLS_AND_FILLS, label: 'Spills + fills', kind: 'count', origin: 'derived', absence },
+  ];
 }
 
 const merged = (name: string, nameSql: string, key: string): string =>
   `${describeCounter(name).merge}(value) FILTER (name = ${nameSql}) AS "${key}"`;
 
-const pivot = (names: readonly string[]): string => names.map((name) => merged(name, `'${name}'`, name)).join();
+const pivot = (names: readonly string[]): string =>
+  names.map((name) => merged(name, `'${name}'`, name)).join();
 
 const SUM_OF_SPILLS_AND_FILLS = `"code.spills" + "code.fills" AS "${SPILLS_AND_FILLS}"`;
 
@@ -71,7 +75,9 @@ export const functionStats: DefineTable = async (reader) => {
 
 export const fileStats: DefineTable = async (reader, { counter }) => {
   const origins = await originsOf(reader);
-  const arena = origins.has('memory.arena_bytes') ? [counterColumn(reader, 'memory.arena_bytes', origins)] : [];
+  const arena = origins.has('memory.arena_bytes')
+    ? [counterColumn(reader, 'memory.arena_bytes', origins)]
+    : [];
   const known = [...codeColumns(reader, origins), ...arena];
   const isExtra = counter !== undefined && !known.some(({ key }) => key === counter);
   const absence = 'LLVM lists no statistic that stays at zero.';
@@ -94,7 +100,12 @@ export const statTotals: DefineTable = () => ({
   columns: [
     { key: 'name', label: 'Counter', kind: 'code' },
     { key: 'value', label: 'Total', kind: 'count' },
-    { key: 'merge', label: 'Merged by', kind: 'word', description: "Whether the total is the sum or the largest of the files' values." },
+    {
+      key: 'merge',
+      label: 'Merged by',
+      kind: 'word',
+      description: "Whether the total is the sum or the largest of the files' values.",
+    },
     { key: 'origin', label: 'Origin', kind: 'word' },
     { key: 'coverage', label: 'Files covered', kind: 'word' },
   ],
@@ -110,11 +121,22 @@ export const statTotals: DefineTable = () => ({
 
 export const hotspots: DefineTable = () => ({
   columns: [
-    { key: 'rank', label: 'Rank', kind: 'count', description: 'Counts rank within one metric, since compilers count different loops.' },
+    {
+      key: 'rank',
+      label: 'Rank',
+      kind: 'count',
+      description: 'Counts rank within one metric, since compilers count different loops.',
+    },
     FUNCTION_COLUMN,
     FILE_COLUMN,
     { key: 'count', label: 'Iterations', kind: 'count' },
-    { key: 'times_median', label: 'Of median', kind: 'ratio', origin: 'derived', description: 'The count against the median of all functions that were examined.' },
+    {
+      key: 'times_median',
+      label: 'Of median',
+      kind: 'ratio',
+      origin: 'derived',
+      description: 'The count against the median of all functions that were examined.',
+    },
     { key: 'pass', label: 'Pass', kind: 'word' },
     { key: 'metric', label: 'Metric', kind: 'text' },
     { key: 'origin', label: 'Origin', kind: 'word' },

@@ -12,7 +12,9 @@ async function unitMemory(reader: SessionReader, unit: number): Promise<MemorySe
      GROUP BY (at_us - start_us) * ${MAX_POINTS} // greatest(wall_us, 1) ORDER BY atUs`,
     { unit },
   );
-  return samples.length === 0 ? [] : [{ name: 'Memory', points: samples.map(({ atUs, bytes }) => [atUs, bytes]) }];
+  return samples.length === 0
+    ? []
+    : [{ name: 'Memory', points: samples.map(({ atUs, bytes }) => [atUs, bytes]) }];
 }
 
 /**

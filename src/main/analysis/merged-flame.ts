@@ -2,7 +2,10 @@ import type { FlameSlice, Frame } from '../../shared/results';
 import type { SessionReader } from '../session/session-reader';
 import { type FlameRequest, type Viewport, viewportOf } from './viewport';
 
-export interface CallPath extends Pick<Frame, 'name' | 'category' | 'count' | 'selfUs' | 'memoryBytes' | 'durUs'> {
+export interface CallPath extends Pick<
+  Frame,
+  'name' | 'category' | 'count' | 'selfUs' | 'memoryBytes' | 'durUs'
+> {
   path: number;
   parent: number | null;
 }
@@ -34,7 +37,19 @@ export function layOutLeftHeavy(paths: readonly CallPath[]): Frame[] {
   for (const { path: parent, row, startUs: leftUs } of queue) {
     let startUs = leftUs;
     for (const { path, name, category, count, selfUs, memoryBytes, durUs } of children.get(parent) ?? []) {
-      frames.push({ row, startUs, durUs, name, category, count, selfUs, memoryBytes, function: null, detail: null, bundled: false });
+      frames.push({
+        row,
+        startUs,
+        durUs,
+        name,
+        category,
+        count,
+        selfUs,
+        memoryBytes,
+        function: null,
+        detail: null,
+        bundled: false,
+      });
       queue.push({ path, row: row + 1, startUs });
       startUs += durUs;
     }

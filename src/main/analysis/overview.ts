@@ -1,7 +1,6 @@
 import { UserError } from '../../shared/errors';
 import type { Failure, LaneBar, SessionSummary, UnitDetails } from '../../shared/results';
 import { PHASES } from '../../shared/vocabulary';
-import { isInLibrary } from '../session/library';
 import type { SessionReader } from '../session/session-reader';
 import { UNIT_NAMES } from './table-definition';
 
@@ -16,7 +15,9 @@ export async function summarise(reader: SessionReader): Promise<SessionSummary> 
       SELECT max(start_us + wall_us) - min(start_us) AS elapsedUs,
         sum(wall_us) FILTER (status = 'ok') AS wallUs, sum(cpu_us) FILTER (status = 'ok') AS cpuUs
       FROM units`),
-    reader.all<SessionSummary['phases'][number]>('SELECT phase, sum(dur_us) AS us FROM stored.unit_phases GROUP BY phase'),
+    reader.all<SessionSummary['phases'][number]>(
+      'SELECT phase, sum(dur_us) AS us FROM stored.unit_phases GROUP BY phase',
+    ),
     reader.all<NonNullable<SessionSummary['peak']>>(`
       SELECT peak_rss_bytes AS bytes, file FROM ${UNIT_NAMES} WHERE bytes IS NOT NULL ORDER BY bytes DESC, unit LIMIT 1`),
     reader.all<Failure>(`
@@ -29,7 +30,6 @@ export async function summarise(reader: SessionReader): Promise<SessionSummary> 
   return {
     path: reader.folder,
     manifest: reader.manifest,
-    inLibrary: isInLibrary(reader.folder),
     ...times!,
     phases: phases.sort((a, b) => PHASES.indexOf(a.phase) - PHASES.indexOf(b.phase)),
     peak: peak ?? null,

@@ -17,7 +17,10 @@ export interface TableOptions {
   counter?: string;
 }
 
-export type DefineTable = (reader: SessionReader, options: TableOptions) => TableDefinition | Promise<TableDefinition>;
+export type DefineTable = (
+  reader: SessionReader,
+  options: TableOptions,
+) => TableDefinition | Promise<TableDefinition>;
 
 /** Each unit's file as tables name it: with its project in a suite, and its output where one file is compiled twice. */
 export const UNIT_NAMES = `(

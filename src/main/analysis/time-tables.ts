@@ -11,8 +11,10 @@ import {
   UNIT_NAMES,
 } from './table-definition';
 
-const usesGcc = ({ manifest }: SessionReader): boolean => manifest.compilers.some(({ family }) => family === 'gcc');
-const usesLlvm = ({ manifest }: SessionReader): boolean => manifest.compilers.some(({ family }) => family !== 'gcc');
+const usesGcc = ({ manifest }: SessionReader): boolean =>
+  manifest.compilers.some(({ family }) => family === 'gcc');
+const usesLlvm = ({ manifest }: SessionReader): boolean =>
+  manifest.compilers.some(({ family }) => family !== 'gcc');
 
 const phaseColumn = (phase: Phase): Column => ({
   key: `${phase}_us`,
@@ -31,18 +33,41 @@ const HEAP_COLUMN: Column = {
 
 export const files: DefineTable = (reader) => {
   const phases = PHASES.filter(
-    (phase) => phase === 'frontend' || (phase === 'optimizer_and_backend' ? usesGcc(reader) : usesLlvm(reader)),
+    (phase) =>
+      phase === 'frontend' || (phase === 'optimizer_and_backend' ? usesGcc(reader) : usesLlvm(reader)),
   );
   const absence = reasons(reader, ({ topic }) => topic === 'memory');
-  const memoryOrigin = reader.manifest.compilers.every(({ family }) => family === 'embedded') ? 'sampled' : 'reported';
+  const memoryOrigin = reader.manifest.compilers.every(({ family }) => family === 'embedded')
+    ? 'sampled'
+    : 'reported';
   return {
     columns: [
       FILE_COLUMN,
       { key: 'status', label: 'Status', kind: 'word' },
-      { key: 'wall_us', label: 'Wall time', kind: 'us', origin: 'sampled', description: 'From start to exit, with the cost of tracing.' },
-      { key: 'cpu_us', label: 'CPU time', kind: 'us', origin: 'reported', description: 'User and system time, child processes included.', absence },
+      {
+        key: 'wall_us',
+        label: 'Wall time',
+        kind: 'us',
+        origin: 'sampled',
+        description: 'From start to exit, with the cost of tracing.',
+      },
+      {
+        key: 'cpu_us',
+        label: 'CPU time',
+        kind: 'us',
+        origin: 'reported',
+        description: 'User and system time, child processes included.',
+        absence,
+      },
       ...phases.map(phaseColumn),
-      { key: 'peak_rss_bytes', label: 'Peak memory', kind: 'bytes', origin: memoryOrigin, description: "The most resident memory of the compile's largest process.", absence },
+      {
+        key: 'peak_rss_bytes',
+        label: 'Peak memory',
+        kind: 'bytes',
+        origin: memoryOrigin,
+        description: "The most resident memory of the compile's largest process.",
+        absence,
+      },
       { key: 'object_bytes', label: 'Object size', kind: 'bytes', origin: 'derived' },
     ],
     sql: `
@@ -55,7 +80,19 @@ export const files: DefineTable = (reader) => {
   };
 };
 
-function timerTable(reader: SessionReader, label: string, categories: Category[], sortKey: string): ReturnType<DefineTable> {
+export const peaks: DefineTable = async (reader, options) => {
+  const table = await files(reader, options);
+  const shown = ['file', 'status', 'peak_rss_bytes', 'wall_us', 'object_bytes'];
+  const columns = shown.flatMap((name) => table.columns.filter(({ key }) => key === name));
+  return { ...table, columns, sort: descending('peak_rss_bytes') };
+};
+
+function timerTable(
+  reader: SessionReader,
+  label: string,
+  categories: Category[],
+  sortKey: string,
+): ReturnType<DefineTable> {
   const absence = reasons(reader, ({ topic }) => topic === 'timers');
   const llvmOnly = (column: Column): Column[] => (usesLlvm(reader) ? [column] : []);
   return {
@@ -63,9 +100,28 @@ function timerTable(reader: SessionReader, label: string, categories: Category[]
       { key: 'name', label, kind: 'code' },
       { key: 'kind', label: 'Kind', kind: 'word' },
       ...(label === 'Pass' ? llvmOnly({ key: 'phase', label: 'Phase', kind: 'word' }) : []),
-      { key: 'self_us', label: 'Self time', kind: 'us', origin: 'reported', description: 'Time in it, less the passes and analyses that it ran.', absence },
-      { key: 'share', label: 'Share', kind: 'share', origin: 'derived', description: "Its self time as a part of all that the compiler's timers cover." },
-      ...llvmOnly({ key: 'total_us', label: 'Total time', kind: 'us', origin: 'reported', description: 'Time in it and in all that it ran. Recursion counts once.' }),
+      {
+        key: 'self_us',
+        label: 'Self time',
+        kind: 'us',
+        origin: 'reported',
+        description: 'Time in it, less the passes and analyses that it ran.',
+        absence,
+      },
+      {
+        key: 'share',
+        label: 'Share',
+        kind: 'share',
+        origin: 'derived',
+        description: "Its self time as a part of all that the compiler's timers cover.",
+      },
+      ...llvmOnly({
+        key: 'total_us',
+        label: 'Total time',
+        kind: 'us',
+        origin: 'reported',
+        description: 'Time in it and in all that it ran. Recursion counts once.',
+      }),
       ...llvmOnly({ key: 'count', label: 'Runs', kind: 'count', origin: 'reported', absence }),
       ...(usesGcc(reader) ? [HEAP_COLUMN] : []),
       { key: 'files', label: 'Files', kind: 'count', origin: 'derived' },
@@ -84,7 +140,8 @@ function timerTable(reader: SessionReader, label: string, categories: Category[]
 
 export const passes: DefineTable = (reader) => timerTable(reader, 'Pass', ['pass', 'analysis'], 'self_us');
 
-export const frontend: DefineTable = (reader) => timerTable(reader, 'Activity', ['frontend', 'template'], 'self_us');
+export const frontend: DefineTable = (reader) =>
+  timerTable(reader, 'Activity', ['frontend', 'template'], 'self_us');
 
 export const heap: DefineTable = (reader) =>
   timerTable(reader, 'Timer', ['frontend', 'template', 'pass', 'analysis', 'other'], 'memory_bytes');
@@ -93,7 +150,13 @@ export const functions: DefineTable = () => ({
   columns: [
     FUNCTION_COLUMN,
     FILE_COLUMN,
-    { key: 'total_us', label: 'Time', kind: 'us', origin: 'derived', description: 'Optimiser and back end together. Passes over the whole file belong to no function.' },
+    {
+      key: 'total_us',
+      label: 'Time',
+      kind: 'us',
+      origin: 'derived',
+      description: 'Optimiser and back end together. Passes over the whole file belong to no function.',
+    },
     phaseColumn('optimizer'),
     phaseColumn('backend'),
   ],

@@ -32,7 +32,11 @@ export async function timelineFlame(reader: SessionReader, request: FlameRequest
   const tracks = extents.map((extent) => {
     const firstRow = rowCount + 1;
     rowCount = firstRow + extent.rows;
-    const name = extent.includes ? 'Includes' : extent.thread === 0 ? 'Compiler' : `Thread ${extent.thread + 1}`;
+    const name = extent.includes
+      ? 'Includes'
+      : extent.thread === 0
+        ? 'Compiler'
+        : `Thread ${extent.thread + 1}`;
     return { ...extent, name, firstRow };
   });
 
@@ -57,7 +61,9 @@ export async function timelineFlame(reader: SessionReader, request: FlameRequest
     tracks: tracks.map(({ name, firstRow }) => ({ name, firstRow })),
     rowCount,
     frames: frames.map(({ thread, includes, depth, ...frame }) => {
-      const track = tracks.find((candidate) => candidate.thread === thread && candidate.includes === includes);
+      const track = tracks.find(
+        (candidate) => candidate.thread === thread && candidate.includes === includes,
+      );
       return { ...frame, row: (track?.firstRow ?? 0) + depth };
     }),
   };

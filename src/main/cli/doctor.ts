@@ -14,9 +14,17 @@ export async function doctor(workbench: Workbench): Promise<void> {
   const compilers = await workbench.compilers();
   const sections = Object.entries(TOOLCHAINS).map(([family, { reports, lacks, oldestMajorVersion }]) => {
     const found = compilers.filter((compiler) => compiler.family === family);
-    const heading = found.length > 0
-      ? grid(found.map(({ label, target, path }) => [label, target, `--compiler ${path}`, path === compilers[0]?.path ? '(default)' : '']))
-      : `${family} ${oldestMajorVersion} or later was not found: ${install(family === 'gcc' ? 'g++' : family)}\n`;
+    const heading =
+      found.length > 0
+        ? grid(
+            found.map(({ label, target, path }) => [
+              label,
+              target,
+              `--compiler ${path}`,
+              path === compilers[0]?.path ? '(default)' : '',
+            ]),
+          )
+        : `${family} ${oldestMajorVersion} or later was not found: ${install(family === 'gcc' ? 'g++' : family)}\n`;
     const facts = [...reports.map((text) => ['  reports', text]), ...lacks.map((text) => ['  lacks', text])];
     return heading + grid(facts);
   });
@@ -31,5 +39,9 @@ export async function doctor(workbench: Workbench): Promise<void> {
   const resources = meter.measuresResources
     ? 'measured'
     : 'only for the embedded LLVM: other compilers need Linux and a C compiler that builds for this machine';
-  await print([[...sections, grid([...tools, ['CPU time, memory', resources], ['Data folder', dataFolder()]])].join('\n')]);
+  await print([
+    [...sections, grid([...tools, ['CPU time, memory', resources], ['Data folder', dataFolder()]])].join(
+      '\n',
+    ),
+  ]);
 }

@@ -36,7 +36,8 @@ export async function openWindow(workbench: Workbench, path?: string): Promise<v
 
 /** Runs the window until it is closed, or gives the reason that it cannot. */
 async function runElectron(startPath: string | null): Promise<string | null> {
-  if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) return 'there is no display';
+  if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY)
+    return 'there is no display';
   const electron = await findElectron();
   if (electron === null) return "Electron's binary is not installed and could not be downloaded";
 
@@ -44,12 +45,16 @@ async function runElectron(startPath: string | null): Promise<string | null> {
   const args = [PACKAGE_ROOT, ...(process.getuid?.() === 0 ? ['--no-sandbox'] : [])];
   if (startPath !== null) args.push(`--open=${startPath}`);
   const started = Date.now();
-  const child = spawn(electron, args, { stdio: 'inherit', env: { ...process.env, ELECTRON_RUN_AS_NODE: undefined } });
+  const child = spawn(electron, args, {
+    stdio: 'inherit',
+    env: { ...process.env, ELECTRON_RUN_AS_NODE: undefined },
+  });
   let interrupted = false;
   onInterrupt(() => (interrupted = child.kill()));
   try {
     const [code, signal] = (await once(child, 'exit')) as [number | null, string | null];
-    if (code !== 0 && !interrupted && Date.now() - started < START_UP_MS) return `Electron ended at once with ${signal ?? `status ${code}`}`;
+    if (code !== 0 && !interrupted && Date.now() - started < START_UP_MS)
+      return `Electron ended at once with ${signal ?? `status ${code}`}`;
     process.exitCode = interrupted ? EXIT.interrupted : (code ?? EXIT.unusable);
     return null;
   } catch (error) {

@@ -36,7 +36,9 @@ export function createProgram(workbench: Workbench): Command {
     .description('serve the same workbench to a browser on this machine')
     .argument('[path]', 'a project folder or a session')
     .option('--port <n>', 'the port; a free one by default', wholeNumber(0, 65_535))
-    .action((path: string | undefined, { port }: { port?: number }) => serveUntilInterrupted(workbench, path, port));
+    .action((path: string | undefined, { port }: { port?: number }) =>
+      serveUntilInterrupted(workbench, path, port),
+    );
 
   program
     .command('record')
@@ -57,7 +59,11 @@ export function createProgram(workbench: Workbench): Command {
     .command('report')
     .description('write a report of a session')
     .argument('<session>')
-    .addOption(new Option('--format <format>', "by default that of the output file's extension, or text").choices(REPORT_FORMATS))
+    .addOption(
+      new Option('--format <format>', "by default that of the output file's extension, or text").choices(
+        REPORT_FORMATS,
+      ),
+    )
     .option('-o, --output <file>', 'stdout by default')
     .action((session: string, options: ReportOptions) => report(workbench, session, options));
 
@@ -67,7 +73,9 @@ export function createProgram(workbench: Workbench): Command {
     .argument('<session>')
     .argument('<sql>')
     .option('--json', 'print an array of objects')
-    .action((session: string, sql: string, { json }: { json?: boolean }) => query(workbench, session, sql, json ?? false));
+    .action((session: string, sql: string, { json }: { json?: boolean }) =>
+      query(workbench, session, sql, json ?? false),
+    );
 
   program
     .command('doctor')

@@ -22,10 +22,14 @@ interface Display {
 }
 
 function barDisplay(): Display {
-  const bars = new MultiBar({ format: '{bar} {text}', barsize: 24, clearOnComplete: true, linewrap: true }, Presets.shades_classic);
+  const bars = new MultiBar(
+    { format: '{bar} {text}', barsize: 24, clearOnComplete: true, linewrap: true },
+    Presets.shades_classic,
+  );
   const bar = bars.create(1, 0, { text: '' });
   return {
-    update: (status) => bar.update(status.stepsDone / Math.max(1, status.stepsTotal), { text: describe(status) }),
+    update: (status) =>
+      bar.update(status.stepsDone / Math.max(1, status.stepsTotal), { text: describe(status) }),
     log(text) {
       bars.log(`${text}\n`);
       bars.update();
@@ -39,7 +43,8 @@ function lineDisplay(): Display {
   let last: RecordingStatus | null = null;
   return {
     update(status) {
-      const isDue = last && status.stepsDone > last.stepsDone && status.elapsedUs - last.elapsedUs >= LOG_INTERVAL_US;
+      const isDue =
+        last && status.stepsDone > last.stepsDone && status.elapsedUs - last.elapsedUs >= LOG_INTERVAL_US;
       if (!isDue && status.stage === last?.stage) return;
       say(describe((last = status)));
     },

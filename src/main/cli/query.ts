@@ -16,7 +16,8 @@ async function* asJson({ columns, rows }: QueryResult): AsyncGenerator<string> {
   yield opening === '[' ? '[]\n' : '\n]\n';
 }
 
-const cellText = (value: Json): string => (value === null ? 'NULL' : typeof value === 'string' ? value : JSON.stringify(value));
+const cellText = (value: Json): string =>
+  value === null ? 'NULL' : typeof value === 'string' ? value : JSON.stringify(value);
 
 async function* asText({ columns, rows }: QueryResult): AsyncGenerator<string> {
   const numeric = columns.map(() => false);
@@ -31,6 +32,10 @@ async function* asText({ columns, rows }: QueryResult): AsyncGenerator<string> {
 }
 
 export const query = (workbench: Workbench, session: string, sql: string, json: boolean): Promise<void> =>
-  workbench.sessions.use(session, (reader) => reader.query(sql, (result) => print((json ? asJson : asText)(result))), {
-    repeatable: false,
-  });
+  workbench.sessions.use(
+    session,
+    (reader) => reader.query(sql, (result) => print((json ? asJson : asText)(result))),
+    {
+      repeatable: false,
+    },
+  );

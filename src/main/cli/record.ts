@@ -21,9 +21,15 @@ export interface RecordOptions {
   only?: string[];
 }
 
-export async function record(workbench: Workbench, [first = '.', ...others]: string[], options: RecordOptions): Promise<void> {
+export async function record(
+  workbench: Workbench,
+  [first = '.', ...others]: string[],
+  options: RecordOptions,
+): Promise<void> {
   if (process.argv.includes('--')) {
-    throw new UserError('Recording a build command is not supported. Have the build write a compile_commands.json, and record its folder.');
+    throw new UserError(
+      'Recording a build command is not supported. Have the build write a compile_commands.json, and record its folder.',
+    );
   }
   const defaults = defaultSettings();
   const settings = {
@@ -36,12 +42,15 @@ export async function record(workbench: Workbench, [first = '.', ...others]: str
     jobs: options.jobs ?? defaults.jobs,
     only: options.only?.filter(Boolean) ?? [],
   };
-  const destination = options.output ? { session: options.output, replace: options.force ?? false } : undefined;
+  const destination = options.output
+    ? { session: options.output, replace: options.force ?? false }
+    : undefined;
   const recording = await workbench.record([first, ...others], settings, destination);
   onInterrupt(() => void recording.cancel());
 
   const { outcome, error, session, failureCount } = await showProgress(recording);
-  if (error !== null) throw new UserError(session ? `${error}\nWhat had finished is kept in ${session}.` : error);
+  if (error !== null)
+    throw new UserError(session ? `${error}\nWhat had finished is kept in ${session}.` : error);
   if (session !== null) {
     const summary = await workbench.sessions.use(session, summarise);
     say(summaryText(summary).trimEnd());

@@ -10,7 +10,11 @@ export interface ReportOptions {
   output?: string;
 }
 
-export function report(workbench: Workbench, session: string, { format, output }: ReportOptions): Promise<void> {
+export function report(
+  workbench: Workbench,
+  session: string,
+  { format, output }: ReportOptions,
+): Promise<void> {
   const extension = extname(output ?? '').toLowerCase();
   const implied = REPORT_FORMATS.find((candidate) => `.${REPORT_WRITERS[candidate].extension}` === extension);
   return workbench.exportReport({ session, format: format ?? implied ?? 'text' }, ({ content }) =>

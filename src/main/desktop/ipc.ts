@@ -9,7 +9,8 @@ import { PAGE_URL } from './page-protocol';
 export function registerIpc(window: BrowserWindow, workbench: Workbench, api: Api): void {
   const handle = (channel: string, answer: (...args: unknown[]) => Promise<Reply<unknown>>): void =>
     ipcMain.handle(channel, ({ senderFrame }, ...args: unknown[]) => {
-      const isOurPage = senderFrame === window.webContents.mainFrame && senderFrame.url.split('#')[0] === PAGE_URL;
+      const isOurPage =
+        senderFrame === window.webContents.mainFrame && senderFrame.url.split('#')[0] === PAGE_URL;
       return isOurPage ? answer(...args) : { error: 'Only the workbench may call.' };
     });
 
@@ -18,7 +19,9 @@ export function registerIpc(window: BrowserWindow, workbench: Workbench, api: Ap
   handle(CHANNELS.chooseFolder, () =>
     toReply(async () => {
       const title = 'Open a project folder or a session';
-      return (await dialog.showOpenDialog(window, { title, properties: ['openDirectory'] })).filePaths[0] ?? null;
+      return (
+        (await dialog.showOpenDialog(window, { title, properties: ['openDirectory'] })).filePaths[0] ?? null
+      );
     }),
   );
 

@@ -19,7 +19,9 @@ export function servePage(): void {
   protocol.handle(SCHEME, async (request) => {
     // URL parsing has resolved every `..`, and the path is never decoded, so it stays inside.
     const file = join(builtPath('renderer'), new URL(request.url).pathname);
-    const response = await net.fetch(pathToFileURL(file).href).catch(() => new Response(null, { status: 404 }));
+    const response = await net
+      .fetch(pathToFileURL(file).href)
+      .catch(() => new Response(null, { status: 404 }));
     const headers = new Headers(response.headers);
     headers.set('Content-Security-Policy', CONTENT_SECURITY_POLICY);
     return new Response(response.body, { status: response.status, headers });

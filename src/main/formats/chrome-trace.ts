@@ -99,7 +99,8 @@ class TraceReader {
       this.open.set(threadId, begun);
     } else if (type === words.e) {
       const begun = this.open.get(threadId)?.pop();
-      if (begun) this.add(begun.name, begun.detail, threadId, begun.startUs, Math.max(0, timeUs - begun.startUs));
+      if (begun)
+        this.add(begun.name, begun.detail, threadId, begun.startUs, Math.max(0, timeUs - begun.startUs));
     }
   }
 

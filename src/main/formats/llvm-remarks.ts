@@ -31,7 +31,9 @@ function unquote(scalar: string): string {
   if (!scalar.startsWith('"')) return scalar;
   return scalar
     .slice(1, -1)
-    .replace(/\\(?:x(\w{2})|u(\w{4})|U(\w{8})|(.))/g, (_, ...[x, u, wide, plain]: (string | undefined)[]) =>
-      plain ?? String.fromCodePoint(Number.parseInt(x ?? u ?? wide ?? '', 16)),
+    .replace(
+      /\\(?:x(\w{2})|u(\w{4})|U(\w{8})|(.))/g,
+      (_, ...[x, u, wide, plain]: (string | undefined)[]) =>
+        plain ?? String.fromCodePoint(Number.parseInt(x ?? u ?? wide ?? '', 16)),
     );
 }

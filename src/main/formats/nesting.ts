@@ -58,7 +58,8 @@ export function nest(events: Events, track: readonly number[]): Nesting {
 function inOrderOfEnding({ startUs, durUs }: Events, track: readonly number[]): readonly number[] {
   const endGap = (a: number, b: number): number => startUs[a]! + durUs[a]! - startUs[b]! - durUs[b]!;
   const compare = (a: number, b: number): number => endGap(a, b) || durUs[a]! - durUs[b]!;
-  const follows = (a: number, b: number): boolean => compare(a, b) <= 0 || (endGap(a, b) === 0 && durUs[b] === 0);
+  const follows = (a: number, b: number): boolean =>
+    compare(a, b) <= 0 || (endGap(a, b) === 0 && durUs[b] === 0);
   const sorted = track.every((event, index) => index === 0 || follows(track[index - 1]!, event));
   return sorted ? track : track.toSorted(compare);
 }

@@ -7,7 +7,8 @@ import { messageOf, UserError } from '../../shared/errors';
 
 const CHUNK_BYTES = 1 << 20;
 
-export const readText = async (file: string): Promise<string> => new TextDecoder().decode(await readFile(file));
+export const readText = async (file: string): Promise<string> =>
+  new TextDecoder().decode(await readFile(file));
 
 export function* readChunks(file: string): Generator<Uint8Array> {
   const descriptor = openSync(file, 'r');

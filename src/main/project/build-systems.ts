@@ -22,7 +22,15 @@ export const BUILD_SYSTEMS: Record<'cmake' | 'meson', BuildSystem> = {
     projectFile: 'CMakeLists.txt',
     configure: ({ source, build, cDriver, cxxDriver, extraArgs }) => ({
       command: [
-        ...['cmake', '-S', source, '-B', build, '-DCMAKE_BUILD_TYPE=Release', '-DCMAKE_EXPORT_COMPILE_COMMANDS=ON'],
+        ...[
+          'cmake',
+          '-S',
+          source,
+          '-B',
+          build,
+          '-DCMAKE_BUILD_TYPE=Release',
+          '-DCMAKE_EXPORT_COMPILE_COMMANDS=ON',
+        ],
         ...[`-DCMAKE_C_COMPILER=${cDriver}`, `-DCMAKE_CXX_COMPILER=${cxxDriver}`],
         // With scanning on, every C++20 command names a module map that only a build would write.
         ...['-DCMAKE_CXX_SCAN_FOR_MODULES=OFF', '--no-warn-unused-cli', ...extraArgs],
@@ -37,7 +45,10 @@ export const BUILD_SYSTEMS: Record<'cmake' | 'meson', BuildSystem> = {
     configure: ({ source, build, cDriver, cxxDriver, extraArgs }) => {
       // Meson refuses a build type that is given twice in different spellings.
       const release = extraArgs.some((arg) => /^(--|-D)buildtype\b/.test(arg)) ? [] : ['--buildtype=release'];
-      return { command: ['meson', 'setup', build, source, ...release, ...extraArgs], env: { CC: cDriver, CXX: cxxDriver } };
+      return {
+        command: ['meson', 'setup', build, source, ...release, ...extraArgs],
+        env: { CC: cDriver, CXX: cxxDriver },
+      };
     },
   },
 };

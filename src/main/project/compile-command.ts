@@ -21,7 +21,11 @@ const LINKER_INPUT = /\.(o|obj|a|so(\.\d+)*|s|S)$/;
 const NO_OBJECT = new Set(['-E', '-M', '-MM', '-cc1']);
 
 /** Gives null for a command that compiles no C or C++. */
-export function parseCommand(words: readonly string[], file: string, directory: string): CompileCommand | null {
+export function parseCommand(
+  words: readonly string[],
+  file: string,
+  directory: string,
+): CompileCommand | null {
   const env: Record<string, string> = {};
   const rest = [...words];
   for (; rest.length > 1; rest.shift()) {
@@ -36,7 +40,10 @@ export function parseCommand(words: readonly string[], file: string, directory: 
   const source = resolve(directory, file);
   const all = groupOptions(expandResponseFiles(args, directory));
   const isOwnLanguage = all.some(([flag, value = '']) => flag === '-x' && /^c(\+\+)?(-header)?$/.test(value));
-  if (!(isSource(source) || isHeader(source) || isOwnLanguage) || all.some(([flag = '']) => NO_OBJECT.has(flag))) {
+  if (
+    !(isSource(source) || isHeader(source) || isOwnLanguage) ||
+    all.some(([flag = '']) => NO_OBJECT.has(flag))
+  ) {
     return null;
   }
 
@@ -46,7 +53,10 @@ export function parseCommand(words: readonly string[], file: string, directory: 
   // The source moves to the end, so a `-x` that came after it must not come to apply.
   const sourceAt = all.findIndex(isThisSource);
   const options = all.filter(
-    (option, at) => !isThisSource(option) && !isInput(option) && !(sourceAt >= 0 && at > sourceAt && option[0]?.startsWith('-x')),
+    (option, at) =>
+      !isThisSource(option) &&
+      !isInput(option) &&
+      !(sourceAt >= 0 && at > sourceAt && option[0]?.startsWith('-x')),
   );
   return {
     source,

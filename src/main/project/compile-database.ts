@@ -25,9 +25,15 @@ const entrySchema = z
 export async function findDatabases(root: string): Promise<string[]> {
   const places = ['', `${BUILD_FOLDERS}/`, `${BUILD_FOLDERS}/*/`, 'out/build/*/'];
   const options = { cwd: root, caseSensitiveMatch: false, expandDirectories: false };
-  const found = await glob(places.map((place) => place + DATABASE_NAME), options);
+  const found = await glob(
+    places.map((place) => place + DATABASE_NAME),
+    options,
+  );
   const dated = await Promise.all(
-    found.map(async (file) => ({ file, at: dirname(file) === '.' ? Infinity : (await stat(join(root, file))).mtimeMs })),
+    found.map(async (file) => ({
+      file,
+      at: dirname(file) === '.' ? Infinity : (await stat(join(root, file))).mtimeMs,
+    })),
   );
   return dated.sort((a, b) => b.at - a.at).map(({ file }) => file);
 }
@@ -54,7 +60,10 @@ export async function readDatabase(file: string): Promise<{ commands: CompileCom
     return command ? { ...command, source: physical(command.source), output: physical(command.output) } : [];
   });
   const skipped = entries.length - commands.length;
-  const notes = skipped > 0 ? [`Left out of ${DATABASE_NAME}: ${plural(skipped, 'entry', 'entries')} with no C or C++ compile.`] : [];
+  const notes =
+    skipped > 0
+      ? [`Left out of ${DATABASE_NAME}: ${plural(skipped, 'entry', 'entries')} with no C or C++ compile.`]
+      : [];
   return { commands, notes };
 }
 

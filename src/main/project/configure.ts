@@ -31,12 +31,20 @@ export async function configureProject(
   const build = join(scratch, 'build');
   const logFile = join(scratch, 'configure.log');
   const { command, env } = system.configure({ ...request, source, build });
-  const { exitCode } = await runProgram(command, { cwd: scratch, env: { ...env, TMPDIR: scratch }, logFile, signal });
+  const { exitCode } = await runProgram(command, {
+    cwd: scratch,
+    env: { ...env, TMPDIR: scratch },
+    logFile,
+    signal,
+  });
   if (exitCode !== 0) {
     const log = (await readText(logFile)).replaceAll(source, project.root).trim().split('\n');
-    throw new UserError(`${system.name} could not configure ${project.name}:\n${log.slice(-LOG_LINES_SHOWN).join('\n')}`);
+    throw new UserError(
+      `${system.name} could not configure ${project.name}:\n${log.slice(-LOG_LINES_SHOWN).join('\n')}`,
+    );
   }
   const database = join(build, DATABASE_NAME);
-  if (!existsSync(database)) throw new UserError(`${system.name} found nothing to compile in ${project.name}.`);
+  if (!existsSync(database))
+    throw new UserError(`${system.name} found nothing to compile in ${project.name}.`);
   return { ...(await readDatabase(database)), sourceRoot: source, buildRoot: build };
 }

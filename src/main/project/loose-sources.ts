@@ -5,7 +5,11 @@ import type { Option } from './options';
 const SYSTEM_HEADER =
   /^(assert|complex|ctype|endian|errno|fcntl|features|fenv|float|inttypes|limits|locale|malloc|math|memory|poll|pthread|sched|setjmp|signal|std(arg|bool|def|int|io|lib)|strings?|threads|time|unistd|wchar)\.h$/;
 
-export function looseCommands(root: string, sources: readonly string[], headers: readonly string[]): CompileCommand[] {
+export function looseCommands(
+  root: string,
+  sources: readonly string[],
+  headers: readonly string[],
+): CompileCommand[] {
   const options = [['-O2'], ...includeOptions(headers)];
   return sources.map((file) => {
     const source = join(root, file);
@@ -24,5 +28,7 @@ function includeOptions(headers: readonly string[]): Option[] {
   const depth = (folder: string): number => (folder === '.' ? 0 : folder.split('/').length);
   return [...folders]
     .sort((a, b) => depth(a) - depth(b) || a.localeCompare(b))
-    .map((folder) => (shadowing.has(folder) ? ['-iquote', folder] : [`-I${folder === '.' ? '.' : `./${folder}`}`]));
+    .map((folder) =>
+      shadowing.has(folder) ? ['-iquote', folder] : [`-I${folder === '.' ? '.' : `./${folder}`}`],
+    );
 }

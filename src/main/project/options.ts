@@ -36,7 +36,7 @@ export function expandResponseFiles(words: readonly string[], directory: string,
 
 export function groupOptions(words: readonly string[]): Option[] {
   const options: Option[] = [];
-  for (let at = 0; at < words.length; ) {
+  for (let at = 0; at < words.length;) {
     const [flag = '', value = ''] = words.slice(at, at + 2);
     // `-Xclang -include-pch -Xclang FILE` is one option of the front end.
     const length = flag === '-Xclang' && TAKES_VALUE.test(value) ? 4 : TAKES_VALUE.test(flag) ? 2 : 1;

@@ -41,7 +41,8 @@ export async function inspectProject(path: string, hasNativeCompiler: boolean): 
   const [database, ...otherDatabases] = await findDatabases(root);
   if (database !== undefined) {
     const { commands, notes: skipped } = await readDatabase(join(root, database));
-    if (commands.length === 0) throw new UserError(`${join(root, database)} has no C or C++ compile command.`);
+    if (commands.length === 0)
+      throw new UserError(`${join(root, database)} has no C or C++ compile command.`);
     notes.push(...skipped);
     if (otherDatabases.length > 0) notes.push(`Not used: ${otherDatabases.join(', ')}.`);
     const files = [...new Set(commands.map(({ source }) => displayPath(root, source)))].sort();
@@ -58,7 +59,9 @@ export async function inspectProject(path: string, hasNativeCompiler: boolean): 
       const finding = `On Record, ${system} configures a scratch copy and decides which sources are built.`;
       return { root, name, kind, finding, notes, files: sources };
     }
-    notes.push(`${projectFile} is not used, because ${missing} is not installed. Install it for the project's own flags.`);
+    notes.push(
+      `${projectFile} is not used, because ${missing} is not installed. Install it for the project's own flags.`,
+    );
   }
 
   if (sources.length === 0) {
@@ -66,5 +69,13 @@ export async function inspectProject(path: string, hasNativeCompiler: boolean): 
     throw new UserError([reason, ...notes].join(' '));
   }
   const finding = `${plural(sources.length, 'source file')}, compiled with -O2 and the project's header folders.`;
-  return { root, name, kind: 'loose', finding, notes, files: sources, commands: looseCommands(root, sources, headers) };
+  return {
+    root,
+    name,
+    kind: 'loose',
+    finding,
+    notes,
+    files: sources,
+    commands: looseCommands(root, sources, headers),
+  };
 }

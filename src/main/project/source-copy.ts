@@ -29,11 +29,14 @@ export async function copySources(root: string, mirror: string, signal: AbortSig
 
   for (let inner = root; dirname(inner) !== inner; inner = dirname(inner)) {
     const outer = dirname(inner);
-    const neighbours = (await readdir(outer).catch(() => [])).filter((name) => ![basename(inner), '.git'].includes(name));
+    const neighbours = (await readdir(outer).catch(() => [])).filter(
+      (name) => ![basename(inner), '.git'].includes(name),
+    );
     await Promise.all(neighbours.map((name) => symlink(join(outer, name), join(mirror, outer, name))));
   }
   return copy;
 }
 
 const isLeftOut = (path: string): boolean =>
-  ['.git', 'node_modules'].includes(basename(path)) || BUILD_TREE_MARKERS.some((marker) => existsSync(join(path, marker)));
+  ['.git', 'node_modules'].includes(basename(path)) ||
+  BUILD_TREE_MARKERS.some((marker) => existsSync(join(path, marker)));

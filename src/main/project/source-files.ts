@@ -13,13 +13,16 @@ export const BUILD_TREE_MARKERS = ['CMakeCache.txt', 'meson-private'];
 
 /** The project's own sources and headers, relative and sorted. Hidden folders and build trees are left out. */
 export async function scanFiles(root: string): Promise<{ sources: string[]; headers: string[] }> {
-  const paths = await glob(['**/*.{c,cc,cp,cpp,cxx,c++,h,hh,hpp,hxx,h++,inc,inl,ipp,tcc}', `**/{${BUILD_TREE_MARKERS.join()}}`], {
-    cwd: root,
-    ignore: ['**/node_modules', '**/CMakeFiles'],
-    caseSensitiveMatch: false,
-    onlyFiles: false,
-    expandDirectories: false,
-  });
+  const paths = await glob(
+    ['**/*.{c,cc,cp,cpp,cxx,c++,h,hh,hpp,hxx,h++,inc,inl,ipp,tcc}', `**/{${BUILD_TREE_MARKERS.join()}}`],
+    {
+      cwd: root,
+      ignore: ['**/node_modules', '**/CMakeFiles'],
+      caseSensitiveMatch: false,
+      onlyFiles: false,
+      expandDirectories: false,
+    },
+  );
   const buildTrees = paths
     .filter((path) => !isSource(path) && !isHeader(path) && dirname(path) !== '.')
     .map((marker) => `${dirname(marker)}/`);

@@ -5,8 +5,9 @@ import type { Driver } from './compiler-choice';
 export const projectFlags = ({ compiler }: Driver, options: readonly Option[]): string[] =>
   TOOLCHAINS[compiler.family].adapt(options);
 
-export const commandLine = (program: string, flags: readonly string[], source: string, output: string): string[] => [
-  program,
-  ...flags,
-  ...['-c', source, '-o', output],
-];
+export const commandLine = (
+  program: string,
+  flags: readonly string[],
+  source: string,
+  output: string,
+): string[] => [program, ...flags, ...['-c', source, '-o', output]];

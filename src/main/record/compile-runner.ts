@@ -48,11 +48,19 @@ export class CompileRunner {
     const logFile = logFileOf(folder);
     return driver.compiler.family === 'embedded'
       ? this.workers.run('compileEmbedded', { command, directory, logFile }, signal)
-      : this.meter.run(command, { cwd: directory, env: { ...env, ...UNCACHED_ENV, TMPDIR: folder }, logFile, signal });
+      : this.meter.run(command, {
+          cwd: directory,
+          env: { ...env, ...UNCACHED_ENV, TMPDIR: folder },
+          logFile,
+          signal,
+        });
   }
 
   async failureMessage({ driver, folder }: CompileJob, failure: string): Promise<string> {
-    const printed = await this.workers.run('readFailure', { logFile: logFileOf(folder), family: driver.compiler.family });
+    const printed = await this.workers.run('readFailure', {
+      logFile: logFileOf(folder),
+      family: driver.compiler.family,
+    });
     return printed !== '' && failure.includes('status 1.') ? printed : `${printed}\n${failure}`.trim();
   }
 
@@ -64,7 +72,10 @@ export class CompileRunner {
         const command = commandLine('clang++', flags, resourcePath('warm-up.cc'), join(folder, 'unit.o'));
         const job = { driver, command, directory: folder, env: {}, folder };
         const { failure } = await this.run(job);
-        if (failure) throw new UserError(`The embedded LLVM does not work here: ${await this.failureMessage(job, failure)}`);
+        if (failure)
+          throw new UserError(
+            `The embedded LLVM does not work here: ${await this.failureMessage(job, failure)}`,
+          );
       });
     }
   }

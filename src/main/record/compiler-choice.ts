@@ -30,8 +30,15 @@ export class CompilerChoice {
 
   static async create(settings: RecordSettings, installed: readonly Compiler[]): Promise<CompilerChoice> {
     const { compiler } = settings;
-    const chosen = compiler === null ? null : (installed.find(({ path }) => path === compiler) ?? (await identifyCompiler(compiler)));
-    return new CompilerChoice(settings, installed, chosen ?? (installed.some(isNative) ? null : EMBEDDED_LLVM));
+    const chosen =
+      compiler === null
+        ? null
+        : (installed.find(({ path }) => path === compiler) ?? (await identifyCompiler(compiler)));
+    return new CompilerChoice(
+      settings,
+      installed,
+      chosen ?? (installed.some(isNative) ? null : EMBEDDED_LLVM),
+    );
   }
 
   /** Runs the compiler that the command names, if it names one and none replaces it. */

@@ -24,4 +24,5 @@ export function readFailureMessage(logFile: string, startsReport?: (line: string
   return lines.join('\n').trim();
 }
 
-export const isMissingFile = (message: string): boolean => /file not found|no such file or directory/i.test(message);
+export const isMissingFile = (message: string): boolean =>
+  /file not found|no such file or directory/i.test(message);

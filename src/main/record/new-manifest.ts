@@ -13,7 +13,8 @@ export async function newManifest(
   startEpochUs: number,
 ): Promise<Manifest> {
   const compilers = new Map<string, Compiler>();
-  for (const { driver } of units) if ('compiler' in driver) compilers.set(driver.compiler.label, driver.compiler);
+  for (const { driver } of units)
+    if ('compiler' in driver) compilers.set(driver.compiler.label, driver.compiler);
   return {
     formatVersion: SESSION_FORMAT_VERSION,
     passlightVersion: VERSION,

@@ -8,7 +8,13 @@ import { pathWithin } from '../platform/files';
 import { targetOf } from '../project/build-systems';
 import type { CompileCommand } from '../project/compile-command';
 import { configureProject, type ProjectCommands } from '../project/configure';
-import { expandResponseFiles, groupOptions, type Option, splitWords, withoutOutputs } from '../project/options';
+import {
+  expandResponseFiles,
+  groupOptions,
+  type Option,
+  splitWords,
+  withoutOutputs,
+} from '../project/options';
 import { displayPath, type Project } from '../project/project';
 import { isSelected } from '../project/source-files';
 import { type ChosenDriver, CompilerChoice } from './compiler-choice';
@@ -51,7 +57,8 @@ export async function planRecording(
 
   for (const [index, project] of projects.entries()) {
     let found: ProjectCommands;
-    if ('commands' in project) found = { commands: project.commands, notes: [], sourceRoot: project.root, buildRoot: null };
+    if ('commands' in project)
+      found = { commands: project.commands, notes: [], sourceRoot: project.root, buildRoot: null };
     else {
       const folder = join(scratch, `project-${index}`);
       await mkdir(folder);
@@ -90,7 +97,10 @@ export async function planRecording(
   }
 
   const [first] = plan.units;
-  if (!first) throw new UserError(`The choice of files leaves out all of the ${plural(commandCount, 'compile')} found.`);
+  if (!first)
+    throw new UserError(
+      `The choice of files leaves out all of the ${plural(commandCount, 'compile')} found.`,
+    );
   if ('problem' in first.driver && plan.units.every(({ driver }) => 'problem' in driver)) {
     throw new UserError(first.driver.problem);
   }

@@ -6,13 +6,16 @@ import type { Option } from '../project/options';
 import { isHeader } from '../project/source-files';
 
 export const isPrecompiledHeader = ({ source, options }: CompileCommand): boolean =>
-  isHeader(source) || options.some((option) => /^(-x ?c(\+\+)?-header|-Xclang -emit-pch)$/.test(option.join(' ')));
+  isHeader(source) ||
+  options.some((option) => /^(-x ?c(\+\+)?-header|-Xclang -emit-pch)$/.test(option.join(' ')));
 
 /** `-include-pch` names the result itself. For `-include X`, the driver looks for `X.gch` or `X.pch`. */
 function refersTo(option: Option, directory: string, header: CompileCommand): boolean {
   const named = (): string => physical(resolve(directory, option.at(-1) ?? ''));
   if (option.includes('-include-pch')) return named() === header.output;
-  return option[0] === '-include' && /\.[gp]ch$/.test(header.output) && named() === header.output.slice(0, -4);
+  return (
+    option[0] === '-include' && /\.[gp]ch$/.test(header.output) && named() === header.output.slice(0, -4)
+  );
 }
 
 export const usesHeader = (command: CompileCommand, header: CompileCommand): boolean =>
@@ -29,7 +32,8 @@ export class PrecompiledHeaders {
     this.built.set(header, output);
     await mkdir(dirname(output));
     // gcc reads the header itself where it finds that the precompiled one does not fit.
-    if (/\.[gp]ch$/.test(output)) await writeFile(output.slice(0, -4), `#include "${header.output.slice(0, -4)}"\n`);
+    if (/\.[gp]ch$/.test(output))
+      await writeFile(output.slice(0, -4), `#include "${header.output.slice(0, -4)}"\n`);
     return output;
   }
 

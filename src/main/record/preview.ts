@@ -31,10 +31,16 @@ export async function previewRecording(
     const driver = command.driver === null || choice.replacement ? await choice.driverOf(command) : null;
     const flags =
       driver && 'compiler' in driver
-        ? [...projectFlags(driver, options), ...TOOLCHAINS[driver.compiler.family].timerFlags(settings.granularityUs)]
+        ? [
+            ...projectFlags(driver, options),
+            ...TOOLCHAINS[driver.compiler.family].timerFlags(settings.granularityUs),
+          ]
         : [...options.flat(), 'TIMER-FLAGS'];
     const program = driver && 'program' in driver ? driver.program : (command.driver ?? '');
-    return join([...environment, ...commandLine(program, flags, displayPath(project.root, command.source), OBJECT)]);
+    return join([
+      ...environment,
+      ...commandLine(program, flags, displayPath(project.root, command.source), OBJECT),
+    ]);
   };
 
   if ('commands' in project) {
@@ -51,12 +57,18 @@ export async function previewRecording(
     const { command, env } = system.configure(request);
     const environment = Object.entries(env).map((pair) => pair.join('='));
     steps.push(
-      { title: `Configure a copy with ${system.name}, which runs the project's scripts`, commands: [join([...environment, ...command])] },
+      {
+        title: `Configure a copy with ${system.name}, which runs the project's scripts`,
+        commands: [join([...environment, ...command])],
+      },
       { title: `Time each compile that ${system.name} lists`, commands: [] },
     );
   }
   if (settings.level === 'stats') {
-    steps.push({ title: 'Compile each file again, untimed, for counters and iteration counts', commands: [] });
+    steps.push({
+      title: 'Compile each file again, untimed, for counters and iteration counts',
+      commands: [],
+    });
   }
   return { matchingFiles: project.files.filter(matchesGlobs(settings.only)), steps };
 }

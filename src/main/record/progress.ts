@@ -29,7 +29,9 @@ export function estimateRemainingUs(
   const spentUs = ({ startedUs }: Step): number => (startedUs === null ? 0 : nowUs - startedUs);
   const meanUs = [...timedUs.values()].reduce((sum, us) => sum + us, 0) / timedUs.size;
   // A compile that has outlasted the mean is a long one, and its later steps will be long too.
-  const overdueUs = new Map(pending.filter((step) => step.startedUs !== null).map((step) => [step.unit, spentUs(step) * 1.5]));
+  const overdueUs = new Map(
+    pending.filter((step) => step.startedUs !== null).map((step) => [step.unit, spentUs(step) * 1.5]),
+  );
 
   let sumUs = 0;
   let longestUs = 0;
@@ -67,7 +69,8 @@ export class Progress {
   /** Replaces what was expected of a stage, as its true list of files becomes known. */
   expect(stage: keyof typeof STEP_COSTS, units: readonly { unit: number }[]): void {
     for (const key of this.pending.keys()) if (key.startsWith(stage)) this.pending.delete(key);
-    for (const { unit } of units) this.pending.set(`${stage} ${unit}`, { unit, cost: STEP_COSTS[stage], startedUs: null });
+    for (const { unit } of units)
+      this.pending.set(`${stage} ${unit}`, { unit, cost: STEP_COSTS[stage], startedUs: null });
   }
 
   /** Starts a step of the current stage, and gives the function that ends it. */
@@ -76,7 +79,11 @@ export class Progress {
     const bar: LaneBar = { lane, file, unit, startUs: this.nowUs, wallUs: 0, status: 'running' };
     const step = this.pending.get(key);
     if (step) step.startedUs = bar.startUs;
-    if (this.bars.push(bar) > MAX_BARS) this.bars.splice(this.bars.findIndex(({ status }) => status !== 'running'), 1);
+    if (this.bars.push(bar) > MAX_BARS)
+      this.bars.splice(
+        this.bars.findIndex(({ status }) => status !== 'running'),
+        1,
+      );
     return (status) => {
       Object.assign(bar, { status, wallUs: this.nowUs - bar.startUs });
       if (status === 'ok') this.timedUs.set(unit, bar.wallUs);
@@ -107,7 +114,9 @@ export class Progress {
       elapsedUs: nowUs,
       remainingUs: estimateRemainingUs(this.pending.values(), this.timedUs, lanes, nowUs),
       lanes,
-      bars: this.bars.map((bar) => (bar.status === 'running' ? { ...bar, wallUs: nowUs - bar.startUs } : { ...bar })),
+      bars: this.bars.map((bar) =>
+        bar.status === 'running' ? { ...bar, wallUs: nowUs - bar.startUs } : { ...bar },
+      ),
       failureCount,
       failures: [...this.failures],
       ...this.ending,

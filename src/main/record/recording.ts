@@ -49,7 +49,9 @@ export class Recording {
     this.ended = this.inScratch().then(
       () => this.end('complete', null),
       (error: unknown) =>
-        error === this.cancellation.signal.reason ? this.end('cancelled', null) : this.end('error', messageOf(error)),
+        error === this.cancellation.signal.reason
+          ? this.end('cancelled', null)
+          : this.end('error', messageOf(error)),
     );
   }
 
@@ -93,7 +95,9 @@ export class Recording {
     const meter = await createProcessMeter(hostCompilers.map(({ path }) => path));
     const runner = new CompileRunner(meter, this.workers, scratch, signal);
     const drivers = units.map(({ driver }) => driver);
-    const embedded = drivers.find((driver): driver is Driver => 'compiler' in driver && !isNative(driver.compiler));
+    const embedded = drivers.find(
+      (driver): driver is Driver => 'compiler' in driver && !isNative(driver.compiler),
+    );
     if (embedded) await runner.warmUp(embedded);
 
     // A session that is to be replaced survives everything that can go wrong above.
@@ -101,7 +105,8 @@ export class Recording {
     const writer = await SessionWriter.create(session, manifest, replace);
     progress.session = session;
     for (const text of notes) writer.note({ topic: 'project', text });
-    for (const { family } of manifest.compilers) for (const note of TOOLCHAINS[family].caveats) writer.note(note);
+    for (const { family } of manifest.compilers)
+      for (const note of TOOLCHAINS[family].caveats) writer.note(note);
     if (native.length > 0 && !meter.measuresResources) writer.note({ topic: 'memory', text: NO_METER });
 
     const recorder = new UnitRecorder(settings, runner, new PrecompiledHeaders(scratch), writer, progress);
@@ -109,7 +114,8 @@ export class Recording {
       await runStages(units, { level: settings.level, recorder, writer, progress, signal });
     } catch (error) {
       if (settings.level === 'stats') {
-        if (progress.stage !== 'replaying') writer.note({ topic: 'counters', text: `${ENDED_EARLY} counters.` });
+        if (progress.stage !== 'replaying')
+          writer.note({ topic: 'counters', text: `${ENDED_EARLY} counters.` });
         writer.note({ topic: 'iterations', text: `${ENDED_EARLY} iteration counts.` });
       }
       progress.stage = 'saving';

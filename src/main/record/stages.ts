@@ -30,7 +30,10 @@ export async function runStages(units: readonly PlannedUnit[], stages: Stages): 
   } else {
     for (const topic of ['counters', 'iterations'] as const) {
       const what = topic === 'counters' ? 'counters for each function' : 'iteration counts';
-      writer.note({ topic, text: `The time level collects no ${what}. Record at the stats level to get them.` });
+      writer.note({
+        topic,
+        text: `The time level collects no ${what}. Record at the stats level to get them.`,
+      });
     }
   }
 
@@ -72,7 +75,11 @@ const isReplayable = (unit: PlannedUnit): boolean =>
 const chooseReplays = <T extends PlannedUnit>(ranked: readonly T[]): T[] =>
   ranked.filter(isReplayable).filter((unit, rank) => rank < replayQuota(unit));
 
-function noteUnreplayed(timed: readonly TimedUnit[], replayed: readonly TimedUnit[], writer: SessionWriter): void {
+function noteUnreplayed(
+  timed: readonly TimedUnit[],
+  replayed: readonly TimedUnit[],
+  writer: SessionWriter,
+): void {
   const topic = 'iterations';
   const candidates = timed.filter(isReplayable).length;
   if (replayed.length < candidates) {
@@ -81,6 +88,9 @@ function noteUnreplayed(timed: readonly TimedUnit[], replayed: readonly TimedUni
   }
   for (const unit of timed) {
     if (replayQuota(unit) === 0 || isReplayable(unit)) continue;
-    writer.note({ topic, text: 'Below -O2 LLVM runs no value numbering, so there are no iteration counts.' }, unit.file);
+    writer.note(
+      { topic, text: 'Below -O2 LLVM runs no value numbering, so there are no iteration counts.' },
+      unit.file,
+    );
   }
 }

@@ -30,7 +30,8 @@ const REPLAY_LIMIT = { atLeastUs: 120e6, timesTheCompile: 20 };
 
 const BUILD_FIRST =
   'If the build generates this file, build the project once with a compile_commands.json, then record again.';
-const GCC_MODULES = "gcc's C++ modules write into the build folder and need the build's own order, so this file was not compiled.";
+const GCC_MODULES =
+  "gcc's C++ modules write into the build folder and need the build's own order, so this file was not compiled.";
 
 /** A unit whose timed compile succeeded. */
 export interface TimedUnit extends PlannedUnit {
@@ -56,9 +57,12 @@ export class UnitRecorder {
     return this.runner.inFolder(async (folder) => {
       const { driver, command } = planned;
       const start_us = this.progress.nowUs;
-      if ('problem' in driver) return this.saveUnit(planned, { lane, start_us, status: 'failed', message: driver.problem });
+      if ('problem' in driver)
+        return this.saveUnit(planned, { lane, start_us, status: 'failed', message: driver.problem });
 
-      const output = isPrecompiledHeader(command) ? await this.headers.reserveOutput(command) : join(folder, 'unit.o');
+      const output = isPrecompiledHeader(command)
+        ? await this.headers.reserveOutput(command)
+        : join(folder, 'unit.o');
       const timerFlags = TOOLCHAINS[driver.compiler.family].timerFlags(this.settings.granularityUs);
       const job = this.job(planned, driver, folder, output, timerFlags);
       const row = { lane, start_us, compiler: driver.compiler.label, command: joinWords(job.command) };
@@ -70,11 +74,21 @@ export class UnitRecorder {
         execution = await this.runner.run(job);
       } catch (error) {
         const status = this.runner.signal.aborted ? 'cancelled' : 'failed';
-        return this.saveUnit(planned, { ...row, status, message: status === 'failed' ? messageOf(error) : null });
+        return this.saveUnit(planned, {
+          ...row,
+          status,
+          message: status === 'failed' ? messageOf(error) : null,
+        });
       }
       const compile = this.finished(planned, job, execution);
       const { wallUs, cpuUs, peakBytes, failure, samples } = execution;
-      const measured = { ...row, start_us: compile.startUs, wall_us: wallUs, cpu_us: cpuUs, peak_rss_bytes: peakBytes };
+      const measured = {
+        ...row,
+        start_us: compile.startUs,
+        wall_us: wallUs,
+        cpu_us: cpuUs,
+        peak_rss_bytes: peakBytes,
+      };
       if (failure !== null) {
         const printed = await this.runner.failureMessage(job, failure);
         const hint = planned.project.kind !== 'loose' && isMissingFile(printed) ? `\n\n${BUILD_FIRST}` : '';
@@ -82,7 +96,9 @@ export class UnitRecorder {
       }
 
       // A compile that has finished is kept even if the recording is cancelled now, so this takes no signal.
-      const tables = await this.collect(planned, 'timers', 'Timers', () => this.runner.workers.run('readTimers', compile));
+      const tables = await this.collect(planned, 'timers', 'Timers', () =>
+        this.runner.workers.run('readTimers', compile),
+      );
       const object_bytes = (await stat(output).catch(() => null))?.size;
       await this.saveUnit(planned, { ...measured, status: 'ok', object_bytes }, samples, tables);
       return { status: 'ok', timed: { ...planned, driver, wallUs, optimizerUs: optimizerTime(tables) } };
@@ -91,8 +107,11 @@ export class UnitRecorder {
 
   async count(unit: TimedUnit): Promise<void> {
     const tables = await this.collect(unit, 'counters', 'Counters', () =>
-      this.recompile(unit, 'unit.o', (output) => TOOLCHAINS[unit.driver.compiler.family].counterFlags(output), (job, execution) =>
-        this.runner.workers.run('readCounters', this.finished(unit, job, execution)),
+      this.recompile(
+        unit,
+        'unit.o',
+        (output) => TOOLCHAINS[unit.driver.compiler.family].counterFlags(output),
+        (job, execution) => this.runner.workers.run('readCounters', this.finished(unit, job, execution)),
       ),
     );
     await this.writer.commit(tables);
@@ -102,24 +121,39 @@ export class UnitRecorder {
     const { compiler } = unit.driver;
     const limitUs = Math.max(REPLAY_LIMIT.atLeastUs, unit.wallUs * REPLAY_LIMIT.timesTheCompile);
     const tables = await this.collect(unit, 'iterations', 'Iteration counts', () =>
-      this.recompile(unit, 'unit.bc', () => UNOPTIMISED_IR_FLAGS, async (job) => {
-        const replay = {
-          unit: unit.unit,
-          bitcode: job.output,
-          target: isNative(compiler) ? await effectiveTarget(job) : compiler.target,
-          optimisationFlag: optimisationFlag(job.flags),
-          keepStatistics: !isNative(compiler),
-        };
-        const timeout = AbortSignal.timeout(Math.round(limitUs / 1000));
-        return this.runner.workers.run('replay', replay, AbortSignal.any([this.runner.signal, timeout])).catch((error: unknown) => {
-          throw timeout.aborted ? new Error(`the replay passed its limit of ${formatRoughDuration(limitUs)}`) : error;
-        });
-      }),
+      this.recompile(
+        unit,
+        'unit.bc',
+        () => UNOPTIMISED_IR_FLAGS,
+        async (job) => {
+          const replay = {
+            unit: unit.unit,
+            bitcode: job.output,
+            target: isNative(compiler) ? await effectiveTarget(job) : compiler.target,
+            optimisationFlag: optimisationFlag(job.flags),
+            keepStatistics: !isNative(compiler),
+          };
+          const timeout = AbortSignal.timeout(Math.round(limitUs / 1000));
+          return this.runner.workers
+            .run('replay', replay, AbortSignal.any([this.runner.signal, timeout]))
+            .catch((error: unknown) => {
+              throw timeout.aborted
+                ? new Error(`the replay passed its limit of ${formatRoughDuration(limitUs)}`)
+                : error;
+            });
+        },
+      ),
     );
     await this.writer.commit(tables);
   }
 
-  private job({ command }: PlannedUnit, driver: Driver, folder: string, output: string, ownFlags: string[]): Job {
+  private job(
+    { command }: PlannedUnit,
+    driver: Driver,
+    folder: string,
+    output: string,
+    ownFlags: string[],
+  ): Job {
     const flags = projectFlags(driver, this.headers.redirect(command));
     const words = commandLine(driver.program, [...flags, ...ownFlags], command.source, output);
     return { driver, command: words, directory: command.directory, env: command.env, folder, flags, output };
@@ -183,11 +217,24 @@ export class UnitRecorder {
   ): Promise<{ status: UnitStatus }> {
     const { status } = row;
     // A configured project is compiled from a copy, which is gone by the time anyone reads this.
-    const [command, message] = [row.command, row.message].map((text) => text?.replaceAll(sourceRoot, project.root));
+    const [command, message] = [row.command, row.message].map((text) =>
+      text?.replaceAll(sourceRoot, project.root),
+    );
     const batch = new RowBatch();
-    const identity = { unit, key, run: 0, project: project.name, target, file, output, host: hostname(), kind: 'compile' };
+    const identity = {
+      unit,
+      key,
+      run: 0,
+      project: project.name,
+      target,
+      file,
+      output,
+      host: hostname(),
+      kind: 'compile',
+    };
     batch.add('units', { ...identity, ...row, command, message });
-    for (const [afterUs, rss_bytes] of samples) batch.add('memory', { unit, at_us: row.start_us + afterUs, rss_bytes });
+    for (const [afterUs, rss_bytes] of samples)
+      batch.add('memory', { unit, at_us: row.start_us + afterUs, rss_bytes });
     await this.writer.commit([...batch.pack(), ...tables], (units) => {
       if (status === 'failed') units.failed++;
       if (status !== 'ok') return;
@@ -200,12 +247,17 @@ export class UnitRecorder {
 }
 
 function whyNotCompiled({ driver, flags, directory }: Job): string | null {
-  if (!existsSync(directory)) return `The command's folder ${directory} does not exist. Configure the build again.`;
-  return driver.compiler.family === 'gcc' && flags.some((flag) => /^-fmodules(-ts)?$/.test(flag)) ? GCC_MODULES : null;
+  if (!existsSync(directory))
+    return `The command's folder ${directory} does not exist. Configure the build again.`;
+  return driver.compiler.family === 'gcc' && flags.some((flag) => /^-fmodules(-ts)?$/.test(flag))
+    ? GCC_MODULES
+    : null;
 }
 
 async function effectiveTarget({ driver, flags, directory }: Job): Promise<string> {
-  const { stdout } = await runProgram([driver.program, ...flags, '-print-effective-triple'], { cwd: directory });
+  const { stdout } = await runProgram([driver.program, ...flags, '-print-effective-triple'], {
+    cwd: directory,
+  });
   return stdout.trim() || driver.compiler.target;
 }
 

@@ -57,7 +57,15 @@ export async function replayNewGvn(replay: Replay, rows: UnitRows): Promise<void
   const { failure } = await runLlvm(
     [
       ...['clang', replay.optimisationFlag, '-c', '-emit-llvm', `--target=${replay.target}`, replay.bitcode],
-      ...['-o', output, '-mllvm', '-enable-newgvn', '-mllvm', '-opt-bisect-limit=-1', ...statisticsFlags(output)],
+      ...[
+        '-o',
+        output,
+        '-mllvm',
+        '-enable-newgvn',
+        '-mllvm',
+        '-opt-bisect-limit=-1',
+        ...statisticsFlags(output),
+      ],
     ],
     {
       onOutput(bytes, memory) {
@@ -70,7 +78,13 @@ export async function replayNewGvn(replay: Replay, rows: UnitRows): Promise<void
   if (failure !== null) throw new Error(shorten(message, 200) || failure);
 
   for (const [symbol, count] of counts) {
-    rows.addIterations({ symbol: plainSymbol(symbol), pass: 'NewGVN', metric: METRIC, count, origin: 'replayed' });
+    rows.addIterations({
+      symbol: plainSymbol(symbol),
+      pass: 'NewGVN',
+      metric: METRIC,
+      count,
+      origin: 'replayed',
+    });
   }
   if (!replay.keepStatistics) return;
   // The other groups repeat what the real compile reported, but for another pipeline.

@@ -10,7 +10,9 @@ const EXTRA_FIELDS = ['unit', 'symbol', 'category', 'units_covered', 'units_tota
 
 const fieldsOf = (row: Row, columns: readonly Column[]): Row =>
   Object.fromEntries(
-    [...columns.map(({ key }) => key), ...EXTRA_FIELDS].filter((key) => key in row).map((key) => [key, row[key] ?? null]),
+    [...columns.map(({ key }) => key), ...EXTRA_FIELDS]
+      .filter((key) => key in row)
+      .map((key) => [key, row[key] ?? null]),
   );
 
 export async function* jsonReport(reader: SessionReader): AsyncGenerator<string> {

@@ -15,14 +15,21 @@ const WIDEST_CELL = 70;
 
 export function summaryText({ manifest, elapsedUs, wallUs, cpuUs, peak, phases }: SessionSummary): string {
   const { planned, ok, failed } = manifest.units;
-  const duration = (label: string, us: number | null): string[][] => (us === null ? [] : [[label, formatDuration(us)]]);
+  const duration = (label: string, us: number | null): string[][] =>
+    us === null ? [] : [[label, formatDuration(us)]];
   return grid([
     ['Session', `${manifest.name} (${manifest.state})`],
     ['Recorded', `${manifest.startedAt} on ${manifest.host.name}`],
-    ...manifest.projects.map(({ root, gitCommit }) => ['Project', gitCommit ? `${root} at ${gitCommit.slice(0, 12)}` : root]),
+    ...manifest.projects.map(({ root, gitCommit }) => [
+      'Project',
+      gitCommit ? `${root} at ${gitCommit.slice(0, 12)}` : root,
+    ]),
     ...manifest.compilers.map(({ label, target }) => ['Compiler', `${label} for ${target}`]),
     ['Level', [manifest.options.level, manifest.options.flags].filter(Boolean).join(', with ')],
-    ['Files', `${formatCount(ok)} of ${formatCount(planned)} compiled${failed > 0 ? `, ${formatCount(failed)} failed` : ''}`],
+    [
+      'Files',
+      `${formatCount(ok)} of ${formatCount(planned)} compiled${failed > 0 ? `, ${formatCount(failed)} failed` : ''}`,
+    ],
     ...duration('Elapsed', elapsedUs),
     ...duration('Compile time', wallUs),
     ...phases.flatMap(({ phase, us }) => duration(`  ${PHASE_LABELS[phase]}`, us)),
@@ -37,12 +44,21 @@ export async function* textReport(reader: SessionReader): AsyncGenerator<string>
   if (summary.manifest.userNotes) yield `\n${printable(summary.manifest.userNotes)}\n`;
 
   for (const { table, title } of SECTIONS) {
-    const page = await tablePage(reader, { table, offset: 0, limit: table === 'statTotals' ? ALL_TOTALS : TOP_ROWS });
+    const page = await tablePage(reader, {
+      table,
+      offset: 0,
+      limit: table === 'statTotals' ? ALL_TOTALS : TOP_ROWS,
+    });
     if (page.rowCount === 0) continue;
     const columns = page.columns.filter(({ key }) => page.rows.some((row) => row[key] !== null));
-    const cells = page.rows.map((row) => columns.map((column) => shorten(formatCell(row[column.key], column), WIDEST_CELL)));
+    const cells = page.rows.map((row) =>
+      columns.map((column) => shorten(formatCell(row[column.key], column), WIDEST_CELL)),
+    );
     yield `\n${title}${page.rowCount > cells.length ? ` (${cells.length} of ${formatCount(page.rowCount)})` : ''}\n`;
-    yield grid([columns.map(({ label }) => label), ...cells], columns.map((column) => quantityOf(column) !== null));
+    yield grid(
+      [columns.map(({ label }) => label), ...cells],
+      columns.map((column) => quantityOf(column) !== null),
+    );
   }
 
   for (const { file, message } of summary.failures) yield printable(`\nFailed: ${file}\n${message}\n`);

@@ -44,7 +44,8 @@ export async function serve(workbench: Workbench, startPath: string | null, port
     for (const [name, value] of Object.entries(HEADERS)) response.setHeader(name, value);
     const { host = '', origin } = request.headers;
     if (!LOOPBACK_HOST.test(host)) return refuse(response, 403, 'Passlight answers only to localhost.');
-    if (origin !== undefined && origin !== `http://${host}`) return refuse(response, 403, 'Passlight answers only to its own page.');
+    if (origin !== undefined && origin !== `http://${host}`)
+      return refuse(response, 403, 'Passlight answers only to its own page.');
     const given = Buffer.from(request.url ?? '').subarray(0, prefix.length);
     if (given.length < prefix.length || !timingSafeEqual(given, prefix)) {
       return refuse(response, 403, 'Open the whole address that passlight serve printed.');
@@ -59,13 +60,16 @@ export async function serve(workbench: Workbench, startPath: string | null, port
       const reply = await dispatch(api, pathname.slice('/api/'.length), await json(request));
       response.writeHead(200, { 'Content-Type': 'application/json' }).end(JSON.stringify(reply));
     } else if (pathname === '/report') {
-      await workbench.exportReport(exportRequestSchema.parse(Object.fromEntries(searchParams)), ({ suggestedName, content }) => {
-        response.writeHead(200, {
-          'Content-Type': 'application/octet-stream',
-          'Content-Disposition': `attachment; filename*=UTF-8''${encodeURIComponent(suggestedName)}`,
-        });
-        return pipeline(content, response);
-      });
+      await workbench.exportReport(
+        exportRequestSchema.parse(Object.fromEntries(searchParams)),
+        ({ suggestedName, content }) => {
+          response.writeHead(200, {
+            'Content-Type': 'application/octet-stream',
+            'Content-Disposition': `attachment; filename*=UTF-8''${encodeURIComponent(suggestedName)}`,
+          });
+          return pipeline(content, response);
+        },
+      );
     } else sendAsset(request, response, () => refuse(response, 404, 'Not found.'));
   }
 

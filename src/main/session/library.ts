@@ -8,11 +8,14 @@ import { readManifest, readSettledManifest, writeManifest } from './manifest-fil
 
 const libraryFolder = (): string => join(dataFolder(), 'sessions');
 
-export const isInLibrary = (session: string): boolean => dirname(resolve(session)) === libraryFolder();
+const isInLibrary = (session: string): boolean => dirname(resolve(session)) === libraryFolder();
 
 /** Names start with the time, so that they sort by age. */
 export function newLibraryPath(projectName: string): string {
-  const stamp = new Date().toISOString().replace(/[-:]|Z$/g, '').replace(/[T.]/g, '-');
+  const stamp = new Date()
+    .toISOString()
+    .replace(/[-:]|Z$/g, '')
+    .replace(/[T.]/g, '-');
   const slug = projectName.replace(/[^\p{L}\p{N}._-]+/gu, '-').slice(0, 40);
   return join(libraryFolder(), `${stamp}-${slug}-${randomBytes(2).toString('hex')}`);
 }
@@ -34,13 +37,17 @@ export async function listLibrary(): Promise<LibraryEntry[]> {
   );
 }
 
-export async function editSession(session: string, edits: { name: string; userNotes: string }): Promise<void> {
+export async function editSession(
+  session: string,
+  edits: { name: string; userNotes: string },
+): Promise<void> {
   await writeManifest(session, { ...(await readSettledManifest(session)), ...edits });
 }
 
 export async function deleteSession(session: string): Promise<void> {
   if (!isInLibrary(session)) throw new UserError('Only a session in the library can be deleted from here.');
   const manifest = await readManifest(session).catch(() => null);
-  if (manifest?.state === 'recording') throw new UserError('Cancel the recording before deleting its session.');
+  if (manifest?.state === 'recording')
+    throw new UserError('Cancel the recording before deleting its session.');
   await rm(session, { recursive: true, force: true });
 }

@@ -19,7 +19,8 @@ export async function isSession(folder: string): Promise<boolean> {
 
 export async function readManifest(folder: string): Promise<Manifest> {
   const file = manifestPath(folder);
-  if (!existsSync(folder)) throw new UserError(`There is no session at ${folder}: the folder does not exist.`);
+  if (!existsSync(folder))
+    throw new UserError(`There is no session at ${folder}: the folder does not exist.`);
   if (!existsSync(file)) throw new UserError(`${folder} is not a session: it has no session.json.`);
   let json: unknown;
   try {

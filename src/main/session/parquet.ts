@@ -1,4 +1,12 @@
-import { DOUBLE, type DuckDBConnection, DuckDBDataChunk, LIST, listValue, quotedString, VARCHAR } from '@duckdb/node-api';
+import {
+  DOUBLE,
+  type DuckDBConnection,
+  DuckDBDataChunk,
+  LIST,
+  listValue,
+  quotedString,
+  VARCHAR,
+} from '@duckdb/node-api';
 import duckdb from '@duckdb/node-bindings';
 import type { PackedTable } from './row-batch';
 import { columnsOf } from './schema';
@@ -18,7 +26,9 @@ export async function writeParquet(
   file: string,
 ): Promise<void> {
   const columns = columnsOf(packed.table);
-  await connection.run(`CREATE OR REPLACE TABLE staged (${columns.map(([name]) => `"${name}" DOUBLE`).join()})`);
+  await connection.run(
+    `CREATE OR REPLACE TABLE staged (${columns.map(([name]) => `"${name}" DOUBLE`).join()})`,
+  );
   await stage(connection, packed);
   const decoded = columns.map(([name, type]) => {
     const number = `nullif("${name}", 'nan'::DOUBLE)`;

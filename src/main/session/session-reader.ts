@@ -105,7 +105,8 @@ export class SessionReader {
         throw new UserError(`The table ${table} of ${this.folder} is damaged: ${cause}`);
       }
     }
-    for (const [name, sql] of Object.entries(PUBLIC_VIEWS)) await connection.run(`CREATE VIEW ${name} AS ${sql}`);
+    for (const [name, sql] of Object.entries(PUBLIC_VIEWS))
+      await connection.run(`CREATE VIEW ${name} AS ${sql}`);
   }
 
   private selectAll(table: StoredTable): string {

@@ -15,7 +15,9 @@ const EXAMPLE_FILES_PER_NOTE = 3;
 export async function checkDestination(folder: string, replace: boolean): Promise<void> {
   if (!existsSync(folder) || (await readdir(folder).catch(() => null))?.length === 0) return;
   if (!(await isSession(folder))) {
-    throw new UserError(`${folder} already exists and is not a session, so it is left alone. Choose another name.`);
+    throw new UserError(
+      `${folder} already exists and is not a session, so it is left alone. Choose another name.`,
+    );
   }
   if (!replace) throw new UserError(`${folder} already holds a session. Pass --force to replace it.`);
   await readSettledManifest(folder);
@@ -44,7 +46,9 @@ export class SessionWriter {
       throw new UserError(`Cannot create the session: ${messageOf(error)}`);
     }
     // Only the old session's own files go; a report that the user keeps beside them stays.
-    const replaced = (await isSession(folder)) ? Object.values((await readSettledManifest(folder)).tables) : [];
+    const replaced = (await isSession(folder))
+      ? Object.values((await readSettledManifest(folder)).tables)
+      : [];
     await writeManifest(folder, manifest);
     await Promise.all(replaced.flat().map((file) => rm(join(folder, file), { force: true })));
     // One thread, because the other cores belong to the compiles that are being timed.
@@ -66,7 +70,8 @@ export class SessionWriter {
   commit(tables: readonly PackedTable[], tally?: (units: Manifest['units']) => void): Promise<void> {
     return this.enqueue(async () => {
       const parts = tables.map((packed) => ({ packed, file: `${packed.table}-${this.partCount++}.parquet` }));
-      for (const { packed, file } of parts) await writeParquet(this.connection, packed, join(this.folder, file));
+      for (const { packed, file } of parts)
+        await writeParquet(this.connection, packed, join(this.folder, file));
       for (const { packed, file } of parts) (this.manifest.tables[packed.table] ??= []).push(file);
       tally?.(this.manifest.units);
       await writeManifest(this.folder, this.manifest);

@@ -1,4 +1,9 @@
-import { DuckDBTypeId, type DuckDBValueConverter, type Json, JsonDuckDBValueConverter } from '@duckdb/node-api';
+import {
+  DuckDBTypeId,
+  type DuckDBValueConverter,
+  type Json,
+  JsonDuckDBValueConverter,
+} from '@duckdb/node-api';
 
 /** DuckDB's own JSON form, except that wide integers and decimals are numbers wherever a double holds them. */
 export const toJson: DuckDBValueConverter<Json> = (value, type, converter) => {

@@ -84,7 +84,8 @@ export function addTimeline(rows: UnitRows, timeline: Timeline): void {
 }
 
 /** Includes overlap the other events, so a sum of self times stays true only without them. */
-const ownTime = (category: Category, selfUs: number): number | null => (category === 'include' ? null : selfUs);
+const ownTime = (category: Category, selfUs: number): number | null =>
+  category === 'include' ? null : selfUs;
 
 function selfTimes({ parent, coveredUs }: Track, counts: (node: number) => boolean): Float64Array {
   const selfUs = coveredUs.slice();

@@ -33,7 +33,9 @@ export async function identifyCompiler(name: string): Promise<Compiler> {
 
   // clang defines gcc's macros too, so it is tried first.
   for (const family of ['clang', 'gcc'] as const) {
-    const parts = VERSION_MACROS[family].map((macro) => new RegExp(`^#define ${macro} (\\d+)`, 'm').exec(macros)?.[1]);
+    const parts = VERSION_MACROS[family].map(
+      (macro) => new RegExp(`^#define ${macro} (\\d+)`, 'm').exec(macros)?.[1],
+    );
     if (parts[0] === undefined) continue;
     const version = parts.join('.');
     const oldest = TOOLCHAINS[family].oldestMajorVersion;
@@ -60,7 +62,8 @@ export async function discoverCompilers(): Promise<Compiler[]> {
     if (!distinct.has(key)) distinct.set(key, compiler);
   }
   // clang leads because it gives a timeline. Within a family, the system's default comes before the newest.
-  const rank = ({ family, path }: Compiler): number => (family === 'clang' ? 0 : 2) + Number(/-\d+$/.test(path));
+  const rank = ({ family, path }: Compiler): number =>
+    (family === 'clang' ? 0 : 2) + Number(/-\d+$/.test(path));
   const byRank = (a: Compiler, b: Compiler): number =>
     rank(a) - rank(b) || b.version.localeCompare(a.version, 'en', { numeric: true });
   return [...[...distinct.values()].sort(byRank), EMBEDDED_LLVM];

@@ -11,8 +11,11 @@ export function whyNoMachineCode(flags: readonly string[]): string | null {
     return 'With -flto the code is generated in the link, which is not recorded. Add -fno-lto to get its counters.';
   }
   const stop = flags.find((flag) => flag === '-emit-llvm' || flag === '-fsyntax-only');
-  return stop ? `With ${stop} no machine code is generated, so it has no counters. Remove the flag to get them.` : null;
+  return stop
+    ? `With ${stop} no machine code is generated, so it has no counters. Remove the flag to get them.`
+    : null;
 }
 
 /** Compilers name their side files after the output. */
-export const besideOutput = (output: string, ext: string): string => format({ ...parse(output), base: '', ext });
+export const besideOutput = (output: string, ext: string): string =>
+  format({ ...parse(output), base: '', ext });

@@ -32,7 +32,9 @@ export function createApi(workbench: Workbench, startPath: string | null): Api {
     },
     home: async () => ({
       samplePath: resourcePath('sample'),
-      recentProjects: (await preferences.read()).projects.map(({ root }) => root).filter((root) => existsSync(root)),
+      recentProjects: (await preferences.read()).projects
+        .map(({ root }) => root)
+        .filter((root) => existsSync(root)),
       library: await listLibrary(),
     }),
     setTheme: ({ theme }) => preferences.update(() => ({ theme })).then(done),
@@ -49,7 +51,9 @@ export function createApi(workbench: Workbench, startPath: string | null): Api {
       return { root, name, kind, finding, notes, files, compilers, defaultCompiler, settings };
     },
     forgetProject: ({ path }) =>
-      preferences.update(({ projects }) => ({ projects: projects.filter(({ root }) => root !== path) })).then(done),
+      preferences
+        .update(({ projects }) => ({ projects: projects.filter(({ root }) => root !== path) }))
+        .then(done),
     async previewRecording({ path, settings }) {
       const project = opened?.root === path ? opened : await workbench.inspect(path);
       return previewRecording(project, settings, await workbench.compilers());
@@ -69,7 +73,9 @@ export function createApi(workbench: Workbench, startPath: string | null): Api {
     unit: ({ session, unit }) => sessions.use(session, (reader) => unitDetails(reader, unit)),
     table: ({ session, ...request }) => sessions.use(session, (reader) => tablePage(reader, request)),
     flame: ({ session, layout, ...request }) =>
-      sessions.use(session, (reader) => (layout === 'timeline' ? timelineFlame : mergedFlame)(reader, request)),
+      sessions.use(session, (reader) =>
+        (layout === 'timeline' ? timelineFlame : mergedFlame)(reader, request),
+      ),
     memory: ({ session, unit }) => sessions.use(session, (reader) => memorySeries(reader, unit)),
   };
 }
@@ -78,14 +84,17 @@ export async function toReply<T>(work: () => Promise<T>): Promise<Reply<T>> {
   try {
     return { value: await work() };
   } catch (error) {
-    return { error: error instanceof z.ZodError ? `Invalid request: ${z.prettifyError(error)}` : messageOf(error) };
+    return {
+      error: error instanceof z.ZodError ? `Invalid request: ${z.prettifyError(error)}` : messageOf(error),
+    };
   }
 }
 
 /** The one way in for IPC and HTTP: nothing reaches the API unvalidated. */
 export const dispatch = (api: Api, method: unknown, input: unknown): Promise<Reply<unknown>> =>
   toReply(() => {
-    if (typeof method !== 'string' || !Object.hasOwn(INPUT_SCHEMAS, method)) throw new UserError('No such call.');
+    if (typeof method !== 'string' || !Object.hasOwn(INPUT_SCHEMAS, method))
+      throw new UserError('No such call.');
     const call = api[method as Method] as (input: unknown) => Promise<unknown>;
     return call(INPUT_SCHEMAS[method as Method].parse(input));
   });

@@ -6,7 +6,8 @@ import { resolveFolder } from '../project/project';
 import { isSession } from '../session/manifest-file';
 
 /** No shell has seen a path that is typed into the page. */
-const resolveTyped = (path: string): Promise<string> => resolveFolder(path.replace(/^~(?=\/|$)/, () => homedir()));
+const resolveTyped = (path: string): Promise<string> =>
+  resolveFolder(path.replace(/^~(?=\/|$)/, () => homedir()));
 
 export async function identifyFolder(typed: string): Promise<Destination> {
   const path = await resolveTyped(typed);

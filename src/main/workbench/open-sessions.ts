@@ -16,7 +16,11 @@ export class OpenSessions {
   private readonly entries = new Map<string, Entry>();
 
   /** Work that has already sent part of its result somewhere is not `repeatable`. */
-  async use<T>(session: string, work: (reader: SessionReader) => Promise<T>, { repeatable = true } = {}): Promise<T> {
+  async use<T>(
+    session: string,
+    work: (reader: SessionReader) => Promise<T>,
+    { repeatable = true } = {},
+  ): Promise<T> {
     const revision = await revisionOf(session);
     try {
       return await this.useRevision(session, revision, work);
@@ -32,7 +36,11 @@ export class OpenSessions {
     for (const session of this.entries.keys()) this.drop(session);
   }
 
-  private async useRevision<T>(session: string, revision: string, work: (reader: SessionReader) => Promise<T>): Promise<T> {
+  private async useRevision<T>(
+    session: string,
+    revision: string,
+    work: (reader: SessionReader) => Promise<T>,
+  ): Promise<T> {
     let entry = this.entries.get(session);
     if (entry?.revision !== revision) {
       this.drop(session);

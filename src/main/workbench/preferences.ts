@@ -61,8 +61,16 @@ export class PreferenceStore {
   /** Moves the project to the front. Without `settings`, it keeps those that it has. */
   rememberProject(root: string, settings?: RecordSettings): Promise<void> {
     return this.update(({ projects }) => {
-      const entry = { root, settings: settings ?? projects.find((project) => project.root === root)?.settings ?? null };
-      return { projects: [entry, ...projects.filter((project) => project.root !== root)].slice(0, MAX_RECENT_PROJECTS) };
+      const entry = {
+        root,
+        settings: settings ?? projects.find((project) => project.root === root)?.settings ?? null,
+      };
+      return {
+        projects: [entry, ...projects.filter((project) => project.root !== root)].slice(
+          0,
+          MAX_RECENT_PROJECTS,
+        ),
+      };
     });
   }
 }

@@ -46,7 +46,10 @@ export class Workbench {
     const others = await Promise.all(otherFolders.map((folder) => this.inspect(folder)));
     const names = [first, ...others].map(({ name }) => name);
     const repeated = names.find((name, index) => names.indexOf(name) < index);
-    if (repeated) throw new UserError(`Two folders are named ${repeated}, so a session could not tell their files apart.`);
+    if (repeated)
+      throw new UserError(
+        `Two folders are named ${repeated}, so a session could not tell their files apart.`,
+      );
 
     const installed = await this.compilers();
     if (this.recording?.status().outcome === null) {
@@ -54,7 +57,13 @@ export class Workbench {
     }
     const session = destination ? resolve(destination.session) : newLibraryPath(first.name);
     const replace = destination?.replace ?? false;
-    return (this.recording = new Recording({ projects: [first, ...others], settings, installed, session, replace }));
+    return (this.recording = new Recording({
+      projects: [first, ...others],
+      settings,
+      installed,
+      session,
+      replace,
+    }));
   }
 
   exportReport<T>({ session, format }: ExportRequest, deliver: (report: Report) => Promise<T>): Promise<T> {
@@ -63,7 +72,10 @@ export class Workbench {
       session,
       (reader) => {
         const name = reader.manifest.name.replace(/[^\p{L}\p{N}._-]+/gu, '-');
-        return deliver({ suggestedName: `${name}-report.${writer.extension}`, content: writer.write(reader) });
+        return deliver({
+          suggestedName: `${name}-report.${writer.extension}`,
+          content: writer.write(reader),
+        });
       },
       { repeatable: false },
     );

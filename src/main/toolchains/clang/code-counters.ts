@@ -9,14 +9,23 @@ const SPILL_COUNTERS = ['code.spills', 'code.fills'];
 
 /** The driver's `-fsave-optimization-record` would add debug sections to the object; this spelling does not. */
 export const remarkFlags = (output: string): string[] =>
-  ['-opt-record-file', besideOutput(output, '.yaml'), '-opt-record-passes', '^(regalloc|prologepilog|asm-printer)$'].flatMap(
-    (flag) => ['-Xclang', flag],
-  );
+  [
+    '-opt-record-file',
+    besideOutput(output, '.yaml'),
+    '-opt-record-passes',
+    '^(regalloc|prologepilog|asm-printer)$',
+  ].flatMap((flag) => ['-Xclang', flag]);
 
 export const readCodeCounters: Reader = (compile, rows) => {
   const noCode = whyNoMachineCode(compile.flags);
   if (noCode) {
-    return [{ topic: 'counters', text: noCode, counters: ['code.instructions', 'code.frame_bytes', ...SPILL_COUNTERS] }];
+    return [
+      {
+        topic: 'counters',
+        text: noCode,
+        counters: ['code.instructions', 'code.frame_bytes', ...SPILL_COUNTERS],
+      },
+    ];
   }
 
   const instructions = new Map<string, number>();

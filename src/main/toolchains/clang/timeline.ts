@@ -94,7 +94,8 @@ class Labeller {
     let id = this.functionOfDetail.get(detail);
     if (id === undefined) {
       const symbol = symbolInDetail(this.trace.strings.text(detail));
-      if (symbol !== null && !this.functionIds.has(symbol)) this.functionIds.set(symbol, this.functionIds.size);
+      if (symbol !== null && !this.functionIds.has(symbol))
+        this.functionIds.set(symbol, this.functionIds.size);
       this.functionOfDetail.set(detail, (id = symbol === null ? NO_FUNCTION : this.functionIds.get(symbol)!));
     }
     return id;
@@ -124,7 +125,11 @@ function describeDetail(trace: Trace, event: number, { directory, sourceRoot }: 
   return pathWithin(sourceRoot, header) ?? header;
 }
 
-const UNTRACED_BACKEND: Label = { name: 'Back-end passes too short to trace', category: 'pass', phase: 'backend' };
+const UNTRACED_BACKEND: Label = {
+  name: 'Back-end passes too short to trace',
+  category: 'pass',
+  phase: 'backend',
+};
 
 /** What is in LLVM's totals beyond the events of the trace. Like them, it counts outermost events only. */
 function findUntraced(trace: Trace, tracks: Track[], labels: Label[]): Timeline['untraced'] {

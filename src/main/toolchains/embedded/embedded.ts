@@ -17,7 +17,8 @@ export const EMBEDDED_LLVM: Compiler = {
   path: EMBEDDED_COMPILER,
 };
 
-const HOST_OPTION = /^(-m(?!llvm$)|--?target|--sysroot|-isysroot$|-arch$|-pthread$|-stdlib=|-f(stack-clash|cf)-protection)/;
+const HOST_OPTION =
+  /^(-m(?!llvm$)|--?target|--sysroot|-isysroot$|-arch$|-pthread$|-stdlib=|-f(stack-clash|cf)-protection)/;
 
 /** Without these, WASI's headers refuse ordinary programs that use signals, clocks or `setjmp`. */
 const PORTABILITY_FLAGS = [
@@ -25,7 +26,10 @@ const PORTABILITY_FLAGS = [
   ...['-mllvm', '-wasm-enable-sjlj'],
 ];
 
-export const statisticsFlags = (output: string): string[] => ['-Xclang', `-stats-file=${besideOutput(output, '.stats')}`];
+export const statisticsFlags = (output: string): string[] => [
+  '-Xclang',
+  `-stats-file=${besideOutput(output, '.stats')}`,
+];
 
 /** The statistics beside `output`, under their public names, with those that share a name merged. */
 export function readStatistics(output: string): Map<string, number> {
@@ -58,12 +62,16 @@ export const embedded: Toolchain = {
     },
   ],
   replayedFiles: Infinity,
-  adapt: (options) => [...clang.adapt(options.filter(([flag = '']) => !HOST_OPTION.test(flag))), ...PORTABILITY_FLAGS],
+  adapt: (options) => [
+    ...clang.adapt(options.filter(([flag = '']) => !HOST_OPTION.test(flag))),
+    ...PORTABILITY_FLAGS,
+  ],
   timerFlags: (granularityUs) => clang.timerFlags(granularityUs),
   counterFlags: (output) => [...clang.counterFlags(output), ...statisticsFlags(output)],
   readTimers: clang.readTimers,
   readCounters: (compile, rows) => {
-    for (const [name, value] of readStatistics(compile.output)) rows.addCounter(name, null, value, 'reported');
+    for (const [name, value] of readStatistics(compile.output))
+      rows.addCounter(name, null, value, 'reported');
     if (compile.peakBytes !== null) rows.addCounter('memory.arena_bytes', null, compile.peakBytes, 'sampled');
     return readCodeCounters(compile, rows);
   },

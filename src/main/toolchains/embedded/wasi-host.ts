@@ -43,7 +43,10 @@ export class WasiHost {
   ): Promise<WasiHost> {
     // Loaded here because importing node:wasi prints a warning, which only worker threads are spared.
     const { WASI } = await import('node:wasi');
-    const host = new WasiHost(new WASI({ version: 'preview1', args, preopens: { '/': '/' }, returnOnExit: true }), streams);
+    const host = new WasiHost(
+      new WASI({ version: 'preview1', args, preopens: { '/': '/' }, returnOnExit: true }),
+      streams,
+    );
     host.instance = await WebAssembly.instantiate(module, { wasi_snapshot_preview1: host.imports(onClock) });
     host.memory = host.instance.exports.memory as WebAssembly.Memory;
     return host;
@@ -72,7 +75,9 @@ export class WasiHost {
         return calls.clock_time_get!(clock, precision, result);
       },
       fd_read: (file: number, vectors: number, count: number, result: number): number =>
-        file === 0 ? this.transfer(vectors, count, result, this.takeInput) : this.flush() || calls.fd_read!(file, vectors, count, result),
+        file === 0
+          ? this.transfer(vectors, count, result, this.takeInput)
+          : this.flush() || calls.fd_read!(file, vectors, count, result),
       fd_write: (file: number, vectors: number, count: number, result: number): number =>
         this.write(file, vectors, count, result),
     };
@@ -86,7 +91,12 @@ export class WasiHost {
   }
 
   /** Calls `move` on each buffer of a read or write, and tells the program how many bytes moved. */
-  private transfer(vectors: number, count: number, result: number, move: (from: number, length: number) => number): number {
+  private transfer(
+    vectors: number,
+    count: number,
+    result: number,
+    move: (from: number, length: number) => number,
+  ): number {
     this.refreshViews();
     let moved = 0;
     for (let at = vectors >>> 0; count-- > 0; at += 8) {

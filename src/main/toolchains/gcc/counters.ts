@@ -26,13 +26,22 @@ const readFrames: Reader = ({ flags, output }, rows) => {
   const noCode = whyNoMachineCode(flags);
   if (noCode) return [{ topic: 'counters', text: noCode, counters: ['code.frame_bytes'] }];
   const sizes = [...readFrameSizes(splitLines(readChunks(besideOutput(output, '.ci'))))];
-  rows.addFunctionCounters('code.frame_bytes', new Map(sizes.map((size) => [size.symbol, size.frameBytes])), 'reported');
+  rows.addFunctionCounters(
+    'code.frame_bytes',
+    new Map(sizes.map((size) => [size.symbol, size.frameBytes])),
+    'reported',
+  );
   return [];
 };
 
 const readIterations: Reader = ({ flags, output }, rows) => {
   if (optimisationFlag(flags) === '-O0') {
-    return [{ topic: 'iterations', text: 'At -O0 gcc runs no value numbering. Record at -O2 for iteration counts.' }];
+    return [
+      {
+        topic: 'iterations',
+        text: 'At -O0 gcc runs no value numbering. Record at -O2 for iteration counts.',
+      },
+    ];
   }
   const folder = dirname(output);
   // Dump names hold the pass's number, so on a tie the earliest pass is the one named.
@@ -40,7 +49,8 @@ const readIterations: Reader = ({ flags, output }, rows) => {
   const most = new Map<string, HistogramEntry>();
   for (const dump of dumps.sort()) {
     for (const entry of readPassHistograms(splitLines(readChunks(join(folder, dump))))) {
-      if (entry.counter === VISITS && entry.value > (most.get(entry.symbol)?.value ?? 0)) most.set(entry.symbol, entry);
+      if (entry.counter === VISITS && entry.value > (most.get(entry.symbol)?.value ?? 0))
+        most.set(entry.symbol, entry);
     }
   }
   for (const { symbol, pass, value } of most.values()) {

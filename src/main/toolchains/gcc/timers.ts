@@ -8,9 +8,18 @@ import type { Reader } from '../toolchain';
 
 const CATEGORY_PATTERNS: [Category, RegExp][] = [
   ['template', /^(template instantiation|constraint )/],
-  ['frontend', /^(preprocessing|lexical analysis|parser |constant expression|name lookup|overload res|module |PCH )/],
-  ['analysis', /^(df |alias |dominance |tree PTA$|register (scan|information)$|loop analysis$|tree operand scan$)/],
-  ['other', /^(garbage collection|dump files|plugin |rest of compilation|unaccounted |varconst|initialize rtl|symout)/],
+  [
+    'frontend',
+    /^(preprocessing|lexical analysis|parser |constant expression|name lookup|overload res|module |PCH )/,
+  ],
+  [
+    'analysis',
+    /^(df |alias |dominance |tree PTA$|register (scan|information)$|loop analysis$|tree operand scan$)/,
+  ],
+  [
+    'other',
+    /^(garbage collection|dump files|plugin |rest of compilation|unaccounted |varconst|initialize rtl|symout)/,
+  ],
 ];
 
 const categoryOf = (name: string): Category =>
@@ -58,7 +67,12 @@ function addCallPaths(rows: UnitRows, { timers, total }: GccTimeReport): void {
   for (const category of new Set(timers.map(({ name }) => categoryOf(name)))) {
     const members = timers.filter(({ name }) => categoryOf(name) === category);
     const name = `${CATEGORY_LABELS[category]} timers`;
-    const group = add(root, category, { name, wallUs: sum(members, 'wallUs'), heapBytes: sum(members, 'heapBytes') }, 0);
+    const group = add(
+      root,
+      category,
+      { name, wallUs: sum(members, 'wallUs'), heapBytes: sum(members, 'heapBytes') },
+      0,
+    );
     for (const timer of members) add(group, category, timer, timer.wallUs);
   }
 }

@@ -1,0 +1,91 @@
+import type { CustomSeriesRenderItem, EChartsOption } from 'echarts';
+import { formatDuration } from '../../shared/quantities';
+import type { LaneBar } from '../../shared/results';
+import { PLOT_AREA, timeAxis, tooltipContent, tooltipStyle } from './chart-style';
+import type { Palette } from './palette';
+
+const NARROWEST_LABELLED_BAR = 44;
+
+const STATUS_LABELS: Record<LaneBar['status'], string> = {
+  ok: 'Compiled',
+  failed: 'Failed',
+  cancelled: 'Cancelled',
+  cached: 'Cached',
+  running: 'Running',
+  followUp: 'Counters or replay, untimed',
+};
+
+export const lanesChartHeight = (lanes: number): number => Math.min(420, 34 + lanes * (lanes > 8 ? 20 : 34));
+
+export function lanesChart(bars: readonly LaneBar[], lanes: number, palette: Palette): EChartsOption {
+  const { frontend, group, analysis } = palette.categories;
+  const fills = {
+    ok: frontend,
+    cached: group,
+    failed: palette.danger,
+    cancelled: group,
+    running: analysis,
+    followUp: group,
+  };
+
+  const renderItem: CustomSeriesRenderItem = ({ dataIndex }, api) => {
+    const { lane, startUs, wallUs, file, status } = bars[dataIndex]!;
+    const [left = 0, middle = 0] = api.coord([startUs, lane]);
+    const [right = 0] = api.coord([startUs + wallUs, lane]);
+    const height = ((api.size?.([0, 1]) as number[])[1] ?? 0) * 0.76;
+    const width = Math.max(1, right - left - 1);
+    const isLabelled = width >= NARROWEST_LABELLED_BAR && height >= 12;
+    return {
+      type: 'rect',
+      shape: { x: left, y: middle - height / 2, width, height, r: 3 },
+      style: { fill: fills[status] },
+      textConfig: { position: 'insideLeft', distance: 6 },
+      textContent: {
+        type: 'text',
+        style: {
+          text: isLabelled ? (file.split('/').at(-1) ?? '') : '',
+          fill: status === 'failed' ? palette.surface : palette['frame-text'],
+          font: `11px ${palette.font}`,
+          width: width - 10,
+          overflow: 'truncate',
+          ellipsis: '…',
+        },
+      },
+    };
+  };
+
+  return {
+    grid: PLOT_AREA,
+    xAxis: timeAxis(
+      palette,
+      bars.reduce((end, bar) => Math.max(end, bar.startUs + bar.wallUs), 1),
+    ),
+    yAxis: {
+      type: 'category',
+      inverse: true,
+      data: Array.from({ length: lanes }, (_, lane) => `Lane ${lane + 1}`),
+      axisLine: { show: false },
+      axisTick: { show: false },
+      axisLabel: { color: palette.muted },
+    },
+    tooltip: {
+      ...tooltipStyle(palette),
+      formatter(point) {
+        const bar = bars[[point].flat()[0]?.dataIndex ?? -1];
+        return bar
+          ? tooltipContent(bar.file, [`${STATUS_LABELS[bar.status]}: ${formatDuration(bar.wallUs)}`])
+          : '';
+      },
+    },
+    series: [
+      {
+        type: 'custom',
+        renderItem,
+        progressive: 0,
+        clip: true,
+        encode: { x: [0, 1], y: 2 },
+        data: bars.map(({ startUs, wallUs, lane }) => [startUs, startUs + wallUs, lane]),
+      },
+    ],
+  };
+}

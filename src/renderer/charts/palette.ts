@@ -1,0 +1,25 @@
+import { CATEGORIES, type Category } from '../../shared/vocabulary';
+
+const COLOURS = [
+  'surface',
+  'sunken',
+  'border',
+  'border-strong',
+  'text',
+  'muted',
+  'accent',
+  'danger',
+  'frame-text',
+] as const;
+
+/** The theme's variables as plain values, for canvases, which cannot read CSS. */
+export type Palette = Record<(typeof COLOURS)[number] | 'font', string> & {
+  categories: Record<Category, string>;
+};
+
+export function readPalette(): Palette {
+  const style = getComputedStyle(document.documentElement);
+  const read = (names: readonly string[], prefix = ''): Record<string, string> =>
+    Object.fromEntries(names.map((name) => [name, style.getPropertyValue(`--${prefix}${name}`)]));
+  return { ...read([...COLOURS, 'font']), categories: read(CATEGORIES, 'category-') } as Palette;
+}

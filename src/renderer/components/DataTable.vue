@@ -1,0 +1,238 @@
+<script setup lang="ts">
+import { ArrowDown, ArrowUp } from '@lucide/vue';
+import { useVirtualizer } from '@tanstack/vue-virtual';
+import { computed, ref, useTemplateRef, watch } from 'vue';
+import { plural, shorten } from '../../shared/quantities';
+import { type Column, formatCell, quantityOf, type Row, type Sort } from '../../shared/tables';
+import { ORIGIN_MEANINGS } from '../../shared/vocabulary';
+import EmptyState from './EmptyState.vue';
+import { type TableQuery, useTablePages } from './use-table-pages';
+
+const ROW_HEIGHT = 30;
+
+const props = defineProps<{
+  query: TableQuery;
+  label: string;
+  emptyTitle: string;
+  /** What a click on a row does. Without it, rows are not clickable. */
+  openHint?: string;
+}>();
+const emit = defineEmits<{ open: [row: Row] }>();
+
+const sort = ref<Sort | undefined>(props.query.sort);
+const { first, error, rowAt, load } = useTablePages(() => ({ ...props.query, sort: sort.value }));
+const columns = computed(() => first.value?.columns ?? []);
+
+const scroller = useTemplateRef('scroller');
+const virtualizer = useVirtualizer(
+  computed(() => ({
+    count: first.value?.rowCount ?? 0,
+    getScrollElement: () => scroller.value,
+    estimateSize: () => ROW_HEIGHT,
+    overscan: 12,
+  })),
+);
+const visible = computed(() =>
+  virtualizer.value.getVirtualItems().map(({ index, start }) => ({ index, start, row: rowAt(index) })),
+);
+watch([visible, first], () => load(visible.value.map(({ index }) => index)));
+watch([sort, () => props.query.filter], () => scroller.value?.scrollTo({ top: 0 }));
+
+function widthOf(column: Column, index: number): string {
+  if (column.kind === 'code')
+    return columns.value.findIndex(({ kind }) => kind === 'code') === index
+      ? 'minmax(200px, 3fr)'
+      : 'minmax(130px, 2fr)';
+  return column.kind === 'text'
+    ? '180px'
+    : `${Math.min(330, Math.max(column.key === 'rank' ? 70 : 92, column.label.length * 7 + 38))}px`;
+}
+const grid = computed(() => ({ gridTemplateColumns: columns.value.map(widthOf).join(' ') }));
+
+function sortBy(column: Column): void {
+  const current = first.value?.sort;
+  sort.value = {
+    key: column.key,
+    descending: current?.key === column.key ? !current.descending : quantityOf(column) !== null,
+  };
+}
+
+const directionOf = ({ key }: Column): 'ascending' | 'descending' | undefined =>
+  first.value?.sort.key !== key ? undefined : first.value.sort.descending ? 'descending' : 'ascending';
+
+const explain = ({ description, origin }: Column): string =>
+  [description, origin && `${ORIGIN_MEANINGS[origin]}.`].filter(Boolean).join('\n');
+
+function cellHint(row: Row, column: Column): string | undefined {
+  const cell = row[column.key];
+  if (typeof cell === 'number')
+    return column.kind === 'bytes' || column.kind === 'us'
+      ? `${cell} ${column.kind === 'us' ? 'µs' : 'bytes'}`
+      : undefined;
+  return cell ? shorten(cell, 1500) : (column.absence ?? 'Not measured.');
+}
+
+/** A column sorted largest first gets bars, as its first row gives their scale. */
+function barOf(row: Row, column: Column): Record<string, string> | undefined {
+  const [value, largest] = [row[column.key], first.value?.rows[0]?.[column.key]];
+  if (
+    directionOf(column) !== 'descending' ||
+    typeof value !== 'number' ||
+    typeof largest !== 'number' ||
+    largest <= 0
+  )
+    return;
+  return { '--bar': `${(value / largest) * 100}%` };
+}
+</script>
+
+<template>
+  <div class="table card">
+    <EmptyState v-if="error" title="The table cannot be shown" :text="error" />
+    <div
+      v-show="!error"
+      ref="scroller"
+      class="scroller grow"
+      role="table"
+      :aria-label="label"
+      :aria-rowcount="(first?.rowCount ?? 0) + 1"
+    >
+      <div class="head line" role="row" :style="grid">
+        <div v-for="column in columns" :key="column.key" role="columnheader" :aria-sort="directionOf(column)">
+          <button :class="{ numeric: quantityOf(column) }" :title="explain(column)" @click="sortBy(column)">
+            <span class="clip">{{ column.label }}</span>
+            <component :is="first?.sort.descending ? ArrowDown : ArrowUp" v-if="directionOf(column)" />
+          </button>
+        </div>
+      </div>
+      <EmptyState
+        v-if="first?.rowCount === 0"
+        class="none"
+        :title="query.filter ? 'Nothing matches the filter' : emptyTitle"
+      />
+      <div class="body" role="rowgroup" :style="{ height: `${virtualizer.getTotalSize()}px` }">
+        <div
+          v-for="{ index, start, row } in visible"
+          :key="index"
+          class="line"
+          :class="{ openable: openHint }"
+          role="row"
+          :aria-rowindex="index + 2"
+          :tabindex="openHint ? 0 : undefined"
+          :style="{ ...grid, top: `${start}px` }"
+          @click="row && emit('open', row)"
+          @keydown.enter="row && emit('open', row)"
+        >
+          <template v-if="row">
+            <div
+              v-for="column in columns"
+              :key="column.key"
+              role="cell"
+              class="clip"
+              :class="{
+                mono: column.kind === 'code',
+                'numeric number': quantityOf(column),
+                muted: row[column.key] === null,
+                failed: row[column.key] === 'failed' && column.key === 'status',
+              }"
+              :style="barOf(row, column)"
+              :title="cellHint(row, column)"
+            >
+              <span
+                v-if="column.key === 'kind'"
+                class="swatch"
+                :style="{ background: `var(--category-${row.category})` }"
+              />
+              {{ shorten(formatCell(row[column.key], column), 300) }}
+            </div>
+          </template>
+        </div>
+      </div>
+    </div>
+    <footer class="row muted">
+      <span class="grow">{{ first ? plural(first.rowCount, 'row') : 'Loading…' }}</span>
+      <span>{{ openHint }}</span>
+    </footer>
+  </div>
+</template>
+
+<style scoped>
+.table {
+  display: flex;
+  flex-direction: column;
+  overflow: hidden;
+}
+.scroller {
+  overflow: auto;
+}
+.line {
+  display: grid;
+  width: 100%;
+  min-width: min-content;
+}
+.head {
+  position: sticky;
+  top: 0;
+  z-index: 1;
+  border-bottom: 1px solid var(--border);
+  background: var(--surface);
+}
+.head button {
+  display: flex;
+  gap: 3px;
+  align-items: center;
+  width: 100%;
+  height: 36px;
+  padding: 0 12px;
+  color: var(--muted);
+  font-size: 12px;
+  font-weight: 600;
+}
+.head button.numeric {
+  flex-direction: row-reverse;
+  padding-left: 4px;
+}
+.head button:hover,
+.head [aria-sort] button {
+  color: var(--text);
+}
+.head svg {
+  width: 13px;
+}
+.body {
+  position: relative;
+}
+.body .line {
+  position: absolute;
+  height: 30px;
+  line-height: 29px;
+  border-bottom: 1px solid color-mix(in srgb, var(--border) 55%, transparent);
+}
+.body .line:hover {
+  background: var(--sunken);
+}
+.openable {
+  cursor: pointer;
+}
+[role='cell'] {
+  padding: 0 12px;
+}
+[role='cell'].numeric {
+  text-align: right;
+  background: linear-gradient(var(--accent-soft) 0 0) right center / var(--bar, 0) 22px no-repeat;
+}
+.failed {
+  color: var(--danger);
+}
+.swatch {
+  margin-right: 4px;
+}
+.none {
+  height: 70%;
+}
+footer {
+  padding: 6px 12px;
+  border-top: 1px solid var(--border);
+  font-size: 12px;
+}
+</style>

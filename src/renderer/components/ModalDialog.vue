@@ -1,0 +1,56 @@
+<script setup lang="ts">
+import { onMounted, ref, useTemplateRef } from 'vue';
+import { messageOf } from '../../shared/errors';
+
+const props = defineProps<{
+  title: string;
+  confirmLabel: string;
+  isDangerous?: boolean;
+  confirm: () => Promise<unknown>;
+}>();
+const emit = defineEmits<{ close: [] }>();
+
+const dialog = useTemplateRef('dialog');
+const error = ref<string | null>(null);
+onMounted(() => dialog.value?.showModal());
+
+/** A refusal is shown in the dialog, so that what the user typed is not lost. */
+async function submit(): Promise<void> {
+  try {
+    await props.confirm();
+    emit('close');
+  } catch (problem) {
+    error.value = messageOf(problem);
+  }
+}
+</script>
+
+<template>
+  <dialog ref="dialog" class="popover" :aria-label="title" @close="emit('close')">
+    <form class="stack" @submit.prevent="submit">
+      <h1>{{ title }}</h1>
+      <slot />
+      <p v-if="error" class="problem" role="alert">{{ error }}</p>
+      <footer class="row">
+        <button type="button" class="button" @click="emit('close')">Cancel</button>
+        <button class="button" :class="isDangerous ? 'danger' : 'primary'">{{ confirmLabel }}</button>
+      </footer>
+    </form>
+  </dialog>
+</template>
+
+<style scoped>
+dialog {
+  width: 520px;
+  padding: 20px;
+}
+dialog::backdrop {
+  background: rgb(10 12 18 / 45%);
+}
+h1 {
+  font-size: 16px;
+}
+footer {
+  justify-content: flex-end;
+}
+</style>

@@ -1,0 +1,102 @@
+<script setup lang="ts">
+import { computed } from 'vue';
+import { shorten } from '../../shared/quantities';
+import { formatCell, type Row, type TableId } from '../../shared/tables';
+import { useRequest } from '../use-request';
+import EmptyState from './EmptyState.vue';
+import TitledCard from './TitledCard.vue';
+
+const ROWS = 7;
+
+const props = defineProps<{
+  title: string;
+  hint?: string;
+  session: string;
+  table: TableId;
+  nameKey: string;
+  valueKey: string;
+  /** Why the list may be empty. */
+  absence?: string;
+}>();
+const emit = defineEmits<{ open: [row: Row]; more: [] }>();
+
+const { data: page, error } = useRequest('table', () => ({
+  session: props.session,
+  table: props.table,
+  sort: { key: props.valueKey, descending: true },
+  offset: 0,
+  limit: ROWS,
+}));
+
+const items = computed(() => {
+  const column = page.value?.columns.find(({ key }) => key === props.valueKey);
+  const rows = page.value?.rows.filter((row) => row[props.valueKey] !== null) ?? [];
+  const largest = Number(rows[0]?.[props.valueKey]) || 1;
+  return rows.map((row) => ({
+    row,
+    name: shorten(String(row[props.nameKey]), 500),
+    value: column ? formatCell(row[props.valueKey], column) : '',
+    bar: {
+      width: `${(Number(row[props.valueKey]) / largest) * 100}%`,
+      background: row.category ? `var(--category-${row.category})` : undefined,
+    },
+  }));
+});
+</script>
+
+<template>
+  <TitledCard :title="title" :hint="hint">
+    <template #actions>
+      <button v-if="items.length > 0" class="link" :aria-label="`${title}: see all`" @click="emit('more')">
+        See all
+      </button>
+    </template>
+    <EmptyState v-if="error || (page && items.length === 0)" title="Not measured" :text="error ?? absence" />
+    <ol v-else>
+      <li v-for="({ row, name, value, bar }, index) in items" :key="index">
+        <button :title="name" @click="emit('open', row)">
+          <span class="mono clip" :class="{ path: nameKey === 'file' }"
+            ><bdi>{{ name }}</bdi></span
+          >
+          <span class="number">{{ value }}</span>
+          <span class="track"><span class="bar" :style="bar" /></span>
+        </button>
+      </li>
+    </ol>
+  </TitledCard>
+</template>
+
+<style scoped>
+ol {
+  margin: -2px -8px 0;
+}
+li button {
+  display: grid;
+  grid-template-columns: minmax(0, 1fr) auto;
+  gap: 2px 12px;
+  align-items: baseline;
+  width: 100%;
+  padding: 3px 8px 5px;
+  border-radius: 6px;
+}
+li button:hover {
+  background: var(--sunken);
+}
+/* A path is cut at its start, since its end tells files apart. */
+.path {
+  direction: rtl;
+  text-align: left;
+}
+.track {
+  grid-column: 1 / -1;
+  height: 3px;
+  border-radius: 2px;
+  background: var(--sunken);
+}
+.bar {
+  display: block;
+  height: 100%;
+  border-radius: 2px;
+  background: var(--category-frontend);
+}
+</style>

@@ -1,0 +1,22 @@
+<script setup lang="ts">
+import type { Manifest } from '../../shared/manifest';
+import { formatCount } from '../../shared/quantities';
+
+defineProps<{ manifest: Manifest }>();
+
+const STATE_LABELS = { recording: 'Recording', cancelled: 'Cancelled', interrupted: 'Interrupted' };
+</script>
+
+<template>
+  <span v-for="{ label } in manifest.compilers" :key="label" class="badge">{{ label }}</span>
+  <span
+    v-if="manifest.state !== 'complete'"
+    class="badge"
+    :class="manifest.state === 'recording' ? 'accent' : 'warning'"
+  >
+    {{ STATE_LABELS[manifest.state] }}
+  </span>
+  <span v-if="manifest.units.failed > 0" class="badge danger"
+    >{{ formatCount(manifest.units.failed) }} failed</span
+  >
+</template>

@@ -1,0 +1,125 @@
+<script setup lang="ts">
+import {
+  Disc,
+  Flame,
+  FolderOpen,
+  LayoutDashboard,
+  Library,
+  MemoryStick,
+  Monitor,
+  Moon,
+  Repeat,
+  Sun,
+  Table2,
+  Timer,
+} from '@lucide/vue';
+import { type Component, computed } from 'vue';
+import iconUrl from '../../../resources/icon.svg';
+import { useAppearance } from '../stores/appearance';
+import { SESSION_VIEWS, type SessionView, useNavigation } from '../stores/navigation';
+import { useRecording } from '../stores/recording';
+import SegmentedChoice from './SegmentedChoice.vue';
+
+const VIEWS: Record<SessionView, { label: string; icon: Component }> = {
+  overview: { label: 'Overview', icon: LayoutDashboard },
+  flame: { label: 'Flame', icon: Flame },
+  time: { label: 'Time', icon: Timer },
+  statistics: { label: 'Statistics', icon: Table2 },
+  hotspots: { label: 'Hotspots', icon: Repeat },
+  memory: { label: 'Memory', icon: MemoryStick },
+};
+
+const THEMES = [
+  { value: 'system', label: 'System theme', icon: Monitor },
+  { value: 'light', label: 'Light theme', icon: Sun },
+  { value: 'dark', label: 'Dark theme', icon: Moon },
+] as const;
+
+const navigation = useNavigation();
+const recording = useRecording();
+const appearance = useAppearance();
+const page = computed(() => navigation.place.page);
+const current = (isHere: boolean): 'page' | undefined => (isHere ? 'page' : undefined);
+</script>
+
+<template>
+  <nav aria-label="Workbench">
+    <div class="brand row"><img :src="iconUrl" alt="" /> Passlight</div>
+    <button class="option" :aria-current="current(page === 'home')" @click="navigation.go({ page: 'home' })">
+      <Library /> Library
+    </button>
+    <button class="option" @click="navigation.chooseFolder"><FolderOpen /> Open folder</button>
+    <button
+      v-if="recording.isRunning"
+      class="option"
+      :aria-current="current(page === 'recording')"
+      @click="navigation.go({ page: 'recording' })"
+    >
+      <Disc class="live" /> <span class="grow">Recording</span>
+      <span v-if="recording.status?.stepsTotal" class="number muted"
+        >{{ recording.status.stepsDone }}/{{ recording.status.stepsTotal }}</span
+      >
+    </button>
+    <template v-if="page === 'session'">
+      <h2>Session</h2>
+      <button
+        v-for="view in SESSION_VIEWS"
+        :key="view"
+        class="option"
+        :aria-current="current(navigation.place.view === view)"
+        @click="navigation.show({ view })"
+      >
+        <component :is="VIEWS[view].icon" /> {{ VIEWS[view].label }}
+      </button>
+    </template>
+    <span class="grow" />
+    <SegmentedChoice
+      label="Theme"
+      :options="THEMES"
+      :model-value="appearance.theme"
+      @update:model-value="appearance.choose"
+    />
+  </nav>
+</template>
+
+<style scoped>
+nav {
+  display: flex;
+  flex-direction: column;
+  gap: 2px;
+  padding: 14px 10px 12px;
+  border-right: 1px solid var(--border);
+  background: var(--surface);
+}
+.brand {
+  margin: 4px 8px 16px;
+  font-size: 15px;
+  font-weight: 680;
+  letter-spacing: -0.02em;
+}
+.brand img {
+  width: 26px;
+}
+h2 {
+  margin: 18px 10px 4px;
+  color: var(--muted);
+  font-size: 11px;
+  letter-spacing: 0.05em;
+  text-transform: uppercase;
+}
+.option {
+  font-weight: 500;
+}
+.option svg {
+  color: var(--muted);
+}
+.option[aria-current],
+.option[aria-current]:hover:enabled,
+.option[aria-current] svg {
+  color: var(--accent);
+  background: var(--accent-soft);
+}
+.option svg.live {
+  color: var(--danger);
+}
+</style>

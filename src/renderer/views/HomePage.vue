@@ -1,0 +1,122 @@
+<script setup lang="ts">
+import { FlaskConical, Folder, FolderOpen, X } from '@lucide/vue';
+import { watch } from 'vue';
+import EmptyState from '../components/EmptyState.vue';
+import TitledCard from '../components/TitledCard.vue';
+import { folderName } from '../names';
+import { useNavigation } from '../stores/navigation';
+import { useRecording } from '../stores/recording';
+import { useRequest } from '../use-request';
+import { call } from '../workbench';
+import LibraryList from './LibraryList.vue';
+
+const navigation = useNavigation();
+const recording = useRecording();
+const { data: home, error, reload } = useRequest('home', () => ({}));
+watch(() => recording.isRunning, reload);
+
+async function forget(path: string): Promise<void> {
+  await call('forgetProject', { path });
+  reload();
+}
+</script>
+
+<template>
+  <div class="page">
+    <div class="stack content">
+      <header>
+        <h1>See where your compiler spends its time</h1>
+        <p class="muted">
+          Open a folder with a <span class="mono">compile_commands.json</span>, a CMake or Meson project, or
+          loose C and C++ sources. Passlight compiles it into a scratch folder and never writes to yours.
+        </p>
+        <div class="row">
+          <button class="button primary" @click="navigation.chooseFolder">
+            <FolderOpen /> Open a folder…
+          </button>
+          <button class="button" :disabled="!home" @click="home && navigation.openFolder(home.samplePath)">
+            <FlaskConical /> Try the sample project
+          </button>
+        </div>
+      </header>
+      <p v-if="error" class="problem" role="alert">{{ error }}</p>
+      <div v-if="home" class="columns">
+        <TitledCard title="Sessions">
+          <EmptyState
+            v-if="home.library.length === 0"
+            title="No sessions yet"
+            text="Each recording is saved here."
+          />
+          <LibraryList v-else :entries="home.library" @changed="reload" />
+        </TitledCard>
+        <TitledCard title="Recent projects">
+          <EmptyState
+            v-if="home.recentProjects.length === 0"
+            title="No projects yet"
+            text="Folders that you open are listed here."
+          />
+          <ul v-else>
+            <li v-for="path in home.recentProjects" :key="path" class="row">
+              <button class="option grow" :title="path" @click="navigation.openFolder(path)">
+                <Folder class="muted" />
+                <span class="project">
+                  <strong class="clip">{{ folderName(path) }}</strong>
+                  <span class="muted clip">{{ path }}</span>
+                </span>
+              </button>
+              <button
+                class="icon-button"
+                :aria-label="`Forget ${folderName(path)}`"
+                title="Forget"
+                @click="forget(path)"
+              >
+                <X />
+              </button>
+            </li>
+          </ul>
+        </TitledCard>
+      </div>
+    </div>
+  </div>
+</template>
+
+<style scoped>
+.content {
+  max-width: 1100px;
+  margin: 0 auto;
+}
+header {
+  display: grid;
+  gap: 12px;
+  padding: 36px 0 22px;
+}
+h1 {
+  font-size: 27px;
+  letter-spacing: -0.025em;
+}
+header p {
+  max-width: 620px;
+  margin-bottom: 6px;
+  font-size: 14px;
+}
+.columns {
+  display: grid;
+  grid-template-columns: minmax(0, 2fr) minmax(0, 1fr);
+  gap: 14px;
+  align-items: start;
+}
+ul {
+  margin: 0 -8px;
+}
+li.row {
+  gap: 0;
+}
+.project {
+  display: grid;
+  font-size: 12px;
+}
+.project strong {
+  font-size: 13px;
+  font-weight: 600;
+}
+</style>

@@ -1,0 +1,127 @@
+<script setup lang="ts">
+import { Square } from '@lucide/vue';
+import { computed } from 'vue';
+import { formatCount, formatRoughDuration } from '../../shared/quantities';
+import { type RecordingStatus, STAGE_LABELS } from '../../shared/results';
+import EChart from '../charts/EChart.vue';
+import { lanesChart, lanesChartHeight } from '../charts/lanes-chart';
+import FailureList from '../components/FailureList.vue';
+import TitledCard from '../components/TitledCard.vue';
+import { folderName } from '../names';
+import { useAppearance } from '../stores/appearance';
+import { useNavigation } from '../stores/navigation';
+import { useRecording } from '../stores/recording';
+
+const OUTCOME_LABELS = { complete: 'Finished', cancelled: 'Cancelled', error: 'The recording stopped' };
+const LEGEND = { frontend: 'Timed compile', group: 'Counters or replay', analysis: 'Running' };
+
+const props = defineProps<{ status: RecordingStatus }>();
+
+const appearance = useAppearance();
+const navigation = useNavigation();
+const recording = useRecording();
+
+const chart = computed(() => lanesChart(props.status.bars, props.status.lanes, appearance.palette));
+const running = computed(() =>
+  props.status.bars.filter(({ status }) => status === 'running').sort((a, b) => a.lane - b.lane),
+);
+const timeLeft = computed(() => {
+  const { remainingUs, outcome, stage } = props.status;
+  if (outcome !== null || stage === 'saving') return '';
+  return remainingUs === null
+    ? 'Estimating the time left…'
+    : `About ${formatRoughDuration(Math.max(1e6, remainingUs))} left`;
+});
+</script>
+
+<template>
+  <div class="page stack">
+    <header class="row">
+      <h1 class="grow clip">Recording {{ folderName(status.projectRoot) }}</h1>
+      <button
+        v-if="status.session && status.stepsDone > 0"
+        class="button"
+        @click="navigation.go({ page: 'session', path: status.session })"
+      >
+        Explore what has finished
+      </button>
+      <button v-if="status.outcome === null" class="button danger" @click="recording.cancel">
+        <Square /> Cancel
+      </button>
+      <button
+        v-else
+        class="button primary"
+        @click="navigation.go({ page: 'project', path: status.projectRoot })"
+      >
+        Back to the project
+      </button>
+    </header>
+
+    <TitledCard
+      :title="status.outcome ? OUTCOME_LABELS[status.outcome] : STAGE_LABELS[status.stage]"
+      :hint="
+        status.stepsTotal > 0
+          ? `${formatCount(status.stepsDone)} of ${formatCount(status.stepsTotal)} steps`
+          : ''
+      "
+    >
+      <template #actions
+        ><strong class="number">{{ timeLeft }}</strong></template
+      >
+      <div
+        class="track"
+        role="progressbar"
+        aria-label="Steps done"
+        :aria-valuenow="status.stepsDone"
+        :aria-valuemax="status.stepsTotal"
+      >
+        <div :style="{ width: `${(status.stepsDone / Math.max(1, status.stepsTotal)) * 100}%` }" />
+      </div>
+      <p class="muted number">
+        {{ formatRoughDuration(status.elapsedUs) }} so far. Cancelling keeps every file that has finished.
+      </p>
+      <pre v-if="status.error" class="problem" role="alert">{{ status.error }}</pre>
+    </TitledCard>
+
+    <TitledCard v-if="status.bars.length > 0" title="Lanes">
+      <template #actions>
+        <ul class="legend">
+          <li v-for="(label, category) in LEGEND" :key="category">
+            <span class="swatch" :style="{ background: `var(--category-${category})` }" />{{ label }}
+          </li>
+        </ul>
+      </template>
+      <EChart
+        :option="chart"
+        label="What each lane has worked on"
+        :style="{ height: `${lanesChartHeight(status.lanes)}px` }"
+      />
+      <ul class="running">
+        <li v-for="{ lane, file, wallUs } in running" :key="lane" class="row">
+          <span class="muted">Lane {{ lane + 1 }}</span>
+          <span class="mono clip grow">{{ file }}</span>
+          <span class="muted number">{{ formatRoughDuration(wallUs) }}</span>
+        </li>
+      </ul>
+    </TitledCard>
+    <FailureList :failures="status.failures" :count="status.failureCount" />
+  </div>
+</template>
+
+<style scoped>
+.track {
+  height: 8px;
+  overflow: hidden;
+  border-radius: 4px;
+  background: var(--sunken);
+}
+.track div {
+  height: 100%;
+  background: var(--accent);
+  transition: width 0.25s;
+}
+.running {
+  display: grid;
+  gap: 4px;
+}
+</style>

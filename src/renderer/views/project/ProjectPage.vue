@@ -1,0 +1,105 @@
+<script setup lang="ts">
+import { Disc } from '@lucide/vue';
+import { computed, ref, watch } from 'vue';
+import type { RecordSettings } from '../../../shared/settings';
+import { PROJECT_KIND_LABELS } from '../../../shared/vocabulary';
+import EmptyState from '../../components/EmptyState.vue';
+import NoteList from '../../components/NoteList.vue';
+import TitledCard from '../../components/TitledCard.vue';
+import { useNavigation } from '../../stores/navigation';
+import { useRecording } from '../../stores/recording';
+import { useRequest } from '../../use-request';
+import FileChooser from './FileChooser.vue';
+import SettingsForm from './SettingsForm.vue';
+
+const props = defineProps<{ path: string }>();
+
+const navigation = useNavigation();
+const recording = useRecording();
+const { data: project, error } = useRequest('openProject', () => ({ path: props.path }));
+const settings = ref<RecordSettings | null>(null);
+watch(project, (opened) => (settings.value = opened && structuredClone(opened.settings)));
+
+const { data: preview, error: previewError } = useRequest(
+  'previewRecording',
+  () => project.value && settings.value && { path: project.value.root, settings: settings.value },
+);
+const notes = computed(() => project.value?.notes.map((text) => ({ topic: 'project' as const, text })) ?? []);
+</script>
+
+<template>
+  <EmptyState v-if="error" title="This folder cannot be recorded" :text="error">
+    <button class="button" @click="navigation.chooseFolder">Open another folder…</button>
+  </EmptyState>
+  <EmptyState v-else-if="!project || !settings" title="Looking through the folder…" />
+  <div v-else class="page stack">
+    <header class="row">
+      <div class="grow">
+        <div class="row">
+          <h1 class="clip" :title="project.root">{{ project.name }}</h1>
+          <span class="badge accent">{{ PROJECT_KIND_LABELS[project.kind] }}</span>
+        </div>
+        <p class="muted">{{ project.finding }}</p>
+      </div>
+      <button
+        class="button primary record"
+        :disabled="recording.isRunning || previewError !== null"
+        :title="recording.isRunning ? 'Another recording is running' : undefined"
+        @click="recording.start(project.root, settings)"
+      >
+        <Disc /> Record
+      </button>
+    </header>
+    <NoteList :notes="notes" />
+    <div class="columns grow">
+      <div class="stack left">
+        <SettingsForm v-model="settings" :project="project" />
+        <TitledCard title="What Record will run">
+          <p v-if="previewError" class="problem" role="alert">{{ previewError }}</p>
+          <ol class="steps">
+            <li v-for="{ title, commands } in preview?.steps" :key="title">
+              {{ title }}
+              <pre v-for="command in commands" :key="command">{{ command }}</pre>
+            </li>
+          </ol>
+        </TitledCard>
+      </div>
+      <FileChooser
+        v-model:only="settings.only"
+        v-model:excluded="settings.excluded"
+        :files="preview?.matchingFiles ?? project.files"
+      />
+    </div>
+  </div>
+</template>
+
+<style scoped>
+.record {
+  height: 38px;
+  padding: 0 22px;
+  font-size: 14px;
+}
+.columns {
+  display: grid;
+  grid-template: minmax(0, 1fr) / minmax(0, 5fr) minmax(0, 4fr);
+  gap: 14px;
+}
+.left {
+  overflow: auto;
+}
+.steps {
+  display: grid;
+  gap: 8px;
+  padding-left: 20px;
+  list-style: decimal;
+}
+pre {
+  max-height: 110px;
+  margin-top: 5px;
+  padding: 7px 10px;
+  overflow: auto;
+  border-radius: 6px;
+  background: var(--sunken);
+  font-size: 11.5px;
+}
+</style>

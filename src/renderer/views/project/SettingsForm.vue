@@ -1,0 +1,127 @@
+<script setup lang="ts">
+import { computed, ref } from 'vue';
+import type { ProjectOverview } from '../../../shared/results';
+import { type Level, MAX_JOBS, type RecordSettings } from '../../../shared/settings';
+import type { CompilerFamily } from '../../../shared/vocabulary';
+import SegmentedChoice from '../../components/SegmentedChoice.vue';
+import TitledCard from '../../components/TitledCard.vue';
+
+/** No compiler's path is empty or a lone slash. */
+const OTHER = '/';
+
+const LEVELS: { value: Level; label: string; hint: string }[] = [
+  { value: 'time', label: 'Time', hint: 'Pass timers, process time and memory.' },
+  { value: 'stats', label: 'Statistics', hint: 'Also counters and iteration counts.' },
+];
+
+const FAMILY_HINTS: Record<CompilerFamily, string> = {
+  clang: 'Gives a timeline of every pass on every function.',
+  gcc: 'Gives pass totals in steps of 10 ms, with no timeline.',
+  embedded: "Gives a timeline and all of LLVM's statistics. It targets wasm32, not this machine.",
+};
+
+const props = defineProps<{ project: ProjectOverview }>();
+const settings = defineModel<RecordSettings>({ required: true });
+
+function change(changes: Partial<RecordSettings>): void {
+  settings.value = { ...settings.value, ...changes };
+}
+
+const valueOf = (event: Event): string => (event.target as HTMLInputElement).value;
+
+const isListed = (compiler: string | null): boolean =>
+  compiler === null || props.project.compilers.some(({ path }) => path === compiler);
+const isTypingCompiler = ref(!isListed(settings.value.compiler));
+
+function chooseCompiler(choice: string): void {
+  isTypingCompiler.value = choice === OTHER;
+  change({ compiler: choice === OTHER ? null : choice || null });
+}
+
+const compilerHint = computed(() => {
+  const { compilers, defaultCompiler } = props.project;
+  const { compiler } = settings.value;
+  const chosen = compilers.find(({ path, label }) =>
+    compiler === null ? label === defaultCompiler : path === compiler,
+  );
+  return chosen && !isTypingCompiler.value ? FAMILY_HINTS[chosen.family] : '';
+});
+
+function setJobs(event: Event): void {
+  const jobs = Math.min(MAX_JOBS, Math.max(1, Math.round(Number(valueOf(event)))));
+  (event.target as HTMLInputElement).value = String(jobs);
+  change({ jobs });
+}
+</script>
+
+<template>
+  <TitledCard title="Settings">
+    <div class="form">
+      <div class="field wide">
+        <span>Compiler</span>
+        <select
+          aria-label="Compiler"
+          :value="isTypingCompiler ? OTHER : (settings.compiler ?? '')"
+          @change="chooseCompiler(valueOf($event))"
+        >
+          <option value="">Default: {{ project.defaultCompiler }}</option>
+          <option v-for="{ path, label } in project.compilers" :key="path" :value="path">{{ label }}</option>
+          <option :value="OTHER">Another compiler…</option>
+        </select>
+        <input
+          v-if="isTypingCompiler"
+          class="mono"
+          aria-label="Path of the compiler"
+          placeholder="/opt/llvm/bin/clang"
+          :value="settings.compiler"
+          @change="change({ compiler: valueOf($event).trim() || null })"
+        />
+        <small v-if="compilerHint">{{ compilerHint }}</small>
+      </div>
+      <label class="field wide">
+        <span>Extra flags</span>
+        <input
+          class="mono"
+          placeholder="For example -O3 -DNDEBUG"
+          :value="settings.flags"
+          @input="change({ flags: valueOf($event) })"
+        />
+      </label>
+      <label v-if="project.kind === 'cmake' || project.kind === 'meson'" class="field wide">
+        <span>Configure arguments</span>
+        <input
+          class="mono"
+          :placeholder="`For example ${project.kind === 'cmake' ? '-DCMAKE_BUILD_TYPE=Debug' : '--buildtype=debug'}`"
+          :value="settings.configureArgs"
+          @input="change({ configureArgs: valueOf($event) })"
+        />
+      </label>
+      <div class="field">
+        <span>Level</span>
+        <SegmentedChoice
+          label="Level"
+          :options="LEVELS"
+          :model-value="settings.level"
+          @update:model-value="change({ level: $event })"
+        />
+        <small>{{ LEVELS.find(({ value }) => value === settings.level)?.hint }}</small>
+      </div>
+      <label class="field">
+        <span>Jobs</span>
+        <input type="number" min="1" :max="MAX_JOBS" :value="settings.jobs" @change="setJobs" />
+        <small>Fewer jobs give steadier times.</small>
+      </label>
+    </div>
+  </TitledCard>
+</template>
+
+<style scoped>
+.form {
+  display: grid;
+  grid-template-columns: 1fr 1fr;
+  gap: 12px 16px;
+}
+.wide {
+  grid-column: 1 / -1;
+}
+</style>

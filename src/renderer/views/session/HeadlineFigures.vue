@@ -1,0 +1,113 @@
+<script setup lang="ts">
+import { computed } from 'vue';
+import { formatBytes, formatCount, formatDuration, formatShare, plural } from '../../../shared/quantities';
+import type { SessionSummary } from '../../../shared/results';
+import { ABSENT } from '../../../shared/tables';
+import { PHASE_LABELS } from '../../../shared/vocabulary';
+import { folderName } from '../../names';
+
+const props = defineProps<{ summary: SessionSummary }>();
+
+const duration = (us: number | null): string => (us === null ? ABSENT : formatDuration(us));
+
+const figures = computed(() => {
+  const { wallUs, cpuUs, elapsedUs, peak, manifest } = props.summary;
+  const { ok, planned } = manifest.units;
+  const files = ok === planned ? plural(ok, 'file') : `${formatCount(ok)} of ${plural(planned, 'file')}`;
+  return [
+    { label: 'Compile time', value: duration(wallUs), detail: `summed over ${files}` },
+    {
+      label: 'Elapsed',
+      value: duration(elapsedUs),
+      detail: `on ${plural(Math.min(manifest.options.jobs, planned), 'lane')}`,
+    },
+    {
+      label: 'CPU time',
+      value: duration(cpuUs),
+      detail: cpuUs === null ? 'not measured' : 'user and system',
+    },
+    {
+      label: 'Peak memory',
+      value: peak ? formatBytes(peak.bytes) : ABSENT,
+      detail: peak ? `in ${folderName(peak.file)}` : 'not measured',
+    },
+  ];
+});
+
+const parts = computed(() => {
+  const { phases, wallUs } = props.summary;
+  if (phases.length === 0) return [];
+  const timedUs = phases.reduce((sum, { us }) => sum + us, 0);
+  const wholeUs = Math.max(timedUs, wallUs ?? 0);
+  return [
+    ...phases.map(({ phase, us }) => ({ label: PHASE_LABELS[phase], us, colour: `var(--phase-${phase})` })),
+    { label: 'Start-up, output and exit', us: wholeUs - timedUs, colour: 'var(--border-strong)' },
+  ].map((part) => ({ ...part, share: part.us / wholeUs }));
+});
+</script>
+
+<template>
+  <section class="card headline" aria-label="Totals">
+    <dl>
+      <div v-for="{ label, value, detail } in figures" :key="label">
+        <dt class="muted">{{ label }}</dt>
+        <dd class="value number">{{ value }}</dd>
+        <dd class="muted clip">{{ detail }}</dd>
+      </div>
+    </dl>
+    <template v-if="parts.length > 0">
+      <div class="phases">
+        <span
+          v-for="{ label, share, colour } in parts"
+          :key="label"
+          :title="label"
+          :style="{ flexGrow: share, background: colour }"
+        />
+      </div>
+      <ul class="legend">
+        <li v-for="{ label, us, share, colour } in parts" :key="label">
+          <span class="swatch" :style="{ background: colour }" /> {{ label }}
+          <strong class="number">{{ formatDuration(us) }}</strong> {{ formatShare(share) }}
+        </li>
+      </ul>
+    </template>
+  </section>
+</template>
+
+<style scoped>
+.headline {
+  display: grid;
+  gap: 9px;
+  padding: 14px 16px 13px;
+}
+dl {
+  display: grid;
+  grid-template-columns: repeat(4, minmax(0, 1fr));
+  margin-bottom: 4px;
+  font-size: 12px;
+}
+dl div + div {
+  padding-left: 18px;
+  border-left: 1px solid var(--border);
+}
+dt {
+  font-weight: 550;
+}
+.value {
+  font-size: 24px;
+  font-weight: 650;
+  letter-spacing: -0.02em;
+  line-height: 1.3;
+}
+.phases {
+  display: flex;
+  gap: 2px;
+  height: 10px;
+  overflow: hidden;
+  border-radius: 5px;
+}
+.legend strong {
+  color: var(--text);
+  font-weight: 600;
+}
+</style>

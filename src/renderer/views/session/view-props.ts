@@ -1,0 +1,29 @@
+import { computed, type ComputedRef, type WritableComputedRef } from 'vue';
+import type { SessionSummary, UnitDetails } from '../../../shared/results';
+import { useNavigation } from '../../stores/navigation';
+import { useRequest } from '../../use-request';
+
+export interface ViewProps {
+  session: string;
+  summary: SessionSummary;
+}
+
+/** A view's tab, kept in the address. The first is the default. */
+export function useTab<T extends string>(
+  tabs: readonly [{ value: T }, ...{ value: T }[]],
+): WritableComputedRef<T> {
+  const navigation = useNavigation();
+  return computed({
+    get: () => (tabs.find(({ value }) => value === navigation.place.tab) ?? tabs[0]).value,
+    set: (tab) => navigation.show({ tab }),
+  });
+}
+
+/** The chosen file's details. It is null while they load, so that a view never shows another file's. */
+export function useChosenUnit(session: string): ComputedRef<UnitDetails | null> {
+  const navigation = useNavigation();
+  const { data } = useRequest('unit', () =>
+    navigation.unit === null ? null : { session, unit: navigation.unit },
+  );
+  return computed(() => (data.value?.unit === navigation.unit ? data.value : null));
+}
