@@ -36,7 +36,8 @@ export const files: DefineTable = (reader) => {
     (phase) =>
       phase === 'frontend' || (phase === 'optimizer_and_backend' ? usesGcc(reader) : usesLlvm(reader)),
   );
-  const absence = reasons(reader, ({ topic }) => topic === 'memory');
+  const absence =
+    'The compile did not run to its end, or this machine cannot measure it: see passlight doctor.';
   const memoryOrigin = reader.manifest.compilers.every(({ family }) => family === 'embedded')
     ? 'sampled'
     : 'reported';

@@ -24,6 +24,13 @@ export class StringPool {
     }
   }
 
+  /** Adds a string that is not from the file. `intern` never gives its id. */
+  addText(text: string): number {
+    const id = this.add(this.arena, 0, 0, -1);
+    this.decoded.set(id, text);
+    return id;
+  }
+
   text(id: number): string {
     let text = this.decoded.get(id);
     if (text === undefined) {

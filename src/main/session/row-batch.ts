@@ -50,7 +50,7 @@ export class RowBatch {
   add<T extends StoredTable>(table: T, row: StoredRow<T>): void {
     let draft = this.drafts.get(table);
     if (!draft) this.drafts.set(table, (draft = new TableDraft(table)));
-    draft.add(row as Record<string, string | number | null>);
+    draft.add(row);
   }
 
   pack(): PackedTable[] {

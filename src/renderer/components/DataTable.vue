@@ -16,12 +16,14 @@ const props = defineProps<{
   emptyTitle: string;
   /** What a click on a row does. Without it, rows are not clickable. */
   openHint?: string;
+  /** The keys of columns that the view explains elsewhere. */
+  hidden?: readonly string[];
 }>();
 const emit = defineEmits<{ open: [row: Row] }>();
 
 const sort = ref<Sort | undefined>(props.query.sort);
 const { first, error, rowAt, load } = useTablePages(() => ({ ...props.query, sort: sort.value }));
-const columns = computed(() => first.value?.columns ?? []);
+const columns = computed(() => first.value?.columns.filter(({ key }) => !props.hidden?.includes(key)) ?? []);
 
 const scroller = useTemplateRef('scroller');
 const virtualizer = useVirtualizer(
@@ -41,7 +43,7 @@ watch([sort, () => props.query.filter], () => scroller.value?.scrollTo({ top: 0 
 function widthOf(column: Column, index: number): string {
   if (column.kind === 'code')
     return columns.value.findIndex(({ kind }) => kind === 'code') === index
-      ? 'minmax(200px, 3fr)'
+      ? 'minmax(200px, 5fr)'
       : 'minmax(130px, 2fr)';
   return column.kind === 'text'
     ? '180px'
@@ -131,6 +133,7 @@ function barOf(row: Row, column: Column): Record<string, string> | undefined {
               class="clip"
               :class="{
                 mono: column.kind === 'code',
+                path: column.key === 'file',
                 'numeric number': quantityOf(column),
                 muted: row[column.key] === null,
                 failed: row[column.key] === 'failed' && column.key === 'status',
@@ -143,7 +146,7 @@ function barOf(row: Row, column: Column): Record<string, string> | undefined {
                 class="swatch"
                 :style="{ background: `var(--category-${row.category})` }"
               />
-              {{ shorten(formatCell(row[column.key], column), 300) }}
+              <bdi>{{ shorten(formatCell(row[column.key], column), 300) }}</bdi>
             </div>
           </template>
         </div>

@@ -82,11 +82,7 @@ li button {
 li button:hover {
   background: var(--sunken);
 }
-/* A path is cut at its start, since its end tells files apart. */
-.path {
-  direction: rtl;
-  text-align: left;
-}
+
 .track {
   grid-column: 1 / -1;
   height: 3px;

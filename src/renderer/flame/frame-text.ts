@@ -4,7 +4,11 @@ import type { Frame } from '../../shared/results';
 export function frameLabel({ name, category, detail, function: owner }: Frame): string {
   if (category === 'include') return detail?.split('/').at(-1) ?? name;
   const subject = owner ?? detail;
-  return subject ? `${name} · ${subject}` : name;
+  if (!subject) return name;
+  // Rows of templates and pass managers all have the same few names, so what they work on comes first.
+  return category === 'template' || (category === 'group' && owner)
+    ? `${subject} · ${name}`
+    : `${name} · ${subject}`;
 }
 
 export const frameTitle = (frame: Frame): string =>

@@ -48,7 +48,7 @@ function paintFrame(context: CanvasRenderingContext2D, scene: Scene, frame: Fram
   const height = ROW_HEIGHT - 1;
 
   const isFaded = search !== '' && !matchesSearch(frame, search);
-  context.globalAlpha = isFaded ? 0.16 : frame.bundled ? 0.6 : 1;
+  context.globalAlpha = isFaded ? 0.16 : frame.bundled ? 0.75 : 1;
   context.fillStyle = palette.categories[frame.category];
   context.beginPath();
   context.roundRect(left, top, width, height, width > 6 ? 2.5 : 0);

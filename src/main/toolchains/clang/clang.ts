@@ -10,6 +10,13 @@ import { buildTimeline } from './timeline';
 
 const REPLAYED_FILES = 5;
 
+const TRACING_COST: Note = {
+  topic: 'memory',
+  text:
+    'Times and memory include the cost of tracing every event, which can add more than half to the peak memory ' +
+    'of a large C++ file. Record at granularity 500 for figures close to a plain build.',
+};
+
 const readTimers: Reader = (compile, rows) => {
   const trace = readChromeTrace(readChunks(besideOutput(compile.output, '.json')));
   addTimeline(rows, buildTimeline(trace, compile));
@@ -21,7 +28,7 @@ const readTimers: Reader = (compile, rows) => {
         `Events under ${formatDuration(compile.granularityUs)} were not traced. They count in each pass's total ` +
         'time, but their self time is unattributed and stays with whatever ran them. Record at granularity 0 for all of it.',
     });
-  }
+  } else notes.push(TRACING_COST);
   if (Number.parseInt(compile.compiler.version) < 16) {
     notes.push({
       topic: 'functions',

@@ -1,6 +1,7 @@
 import type { Category, Phase } from '../../../shared/vocabulary';
 
 export const INCLUDE_EVENT = 'Source';
+export const WHOLE_MODULE = '[module]';
 
 /** The legacy pass manager, which runs the back end, puts the pass in the detail of these. */
 export const LEGACY_PASS_EVENTS = new Set(['RunPass', 'RunLoopPass']);
@@ -41,6 +42,6 @@ export const plainSymbol = (name: string): string => (name.startsWith('\x01') ? 
  * A call-graph component is `(f)`, or `(f, g)`, which is no one function's time.
  */
 export function symbolInDetail(detail: string): string | null {
-  if (detail === '' || detail === '[module]' || /[/\\]|, /.test(detail)) return null;
+  if (detail === '' || detail === WHOLE_MODULE || /[/\\]|, /.test(detail)) return null;
   return plainSymbol(detail.startsWith('(') ? detail.slice(1, -1) : detail);
 }

@@ -13,7 +13,9 @@ import {
   PHASE_EVENTS,
   runsLoopPasses,
   symbolInDetail,
+  WHOLE_MODULE,
 } from './event-names';
+import { markProfilerStalls, STALL_EVENT } from './profiler-stalls';
 
 type Context = Pick<
   FinishedCompile,
@@ -22,6 +24,8 @@ type Context = Pick<
 
 /** Says what each event of an LLVM trace is, and on which function it worked. */
 export function buildTimeline(trace: Trace, context: Context): Timeline {
+  // At a coarser granularity the silence after an event is mostly work that was not traced.
+  if (context.granularityUs === 0) markProfilerStalls(trace);
   const labeller = new Labeller(trace);
   const tracks = splitTracks(trace).map(({ thread, events }) => labeller.label(thread, events));
   const offsetUs = placeOnClock(trace, context);
@@ -68,14 +72,15 @@ class Labeller {
       const outer = parent === NO_PARENT ? null : labels[label[parent]!]!;
       const name = trace.strings.text(trace.name[event]!);
       const detail = trace.detail[event]!;
-      const phase = PHASE_EVENTS.get(name) ?? outer?.phase ?? null;
+      const phase = name === STALL_EVENT ? null : (PHASE_EVENTS.get(name) ?? outer?.phase ?? null);
       const detailIsPass = detail !== NO_DETAIL && LEGACY_PASS_EVENTS.has(name);
       label[node] = this.labelId(detailIsPass ? detail : trace.name[event]!, phase);
 
       inLoop[node] = Number(outer !== null && (inLoop[parent] === 1 || runsLoopPasses(outer.name)));
       const onIr = phase === 'optimizer' || phase === 'backend';
       const namesOwn = onIr && detail !== NO_DETAIL && !detailIsPass && !inLoop[node];
-      functionId[node] = namesOwn ? this.functionNamedBy(detail) : outer ? functionId[parent]! : NO_FUNCTION;
+      const inherited = outer && onIr ? functionId[parent]! : NO_FUNCTION;
+      functionId[node] = namesOwn ? this.functionNamedBy(detail) : inherited;
     }
     return { ...nesting, thread, label, functionId };
   }
@@ -113,7 +118,7 @@ function describeDetail(trace: Trace, event: number, { directory, sourceRoot }: 
   if (trace.detail[event] === NO_DETAIL) return null;
   const detail = trace.strings.text(trace.detail[event]!);
   if (trace.strings.text(trace.name[event]!) !== INCLUDE_EVENT) {
-    return detail.replaceAll(`${sourceRoot}/`, '') || null;
+    return detail === WHOLE_MODULE ? null : detail.replaceAll(`${sourceRoot}/`, '') || null;
   }
   // Every spelling of one header becomes the same path. `..` after a link needs the file system.
   let header: string;

@@ -38,13 +38,13 @@ function chooseCompiler(choice: string): void {
   change({ compiler: choice === OTHER ? null : choice || null });
 }
 
-const compilerHint = computed(() => {
+const family = computed(() => {
   const { compilers, defaultCompiler } = props.project;
   const { compiler } = settings.value;
   const chosen = compilers.find(({ path, label }) =>
     compiler === null ? label === defaultCompiler : path === compiler,
   );
-  return chosen && !isTypingCompiler.value ? FAMILY_HINTS[chosen.family] : '';
+  return chosen && !isTypingCompiler.value ? chosen.family : null;
 });
 
 function setJobs(event: Event): void {
@@ -76,7 +76,7 @@ function setJobs(event: Event): void {
           :value="settings.compiler"
           @change="change({ compiler: valueOf($event).trim() || null })"
         />
-        <small v-if="compilerHint">{{ compilerHint }}</small>
+        <small v-if="family">{{ FAMILY_HINTS[family] }}</small>
       </div>
       <label class="field wide">
         <span>Extra flags</span>
@@ -110,6 +110,13 @@ function setJobs(event: Event): void {
         <span>Jobs</span>
         <input type="number" min="1" :max="MAX_JOBS" :value="settings.jobs" @change="setJobs" />
         <small>Fewer jobs give steadier times.</small>
+      </label>
+      <label v-if="family !== 'gcc'" class="field wide">
+        <span>Trace</span>
+        <select :value="settings.granularityUs" @change="change({ granularityUs: Number(valueOf($event)) })">
+          <option :value="0">Every event: exact pass times, but the trace adds to time and memory</option>
+          <option :value="500">Events of 500 µs or more: time and memory close to a plain build</option>
+        </select>
       </label>
     </div>
   </TitledCard>

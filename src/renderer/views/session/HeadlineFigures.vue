@@ -41,7 +41,7 @@ const parts = computed(() => {
   const wholeUs = Math.max(timedUs, wallUs ?? 0);
   return [
     ...phases.map(({ phase, us }) => ({ label: PHASE_LABELS[phase], us, colour: `var(--phase-${phase})` })),
-    { label: 'Start-up, output and exit', us: wholeUs - timedUs, colour: 'var(--border-strong)' },
+    { label: 'Start-up, tracing and exit', us: wholeUs - timedUs, colour: 'var(--border-strong)' },
   ].map((part) => ({ ...part, share: part.us / wholeUs }));
 });
 </script>

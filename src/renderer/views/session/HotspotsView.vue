@@ -32,6 +32,7 @@ const notes = computed(() => {
     <DataTable
       class="grow"
       label="Hotspots"
+      :hidden="summary.iterationMetrics.length > 1 ? [] : ['metric']"
       :query="{ session, table: 'hotspots', filter }"
       :empty-title="
         summary.manifest.state === 'recording'

@@ -25,7 +25,7 @@ const lanes = computed(() => Math.max(0, ...(bars.value ?? []).map(({ lane }) =>
 const chart = computed(() => lanesChart(bars.value ?? [], lanes.value, appearance.palette));
 const lanesHint = computed(() => {
   const shown = bars.value?.length ?? 0;
-  return `${shown < manifest.value.units.ok ? `The ${plural(shown, 'longest compile')}. ` : ''}Click a file for its flame`;
+  return `${shown < manifest.value.units.ok ? `The ${plural(shown, 'longest compile')}. ` : ''}Click a file for its flame. In the gaps, Passlight reads each compile's output.`;
 });
 const hasGccTimers = computed(() => manifest.value.compilers.some(({ family }) => family === 'gcc'));
 

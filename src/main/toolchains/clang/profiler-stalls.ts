@@ -1,0 +1,44 @@
+import { NO_DETAIL, type Trace } from '../../formats/chrome-trace';
+
+export const STALL_EVENT = 'Trace buffer growth';
+
+const FIRST_CAPACITY = 128;
+const SHORTEST_STALL_US = 5000;
+/** Growing takes 0.2 to 0.7 µs for each event held. A longer silence has real work in it too. */
+const MOST_US_PER_EVENT = 1;
+
+/**
+ * LLVM's profiler keeps a thread's events in a vector that grows from 128 to 2n + 1. The event that
+ * overflows it is followed by a pause, over 100 ms in a large file, which would be charged to whatever
+ * was running and can make a trivial function the slowest. Each such pause becomes an event of its own.
+ */
+export function markProfilerStalls(trace: Trace): void {
+  // With several threads, an event's place in the file is not its place in one vector.
+  if (trace.threadId.some((thread) => thread !== trace.threadId[0])) return;
+  const overflowing: number[] = [];
+  for (let capacity = FIRST_CAPACITY; capacity < trace.name.length; capacity = 2 * capacity + 1) {
+    overflowing.unshift(capacity);
+  }
+
+  const name = trace.strings.addText(STALL_EVENT);
+  for (const event of overflowing) {
+    const startUs = trace.startUs[event]! + trace.durUs[event]!;
+    const durUs = Math.min(silenceAfter(trace, event, startUs), event * MOST_US_PER_EVENT);
+    if (durUs < SHORTEST_STALL_US) continue;
+    trace.name.splice(event + 1, 0, name);
+    trace.detail.splice(event + 1, 0, NO_DETAIL);
+    trace.threadId.splice(event + 1, 0, trace.threadId[event]!);
+    trace.startUs.splice(event + 1, 0, startUs);
+    trace.durUs.splice(event + 1, 0, durUs);
+  }
+}
+
+/** The time until a later event begins or ends. */
+function silenceAfter({ startUs, durUs }: Trace, event: number, endUs: number): number {
+  let nextUs = Infinity;
+  for (let later = event + 1; later < startUs.length; later++) {
+    const start = startUs[later]!;
+    nextUs = Math.min(nextUs, start > endUs ? start : start + durUs[later]!);
+  }
+  return nextUs === Infinity ? 0 : nextUs - endUs;
+}
