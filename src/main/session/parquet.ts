@@ -15,7 +15,7 @@ const ROWS_PER_CHUNK = 2048;
 const WRITE_OPTIONS = 'FORMAT parquet, COMPRESSION zstd, PARQUET_VERSION v2';
 
 /** DuckDB takes paths as globs, so a folder named `a[1]` has to be escaped. */
-const literalPath = (path: string): string => quotedString(path.replace(/[[*?]/g, '[$&]'));
+export const literalPath = (path: string): string => quotedString(path.replace(/[[*?]/g, '[$&]'));
 
 export const parquetSource = (files: readonly string[]): string =>
   `read_parquet([${files.map(literalPath).join(', ')}], hive_partitioning = false)`;

@@ -12,7 +12,7 @@ import type { Manifest } from '../../shared/manifest';
 import type { Row } from '../../shared/tables';
 import { createDatabase } from './database';
 import { readManifest } from './manifest-file';
-import { parquetSource } from './parquet';
+import { literalPath, parquetSource } from './parquet';
 import { columnsOf, type StoredTable, TABLE_NAMES } from './schema';
 import { toJson } from './sql-values';
 import { PUBLIC_VIEWS } from './views';
@@ -92,7 +92,7 @@ export class SessionReader {
 
   private async defineViews(connection: DuckDBConnection): Promise<void> {
     await connection.run(`
-      SET allowed_directories = [${quotedString(this.folder)}];
+      SET allowed_directories = [${quotedString(this.folder)}, ${literalPath(this.folder)}];
       SET enable_external_access = false;
       SET parquet_metadata_cache = true;
       SET lock_configuration = true;

@@ -1,0 +1,222 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect as expectPage } from '@playwright/test';
+import { expect, vi } from 'vitest';
+import { passlight } from '../support/cli';
+import { fingerprint, makeProject, newFolder, SAMPLE, STORED_SESSION } from '../support/folders';
+import { isAlive, makeHangingProject } from '../support/hanging-project';
+import { storeSession, unitRow } from '../support/sessions';
+import { electronBinary, testWith } from '../support/tools';
+import { withWindow } from '../support/window';
+
+const WINDOW = ['electron', 'Xvfb'];
+const sees = expectPage.configure({ timeout: 30_000 });
+const UNTIL_RECORDED = { timeout: 240_000 };
+
+const inWindow = (options, work) =>
+  withWindow({ electron: electronBinary(), home: newFolder(), ...options }, work);
+const firstRow = (page) => page.getByRole('rowgroup').getByRole('row').first();
+
+testWith(
+  WINDOW,
+  'opens the sample, records, clicks a frame, sorts a table, reads the top hotspot and exports',
+  async () => {
+    const before = fingerprint(SAMPLE);
+    await inWindow({}, async ({ app, page, button, errors }) => {
+      await button('Try the sample project').click();
+      await page.getByLabel('Compiler', { exact: true }).selectOption('embedded');
+      await sees(page.getByText('It targets wasm32')).toBeVisible();
+      await sees(page.getByText('Time 5 compiles')).toBeVisible();
+      await button('Record').click();
+      await sees(page.getByText(/About \d+ s left/)).toBeVisible(UNTIL_RECORDED);
+      await sees(page.getByRole('region', { name: 'Totals' })).toContainText(
+        'summed over 5 files',
+        UNTIL_RECORDED,
+      );
+
+      await page.getByRole('region', { name: 'Slowest files' }).getByText('src/tuning.cc').click();
+      const flame = page.getByRole('img', { name: 'Flame chart' });
+      const selected = page.getByRole('region', { name: 'Selected frame' });
+      await sees(flame).toHaveAttribute('aria-busy', 'false');
+      await flame.click({ position: { x: 400, y: 54 } });
+      await sees(selected).toContainText(/ExecuteCompiler.*100\.0%/);
+      await page.keyboard.press('w');
+      await sees(button('Show all')).toBeVisible();
+      await page.keyboard.press('0');
+      await sees(button('Show all')).toBeHidden();
+
+      await button('Choose a file').click();
+      await button('Whole project').click();
+      await sees(button('Time order')).toBeDisabled();
+      await sees(flame).toHaveAttribute('aria-busy', 'false');
+      await flame.click({ position: { x: 400, y: 34 } });
+      await sees(selected).toContainText(/ExecuteCompiler.*Runs\s*5/);
+
+      await button('Statistics').click();
+      await button('Frame bytes').click();
+      await sees(firstRow(page)).toContainText(/loudest_bin.*64\.0 KiB/);
+      await sees(firstRow(page).getByRole('cell').last()).toHaveAttribute(
+        'title',
+        /wasm32 has no register allocator/,
+      );
+      await button('Function').click();
+      await sees(firstRow(page)).toContainText('drain_delay');
+      await button('Total').click();
+      await page.getByLabel('Filter').fill('NumGVNMaxIterations');
+      await sees(firstRow(page)).toContainText(/NumGVNMaxIterations\s*32\s*max/);
+      await firstRow(page).click();
+      await sees(firstRow(page)).toContainText(/delay_line\.c\s*32/);
+
+      await button('Hotspots').click();
+      await sees(firstRow(page).getByRole('cell')).toContainText([
+        '1',
+        'drain_delay',
+        'src/delay_line.c',
+        '32',
+      ]);
+
+      await button('Memory').click();
+      await sees(page.getByRole('img', { name: 'Memory over time' }).locator('canvas').first()).toBeVisible();
+      await sees(firstRow(page)).toContainText('src/tuning.cc');
+
+      const session = new URLSearchParams(new URL(page.url()).hash.slice(1)).get('path');
+      for (const format of ['Text', 'JSON', 'CSV']) {
+        const filePath = join(newFolder(), 'report');
+        await app.evaluate(
+          ({ dialog }, filePath) => (dialog.showSaveDialog = async () => ({ canceled: false, filePath })),
+          filePath,
+        );
+        await button('Export').click();
+        await page.getByRole('button', { name: new RegExp(`^${format} `) }).click();
+        await sees(page.getByRole('status')).toContainText(filePath);
+        expect(readFileSync(filePath, 'utf8')).toContain('drain_delay');
+        expect(readFileSync(filePath, 'utf8')).toBe(
+          (await passlight(['report', session, '--format', format.toLowerCase()])).stdout,
+        );
+      }
+      expect(errors).toEqual([]);
+    });
+    expect(fingerprint(SAMPLE)).toEqual(before);
+  },
+);
+
+testWith(
+  [...WINDOW, 'gcc'],
+  'remembers settings, shows a failure, and renames and deletes in the library',
+  async () => {
+    const home = newFolder();
+    const root = makeProject({
+      'good.c': 'int good(int n) { return n * VALUE; }',
+      'bad.c': 'int bad = ;',
+      'left.c': '#error left out',
+    });
+    await inWindow({ home }, async ({ app, page, button }) => {
+      await app.evaluate(
+        ({ dialog }, path) => (dialog.showOpenDialog = async () => ({ filePaths: [path] })),
+        root,
+      );
+      await button('Open a folder…').click();
+      await page.getByLabel('Compiler', { exact: true }).selectOption('/');
+      await page.getByLabel('Path of the compiler').fill('gcc');
+      await page.getByLabel('Extra flags').fill('-DVALUE=3');
+      await page.getByLabel('left.c').uncheck();
+      await button('Dark theme').click();
+      await button('Record').click();
+      await sees(page.getByRole('region', { name: 'Totals' })).toContainText('1 of 2 files', UNTIL_RECORDED);
+      await sees(page.getByRole('region', { name: '1 file failed' })).toContainText('bad.c:1:11: error');
+      await page.getByRole('region', { name: 'Slowest files' }).getByText('good.c').click();
+      await sees(button('Time order')).toBeDisabled();
+      await sees(page.getByText('steps of 10 ms')).toBeVisible();
+    });
+
+    await inWindow({ home }, async ({ page, button }) => {
+      await sees(page.locator('html')).toHaveAttribute('data-theme', 'dark');
+      await button('Rename project').click();
+      await page.getByRole('textbox', { name: 'Name' }).fill('First try');
+      await page.getByRole('textbox', { name: 'Notes' }).fill('Before the fix');
+      await button('Save').click();
+      await sees(page.getByRole('region', { name: 'Sessions' })).toContainText(/First try.*Before the fix/);
+      await button('Delete First try').click();
+      await button('Delete').click();
+      await sees(page.getByText('No sessions yet')).toBeVisible();
+
+      await page.getByRole('region', { name: 'Recent projects' }).getByText(root).click();
+      await sees(page.getByLabel('Extra flags')).toHaveValue('-DVALUE=3');
+      await sees(page.getByLabel('left.c')).not.toBeChecked();
+    });
+  },
+);
+
+testWith(
+  [...WINDOW, 'gcc'],
+  'a recording can be explored, outlives a reload, and keeps its finished files when cancelled',
+  async () => {
+    const { root, compiler, hungPid } = makeHangingProject();
+    await inWindow({ open: root }, async ({ page, button }) => {
+      await page.getByLabel('Compiler', { exact: true }).selectOption('/');
+      await page.getByLabel('Path of the compiler').fill(compiler);
+      await page.getByLabel('Jobs').fill('1');
+      await button('Record').click();
+      const pid = await hungPid();
+      await page.reload();
+      await button('Explore what has finished').click();
+      await sees(page.getByRole('region', { name: 'Slowest files' })).toContainText('a.c');
+
+      await page.getByRole('navigation').getByText('Recording').click();
+      await button('Cancel').click();
+      await sees(page.getByRole('region', { name: 'Totals' })).toContainText('1 of 3 files');
+      await sees(page.getByText('Cancelled')).toBeVisible();
+      await vi.waitUntil(() => !isAlive(pid), 30_000);
+    });
+  },
+);
+
+testWith(WINDOW, 'the page is sandboxed, runs no inline script, and has its calls validated', async () => {
+  await inWindow({ open: STORED_SESSION }, async ({ app, page }) => {
+    await sees(page.getByRole('region', { name: 'Totals' })).toBeVisible();
+    const preferences = await app.evaluate(({ BrowserWindow }) =>
+      BrowserWindow.getAllWindows()[0].webContents.getLastWebPreferences(),
+    );
+    expect(preferences).toMatchObject({ sandbox: true, contextIsolation: true, nodeIntegration: false });
+    expect(
+      await page.evaluate(async () => {
+        document.body.append(
+          Object.assign(document.createElement('script'), { textContent: 'window.ranInline = true' }),
+        );
+        const reply = await window.passlight.call('summary', { session: 7 });
+        return {
+          node: typeof require + typeof process,
+          ranInline: 'ranInline' in window,
+          popUp: window.open('about:blank'),
+          reply,
+        };
+      }),
+    ).toEqual({
+      node: 'undefinedundefined',
+      ranInline: false,
+      popUp: null,
+      reply: { error: expect.stringContaining('Invalid request') },
+    });
+  });
+});
+
+testWith(WINDOW, 'a long table loads the rows that are scrolled to, and names stay text', async () => {
+  const markup = '<img src=x>';
+  const units = Array.from({ length: 450 }, (_, unit) =>
+    unitRow(unit, unit === 0 ? { file: markup, wall_us: 1e6 } : {}),
+  );
+  await inWindow({ open: await storeSession(units) }, async ({ page, button }) => {
+    const lanes = page.getByRole('img', { name: 'The compiles on each lane' });
+    await lanes
+      .locator('canvas')
+      .first()
+      .hover({ position: { x: 600, y: 26 } });
+    await sees(lanes).toContainText(markup);
+    await button('Time').click();
+    await sees(firstRow(page)).toContainText(markup);
+    await page.getByRole('table').hover();
+    await page.mouse.wheel(0, 20_000);
+    await sees(page.getByRole('row').last()).toContainText('file449.c');
+    await sees(page.locator('main img')).toHaveCount(0);
+  });
+});

@@ -1,0 +1,16 @@
+import { ESLint } from 'eslint';
+import { expect, test } from 'vitest';
+
+const eslint = new ESLint();
+
+test.each([
+  ['src/renderer/workbench.ts', '../main/workbench/api'],
+  ['src/renderer/workbench.ts', 'node:fs'],
+  ['src/shared/api.ts', 'node:path'],
+  ['src/main/cli/open.ts', 'electron'],
+  ['src/main/formats/lines.ts', '../session/schema'],
+  ['src/main/toolchains/clang/clang.ts', '../../record/plan'],
+])('%s may not import %s', async (filePath, source) => {
+  const [{ messages }] = await eslint.lintText(`import '${source}';\n`, { filePath });
+  expect(messages.map(({ ruleId }) => ruleId)).toEqual(['no-restricted-imports']);
+});

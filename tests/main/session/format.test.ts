@@ -1,0 +1,66 @@
+import { cpSync, truncateSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { describeSession, readManifest } from '../../support/cli';
+import { newFolder, STORED_SESSION } from '../../support/folders';
+
+const { rows } = describeSession(STORED_SESSION);
+
+function copyOfSession() {
+  const session = join(newFolder(), 'copy');
+  cpSync(STORED_SESSION, session, { recursive: true });
+  return session;
+}
+
+test('a stored session of format 1 opens whole', async () => {
+  expect(
+    await rows(`SELECT (SELECT count(*) FROM spans) AS spans, (SELECT sum(self_us) FROM spans) AS self_us,
+      (SELECT sum(count) FROM pass_totals) AS events, (SELECT count(*) FROM stats) AS stats,
+      (SELECT count(*) FROM iterations) AS iterations, (SELECT count(*) FROM memory) AS samples,
+      (SELECT sum(wall_us) FROM units) AS wall_us, (SELECT max(peak_rss_bytes) FROM units) AS peak`),
+  ).toEqual([
+    {
+      spans: 222,
+      self_us: 168157,
+      events: 1265,
+      stats: 8,
+      iterations: 2,
+      samples: 19,
+      wall_us: 222753,
+      peak: 103317504,
+    },
+  ]);
+});
+
+test.each(
+  Object.entries({
+    units:
+      'unit key run project target file output host kind compiler command status lane start_us wall_us cpu_us peak_rss_bytes object_bytes instructions message',
+    spans: 'unit thread depth category name function symbol detail start_us dur_us self_us memory_bytes',
+    pass_totals: 'unit thread function symbol name count self_us total_us category phase',
+    stats: 'unit function symbol name value origin',
+    stat_totals: 'name value merge origin units_covered units_total',
+    iterations: 'unit function symbol pass metric count origin',
+    memory: 'unit at_us rss_bytes',
+    compiler_functions: 'unit name self_cost total_cost cost_unit',
+  }),
+)('the public view %s keeps its columns', async (view, columns) => {
+  const names = (await rows(`DESCRIBE ${view}`)).map(({ column_name }) => column_name);
+  expect(names.join(' ').slice(0, columns.length)).toBe(columns);
+});
+
+test.each([
+  [{ formatVersion: 2 }, 'saved by a newer Passlight'],
+  [{ state: 'odd' }, /damaged[^]*state/],
+  [{ tables: { units: ['../elsewhere.parquet'] } }, /damaged[^]*tables/],
+])('a manifest with %j is refused with the cause', async (change, cause) => {
+  const session = copyOfSession();
+  writeFileSync(join(session, 'session.json'), JSON.stringify({ ...readManifest(session), ...change }));
+  await expect(describeSession(session).rows('FROM units')).rejects.toThrow(cause);
+});
+
+test('a damaged table is named', async () => {
+  const session = copyOfSession();
+  truncateSync(join(session, 'spans.parquet'), 100);
+  await expect(describeSession(session).rows('FROM units')).rejects.toThrow(/table spans .* is damaged/);
+});

@@ -1,0 +1,191 @@
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect } from 'vitest';
+import { record } from '../../support/cli';
+import { CASES, makeProject, newFolder } from '../../support/folders';
+import { CLANG, CLANGS, find, once, testWith } from '../../support/tools';
+import { sum } from '../../support/traces';
+
+const CONTAINERS = `#include <algorithm>
+#include <map>
+#include <string>
+#include <vector>
+int f(int n) { return n + 1; }
+std::vector<std::string> rank(std::vector<std::string> words) {
+  std::map<std::string, int> seen;
+  for (auto &word : words) seen[word]++;
+  std::stable_sort(words.begin(), words.end(), [&](auto &a, auto &b) { return seen[a] > seen[b]; });
+  return words;
+}`;
+
+/** Records with a wrapper that keeps clang's own trace of the timed compile. */
+async function recordKeepingTrace(clang, args) {
+  const kept = newFolder();
+  const wrapper = `#!/bin/sh\n${find(clang)} "$@" || exit\nfor last; do :; done\ncase " $* " in *" -ftime-trace "*) cp "\${last%.o}.json" ${kept};; esac\n`;
+  const compiler = join(makeProject({ wrapper }), 'wrapper');
+  const session = await record(makeProject({ 'rank.cc': CONTAINERS }), [
+    '--compiler',
+    compiler,
+    '--collect',
+    'time',
+    ...args,
+  ]);
+  const { traceEvents } = JSON.parse(readFileSync(join(kept, readdirSync(kept)[0]), 'utf8'));
+  const totals = Object.fromEntries(
+    traceEvents.filter(({ name }) => name.startsWith('Total ')).map(({ name, dur }) => [name.slice(6), dur]),
+  );
+  return { ...session, traceEvents, totals };
+}
+
+/** clang cuts each event to whole microseconds, which moves a sum of n events by about the root of n. */
+function expectAgreement(name, ours, clangs, events) {
+  expect(Math.abs(ours - clangs), name).toBeLessThanOrEqual(Math.max(clangs * 0.01, 2 * Math.sqrt(events)));
+}
+
+async function expectSlowestPassesToAgree({ rows, totals }) {
+  const slowest = await rows(`SELECT name, sum(total_us) AS us, sum(count) AS runs FROM pass_totals
+    WHERE phase = 'optimizer' AND category = 'pass' GROUP BY name ORDER BY us DESC LIMIT 10`);
+  expect(slowest).toHaveLength(10);
+  for (const { name, us, runs } of slowest) expectAgreement(name, us, totals[name], runs);
+}
+
+describe.each(CLANGS)('%s', (clang) => {
+  const traced = once(() => recordKeepingTrace(clang, []));
+  const frames = once(() =>
+    record(CASES, ['--compiler', clang, '--flags', '--target=x86_64-linux-gnu -fstack-clash-protection']),
+  );
+
+  testWith([clang, 'g++'], "pass totals agree with clang's own Total events", async () => {
+    const session = await traced();
+    await expectSlowestPassesToAgree(session);
+    const backEnd = new Set(
+      session.traceEvents.filter(({ name }) => name === 'RunPass').map(({ args }) => args.detail),
+    );
+    const ours = (await session.rows('FROM pass_totals')).filter(({ name }) => backEnd.has(name));
+    expectAgreement('RunPass', sum(ours, 'total_us'), session.totals.RunPass, sum(ours, 'count'));
+  });
+
+  testWith([clang, 'g++'], 'every event is counted, and spans add up within their compile', async () => {
+    const { rows, traceEvents } = await traced();
+    const events = traceEvents.filter(
+      ({ ph, name }) => ph === 'b' || (ph === 'X' && !name.startsWith('Total ')),
+    );
+    expect(await rows("SELECT sum(count) AS n FROM pass_totals WHERE name <> 'Trace buffer growth'")).toEqual(
+      [{ n: events.length }],
+    );
+    const { dur } = events.find(({ name }) => name === 'ExecuteCompiler');
+    expect(
+      await rows(`SELECT sum(self_us) FILTER (category <> 'include') AS self, min(self_us) >= 0 AS positive, min(dur_us) >= 50 AS long,
+        bool_and(spans.start_us >= units.start_us AND spans.start_us + dur_us <= units.start_us + wall_us) AS inside
+        FROM spans JOIN units USING (unit)`),
+    ).toEqual([{ self: dur, positive: true, long: true, inside: true }]);
+  });
+
+  testWith(
+    [clang, 'g++'],
+    'functions are demangled, headers are listed, and managers are not passes',
+    async () => {
+      const { rows } = await traced();
+      expect(await rows("SELECT DISTINCT function FROM pass_totals WHERE symbol = '_Z1fi'")).toEqual([
+        { function: 'f(int)' },
+      ]);
+      expect(
+        await rows("SELECT DISTINCT symbol FROM pass_totals WHERE symbol NOT SIMILAR TO '[\\w.$]+'"),
+      ).toEqual([]);
+      expect(
+        await rows(
+          "FROM spans WHERE category = 'include' AND detail LIKE '/%/map' AND detail NOT LIKE '%..%'",
+        ),
+      ).toHaveLength(1);
+      expect(
+        await rows(
+          "SELECT DISTINCT name FROM pass_totals WHERE category = 'pass' AND name SIMILAR TO '.*(Manager|Adaptor|Wrapper).*'",
+        ),
+      ).toEqual([]);
+    },
+  );
+
+  testWith([clang], 'frames.c gives its known instructions, frames, spills and fills', async () => {
+    const { pairs } = await frames();
+    const counter = (name) => pairs(`SELECT function, value FROM stats WHERE name = '${name}'`);
+    expect(await counter('code.instructions')).toMatchObject({
+      leaf: 2,
+      redzone: 5,
+      saves: 18,
+      spills: 149,
+      big: 9,
+      huge: 11,
+      aligned_vla: 32,
+    });
+    expect(await counter('code.frame_bytes')).toMatchObject({
+      leaf: 0,
+      saves: 24,
+      spills: 136,
+      medium: 600,
+      huge: 300008,
+      aligned_big: 16376,
+    });
+    expect(await counter('code.spills')).toMatchObject({ spills: 27, leaf: 0, saves: 0 });
+    expect(await counter('code.fills')).toMatchObject({ spills: 27, leaf: 0, saves: 0 });
+  });
+
+  testWith([clang], 'the replay gives the known iterations of iterations.c', async () => {
+    const counts = await (
+      await frames()
+    ).pairs("SELECT function, count FROM iterations WHERE origin = 'replayed'");
+    expect(counts).toMatchObject({ plain: 1, one_loop: 3, nest: 7, chain: 25 });
+  });
+});
+
+testWith([CLANG, 'g++'], "at a coarse granularity the totals still agree with clang's", async () => {
+  const session = await recordKeepingTrace(CLANG, ['--granularity', '500']);
+  await expectSlowestPassesToAgree(session);
+  expect(session.notes()).toContain('unattributed');
+});
+
+testWith(
+  [CLANG],
+  'frame bytes equal -fstack-usage, and at -O0 spills are absent with the reason',
+  async () => {
+    const { pairs, rows, notes } = await record(CASES, [
+      '--compiler',
+      CLANG,
+      '--only',
+      'frames.c',
+      '--flags',
+      '-O0 -Werror',
+    ]);
+    const cwd = newFolder();
+    execFileSync(CLANG, ['-O0', '-fstack-usage', '-c', join(CASES, 'frames.c')], { cwd });
+    const usage = [...readFileSync(join(cwd, 'frames.su'), 'utf8').matchAll(/:(\w+)\t(\d+)/g)].map(
+      ([, name, bytes]) => [name, Number(bytes)],
+    );
+    expect(await pairs("SELECT function, value FROM stats WHERE name = 'code.frame_bytes'")).toEqual(
+      Object.fromEntries(usage),
+    );
+    expect(await rows("FROM stats WHERE name IN ('code.spills', 'code.fills')")).toEqual([]);
+    expect(notes()).toContain('At -O0 clang spills but does not report it');
+  },
+);
+
+testWith([CLANG], 'under LTO the code counters are absent, not zero', async () => {
+  const { rows, notes } = await record(CASES, [
+    '--compiler',
+    CLANG,
+    '--only',
+    'frames.c',
+    '--flags',
+    '-O1 -flto=thin',
+  ]);
+  expect(await rows('FROM stats')).toEqual([]);
+  expect(notes()).toContain('-fno-lto');
+});
+
+testWith([CLANG], 'a file with no functions counts as covered', async () => {
+  const project = makeProject({ 'data.c': 'int table[4] = {1};', 'code.c': 'int one(void) { return 1; }' });
+  const { rows } = await record(project, ['--compiler', CLANG, '--flags', '-O1']);
+  expect(
+    await rows("SELECT units_covered, units_total FROM stat_totals WHERE name = 'code.instructions'"),
+  ).toEqual([{ units_covered: 2, units_total: 2 }]);
+});

@@ -1,0 +1,54 @@
+import { spawn } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { expect } from 'vitest';
+import { SessionReader } from '../../src/main/session/session-reader';
+import { newFolder } from './folders';
+
+const BIN = resolve(JSON.parse(readFileSync('package.json', 'utf8')).bin.passlight);
+
+/** Starts the built command. `output` fills as it prints; `done` gives it with the exit status. */
+export function start(args, env = {}) {
+  const child = spawn(process.execPath, [BIN, ...args], { env: { ...process.env, ...env } });
+  const output = { stdout: '', stderr: '' };
+  for (const stream of ['stdout', 'stderr']) {
+    child[stream].setEncoding('utf8').on('data', (text) => (output[stream] += text));
+  }
+  const done = new Promise((finish) => child.on('close', (status) => finish({ status, ...output })));
+  return { child, output, done };
+}
+
+export const passlight = (args, env) => start(args, env).done;
+
+export const readManifest = (session) => JSON.parse(readFileSync(join(session, 'session.json'), 'utf8'));
+
+export async function withSession(session, work) {
+  const reader = await SessionReader.open(session);
+  try {
+    return await work(reader);
+  } finally {
+    reader.close();
+  }
+}
+
+export function describeSession(session) {
+  const rows = (sql) => withSession(session, (reader) => reader.all(sql));
+  return {
+    session,
+    rows,
+    /** The first two columns of a query, as an object. */
+    pairs: async (sql) => Object.fromEntries((await rows(sql)).map((row) => Object.values(row))),
+    notes: () =>
+      readManifest(session)
+        .notes.map(({ text }) => text)
+        .join('\n'),
+  };
+}
+
+/** Records through the command line, and expects the exit status. */
+export async function record(project, args = [], { status = 0, env = {} } = {}) {
+  const session = join(newFolder(), 'session');
+  const result = await passlight(['record', project, '-o', session, ...args], env);
+  expect(result.status, result.stderr).toBe(status);
+  return { ...result, ...describeSession(session) };
+}

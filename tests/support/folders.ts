@@ -1,0 +1,31 @@
+import { createHash } from 'node:crypto';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+
+export const CASES = resolve('tests/fixtures/cases');
+export const SAMPLE = resolve('resources/sample');
+export const STORED_SESSION = resolve('tests/fixtures/session-format-1');
+
+export const newFolder = () => mkdtempSync(join(process.env.PASSLIGHT_TEST_ROOT, 'folder-'));
+
+/** Writes a project. A file that starts with `#!` is executable; `files` may be a function of the root. */
+export function makeProject(files, name = 'project') {
+  const root = join(newFolder(), name);
+  mkdirSync(root);
+  for (const [path, content] of Object.entries(typeof files === 'function' ? files(root) : files)) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    const text = typeof content === 'string' ? content : JSON.stringify(content, null, 1);
+    writeFileSync(join(root, path), text, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
+  }
+  return root;
+}
+
+/** Every path under the folder, with a hash of each file's bytes. */
+export function fingerprint(root) {
+  return Object.fromEntries(
+    readdirSync(root, { recursive: true, withFileTypes: true }).map((entry) => {
+      const path = join(entry.parentPath, entry.name);
+      return [path, entry.isFile() && createHash('sha256').update(readFileSync(path)).digest('hex')];
+    }),
+  );
+}

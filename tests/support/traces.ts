@@ -1,0 +1,74 @@
+import fc from 'fast-check';
+import { readChromeTrace } from '../../src/main/formats/chrome-trace';
+import { unpack } from '../../src/main/session/row-batch';
+import { addTimeline } from '../../src/main/session/timeline-rows';
+import { UnitRows } from '../../src/main/session/unit-rows';
+import { buildTimeline } from '../../src/main/toolchains/clang/timeline';
+
+export const event = (name, ts, dur, detail) => ({
+  pid: 1,
+  tid: 1,
+  ph: 'X',
+  ts,
+  dur,
+  name,
+  ...(detail === undefined ? {} : { args: { detail } }),
+});
+
+export function* inChunks(text, size) {
+  const bytes = Buffer.from(text);
+  for (let at = 0; at < bytes.length; at += size) yield bytes.subarray(at, at + size);
+}
+
+export const traceOf = (traceEvents) => readChromeTrace([Buffer.from(JSON.stringify({ traceEvents }))]);
+
+export function packTrace(events, { unit = 0, ...context } = {}) {
+  const rows = new UnitRows(unit);
+  const defaults = {
+    directory: '/p/src',
+    sourceRoot: '/p',
+    recordingEpochUs: 0,
+    startUs: 0,
+    wallUs: 1e9,
+    granularityUs: 0,
+  };
+  addTimeline(rows, buildTimeline(traceOf(events), { ...defaults, ...context }));
+  return rows.pack(async (symbols) => symbols);
+}
+
+/** The rows that a trace gives, as a function of the table's name. */
+export async function rowsOf(events, context) {
+  const tables = await packTrace(events, context);
+  return (table) => unpack(tables, table);
+}
+
+export const sum = (rows, key) => rows.reduce((total, row) => total + (row[key] ?? 0), 0);
+
+const tree = fc.letrec((tie) => ({
+  node: fc.record({
+    name: fc.constantFrom('APass', 'BPass', 'CPass'),
+    gap: fc.nat(80),
+    tail: fc.integer({ min: 1, max: 80 }),
+    children: fc.oneof({ maxDepth: 4 }, fc.constant([]), fc.array(tie('node'), { maxLength: 4 })),
+  }),
+})).node;
+
+/** Well-nested events in the order in which LLVM writes them, each with its true depth and self time. */
+export const nestedEvents = tree.map((root) => {
+  const events = [];
+  const place = ({ name, gap, tail, children }, from, depth) => {
+    let now = from + gap;
+    const start = now;
+    let inChildren = 0;
+    for (const child of children) {
+      const placed = place(child, now, depth + 1);
+      now = placed.ts + placed.dur;
+      inChildren += placed.dur;
+    }
+    const dur = now + tail - start;
+    events.push({ ...event(name, start, dur), depth, self: dur - inChildren });
+    return events.at(-1);
+  };
+  place(root, 0, 0);
+  return events;
+});

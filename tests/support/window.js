@@ -1,0 +1,42 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { resolve } from 'node:path';
+import { _electron } from '@playwright/test';
+
+/** A display of its own, so that no test opens a window on the user's desktop. */
+export async function startDisplay() {
+  const server = spawn('Xvfb', ['-displayfd', '3', '-screen', '0', '1600x1000x24'], {
+    stdio: ['ignore', 'ignore', 'ignore', 'pipe'],
+  });
+  const [number] = await once(server.stdio[3], 'data');
+  return { name: `:${String(number).trim()}`, stop: () => server.kill() };
+}
+
+/** Runs `work` on the built app in real Electron, with `home` as its data folder. */
+export async function withWindow({ electron, home, open, env = {} }, work) {
+  const display = await startDisplay();
+  try {
+    const app = await _electron.launch({
+      executablePath: electron,
+      args: [resolve('.'), `--user-data-dir=${home}/chromium`, ...(open ? [`--open=${open}`] : [])],
+      env: { ...process.env, DISPLAY: display.name, WAYLAND_DISPLAY: '', PASSLIGHT_HOME: home, ...env },
+      colorScheme: null,
+    });
+    try {
+      const page = await app.firstWindow();
+      const errors = [];
+      page.on('pageerror', (error) => errors.push(error.message));
+      page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
+      return await work({
+        app,
+        page,
+        errors,
+        button: (name) => page.getByRole('button', { name, exact: true }),
+      });
+    } finally {
+      await app.close();
+    }
+  } finally {
+    display.stop();
+  }
+}

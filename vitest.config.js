@@ -1,0 +1,15 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['tests/**/*.test.ts'],
+    globalSetup: 'tests/support/global-setup.ts',
+    setupFiles: 'tests/support/seed.ts',
+    // Real compilers run here. The limits only catch a hang; no test measures speed.
+    testTimeout: 300_000,
+    hookTimeout: 300_000,
+    maxWorkers: 2,
+    // Lists each test, so that one which is skipped is named with the tool that it lacks.
+    reporters: ['verbose'],
+  },
+});
