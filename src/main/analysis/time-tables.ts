@@ -163,7 +163,7 @@ export const functions: DefineTable = () => ({
   ],
   sql: `
     SELECT unit, function_id, function, symbol, file, optimizer_us, backend_us, optimizer_us + backend_us AS total_us
-    FROM stored.functions JOIN ${UNIT_NAMES} USING (unit)`,
+    FROM stored.functions JOIN ${UNIT_NAMES} USING (unit) WHERE total_us IS NOT NULL`,
   sort: descending('total_us'),
   identity: 'unit, function_id',
   searched: ['function', 'symbol', 'file'],

@@ -16,8 +16,8 @@ const entrySchema = z
   .object({
     directory: z.string(),
     file: z.string(),
-    arguments: z.array(z.string()).min(1).optional(),
-    command: z.string().optional(),
+    arguments: z.array(z.string()).min(1).nullish(),
+    command: z.string().nullish(),
   })
   .refine((entry) => entry.arguments ?? entry.command?.trim(), 'it needs "arguments" or "command"');
 

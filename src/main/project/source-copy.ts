@@ -1,5 +1,5 @@
 import { constants, existsSync } from 'node:fs';
-import { chmod, cp, mkdir, readdir, symlink } from 'node:fs/promises';
+import { chmod, cp, lstat, mkdir, readdir, symlink } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { BUILD_TREE_MARKERS } from './source-files';
 
@@ -16,8 +16,12 @@ export async function copySources(root: string, mirror: string, signal: AbortSig
     preserveTimestamps: true,
     verbatimSymlinks: true,
     mode: constants.COPYFILE_FICLONE,
-    filter: (path) => {
+    filter: async (path) => {
       signal.throwIfAborted();
+      const entry = await lstat(path);
+      // Sockets and pipes, such as an editor leaves, cannot be copied.
+      if (!entry.isDirectory())
+        return (entry.isFile() || entry.isSymbolicLink()) && basename(path) !== '.git';
       return path === root || !isLeftOut(path);
     },
   });
@@ -37,6 +41,7 @@ export async function copySources(root: string, mirror: string, signal: AbortSig
   return copy;
 }
 
+/** Without .git, a script that runs git cannot refresh the real repository's index. */
 const isLeftOut = (path: string): boolean =>
   ['.git', 'node_modules'].includes(basename(path)) ||
   BUILD_TREE_MARKERS.some((marker) => existsSync(join(path, marker)));

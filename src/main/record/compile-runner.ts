@@ -9,6 +9,7 @@ import { UNCACHED_ENV } from '../toolchains/discovery';
 import { TOOLCHAINS } from '../toolchains/registry';
 import { commandLine } from './command-line';
 import type { Driver } from './compiler-choice';
+import { runOnLanes } from './lanes';
 import type { Tasks } from './tasks';
 
 const WARM_UP_RUNS = 4;
@@ -64,11 +65,15 @@ export class CompileRunner {
     return printed !== '' && failure.includes('status 1.') ? printed : `${printed}\n${failure}`.trim();
   }
 
-  /** V8 compiles WebAssembly as it first runs, which would be charged to whichever pass came first. */
-  async warmUp(driver: Driver): Promise<void> {
+  /**
+   * V8 compiles WebAssembly as it first runs, which would be charged to whichever pass came first.
+   * Every lane takes part, so that none is still loading LLVM while another is timed.
+   */
+  warmUp(driver: Driver, lanes: number): Promise<void> {
     const flags = ['-O2', ...TOOLCHAINS.embedded.timerFlags(0)];
-    for (let run = 0; run < WARM_UP_RUNS; run++) {
-      await this.inFolder(async (folder) => {
+    const runs = Array.from({ length: Math.max(WARM_UP_RUNS, lanes) });
+    return runOnLanes(runs, lanes, this.signal, () =>
+      this.inFolder(async (folder) => {
         const command = commandLine('clang++', flags, resourcePath('warm-up.cc'), join(folder, 'unit.o'));
         const job = { driver, command, directory: folder, env: {}, folder };
         const { failure } = await this.run(job);
@@ -76,7 +81,7 @@ export class CompileRunner {
           throw new UserError(
             `The embedded LLVM does not work here: ${await this.failureMessage(job, failure)}`,
           );
-      });
-    }
+      }),
+    );
   }
 }

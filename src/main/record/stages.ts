@@ -1,4 +1,4 @@
-import { plural } from '../../shared/quantities';
+import { formatShare, plural } from '../../shared/quantities';
 import type { Level } from '../../shared/settings';
 import { numbersValues } from '../replay/newgvn';
 import type { SessionWriter } from '../session/session-writer';
@@ -9,6 +9,8 @@ import type { PlannedUnit } from './plan';
 import { isPrecompiledHeader } from './precompiled-headers';
 import type { Progress } from './progress';
 import type { TimedUnit, UnitRecorder } from './unit-recorder';
+
+const NOTABLE_WAIT = { us: 1e6, share: 0.2 };
 
 export interface Stages {
   level: Level;
@@ -47,6 +49,8 @@ export async function runStages(units: readonly PlannedUnit[], stages: Stages): 
       end(result.status);
     });
   }
+  const waiting = describeWaiting(timed);
+  if (waiting) writer.note({ topic: 'timers', text: waiting });
   if (level === 'time') return;
 
   // Longest first, so that no lane is left alone with a long file at the end.
@@ -64,6 +68,14 @@ export async function runStages(units: readonly PlannedUnit[], stages: Stages): 
   await followUp('count', toCount);
   progress.stage = 'replaying';
   await followUp('replay', toReplay);
+}
+
+/** Pass times are wall times, so a busy machine inflates them all. */
+export function describeWaiting(timed: readonly Pick<TimedUnit, 'wallUs' | 'cpuUs'>[]): string | null {
+  const wallUs = timed.reduce((sum, unit) => sum + unit.wallUs, 0);
+  const waitedUs = timed.reduce((sum, unit) => sum + unit.wallUs - (unit.cpuUs ?? unit.wallUs), 0);
+  if (waitedUs < NOTABLE_WAIT.us || waitedUs < wallUs * NOTABLE_WAIT.share) return null;
+  return `The compiles spent ${formatShare(waitedUs / wallUs)} of their wall time waiting for a processor or the disk, and pass times include that. Record with fewer jobs, or on a quieter machine.`;
 }
 
 const replayQuota = ({ driver }: PlannedUnit): number =>

@@ -37,6 +37,7 @@ const GCC_MODULES =
 export interface TimedUnit extends PlannedUnit {
   driver: Driver;
   wallUs: number;
+  cpuUs: number | null;
   optimizerUs: number;
 }
 
@@ -101,7 +102,10 @@ export class UnitRecorder {
       );
       const object_bytes = (await stat(output).catch(() => null))?.size;
       await this.saveUnit(planned, { ...measured, status: 'ok', object_bytes }, samples, tables);
-      return { status: 'ok', timed: { ...planned, driver, wallUs, optimizerUs: optimizerTime(tables) } };
+      return {
+        status: 'ok',
+        timed: { ...planned, driver, wallUs, cpuUs, optimizerUs: optimizerTime(tables) },
+      };
     });
   }
 

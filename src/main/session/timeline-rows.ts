@@ -42,7 +42,12 @@ const noSums = (): Sums => ({ count: 0, self_us: 0, total_us: 0 });
 /** Every event goes into the totals and the call paths; only the longer ones are kept as spans. */
 export function addTimeline(rows: UnitRows, timeline: Timeline): void {
   const byLabel = timeline.labels.map(noSums);
-  const functions = timeline.symbols.map((symbol) => ({ symbol, optimizer_us: 0, backend_us: 0 }));
+  const functions = timeline.symbols.map((symbol) => ({
+    symbol,
+    optimizer_us: 0,
+    backend_us: 0,
+    hasBody: false,
+  }));
 
   for (const track of timeline.tracks) {
     const selfUs = selfTimes(track, () => true);
@@ -65,7 +70,10 @@ export function addTimeline(rows: UnitRows, timeline: Timeline): void {
       byLabel[label]!.self_us += self_us;
       byLabel[label]!.total_us += total_us;
       const owner = functions[functionId];
-      if (owner) owner[phase === 'backend' ? 'backend_us' : 'optimizer_us'] += self_us;
+      if (!owner) continue;
+      owner[phase === 'backend' ? 'backend_us' : 'optimizer_us'] += self_us;
+      // LLVM analyses declarations too, but runs passes only on what is defined.
+      owner.hasBody ||= category !== 'analysis';
     }
   }
 
@@ -80,7 +88,9 @@ export function addTimeline(rows: UnitRows, timeline: Timeline): void {
     rows.add('pass_totals', { ...label, thread: 0, count, total_us: totalUs });
     rows.add('unit_passes', { ...label, count, total_us: totalUs });
   }
-  functions.forEach((row, function_id) => rows.addFunction({ ...row, function_id }));
+  functions.forEach(({ symbol, hasBody, ...times }, function_id) =>
+    rows.addFunction({ function_id, symbol, ...(hasBody && times) }),
+  );
 }
 
 /** Includes overlap the other events, so a sum of self times stays true only without them. */

@@ -7,7 +7,8 @@ import { call } from '../workbench';
 import { useNavigation } from './navigation';
 import { useNotices } from './notices';
 
-const POLL_MS = 250;
+/** Each answer redraws the page, which takes processor time from the compiles being timed. */
+const POLL_MS = 500;
 
 /** Views of a live session refresh no more often than this, since their queries compete with the compiles. */
 const REFRESH_US = 2e6;

@@ -118,7 +118,6 @@ const timeLeft = computed(() => {
 .track div {
   height: 100%;
   background: var(--accent);
-  transition: width 0.25s;
 }
 .running {
   display: grid;

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { runOnLanes } from '../../../src/main/record/lanes';
 import { estimateRemainingUs } from '../../../src/main/record/progress';
+import { describeWaiting } from '../../../src/main/record/stages';
 import { describeSession, passlight, readManifest, record, start } from '../../support/cli';
 import { fingerprint, makeProject, newFolder } from '../../support/folders';
 import { isAlive, makeHangingProject } from '../../support/hanging-project';
@@ -144,4 +145,15 @@ test('the time left is unknown at first, then shared over the lanes, and never l
       900,
     ),
   ).toBe(900);
+});
+
+test('compiles that waited long for a processor are pointed out, and others are not', () => {
+  expect(
+    describeWaiting([
+      { wallUs: 8e6, cpuUs: 4e6 },
+      { wallUs: 2e6, cpuUs: 2e6 },
+    ]),
+  ).toContain('40.0%');
+  expect(describeWaiting([{ wallUs: 100e6, cpuUs: 95e6 }])).toBeNull();
+  expect(describeWaiting([{ wallUs: 100e6, cpuUs: null }])).toBeNull();
 });

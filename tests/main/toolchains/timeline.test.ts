@@ -58,6 +58,7 @@ test('each pass is charged to the function that it worked on', async () => {
     event('InlinerPass', 40, 9, '(f, g)'),
     event('GlobalOptPass', 50, 3, '/p/a.c'),
     event('GlobalDCEPass', 55, 3, '[module]'),
+    event('TargetLibraryAnalysis', 60, 2, 'only_declared'),
     event('Optimizer', 0, 100),
     event('RunLoopPass', 111, 4, 'Loop Strength Reduction'),
     event('RunPass', 110, 6, 'Loop Pass Manager'),
@@ -73,6 +74,7 @@ test('each pass is charged to the function that it worked on', async () => {
   expect(times.sort()).toEqual([
     ['f', 20, 50],
     ['g', 7, 0],
+    ['only_declared', null, null],
   ]);
   expect(Object.fromEntries(rows('unit_passes').map(({ name, category }) => [name, category]))).toMatchObject(
     {

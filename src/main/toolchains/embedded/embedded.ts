@@ -57,6 +57,10 @@ export const embedded: Toolchain = {
         "sizes are not those of a native build, and flags for the host's processor are left out.",
     },
     {
+      topic: 'timers',
+      text: "The embedded LLVM speeds up as it runs, so a recording's first files can take up to twice as long as they would later.",
+    },
+    {
       topic: 'memory',
       text: "The embedded LLVM's memory is the size of its WebAssembly memory, which never shrinks during a compile.",
     },

@@ -101,5 +101,6 @@ pre {
   border-radius: 6px;
   background: var(--sunken);
   font-size: 11.5px;
+  word-break: break-all;
 }
 </style>

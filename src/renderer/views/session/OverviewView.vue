@@ -81,7 +81,7 @@ function openTime(tab: string): void {
       />
       <RankedList
         title="Slowest functions"
-        hint="Optimiser and back end"
+        hint="In all passes"
         :session="session"
         table="functions"
         name-key="function"
