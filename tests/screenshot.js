@@ -20,7 +20,8 @@ await withWindow({ electron, home, open: resolve(process.argv[2]) }, async ({ ap
   await page.getByRole('region', { name: 'Slowest files' }).getByRole('listitem').first().click();
   await button('Merged').click();
   await page.waitForTimeout(1000);
-  await page.getByRole('img', { name: 'Flame chart' }).click({ position: { x: 30, y: 194 } });
+  await page.getByRole('img', { name: 'Flame chart' }).click({ position: { x: 30, y: 214 } });
+  await page.mouse.move(0, 0);
   await save('flame');
 });
 rmSync(home, { recursive: true });

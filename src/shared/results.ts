@@ -48,10 +48,12 @@ export interface RecordingPreview {
   steps: { title: string; commands: string[] }[];
 }
 
-export type RecordingStage = 'preparing' | 'timing' | 'counting' | 'replaying' | 'saving' | 'ended';
+export type RecordingStage =
+  'preparing' | 'warming' | 'timing' | 'counting' | 'replaying' | 'saving' | 'ended';
 
 export const STAGE_LABELS: Record<RecordingStage, string> = {
   preparing: 'Preparing',
+  warming: 'Warming up the embedded LLVM',
   timing: 'Timing compiles',
   counting: 'Collecting counters',
   replaying: 'Replaying for iteration counts',

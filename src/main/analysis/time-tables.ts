@@ -100,7 +100,7 @@ function timerTable(
     columns: [
       { key: 'name', label, kind: 'code' },
       { key: 'kind', label: 'Kind', kind: 'word' },
-      ...(label === 'Pass' ? llvmOnly({ key: 'phase', label: 'Phase', kind: 'word' }) : []),
+      ...(label === 'Pass' ? llvmOnly({ key: 'phase_label', label: 'Phase', kind: 'word' }) : []),
       {
         key: 'self_us',
         label: 'Self time',
@@ -128,11 +128,12 @@ function timerTable(
       { key: 'files', label: 'Files', kind: 'count', origin: 'derived' },
     ],
     sql: `
-      SELECT name, category, ${labelled('category', CATEGORY_LABELS)} AS kind, ${labelled('phase', PHASE_LABELS)} AS phase,
+      SELECT name, category, ${labelled('category', CATEGORY_LABELS)} AS kind, phase,
+        ${labelled('phase', PHASE_LABELS)} AS phase_label,
         sum(self_us) AS self_us, sum(total_us) AS total_us, sum(count) AS count, sum(memory_bytes) AS memory_bytes,
         sum(self_us) / nullif((SELECT sum(self_us) FROM stored.unit_passes), 0) AS share, count(DISTINCT unit) AS files
       FROM stored.unit_passes p WHERE category IN (${categories.map((category) => `'${category}'`).join()})
-      GROUP BY name, category, p.phase ${sortKey === 'memory_bytes' ? 'HAVING sum(p.memory_bytes) > 0' : ''}`,
+      GROUP BY name, category, phase ${sortKey === 'memory_bytes' ? 'HAVING sum(p.memory_bytes) > 0' : ''}`,
     sort: descending(sortKey),
     identity: 'name, category, phase',
     searched: ['name'],

@@ -1,4 +1,3 @@
-export const MAX_FILE_BYTES = 8 * 2 ** 30;
 export const MAX_NAME_BYTES = 64 * 2 ** 20;
 export const MAX_NESTING = 10_000;
 

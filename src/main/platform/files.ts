@@ -1,16 +1,24 @@
 import { randomUUID } from 'node:crypto';
-import { closeSync, createWriteStream, openSync, readSync } from 'node:fs';
+import { closeSync, createWriteStream, openSync, readSync, statSync } from 'node:fs';
 import { readFile, rename, rm } from 'node:fs/promises';
 import { isAbsolute, relative, sep } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { messageOf, UserError } from '../../shared/errors';
 
 const CHUNK_BYTES = 1 << 20;
+const MAX_FILE_BYTES = 8 * 2 ** 30;
 
-export const readText = async (file: string): Promise<string> =>
-  new TextDecoder().decode(await readFile(file));
+function refuseIfTooLarge(file: string): void {
+  if (statSync(file).size > MAX_FILE_BYTES) throw new UserError(`${file} is over the limit of 8 GiB.`);
+}
+
+export async function readText(file: string): Promise<string> {
+  refuseIfTooLarge(file);
+  return new TextDecoder().decode(await readFile(file));
+}
 
 export function* readChunks(file: string): Generator<Uint8Array> {
+  refuseIfTooLarge(file);
   const descriptor = openSync(file, 'r');
   try {
     for (;;) {

@@ -98,7 +98,10 @@ export class Recording {
     const embedded = drivers.find(
       (driver): driver is Driver => 'compiler' in driver && !isNative(driver.compiler),
     );
-    if (embedded) await runner.warmUp(embedded, progress.lanes);
+    if (embedded) {
+      progress.stage = 'warming';
+      await runner.warmUp(embedded, progress.lanes);
+    }
 
     // A session that is to be replaced survives everything that can go wrong above.
     signal.throwIfAborted();

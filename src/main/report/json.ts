@@ -6,12 +6,15 @@ import type { SessionReader } from '../session/session-reader';
 import { SECTIONS } from './sections';
 
 /** Fields that no column shows but that a script needs, to join rows or to tell how much a total covers. */
-const EXTRA_FIELDS = ['unit', 'symbol', 'category', 'units_covered', 'units_total'];
+const EXTRA_FIELDS = ['unit', 'symbol', 'category', 'phase', 'units_covered', 'units_total'];
+
+/** Columns that only word those fields for people. Their wording may change, so scripts never see it. */
+const WORDINGS = new Set(['kind', 'phase_label', 'coverage']);
 
 const fieldsOf = (row: Row, columns: readonly Column[]): Row =>
   Object.fromEntries(
     [...columns.map(({ key }) => key), ...EXTRA_FIELDS]
-      .filter((key) => key in row)
+      .filter((key) => key in row && !WORDINGS.has(key))
       .map((key) => [key, row[key] ?? null]),
   );
 

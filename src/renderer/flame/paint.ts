@@ -22,6 +22,8 @@ export function paintFlame(context: CanvasRenderingContext2D, scene: Scene): voi
   const { ticks, stepUs } = rulerTicks(view, TICK_SPACING);
   context.clearRect(0, 0, view.width, view.height);
   context.textBaseline = 'middle';
+  // This turns ligatures off, so the -> in a name stays two characters.
+  context.textRendering = 'optimizeSpeed';
 
   context.fillStyle = palette.sunken;
   for (const us of ticks) context.fillRect(Math.round(xOf(view, us)), RULER_HEIGHT, 1, view.height);
@@ -32,7 +34,7 @@ export function paintFlame(context: CanvasRenderingContext2D, scene: Scene): voi
     context.fillText(name, TEXT_INSET, yOf(view, firstRow - 1) + ROW_HEIGHT / 2);
   }
 
-  context.font = `11.5px ${palette.font}`;
+  context.font = `12px ${palette.font}`;
   for (const frame of slice.frames) paintFrame(context, scene, frame);
   paintRuler(context, scene, ticks, stepUs);
   paintScrollbar(context, scene);

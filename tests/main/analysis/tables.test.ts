@@ -36,7 +36,7 @@ test('pages of equal values neither repeat nor skip a row', async () => {
 
 test('the slowest passes cover the optimiser and the back end, and no pass manager', async () => {
   const { rows } = await page({ table: 'passes' });
-  expect(new Set(rows.map(({ phase }) => phase))).toEqual(new Set(['Optimiser', 'Back end']));
+  expect(new Set(rows.map(({ phase }) => phase))).toEqual(new Set(['optimizer', 'backend']));
   expect(rows.filter(({ name }) => /PassManager|Pass Manager|Adaptor/.test(name))).toEqual([]);
 });
 
