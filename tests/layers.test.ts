@@ -1,7 +1,9 @@
 import { ESLint } from 'eslint';
 import { expect, test } from 'vitest';
 
-const eslint = new ESLint();
+// Under CI the parser would otherwise read each file from the disk, and ignore the text that it is given.
+const parserOptions = { disallowAutomaticSingleRunInference: true };
+const eslint = new ESLint({ overrideConfig: { languageOptions: { parserOptions } } });
 
 test.each([
   ['src/renderer/workbench.ts', '../main/workbench/api'],
