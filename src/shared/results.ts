@@ -90,6 +90,8 @@ export interface RecordingStatus {
   remainingUs: number | null;
   lanes: number;
   bars: LaneBar[];
+  /** True if a compile failed, or its timers or counters could not be read. */
+  isPartial: boolean;
   failureCount: number;
   /** The first few failures; the session keeps them all. */
   failures: Failure[];

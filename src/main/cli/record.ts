@@ -48,7 +48,7 @@ export async function record(
   const recording = await workbench.record([first, ...others], settings, destination);
   onInterrupt(() => void recording.cancel());
 
-  const { outcome, error, session, failureCount } = await showProgress(recording);
+  const { outcome, error, session, isPartial } = await showProgress(recording);
   if (error !== null)
     throw new UserError(session ? `${error}\nWhat had finished is kept in ${session}.` : error);
   if (session !== null) {
@@ -57,5 +57,5 @@ export async function record(
     for (const note of summary.manifest.notes) say(printable(`Note: ${noteText(note)}`));
     await print([`${session}\n`]);
   }
-  process.exitCode = outcome === 'cancelled' ? EXIT.interrupted : failureCount > 0 ? EXIT.partial : EXIT.done;
+  process.exitCode = outcome === 'cancelled' ? EXIT.interrupted : isPartial ? EXIT.partial : EXIT.done;
 }

@@ -38,7 +38,10 @@ export async function configureProject(
     signal,
   });
   if (exitCode !== 0) {
-    const log = (await readText(logFile)).replaceAll(source, project.root).trim().split('\n');
+    const log = (await readText(logFile))
+      .replaceAll(source, () => project.root)
+      .trim()
+      .split('\n');
     throw new UserError(
       `${system.name} could not configure ${project.name}:\n${log.slice(-LOG_LINES_SHOWN).join('\n')}`,
     );

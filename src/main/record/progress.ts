@@ -4,9 +4,6 @@ import { epochUs } from '../platform/execution';
 const MAX_BARS = 1500;
 const MAX_FAILURES = 50;
 
-/** From Lua and googletest: a replay takes about this many times as long as the timed compile. */
-const NATIVE_REPLAY_COST = 2;
-
 /** One piece of work on one file, as the estimate sees it. */
 export interface Step {
   unit: number;
@@ -15,7 +12,8 @@ export interface Step {
   startedUs: number | null;
 }
 
-export const STEP_COSTS = { timing: 1, counting: 1, replaying: NATIVE_REPLAY_COST };
+/** Rough, for the estimate alone: a replay compiles the file again and then optimises it in WebAssembly. */
+const STEP_COSTS = { timing: 1, counting: 1, replaying: 2 };
 
 /** The time that the steps will take on the lanes, given each finished file's time and the mean for the rest. */
 export function estimateRemainingUs(
@@ -49,6 +47,7 @@ export class Progress {
   readonly epochUs = epochUs();
   session: string | null = null;
   stage: RecordingStage = 'preparing';
+  isPartial = false;
   private ending: Pick<RecordingStatus, 'outcome' | 'error' | 'elapsedUs'> | null = null;
   private readonly pending = new Map<string, Step>();
   private readonly timedUs = new Map<number, number>();
@@ -93,6 +92,7 @@ export class Progress {
   }
 
   fail(failure: Failure): void {
+    this.isPartial = true;
     if (this.failureCount++ < MAX_FAILURES) this.failures.push(failure);
   }
 
@@ -119,6 +119,7 @@ export class Progress {
       ),
       failureCount,
       failures: [...this.failures],
+      isPartial: this.isPartial,
       ...this.ending,
     };
   }

@@ -20,7 +20,6 @@ import { PrecompiledHeaders } from './precompiled-headers';
 import { Progress } from './progress';
 import { runStages } from './stages';
 import type { Tasks } from './tasks';
-import { UnitRecorder } from './unit-recorder';
 
 export interface RecordingRequest {
   projects: [Project, ...Project[]];
@@ -112,9 +111,14 @@ export class Recording {
       for (const note of TOOLCHAINS[family].caveats) writer.note(note);
     if (native.length > 0 && !meter.measuresResources) writer.note({ topic: 'memory', text: NO_METER });
 
-    const recorder = new UnitRecorder(settings, runner, new PrecompiledHeaders(scratch), writer, progress);
     try {
-      await runStages(units, { level: settings.level, recorder, writer, progress, signal });
+      await runStages(units, {
+        settings,
+        runner,
+        headers: new PrecompiledHeaders(scratch),
+        writer,
+        progress,
+      });
     } catch (error) {
       if (settings.level === 'stats') {
         if (progress.stage !== 'replaying')

@@ -1,28 +1,22 @@
 import { formatShare, plural } from '../../shared/quantities';
-import type { Level } from '../../shared/settings';
 import { numbersValues } from '../replay/newgvn';
 import type { SessionWriter } from '../session/session-writer';
 import { optimisationFlag } from '../toolchains/flag-effects';
 import { TOOLCHAINS } from '../toolchains/registry';
+import { COUNTING, type FollowUp, followUp, REPLAYING } from './follow-ups';
 import { runOnLanes } from './lanes';
 import type { PlannedUnit } from './plan';
 import { isPrecompiledHeader } from './precompiled-headers';
-import type { Progress } from './progress';
-import type { TimedUnit, UnitRecorder } from './unit-recorder';
+import { type TimedUnit, timeUnit } from './timed-compile';
+import type { StepContext } from './unit-steps';
 
 const NOTABLE_WAIT = { us: 1e6, share: 0.2 };
 
-export interface Stages {
-  level: Level;
-  recorder: UnitRecorder;
-  writer: SessionWriter;
-  progress: Progress;
-  signal: AbortSignal;
-}
-
 /** Every timed compile ends before any other work starts, so that nothing else disturbs the timers. */
-export async function runStages(units: readonly PlannedUnit[], stages: Stages): Promise<void> {
-  const { level, recorder, writer, progress, signal } = stages;
+export async function runStages(units: readonly PlannedUnit[], context: StepContext): Promise<void> {
+  const { writer, progress } = context;
+  const { level } = context.settings;
+  const { signal } = context.runner;
   const headers = units.filter(({ command }) => isPrecompiledHeader(command));
   const sources = units.filter(({ command }) => !isPrecompiledHeader(command));
   progress.expect('timing', units);
@@ -44,7 +38,7 @@ export async function runStages(units: readonly PlannedUnit[], stages: Stages): 
   for (const group of [headers, sources]) {
     await runOnLanes(group, progress.lanes, signal, async (unit, lane) => {
       const end = progress.begin(unit, lane);
-      const result = await recorder.time(unit, lane);
+      const result = await timeUnit(context, unit, lane);
       if (result.timed && group === sources) timed.push(result.timed);
       end(result.status);
     });
@@ -59,15 +53,15 @@ export async function runStages(units: readonly PlannedUnit[], stages: Stages): 
   progress.expect('counting', toCount);
   progress.expect('replaying', toReplay);
   noteUnreplayed(timed, toReplay, writer);
-  const followUp = (step: 'count' | 'replay', list: TimedUnit[]): Promise<void> =>
+  const followUpAll = (step: FollowUp, list: TimedUnit[]): Promise<void> =>
     runOnLanes(list, progress.lanes, signal, async (unit, lane) => {
       const end = progress.begin(unit, lane);
-      await recorder[step](unit).finally(() => end(signal.aborted ? 'cancelled' : 'followUp'));
+      await followUp(context, unit, step).finally(() => end(signal.aborted ? 'cancelled' : 'followUp'));
     });
   progress.stage = 'counting';
-  await followUp('count', toCount);
+  await followUpAll(COUNTING, toCount);
   progress.stage = 'replaying';
-  await followUp('replay', toReplay);
+  await followUpAll(REPLAYING, toReplay);
 }
 
 /** Pass times are wall times, so a busy machine inflates them all. */
