@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect } from 'vitest';
 import { SessionReader } from '../../src/main/session/session-reader';
+import { noteText } from '../../src/shared/manifest';
 import { newFolder } from './folders';
 
 const BIN = resolve(JSON.parse(readFileSync('package.json', 'utf8')).bin.passlight);
@@ -38,10 +39,7 @@ export function describeSession(session) {
     rows,
     /** The first two columns of a query, as an object. */
     pairs: async (sql) => Object.fromEntries((await rows(sql)).map((row) => Object.values(row))),
-    notes: () =>
-      readManifest(session)
-        .notes.map(({ text }) => text)
-        .join('\n'),
+    notes: () => readManifest(session).notes.map(noteText).join('\n'),
   };
 }
 
