@@ -1,8 +1,11 @@
+import { chmod } from 'node:fs/promises';
 import vue from '@vitejs/plugin-vue';
 import { defineConfig } from 'electron-vite';
 
 export default defineConfig({
   main: {
+    // npm link sets this mode only once, and every build writes the file anew.
+    plugins: [{ name: 'executable-bin', writeBundle: () => chmod('out/main/passlight.js', 0o755) }],
     build: {
       // The command line and its workers run on plain Node, which is older than Electron's.
       target: 'node20',
