@@ -4,6 +4,8 @@ import type { RecordSettings } from '../../shared/settings';
 import { VERSION } from '../platform/installation';
 import { runProgram } from '../platform/programs';
 import type { Project } from '../project/project';
+import { chosenTarget } from '../toolchains/flag-effects';
+import { projectFlags } from './command-line';
 import type { PlannedUnit } from './plan';
 
 export async function newManifest(
@@ -13,8 +15,11 @@ export async function newManifest(
   startEpochUs: number,
 ): Promise<Manifest> {
   const compilers = new Map<string, Compiler>();
-  for (const { driver } of units)
-    if ('compiler' in driver) compilers.set(driver.compiler.label, driver.compiler);
+  for (const { driver, command } of units) {
+    if ('problem' in driver) continue;
+    const target = chosenTarget(projectFlags(driver, command.options)) ?? driver.compiler.target;
+    compilers.set(driver.compiler.label, { ...driver.compiler, target });
+  }
   return {
     formatVersion: SESSION_FORMAT_VERSION,
     passlightVersion: VERSION,

@@ -4,6 +4,10 @@ import { format, parse } from 'node:path';
 export const optimisationFlag = (flags: readonly string[]): string =>
   flags.findLast((flag) => /^-O(\d*|s|z|g|fast)$/.test(flag)) ?? '-O0';
 
+/** The target that clang's `--target` or `-target` chooses, if one does. */
+export const chosenTarget = (flags: readonly string[]): string | undefined =>
+  [...` ${flags.join(' ')}`.matchAll(/ --?target[= ](\S+)/g)].at(-1)?.[1];
+
 /** Why these flags make a compile stop short of machine code, or null if they do not. */
 export function whyNoMachineCode(flags: readonly string[]): string | null {
   const lto = flags.findLast((flag) => /^-f(no-)?lto(=|$)/.test(flag));

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
-import { record } from '../../support/cli';
+import { readManifest, record } from '../../support/cli';
 import { CASES, makeProject, newFolder } from '../../support/folders';
 import { CLANG, CLANGS, find, once, testWith } from '../../support/tools';
 import { sum } from '../../support/traces';
@@ -188,4 +188,23 @@ testWith([CLANG], 'a file with no functions counts as covered', async () => {
   expect(
     await rows("SELECT units_covered, units_total FROM stat_totals WHERE name = 'code.instructions'"),
   ).toEqual([{ units_covered: 2, units_total: 2 }]);
+});
+
+testWith(['clang-19'], 'a cross compile is counted and described for its own target', async () => {
+  const flags = '--target=aarch64-linux-gnu -fstack-clash-protection';
+  const { session, pairs } = await record(CASES, [
+    '--compiler',
+    'clang-19',
+    '--only',
+    'frames.c',
+    '--flags',
+    flags,
+  ]);
+  expect(readManifest(session).compilers).toMatchObject([{ target: 'aarch64-linux-gnu' }]);
+  expect(await pairs("SELECT name, value FROM stats WHERE function = 'spills'")).toEqual({
+    'code.instructions': 113,
+    'code.frame_bytes': 192,
+    'code.spills': 11,
+    'code.fills': 11,
+  });
 });

@@ -1,7 +1,7 @@
 import { splitLines } from '../../formats/lines';
 import { readRemarks } from '../../formats/llvm-remarks';
 import { readChunks } from '../../platform/files';
-import { besideOutput, optimisationFlag, whyNoMachineCode } from '../flag-effects';
+import { besideOutput, chosenTarget, optimisationFlag, whyNoMachineCode } from '../flag-effects';
 import type { FinishedCompile, Reader } from '../toolchain';
 import { plainSymbol } from './event-names';
 
@@ -61,15 +61,14 @@ export const readCodeCounters: Reader = (compile, rows) => {
 
 /** Only the greedy allocator reports spills. Its silence means zero; another's means unknown. */
 function whyNoSpillRemarks({ flags, compiler }: FinishedCompile): string | null {
-  const line = ` ${flags.join(' ')}`;
-  const target = [...line.matchAll(/ --?target[= ](\S+)/g)].at(-1)?.[1] ?? compiler.target;
+  const target = chosenTarget(flags) ?? compiler.target;
   if (/^(wasm|nvptx|spirv)/.test(target)) {
     return `${target.split('-')[0]} has no register allocator, so no spills or fills. Record with a native clang for those.`;
   }
   if (optimisationFlag(flags) === '-O0') {
     return 'At -O0 clang spills but does not report it. Record at -O1 or above for spills and fills.';
   }
-  return / --?(regalloc=(?!greedy|default)|optimize-regalloc=(0|false))/.test(line)
+  return flags.some((flag) => /^--?(regalloc=(?!greedy|default)|optimize-regalloc=(0|false))/.test(flag))
     ? 'Only the greedy register allocator reports spills and fills. Remove the -mllvm flag that replaces it.'
     : null;
 }
