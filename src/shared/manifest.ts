@@ -66,3 +66,11 @@ export const manifestSchema = z.object({
 });
 export type Manifest = z.infer<typeof manifestSchema>;
 export type SessionState = Manifest['state'];
+
+export const usesGcc = ({ compilers }: Manifest): boolean => compilers.some(({ family }) => family === 'gcc');
+export const usesLlvm = ({ compilers }: Manifest): boolean =>
+  compilers.some(({ family }) => family !== 'gcc');
+
+/** The notes that apply, as one text, to say why a value is absent. */
+export const reasons = ({ notes }: Manifest, applies: (note: Note) => boolean): string | undefined =>
+  notes.filter(applies).map(noteText).join(' ') || undefined;

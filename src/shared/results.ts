@@ -98,7 +98,6 @@ export interface RecordingStatus {
 }
 
 export interface SessionSummary {
-  path: string;
   manifest: Manifest;
   /** From the start of the first timed compile to the end of the last. */
   elapsedUs: number | null;
@@ -114,12 +113,8 @@ export interface SessionSummary {
 export interface UnitDetails {
   unit: number;
   file: string;
-  command: string;
-  compiler: string;
   status: UnitStatus;
   message: string | null;
-  wallUs: number | null;
-  cpuUs: number | null;
   peakBytes: number | null;
   hasTimeline: boolean;
 }

@@ -1,4 +1,5 @@
 import { CATALOGUE, type CommonCounter, describeCounter } from '../../shared/counters';
+import { reasons } from '../../shared/manifest';
 import type { Column } from '../../shared/tables';
 import type { Origin } from '../../shared/vocabulary';
 import type { SessionReader } from '../session/session-reader';
@@ -7,7 +8,6 @@ import {
   descending,
   FILE_COLUMN,
   FUNCTION_COLUMN,
-  reasons,
   type TableDefinition,
   UNIT_NAMES,
 } from './table-definition';
@@ -33,8 +33,8 @@ function counterColumn(reader: SessionReader, name: string, origins: Map<string,
     description: [description, ...how].join(' '),
     origin: origins.get(name),
     absence:
-      reasons(reader, ({ counters }) => counters?.includes(name) ?? false) ??
-      reasons(reader, ({ topic, counters }) => topic === 'counters' && !counters),
+      reasons(reader.manifest, ({ counters }) => counters?.includes(name) ?? false) ??
+      reasons(reader.manifest, ({ topic, counters }) => topic === 'counters' && !counters),
   };
 }
 

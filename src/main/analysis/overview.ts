@@ -28,7 +28,6 @@ export async function summarise(reader: SessionReader): Promise<SessionSummary> 
     ),
   ]);
   return {
-    path: reader.folder,
     manifest: reader.manifest,
     ...times!,
     phases: phases.sort((a, b) => PHASES.indexOf(a.phase) - PHASES.indexOf(b.phase)),
@@ -46,8 +45,7 @@ export const laneBars = (reader: SessionReader): Promise<LaneBar[]> =>
 
 export async function unitDetails(reader: SessionReader, unit: number): Promise<UnitDetails> {
   const [details] = await reader.all<UnitDetails>(
-    `SELECT unit, file, coalesce(command, '') AS command, coalesce(compiler, '') AS compiler, status, message,
-       wall_us AS wallUs, cpu_us AS cpuUs, peak_rss_bytes AS peakBytes,
+    `SELECT unit, file, status, message, peak_rss_bytes AS peakBytes,
        EXISTS (FROM stored.spans WHERE unit = $unit AND start_us IS NOT NULL) AS hasTimeline
      FROM ${UNIT_NAMES} WHERE unit = $unit`,
     { unit },

@@ -1,4 +1,3 @@
-import { type Note, noteText } from '../../shared/manifest';
 import type { Column, Sort } from '../../shared/tables';
 import type { Parameters, SessionReader } from '../session/session-reader';
 
@@ -24,7 +23,7 @@ export type DefineTable = (
 
 /** Each unit's file as tables name it: with its project in a suite, and its output where one file is compiled twice. */
 export const UNIT_NAMES = `(
-  SELECT unit, status, start_us, wall_us, cpu_us, peak_rss_bytes, object_bytes, lane, compiler, command, message,
+  SELECT unit, status, start_us, wall_us, cpu_us, peak_rss_bytes, object_bytes, lane, message,
     CASE WHEN (SELECT count(DISTINCT project) FROM units) > 1 THEN project || ': ' ELSE '' END ||
     CASE WHEN count(*) OVER (PARTITION BY project, file) > 1 THEN key ELSE file END AS file
   FROM units)`;
@@ -38,6 +37,3 @@ export const labelled = (column: string, labels: Record<string, string>): string
   `CASE ${column} ${Object.entries(labels)
     .map(([value, label]) => `WHEN '${value}' THEN '${label}'`)
     .join(' ')} END`;
-
-export const reasons = (reader: SessionReader, applies: (note: Note) => boolean): string | undefined =>
-  reader.manifest.notes.filter(applies).map(noteText).join(' ') || undefined;

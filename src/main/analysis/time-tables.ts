@@ -1,3 +1,4 @@
+import { reasons, usesGcc, usesLlvm } from '../../shared/manifest';
 import type { Column } from '../../shared/tables';
 import { CATEGORY_LABELS, type Category, type Phase, PHASE_LABELS, PHASES } from '../../shared/vocabulary';
 import type { SessionReader } from '../session/session-reader';
@@ -7,14 +8,8 @@ import {
   FILE_COLUMN,
   FUNCTION_COLUMN,
   labelled,
-  reasons,
   UNIT_NAMES,
 } from './table-definition';
-
-const usesGcc = ({ manifest }: SessionReader): boolean =>
-  manifest.compilers.some(({ family }) => family === 'gcc');
-const usesLlvm = ({ manifest }: SessionReader): boolean =>
-  manifest.compilers.some(({ family }) => family !== 'gcc');
 
 const phaseColumn = (phase: Phase): Column => ({
   key: `${phase}_us`,
@@ -34,7 +29,8 @@ const HEAP_COLUMN: Column = {
 export const files: DefineTable = (reader) => {
   const phases = PHASES.filter(
     (phase) =>
-      phase === 'frontend' || (phase === 'optimizer_and_backend' ? usesGcc(reader) : usesLlvm(reader)),
+      phase === 'frontend' ||
+      (phase === 'optimizer_and_backend' ? usesGcc(reader.manifest) : usesLlvm(reader.manifest)),
   );
   const absence =
     'The compile did not run to its end, or this machine cannot measure it: see passlight doctor.';
@@ -72,7 +68,7 @@ export const files: DefineTable = (reader) => {
       { key: 'object_bytes', label: 'Object size', kind: 'bytes', origin: 'derived' },
     ],
     sql: `
-      SELECT * EXCLUDE (command, message) FROM ${UNIT_NAMES} LEFT JOIN (
+      SELECT * EXCLUDE (message) FROM ${UNIT_NAMES} LEFT JOIN (
         SELECT unit, ${phases.map((phase) => `sum(dur_us) FILTER (phase = '${phase}') AS ${phase}_us`).join()}
         FROM stored.unit_phases GROUP BY unit) USING (unit)`,
     sort: descending('wall_us'),
@@ -94,8 +90,8 @@ function timerTable(
   categories: Category[],
   sortKey: string,
 ): ReturnType<DefineTable> {
-  const absence = reasons(reader, ({ topic }) => topic === 'timers');
-  const llvmOnly = (column: Column): Column[] => (usesLlvm(reader) ? [column] : []);
+  const absence = reasons(reader.manifest, ({ topic }) => topic === 'timers');
+  const llvmOnly = (column: Column): Column[] => (usesLlvm(reader.manifest) ? [column] : []);
   return {
     columns: [
       { key: 'name', label, kind: 'code' },
@@ -124,7 +120,7 @@ function timerTable(
         description: 'Time in it and in all that it ran. Recursion counts once.',
       }),
       ...llvmOnly({ key: 'count', label: 'Runs', kind: 'count', origin: 'reported', absence }),
-      ...(usesGcc(reader) ? [HEAP_COLUMN] : []),
+      ...(usesGcc(reader.manifest) ? [HEAP_COLUMN] : []),
       { key: 'files', label: 'Files', kind: 'count', origin: 'derived' },
     ],
     sql: `

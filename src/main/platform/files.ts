@@ -56,3 +56,5 @@ export function pathWithin(root: string, path: string): string | null {
   const outside = inner === '..' || inner.startsWith(`..${sep}`) || isAbsolute(inner);
   return outside ? null : inner.replaceAll(sep, '/');
 }
+
+export const asFileName = (text: string): string => text.replace(/[^\p{L}\p{N}._-]+/gu, '-');

@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { UserError } from '../../shared/errors';
-import type { Execution } from '../platform/execution';
+import { describeExit, type Execution } from '../platform/execution';
 import { resourcePath } from '../platform/installation';
 import type { ProcessMeter } from '../platform/process-meter';
 import type { WorkerPool } from '../platform/worker-pool';
@@ -62,7 +62,8 @@ export class CompileRunner {
       logFile: logFileOf(folder),
       family: driver.compiler.family,
     });
-    return printed !== '' && failure.includes('status 1.') ? printed : `${printed}\n${failure}`.trim();
+    // Status 1 is an ordinary error, which the compiler's own message explains.
+    return printed !== '' && failure === describeExit(1, null) ? printed : `${printed}\n${failure}`.trim();
   }
 
   /**

@@ -19,6 +19,7 @@ export const isNative = ({ family }: Compiler): boolean => family !== 'embedded'
 
 /** Decides who compiles each file: the user's choice, else the project's, else the best one installed. */
 export class CompilerChoice {
+  private readonly programs = new Map<string, string>();
   private readonly projectDrivers = new Map<string, Promise<ChosenDriver>>();
 
   private constructor(
@@ -45,7 +46,10 @@ export class CompilerChoice {
   async driverOf({ driver, source }: CompileCommand): Promise<ChosenDriver> {
     if (driver === null || this.replacement) {
       const compiler = this.replacement ?? this.installed[0] ?? EMBEDDED_LLVM;
-      return { compiler, program: await driverFor(compiler, languageOf(source)) };
+      const language = languageOf(source);
+      const program = this.programs.get(language) ?? (await driverFor(compiler, language));
+      this.programs.set(language, program);
+      return { compiler, program };
     }
     let chosen = this.projectDrivers.get(driver);
     if (!chosen) {

@@ -15,6 +15,9 @@ import { userOptions } from './plan';
 const COMMANDS_SHOWN = 2;
 const OBJECT = 'SCRATCH/unit.o';
 
+const asTyped = (env: Record<string, string>, words: readonly string[]): string =>
+  join([...Object.entries(env).map((pair) => pair.join('=')), ...words]);
+
 /** What Record would run. It runs no program that the project names. */
 export async function previewRecording(
   project: Project,
@@ -27,7 +30,7 @@ export async function previewRecording(
 
   const show = async (command: CompileCommand): Promise<string> => {
     const options = [...command.options, ...extraOptions];
-    const environment = Object.entries(command.env).map((pair) => pair.join('='));
+
     const driver = command.driver === null || choice.replacement ? await choice.driverOf(command) : null;
     const flags =
       driver && 'compiler' in driver
@@ -37,10 +40,10 @@ export async function previewRecording(
           ]
         : [...options.flat(), 'TIMER-FLAGS'];
     const program = driver && 'program' in driver ? driver.program : (command.driver ?? '');
-    return join([
-      ...environment,
-      ...commandLine(program, flags, displayPath(project.root, command.source), OBJECT),
-    ]);
+    return asTyped(
+      command.env,
+      commandLine(program, flags, displayPath(project.root, command.source), OBJECT),
+    );
   };
 
   if ('commands' in project) {
@@ -55,11 +58,11 @@ export async function previewRecording(
     const system = BUILD_SYSTEMS[project.kind];
     const request = { ...(await choice.configureRequest()), source: 'SCRATCH/copy', build: 'SCRATCH/build' };
     const { command, env } = system.configure(request);
-    const environment = Object.entries(env).map((pair) => pair.join('='));
+
     steps.push(
       {
         title: `Configure a copy with ${system.name}, which runs the project's scripts`,
-        commands: [join([...environment, ...command])],
+        commands: [asTyped(env, command)],
       },
       { title: `Time each compile that ${system.name} lists`, commands: [] },
     );

@@ -3,6 +3,7 @@ import { readdir, rm } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { messageOf, UserError } from '../../shared/errors';
 import type { LibraryEntry } from '../../shared/results';
+import { asFileName } from '../platform/files';
 import { dataFolder } from '../platform/user-folders';
 import { readManifest, readSettledManifest, writeManifest } from './manifest-file';
 
@@ -16,7 +17,7 @@ export function newLibraryPath(projectName: string): string {
     .toISOString()
     .replace(/[-:]|Z$/g, '')
     .replace(/[T.]/g, '-');
-  const slug = projectName.replace(/[^\p{L}\p{N}._-]+/gu, '-').slice(0, 40);
+  const slug = asFileName(projectName).slice(0, 40);
   return join(libraryFolder(), `${stamp}-${slug}-${randomBytes(2).toString('hex')}`);
 }
 

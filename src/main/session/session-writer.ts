@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
 import { messageOf, UserError } from '../../shared/errors';
 import type { Manifest, Note, SessionState } from '../../shared/manifest';
+import { SerialQueue } from '../platform/serial-queue';
 import { createDatabase } from './database';
 import { isSession, readSettledManifest, writeManifest } from './manifest-file';
 import { joinParquet, writeParquet } from './parquet';
@@ -29,7 +30,7 @@ export async function checkDestination(folder: string, replace: boolean): Promis
  */
 export class SessionWriter {
   private partCount = 0;
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly queue = new SerialQueue();
 
   private constructor(
     readonly folder: string,
@@ -68,7 +69,7 @@ export class SessionWriter {
 
   /** `tally` updates the manifest's unit counts in the same step as the rows that they describe. */
   commit(tables: readonly PackedTable[], tally?: (units: Manifest['units']) => void): Promise<void> {
-    return this.enqueue(async () => {
+    return this.queue.run(async () => {
       const parts = tables.map((packed) => ({ packed, file: `${packed.table}-${this.partCount++}.parquet` }));
       for (const { packed, file } of parts)
         await writeParquet(this.connection, packed, join(this.folder, file));
@@ -79,7 +80,7 @@ export class SessionWriter {
   }
 
   finish(state: SessionState): Promise<void> {
-    return this.enqueue(async () => {
+    return this.queue.run(async () => {
       try {
         // What broke an interrupted recording, such as a full disk, would break this too.
         const joinedParts = state === 'interrupted' ? [] : await this.joinParts();
@@ -102,11 +103,5 @@ export class SessionWriter {
       joined.push(...parts);
     }
     return joined;
-  }
-
-  private enqueue(work: () => Promise<void>): Promise<void> {
-    const done = this.queue.then(work);
-    this.queue = done.catch(() => undefined);
-    return done;
   }
 }

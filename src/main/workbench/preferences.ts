@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { MAX_JOBS, type RecordSettings, recordSettingsSchema, themeSchema } from '../../shared/settings';
 import { readText, writeJson } from '../platform/files';
+import { SerialQueue } from '../platform/serial-queue';
 import { dataFolder } from '../platform/user-folders';
 
 const MAX_RECENT_PROJECTS = 30;
@@ -33,7 +34,7 @@ export class PreferenceStore {
   /** Set when a file could not be read and was put aside. */
   warning: string | null = null;
   private readonly file = join(dataFolder(), 'settings.json');
-  private updates: Promise<unknown> = Promise.resolve();
+  private readonly updates = new SerialQueue();
 
   async read(): Promise<Preferences> {
     if (existsSync(this.file)) {
@@ -49,13 +50,11 @@ export class PreferenceStore {
   }
 
   update(change: (preferences: Preferences) => Partial<Preferences>): Promise<void> {
-    const done = this.updates.then(async () => {
+    return this.updates.run(async () => {
       const preferences = await this.read();
       await mkdir(dataFolder(), { recursive: true });
       await writeJson(this.file, { ...preferences, ...change(preferences) });
     });
-    this.updates = done.catch(() => undefined);
-    return done;
   }
 
   /** Moves the project to the front. Without `settings`, it keeps those that it has. */

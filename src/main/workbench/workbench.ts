@@ -3,6 +3,7 @@ import type { ExportRequest } from '../../shared/api';
 import { UserError } from '../../shared/errors';
 import type { Compiler } from '../../shared/manifest';
 import type { RecordSettings } from '../../shared/settings';
+import { asFileName } from '../platform/files';
 import { inspectProject, type Project } from '../project/project';
 import { isNative } from '../record/compiler-choice';
 import { Recording } from '../record/recording';
@@ -71,7 +72,7 @@ export class Workbench {
     return this.sessions.use(
       session,
       (reader) => {
-        const name = reader.manifest.name.replace(/[^\p{L}\p{N}._-]+/gu, '-');
+        const name = asFileName(reader.manifest.name);
         return deliver({
           suggestedName: `${name}-report.${writer.extension}`,
           content: writer.write(reader),

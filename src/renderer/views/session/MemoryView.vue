@@ -1,5 +1,6 @@
 <script setup lang="ts">
 import { computed } from 'vue';
+import { usesGcc } from '../../../shared/manifest';
 import EChart from '../../charts/EChart.vue';
 import { memoryChart } from '../../charts/memory-chart';
 import DataTable from '../../components/DataTable.vue';
@@ -31,7 +32,6 @@ const { data: series, error } = useRequest('memory', () => ({
 const chart = computed(() =>
   memoryChart(series.value ?? [], unit.value?.peakBytes ?? null, appearance.palette),
 );
-const hasHeap = computed(() => props.summary.manifest.compilers.some(({ family }) => family === 'gcc'));
 </script>
 
 <template>
@@ -39,7 +39,7 @@ const hasHeap = computed(() => props.summary.manifest.compilers.some(({ family }
     <div class="row">
       <UnitPicker :session="session" :chosen="unit" />
       <span class="grow" />
-      <SegmentedChoice v-if="hasHeap" v-model="table" label="Table" :options="TABS" />
+      <SegmentedChoice v-if="usesGcc(summary.manifest)" v-model="table" label="Table" :options="TABS" />
     </div>
     <NoteList :notes="summary.manifest.notes" :topics="['memory']" />
     <TitledCard

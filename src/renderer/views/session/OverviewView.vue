@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { computed } from 'vue';
-import { type Note, noteText } from '../../../shared/manifest';
+import { type Note, reasons, usesGcc } from '../../../shared/manifest';
 import { plural } from '../../../shared/quantities';
 import type { Cell } from '../../../shared/tables';
 import EChart from '../../charts/EChart.vue';
@@ -27,13 +27,9 @@ const lanesHint = computed(() => {
   const shown = bars.value?.length ?? 0;
   return `${shown < manifest.value.units.ok ? `The ${plural(shown, 'longest compile')}. ` : ''}Click a file for its flame. In the gaps, Passlight reads each compile's output.`;
 });
-const hasGccTimers = computed(() => manifest.value.compilers.some(({ family }) => family === 'gcc'));
 
-const absence = (topic: Note['topic']): string =>
-  manifest.value.notes
-    .filter((note) => note.topic === topic)
-    .map(noteText)
-    .join(' ');
+const absence = (topic: Note['topic']): string | undefined =>
+  reasons(manifest.value, (note) => note.topic === topic);
 
 function openFlame(unit: Cell | undefined): void {
   navigation.show({ view: 'flame', unit: Number(unit) });
@@ -70,7 +66,7 @@ function openTime(tab: string): void {
       />
       <RankedList
         title="Slowest passes"
-        :hint="hasGccTimers ? 'In 10 ms steps' : 'Self time'"
+        :hint="usesGcc(manifest) ? 'In 10 ms steps' : 'Self time'"
         :session="session"
         table="passes"
         name-key="name"

@@ -1,0 +1,10 @@
+/** Runs work one piece at a time, in the order given. A piece that fails does not stop the next. */
+export class SerialQueue {
+  private last: Promise<unknown> = Promise.resolve();
+
+  run(work: () => Promise<void>): Promise<void> {
+    const done = this.last.then(work);
+    this.last = done.catch(() => undefined);
+    return done;
+  }
+}
