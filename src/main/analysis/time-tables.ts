@@ -23,7 +23,8 @@ const HEAP_COLUMN: Column = {
   label: 'Heap allocated',
   kind: 'bytes',
   origin: 'reported',
-  description: "Bytes allocated from gcc's collected heap, summed over files. It is not a peak.",
+  description:
+    "Bytes allocated from gcc's collected heap, summed over the files whose reports list the timer. It is not a peak.",
 };
 
 export const files: DefineTable = (reader) => {

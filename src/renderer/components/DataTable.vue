@@ -47,7 +47,7 @@ function widthOf(column: Column, index: number): string {
       : 'minmax(130px, 2fr)';
   return column.kind === 'text'
     ? '180px'
-    : `${Math.min(330, Math.max(column.key === 'rank' ? 70 : 92, column.label.length * 7 + 38))}px`;
+    : `${Math.min(330, Math.max(column.key === 'rank' ? 70 : column.kind === 'word' ? 108 : 92, column.label.length * 7 + 38))}px`;
 }
 const grid = computed(() => ({ gridTemplateColumns: columns.value.map(widthOf).join(' ') }));
 
