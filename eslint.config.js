@@ -13,9 +13,10 @@ const MAIN_LAYERS = {
   toolchains: ['platform', 'formats', 'session'],
   replay: ['platform', 'session', 'toolchains'],
   record: ['platform', 'formats', 'project', 'session', 'toolchains', 'replay'],
+  reproducer: ['platform', 'project', 'session', 'toolchains', 'replay', 'record'],
   analysis: ['platform', 'session'],
   report: ['session', 'analysis'],
-  workbench: ['platform', 'project', 'session', 'toolchains', 'record', 'analysis', 'report'],
+  workbench: ['platform', 'project', 'session', 'toolchains', 'record', 'reproducer', 'analysis', 'report'],
   server: ['platform', 'workbench'],
   desktop: ['platform', 'workbench'],
   cli: [

@@ -24,6 +24,9 @@ const session = z.object({ session: path });
 const unit = z.int().min(0);
 const recording = folder.extend({ settings: recordSettingsSchema });
 
+const hotspot = z.object({ unit, symbol: z.string(), metric: z.string() });
+export type HotspotId = z.infer<typeof hotspot>;
+
 /** Every call that a window or a page may make, with the input that it must pass. */
 export const INPUT_SCHEMAS = {
   startup: nothing,

@@ -1,9 +1,10 @@
 import { z } from 'zod';
+import { MERGE_RULES } from './counter-catalogue';
 import { plural } from './quantities';
 import { recordSettingsSchema } from './settings';
-import { COMPILER_FAMILIES, PROJECT_KINDS } from './vocabulary';
+import { COMPILER_FAMILIES, PROJECT_KINDS, STEPS } from './vocabulary';
 
-export const SESSION_FORMAT_VERSION = 1;
+export const SESSION_FORMAT_VERSION = 2;
 
 export const compilerSchema = z.object({
   family: z.enum(COMPILER_FAMILIES),
@@ -12,6 +13,8 @@ export const compilerSchema = z.object({
   version: z.string(),
   target: z.string(),
   path: z.string(),
+  /** True for a clang whose LLVM was built with statistics. */
+  countsStatistics: z.boolean().optional(),
 });
 export type Compiler = z.infer<typeof compilerSchema>;
 
@@ -19,7 +22,9 @@ export type Compiler = z.infer<typeof compilerSchema>;
 const noteSchema = z.object({
   topic: z.enum(['project', 'timers', 'functions', 'memory', 'counters', 'iterations']),
   text: z.string(),
-  /** The counters whose absence the note explains. */
+  /** Present where the note says how far a step has come, so that a deepening replaces it. */
+  step: z.enum(STEPS).optional(),
+  /** The counters whose absence the note explains, or the prefixes of their sets. */
   counters: z.array(z.string()).optional(),
   /** Present where the note holds for some files only. */
   files: z.object({ count: z.int(), examples: z.array(z.string()) }).optional(),
@@ -33,7 +38,7 @@ export function noteText({ text, files }: Note): string {
 }
 
 export const manifestSchema = z.object({
-  formatVersion: z.literal(SESSION_FORMAT_VERSION),
+  formatVersion: z.literal([1, SESSION_FORMAT_VERSION]),
   passlightVersion: z.string(),
   name: z.string(),
   userNotes: z.string(),
@@ -52,6 +57,7 @@ export const manifestSchema = z.object({
   ),
   compilers: z.array(compilerSchema),
   options: recordSettingsSchema,
+  mergeRules: z.record(z.string(), z.enum(MERGE_RULES)).default({}),
   host: z.object({
     name: z.string(),
     system: z.string(),

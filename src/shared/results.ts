@@ -49,14 +49,15 @@ export interface RecordingPreview {
 }
 
 export type RecordingStage =
-  'preparing' | 'warming' | 'timing' | 'counting' | 'replaying' | 'saving' | 'ended';
+  'preparing' | 'checking' | 'warming' | 'timing' | 'counting' | 'replaying' | 'saving' | 'ended';
 
 export const STAGE_LABELS: Record<RecordingStage, string> = {
   preparing: 'Preparing',
+  checking: 'Checking that the sources are unchanged',
   warming: 'Warming up the embedded LLVM',
   timing: 'Timing compiles',
   counting: 'Collecting counters',
-  replaying: 'Replaying for iteration counts',
+  replaying: 'Replaying the optimiser',
   saving: 'Saving',
   ended: 'Ended',
 };
@@ -77,6 +78,8 @@ export interface Failure {
 }
 
 export interface RecordingStatus {
+  /** A deepening adds to a session that is already there. */
+  kind: 'recording' | 'deepening';
   projectRoot: string;
   /** The session's folder, once it exists. */
   session: string | null;
@@ -108,6 +111,14 @@ export interface SessionSummary {
   peak: { bytes: number; file: string } | null;
   failures: Failure[];
   iterationMetrics: { metric: string; files: number }[];
+}
+
+export interface Reproducer {
+  folder: string;
+  files: string[];
+  recordedCount: number;
+  /** What its script printed when Passlight ran it. */
+  count: number;
 }
 
 export interface UnitDetails {

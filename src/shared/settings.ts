@@ -3,7 +3,7 @@ import { z } from 'zod';
 export const EMBEDDED_COMPILER = 'embedded';
 export const MAX_JOBS = 256;
 
-export const LEVELS = ['time', 'stats'] as const;
+export const LEVELS = ['time', 'stats', 'deep'] as const;
 export type Level = (typeof LEVELS)[number];
 
 export const recordSettingsSchema = z.object({

@@ -33,6 +33,11 @@ export const ORIGIN_MEANINGS: Record<Origin, string> = {
 
 export type UnitStatus = 'ok' | 'failed' | 'cancelled' | 'cached';
 
+/** The untimed work on a file: counters, its IR before and after, NewGVN's rounds, and all of LLVM's statistics. */
+export const STEPS = ['counters', 'ir', 'iterations', 'statistics'] as const;
+export type Step = (typeof STEPS)[number];
+export type StepOutcome = 'ok' | 'failed' | 'waiting';
+
 export const COMPILER_FAMILIES = ['clang', 'gcc', 'embedded'] as const;
 export type CompilerFamily = (typeof COMPILER_FAMILIES)[number];
 

@@ -1,4 +1,5 @@
-import { CATALOGUE, type CommonCounter, describeCounter } from '../../shared/counters';
+import { CATALOGUE, type CommonCounter } from '../../shared/counter-catalogue';
+import { describeCounter } from '../../shared/counters';
 import { reasons } from '../../shared/manifest';
 import type { Column } from '../../shared/tables';
 import type { Origin } from '../../shared/vocabulary';

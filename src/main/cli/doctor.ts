@@ -17,11 +17,12 @@ export async function doctor(workbench: Workbench): Promise<void> {
     const heading =
       found.length > 0
         ? grid(
-            found.map(({ label, target, path }) => [
+            found.map(({ label, target, path, countsStatistics }) => [
               label,
               target,
               `--compiler ${path}`,
               path === compilers[0]?.path ? '(default)' : '',
+              countsStatistics ? 'built with statistics' : '',
             ]),
           )
         : `${family} ${oldestMajorVersion} or later was not found: ${install(family === 'gcc' ? 'g++' : family)}\n`;

@@ -1,13 +1,18 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
+import { ITERATION_METRICS } from '../../shared/iteration-metrics';
 import { LEVELS, MAX_JOBS } from '../../shared/settings';
 import { REPORT_FORMATS } from '../../shared/vocabulary';
 import { VERSION } from '../platform/installation';
 import type { Workbench } from '../workbench/workbench';
+import { clang } from './clang';
+import { deepen, type DeepenCommandOptions } from './deepen';
 import { doctor } from './doctor';
+import { collectRule, merge, type RuleChanges } from './merge';
 import { openWindow, serveUntilInterrupted } from './open';
 import { query } from './query';
 import { record, type RecordOptions } from './record';
 import { report, type ReportOptions } from './report';
+import { reproducer, type ReproducerOptions } from './reproducer';
 
 const wholeNumber =
   (least: number, most: number) =>
@@ -17,6 +22,17 @@ const wholeNumber =
   };
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+const jobs = (): Option =>
+  new Option('-j, --jobs <n>', 'compiles at a time; one for each core by default').argParser(
+    wholeNumber(1, MAX_JOBS),
+  );
+
+const replayLimit = (): Option =>
+  new Option(
+    '--replay-limit <seconds>',
+    "for one file's replay; 120, or 20 times its compile if that is more",
+  ).argParser(wholeNumber(1, 86_400));
 
 export function createProgram(workbench: Workbench): Command {
   const program = new Command('passlight')
@@ -51,9 +67,49 @@ export function createProgram(workbench: Workbench): Command {
     .option('--configure-args <args>', 'appended to the CMake or Meson command')
     .addOption(new Option('--collect <level>', 'what to collect').choices(LEVELS).default('stats'))
     .option('--granularity <us>', "the shortest event in clang's trace", wholeNumber(0, 2 ** 31), 0)
-    .option('-j, --jobs <n>', 'compiles at a time; one for each core by default', wholeNumber(1, MAX_JOBS))
+    .addOption(jobs())
     .option('--only <glob>', 'record only the files that match; may be repeated', collect)
+    .option('--merge <counter=rule>', 'merge a counter by sum, max or none; may be repeated', collectRule)
+    .addOption(replayLimit())
     .action((folders: string[], options: RecordOptions) => record(workbench, folders, options));
+
+  program
+    .command('deepen')
+    .description('add what the deep level collects to a session whose sources are unchanged')
+    .argument('<session>')
+    .option('--only <glob>', 'deepen only the files that match; may be repeated', collect)
+    .addOption(jobs())
+    .addOption(replayLimit())
+    .action((session: string, options: DeepenCommandOptions) => deepen(workbench, session, options));
+
+  program
+    .command('merge')
+    .description("override how a session's counters merge, and list the overrides")
+    .argument('<session>')
+    .argument('[counter=rule...]', 'the rule is sum, max, none or default', collectRule, {})
+    .action((session: string, changes: RuleChanges) => merge(workbench, session, changes));
+
+  program
+    .command('reproducer')
+    .description("write a hotspot's input and exact command, for a compiler bug report")
+    .argument('<session>')
+    .argument('[function]', 'its name or symbol; the top hotspot by default')
+    .requiredOption('-o, --output <folder>', 'a new folder to write')
+    .addOption(new Option('--metric <metric>', 'which loop').choices(Object.keys(ITERATION_METRICS)))
+    .option('--only <glob>', 'look only in the files that match; may be repeated', collect)
+    .action((session: string, name: string | undefined, options: ReproducerOptions) =>
+      reproducer(workbench, session, name, options),
+    );
+
+  program
+    .command('clang')
+    .description(
+      "run the embedded clang, which counts statistics; --newgvn-rounds prints each function's count",
+    )
+    .argument('[args...]')
+    .helpOption(false)
+    .allowUnknownOption()
+    .action(clang);
 
   program
     .command('report')

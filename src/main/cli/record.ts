@@ -1,11 +1,14 @@
 import { UserError } from '../../shared/errors';
 import { noteText } from '../../shared/manifest';
+import type { RecordingStatus } from '../../shared/results';
 import type { Level } from '../../shared/settings';
 import { summarise } from '../analysis/overview';
+import type { Recording } from '../record/recording';
 import { summaryText } from '../report/text';
 import { printable } from '../report/text-grid';
 import { defaultSettings } from '../workbench/preferences';
 import type { Workbench } from '../workbench/workbench';
+import type { RuleChanges } from './merge';
 import { showProgress } from './progress-display';
 import { EXIT, onInterrupt, print, say } from './terminal';
 
@@ -19,6 +22,8 @@ export interface RecordOptions {
   granularity: number;
   jobs?: number;
   only?: string[];
+  merge?: RuleChanges;
+  replayLimit?: number;
 }
 
 export async function record(
@@ -45,12 +50,25 @@ export async function record(
   const destination = options.output
     ? { session: options.output, replace: options.force ?? false }
     : undefined;
-  const recording = await workbench.record([first, ...others], settings, destination);
-  onInterrupt(() => void recording.cancel());
+  const mergeRules = Object.fromEntries(
+    Object.entries(options.merge ?? {}).flatMap(([name, rule]) => (rule ? [[name, rule]] : [])),
+  );
+  const replayLimitUs = options.replayLimit && options.replayLimit * 1e6;
+  await followToEnd(
+    workbench,
+    await workbench.record([first, ...others], settings, { destination, mergeRules, replayLimitUs }),
+  );
+}
 
-  const { outcome, error, session, isPartial } = await showProgress(recording);
+/** Shows a recording's progress and then its summary, and sets the exit status. */
+export async function followToEnd(workbench: Workbench, recording: Recording): Promise<RecordingStatus> {
+  onInterrupt(() => void recording.cancel());
+  const status = await showProgress(recording);
+  const { kind, outcome, error, session, isPartial } = status;
   if (error !== null)
-    throw new UserError(session ? `${error}\nWhat had finished is kept in ${session}.` : error);
+    throw new UserError(
+      session && kind === 'recording' ? `${error}\nWhat had finished is kept in ${session}.` : error,
+    );
   if (session !== null) {
     const summary = await workbench.sessions.use(session, summarise);
     say(summaryText(summary).trimEnd());
@@ -58,4 +76,5 @@ export async function record(
     await print([`${session}\n`]);
   }
   process.exitCode = outcome === 'cancelled' ? EXIT.interrupted : isPartial ? EXIT.partial : EXIT.done;
+  return status;
 }

@@ -1,26 +1,28 @@
-export interface HistogramEntry {
+export interface FunctionHeading {
+  name: string;
   symbol: string;
-  pass: string;
-  counter: string;
-  value: number;
+  /** The two numbers by which gcc's messages may name the function. */
+  uid: number;
+  order: number;
 }
 
-const FUNCTION_HEADING = /^;; Function .* \(\*?([^\s,]+), funcdef_no=/;
-const STATISTICS_HEADING = /^Pass statistics of "(.+)":/;
-/** `COUNTER == VALUE: OCCURRENCES` */
-const HISTOGRAM_ROW = /^(\w[\w ]*) == (\d+): \d+\s*$/;
+const HEADING =
+  /^;; Function (.*) \(\*?([^\s,]+), funcdef_no=\d+, decl_uid=\d+, cgraph_uid=(\d+), symbol_order=(\d+)/;
 
-/**
- * Reads the histograms in a pass's `-stats` dump. They are those of `-fdump-statistics`,
- * but under each function's symbol, where that file gives overloads one name.
- */
-export function* readPassHistograms(lines: Iterable<string>): Generator<HistogramEntry> {
+export function readFunctionHeading(line: string): FunctionHeading | null {
+  const [, name = '', symbol, uid, order] = HEADING.exec(line) ?? [];
+  return symbol === undefined ? null : { name, symbol, uid: Number(uid), order: Number(order) };
+}
+
+/** The lines of one pass's dump that match `pattern`, each with the function whose section holds it. */
+export function* searchPassDump(
+  lines: Iterable<string>,
+  pattern: RegExp,
+): Generator<{ symbol: string; match: RegExpExecArray }> {
   let symbol: string | undefined;
-  let pass: string | undefined;
   for (const line of lines) {
-    symbol = FUNCTION_HEADING.exec(line)?.[1] ?? symbol;
-    pass = STATISTICS_HEADING.exec(line)?.[1] ?? pass;
-    const [, counter, value] = HISTOGRAM_ROW.exec(line) ?? [];
-    if (symbol && pass && counter) yield { symbol, pass, counter, value: Number(value) };
+    if (line.startsWith(';; Function ')) symbol = readFunctionHeading(line)?.symbol;
+    const match = pattern.exec(line);
+    if (match && symbol !== undefined) yield { symbol, match };
   }
 }

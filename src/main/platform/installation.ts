@@ -10,3 +10,10 @@ export const PACKAGE_ROOT = fileURLToPath(new URL(up, import.meta.url));
 
 export const resourcePath = (...parts: string[]): string => join(PACKAGE_ROOT, 'resources', ...parts);
 export const builtPath = (...parts: string[]): string => join(PACKAGE_ROOT, 'out', ...parts);
+
+/** The words that run the command line, from Electron too. */
+export const passlightCommand = (): string[] => [
+  ...(process.versions.electron ? ['env', 'ELECTRON_RUN_AS_NODE=1'] : []),
+  process.execPath,
+  builtPath('main', 'passlight.js'),
+];

@@ -57,6 +57,13 @@ export class CompileRunner {
         });
   }
 
+  /** For a compile that is expected to succeed, whose message becomes the error. */
+  async runOrThrow(job: CompileJob): Promise<Execution> {
+    const execution = await this.run(job);
+    if (execution.failure !== null) throw new Error(await this.failureMessage(job, execution.failure));
+    return execution;
+  }
+
   async failureMessage({ driver, folder }: CompileJob, failure: string): Promise<string> {
     const printed = await this.workers.run('readFailure', {
       logFile: logFileOf(folder),

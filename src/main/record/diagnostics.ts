@@ -1,6 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { splitLines } from '../formats/lines';
-import { readChunks } from '../platform/files';
+import { linesOf } from '../toolchains/compiler-files';
 
 const MAX_MESSAGE_LENGTH = 16_000;
 const LINES_BEFORE_ERROR = 10;
@@ -11,7 +10,7 @@ export function readFailureMessage(logFile: string, startsReport?: (line: string
   const lines: string[] = [];
   let lengthFromError = -1;
   try {
-    for (const raw of splitLines(readChunks(logFile))) {
+    for (const raw of linesOf(logFile)) {
       if (startsReport?.(raw) || lengthFromError > MAX_MESSAGE_LENGTH) break;
       const line = stripVTControlCharacters(raw.slice(0, MAX_MESSAGE_LENGTH));
       if (lengthFromError >= 0 || ERROR.test(line)) lengthFromError += line.length + 1;

@@ -1,74 +1,85 @@
-import { join } from 'node:path';
-import { formatRoughDuration } from '../../shared/quantities';
-import type { Execution } from '../platform/execution';
-import { runProgram } from '../platform/programs';
-import { UNOPTIMISED_IR_FLAGS } from '../replay/newgvn';
-import { optimisationFlag } from '../toolchains/flag-effects';
+import { messageOf } from '../../shared/errors';
+import { shorten } from '../../shared/quantities';
+import type { Step } from '../../shared/vocabulary';
+import type { PackedTable } from '../session/row-batch';
+import { comparisonCompiles } from '../toolchains/clang/ir-comparison';
 import { TOOLCHAINS } from '../toolchains/registry';
-import { isNative } from './compiler-choice';
+import type { ExtraCompile, FinishedCompile } from '../toolchains/toolchain';
+import { projectFlags } from './command-line';
+import { dependencyFlags } from './inputs';
+import { replayUnit } from './replaying';
 import type { Collected } from './tasks';
-import type { TimedUnit } from './timed-compile';
-import { collectOrNote, finishedCompile, jobFor, type StepContext, type UnitJob } from './unit-steps';
+import { compileAgain, finishedCompile, type StepContext, type TimedUnit } from './unit-steps';
 
-const REPLAY_LIMIT = { atLeastUs: 120e6, timesTheCompile: 20 };
+/** Untimed work on a file that compiled, in a scratch folder of its own. */
+type Work = (folder: string) => Promise<Collected>;
 
-/** Untimed work on a file that compiled: another compile with other flags, and a reading of its output. */
-export interface FollowUp {
-  topic: 'counters' | 'iterations';
-  outputName: string;
-  flags(unit: TimedUnit, output: string): string[];
-  read(context: StepContext, unit: TimedUnit, job: UnitJob, execution: Execution): Promise<Collected>;
+/** Collects those of the steps that the file still lacks. */
+export async function followUp(
+  context: StepContext,
+  unit: TimedUnit,
+  wanted: readonly Step[],
+): Promise<void> {
+  const steps = wanted.filter((step) => context.ledger.lacks(unit.unit, step));
+  if (steps.includes('counters'))
+    await attempt(context, unit, ['counters'], (folder) => count(context, unit, folder));
+  if (steps.includes('ir')) {
+    await attempt(context, unit, ['ir'], async (folder) =>
+      context.runner.workers.run(
+        'compareIr',
+        await compileAll(context, unit, folder, comparisonCompiles(folder)),
+      ),
+    );
+  }
+  const replayed = steps.filter((step) => step === 'iterations' || step === 'statistics');
+  if (replayed.length > 0)
+    await attempt(context, unit, replayed, (folder) => replayUnit(context, unit, folder, replayed));
 }
 
-export async function followUp(context: StepContext, unit: TimedUnit, step: FollowUp): Promise<void> {
-  const { runner, writer } = context;
-  const tables = await collectOrNote(context, unit, step.topic, () =>
-    runner.inFolder(async (folder) => {
-      const output = join(folder, step.outputName);
-      const job = jobFor(context, unit, folder, output, step.flags(unit, output));
-      const execution = await runner.run(job);
-      if (execution.failure !== null) throw new Error(await runner.failureMessage(job, execution.failure));
-      return step.read(context, unit, job, execution);
-    }),
-  );
-  await writer.commit(tables);
+/** What cannot be collected for one file is stored with its cause, and the other files go on. */
+async function attempt(
+  context: StepContext,
+  { unit, file }: TimedUnit,
+  steps: Step[],
+  work: Work,
+): Promise<void> {
+  const { runner, writer, progress, ledger } = context;
+  let tables: PackedTable[] = [];
+  let message: string | null = null;
+  try {
+    const collected = await runner.inFolder(work);
+    tables = collected.tables;
+    for (const note of collected.notes) writer.note(note, file);
+  } catch (error) {
+    runner.signal.throwIfAborted();
+    message = shorten(messageOf(error), 300);
+    // A replay can abort on valid IR, which is no fault of the project or its compiler.
+    if (steps.includes('counters') || steps.includes('ir')) progress.isPartial = true;
+  }
+  const outcome = message === null ? 'ok' : 'failed';
+  await writer.commit([
+    ...tables,
+    ...ledger.enter(steps.map((step) => ({ unit, file, step, outcome, message }))),
+  ]);
 }
 
-export const COUNTING: FollowUp = {
-  topic: 'counters',
-  outputName: 'unit.o',
-  flags: ({ driver }, output) => TOOLCHAINS[driver.compiler.family].counterFlags(output),
-  read: (context, unit, job, execution) =>
-    context.runner.workers.run('readCounters', finishedCompile(context, unit, job, execution)),
-};
+async function count(context: StepContext, unit: TimedUnit, folder: string): Promise<Collected> {
+  const { compiler } = unit.driver;
+  const setup = { compiler, flags: projectFlags(unit.driver, unit.command.options) };
+  const compiles = TOOLCHAINS[compiler.family].counterCompiles(setup, folder);
+  compiles.at(-1)?.flags.push(...dependencyFlags('-MD', folder));
+  const finished = await compileAll(context, unit, folder, compiles);
+  const { tables, notes } = await context.runner.workers.run('readCounters', finished);
+  return { tables: [...tables, ...(await context.inputs.remember(unit, folder))], notes };
+}
 
-export const REPLAYING: FollowUp = {
-  topic: 'iterations',
-  outputName: 'unit.bc',
-  flags: () => UNOPTIMISED_IR_FLAGS,
-  async read({ runner }, { unit, wallUs, driver: { compiler } }, job) {
-    const replay = {
-      unit,
-      bitcode: job.output,
-      target: isNative(compiler) ? await effectiveTarget(job) : compiler.target,
-      optimisationFlag: optimisationFlag(job.flags),
-      keepStatistics: !isNative(compiler),
-    };
-    const limitUs = Math.max(REPLAY_LIMIT.atLeastUs, wallUs * REPLAY_LIMIT.timesTheCompile);
-    const timeout = AbortSignal.timeout(Math.round(limitUs / 1000));
-    try {
-      return await runner.workers.run('replay', replay, AbortSignal.any([runner.signal, timeout]));
-    } catch (error) {
-      throw timeout.aborted
-        ? new Error(`the replay passed its limit of ${formatRoughDuration(limitUs)}`)
-        : error;
-    }
-  },
-};
-
-async function effectiveTarget({ driver, flags, directory }: UnitJob): Promise<string> {
-  const { stdout } = await runProgram([driver.program, ...flags, '-print-effective-triple'], {
-    cwd: directory,
-  });
-  return stdout.trim() || driver.compiler.target;
+async function compileAll(
+  context: StepContext,
+  unit: TimedUnit,
+  folder: string,
+  compiles: readonly ExtraCompile[],
+): Promise<FinishedCompile> {
+  for (const compile of compiles.slice(0, -1)) await compileAgain(context, unit, folder, compile);
+  const { job, execution } = await compileAgain(context, unit, folder, compiles.at(-1)!);
+  return finishedCompile(context, unit, job, execution);
 }

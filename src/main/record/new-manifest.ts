@@ -33,6 +33,7 @@ export async function newManifest(
     ),
     compilers: [...compilers.values()],
     options,
+    mergeRules: {},
     host: {
       name: hostname(),
       system: `${type()} ${release()} ${arch()}`,

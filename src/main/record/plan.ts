@@ -4,7 +4,7 @@ import { UserError } from '../../shared/errors';
 import type { Compiler } from '../../shared/manifest';
 import { plural } from '../../shared/quantities';
 import type { RecordSettings } from '../../shared/settings';
-import { pathWithin } from '../platform/files';
+
 import { targetOf } from '../project/build-systems';
 import type { CompileCommand } from '../project/compile-command';
 import { configureProject, type ProjectCommands } from '../project/configure';
@@ -15,12 +15,13 @@ import {
   splitWords,
   withoutOutputs,
 } from '../project/options';
-import { displayPath, type Project } from '../project/project';
+import type { Project } from '../project/project';
 import { isSelected } from '../project/source-files';
+import { sessionPath, type SourceTree } from '../toolchains/compiler-files';
 import { type ChosenDriver, CompilerChoice } from './compiler-choice';
 import { isPrecompiledHeader, usesHeader } from './precompiled-headers';
 
-export interface PlannedUnit {
+export interface PlannedUnit extends SourceTree {
   unit: number;
   key: string;
   project: Project;
@@ -28,7 +29,7 @@ export interface PlannedUnit {
   file: string;
   output: string;
   target: string | null;
-  sourceRoot: string;
+
   /** With the user's flags appended. */
   command: CompileCommand;
   driver: ChosenDriver;
@@ -67,11 +68,7 @@ export async function planRecording(
     plan.notes.push(...project.notes, ...found.notes);
     commandCount += found.commands.length;
 
-    // Scratch paths differ on every run, and keys must not.
-    const show = (path: string): string => {
-      const built = found.buildRoot === null ? null : pathWithin(found.buildRoot, path);
-      return built === null ? displayPath(found.sourceRoot, path) : `(build)/${built}`;
-    };
+    const show = (path: string): string => sessionPath(found, path);
     const timesSeen = new Map<string, number>();
     const keys = new Map(
       found.commands.map((command) => {
@@ -90,6 +87,7 @@ export async function planRecording(
         output: show(command.output),
         target: targetOf(command.output),
         sourceRoot: found.sourceRoot,
+        buildRoot: found.buildRoot,
         command: { ...command, options: [...command.options, ...extraOptions] },
         driver: await choice.driverOf(command),
       });

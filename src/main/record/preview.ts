@@ -67,11 +67,15 @@ export async function previewRecording(
       { title: `Time each compile that ${system.name} lists`, commands: [] },
     );
   }
-  if (settings.level === 'stats') {
+  if (settings.level !== 'time')
     steps.push({
       title: 'Compile each file again, untimed, for counters and iteration counts',
       commands: [],
     });
-  }
+  if (settings.level === 'deep')
+    steps.push({
+      title: "With clang, replay each file in the embedded LLVM for all of LLVM's statistics",
+      commands: [],
+    });
   return { matchingFiles: project.files.filter(matchesGlobs(settings.only)), steps };
 }

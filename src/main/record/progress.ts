@@ -13,7 +13,7 @@ export interface Step {
 }
 
 /** Rough, for the estimate alone: a replay compiles the file again and then optimises it in WebAssembly. */
-const STEP_COSTS = { timing: 1, counting: 1, replaying: 2 };
+const STEP_COSTS = { checking: 0.05, timing: 1, counting: 1.3, replaying: 2 };
 
 /** The time that the steps will take on the lanes, given each finished file's time and the mean for the rest. */
 export function estimateRemainingUs(
@@ -57,6 +57,7 @@ export class Progress {
   private stepsDone = 0;
 
   constructor(
+    private readonly kind: RecordingStatus['kind'],
     private readonly projectRoot: string,
     public lanes: number,
   ) {}
@@ -70,6 +71,11 @@ export class Progress {
     for (const key of this.pending.keys()) if (key.startsWith(stage)) this.pending.delete(key);
     for (const { unit } of units)
       this.pending.set(`${stage} ${unit}`, { unit, cost: STEP_COSTS[stage], startedUs: null });
+  }
+
+  /** For files that an earlier recording timed. */
+  knowTimes(units: readonly { unit: number; wallUs: number }[]): void {
+    for (const { unit, wallUs } of units) this.timedUs.set(unit, wallUs);
   }
 
   /** Starts a step of the current stage, and gives the function that ends it. */
@@ -102,8 +108,9 @@ export class Progress {
   }
 
   status(): RecordingStatus {
-    const { projectRoot, session, stage, lanes, stepsDone, failureCount, nowUs } = this;
+    const { kind, projectRoot, session, stage, lanes, stepsDone, failureCount, nowUs } = this;
     return {
+      kind,
       projectRoot,
       session,
       stage,

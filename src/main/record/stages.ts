@@ -1,42 +1,43 @@
-import { formatShare, plural } from '../../shared/quantities';
-import { numbersValues } from '../replay/newgvn';
-import type { SessionWriter } from '../session/session-writer';
-import { optimisationFlag } from '../toolchains/flag-effects';
+import type { Note } from '../../shared/manifest';
+import { formatShare } from '../../shared/quantities';
+import type { Step } from '../../shared/vocabulary';
 import { TOOLCHAINS } from '../toolchains/registry';
-import { COUNTING, type FollowUp, followUp, REPLAYING } from './follow-ups';
+import { followUp } from './follow-ups';
 import { runOnLanes } from './lanes';
 import type { PlannedUnit } from './plan';
 import { isPrecompiledHeader } from './precompiled-headers';
-import { type TimedUnit, timeUnit } from './timed-compile';
-import type { StepContext } from './unit-steps';
+import { stepsOf } from './step-ledger';
+import { timeUnit } from './timed-compile';
+import type { StepContext, TimedUnit } from './unit-steps';
 
 const NOTABLE_WAIT = { us: 1e6, share: 0.2 };
+
+const NO_VALUE_NUMBERING: Note = {
+  topic: 'iterations',
+  text: 'Below -O2 LLVM runs no value numbering, so NewGVN has no iteration counts.',
+};
+
+const STAGE_STEPS = {
+  stats: { counting: ['counters'], replaying: ['iterations'] },
+  deep: { counting: ['counters', 'ir'], replaying: ['iterations', 'statistics'] },
+} satisfies Record<string, Record<string, Step[]>>;
 
 /** Every timed compile ends before any other work starts, so that nothing else disturbs the timers. */
 export async function runStages(units: readonly PlannedUnit[], context: StepContext): Promise<void> {
   const { writer, progress } = context;
   const { level } = context.settings;
-  const { signal } = context.runner;
   const headers = units.filter(({ command }) => isPrecompiledHeader(command));
   const sources = units.filter(({ command }) => !isPrecompiledHeader(command));
   progress.expect('timing', units);
-  if (level === 'stats') {
+  if (level !== 'time') {
     progress.expect('counting', sources);
-    progress.expect('replaying', chooseReplays(sources));
-  } else {
-    for (const topic of ['counters', 'iterations'] as const) {
-      const what = topic === 'counters' ? 'counters for each function' : 'iteration counts';
-      writer.note({
-        topic,
-        text: `The time level collects no ${what}. Record at the stats level to get them.`,
-      });
-    }
+    progress.expect('replaying', chooseReplays(sources, level));
   }
 
   const timed: TimedUnit[] = [];
   progress.stage = 'timing';
   for (const group of [headers, sources]) {
-    await runOnLanes(group, progress.lanes, signal, async (unit, lane) => {
+    await runOnLanes(group, progress.lanes, context.runner.signal, async (unit, lane) => {
       const end = progress.begin(unit, lane);
       const result = await timeUnit(context, unit, lane);
       if (result.timed && group === sources) timed.push(result.timed);
@@ -46,22 +47,42 @@ export async function runStages(units: readonly PlannedUnit[], context: StepCont
   const waiting = describeWaiting(timed);
   if (waiting) writer.note({ topic: 'timers', text: waiting });
   if (level === 'time') return;
+  for (const unit of timed)
+    if (replayQuota(unit) > 0 && !stepsOf(unit).includes('iterations'))
+      writer.note(NO_VALUE_NUMBERING, unit.file);
+  await runFollowUps(timed, level, context);
+}
 
+/** Does the untimed work of a level that the files still lack. */
+export async function runFollowUps(
+  units: readonly TimedUnit[],
+  level: keyof typeof STAGE_STEPS,
+  context: StepContext,
+): Promise<void> {
+  const { progress, ledger, runner } = context;
   // Longest first, so that no lane is left alone with a long file at the end.
-  const toCount = timed.toSorted((a, b) => b.wallUs - a.wallUs);
-  const toReplay = chooseReplays(timed.toSorted((a, b) => b.optimizerUs - a.optimizerUs));
-  progress.expect('counting', toCount);
-  progress.expect('replaying', toReplay);
-  noteUnreplayed(timed, toReplay, writer);
-  const followUpAll = (step: FollowUp, list: TimedUnit[]): Promise<void> =>
-    runOnLanes(list, progress.lanes, signal, async (unit, lane) => {
+  const candidates = {
+    counting: units.toSorted((a, b) => b.wallUs - a.wallUs),
+    replaying: chooseReplays(
+      units.toSorted((a, b) => b.optimizerUs - a.optimizerUs),
+      level,
+    ),
+  };
+  const stages = (['counting', 'replaying'] as const).map((stage) => {
+    const steps: Step[] = STAGE_STEPS[level][stage];
+    const chosen = candidates[stage].filter(({ unit }) => steps.some((step) => ledger.lacks(unit, step)));
+    progress.expect(stage, chosen);
+    return { stage, steps, chosen };
+  });
+  for (const { stage, steps, chosen } of stages) {
+    if (chosen.length > 0) progress.stage = stage;
+    await runOnLanes(chosen, progress.lanes, runner.signal, async (unit, lane) => {
       const end = progress.begin(unit, lane);
-      await followUp(context, unit, step).finally(() => end(signal.aborted ? 'cancelled' : 'followUp'));
+      await followUp(context, unit, steps).finally(() =>
+        end(runner.signal.aborted ? 'cancelled' : 'followUp'),
+      );
     });
-  progress.stage = 'counting';
-  await followUpAll(COUNTING, toCount);
-  progress.stage = 'replaying';
-  await followUpAll(REPLAYING, toReplay);
+  }
 }
 
 /** Pass times are wall times, so a busy machine inflates them all. */
@@ -75,28 +96,9 @@ export function describeWaiting(timed: readonly Pick<TimedUnit, 'wallUs' | 'cpuU
 const replayQuota = ({ driver }: PlannedUnit): number =>
   'problem' in driver ? 0 : TOOLCHAINS[driver.compiler.family].replayedFiles;
 
-const isReplayable = (unit: PlannedUnit): boolean =>
-  replayQuota(unit) > 0 && numbersValues(optimisationFlag(unit.command.options.flat()));
-
-const chooseReplays = <T extends PlannedUnit>(ranked: readonly T[]): T[] =>
-  ranked.filter(isReplayable).filter((unit, rank) => rank < replayQuota(unit));
-
-function noteUnreplayed(
-  timed: readonly TimedUnit[],
-  replayed: readonly TimedUnit[],
-  writer: SessionWriter,
-): void {
-  const topic = 'iterations';
-  const candidates = timed.filter(isReplayable).length;
-  if (replayed.length < candidates) {
-    const text = `Only the ${plural(replayed.length, 'file')} with most optimiser time, of ${candidates}, were replayed. Record other files on their own to examine them.`;
-    writer.note({ topic, text });
-  }
-  for (const unit of timed) {
-    if (replayQuota(unit) === 0 || isReplayable(unit)) continue;
-    writer.note(
-      { topic, text: 'Below -O2 LLVM runs no value numbering, so there are no iteration counts.' },
-      unit.file,
-    );
-  }
+function chooseReplays<T extends PlannedUnit>(ranked: readonly T[], level: keyof typeof STAGE_STEPS): T[] {
+  const steps: Step[] = STAGE_STEPS[level].replaying;
+  return ranked
+    .filter((unit) => stepsOf(unit).some((step) => steps.includes(step)))
+    .filter((unit, rank) => level === 'deep' || rank < replayQuota(unit));
 }

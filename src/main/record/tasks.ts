@@ -1,8 +1,10 @@
 import type { Note } from '../../shared/manifest';
-import { type Replay, replayNewGvn } from '../replay/newgvn';
+import { runByFunction } from '../replay/function-statistics';
+import { type Replay, replay } from '../replay/replay';
 import type { PackedTable } from '../session/row-batch';
 import { UnitRows } from '../session/unit-rows';
-import { compileEmbedded } from '../toolchains/embedded/compile';
+import { compareIr } from '../toolchains/clang/ir-comparison';
+import { compileEmbedded, runEmbeddedClang } from '../toolchains/embedded/compile';
 import { demangle } from '../toolchains/embedded/demangle';
 import { TOOLCHAINS } from '../toolchains/registry';
 import type { FinishedCompile } from '../toolchains/toolchain';
@@ -13,6 +15,11 @@ export interface Collected {
   tables: PackedTable[];
   notes: Note[];
 }
+
+const ONLY_THE_SLOWEST: Note = {
+  topic: 'iterations',
+  text: "This LLVM counts statistics, so it ran NewGVN itself. It names only each file's slowest function, and the median is of those.",
+};
 
 async function collect(unit: number, fill: (rows: UnitRows) => Note[] | Promise<Note[]>): Promise<Collected> {
   const rows = new UnitRows(unit);
@@ -29,8 +36,30 @@ export const TASKS = {
     collect(compile.unit, (rows) => TOOLCHAINS[compile.compiler.family].readCounters(compile, rows)),
   readFailure: ({ logFile, family }: { logFile: string; family: CompilerFamily }): string =>
     readFailureMessage(logFile, TOOLCHAINS[family].startsReport),
-  replay: (replay: Replay): Promise<Collected> =>
-    collect(replay.unit, (rows) => replayNewGvn(replay, rows).then(() => [])),
+  compareIr: (compile: FinishedCompile): Promise<Collected> =>
+    collect(compile.unit, (rows) => compareIr(compile, rows)),
+  replay: (request: Replay): Promise<Collected> =>
+    collect(request.unit, (rows) => replay(request, rows).then(() => [])),
+  storeSlowest: ({
+    unit,
+    slowest,
+  }: {
+    unit: number;
+    slowest: { symbol: string; count: number } | null;
+  }): Promise<Collected> =>
+    collect(unit, (rows) => {
+      if (!slowest) return [];
+      const { symbol, count } = slowest;
+      rows.addIterations(symbol, {
+        pass: 'NewGVN',
+        metric: 'NumGVNMaxIterations',
+        count,
+        origin: 'reported',
+      });
+      return [ONLY_THE_SLOWEST];
+    }),
+  runEmbeddedClang,
+  runByFunction,
 };
 
 export type Tasks = typeof TASKS;

@@ -4,21 +4,26 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { join as joinWords } from 'shlex';
 import { messageOf } from '../../shared/errors';
+import { shorten } from '../../shared/quantities';
+import type { RecordSettings } from '../../shared/settings';
 import type { UnitStatus } from '../../shared/vocabulary';
 import type { Execution } from '../platform/execution';
 import { type PackedTable, RowBatch, unpack } from '../session/row-batch';
 import type { StoredRow } from '../session/schema';
 import { TOOLCHAINS } from '../toolchains/registry';
+import type { FinishedCompile } from '../toolchains/toolchain';
 import { isNative } from './compiler-choice';
 import { isMissingFile } from './diagnostics';
 import type { PlannedUnit } from './plan';
 import { isPrecompiledHeader } from './precompiled-headers';
+import { stepsOf } from './step-ledger';
 import {
-  collectOrNote,
+  type CompileContext,
   finishedCompile,
   jobFor,
   type RunnableUnit,
   type StepContext,
+  type TimedUnit,
   type UnitJob,
 } from './unit-steps';
 
@@ -29,9 +34,6 @@ const NO_SYSTEM_HEADERS =
 const GCC_MODULES =
   "gcc's C++ modules write into the build folder and need the build's own order, so this file was not compiled.";
 
-/** A unit whose timed compile succeeded. */
-export type TimedUnit = RunnableUnit & { wallUs: number; cpuUs: number | null; optimizerUs: number };
-
 interface Outcome {
   row: StoredRow<'units'> & { status: UnitStatus };
   samples?: Execution['samples'];
@@ -40,6 +42,19 @@ interface Outcome {
 }
 
 const failed = (message: string): Outcome => ({ row: { status: 'failed', message } });
+
+export const timedJob = (
+  context: CompileContext,
+  unit: RunnableUnit,
+  { granularityUs }: RecordSettings,
+  folder: string,
+  output: string,
+): UnitJob =>
+  jobFor(context, unit, folder, output, TOOLCHAINS[unit.driver.compiler.family].timerFlags(granularityUs));
+
+/** A configured project is compiled from a copy, which is gone by the time anyone reads the text. */
+export const asInProject = ({ sourceRoot, project }: PlannedUnit, text: string): string =>
+  text.replaceAll(sourceRoot, () => project.root);
 
 /** Compiles a file with no flags of Passlight's but the timers', and stores its unit however that ends. */
 export function timeUnit(
@@ -56,8 +71,7 @@ export function timeUnit(
     const output = isPrecompiledHeader(command)
       ? await context.headers.reserveOutput(command)
       : join(folder, 'unit.o');
-    const timerFlags = TOOLCHAINS[driver.compiler.family].timerFlags(context.settings.granularityUs);
-    const job = jobFor(context, unit, folder, output, timerFlags);
+    const job = timedJob(context, unit, context.settings, folder, output);
     const started = { ...placed, compiler: driver.compiler.label, command: joinWords(job.command) };
     return saveUnit(context, planned, started, await compile(context, unit, job));
   });
@@ -82,10 +96,7 @@ async function compile(context: StepContext, unit: RunnableUnit, job: UnitJob): 
     return { row: { ...measured, status: 'failed', message }, samples };
   }
 
-  // A compile that has finished is kept even if the recording is cancelled now, so this takes no signal.
-  const tables = await collectOrNote(context, unit, 'timers', () =>
-    runner.workers.run('readTimers', finished),
-  );
+  const tables = await readTimers(context, unit, finished);
   const object_bytes = (await stat(job.output).catch(() => null))?.size;
   const optimizerUs = unpack(tables, 'unit_phases').find(({ phase }) => phase === 'optimizer')?.dur_us ?? 0;
   return {
@@ -94,6 +105,23 @@ async function compile(context: StepContext, unit: RunnableUnit, job: UnitJob): 
     tables,
     timed: { ...unit, wallUs, cpuUs, optimizerUs },
   };
+}
+
+/** A compile that has finished is kept even if the recording is cancelled now, so this takes no signal. */
+async function readTimers(
+  { runner, writer, progress }: StepContext,
+  { file }: PlannedUnit,
+  finished: FinishedCompile,
+): Promise<PackedTable[]> {
+  try {
+    const { tables, notes } = await runner.workers.run('readTimers', finished);
+    for (const note of notes) writer.note(note);
+    return tables;
+  } catch (error) {
+    progress.isPartial = true;
+    writer.note({ topic: 'timers', text: `Timers are missing: ${shorten(messageOf(error), 300)}` }, file);
+    return [];
+  }
 }
 
 function whyNotCompiled({ driver, flags, directory }: UnitJob): string | null {
@@ -114,16 +142,14 @@ function withAdvice(message: string, { project, driver }: RunnableUnit): string 
 }
 
 async function saveUnit(
-  { writer, progress }: StepContext,
-  { unit, key, project, target, file, output, sourceRoot }: PlannedUnit,
+  { writer, progress, ledger }: StepContext,
+  planned: PlannedUnit,
   started: StoredRow<'units'> & { start_us: number },
   { row, samples = [], tables = [], timed }: Outcome,
 ): Promise<{ status: UnitStatus; timed?: TimedUnit }> {
   const { status } = row;
-  // A configured project is compiled from a copy, which is gone by the time anyone reads this.
-  const [command, message] = [started.command, row.message].map((text) =>
-    text?.replaceAll(sourceRoot, () => project.root),
-  );
+  const { unit, key, project, target, file, output } = planned;
+  const [command, message] = [started.command, row.message].map((text) => text && asInProject(planned, text));
   const identity = { unit, key, run: 0, project: project.name, target, file, output };
   const batch = new RowBatch();
   batch.add('units', {
@@ -139,7 +165,12 @@ async function saveUnit(
   for (const [afterUs, rss_bytes] of samples)
     batch.add('memory', { unit, at_us: startUs + afterUs, rss_bytes });
 
-  await writer.commit([...batch.pack(), ...tables], (units) => {
+  const steps = timed ? stepsOf(planned) : [];
+  const waiting = ledger.enter(
+    steps.map((step) => ({ unit, file, step, outcome: 'waiting', message: null })),
+  );
+
+  await writer.commit([...batch.pack(), ...tables, ...waiting], (units) => {
     if (status === 'failed') units.failed++;
     if (!timed) return;
     units.ok++;

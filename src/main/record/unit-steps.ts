@@ -1,34 +1,41 @@
-import { messageOf } from '../../shared/errors';
-import type { Note } from '../../shared/manifest';
-import { shorten } from '../../shared/quantities';
 import type { RecordSettings } from '../../shared/settings';
 import type { Execution } from '../platform/execution';
-import type { PackedTable } from '../session/row-batch';
 import type { SessionWriter } from '../session/session-writer';
-import type { FinishedCompile } from '../toolchains/toolchain';
+import type { ExtraCompile, FinishedCompile } from '../toolchains/toolchain';
 import { commandLine, projectFlags } from './command-line';
 import { type CompileJob, type CompileRunner, logFileOf } from './compile-runner';
 import type { Driver } from './compiler-choice';
+import type { Inputs } from './inputs';
 import type { PlannedUnit } from './plan';
 import type { PrecompiledHeaders } from './precompiled-headers';
 import type { Progress } from './progress';
-import type { Collected } from './tasks';
+import type { StepLedger } from './step-ledger';
 
-/** What every step on a file works with. A step commits what it found before it returns. */
-export interface StepContext {
-  settings: RecordSettings;
+export interface CompileContext {
   runner: CompileRunner;
   headers: PrecompiledHeaders;
+}
+
+/** What every step on a file works with. A step commits what it found before it returns. */
+export interface StepContext extends CompileContext {
+  settings: RecordSettings;
   writer: SessionWriter;
   progress: Progress;
+  ledger: StepLedger;
+  inputs: Inputs;
+  /** Without it, the limit follows the file's compile time. */
+  replayLimitUs?: number;
 }
 
 export type RunnableUnit = PlannedUnit & { driver: Driver };
 
+/** A unit whose timed compile succeeded. */
+export type TimedUnit = RunnableUnit & { wallUs: number; cpuUs: number | null; optimizerUs: number };
+
 export type UnitJob = CompileJob & { flags: string[]; output: string };
 
 export function jobFor(
-  { headers }: StepContext,
+  { headers }: CompileContext,
   { command, driver }: RunnableUnit,
   folder: string,
   output: string,
@@ -41,7 +48,7 @@ export function jobFor(
 
 export const finishedCompile = (
   { settings, progress }: StepContext,
-  { unit, sourceRoot }: PlannedUnit,
+  { unit, sourceRoot, buildRoot }: PlannedUnit,
   job: UnitJob,
   execution: Execution,
 ): FinishedCompile => ({
@@ -50,6 +57,8 @@ export const finishedCompile = (
   flags: job.flags,
   directory: job.directory,
   sourceRoot,
+  buildRoot,
+  level: settings.level,
   output: job.output,
   logFile: logFileOf(job.folder),
   recordingEpochUs: progress.epochUs,
@@ -59,28 +68,12 @@ export const finishedCompile = (
   granularityUs: settings.granularityUs,
 });
 
-const COLLECTED = {
-  timers: 'Timers',
-  counters: 'Counters',
-  iterations: 'Iteration counts',
-} satisfies Partial<Record<Note['topic'], string>>;
-
-/** What cannot be collected for one file becomes a note, and the recording goes on. */
-export async function collectOrNote(
-  { runner, writer, progress }: StepContext,
-  { file }: PlannedUnit,
-  topic: keyof typeof COLLECTED,
-  work: () => Promise<Collected>,
-): Promise<PackedTable[]> {
-  try {
-    const { tables, notes } = await work();
-    for (const note of notes) writer.note(note);
-    return tables;
-  } catch (error) {
-    if (topic !== 'timers') runner.signal.throwIfAborted();
-    // A replay can abort on valid IR, which is no fault of the project or its compiler.
-    if (topic !== 'iterations') progress.isPartial = true;
-    writer.note({ topic, text: `${COLLECTED[topic]} are missing: ${shorten(messageOf(error), 300)}` }, file);
-    return [];
-  }
+export async function compileAgain(
+  context: CompileContext,
+  unit: RunnableUnit,
+  folder: string,
+  { output, flags }: ExtraCompile,
+): Promise<{ job: UnitJob; execution: Execution }> {
+  const job = jobFor(context, unit, folder, output, flags);
+  return { job, execution: await context.runner.runOrThrow(job) };
 }

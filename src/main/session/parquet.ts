@@ -31,8 +31,10 @@ export async function writeParquet(
   );
   await stage(connection, packed);
   const decoded = columns.map(([name, type]) => {
-    const number = `nullif("${name}", 'nan'::DOUBLE)`;
-    return `${type === 'VARCHAR' ? `$strings[${number}::INTEGER + 1]` : `${number}::${type}`} AS "${name}"`;
+    if (type === 'DOUBLE') return `nullif("${name}", 'nan'::DOUBLE) AS "${name}"`;
+    // NaN is no integer, so the cast gives NULL. It plans faster than nullif, and planning is most of a small write.
+    const whole = `try_cast("${name}" AS ${type === 'VARCHAR' ? 'BIGINT' : type})`;
+    return `${type === 'VARCHAR' ? `$strings[${whole} + 1]` : whole} AS "${name}"`;
   });
   const sql = `COPY (SELECT ${decoded.join()} FROM staged) TO ${quotedString(file)} (${WRITE_OPTIONS})`;
   if (sql.includes('$strings[')) {

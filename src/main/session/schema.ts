@@ -1,5 +1,5 @@
-import type { MergeRule } from '../../shared/counters';
-import type { Category, Origin, Phase, UnitStatus } from '../../shared/vocabulary';
+import type { MergeRule } from '../../shared/counter-catalogue';
+import type { Category, Origin, Phase, Step, StepOutcome, UnitStatus } from '../../shared/vocabulary';
 
 /** The stored tables, which are private. views.ts builds the public ones from them. */
 export const STORED_TABLES = {
@@ -101,6 +101,11 @@ export const STORED_TABLES = {
     origin: 'VARCHAR',
   },
   memory: { unit: 'INTEGER', at_us: 'BIGINT', rss_bytes: 'BIGINT' },
+  definitions: { unit: 'INTEGER', symbol: 'VARCHAR', file: 'VARCHAR', line: 'INTEGER' },
+  // The untimed work that applies to a unit: a row when it is timed, and one for each attempt.
+  steps: { unit: 'INTEGER', step: 'VARCHAR', outcome: 'VARCHAR', message: 'VARCHAR' },
+  // Every file that a counting compile read, once for each project.
+  inputs: { project: 'VARCHAR', path: 'VARCHAR', digest: 'VARCHAR' },
 } as const;
 
 export type StoredTable = keyof typeof STORED_TABLES;
@@ -115,6 +120,8 @@ interface Vocabularies {
   origin: Origin;
   merge: MergeRule;
   status: UnitStatus;
+  step: Step;
+  outcome: StepOutcome;
 }
 
 type Columns<T extends StoredTable> = (typeof STORED_TABLES)[T];

@@ -12,10 +12,11 @@ import type { Manifest } from '../../shared/manifest';
 import type { Row } from '../../shared/tables';
 import { createDatabase } from './database';
 import { readManifest } from './manifest-file';
+import { FORMAT_1_STEPS } from './migrations';
 import { literalPath, parquetSource } from './parquet';
 import { columnsOf, type StoredTable, TABLE_NAMES } from './schema';
 import { toJson } from './sql-values';
-import { PUBLIC_VIEWS } from './views';
+import { publicViews } from './views';
 
 export type Parameters = Record<string, string | number | null>;
 
@@ -105,11 +106,12 @@ export class SessionReader {
         throw new UserError(`The table ${table} of ${this.folder} is damaged: ${cause}`);
       }
     }
-    for (const [name, sql] of Object.entries(PUBLIC_VIEWS))
+    for (const [name, sql] of Object.entries(publicViews(this.manifest.mergeRules)))
       await connection.run(`CREATE VIEW ${name} AS ${sql}`);
   }
 
   private selectAll(table: StoredTable): string {
+    if (table === 'steps' && this.manifest.formatVersion === 1) return FORMAT_1_STEPS;
     const files = (this.manifest.tables[table] ?? []).map((file) => join(this.folder, file));
     const columns = columnsOf(table);
     return files.length > 0

@@ -1,12 +1,15 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import type { DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
 import { messageOf, UserError } from '../../shared/errors';
-import type { Manifest, Note, SessionState } from '../../shared/manifest';
+import { type Manifest, type Note, SESSION_FORMAT_VERSION, type SessionState } from '../../shared/manifest';
+import type { RecordSettings } from '../../shared/settings';
 import { SerialQueue } from '../platform/serial-queue';
 import { createDatabase } from './database';
 import { isSession, readSettledManifest, writeManifest } from './manifest-file';
+import { isFormat1StepNote } from './migrations';
 import { joinParquet, writeParquet } from './parquet';
 import type { PackedTable } from './row-batch';
 
@@ -29,7 +32,7 @@ export async function checkDestination(folder: string, replace: boolean): Promis
  * so the session on disk is whole and readable at every moment.
  */
 export class SessionWriter {
-  private partCount = 0;
+  private partCount: number;
   private readonly queue = new SerialQueue();
 
   private constructor(
@@ -37,7 +40,10 @@ export class SessionWriter {
     private readonly manifest: Manifest,
     private readonly database: DuckDBInstance,
     private readonly connection: DuckDBConnection,
-  ) {}
+  ) {
+    const files = Object.values(manifest.tables).flat();
+    this.partCount = files.reduce((next, file) => Math.max(next, Number(/\d+/.exec(file)?.[0] ?? -1) + 1), 0);
+  }
 
   static async create(folder: string, manifest: Manifest, replace: boolean): Promise<SessionWriter> {
     await checkDestination(folder, replace);
@@ -52,6 +58,20 @@ export class SessionWriter {
       : [];
     await writeManifest(folder, manifest);
     await Promise.all(replaced.flat().map((file) => rm(join(folder, file), { force: true })));
+    return SessionWriter.connect(folder, manifest);
+  }
+
+  /** Opens a settled session to add to it. `expected` is the state of it on which the additions were planned. */
+  static async reopen(folder: string, expected: Manifest): Promise<SessionWriter> {
+    const settled = await readSettledManifest(folder);
+    if (!isDeepStrictEqual(settled.tables, expected.tables))
+      throw new UserError(`${folder} was changed by another Passlight meanwhile. Try again.`);
+    const manifest: Manifest = { ...settled, state: 'recording', recorderPid: process.pid };
+    await writeManifest(folder, manifest);
+    return SessionWriter.connect(folder, manifest);
+  }
+
+  private static async connect(folder: string, manifest: Manifest): Promise<SessionWriter> {
     // One thread, because the other cores belong to the compiles that are being timed.
     const database = await createDatabase({ threads: '1' });
     return new SessionWriter(folder, manifest, database, await database.connect());
@@ -67,6 +87,17 @@ export class SessionWriter {
     if (known.files.examples.length < EXAMPLE_FILES_PER_NOTE) known.files.examples.push(file);
   }
 
+  replaceStepNotes(notes: readonly Note[]): void {
+    this.manifest.notes = [...this.manifest.notes.filter(({ step }) => !step), ...notes];
+  }
+
+  /** Brings a session of format 1 up to date, given the steps that a reader infers for it. */
+  upgrade(steps: readonly PackedTable[]): Promise<void> {
+    this.manifest.formatVersion = SESSION_FORMAT_VERSION;
+    this.manifest.notes = this.manifest.notes.filter((note) => !isFormat1StepNote(note));
+    return this.commit(steps);
+  }
+
   /** `tally` updates the manifest's unit counts in the same step as the rows that they describe. */
   commit(tables: readonly PackedTable[], tally?: (units: Manifest['units']) => void): Promise<void> {
     return this.queue.run(async () => {
@@ -79,12 +110,13 @@ export class SessionWriter {
     });
   }
 
-  finish(state: SessionState): Promise<void> {
+  finish(state: SessionState, changedOptions: Partial<RecordSettings> = {}): Promise<void> {
     return this.queue.run(async () => {
       try {
         // What broke an interrupted recording, such as a full disk, would break this too.
         const joinedParts = state === 'interrupted' ? [] : await this.joinParts();
-        await writeManifest(this.folder, { ...this.manifest, state, recorderPid: null });
+        const options = { ...this.manifest.options, ...changedOptions };
+        await writeManifest(this.folder, { ...this.manifest, options, state, recorderPid: null });
         await Promise.all(joinedParts.map((part) => rm(part)));
       } finally {
         this.connection.closeSync();
@@ -97,9 +129,13 @@ export class SessionWriter {
     await this.connection.run('RESET threads');
     const joined: string[] = [];
     for (const [table, files] of Object.entries(this.manifest.tables)) {
+      const plainName = `${table}.parquet`;
+      if (files.length === 1 && files[0] === plainName) continue;
+      // A file that the manifest on disk lists must stay as it is until the new manifest is there.
+      const whole = files.includes(plainName) ? `${table}-${this.partCount++}.parquet` : plainName;
       const parts = files.map((file) => join(this.folder, file));
-      await joinParquet(this.connection, parts, join(this.folder, `${table}.parquet`));
-      this.manifest.tables[table] = [`${table}.parquet`];
+      await joinParquet(this.connection, parts, join(this.folder, whole));
+      this.manifest.tables[table] = [whole];
       joined.push(...parts);
     }
     return joined;

@@ -1,4 +1,5 @@
-import { describeCounter, type IterationMetric } from '../../shared/counters';
+import { describeCounter } from '../../shared/counters';
+import type { IterationMetric } from '../../shared/iteration-metrics';
 import type { Origin } from '../../shared/vocabulary';
 import type { PackedTable } from './row-batch';
 import { RowBatch } from './row-batch';
@@ -6,6 +7,13 @@ import type { StoredRow, StoredTable } from './schema';
 
 export type Demangler = (symbols: readonly string[]) => Promise<string[]>;
 
+/** A function's symbol, or what to call it where the compiler's output does not give one. */
+export type Subject = string | { label: string };
+
+const columnsFor = (subject: Subject | null): { symbol?: string; function?: string } =>
+  typeof subject === 'string' ? { symbol: subject } : { function: subject?.label };
+
+type UnitTable = Exclude<StoredTable, 'inputs'>;
 type NamedTable = 'functions' | 'stats' | 'iterations';
 
 /** The rows of one unit. Callers give symbols; `pack` demangles them all at once. */
@@ -15,8 +23,8 @@ export class UnitRows {
 
   constructor(private readonly unit: number) {}
 
-  add<T extends Exclude<StoredTable, NamedTable>>(table: T, row: StoredRow<T>): void {
-    (row as StoredRow<StoredTable>).unit = this.unit;
+  add<T extends Exclude<UnitTable, NamedTable>>(table: T, row: StoredRow<T>): void {
+    (row as StoredRow<UnitTable>).unit = this.unit;
     this.batch.add(table, row);
   }
 
@@ -24,20 +32,24 @@ export class UnitRows {
     this.named.push({ table: 'functions', row });
   }
 
-  /** A null symbol makes it a value of the whole file. */
-  addCounter(name: string, symbol: string | null, value: number, origin: Origin): void {
-    const row: StoredRow<'stats'> = { name, symbol, value, origin, merge: describeCounter(name).merge };
+  /** A null subject makes it a value of the whole file. */
+  addCounter(name: string, subject: Subject | null, value: number, origin: Origin): void {
+    const { merge } = describeCounter(name);
+    const row: StoredRow<'stats'> = { name, ...columnsFor(subject), value, origin, merge };
     this.named.push({ table: 'stats', row });
   }
 
   /** A file with no functions has a true total of zero, which must not read as "not measured". */
-  addFunctionCounters(name: string, values: ReadonlyMap<string, number>, origin: Origin): void {
+  addFunctionCounters(name: string, values: ReadonlyMap<Subject, number>, origin: Origin): void {
     if (values.size === 0) this.addCounter(name, null, 0, origin);
-    for (const [symbol, value] of values) this.addCounter(name, symbol, value, origin);
+    for (const [subject, value] of values) this.addCounter(name, subject, value, origin);
   }
 
-  addIterations(row: StoredRow<'iterations'> & { metric: IterationMetric }): void {
-    this.named.push({ table: 'iterations', row });
+  addIterations(
+    subject: Subject | null,
+    row: { metric: IterationMetric; pass: string; count: number; origin: Origin },
+  ): void {
+    this.named.push({ table: 'iterations', row: { ...row, ...columnsFor(subject) } });
   }
 
   async pack(demangle: Demangler): Promise<PackedTable[]> {
@@ -45,7 +57,9 @@ export class UnitRows {
     const demangled = await demangle(symbols);
     const names = new Map(symbols.map((symbol, index) => [symbol, demangled[index]]));
     for (const { table, row } of this.named) {
-      this.batch.add(table, { ...row, unit: this.unit, function: row.symbol ? names.get(row.symbol) : null });
+      if (row.symbol) row.function = names.get(row.symbol);
+      row.unit = this.unit;
+      this.batch.add(table, row);
     }
     return this.batch.pack();
   }

@@ -1,7 +1,20 @@
-import { LLVM_PREFIX } from '../../shared/counters';
+import { quotedString } from '@duckdb/node-api';
+import { OPEN_SETS } from '../../shared/counter-catalogue';
+import type { MergeRules } from '../../shared/counters';
+
+/** The prefix of the open set that the counter `name` belongs to, or else the name. */
+export const SET_OF_NAME = `CASE ${Object.keys(OPEN_SETS)
+  .map((prefix) => `WHEN starts_with(name, '${prefix}') THEN '${prefix}'`)
+  .join(' ')} ELSE name END`;
+
+/** The rule of a row of `stored.stats`: the user's, or else the one that it was stored with. */
+export function ruleSql(rules: MergeRules): string {
+  const cases = Object.entries(rules).map(([name, rule]) => `WHEN ${quotedString(name)} THEN '${rule}'`);
+  return cases.length > 0 ? `CASE name ${cases.join(' ')} ELSE merge END` : 'merge';
+}
 
 /** The public views. Users' scripts rely on their names and columns: add to them, never rename. */
-export const PUBLIC_VIEWS: Record<string, string> = {
+export const publicViews = (rules: MergeRules): Record<string, string> => ({
   units: 'FROM stored.units',
   spans: `
     SELECT unit, thread, depth, category, name, function, symbol, detail, start_us, dur_us, self_us, memory_bytes
@@ -10,19 +23,25 @@ export const PUBLIC_VIEWS: Record<string, string> = {
     SELECT unit, thread, function, symbol, name, count, self_us, total_us, category, phase
     FROM stored.pass_totals LEFT JOIN stored.functions USING (unit, function_id)`,
   stats: 'SELECT unit, function, symbol, name, value, origin FROM stored.stats',
-  // LLVM prints no statistic that is zero, so a unit that has any of them is covered for all.
+  // A set stores no zeros, so a unit that has any of its counters is covered for all.
   stat_totals: `
-    SELECT name, CASE merge WHEN 'max' THEN max(value) ELSE sum(value) END AS value, merge, origin,
-      CASE WHEN starts_with(name, '${LLVM_PREFIX}')
-        THEN (SELECT count(DISTINCT unit) FROM stored.stats peer
-              WHERE starts_with(peer.name, '${LLVM_PREFIX}') AND peer.origin = counter.origin)
-        ELSE count(DISTINCT unit) END AS units_covered,
+    WITH by_unit AS (
+      SELECT unit, name, origin, ${ruleSql(rules)} AS rule, ${SET_OF_NAME} AS counter_set,
+        sum(value) AS total, max(value) AS most
+      FROM stored.stats GROUP BY unit, name, origin, merge),
+    coverage AS (SELECT counter_set, origin, count(DISTINCT unit) AS units_covered FROM by_unit GROUP BY ALL)
+    SELECT name, CASE rule WHEN 'max' THEN max(most) ELSE sum(total) END AS value, rule AS merge, origin, units_covered,
       (SELECT count(*) FROM stored.units WHERE run = 0 AND kind = 'compile') AS units_total
-    FROM stored.stats counter GROUP BY name, merge, origin`,
+    FROM by_unit JOIN coverage USING (counter_set, origin)
+    WHERE rule <> 'none' GROUP BY name, rule, origin, units_covered`,
   iterations: 'FROM stored.iterations',
   memory: 'FROM stored.memory',
   compiler_functions: `
     SELECT NULL::INTEGER AS unit, NULL::VARCHAR AS name, NULL::BIGINT AS self_cost,
       NULL::BIGINT AS total_cost, NULL::VARCHAR AS cost_unit
     WHERE false`,
-};
+  definitions: 'FROM stored.definitions',
+  steps: `
+    SELECT DISTINCT ON (unit, step) * FROM stored.steps
+    ORDER BY unit, step, list_position(['ok', 'failed', 'waiting'], outcome)`,
+});

@@ -3,7 +3,8 @@ import { basename, delimiter, dirname, join, resolve } from 'node:path';
 import { UserError } from '../../shared/errors';
 import type { Compiler } from '../../shared/manifest';
 import { EMBEDDED_COMPILER } from '../../shared/settings';
-import { findProgram, runProgram } from '../platform/programs';
+import { resourcePath } from '../platform/installation';
+import { findProgram, type ProgramResult, runProgram } from '../platform/programs';
 import { EMBEDDED_LLVM } from './embedded/embedded';
 import { TOOLCHAINS } from './registry';
 
@@ -17,6 +18,26 @@ const VERSION_MACROS = {
   gcc: ['__GNUC__', '__GNUC_MINOR__', '__GNUC_PATCHLEVEL__'],
 };
 
+const probe = (path: string, args: readonly string[]): Promise<ProgramResult | null> =>
+  runProgram([path, ...args], { env: UNCACHED_ENV, signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) }).catch(
+    () => null,
+  );
+
+/** No version string says so. A release build counts a few statistics too, but not the instructions that it prints. */
+async function countsStatistics(clang: string): Promise<boolean> {
+  const result = await probe(clang, [
+    '-S',
+    '-o',
+    '-',
+    '-x',
+    'c',
+    resourcePath('probe.c'),
+    '-mllvm',
+    '-stats',
+  ]);
+  return /^ *\d+ asm-printer +- /m.test(result?.stderr ?? '');
+}
+
 /** Asks a program what it is, since `cc` and even `gcc` can be either compiler. */
 export async function identifyCompiler(name: string): Promise<Compiler> {
   if (name === EMBEDDED_COMPILER) return EMBEDDED_LLVM;
@@ -25,10 +46,7 @@ export async function identifyCompiler(name: string): Promise<Compiler> {
     throw new UserError(`The compiler ${name} was not found. Choose another: passlight doctor lists them.`);
   }
   const path = resolve(found);
-  const ask = async (...args: string[]): Promise<string> => {
-    const options = { env: UNCACHED_ENV, signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) };
-    return (await runProgram([path, ...args], options).catch(() => null))?.stdout ?? '';
-  };
+  const ask = async (...args: string[]): Promise<string> => (await probe(path, args))?.stdout ?? '';
   const [macros, target] = await Promise.all([ask('-E', '-dM', '-x', 'c', '-'), ask('-dumpmachine')]);
 
   // clang defines gcc's macros too, so it is tried first.
@@ -42,7 +60,10 @@ export async function identifyCompiler(name: string): Promise<Compiler> {
     if (Number(parts[0]) < oldest) {
       throw new UserError(`${path} is ${family} ${version}. Passlight needs ${family} ${oldest} or later.`);
     }
-    return { family, label: `${family} ${version}`, version, target: target.trim(), path };
+    const compiler = { family, label: `${family} ${version}`, version, target: target.trim(), path };
+    return family === 'clang' && (await countsStatistics(path))
+      ? { ...compiler, countsStatistics: true }
+      : compiler;
   }
   throw new UserError(`${path} is neither clang nor gcc, so Passlight cannot record it.`);
 }

@@ -1,5 +1,3 @@
-import { format, parse } from 'node:path';
-
 /** The last `-O` flag, which is the one that counts. */
 export const optimisationFlag = (flags: readonly string[]): string =>
   flags.findLast((flag) => /^-O(\d*|s|z|g|fast)$/.test(flag)) ?? '-O0';
@@ -20,6 +18,12 @@ export function whyNoMachineCode(flags: readonly string[]): string | null {
     : null;
 }
 
-/** Compilers name their side files after the output. */
-export const besideOutput = (output: string, ext: string): string =>
-  format({ ...parse(output), base: '', ext });
+/** The last word of a switch such as `-f[no-]stack-clash-protection`, or undefined if it is not given. */
+export function isSwitchedOn(
+  flags: readonly string[],
+  group: '-f' | '-m',
+  name: string,
+): boolean | undefined {
+  const last = flags.findLast((flag) => flag === group + name || flag === `${group}no-${name}`);
+  return last === undefined ? undefined : last === group + name;
+}

@@ -1,14 +1,14 @@
-import type { Compiler, Note } from '../../shared/manifest';
+import type { Note } from '../../shared/manifest';
+import type { Level } from '../../shared/settings';
 import type { UnitRows } from '../session/unit-rows';
+import type { SourceTree } from './compiler-files';
+import type { CompileSetup } from './machine/architecture';
 
 /** A compile that succeeded, and where its output lies. It crosses to a worker, so it is plain data. */
-export interface FinishedCompile {
+export interface FinishedCompile extends CompileSetup, SourceTree {
   unit: number;
-  compiler: Compiler;
-  /** The project's flags and the user's, without Passlight's. */
-  flags: string[];
+  level: Level;
   directory: string;
-  sourceRoot: string;
   /** In a scratch folder of its own, with all that the compiler wrote beside it. */
   output: string;
   /** Its stdout and stderr. */
@@ -23,6 +23,12 @@ export interface FinishedCompile {
 /** Adds the compile's rows, and gives the reasons for what it could not add. */
 export type Reader = (compile: FinishedCompile, rows: UnitRows) => Note[];
 
+/** An untimed compile of a file with flags of Passlight's own. */
+export interface ExtraCompile {
+  output: string;
+  flags: string[];
+}
+
 /** What one family of compilers can report, and how to ask for it. */
 export interface Toolchain {
   oldestMajorVersion: number;
@@ -36,7 +42,8 @@ export interface Toolchain {
   /** Fits a project's options to this compiler, for every compile. */
   adapt(options: readonly string[][]): string[];
   timerFlags(granularityUs: number): string[];
-  counterFlags(output: string): string[];
+  /** They run in order and write into `folder`. `readCounters` is given the last. */
+  counterCompiles(setup: CompileSetup, folder: string): ExtraCompile[];
   readTimers: Reader;
   readCounters: Reader;
   /** True for the line from which the log is a report and no longer the compiler's messages. */

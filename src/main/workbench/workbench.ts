@@ -1,22 +1,33 @@
 import { resolve } from 'node:path';
-import type { ExportRequest } from '../../shared/api';
+import type { ExportRequest, HotspotId } from '../../shared/api';
 import { UserError } from '../../shared/errors';
 import type { Compiler } from '../../shared/manifest';
+import type { Reproducer } from '../../shared/results';
 import type { RecordSettings } from '../../shared/settings';
 import { asFileName } from '../platform/files';
 import { inspectProject, type Project } from '../project/project';
 import { isNative } from '../record/compiler-choice';
-import { Recording } from '../record/recording';
+import { type DeepenOptions, deepenSession } from '../record/deepen';
+import { Progress } from '../record/progress';
+import { recordProjects, type RecordingRequest } from '../record/record-projects';
+import { inWorkspace, Recording, type Run } from '../record/recording';
 import { REPORT_WRITERS } from '../report/registry';
+import { writeReproducer } from '../reproducer/reproducer';
 import { newLibraryPath } from '../session/library';
+import { readSettledManifest } from '../session/manifest-file';
+import type { SessionReader } from '../session/session-reader';
 import { checkDestination } from '../session/session-writer';
 import { discoverCompilers } from '../toolchains/discovery';
 import { OpenSessions } from './open-sessions';
-import { PreferenceStore } from './preferences';
+import { defaultSettings, PreferenceStore } from './preferences';
 
 export interface Report {
   suggestedName: string;
   content: AsyncIterable<string>;
+}
+
+export interface RecordExtras extends Pick<RecordingRequest, 'mergeRules' | 'replayLimitUs'> {
+  destination?: { session: string; replace: boolean };
 }
 
 /** The engine behind the window, the browser page and the command line. */
@@ -25,6 +36,7 @@ export class Workbench {
   readonly preferences = new PreferenceStore();
   /** The latest recording, which stays here after it ends so that its outcome can be asked for. */
   recording: Recording | null = null;
+  private readonly closing = new AbortController();
   private discovered: Promise<Compiler[]> | null = null;
 
   compilers(lookAgain = false): Promise<Compiler[]> {
@@ -40,7 +52,7 @@ export class Workbench {
   async record(
     [firstFolder, ...otherFolders]: [string, ...string[]],
     settings: RecordSettings,
-    destination?: { session: string; replace: boolean },
+    { destination, ...extras }: RecordExtras = {},
   ): Promise<Recording> {
     if (destination) await checkDestination(destination.session, destination.replace);
     const first = await this.inspect(firstFolder);
@@ -53,18 +65,35 @@ export class Workbench {
       );
 
     const installed = await this.compilers();
-    if (this.recording?.status().outcome === null) {
-      throw new UserError("A recording is already running, and two would disturb each other's times.");
-    }
     const session = destination ? resolve(destination.session) : newLibraryPath(first.name);
     const replace = destination?.replace ?? false;
-    return (this.recording = new Recording({
-      projects: [first, ...others],
-      settings,
-      installed,
-      session,
-      replace,
-    }));
+    const request = { projects: [first, ...others], settings, installed, session, replace, ...extras };
+    return this.start(new Progress('recording', first.root, settings.jobs), (run) =>
+      recordProjects(request, run),
+    );
+  }
+
+  async deepen(session: string, options: DeepenOptions, jobs = defaultSettings().jobs): Promise<Recording> {
+    const { projects } = await readSettledManifest(session);
+    const installed = await this.compilers();
+    const progress = new Progress('deepening', projects[0]?.root ?? '', jobs);
+    progress.session = session;
+    return this.start(progress, (run) =>
+      this.sessions.use(session, (reader) => deepenSession(reader, options, installed, run), {
+        repeatable: false,
+      }),
+    );
+  }
+
+  /** Without a folder, the reproducer goes into the data folder. */
+  async exportReproducer(session: string, hotspot: HotspotId, folder?: string): Promise<Reproducer> {
+    const installed = await this.compilers();
+    this.refuseWhileRecording();
+    const write = (reader: SessionReader): Promise<Reproducer> =>
+      inWorkspace(this.closing.signal, (workspace) =>
+        writeReproducer(reader, hotspot, installed, workspace, folder),
+      );
+    return this.sessions.use(session, write, { repeatable: false });
   }
 
   exportReport<T>({ session, format }: ExportRequest, deliver: (report: Report) => Promise<T>): Promise<T> {
@@ -84,7 +113,18 @@ export class Workbench {
 
   /** Stops a recording that is under way, keeping what it has finished. */
   async close(): Promise<void> {
+    this.closing.abort();
     await this.recording?.cancel();
     this.sessions.close();
+  }
+
+  private start(progress: Progress, work: (run: Run) => Promise<void>): Recording {
+    this.refuseWhileRecording();
+    return (this.recording = new Recording(progress, work));
+  }
+
+  private refuseWhileRecording(): void {
+    if (this.recording?.status().outcome === null)
+      throw new UserError("A recording is already running, and two would disturb each other's times.");
   }
 }

@@ -3,9 +3,10 @@ import { formatDuration } from '../../../shared/quantities';
 import { readChromeTrace } from '../../formats/chrome-trace';
 import { readChunks } from '../../platform/files';
 import { addTimeline } from '../../session/timeline-rows';
-import { besideOutput } from '../flag-effects';
+import { besideOutput } from '../compiler-files';
 import type { Reader, Toolchain } from '../toolchain';
-import { readCodeCounters, remarkFlags } from './code-counters';
+import { counterCompiles, readCounters } from './counters';
+import { countInlinerRuns } from './inliner-runs';
 import { buildTimeline } from './timeline';
 
 const REPLAYED_FILES = 5;
@@ -17,10 +18,26 @@ const TRACING_COST: Note = {
     'of a large C++ file. Record at granularity 500 for figures close to a plain build.',
 };
 
+const NO_INLINER_RUNS: Note = {
+  topic: 'iterations',
+  text: 'Runs of the inliner are counted in the trace, so they need every event. Record at granularity 0 for them.',
+};
+
 const readTimers: Reader = (compile, rows) => {
   const trace = readChromeTrace(readChunks(besideOutput(compile.output, '.json')));
-  addTimeline(rows, buildTimeline(trace, compile));
+  const timeline = buildTimeline(trace, compile);
+  addTimeline(rows, timeline);
   const notes: Note[] = [];
+  if (compile.level !== 'time' && compile.granularityUs > 0) notes.push(NO_INLINER_RUNS);
+  else if (compile.level !== 'time') {
+    for (const [symbol, count] of countInlinerRuns(timeline))
+      rows.addIterations(symbol, {
+        metric: 'inliner pipeline runs',
+        pass: 'Inliner',
+        count,
+        origin: 'derived',
+      });
+  }
   if (compile.granularityUs > 0) {
     notes.push({
       topic: 'timers',
@@ -42,23 +59,17 @@ export const clang: Toolchain = {
   oldestMajorVersion: 14,
   reports: [
     'a timeline of every pass on every function',
-    'instructions, frame bytes, spills and fills for each function',
+    'code, frame and optimisation counters, and runs of the inliner, for each function',
     `NewGVN iteration counts for the ${REPLAYED_FILES} files with most optimiser time, by replay`,
   ],
-  lacks: ["LLVM's statistics, which release builds do not count: use --compiler embedded"],
+  lacks: ["LLVM's statistics, unless it was built with them: --collect deep replays every file for those"],
   caveats: [],
   replayedFiles: REPLAYED_FILES,
   // A command that also linked still has its link flags, which -Werror would turn into errors.
   adapt: (options) => [...options.flat(), '-Qunused-arguments'],
   // The trace goes beside the object, because clang 14 takes no path for it.
   timerFlags: (granularityUs) => ['-ftime-trace', `-ftime-trace-granularity=${granularityUs}`],
-  counterFlags: remarkFlags,
+  counterCompiles,
   readTimers,
-  readCounters: (compile, rows) => [
-    ...readCodeCounters(compile, rows),
-    {
-      topic: 'counters',
-      text: "LLVM's own statistics are not available: release builds of clang count none. The embedded LLVM gives them all.",
-    },
-  ],
+  readCounters,
 };

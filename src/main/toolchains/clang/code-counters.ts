@@ -1,74 +1,119 @@
-import { splitLines } from '../../formats/lines';
-import { readRemarks } from '../../formats/llvm-remarks';
-import { readChunks } from '../../platform/files';
-import { besideOutput, chosenTarget, optimisationFlag, whyNoMachineCode } from '../flag-effects';
-import type { FinishedCompile, Reader } from '../toolchain';
+import { POINTER_KIND_PREFIX } from '../../../shared/counter-catalogue';
+import type { Note } from '../../../shared/manifest';
+import type { IrFunction } from '../../formats/llvm-ir';
+import { readMachineCode } from '../../formats/llvm-machine-code';
+import type { Remark } from '../../formats/llvm-remarks';
+import type { UnitRows } from '../../session/unit-rows';
+import { linesOf } from '../compiler-files';
+import { isSwitchedOn, optimisationFlag } from '../flag-effects';
+import { type Architecture, architectureOf, type CompileSetup, targetOf } from '../machine/architecture';
+import {
+  FRAME_COUNTERS,
+  PROBE_COUNTERS,
+  readAssemblyCounters,
+  SPILL_COUNTERS,
+  unreadTarget,
+} from '../machine/assembly-counters';
+import { Tally } from '../tally';
+import type { FinishedCompile } from '../toolchain';
 import { plainSymbol } from './event-names';
 
-const SPILL_COUNTERS = ['code.spills', 'code.fills'];
-
-/** The driver's `-fsave-optimization-record` would add debug sections to the object; this spelling does not. */
-export const remarkFlags = (output: string): string[] =>
+/** A remark leaves out the keys that are zero. */
+const REMARK_KEYS = new Map<string, Record<string, string[]>>([
+  ['InstructionCount', { 'code.instructions': ['NumInstructions'] }],
+  ['StackSize', { 'code.frame_bytes': ['NumStackBytes'] }],
   [
-    '-opt-record-file',
-    besideOutput(output, '.yaml'),
-    '-opt-record-passes',
-    '^(regalloc|prologepilog|asm-printer)$',
-  ].flatMap((flag) => ['-Xclang', flag]);
+    'SpillReloadCopies',
+    { 'code.spills': ['NumSpills', 'NumFoldedSpills'], 'code.fills': ['NumReloads', 'NumFoldedReloads'] },
+  ],
+]);
 
-export const readCodeCounters: Reader = (compile, rows) => {
-  const noCode = whyNoMachineCode(compile.flags);
-  if (noCode) {
-    return [
-      {
-        topic: 'counters',
-        text: noCode,
-        counters: ['code.instructions', 'code.frame_bytes', ...SPILL_COUNTERS],
-      },
-    ];
-  }
-
-  const instructions = new Map<string, number>();
-  const frameBytes = new Map<string, number>();
-  const spills = new Map<string, number>();
-  const fills = new Map<string, number>();
-  for (const remark of readRemarks(splitLines(readChunks(besideOutput(compile.output, '.yaml'))))) {
-    const symbol = plainSymbol(remark.symbol);
-    // A remark leaves out the keys that are zero.
-    const add = (counter: Map<string, number>, ...keys: string[]): void => {
-      const value = keys.reduce((sum, key) => sum + (remark.numbers.get(key) ?? 0), 0);
-      counter.set(symbol, (counter.get(symbol) ?? 0) + value);
-    };
-    if (remark.name === 'InstructionCount') add(instructions, 'NumInstructions');
-    else if (remark.name === 'StackSize') add(frameBytes, 'NumStackBytes');
-    else if (remark.name === 'SpillReloadCopies') {
-      add(spills, 'NumSpills', 'NumFoldedSpills');
-      add(fills, 'NumReloads', 'NumFoldedReloads');
-    }
-  }
-  rows.addFunctionCounters('code.instructions', instructions, 'reported');
-  rows.addFunctionCounters('code.frame_bytes', frameBytes, 'reported');
-
-  const noSpills = whyNoSpillRemarks(compile);
-  if (noSpills) return [{ topic: 'counters', text: noSpills, counters: SPILL_COUNTERS }];
-  // The allocator says nothing of a function that does not spill.
-  const forEveryFunction = (counter: Map<string, number>): Map<string, number> =>
-    new Map([...instructions.keys()].map((symbol) => [symbol, counter.get(symbol) ?? 0]));
-  rows.addFunctionCounters('code.spills', forEveryFunction(spills), 'reported');
-  rows.addFunctionCounters('code.fills', forEveryFunction(fills), 'reported');
-  return [];
+const HIDDEN_PROBES: Note = {
+  topic: 'counters',
+  text: 'Stack probing is on without -fstack-clash-protection in the command. Add that flag to have the probes counted.',
+  counters: PROBE_COUNTERS,
 };
 
-/** Only the greedy allocator reports spills. Its silence means zero; another's means unknown. */
-function whyNoSpillRemarks({ flags, compiler }: FinishedCompile): string | null {
-  const target = chosenTarget(flags) ?? compiler.target;
-  if (/^(wasm|nvptx|spirv)/.test(target)) {
-    return `${target.split('-')[0]} has no register allocator, so no spills or fills. Record with a native clang for those.`;
-  }
-  if (optimisationFlag(flags) === '-O0') {
-    return 'At -O0 clang spills but does not report it. Record at -O1 or above for spills and fills.';
-  }
-  return flags.some((flag) => /^--?(regalloc=(?!greedy|default)|optimize-regalloc=(0|false))/.test(flag))
-    ? 'Only the greedy register allocator reports spills and fills. Remove the -mllvm flag that replaces it.'
-    : null;
+const asksForProbes = ({ flags }: CompileSetup): boolean =>
+  isSwitchedOn(flags, '-f', 'stack-clash-protection') ?? false;
+
+/** The flags that make the code readable, and the passes whose remarks tell the rest. */
+export function codeRequest(setup: CompileSetup): { flags: string[]; remarkPasses: string[] } {
+  const remarkPasses = ['regalloc', 'prologepilog'];
+  // The remark counts a pseudo-instruction once, whatever it expands to, so the assembly comes first.
+  if (!architectureOf(setup)) return { flags: [], remarkPasses: [...remarkPasses, 'asm-printer'] };
+  const flags = ['-S', '-fverbose-asm'];
+  if (setup.flags.includes('-masm=intel')) flags.push('-masm=att', '-Xclang', '-inline-asm=intel');
+  // Machine code goes to stderr a word at a time, which costs half a compile.
+  if (asksForProbes(setup)) flags.push('-mllvm', '-print-after=prologepilog');
+  return { flags, remarkPasses };
 }
+
+export function tallyCodeRemark({ name, symbol, numbers }: Remark, tally: Tally): void {
+  for (const [counter, keys] of Object.entries(REMARK_KEYS.get(name) ?? {})) {
+    const value = keys.reduce((sum, key) => sum + (numbers.get(key) ?? 0), 0);
+    tally.add(counter, plainSymbol(symbol), value);
+  }
+}
+
+/** Stores the counters of the generated code, and gives its functions. */
+export function storeCodeCounters(
+  compile: FinishedCompile,
+  rows: UnitRows,
+  remarks: Tally,
+  functions: ReadonlyMap<string, IrFunction>,
+): { symbols: string[]; notes: Note[] } {
+  const framed = remarks.subjects(['code.frame_bytes']) as string[];
+  remarks.store(rows, ['code.frame_bytes'], framed, 'reported');
+  const architecture = architectureOf(compile);
+  const hasSpillRemarks = usesGreedyAllocator(compile);
+  // A function that LLVM makes, such as `f.specialized.1`, has the attributes of its origin.
+  const attributesOf = (symbol: string): Map<string, string> | undefined =>
+    (functions.get(symbol) ?? functions.get(symbol.replace(/\..*/, '')))?.attributes;
+
+  let symbols: string[];
+  const notes: Note[] = [];
+  if (architecture) {
+    const frameBytes = new Map(framed.map((symbol) => [symbol, remarks.valueOf('code.frame_bytes', symbol)]));
+    const code = readAssemblyCounters(compile, rows, {
+      architecture,
+      frameBytes,
+      spills: hasSpillRemarks ? null : (one) => architecture.clangSpills(one),
+    });
+    symbols = code.symbols;
+    const probing = new Set(symbols.filter((symbol) => attributesOf(symbol)?.has('probe-stack')));
+    if (probing.size > 0 && !asksForProbes(compile)) notes.push(HIDDEN_PROBES);
+    else tallyProbes(compile, architecture, probing).store(rows, PROBE_COUNTERS, symbols, 'derived');
+    notes.push(...code.notes);
+  } else {
+    symbols = remarks.subjects(['code.instructions']) as string[];
+    remarks.store(rows, ['code.instructions'], symbols, 'reported');
+    const missing = [...FRAME_COUNTERS, ...(hasSpillRemarks ? [] : SPILL_COUNTERS)];
+    if (compile.compiler.family !== 'embedded') notes.push(unreadTarget(targetOf(compile), missing));
+  }
+  // The allocator says nothing of a function that does not spill.
+  if (hasSpillRemarks) remarks.store(rows, SPILL_COUNTERS, symbols, 'reported');
+
+  for (const symbol of symbols) {
+    const attributes = attributesOf(symbol);
+    const policy = attributes?.get('frame-pointer') ?? 'none';
+    if (attributes) rows.addCounter(POINTER_KIND_PREFIX + policy, symbol, 1, 'reported');
+  }
+  return { symbols, notes };
+}
+
+function tallyProbes({ logFile }: FinishedCompile, architecture: Architecture, probing: Set<string>): Tally {
+  const tally = new Tally();
+  for (const { symbol, code } of readMachineCode(linesOf(logFile))) {
+    if (!probing.has(plainSymbol(symbol))) continue;
+    for (const [kind, count] of Object.entries(architecture.llvmProbes(code)))
+      tally.add(`frame.probed_${kind}`, plainSymbol(symbol), count as number);
+  }
+  return tally;
+}
+
+/** Only the greedy allocator reports spills. Its silence means zero; another's means unknown. */
+const usesGreedyAllocator = (setup: CompileSetup): boolean =>
+  !/^(wasm|nvptx|spirv)/.test(targetOf(setup)) &&
+  optimisationFlag(setup.flags) !== '-O0' &&
+  !setup.flags.some((flag) => /^--?(regalloc=(?!greedy|default)|optimize-regalloc=(0|false))/.test(flag));

@@ -12,12 +12,27 @@ export interface EmbeddedCompile {
   logFile: string;
 }
 
-export async function compileEmbedded({ command, directory, logFile }: EmbeddedCompile): Promise<Execution> {
+/** What the embedded clang cannot find out for itself. */
+export async function settingFor(directory: string): Promise<string[]> {
   const sysroot = await sysrootFolder();
-  const setting = [`--sysroot=${sysroot}`, `-resource-dir=${sysroot}`, `-working-directory=${directory}`];
+  return [`--sysroot=${sysroot}`, `-resource-dir=${sysroot}`, `-working-directory=${directory}`];
+}
+
+/** Runs the embedded clang as a user would run a program, with nothing on its stdin. */
+export async function runEmbeddedClang(
+  args: string[],
+): Promise<{ failure: string | null; stdout: Uint8Array; stderr: Uint8Array }> {
+  const printed = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
+  const { failure } = await runLlvm(['clang', ...args], {
+    onOutput: (bytes, _memory, stream) => printed[stream].push(Buffer.from(bytes)),
+  });
+  return { failure, stdout: Buffer.concat(printed.stdout), stderr: Buffer.concat(printed.stderr) };
+}
+
+export async function compileEmbedded({ command, directory, logFile }: EmbeddedCompile): Promise<Execution> {
   const log: Buffer[] = [];
   let logBytes = 0;
-  const execution = await runLlvm([...command, ...setting], {
+  const execution = await runLlvm([...command, ...(await settingFor(directory))], {
     onOutput(bytes) {
       if (logBytes < MAX_LOG_BYTES) log.push(Buffer.from(bytes));
       logBytes += bytes.length;

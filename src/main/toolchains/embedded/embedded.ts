@@ -1,11 +1,6 @@
-import { describeCounter, LLVM_PREFIX, mergeValues } from '../../../shared/counters';
 import type { Compiler } from '../../../shared/manifest';
 import { EMBEDDED_COMPILER } from '../../../shared/settings';
-import { readLlvmStatistics } from '../../formats/llvm-stats-json';
-import { readChunks } from '../../platform/files';
 import { clang } from '../clang/clang';
-import { readCodeCounters } from '../clang/code-counters';
-import { besideOutput } from '../flag-effects';
 import type { Toolchain } from '../toolchain';
 
 /** The pinned @yowasp/clang. A test holds these facts to its `--version`. */
@@ -26,29 +21,16 @@ const PORTABILITY_FLAGS = [
   ...['-mllvm', '-wasm-enable-sjlj'],
 ];
 
-export const statisticsFlags = (output: string): string[] => [
-  '-Xclang',
-  `-stats-file=${besideOutput(output, '.stats')}`,
-];
-
-/** The statistics beside `output`, under their public names, with those that share a name merged. */
-export function readStatistics(output: string): Map<string, number> {
-  const merged = new Map<string, number>();
-  for (const [statistic, value] of readLlvmStatistics(readChunks(besideOutput(output, '.stats')))) {
-    const name = LLVM_PREFIX + statistic;
-    merged.set(name, mergeValues(describeCounter(name).merge, merged.get(name) ?? 0, value));
-  }
-  return merged;
-}
-
 export const embedded: Toolchain = {
   oldestMajorVersion: 22,
   reports: [
     'a timeline of every pass on every function',
-    "all of LLVM's statistics, and instructions and frame bytes for each function",
+    "all of LLVM's statistics, and instructions, frame bytes and optimisation counters for each function",
     'NewGVN iteration counts for every function',
   ],
-  lacks: ['native code, system headers, spills and fills: it targets wasm32, so install clang for those'],
+  lacks: [
+    'native code, system headers, registers and stack probes: it targets wasm32, so install clang for those',
+  ],
   caveats: [
     {
       topic: 'project',
@@ -71,12 +53,10 @@ export const embedded: Toolchain = {
     ...PORTABILITY_FLAGS,
   ],
   timerFlags: (granularityUs) => clang.timerFlags(granularityUs),
-  counterFlags: (output) => [...clang.counterFlags(output), ...statisticsFlags(output)],
+  counterCompiles: (setup, folder) => clang.counterCompiles(setup, folder),
   readTimers: clang.readTimers,
   readCounters: (compile, rows) => {
-    for (const [name, value] of readStatistics(compile.output))
-      rows.addCounter(name, null, value, 'reported');
     if (compile.peakBytes !== null) rows.addCounter('memory.arena_bytes', null, compile.peakBytes, 'sampled');
-    return readCodeCounters(compile, rows);
+    return clang.readCounters(compile, rows);
   },
 };

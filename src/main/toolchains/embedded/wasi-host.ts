@@ -2,8 +2,8 @@ import type { WASI } from 'node:wasi';
 
 export interface Streams {
   input?: Uint8Array;
-  /** Takes stdout and stderr. The bytes are valid only during the call. */
-  onOutput(bytes: Uint8Array, memory: WebAssembly.Memory): void;
+  /** The bytes are valid only during the call. */
+  onOutput(bytes: Uint8Array, memory: WebAssembly.Memory, stream: 'stdout' | 'stderr'): void;
 }
 
 type SystemCall = (...args: (number | bigint)[]) => number;
@@ -116,10 +116,14 @@ export class WasiHost {
     return part.length;
   };
 
-  private readonly print = (from: number, length: number): number => {
-    this.streams.onOutput(this.bytes.subarray(from, from + length), this.memory);
+  private print(file: number, from: number, length: number): number {
+    this.streams.onOutput(
+      this.bytes.subarray(from, from + length),
+      this.memory,
+      file === STDERR ? 'stderr' : 'stdout',
+    );
     return length;
-  };
+  }
 
   private readonly hold = (from: number, wanted: number): number => {
     const { bytes, pending, pendingLength } = this;
@@ -131,7 +135,8 @@ export class WasiHost {
 
   /** WASI has no block size, so LLVM writes files unbuffered: millions of tiny writes for one trace. */
   private write(file: number, vectors: number, count: number, result: number): number {
-    if (file <= STDERR) return this.transfer(vectors, count, result, this.print);
+    if (file <= STDERR)
+      return this.transfer(vectors, count, result, (from, length) => this.print(file, from, length));
     const error = file !== this.pendingFile || this.pendingLength === BUFFER_BYTES ? this.flush() : SUCCESS;
     this.pendingFile = file;
     return error || this.transfer(vectors, count, result, this.hold);

@@ -1,60 +1,94 @@
-import { readdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
+import { POINTER_KIND_PREFIX } from '../../../shared/counter-catalogue';
 import type { Note } from '../../../shared/manifest';
-import { readFrameSizes } from '../../formats/gcc-callgraph';
-import { type HistogramEntry, readPassHistograms } from '../../formats/gcc-pass-dump';
-import { splitLines } from '../../formats/lines';
-import { readChunks } from '../../platform/files';
-import { besideOutput, optimisationFlag, whyNoMachineCode } from '../flag-effects';
-import type { Reader } from '../toolchain';
+import { readCallGraph } from '../../formats/gcc-callgraph';
+import type { UnitRows } from '../../session/unit-rows';
+import { besideOutput, linesOf, sessionPath } from '../compiler-files';
+import { isSwitchedOn, optimisationFlag, whyNoMachineCode } from '../flag-effects';
+import { type Architecture, architectureOf } from '../machine/architecture';
+import {
+  CODE_COUNTERS,
+  PROBE_COUNTERS,
+  readAssemblyCounters,
+  unreadTarget,
+} from '../machine/assembly-counters';
+import { Tally } from '../tally';
+import type { ExtraCompile, FinishedCompile, Reader } from '../toolchain';
+import { LOG_FLAGS, readLog } from './log-counters';
+import { passDumpFlags, readPassDumps } from './pass-dumps';
+import { Rounds } from './rounds';
 
-const VISITS = 'RPO block visited times';
-
-const NOT_REPORTED: Note = {
-  topic: 'counters',
-  text: 'gcc does not report instructions, spills or fills. Record with clang for those.',
-  counters: ['code.instructions', 'code.spills', 'code.fills'],
-};
-
-export const readCounters: Reader = (compile, rows) => [
-  NOT_REPORTED,
-  ...readFrames(compile, rows),
-  ...readIterations(compile, rows),
+const OPTIMISATIONS = [
+  'opt.inlined',
+  'opt.devirtualized',
+  'opt.simplified',
+  'opt.intrinsics',
+  'opt.invariants_moved',
+  'opt.selects',
 ];
 
-const readFrames: Reader = ({ flags, output }, rows) => {
-  const noCode = whyNoMachineCode(flags);
-  if (noCode) return [{ topic: 'counters', text: noCode, counters: ['code.frame_bytes'] }];
-  const sizes = [...readFrameSizes(splitLines(readChunks(besideOutput(output, '.ci'))))];
-  rows.addFunctionCounters(
-    'code.frame_bytes',
-    new Map(sizes.map((size) => [size.symbol, size.frameBytes])),
-    'reported',
-  );
-  return [];
+const NOT_OPTIMISED: Note = {
+  topic: 'iterations',
+  text: 'At -O0 gcc runs neither value numbering nor PRE. Record at -O2 for their iteration counts.',
 };
 
-const readIterations: Reader = ({ flags, output }, rows) => {
-  if (optimisationFlag(flags) === '-O0') {
-    return [
-      {
-        topic: 'iterations',
-        text: 'At -O0 gcc runs no value numbering. Record at -O2 for iteration counts.',
-      },
-    ];
-  }
-  const folder = dirname(output);
-  // Dump names hold the pass's number, so on a tie the earliest pass is the one named.
-  const dumps = readdirSync(folder).filter((name) => /\.\d+t\.(fre\d*|pre)$/.test(name));
-  const most = new Map<string, HistogramEntry>();
-  for (const dump of dumps.sort()) {
-    for (const entry of readPassHistograms(splitLines(readChunks(join(folder, dump))))) {
-      if (entry.counter === VISITS && entry.value > (most.get(entry.symbol)?.value ?? 0))
-        most.set(entry.symbol, entry);
-    }
-  }
-  for (const { symbol, pass, value } of most.values()) {
-    rows.addIterations({ symbol, pass, metric: VISITS, count: value, origin: 'reported' });
-  }
-  return [];
+export function counterCompiles({ flags }: { flags: string[] }, folder: string): ExtraCompile[] {
+  const output = join(folder, 'unit.s');
+  const syntax = flags.includes('-masm=intel') ? ['-masm=att'] : [];
+  const code = ['-S', '-fverbose-asm', '-fcallgraph-info=su', ...syntax];
+  return [{ output, flags: [...code, ...LOG_FLAGS, ...passDumpFlags(output)] }];
+}
+
+export const readCounters: Reader = (compile, rows) => {
+  const tally = new Tally();
+  const rounds = new Rounds();
+  const definitions = readLog(compile, rows, tally, rounds);
+  readPassDumps(compile.output, tally, rounds);
+  rounds.store(rows);
+  const notes = optimisationFlag(compile.flags) === '-O0' ? [NOT_OPTIMISED] : [];
+
+  const noCode = whyNoMachineCode(compile.flags);
+  const nodes = noCode ? [] : [...readCallGraph(linesOf(besideOutput(compile.output, '.ci')))];
+  for (const { symbol, definedAt } of nodes) if (definedAt) definitions.set(symbol, definedAt);
+  for (const [symbol, { file, line }] of definitions)
+    rows.add('definitions', { symbol, file: sessionPath(compile, compile.directory, file), line });
+  if (noCode)
+    return [...notes, { topic: 'counters', text: noCode, counters: [...CODE_COUNTERS, ...OPTIMISATIONS] }];
+
+  const frameBytes = new Map(nodes.map((node) => [node.symbol, node.frameBytes]));
+  rows.addFunctionCounters('code.frame_bytes', frameBytes, 'reported');
+  const code = readCode(compile, rows, frameBytes);
+  tally.store(rows, PROBE_COUNTERS, code.symbols, 'reported');
+  tally.store(rows, OPTIMISATIONS, [...code.symbols, ...tally.subjects(tally.names())], 'reported');
+  return [...notes, ...code.notes];
 };
+
+function readCode(
+  compile: FinishedCompile,
+  rows: UnitRows,
+  frameBytes: ReadonlyMap<string, number>,
+): { symbols: string[]; notes: Note[] } {
+  const architecture = architectureOf(compile);
+  if (!architecture) {
+    const missing = CODE_COUNTERS.filter(
+      (name) => name !== 'code.frame_bytes' && !PROBE_COUNTERS.includes(name),
+    );
+    return { symbols: [...frameBytes.keys()], notes: [unreadTarget(compile.compiler.target, missing)] };
+  }
+  const code = readAssemblyCounters(compile, rows, {
+    architecture,
+    frameBytes,
+    spills: (one) => architecture.gccSpills(one),
+  });
+  const policy = POINTER_KIND_PREFIX + framePointerPolicy(architecture, compile.flags);
+  rows.addFunctionCounters(policy, new Map(code.symbols.map((symbol) => [symbol, 1])), 'derived');
+  return code;
+}
+
+/** x86-64 omits the frame pointer when optimising. AArch64 keeps it at every level, except in leaves. */
+function framePointerPolicy({ name }: Architecture, flags: readonly string[]): string {
+  const isX86 = name === 'x86-64';
+  if (isSwitchedOn(flags, '-f', 'omit-frame-pointer') ?? (isX86 && optimisationFlag(flags) !== '-O0'))
+    return 'none';
+  return (isSwitchedOn(flags, '-m', 'omit-leaf-frame-pointer') ?? !isX86) ? 'non-leaf' : 'all';
+}

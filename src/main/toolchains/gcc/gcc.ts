@@ -1,15 +1,15 @@
 import { GCC_REPORT_HEADING } from '../../formats/gcc-time-report';
 import type { Toolchain } from '../toolchain';
-import { readCounters } from './counters';
+import { counterCompiles, readCounters } from './counters';
 import { readTimers } from './timers';
 
 export const gcc: Toolchain = {
   oldestMajorVersion: 11,
   reports: [
     'time and collected-heap memory of each pass, as totals for a file in steps of 10 ms',
-    'frame bytes and value-numbering iterations for each function',
+    "code, frame and optimisation counters, gcc's own statistics and iteration counts, for each function",
   ],
-  lacks: ['a timeline, time for each function, instructions, spills and fills: use clang'],
+  lacks: ['a timeline, time for each function, and removed checks: use clang'],
   caveats: [
     {
       topic: 'timers',
@@ -20,8 +20,7 @@ export const gcc: Toolchain = {
   replayedFiles: 0,
   adapt: (options) => options.flat(),
   timerFlags: () => ['-ftime-report'],
-  // FRE and PRE are the passes whose value numbering iterates.
-  counterFlags: () => ['-fcallgraph-info=su', '-fdump-tree-fre-stats', '-fdump-tree-pre-stats'],
+  counterCompiles,
   readTimers,
   readCounters,
   startsReport: (line) => GCC_REPORT_HEADING.test(line),

@@ -1,9 +1,9 @@
 import { CATEGORY_LABELS, type Category, type Phase } from '../../../shared/vocabulary';
 import { type GccTimer, type GccTimeReport, readGccTimeReport } from '../../formats/gcc-time-report';
-import { splitLines } from '../../formats/lines';
-import { readChunks } from '../../platform/files';
+
 import { callPathId } from '../../session/call-paths';
 import type { UnitRows } from '../../session/unit-rows';
+import { linesOf } from '../compiler-files';
 import type { Reader } from '../toolchain';
 
 const CATEGORY_PATTERNS: [Category, RegExp][] = [
@@ -34,7 +34,7 @@ const sum = (timers: GccTimer[], key: 'wallUs' | 'heapBytes'): number =>
   timers.reduce((total, timer) => total + timer[key], 0);
 
 export const readTimers: Reader = (compile, rows) => {
-  const report = readGccTimeReport(splitLines(readChunks(compile.logFile)));
+  const report = readGccTimeReport(linesOf(compile.logFile));
   if (!report) throw new Error('gcc printed no time report');
 
   for (const { name, wallUs, heapBytes } of report.timers) {

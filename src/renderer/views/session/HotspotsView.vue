@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { computed, ref } from 'vue';
-import { ITERATION_METRICS } from '../../../shared/counters';
+import { ITERATION_METRICS } from '../../../shared/iteration-metrics';
 import { formatCount, plural } from '../../../shared/quantities';
 import DataTable from '../../components/DataTable.vue';
 import NoteList from '../../components/NoteList.vue';

@@ -1,0 +1,32 @@
+import { InvalidArgumentError } from 'commander';
+import { MERGE_RULES, type MergeRule } from '../../shared/counter-catalogue';
+import { UserError } from '../../shared/errors';
+import { grid } from '../report/text-grid';
+import { setMergeRules } from '../session/library';
+import { readManifest } from '../session/manifest-file';
+import type { Workbench } from '../workbench/workbench';
+import { print } from './terminal';
+
+/** Null stands for `default`. */
+export type RuleChanges = Record<string, MergeRule | null>;
+
+export function collectRule(text: string, earlier: RuleChanges = {}): RuleChanges {
+  const [, name, word = ''] = /^\s*(\S.*?)\s*=\s*(\w+)\s*$/.exec(text) ?? [];
+  const rule = [...MERGE_RULES, 'default' as const].find((candidate) => candidate === word.toLowerCase());
+  if (!name || !rule)
+    throw new InvalidArgumentError('Give COUNTER=sum, COUNTER=max, COUNTER=none or COUNTER=default.');
+  return { ...earlier, [name]: rule === 'default' ? null : rule };
+}
+
+/** Changes the session's rules, and prints those that are then overridden. */
+export async function merge(workbench: Workbench, session: string, changes: RuleChanges): Promise<void> {
+  const stored = await workbench.sessions.use(session, (reader) =>
+    reader.all('SELECT DISTINCT name FROM stats'),
+  );
+  for (const [counter, rule] of Object.entries(changes)) {
+    if (rule !== null && !stored.some(({ name }) => name === counter))
+      throw new UserError(`The session has no counter named ${counter}. Its report lists the names.`);
+  }
+  if (Object.keys(changes).length > 0) await setMergeRules(session, changes);
+  await print([grid(Object.entries((await readManifest(session)).mergeRules))]);
+}

@@ -1,0 +1,44 @@
+import type { HotspotId } from '../../shared/api';
+import { UserError } from '../../shared/errors';
+import { matchesGlobs } from '../project/source-files';
+import { printable } from '../report/text-grid';
+import { wholeTable } from '../analysis/tables';
+import type { Workbench } from '../workbench/workbench';
+import { EXIT, onInterrupt, print, say } from './terminal';
+
+export interface ReproducerOptions {
+  output: string;
+  metric?: string;
+  only?: string[];
+}
+
+/** Takes the highest hotspot of those that the name and the options leave. */
+export async function reproducer(
+  workbench: Workbench,
+  session: string,
+  name: string | undefined,
+  { output, metric, only = [] }: ReproducerOptions,
+): Promise<void> {
+  const inFiles = matchesGlobs(only);
+  const hotspot = await workbench.sessions.use(session, async (reader) => {
+    for await (const row of (await wholeTable(reader, 'hotspots')).rows) {
+      const names = [row.symbol, row.function, String(row.function).replace(/\(.*/s, '')];
+      const isNamed = name === undefined || names.includes(name);
+      if (row.symbol && isNamed && row.metric === (metric ?? row.metric) && inFiles(String(row.file)))
+        return row;
+    }
+    throw new UserError(
+      'No hotspot matches. passlight report lists the hotspots with their functions and metrics.',
+    );
+  });
+  onInterrupt(() => void workbench.close());
+  const id = { unit: hotspot.unit, symbol: hotspot.symbol, metric: hotspot.metric } as HotspotId;
+  const { folder, count, recordedCount } = await workbench.exportReproducer(session, id, output);
+  say(
+    printable(
+      `${hotspot.function}, ${hotspot.metric}: the session has ${recordedCount}, and run.sh gives ${count}.`,
+    ),
+  );
+  await print([`${folder}\n`]);
+  if (count !== recordedCount) process.exitCode = EXIT.partial;
+}

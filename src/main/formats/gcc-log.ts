@@ -1,0 +1,71 @@
+import { type FunctionHeading, readFunctionHeading } from './gcc-pass-dump';
+
+export interface Statistic {
+  kind: 'statistic';
+  passNumber: number;
+  pass: string;
+  counter: string;
+  /** Without a signature, so overloads share it. Null for an event outside any function. */
+  functionName: string | null;
+  count: number;
+  /** Present in a histogram, whose `count` is how often this value occurred. */
+  value: number | null;
+}
+
+export interface CallGraphEntry {
+  symbol: string;
+  /** What follows the slash where a message names the function. */
+  id: number;
+  file: string;
+  line: number;
+}
+
+export type GccLogEntry =
+  | Statistic
+  | ({ kind: 'heading' } & FunctionHeading)
+  | { kind: 'message'; text: string }
+  | { kind: 'clone'; from: CallGraphEntry; to: CallGraphEntry; isInlining: boolean };
+
+const STATISTIC = /^(\d+) (\S+(?: \S+)*?) "([^"]*?)(?: == (-?\d+))?" "(.*)" (\d+)$/;
+const NODE = String.raw`\*?([^;]+);(\d+);(.*);(\d+);\d+`;
+const CLONE = new RegExp(`^Callgraph clone;${NODE};${NODE};([^;]*)$`);
+const MESSAGE = /^(?:\S.*?:\d+: )?optimized: +(.*)/;
+
+const nodeOf = ([symbol = '', id, file = '', line]: string[]): CallGraphEntry => ({
+  symbol,
+  id: Number(id),
+  file,
+  line: Number(line),
+});
+
+/** Reads any mix of `-fdump-statistics`, `-fopt-info-optimized`, `-fdump-ipa-clones` and the headings of pass dumps. */
+export function* readGccLog(lines: Iterable<string>): Generator<GccLogEntry> {
+  for (const line of lines) {
+    // Most of a pass's dump is indented code.
+    if (line === '' || line.startsWith(' ')) continue;
+    const heading = readFunctionHeading(line);
+    if (heading) yield { kind: 'heading', ...heading };
+
+    const [, passNumber, pass = '', counter = '', value, name, count] = STATISTIC.exec(line) ?? [];
+    if (name !== undefined) {
+      yield {
+        kind: 'statistic',
+        passNumber: Number(passNumber),
+        pass,
+        counter,
+        functionName: name === '(nofn)' ? null : name,
+        count: Number(count),
+        value: value === undefined ? null : Number(value),
+      };
+    }
+
+    const clone = CLONE.exec(line);
+    if (clone) {
+      const isInlining = clone[9] === 'inlining to';
+      yield { kind: 'clone', from: nodeOf(clone.slice(1)), to: nodeOf(clone.slice(5)), isInlining };
+    }
+
+    const [, text] = (line.includes('optimized: ') && MESSAGE.exec(line)) || [];
+    if (text !== undefined) yield { kind: 'message', text };
+  }
+}

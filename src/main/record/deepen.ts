@@ -1,0 +1,90 @@
+import { messageOf, UserError } from '../../shared/errors';
+import type { Compiler } from '../../shared/manifest';
+import { matchesGlobs } from '../project/source-files';
+
+import type { SessionReader } from '../session/session-reader';
+import { SessionWriter } from '../session/session-writer';
+import { runOnLanes } from './lanes';
+import type { Run } from './recording';
+import { compiledUnits, Revisit, type StoredUnit } from './revisit';
+import { runFollowUps } from './stages';
+import { StepLedger, type StepRecord } from './step-ledger';
+import type { TimedUnit } from './unit-steps';
+
+export interface DeepenOptions {
+  /** Globs on project-relative paths. With none, every file is deepened. */
+  only: string[];
+  replayLimitUs?: number;
+}
+
+/** Adds to a session what the deep level would have collected, for the files that are still as they were. */
+export async function deepenSession(
+  reader: SessionReader,
+  { only, replayLimitUs }: DeepenOptions,
+  installed: readonly Compiler[],
+  run: Run,
+): Promise<void> {
+  const { progress, signal } = run;
+  const { manifest } = reader;
+  const records = await reader.all<StepRecord>('SELECT steps.*, file FROM steps JOIN units USING (unit)');
+  const matches = matchesGlobs(only);
+  const chosen = (await compiledUnits(reader)).filter(({ file }) => matches(file));
+  if (chosen.length === 0)
+    throw new UserError('No file that compiled in this session matches the choice of files.');
+  const lacking = new Set(records.filter(({ outcome }) => outcome !== 'ok').map(({ unit }) => unit));
+  const wanted = chosen.filter(({ unit }) => lacking.has(unit));
+  if (wanted.length === 0) return;
+
+  progress.lanes = Math.min(progress.lanes, wanted.length);
+  const revisit = await Revisit.start(reader, installed, run);
+  const units = await keepUnchanged(wanted, revisit, run);
+  if (units.length === 0)
+    throw new UserError('No file is still as it was recorded. Record the project again.');
+
+  signal.throwIfAborted();
+  const writer = await SessionWriter.reopen(reader.folder, manifest);
+  const ledger = new StepLedger();
+  const known = ledger.enter(records);
+  const { runner, headers, inputs } = revisit;
+  try {
+    if (manifest.formatVersion === 1) await writer.upgrade(known);
+    const settings = manifest.options;
+    await runFollowUps(units, 'deep', {
+      settings,
+      runner,
+      headers,
+      inputs,
+      writer,
+      progress,
+      ledger,
+      replayLimitUs,
+    });
+  } finally {
+    progress.stage = 'saving';
+    writer.replaceStepNotes(ledger.notes());
+    await writer.finish(manifest.state, ledger.isComplete() ? { level: 'deep' } : {});
+  }
+}
+
+async function keepUnchanged(
+  stored: readonly StoredUnit[],
+  revisit: Revisit,
+  { progress, signal }: Run,
+): Promise<TimedUnit[]> {
+  const units: TimedUnit[] = [];
+  progress.stage = 'checking';
+  progress.knowTimes(stored);
+  progress.expect('checking', stored);
+  await runOnLanes(stored, progress.lanes, signal, async (unit, lane) => {
+    const end = progress.begin(unit, lane);
+    try {
+      units.push(await revisit.unchanged(unit));
+      end('followUp');
+    } catch (error) {
+      signal.throwIfAborted();
+      progress.fail({ file: unit.file, message: messageOf(error) });
+      end('failed');
+    }
+  });
+  return units;
+}

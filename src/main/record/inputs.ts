@@ -1,0 +1,87 @@
+import { createHash } from 'node:crypto';
+import { readFile, realpath, stat } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { readPrerequisites } from '../formats/make-rule';
+import { pathWithin, readText } from '../platform/files';
+import { type PackedTable, RowBatch } from '../session/row-batch';
+import { BUILD_TREE, sessionPath } from '../toolchains/compiler-files';
+import type { PlannedUnit } from './plan';
+
+export const dependencyFlags = (mode: '-M' | '-MD', folder: string): string[] => [
+  ...[mode, '-MT', 'unit', '-MF', join(folder, 'unit.d')],
+];
+
+export interface Input {
+  project: string;
+  path: string;
+  digest: string;
+}
+
+/** The files that compiles read, so that a session can later be told whether they are still the same. */
+export class Inputs {
+  private readonly stored: Map<string, string>;
+  private readonly current = new Map<string, Promise<Input | null>>();
+
+  constructor(
+    private readonly scratch: string,
+    stored: readonly Input[] = [],
+  ) {
+    this.stored = new Map(stored.map((input) => [keyOf(input), input.digest]));
+  }
+
+  /** The rows for those files in the folder's dependency list that the session does not have yet. */
+  async remember(unit: PlannedUnit, folder: string): Promise<PackedTable[]> {
+    const batch = new RowBatch();
+    for (const input of await this.read(unit, folder)) {
+      if (this.stored.has(keyOf(input))) continue;
+      this.stored.set(keyOf(input), input.digest);
+      batch.add('inputs', input);
+    }
+    return batch.pack();
+  }
+
+  /** The time level stores no digests, so there a file counts as changed if it was written after `sinceMs`. */
+  async firstChanged(unit: PlannedUnit, folder: string, sinceMs: number): Promise<string | null> {
+    for (const input of await this.read(unit, folder)) {
+      const digest = this.stored.get(keyOf(input));
+      if (digest === undefined && input.path.startsWith(BUILD_TREE)) continue;
+      const isSame =
+        digest === undefined
+          ? ((await stat(resolve(unit.project.root, input.path)).catch(() => null))?.ctimeMs ?? 0) <= sinceMs
+          : digest === input.digest;
+      if (!isSame) return input.path;
+    }
+    return null;
+  }
+
+  private async read(unit: PlannedUnit, folder: string): Promise<Input[]> {
+    const inputs: Input[] = [];
+    for (const listed of readPrerequisites(await readText(join(folder, 'unit.d')))) {
+      const file = listed.startsWith('/') ? listed : `${unit.command.directory}/${listed}`;
+      const key = keyOf({ project: unit.project.name, path: file });
+      if (!this.current.has(key))
+        this.current.set(
+          key,
+          this.describe(unit, file).catch(() => null),
+        );
+      const input = await this.current.get(key);
+      if (input) inputs.push(input);
+    }
+    return inputs;
+  }
+
+  private async describe(unit: PlannedUnit, file: string): Promise<Input | null> {
+    const path = sessionPath(unit, await realpath(file));
+    // What else lies in scratch is Passlight's own, such as a precompiled header.
+    if (path.startsWith('/') && pathWithin(this.scratch, path) !== null) return null;
+    // A generated header may hold the scratch folder's name, which differs on every run.
+    const content = (await readFile(file, 'utf8')).replaceAll(this.scratch, '');
+    return {
+      project: unit.project.name,
+      path,
+      digest: createHash('sha256').update(content).digest('base64'),
+    };
+  }
+}
+
+const keyOf = ({ project, path }: Omit<Input, 'digest'>): string => `${project}/${path}`;

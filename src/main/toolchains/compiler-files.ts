@@ -1,0 +1,25 @@
+import { format, parse, resolve } from 'node:path';
+import { splitLines } from '../formats/lines';
+import { pathWithin, readChunks } from '../platform/files';
+
+/** Compilers name their side files after the output. */
+export const besideOutput = (output: string, ext: string): string =>
+  format({ ...parse(output), base: '', ext });
+
+export const linesOf = (file: string): Iterable<string> => splitLines(readChunks(file));
+
+export interface SourceTree {
+  /** Where the compiled sources are: the project itself, or its copy in scratch. */
+  sourceRoot: string;
+  /** The build tree in scratch, if there is one. */
+  buildRoot: string | null;
+}
+
+export const BUILD_TREE = '(build)/';
+
+/** A path as a session holds it. Scratch paths differ on every run, and these must not. */
+export function sessionPath({ sourceRoot, buildRoot }: SourceTree, ...parts: string[]): string {
+  const path = resolve(...parts);
+  const built = buildRoot === null ? null : pathWithin(buildRoot, path);
+  return built === null ? (pathWithin(sourceRoot, path) ?? path) : BUILD_TREE + built;
+}

@@ -1,0 +1,136 @@
+import { GCC_PREFIX } from '../../../shared/counter-catalogue';
+import type { IterationMetric } from '../../../shared/iteration-metrics';
+import { type GccLogEntry, readGccLog, type Statistic } from '../../formats/gcc-log';
+import type { Subject, UnitRows } from '../../session/unit-rows';
+import { linesOf } from '../compiler-files';
+import { Tally } from '../tally';
+import type { FinishedCompile } from '../toolchain';
+import { StatisticAttribution } from './attribution';
+import type { Rounds } from './rounds';
+
+/**
+ * These share stdout, so that their order says which function each line is about. The three tree dumps are
+ * there for their headings. Without -w, a warning on stderr could land in the middle of a line.
+ */
+export const LOG_FLAGS = [
+  '-w',
+  ...['dump-statistics', 'opt-info-optimized', 'dump-ipa-clones'].map((report) => `-f${report}=stdout`),
+  ...['ssa', 'einline', 'adjust_alignment'].map((pass) => `-fdump-tree-${pass}=stdout`),
+];
+
+/** What each histogram's value is divided by. */
+const HISTOGRAMS = new Map<string, number>([
+  ['RPO block visited times', 1],
+  ['RPO iterations', 10],
+  ['compute_antic iterations', 1],
+  ['insert iterations', 1],
+] satisfies [IterationMetric, number][]);
+
+const COMMON_NAMES: [RegExp, string][] = [
+  [/\.Statements folded$|^fre\.Eliminated$|^combine\.\w+-insn combine$/, 'opt.simplified'],
+  [
+    /\.(fused multiply-adds|divmod calls|sincos statements) inserted$|bit bswap implementations found$/,
+    'opt.intrinsics',
+  ],
+];
+
+const DEVIRTUALISED_HERE = /^(folding virtual function call|converting indirect call) to /;
+const DEVIRTUALISED_IN = /^(?:devirtualizing|converting indirect) call in .*?\/(\d+) to /;
+const INLINED_BY_IPA = /^Inlined .*\/(\d+) into .*\/\d+ which now has/;
+const LIBRARY_CALLS = /distributed: split to \d+ loops and (\d+) library calls/;
+
+const NO_FUNCTION: Subject = { label: '(outside any function)' };
+
+type Definitions = Map<string, { file: string; line: number }>;
+
+/** Stores gcc's own statistics, adds to the common counters, and gives the places of the functions that were cloned. */
+export function readLog(
+  compile: FinishedCompile,
+  rows: UnitRows,
+  common: Tally,
+  rounds: Rounds,
+): Definitions {
+  const own = new Tally();
+  const attribution = new StatisticAttribution((statistic: Statistic, subject) => {
+    const { pass, counter, count, value } = statistic;
+    const divisor = HISTOGRAMS.get(counter);
+    if (value !== null) {
+      if (divisor && subject) rounds.add(counter as IterationMetric, subject, pass, value / divisor);
+      return;
+    }
+    own.add(`${GCC_PREFIX}${pass}.${counter}`, subject ?? NO_FUNCTION, count);
+    const name = COMMON_NAMES.find(([pattern]) => pattern.test(`${pass}.${counter}`))?.[1];
+    if (name) common.add(name, subject ?? NO_FUNCTION, count);
+  });
+  // From gcc 15, messages number functions by their uid.
+  const messages = new Messages(common, Number.parseInt(compile.compiler.version) >= 15 ? 'uid' : 'order');
+  for (const entry of readGccLog(linesOf(compile.logFile))) {
+    attribution.read(entry);
+    messages.read(entry);
+  }
+  attribution.finish();
+  messages.finish();
+
+  for (const name of own.names()) {
+    const subjects = own.subjects([name]);
+    if (subjects.length > 1 || subjects[0] !== NO_FUNCTION) own.store(rows, [name], subjects, 'reported');
+    else rows.addCounter(name, null, own.valueOf(name, NO_FUNCTION), 'reported');
+  }
+  return messages.definitions;
+}
+
+/** Counts what gcc's optimisation messages and its list of clones say. */
+class Messages {
+  readonly definitions: Definitions = new Map();
+  private readonly symbols = new Map<number, string>();
+  private readonly devirtualisedIn: number[] = [];
+  private current: Subject = NO_FUNCTION;
+  /** The bodies just copied into one function. */
+  private copies: { into: string; count: number } | null = null;
+
+  constructor(
+    private readonly tally: Tally,
+    private readonly numbering: 'uid' | 'order',
+  ) {}
+
+  read(entry: GccLogEntry): void {
+    if (entry.kind === 'clone') {
+      for (const { symbol, id, file, line } of [entry.from, entry.to]) {
+        this.symbols.set(id, symbol);
+        if (line > 0) this.definitions.set(symbol, { file, line });
+      }
+      if (!entry.isInlining) return;
+      if (this.copies?.into !== entry.to.symbol) this.countCopies();
+      (this.copies ??= { into: entry.to.symbol, count: 0 }).count++;
+      return;
+    }
+    // One decision of the late inliner copies a body with all that was inlined into it before.
+    const [, copy] = (entry.kind === 'message' && INLINED_BY_IPA.exec(entry.text)) || [];
+    if (copy !== undefined && this.copies) {
+      this.copies.count = 1;
+      this.symbols.set(Number(copy), this.copies.into);
+    }
+    this.countCopies();
+    if (entry.kind === 'heading') this.symbols.set(entry[this.numbering], (this.current = entry.symbol));
+    else if (entry.kind === 'message') this.readMessage(entry.text);
+  }
+
+  finish(): void {
+    this.countCopies();
+    for (const id of this.devirtualisedIn)
+      this.tally.add('opt.devirtualized', this.symbols.get(id) ?? NO_FUNCTION);
+  }
+
+  private readMessage(text: string): void {
+    const [, caller] = DEVIRTUALISED_IN.exec(text) ?? [];
+    const [, libraryCalls] = LIBRARY_CALLS.exec(text) ?? [];
+    if (caller) this.devirtualisedIn.push(Number(caller));
+    else if (libraryCalls) this.tally.add('opt.intrinsics', this.current, Number(libraryCalls));
+    else if (DEVIRTUALISED_HERE.test(text)) this.tally.add('opt.devirtualized', this.current);
+  }
+
+  private countCopies(): void {
+    if (this.copies) this.tally.add('opt.inlined', this.copies.into, this.copies.count);
+    this.copies = null;
+  }
+}

@@ -1,0 +1,50 @@
+import { existsSync } from 'node:fs';
+import { searchPassDump } from '../../formats/gcc-pass-dump';
+import { besideOutput, linesOf } from '../compiler-files';
+import type { Tally } from '../tally';
+import type { Rounds } from './rounds';
+
+/** `slim` prints RTL in a fraction of the time. The runs of a pass append to its one file. */
+const DUMPS = {
+  lim: 'tree-lim-details',
+  expand: 'rtl-expand-slim',
+  ce1: 'rtl-ce1-slim',
+  ce2: 'rtl-ce2-slim',
+  ira: 'rtl-ira-slim',
+  reload: 'rtl-reload-slim',
+  prologue: 'rtl-pro_and_epilogue-slim',
+};
+
+export const passDumpFlags = (output: string): string[] => [
+  '-fira-verbose=0',
+  ...Object.entries(DUMPS).map(([name, dump]) => `-fdump-${dump}=${besideOutput(output, `.${name}`)}`),
+];
+
+export function readPassDumps(output: string, tally: Tally, rounds: Rounds): void {
+  const search = (dump: keyof typeof DUMPS, pattern: RegExp): ReturnType<typeof searchPassDump> => {
+    const file = besideOutput(output, `.${dump}`);
+    // A pass that does not run at this level writes no dump.
+    return searchPassDump(existsSync(file) ? linesOf(file) : [], pattern);
+  };
+
+  for (const { symbol } of search('lim', /^Moving statement/)) tally.add('opt.invariants_moved', symbol);
+  for (const { symbol } of search('expand', /^Stack clash dynamic allocation and probing in (rotated )?loop/))
+    tally.add('frame.probed_runtime', symbol);
+  const probed = /^Stack clash (inline probes in|probe loop in|(SVE)) prologue/;
+  for (const { symbol, match } of search('prologue', probed))
+    tally.add(match[2] ? 'frame.probed_dynamic' : 'frame.probed_fixed', symbol);
+
+  // gcc's own total of converted blocks includes the IF-CASE rewrites, which only move a branch.
+  for (const dump of ['ce1', 'ce2'] as const) {
+    let candidate = '';
+    for (const { symbol, match } of search(dump, /^(IF-THEN|IF-CASE|Conversion succeeded)/)) {
+      if (match[1] === 'Conversion succeeded' && candidate === 'IF-THEN') tally.add('opt.selects', symbol);
+      candidate = match[1]!;
+    }
+  }
+
+  for (const { symbol, match } of search('ira', /^df_worklist_dataflow_doublequeue:.*\( *([\d.e+]+)\)/))
+    rounds.add('dataflow visits per block', symbol, 'ira', Number(match[1]));
+  for (const { symbol, match } of search('reload', /^\*+ Local #(\d+):/))
+    rounds.add('LRA rounds', symbol, 'reload', Number(match[1]));
+}
