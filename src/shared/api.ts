@@ -1,14 +1,20 @@
 import { z } from 'zod';
+import { MERGE_RULES } from './counter-catalogue';
 import type {
+  CopiedTable,
   Destination,
+  Distribution,
   FlameSlice,
   FolderListing,
+  GrowthPlot,
   Home,
   LaneBar,
   MemorySeries,
   ProjectOverview,
   RecordingPreview,
   RecordingStatus,
+  Reproducer,
+  SessionCounter,
   SessionSummary,
   Startup,
   UnitDetails,
@@ -26,6 +32,24 @@ const recording = folder.extend({ settings: recordSettingsSchema });
 
 const hotspot = z.object({ unit, symbol: z.string(), metric: z.string() });
 export type HotspotId = z.infer<typeof hotspot>;
+
+const tableQuery = z.object({
+  table: z.enum(TABLE_IDS),
+  sort: z.object({ key: z.string(), descending: z.boolean() }).optional(),
+  filter: z.string().optional(),
+  /** The columns of a table of counters. By default, all but the compilers' own. */
+  counters: z.array(z.string()).max(2000).optional(),
+  /** Narrow `functionStats` and `hotspots` to a file, and `fileStats` to a folder. */
+  unit: unit.optional(),
+  folder: z.string().optional(),
+  /** Lists in `statTotals` the counters that have no total too. */
+  withAbsent: z.boolean().optional(),
+  /** Narrow `hotspots`. */
+  metric: z.string().optional(),
+  symbol: z.string().optional(),
+  worstOfEachFile: z.boolean().optional(),
+});
+export type TableQuery = z.infer<typeof tableQuery>;
 
 /** Every call that a window or a page may make, with the input that it must pass. */
 export const INPUT_SCHEMAS = {
@@ -48,15 +72,15 @@ export const INPUT_SCHEMAS = {
   summary: session,
   lanes: session,
   unit: session.extend({ unit }),
-  table: session.extend({
-    table: z.enum(TABLE_IDS),
-    sort: z.object({ key: z.string(), descending: z.boolean() }).optional(),
-    filter: z.string().optional(),
-    /** A counter from outside the catalogue to add as a column of `fileStats`. */
-    counter: z.string().optional(),
-    offset: z.int().min(0),
-    limit: z.int().min(1).max(1000),
-  }),
+  table: tableQuery.extend({ session: path, offset: z.int().min(0), limit: z.int().min(1).max(1000) }),
+  distribution: tableQuery.extend({ session: path, key: z.string() }),
+  copyTable: tableQuery.extend({ session: path, hidden: z.array(z.string()) }),
+  counters: session,
+  setMergeRule: session.extend({ counter: z.string(), rule: z.enum(MERGE_RULES).nullable() }),
+  growthPlot: session.extend({ metric: z.string() }),
+  previewRevisit: session,
+  deepen: session.extend({ only: z.array(z.string().min(1)) }),
+  exportReproducer: session.extend({ hotspot }),
   flame: session.extend({
     /** A timeline needs a unit. A merged flame covers the whole session without one. */
     layout: z.enum(['timeline', 'merged']),
@@ -86,6 +110,14 @@ interface Outputs {
   lanes: LaneBar[];
   unit: UnitDetails;
   table: TablePage;
+  distribution: Distribution | null;
+  copyTable: CopiedTable;
+  counters: SessionCounter[];
+  setMergeRule: null;
+  growthPlot: GrowthPlot;
+  previewRevisit: RecordingPreview['steps'];
+  deepen: RecordingStatus;
+  exportReproducer: Reproducer;
   flame: FlameSlice;
   memory: MemorySeries[];
 }

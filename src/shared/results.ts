@@ -1,6 +1,7 @@
+import type { MergeRule } from './counter-catalogue';
 import type { Compiler, Manifest } from './manifest';
 import type { RecordSettings, Theme } from './settings';
-import type { Category, Phase, ProjectKind, UnitStatus } from './vocabulary';
+import type { Category, Origin, Phase, ProjectKind, Step, UnitStatus } from './vocabulary';
 
 export interface Destination {
   kind: 'project' | 'session';
@@ -62,6 +63,8 @@ export const STAGE_LABELS: Record<RecordingStage, string> = {
   ended: 'Ended',
 };
 
+export const ACTIVITY_LABELS = { recording: 'Recording', deepening: 'Deepening' };
+
 export interface LaneBar {
   lane: number;
   file: string;
@@ -79,7 +82,7 @@ export interface Failure {
 
 export interface RecordingStatus {
   /** A deepening adds to a session that is already there. */
-  kind: 'recording' | 'deepening';
+  kind: keyof typeof ACTIVITY_LABELS;
   projectRoot: string;
   /** The session's folder, once it exists. */
   session: string | null;
@@ -111,6 +114,55 @@ export interface SessionSummary {
   peak: { bytes: number; file: string } | null;
   failures: Failure[];
   iterationMetrics: { metric: string; files: number }[];
+  /** For each kind of untimed work, the files that it applies to and those that have it. */
+  steps: { step: Step; files: number; done: number }[];
+}
+
+export interface SessionCounter {
+  name: string;
+  /** Empty if the session has no value of it. */
+  origins: Origin[];
+  byFunction: boolean;
+  /** The rule in force, and the one that holds unless the user overrides it. */
+  rule: MergeRule;
+  ownRule: MergeRule;
+}
+
+export interface Distribution {
+  count: number;
+  zeros: number;
+  mean: number;
+  median: number;
+  p90: number;
+  p99: number;
+  max: number;
+  isWhole: boolean;
+  bins: { from: number; below: number; count: number }[];
+}
+
+export interface GrowthPlot {
+  /** Null where no function was timed, and counts stand in for times. */
+  expected: { fixedUs: number; usPerInstruction: number } | null;
+  /** Outliers first, the largest leading. `excess` is a multiple of the expected time, or of the median count. */
+  points: {
+    unit: number;
+    symbol: string;
+    function: string;
+    file: string;
+    size: number;
+    count: number;
+    passUs: number | null;
+    excess: number;
+    isOutlier: boolean;
+  }[];
+  /** The functions of which the points are a sample. */
+  total: number;
+}
+
+export interface CopiedTable {
+  text: string;
+  rowCount: number;
+  isWhole: boolean;
 }
 
 export interface Reproducer {

@@ -8,6 +8,7 @@ export const TABLE_IDS = [
   'functions',
   'functionStats',
   'fileStats',
+  'folderStats',
   'statTotals',
   'hotspots',
   'peaks',
@@ -29,6 +30,8 @@ export interface Column {
   origin?: Origin;
   /** Why a cell of this column may be empty. */
   absence?: string;
+  /** The field that says how many of the row's `files` a total covers. */
+  coverageKey?: string;
 }
 
 export interface Sort {
@@ -45,6 +48,12 @@ export interface TablePage {
 
 export const quantityOf = ({ kind }: Column): Quantity | null =>
   kind === 'code' || kind === 'text' || kind === 'word' ? null : kind;
+
+/** Says how little of its row a total covers, or null if it covers all or nothing. */
+export function partialCoverage(row: Row, { coverageKey }: Column): string | null {
+  const covered = coverageKey ? Number(row[coverageKey]) : 0;
+  return covered > 0 && covered < Number(row.files) ? `${covered} of ${row.files} files` : null;
+}
 
 export const ABSENT = '–';
 

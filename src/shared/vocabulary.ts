@@ -11,6 +11,9 @@ export const CATEGORY_LABELS: Record<Category, string> = {
   other: 'Other',
 };
 
+/** The event that stands for a pause in which clang's trace buffer grew. */
+export const STALL_EVENT = 'Trace buffer growth';
+
 /** gcc's report does not part its optimiser from its back end, hence the joint phase. */
 export const PHASES = ['frontend', 'optimizer', 'backend', 'optimizer_and_backend'] as const;
 export type Phase = (typeof PHASES)[number];

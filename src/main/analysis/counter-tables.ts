@@ -1,152 +1,173 @@
-import { CATALOGUE, type CommonCounter } from '../../shared/counter-catalogue';
-import { describeCounter } from '../../shared/counters';
-import { reasons } from '../../shared/manifest';
-import type { Column } from '../../shared/tables';
-import type { Origin } from '../../shared/vocabulary';
+import { quotedIdentifier, quotedString } from '@duckdb/node-api';
+import { GCC_PREFIX, LLVM_PREFIX } from '../../shared/counter-catalogue';
+import { explainCounter } from '../../shared/counter-help';
+import { describeCounter, openSetOf, SPILLS_AND_FILLS } from '../../shared/counters';
+import type { SessionCounter } from '../../shared/results';
+import type { Column, Sort } from '../../shared/tables';
 import type { SessionReader } from '../session/session-reader';
+import { sessionCounters } from './session-counters';
 import {
   type DefineTable,
   descending,
   FILE_COLUMN,
   FUNCTION_COLUMN,
-  type TableDefinition,
+  SOURCE_COLUMN,
+  SOURCE_LINES,
+  type TableOptions,
   UNIT_NAMES,
 } from './table-definition';
 
-const CODE_COUNTERS: CommonCounter[] = ['code.instructions', 'code.frame_bytes', 'code.spills', 'code.fills'];
-const SPILLS_AND_FILLS = 'code.spills+fills';
+const SPILL_PARTS = ['code.spills', 'code.fills'];
+const NO_CODE = 'A function that was inlined everywhere or deleted has no code to count.';
 
-/** A user's choice of counter is bound as a parameter and selected under this fixed key. */
-const CHOSEN = 'chosen';
+const isCompilersOwn = (name: string): boolean => [LLVM_PREFIX, GCC_PREFIX].includes(openSetOf(name) ?? '');
 
-async function originsOf(reader: SessionReader): Promise<Map<string, Origin>> {
-  const rows = await reader.all<{ name: string; origin: Origin }>('SELECT DISTINCT name, origin FROM stats');
-  return new Map(rows.map(({ name, origin }) => [name, origin]));
+/** The counters asked for, or else all but the compilers' own. A name that the session does not know is dropped. */
+async function chooseCounters(
+  reader: SessionReader,
+  asked: TableOptions['counters'],
+): Promise<SessionCounter[]> {
+  const known = await sessionCounters(reader);
+  const spills = known.find(({ name }) => name === 'code.spills')!;
+  const origins = spills.origins.length > 0 ? ['derived' as const] : [];
+  const both: SessionCounter = { ...spills, name: SPILLS_AND_FILLS, origins, rule: 'sum' };
+  const all = known.flatMap((one) => (one.name === 'code.fills' ? [one, both] : one));
+  return asked
+    ? [...new Set(asked)].flatMap((name) => all.filter((counter) => counter.name === name))
+    : all.filter(({ name }) => !isCompilersOwn(name));
 }
 
-function counterColumn(reader: SessionReader, name: string, origins: Map<string, Origin>): Column {
-  const { label, description, unit, methods } = describeCounter(name);
-  const how = new Set(reader.manifest.compilers.flatMap(({ family }) => methods[family] ?? []));
+function columnOf(reader: SessionReader, { name, origins }: SessionCounter): Column {
+  const { label, unit } = describeCounter(name);
+  const origin = origins.length === 1 ? origins[0] : undefined;
+  return { key: name, label, kind: unit, origin, ...explainCounter(reader.manifest, name) };
+}
+
+const inList = (values: readonly string[]): string => `(${values.map(quotedString).join()})`;
+
+/** The rows of `stats` that hold the counter, and those that show it to be 0 where it has none. */
+function rowsOf({ name, origins }: SessionCounter): { own: string; related: string } {
+  const own = `name IN ${inList(name === SPILLS_AND_FILLS ? SPILL_PARTS : [name])}`;
+  const set = openSetOf(name);
+  return { own, related: set ? `(starts_with(name, '${set}') AND origin IN ${inList(origins)})` : own };
+}
+
+/** A counter that does not merge has a value only where there is just one. */
+const aggregate = ({ rule }: SessionCounter, value: string, filter = ''): string =>
+  rule === 'none'
+    ? `CASE WHEN count(${value}) ${filter} = 1 THEN max(${value}) ${filter} END`
+    : `${rule}(${value}) ${filter}`;
+
+/** One column for each counter, merged over the groups. `rows` narrows the rows of `stats`. */
+function pivot(counters: readonly SessionCounter[], groups: string, rows = 'true'): string {
+  const columns = counters.map((counter) => {
+    const { own, related } = rowsOf(counter);
+    const merged = aggregate(counter, 'value', `FILTER (${own})`);
+    const value =
+      own === related
+        ? merged
+        : `CASE WHEN bool_or(${own}) THEN ${merged} WHEN bool_or(${related}) THEN 0 END`;
+    return `, ${value} AS ${quotedIdentifier(counter.name)}`;
+  });
+  const wanted = ['false', ...counters.map((counter) => rowsOf(counter).related)].join(' OR ');
+  return `SELECT ${groups}${columns.join('')} FROM stored.stats WHERE ${rows} AND (${wanted}) GROUP BY ${groups}`;
+}
+
+function firstMeasured(counters: readonly SessionCounter[], fallback: string): Sort {
+  const first = counters.find(({ origins }) => origins.length > 0);
+  return first ? descending(first.name) : { key: fallback, descending: false };
+}
+
+export const functionStats: DefineTable = async (reader, options) => {
+  const counters = (await chooseCounters(reader, options.counters)).filter(({ byFunction }) => byFunction);
+  const columns = counters.map((counter) => {
+    const column = columnOf(reader, counter);
+    const isCounted = counter.origins.length > 0;
+    return isCounted ? { ...column, absence: [NO_CODE, column.absence].filter(Boolean).join(' ') } : column;
+  });
+  const rows = `function IS NOT NULL${options.unit === undefined ? '' : ` AND unit = ${options.unit}`}`;
   return {
-    key: name,
-    label,
-    kind: unit,
-    description: [description, ...how].join(' '),
-    origin: origins.get(name),
-    absence:
-      reasons(reader.manifest, ({ counters }) => counters?.includes(name) ?? false) ??
-      reasons(reader.manifest, ({ topic, counters }) => topic === 'counters' && !counters),
-  };
-}
-
-function codeColumns(reader: SessionReader, origins: Map<string, Origin>): Column[] {
-  const columns = CODE_COUNTERS.map((name) => counterColumn(reader, name, origins));
-  const { absence } = counterColumn(reader, 'code.spills', origins);
-  return [
-    ...columns,
-    { key: SPILLS_AND_FILLS, label: 'Spills + fills', kind: 'count', origin: 'derived', absence },
-  ];
-}
-
-const merged = (name: string, nameSql: string, key: string): string =>
-  `${describeCounter(name).merge}(value) FILTER (name = ${nameSql}) AS "${key}"`;
-
-const pivot = (names: readonly string[]): string =>
-  names.map((name) => merged(name, `'${name}'`, name)).join();
-
-const SUM_OF_SPILLS_AND_FILLS = `"code.spills" + "code.fills" AS "${SPILLS_AND_FILLS}"`;
-
-const firstMeasured = (origins: Map<string, Origin>): TableDefinition['sort'] =>
-  descending(CODE_COUNTERS.find((name) => origins.has(name)) ?? 'code.instructions');
-
-export const functionStats: DefineTable = async (reader) => {
-  const origins = await originsOf(reader);
-  return {
-    columns: [FUNCTION_COLUMN, FILE_COLUMN, ...codeColumns(reader, origins)],
+    columns: [FUNCTION_COLUMN, FILE_COLUMN, ...columns, SOURCE_COLUMN],
     sql: `
-      SELECT counters.*, file, ${SUM_OF_SPILLS_AND_FILLS} FROM (
-        SELECT unit, function, symbol, ${pivot(CODE_COUNTERS)} FROM stats WHERE function IS NOT NULL
-        GROUP BY unit, function, symbol) counters
-      JOIN ${UNIT_NAMES} USING (unit)`,
-    sort: firstMeasured(origins),
-    identity: 'unit, symbol',
+      SELECT counters.*, file, source FROM (${pivot(counters, 'unit, function, symbol', rows)}) counters
+      JOIN ${UNIT_NAMES} USING (unit) LEFT JOIN ${SOURCE_LINES} USING (unit, symbol)`,
+    sort: firstMeasured(counters, 'function'),
+    identity: 'unit, symbol, function',
     searched: ['function', 'symbol', 'file'],
   };
 };
 
-export const fileStats: DefineTable = async (reader, { counter }) => {
-  const origins = await originsOf(reader);
-  const arena = origins.has('memory.arena_bytes')
-    ? [counterColumn(reader, 'memory.arena_bytes', origins)]
-    : [];
-  const known = [...codeColumns(reader, origins), ...arena];
-  const isExtra = counter !== undefined && !known.some(({ key }) => key === counter);
-  const absence = 'LLVM lists no statistic that stays at zero.';
-  const extra = isExtra ? [{ ...counterColumn(reader, counter, origins), key: CHOSEN, absence }] : [];
+/** Every folder that holds each unit, up to the project's own. */
+const UNIT_FOLDERS = `(
+  SELECT unit, CASE WHEN (SELECT count(DISTINCT project) FROM units) > 1 THEN project || ': ' ELSE '' END ||
+    CASE depth WHEN 0 THEN '.' ELSE array_to_string(parts[:depth], '/') END AS folder
+  FROM (SELECT *, unnest(range(len(parts))) AS depth FROM (SELECT unit, project, string_split(file, '/') AS parts FROM units))
+  WHERE parts[:depth] <> [''])`;
+
+export const fileStats: DefineTable = async (reader, { counters: asked, folder }) => {
+  const counters = await chooseCounters(reader, asked);
   return {
-    columns: [FILE_COLUMN, ...extra, ...known],
+    columns: [FILE_COLUMN, ...counters.map((counter) => columnOf(reader, counter))],
     sql: `
-      SELECT counters.*, file, ${SUM_OF_SPILLS_AND_FILLS} FROM (
-        SELECT unit, ${pivot(Object.keys(CATALOGUE))}, ${merged(counter ?? '', '$counter', CHOSEN)}
-        FROM stats GROUP BY unit) counters
-      JOIN ${UNIT_NAMES} USING (unit)`,
-    parameters: { counter: counter ?? '' },
-    sort: counter === undefined ? firstMeasured(origins) : descending(isExtra ? CHOSEN : counter),
+      SELECT * FROM (SELECT unit, file FROM ${UNIT_NAMES} WHERE status = 'ok')
+      LEFT JOIN (${pivot(counters, 'unit')}) USING (unit)
+      WHERE $folder = '' OR unit IN (SELECT unit FROM ${UNIT_FOLDERS} WHERE folder = $folder)`,
+    parameters: { folder: folder ?? '' },
+    sort: firstMeasured(counters, 'file'),
     identity: 'unit',
     searched: ['file'],
   };
 };
 
-export const statTotals: DefineTable = () => ({
-  columns: [
-    { key: 'name', label: 'Counter', kind: 'code' },
-    { key: 'value', label: 'Total', kind: 'count' },
-    {
-      key: 'merge',
-      label: 'Merged by',
-      kind: 'word',
-      description: "Whether the total is the sum or the largest of the files' values.",
-    },
-    { key: 'origin', label: 'Origin', kind: 'word' },
-    { key: 'coverage', label: 'Files covered', kind: 'word' },
-  ],
-  sql: `
-    SELECT *, units_covered || ' of ' || units_total AS coverage FROM (
-      FROM stat_totals UNION ALL
-      SELECT '${SPILLS_AND_FILLS}', sum(value), 'sum', 'derived', min(units_covered), min(units_total)
-      FROM stat_totals WHERE name IN ('code.spills', 'code.fills') HAVING count(*) = 2)`,
-  sort: { key: 'name', descending: false },
-  identity: 'name, origin',
-  searched: ['name'],
-});
+export const folderStats: DefineTable = async (reader, options) => {
+  const counters = await chooseCounters(reader, options.counters);
+  const coverageKey = ({ name }: SessionCounter): string => `${name} files`;
+  const merged = counters.map((counter) => {
+    const value = quotedIdentifier(counter.name);
+    return `, ${aggregate(counter, value)} AS ${value}, count(${value}) AS ${quotedIdentifier(coverageKey(counter))}`;
+  });
+  return {
+    columns: [
+      { key: 'folder', label: 'Folder', kind: 'code', description: 'A folder includes those below it.' },
+      { key: 'files', label: 'Files', kind: 'count' },
+      ...counters.map((counter) => ({ ...columnOf(reader, counter), coverageKey: coverageKey(counter) })),
+    ],
+    sql: `
+      SELECT folder, count(*) AS files${merged.join('')}
+      FROM ${UNIT_FOLDERS} LEFT JOIN (${pivot(counters, 'unit')}) USING (unit) GROUP BY folder`,
+    sort: firstMeasured(counters, 'folder'),
+    identity: 'folder',
+    searched: ['folder'],
+  };
+};
 
-export const hotspots: DefineTable = () => ({
-  columns: [
-    {
-      key: 'rank',
-      label: 'Rank',
-      kind: 'count',
-      description: 'Counts rank within one metric, since compilers count different loops.',
-    },
-    FUNCTION_COLUMN,
-    FILE_COLUMN,
-    { key: 'count', label: 'Iterations', kind: 'count' },
-    {
-      key: 'times_median',
-      label: 'Of median',
-      kind: 'ratio',
-      origin: 'derived',
-      description: 'The count against the median of all functions that were examined.',
-    },
-    { key: 'pass', label: 'Pass', kind: 'word' },
-    { key: 'metric', label: 'Metric', kind: 'text' },
-    { key: 'origin', label: 'Origin', kind: 'word' },
-  ],
-  sql: `
-    SELECT iterations.*, file, rank() OVER (PARTITION BY metric ORDER BY count DESC) AS rank,
-      count / nullif(median(count) OVER (PARTITION BY metric), 0) AS times_median
-    FROM iterations JOIN ${UNIT_NAMES} USING (unit)`,
-  sort: { key: 'rank', descending: false },
-  identity: 'metric, unit, symbol',
-  searched: ['function', 'symbol', 'file'],
-});
+export const statTotals: DefineTable = async (reader, { withAbsent }) => {
+  const counters = withAbsent ? await sessionCounters(reader) : [];
+  const withoutTotal = counters
+    .filter(({ origins, rule }) => origins.length === 0 || rule === 'none')
+    .map(({ name, rule }) => `UNION ALL SELECT ${quotedString(name)}, NULL, '${rule}', NULL, NULL, NULL`);
+
+  return {
+    columns: [
+      { key: 'name', label: 'Counter', kind: 'code' },
+      { key: 'value', label: 'Total', kind: 'count' },
+      {
+        key: 'merge',
+        label: 'Merged by',
+        kind: 'word',
+        description: "Whether the total is the sum or the largest of the files' values.",
+      },
+      { key: 'origin', label: 'Origin', kind: 'word' },
+      { key: 'coverage', label: 'Files covered', kind: 'word' },
+    ],
+    sql: `
+      SELECT *, units_covered || ' of ' || units_total AS coverage FROM (
+        FROM stat_totals UNION ALL
+        SELECT '${SPILLS_AND_FILLS}', sum(value), 'sum', 'derived', count(DISTINCT unit), (SELECT min(units_total) FROM stat_totals)
+        FROM stats WHERE name IN ${inList(SPILL_PARTS)} HAVING count(*) > 0
+        ${withoutTotal.join(' ')})`,
+    sort: { key: 'name', descending: false },
+    identity: 'name, origin',
+    searched: ['name'],
+  };
+};

@@ -10,7 +10,7 @@ const MAX_BARS = 2000;
 type Times = Pick<SessionSummary, 'elapsedUs' | 'wallUs' | 'cpuUs'>;
 
 export async function summarise(reader: SessionReader): Promise<SessionSummary> {
-  const [[times], phases, [peak], failures, iterationMetrics] = await Promise.all([
+  const [[times], phases, [peak], failures, iterationMetrics, steps] = await Promise.all([
     reader.all<Times>(`
       SELECT max(start_us + wall_us) - min(start_us) AS elapsedUs,
         sum(wall_us) FILTER (status = 'ok') AS wallUs, sum(cpu_us) FILTER (status = 'ok') AS cpuUs
@@ -26,6 +26,8 @@ export async function summarise(reader: SessionReader): Promise<SessionSummary> 
     reader.all<SessionSummary['iterationMetrics'][number]>(
       'SELECT metric, count(DISTINCT unit) AS files FROM iterations GROUP BY metric ORDER BY metric',
     ),
+    reader.all<SessionSummary['steps'][number]>(`
+      SELECT step, count(*) AS files, count(*) FILTER (outcome = 'ok') AS done FROM steps GROUP BY step`),
   ]);
   return {
     manifest: reader.manifest,
@@ -34,6 +36,7 @@ export async function summarise(reader: SessionReader): Promise<SessionSummary> 
     peak: peak ?? null,
     failures,
     iterationMetrics,
+    steps,
   };
 }
 

@@ -1,3 +1,4 @@
+import type { TableQuery } from '../../shared/api';
 import type { Column, Sort } from '../../shared/tables';
 import type { Parameters, SessionReader } from '../session/session-reader';
 
@@ -12,9 +13,7 @@ export interface TableDefinition {
   searched: string[];
 }
 
-export interface TableOptions {
-  counter?: string;
-}
+export type TableOptions = Omit<TableQuery, 'table' | 'sort' | 'filter'>;
 
 export type DefineTable = (
   reader: SessionReader,
@@ -30,6 +29,15 @@ export const UNIT_NAMES = `(
 
 export const FILE_COLUMN: Column = { key: 'file', label: 'File', kind: 'code' };
 export const FUNCTION_COLUMN: Column = { key: 'function', label: 'Function', kind: 'code' };
+
+export const SOURCE_COLUMN: Column = {
+  key: 'source',
+  label: 'Source line',
+  kind: 'code',
+  absence: 'The compiler gave no position for this function.',
+};
+
+export const SOURCE_LINES = `(SELECT unit, symbol, file || ':' || line AS source FROM definitions)`;
 
 export const descending = (key: string): Sort => ({ key, descending: true });
 

@@ -1,7 +1,9 @@
-import type { Input } from '../../shared/api';
+import { quotedIdentifier } from '@duckdb/node-api';
+import type { TableQuery } from '../../shared/api';
 import type { Column, Row, Sort, TableId, TablePage } from '../../shared/tables';
-import type { SessionReader } from '../session/session-reader';
-import { fileStats, functionStats, hotspots, statTotals } from './counter-tables';
+import type { Parameters, SessionReader } from '../session/session-reader';
+import { fileStats, folderStats, functionStats, statTotals } from './counter-tables';
+import { hotspots } from './hotspots';
 import type { DefineTable, TableDefinition } from './table-definition';
 import { files, frontend, functions, heap, passes, peaks } from './time-tables';
 
@@ -12,45 +14,65 @@ const TABLES: Record<TableId, DefineTable> = {
   functions,
   functionStats,
   fileStats,
+  folderStats,
   statTotals,
   hotspots,
   peaks,
   heap,
 };
 
-const orderBy = ({ key, descending }: Sort, { identity }: TableDefinition): string =>
-  `ORDER BY "${key}" ${descending ? 'DESC' : 'ASC'} NULLS LAST, ${identity}`;
+interface MatchingRows {
+  table: TableDefinition;
+  /** What follows FROM to select the rows that pass the filter. */
+  from: string;
+  parameters: Parameters;
+  sort: Sort;
+  orderBy: string;
+}
+
+/** A table is computed once and kept, so that a new sort or filter only scans it. */
+export async function matchingRows(reader: SessionReader, query: TableQuery): Promise<MatchingRows> {
+  const table = await TABLES[query.table](reader, query);
+  const kept = await reader.results.tableOf(table.sql, table.parameters);
+  const matches = table.searched.map((field) => `contains(lower("${field}"), lower($filter))`).join(' OR ');
+  // Only a key of the table's own reaches the SQL.
+  const sort =
+    query.sort && table.columns.some(({ key }) => key === query.sort?.key) ? query.sort : table.sort;
+  return {
+    table,
+    from: `${kept} WHERE $filter = '' OR ${matches}`,
+    parameters: { filter: query.filter?.trim() ?? '' },
+    sort,
+    orderBy: `ORDER BY ${quotedIdentifier(sort.key)} ${sort.descending ? 'DESC' : 'ASC'} NULLS LAST, ${table.identity}`,
+  };
+}
 
 export async function tablePage(
   reader: SessionReader,
-  request: Omit<Input<'table'>, 'session'>,
+  { offset, limit, ...query }: TableQuery & { offset: number; limit: number },
 ): Promise<TablePage> {
-  const table = await TABLES[request.table](reader, request);
-  const { columns } = table;
-  // Only a key of the table's own reaches the SQL.
-  const sort =
-    request.sort && columns.some(({ key }) => key === request.sort?.key) ? request.sort : table.sort;
-  const matches = table.searched.map((field) => `contains(lower("${field}"), lower($filter))`).join(' OR ');
-  const matching = `(${table.sql}) WHERE $filter = '' OR ${matches}`;
-  const parameters = { ...table.parameters, filter: request.filter?.trim() ?? '' };
-  const [rows, [total]] = await Promise.all([
-    reader.all(
-      `FROM ${matching} ${orderBy(sort, table)} LIMIT ${request.limit} OFFSET ${request.offset}`,
-      parameters,
-    ),
-    reader.all<{ count: number }>(`SELECT count(*) AS count FROM ${matching}`, parameters),
-  ]);
-  return { columns, sort, rows, rowCount: total?.count ?? 0 };
+  const { table, from, parameters, sort, orderBy } = await matchingRows(reader, query);
+  const page = { columns: table.columns, sort };
+  const countOf = async (rows: string, bound?: Parameters): Promise<number> =>
+    (await reader.all<{ count: number }>(`SELECT count(*) AS count FROM ${rows}`, bound))[0]?.count ?? 0;
+  if (offset === 0) {
+    const first = reader.all(`FROM ${from} ${orderBy} LIMIT ${limit}`, parameters);
+    const [rows, rowCount] = await Promise.all([first, countOf(from, parameters)]);
+    return { ...page, rows, rowCount };
+  }
+  // The top of a table needs no full sort. Scrolling sorts it once, and each page is then a lookup.
+  const sorted = await reader.results.tableOf(`FROM ${from} ${orderBy}`, parameters);
+  const rows = await reader.all(
+    `FROM ${sorted} WHERE rowid BETWEEN ${offset} AND ${offset + limit - 1} ORDER BY rowid`,
+  );
+  return { ...page, rows, rowCount: await countOf(sorted) };
 }
 
-/** Every row of a table in its default order, streamed. */
+/** Every row that matches, streamed. */
 export async function wholeTable(
   reader: SessionReader,
-  id: TableId,
+  query: TableQuery,
 ): Promise<{ columns: Column[]; rows: AsyncIterable<Row> }> {
-  const table = await TABLES[id](reader, {});
-  return {
-    columns: table.columns,
-    rows: reader.each(`FROM (${table.sql}) ${orderBy(table.sort, table)}`, table.parameters),
-  };
+  const { table, from, parameters, orderBy } = await matchingRows(reader, query);
+  return { columns: table.columns, rows: reader.each(`FROM ${from} ${orderBy}`, parameters) };
 }

@@ -21,7 +21,7 @@ export async function reproducer(
 ): Promise<void> {
   const inFiles = matchesGlobs(only);
   const hotspot = await workbench.sessions.use(session, async (reader) => {
-    for await (const row of (await wholeTable(reader, 'hotspots')).rows) {
+    for await (const row of (await wholeTable(reader, { table: 'hotspots' })).rows) {
       const names = [row.symbol, row.function, String(row.function).replace(/\(.*/s, '')];
       const isNamed = name === undefined || names.includes(name);
       if (row.symbol && isNamed && row.metric === (metric ?? row.metric) && inFiles(String(row.file)))

@@ -7,6 +7,7 @@ import { BUILD_SYSTEMS } from '../project/build-systems';
 import type { CompileCommand } from '../project/compile-command';
 import { displayPath, type Project } from '../project/project';
 import { isSelected, matchesGlobs } from '../project/source-files';
+import type { SessionReader } from '../session/session-reader';
 import { TOOLCHAINS } from '../toolchains/registry';
 import { commandLine, projectFlags } from './command-line';
 import { CompilerChoice } from './compiler-choice';
@@ -78,4 +79,26 @@ export async function previewRecording(
       commands: [],
     });
   return { matchingFiles: project.files.filter(matchesGlobs(settings.only)), steps };
+}
+
+/** What deepening a session, or making a reproducer, would run. It reads the session and runs nothing. */
+export async function previewRevisit(reader: SessionReader): Promise<RecordingPreview['steps']> {
+  const { projects, options, compilers } = reader.manifest;
+  const configured = projects.flatMap(({ kind, root }) =>
+    kind === 'cmake' || kind === 'meson'
+      ? [
+          {
+            title: `Configure a copy with ${BUILD_SYSTEMS[kind].name}, which runs the project's scripts`,
+            commands: [`${root} ${options.configureArgs}`.trim()],
+          },
+        ]
+      : [],
+  );
+  const samples = await reader.all<{ command: string }>(
+    "SELECT arg_min(command, unit) AS command FROM units WHERE status = 'ok' GROUP BY project, split_part(command, ' ', 1) ORDER BY command",
+  );
+  const title =
+    'Check that the sources are unchanged, and compile them again with commands like the recorded ones';
+  const versions = { title: 'Ask the compiler for its version', commands: compilers.map(({ path }) => path) };
+  return [versions, ...configured, { title, commands: samples.map(({ command }) => command) }];
 }

@@ -6,10 +6,10 @@ import type { SessionReader } from '../session/session-reader';
 import { SECTIONS } from './sections';
 
 /** Fields that no column shows but that a script needs, to join rows or to tell how much a total covers. */
-const EXTRA_FIELDS = ['unit', 'symbol', 'category', 'phase', 'units_covered', 'units_total'];
+const EXTRA_FIELDS = ['unit', 'symbol', 'category', 'phase', 'median', 'units_covered', 'units_total'];
 
 /** Columns that only word those fields for people. Their wording may change, so scripts never see it. */
-const WORDINGS = new Set(['kind', 'phase_label', 'coverage']);
+const WORDINGS = new Set(['kind', 'phase_label', 'metric_label', 'coverage']);
 
 const fieldsOf = (row: Row, columns: readonly Column[]): Row =>
   Object.fromEntries(
@@ -40,7 +40,7 @@ export async function* jsonReport(reader: SessionReader): AsyncGenerator<string>
   yield JSON.stringify(head, null, 2).replace(/\n}$/, '');
   const origins: Record<string, Record<string, string | undefined>> = {};
   for (const { table, key } of SECTIONS) {
-    const { columns, rows } = await wholeTable(reader, table);
+    const { columns, rows } = await wholeTable(reader, { table });
     origins[key] = Object.fromEntries(columns.map((column) => [column.key, column.origin]));
     yield `,\n  "${key}": [`;
     let separator = '';

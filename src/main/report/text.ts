@@ -1,3 +1,4 @@
+import { SPILLS_AND_FILLS } from '../../shared/counters';
 import { noteText } from '../../shared/manifest';
 import { formatBytes, formatCount, formatDuration, shorten } from '../../shared/quantities';
 import type { SessionSummary } from '../../shared/results';
@@ -10,8 +11,19 @@ import { SECTIONS } from './sections';
 import { grid, printable } from './text-grid';
 
 const TOP_ROWS = 10;
-const ALL_TOTALS = 1000;
+const ALL_TOTALS = 10_000;
 const WIDEST_CELL = 70;
+
+/** As many as fit a terminal. The totals list them all. */
+const SHOWN_COUNTERS = [
+  'code.instructions',
+  'code.frame_bytes',
+  'code.spills',
+  'code.fills',
+  SPILLS_AND_FILLS,
+  'code.regs_saved',
+  'opt.inlined',
+];
 
 export function summaryText({ manifest, elapsedUs, wallUs, cpuUs, peak, phases }: SessionSummary): string {
   const { planned, ok, failed } = manifest.units;
@@ -46,11 +58,14 @@ export async function* textReport(reader: SessionReader): AsyncGenerator<string>
   for (const { table, title } of SECTIONS) {
     const page = await tablePage(reader, {
       table,
+      counters: SHOWN_COUNTERS,
       offset: 0,
       limit: table === 'statTotals' ? ALL_TOTALS : TOP_ROWS,
     });
     if (page.rowCount === 0) continue;
-    const columns = page.columns.filter(({ key }) => page.rows.some((row) => row[key] !== null));
+    const columns = page.columns.filter(
+      ({ key }) => key !== 'metric_label' && page.rows.some((row) => row[key] !== null),
+    );
     const cells = page.rows.map((row) =>
       columns.map((column) => shorten(formatCell(row[column.key], column), WIDEST_CELL)),
     );

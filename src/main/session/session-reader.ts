@@ -14,6 +14,7 @@ import { createDatabase } from './database';
 import { readManifest } from './manifest-file';
 import { FORMAT_1_STEPS } from './migrations';
 import { literalPath, parquetSource } from './parquet';
+import { ResultCache } from './result-cache';
 import { columnsOf, type StoredTable, TABLE_NAMES } from './schema';
 import { toJson } from './sql-values';
 import { publicViews } from './views';
@@ -27,6 +28,8 @@ export interface QueryResult {
 
 /** One state of a session, open for queries. DuckDB runs them on its own threads. */
 export class SessionReader {
+  readonly results = new ResultCache((sql, parameters) => this.all(sql, parameters));
+
   private constructor(
     readonly folder: string,
     readonly manifest: Manifest,

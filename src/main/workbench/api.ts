@@ -2,16 +2,20 @@ import { existsSync } from 'node:fs';
 import { z } from 'zod';
 import { type Api, INPUT_SCHEMAS, type Method, type Reply } from '../../shared/api';
 import { messageOf, UserError } from '../../shared/errors';
+import { distribution } from '../analysis/distribution';
+import { growthPlot } from '../analysis/growth-plot';
 import { memorySeries } from '../analysis/memory';
 import { mergedFlame } from '../analysis/merged-flame';
 import { laneBars, summarise, unitDetails } from '../analysis/overview';
+import { sessionCounters } from '../analysis/session-counters';
 import { tablePage } from '../analysis/tables';
 import { timelineFlame } from '../analysis/timeline-flame';
 import { resourcePath } from '../platform/installation';
 import type { Project } from '../project/project';
 import { isNative } from '../record/compiler-choice';
-import { previewRecording } from '../record/preview';
-import { deleteSession, editSession, listLibrary } from '../session/library';
+import { previewRecording, previewRevisit } from '../record/preview';
+import { copyTable } from '../report/clipboard';
+import { deleteSession, editSession, listLibrary, setMergeRules } from '../session/library';
 import { identifyFolder, listFolders } from './folders';
 import { defaultSettings } from './preferences';
 import type { Workbench } from './workbench';
@@ -72,6 +76,16 @@ export function createApi(workbench: Workbench, startPath: string | null): Api {
     lanes: ({ session }) => sessions.use(session, laneBars),
     unit: ({ session, unit }) => sessions.use(session, (reader) => unitDetails(reader, unit)),
     table: ({ session, ...request }) => sessions.use(session, (reader) => tablePage(reader, request)),
+    distribution: ({ session, key, ...query }) =>
+      sessions.use(session, (reader) => distribution(reader, query, key)),
+    copyTable: ({ session, hidden, ...query }) =>
+      sessions.use(session, (reader) => copyTable(reader, query, hidden)),
+    counters: ({ session }) => sessions.use(session, sessionCounters),
+    setMergeRule: ({ session, counter, rule }) => setMergeRules(session, { [counter]: rule }).then(done),
+    growthPlot: ({ session, metric }) => sessions.use(session, (reader) => growthPlot(reader, metric)),
+    previewRevisit: ({ session }) => sessions.use(session, previewRevisit),
+    deepen: async ({ session, only }) => (await workbench.deepen(session, { only })).status(),
+    exportReproducer: ({ session, hotspot }) => workbench.exportReproducer(session, hotspot),
     flame: ({ session, layout, ...request }) =>
       sessions.use(session, (reader) =>
         (layout === 'timeline' ? timelineFlame : mergedFlame)(reader, request),

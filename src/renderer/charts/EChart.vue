@@ -1,14 +1,25 @@
 <script setup lang="ts">
 import type { EChartsOption } from 'echarts';
-import { CustomChart, LineChart } from 'echarts/charts';
+import { BarChart, CustomChart, LineChart, ScatterChart } from 'echarts/charts';
 import { GridComponent, MarkLineComponent, TooltipComponent } from 'echarts/components';
 import { type ECharts, init, use } from 'echarts/core';
+import { LabelLayout } from 'echarts/features';
 import { CanvasRenderer } from 'echarts/renderers';
 import { onBeforeUnmount, useTemplateRef, watch } from 'vue';
 import { useAppearance } from '../stores/appearance';
 import { useSize } from '../use-size';
 
-use([CustomChart, LineChart, GridComponent, MarkLineComponent, TooltipComponent, CanvasRenderer]);
+use([
+  BarChart,
+  CustomChart,
+  LineChart,
+  ScatterChart,
+  LabelLayout,
+  GridComponent,
+  MarkLineComponent,
+  TooltipComponent,
+  CanvasRenderer,
+]);
 
 const props = defineProps<{ option: EChartsOption; label: string }>();
 const emit = defineEmits<{ pick: [dataIndex: number] }>();

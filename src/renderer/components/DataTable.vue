@@ -1,52 +1,78 @@
 <script setup lang="ts">
-import { ArrowDown, ArrowUp } from '@lucide/vue';
-import { useVirtualizer } from '@tanstack/vue-virtual';
+import { ArrowDown, ArrowUp, Copy } from '@lucide/vue';
 import { computed, ref, useTemplateRef, watch } from 'vue';
 import { plural, shorten } from '../../shared/quantities';
-import { type Column, formatCell, quantityOf, type Row, type Sort } from '../../shared/tables';
+import {
+  type Column,
+  formatCell,
+  partialCoverage,
+  quantityOf,
+  type Row,
+  type Sort,
+} from '../../shared/tables';
 import { ORIGIN_MEANINGS } from '../../shared/vocabulary';
+import { useNotices } from '../stores/notices';
+import { call } from '../workbench';
 import EmptyState from './EmptyState.vue';
-import { type TableQuery, useTablePages } from './use-table-pages';
+import { type SessionQuery, useTablePages } from './use-table-pages';
+import { useVisibleRows } from './use-visible-rows';
 
 const ROW_HEIGHT = 30;
 
 const props = defineProps<{
-  query: TableQuery;
+  query: SessionQuery;
   label: string;
   emptyTitle: string;
   /** What a click on a row does. Without it, rows are not clickable. */
   openHint?: string;
   /** The keys of columns that the view explains elsewhere. */
   hidden?: readonly string[];
+  isSelected?: (row: Row) => boolean;
 }>();
-const emit = defineEmits<{ open: [row: Row] }>();
+const emit = defineEmits<{ open: [row: Row]; sorted: [column: Column | undefined] }>();
+defineSlots<Record<string, (props: { row: Row }) => unknown>>();
+
+const notices = useNotices();
 
 const sort = ref<Sort | undefined>(props.query.sort);
 const { first, error, rowAt, load } = useTablePages(() => ({ ...props.query, sort: sort.value }));
 const columns = computed(() => first.value?.columns.filter(({ key }) => !props.hidden?.includes(key)) ?? []);
 
 const scroller = useTemplateRef('scroller');
-const virtualizer = useVirtualizer(
-  computed(() => ({
-    count: first.value?.rowCount ?? 0,
-    getScrollElement: () => scroller.value,
-    estimateSize: () => ROW_HEIGHT,
-    overscan: 12,
-  })),
-);
-const visible = computed(() =>
-  virtualizer.value.getVirtualItems().map(({ index, start }) => ({ index, start, row: rowAt(index) })),
-);
+const { height, rows } = useVisibleRows(scroller, () => first.value?.rowCount ?? 0, ROW_HEIGHT);
+const visible = computed(() => rows.value.map((place) => ({ ...place, row: rowAt(place.index) })));
 watch([visible, first], () => load(visible.value.map(({ index }) => index)));
 watch([sort, () => props.query.filter], () => scroller.value?.scrollTo({ top: 0 }));
+
+watch(first, (page) =>
+  emit(
+    'sorted',
+    page?.columns.find(({ key }) => key === page.sort.key),
+  ),
+);
+
+async function copy(): Promise<void> {
+  const { text, rowCount, isWhole } = await call('copyTable', {
+    ...props.query,
+    sort: sort.value,
+    hidden: [...(props.hidden ?? [])],
+  });
+  await navigator.clipboard.writeText(text);
+  notices.show(
+    'success',
+    isWhole
+      ? `Copied ${plural(rowCount, 'row')}`
+      : `Copied the first ${plural(rowCount, 'row')}. Export has them all.`,
+  );
+}
 
 function widthOf(column: Column, index: number): string {
   if (column.kind === 'code')
     return columns.value.findIndex(({ kind }) => kind === 'code') === index
-      ? 'minmax(200px, 5fr)'
+      ? 'minmax(230px, 5fr)'
       : 'minmax(130px, 2fr)';
   return column.kind === 'text'
-    ? '180px'
+    ? '160px'
     : `${Math.min(330, Math.max(column.key === 'rank' ? 70 : column.kind === 'word' ? 108 : 92, column.label.length * 7 + 38))}px`;
 }
 const grid = computed(() => ({ gridTemplateColumns: columns.value.map(widthOf).join(' ') }));
@@ -62,11 +88,15 @@ function sortBy(column: Column): void {
 const directionOf = ({ key }: Column): 'ascending' | 'descending' | undefined =>
   first.value?.sort.key !== key ? undefined : first.value.sort.descending ? 'descending' : 'ascending';
 
-const explain = ({ description, origin }: Column): string =>
-  [description, origin && `${ORIGIN_MEANINGS[origin]}.`].filter(Boolean).join('\n');
+const explain = ({ key, label, description, origin }: Column): string =>
+  [key.includes('.') ? key : label, description, origin && `${ORIGIN_MEANINGS[origin]}.`]
+    .filter(Boolean)
+    .join('\n');
 
 function cellHint(row: Row, column: Column): string | undefined {
   const cell = row[column.key];
+  const coverage = partialCoverage(row, column);
+  if (coverage) return `This total covers ${coverage}. ${column.absence ?? ''}`;
   if (typeof cell === 'number')
     return column.kind === 'bytes' || column.kind === 'us'
       ? `${cell} ${column.kind === 'us' ? 'µs' : 'bytes'}`
@@ -112,12 +142,12 @@ function barOf(row: Row, column: Column): Record<string, string> | undefined {
         class="none"
         :title="query.filter ? 'Nothing matches the filter' : emptyTitle"
       />
-      <div class="body" role="rowgroup" :style="{ height: `${virtualizer.getTotalSize()}px` }">
+      <div class="body" role="rowgroup" :style="{ height: `${height}px` }">
         <div
           v-for="{ index, start, row } in visible"
           :key="index"
           class="line"
-          :class="{ openable: openHint }"
+          :class="{ openable: openHint, selected: row && isSelected?.(row) }"
           role="row"
           :aria-rowindex="index + 2"
           :tabindex="openHint ? 0 : undefined"
@@ -146,7 +176,12 @@ function barOf(row: Row, column: Column): Record<string, string> | undefined {
                 class="swatch"
                 :style="{ background: `var(--category-${row.category})` }"
               />
-              <bdi>{{ shorten(formatCell(row[column.key], column), 300) }}</bdi>
+              <slot :name="column.key" :row="row">
+                <span v-if="partialCoverage(row, column)" class="partial"
+                  >{{ row[column.coverageKey!] }}/{{ row.files }}</span
+                >
+                <bdi>{{ shorten(formatCell(row[column.key], column), 300) }}</bdi></slot
+              >
             </div>
           </template>
         </div>
@@ -155,6 +190,14 @@ function barOf(row: Row, column: Column): Record<string, string> | undefined {
     <footer class="row muted">
       <span class="grow">{{ first ? plural(first.rowCount, 'row') : 'Loading…' }}</span>
       <span>{{ openHint }}</span>
+      <button
+        class="link row copy"
+        title="Copy these rows, for a spreadsheet"
+        :disabled="!first?.rowCount"
+        @click="copy"
+      >
+        <Copy /> Copy
+      </button>
     </footer>
   </div>
 </template>
@@ -172,6 +215,7 @@ function barOf(row: Row, column: Column): Record<string, string> | undefined {
   display: grid;
   width: 100%;
   min-width: min-content;
+  background: var(--surface);
 }
 .head {
   position: sticky;
@@ -204,6 +248,7 @@ function barOf(row: Row, column: Column): Record<string, string> | undefined {
 }
 .body {
   position: relative;
+  overflow-y: clip;
 }
 .body .line {
   position: absolute;
@@ -213,6 +258,27 @@ function barOf(row: Row, column: Column): Record<string, string> | undefined {
 }
 .body .line:hover {
   background: var(--sunken);
+}
+.body .line.selected {
+  background: var(--accent-soft);
+}
+/* The name stays in view while a wide table scrolls. */
+.line > :first-child {
+  position: sticky;
+  left: 0;
+  background-color: inherit;
+}
+.partial {
+  margin-right: 6px;
+  color: var(--warning);
+  font-size: 11px;
+}
+.copy {
+  gap: 5px;
+  margin-left: 8px;
+}
+.copy svg {
+  width: 13px;
 }
 .openable {
   cursor: pointer;

@@ -6,21 +6,27 @@ const props = defineProps<{
   title: string;
   confirmLabel: string;
   isDangerous?: boolean;
+  /** Replaces Cancel where there is nothing left to back out of. */
+  closeLabel?: string;
   confirm: () => Promise<unknown>;
 }>();
 const emit = defineEmits<{ close: [] }>();
 
 const dialog = useTemplateRef('dialog');
 const error = ref<string | null>(null);
+const isWorking = ref(false);
 onMounted(() => dialog.value?.showModal());
 
 /** A refusal is shown in the dialog, so that what the user typed is not lost. */
 async function submit(): Promise<void> {
+  [isWorking.value, error.value] = [true, null];
   try {
     await props.confirm();
     emit('close');
   } catch (problem) {
     error.value = messageOf(problem);
+  } finally {
+    isWorking.value = false;
   }
 }
 </script>
@@ -32,8 +38,10 @@ async function submit(): Promise<void> {
       <slot />
       <p v-if="error" class="problem" role="alert">{{ error }}</p>
       <footer class="row">
-        <button type="button" class="button" @click="emit('close')">Cancel</button>
-        <button class="button" :class="isDangerous ? 'danger' : 'primary'">{{ confirmLabel }}</button>
+        <button type="button" class="button" @click="emit('close')">{{ closeLabel ?? 'Cancel' }}</button>
+        <button class="button" :class="isDangerous ? 'danger' : 'primary'" :disabled="isWorking">
+          {{ confirmLabel }}{{ isWorking ? '…' : '' }}
+        </button>
       </footer>
     </form>
   </dialog>

@@ -15,6 +15,7 @@ import {
 } from '@lucide/vue';
 import { type Component, computed } from 'vue';
 import iconUrl from '../../../resources/icon.svg';
+import { ACTIVITY_LABELS } from '../../shared/results';
 import { useAppearance } from '../stores/appearance';
 import { SESSION_VIEWS, type SessionView, useNavigation } from '../stores/navigation';
 import { useRecording } from '../stores/recording';
@@ -55,7 +56,8 @@ const current = (isHere: boolean): 'page' | undefined => (isHere ? 'page' : unde
       :aria-current="current(page === 'recording')"
       @click="navigation.go({ page: 'recording' })"
     >
-      <Disc class="live" /> <span class="grow">Recording</span>
+      <Disc class="live" />
+      <span class="grow">{{ ACTIVITY_LABELS[recording.status?.kind ?? 'recording'] }}</span>
       <span v-if="recording.status?.stepsTotal" class="number muted"
         >{{ recording.status.stepsDone }}/{{ recording.status.stepsTotal }}</span
       >

@@ -1,5 +1,5 @@
 import { type Ref, type ShallowRef, shallowReactive, watch } from 'vue';
-import type { Input } from '../../shared/api';
+import type { TableQuery } from '../../shared/api';
 import type { Row, TablePage } from '../../shared/tables';
 import { useRequest } from '../use-request';
 import { call } from '../workbench';
@@ -7,7 +7,7 @@ import { call } from '../workbench';
 const PAGE_ROWS = 200;
 const PAGES_KEPT = 20;
 
-export type TableQuery = Omit<Input<'table'>, 'offset' | 'limit'>;
+export type SessionQuery = TableQuery & { session: string };
 
 interface TablePages {
   first: ShallowRef<TablePage | null>;
@@ -17,7 +17,7 @@ interface TablePages {
 }
 
 /** Holds the pages of a table that have been scrolled to, and no others. */
-export function useTablePages(query: () => TableQuery): TablePages {
+export function useTablePages(query: () => SessionQuery): TablePages {
   const { data: first, error } = useRequest('table', () => ({ ...query(), offset: 0, limit: PAGE_ROWS }));
   const later = shallowReactive(new Map<number, Row[]>());
   watch(first, () => later.clear(), { flush: 'sync' });

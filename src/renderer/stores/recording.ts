@@ -1,6 +1,7 @@
 import { defineStore } from 'pinia';
 import { computed, ref, shallowRef } from 'vue';
 import { messageOf } from '../../shared/errors';
+import { plural } from '../../shared/quantities';
 import type { RecordingStatus } from '../../shared/results';
 import type { RecordSettings } from '../../shared/settings';
 import { call } from '../workbench';
@@ -20,16 +21,21 @@ export const useRecording = defineStore('recording', () => {
   const isRunning = computed(() => status.value?.outcome === null);
   const session = computed(() => status.value?.session);
   const revision = ref('');
+  const edits = ref(0);
   let refreshedUs = 0;
 
   /** Changes whenever the session has more to show. */
-  const revisionOf = (path: string): string => (path === session.value ? revision.value : '');
+  const revisionOf = (path: string): string =>
+    `${edits.value} ${path === session.value ? revision.value : ''}`;
+
+  /** Has every view ask again, after the user has changed a session. */
+  const touch = (): void => void edits.value++;
 
   function accept(latest: RecordingStatus | null): void {
     status.value = latest;
     if (!latest || (latest.outcome === null && Math.abs(latest.elapsedUs - refreshedUs) < REFRESH_US)) return;
     refreshedUs = latest.elapsedUs;
-    revision.value = `${latest.stepsDone} ${latest.outcome}`;
+    revision.value = `${latest.stepsDone} ${latest.outcome} ${latest.outcome && latest.elapsedUs}`;
   }
 
   async function follow(): Promise<void> {
@@ -42,10 +48,16 @@ export const useRecording = defineStore('recording', () => {
       notices.show('error', messageOf(error));
       return;
     }
-    const { session: path, error, stepsDone } = status.value ?? {};
+    const { kind, session: path, error, stepsDone, failures = [], failureCount } = status.value ?? {};
     if (navigation.place.page === 'recording') {
       if (path && !error && stepsDone) navigation.go({ page: 'session', path });
-    } else if (error) notices.show('error', error);
+    } else if (error && kind === 'recording') notices.show('error', error);
+    if (kind !== 'deepening' || (!error && !failureCount)) return;
+    const refusals = failures.map(({ file, message }) => `${file}: ${message}`);
+    notices.show(
+      'error',
+      [error ?? `${plural(failureCount ?? 0, 'file')} could not be deepened.`, ...refusals].join('\n'),
+    );
   }
 
   /** Picks up a recording that was started before the page was loaded. */
@@ -60,7 +72,13 @@ export const useRecording = defineStore('recording', () => {
     void follow();
   }
 
+  /** The session stays on screen, and fills in as its files finish. */
+  async function deepen(path: string, only: string[]): Promise<void> {
+    accept(await call('deepen', { session: path, only }));
+    void follow();
+  }
+
   const cancel = (): Promise<null> => call('cancelRecording', {});
 
-  return { status, isRunning, revisionOf, resume, start, cancel };
+  return { status, isRunning, revisionOf, touch, resume, start, deepen, cancel };
 });

@@ -2,7 +2,7 @@
 import { Square } from '@lucide/vue';
 import { computed } from 'vue';
 import { formatCount, formatRoughDuration } from '../../shared/quantities';
-import { type RecordingStatus, STAGE_LABELS } from '../../shared/results';
+import { ACTIVITY_LABELS, type RecordingStatus, STAGE_LABELS } from '../../shared/results';
 import EChart from '../charts/EChart.vue';
 import { lanesChart, lanesChartHeight } from '../charts/lanes-chart';
 import FailureList from '../components/FailureList.vue';
@@ -37,7 +37,7 @@ const timeLeft = computed(() => {
 <template>
   <div class="page stack">
     <header class="row">
-      <h1 class="grow clip">Recording {{ folderName(status.projectRoot) }}</h1>
+      <h1 class="grow clip">{{ ACTIVITY_LABELS[status.kind] }} {{ folderName(status.projectRoot) }}</h1>
       <button
         v-if="status.session && status.stepsDone > 0"
         class="button"

@@ -1,6 +1,5 @@
+import { STALL_EVENT } from '../../../shared/vocabulary';
 import { NO_DETAIL, type Trace } from '../../formats/chrome-trace';
-
-export const STALL_EVENT = 'Trace buffer growth';
 
 const FIRST_CAPACITY = 128;
 const SHORTEST_STALL_US = 5000;

@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { PHASES, type Phase } from '../../../shared/vocabulary';
+import { PHASES, type Phase, STALL_EVENT } from '../../../shared/vocabulary';
 import { NO_DETAIL, type Trace } from '../../formats/chrome-trace';
 import { nest, NO_PARENT } from '../../formats/nesting';
 import { pathWithin } from '../../platform/files';
@@ -15,7 +15,7 @@ import {
   symbolInDetail,
   WHOLE_MODULE,
 } from './event-names';
-import { markProfilerStalls, STALL_EVENT } from './profiler-stalls';
+import { markProfilerStalls } from './profiler-stalls';
 
 type Context = Pick<
   FinishedCompile,

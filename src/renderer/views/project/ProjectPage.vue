@@ -5,6 +5,7 @@ import type { RecordSettings } from '../../../shared/settings';
 import { PROJECT_KIND_LABELS } from '../../../shared/vocabulary';
 import EmptyState from '../../components/EmptyState.vue';
 import NoteList from '../../components/NoteList.vue';
+import StepList from '../../components/StepList.vue';
 import TitledCard from '../../components/TitledCard.vue';
 import { useNavigation } from '../../stores/navigation';
 import { useRecording } from '../../stores/recording';
@@ -56,12 +57,7 @@ const notes = computed(() => project.value?.notes.map((text) => ({ topic: 'proje
         <SettingsForm v-model="settings" :project="project" />
         <TitledCard title="What Record will run">
           <p v-if="previewError" class="problem" role="alert">{{ previewError }}</p>
-          <ol class="steps">
-            <li v-for="{ title, commands } in preview?.steps" :key="title">
-              {{ title }}
-              <pre v-for="command in commands" :key="command">{{ command }}</pre>
-            </li>
-          </ol>
+          <StepList :steps="preview?.steps ?? []" />
         </TitledCard>
       </div>
       <FileChooser
@@ -86,21 +82,5 @@ const notes = computed(() => project.value?.notes.map((text) => ({ topic: 'proje
 }
 .left {
   overflow: auto;
-}
-.steps {
-  display: grid;
-  gap: 8px;
-  padding-left: 20px;
-  list-style: decimal;
-}
-pre {
-  max-height: 110px;
-  margin-top: 5px;
-  padding: 7px 10px;
-  overflow: auto;
-  border-radius: 6px;
-  background: var(--sunken);
-  font-size: 11.5px;
-  word-break: break-all;
 }
 </style>

@@ -12,6 +12,11 @@ const OTHER = '/';
 const LEVELS: { value: Level; label: string; hint: string }[] = [
   { value: 'time', label: 'Time', hint: 'Pass timers, process time and memory.' },
   { value: 'stats', label: 'Statistics', hint: 'Also counters and iteration counts.' },
+  {
+    value: 'deep',
+    label: 'Deep',
+    hint: "With clang, also a replay of every file for all of LLVM's statistics.",
+  },
 ];
 
 const FAMILY_HINTS: Record<CompilerFamily, string> = {
@@ -125,7 +130,7 @@ function setJobs(event: Event): void {
 <style scoped>
 .form {
   display: grid;
-  grid-template-columns: 1fr 1fr;
+  grid-template-columns: 3fr 2fr;
   gap: 12px 16px;
 }
 .wide {

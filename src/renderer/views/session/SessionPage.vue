@@ -12,10 +12,10 @@ import { useNotices } from '../../stores/notices';
 import { useRequest } from '../../use-request';
 import { exportReport } from '../../workbench';
 import FlameView from './FlameView.vue';
-import HotspotsView from './HotspotsView.vue';
+import HotspotsView from './hotspots/HotspotsView.vue';
 import MemoryView from './MemoryView.vue';
 import OverviewView from './OverviewView.vue';
-import StatisticsView from './StatisticsView.vue';
+import StatisticsView from './statistics/StatisticsView.vue';
 import TimeView from './TimeView.vue';
 
 const VIEWS: Record<SessionView, Component> = {

@@ -1,11 +1,19 @@
 import { computed, type ComputedRef, type WritableComputedRef } from 'vue';
+import { formatCount, plural } from '../../../shared/quantities';
 import type { SessionSummary, UnitDetails } from '../../../shared/results';
+import type { Step } from '../../../shared/vocabulary';
 import { useNavigation } from '../../stores/navigation';
 import { useRequest } from '../../use-request';
 
 export interface ViewProps {
   session: string;
   summary: SessionSummary;
+}
+
+/** Such as "5 of 34 files", or null if no file lacks the step. */
+export function coverageText({ steps }: SessionSummary, wanted: Step): string | null {
+  const { done = 0, files = 0 } = steps.find(({ step }) => step === wanted) ?? {};
+  return done < files ? `${formatCount(done)} of ${plural(files, 'file')}` : null;
 }
 
 /** A view's tab, kept in the address. The first is the default. */

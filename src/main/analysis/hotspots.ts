@@ -1,0 +1,94 @@
+import { ITERATION_METRICS } from '../../shared/iteration-metrics';
+import { reasons } from '../../shared/manifest';
+import { STALL_EVENT } from '../../shared/vocabulary';
+import {
+  type DefineTable,
+  descending,
+  FILE_COLUMN,
+  FUNCTION_COLUMN,
+  labelled,
+  SOURCE_COLUMN,
+  SOURCE_LINES,
+  UNIT_NAMES,
+} from './table-definition';
+
+const METRICS = Object.entries(ITERATION_METRICS);
+
+const TIMED_AS = `(VALUES ${METRICS.flatMap(([metric, { timedAs }]) => timedAs.map((name) => `('${metric}', '${name}')`)).join()}) timed(metric, name)`;
+
+/** Each function's time in the pass of each metric, less the pauses in which clang's trace buffer grew. */
+const PASS_TIMES = `(
+  SELECT unit, symbol, metric, sum(us) AS pass_us FROM (
+    SELECT unit, function_id, metric, total_us AS us FROM stored.pass_totals JOIN ${TIMED_AS} USING (name)
+    UNION ALL
+    SELECT unit, pass.function_id, metric, -stall.dur_us
+    FROM (FROM stored.spans JOIN ${TIMED_AS} USING (name)) pass
+    JOIN (FROM stored.spans WHERE name = '${STALL_EVENT}') stall USING (unit, thread)
+    WHERE stall.start_us >= pass.start_us AND stall.start_us + stall.dur_us <= pass.start_us + pass.dur_us)
+  JOIN stored.functions USING (unit, function_id) GROUP BY ALL)`;
+
+const SIZES = `(SELECT unit, symbol, value AS size FROM stored.stats WHERE name = 'code.instructions')`;
+
+export const hotspots: DefineTable = ({ manifest }, { metric, unit, symbol, worstOfEachFile }) => {
+  // At a coarser granularity a function's short runs are in no one's time.
+  const isTimed = manifest.options.granularityUs === 0;
+  const labels = Object.fromEntries(METRICS.map(([name, { label }]) => [name, label]));
+  return {
+    columns: [
+      {
+        key: 'rank',
+        label: 'Rank',
+        kind: 'count',
+        description: 'Counts rank within one metric, since each counts a different loop.',
+      },
+      FUNCTION_COLUMN,
+      FILE_COLUMN,
+      { key: 'metric_label', label: 'Analysis', kind: 'text' },
+      { key: 'pass', label: 'Pass', kind: 'word' },
+      { key: 'count', label: 'Iterations', kind: 'count' },
+      {
+        key: 'times_median',
+        label: 'Of median',
+        kind: 'ratio',
+        origin: 'derived',
+        description: 'The count against the median of all functions that were examined.',
+      },
+      {
+        key: 'size',
+        label: 'Size',
+        kind: 'count',
+        description: "Machine instructions in the function's code.",
+        absence: 'The function has no code of its own: it was inlined everywhere, or no code was counted.',
+      },
+      {
+        key: 'pass_us',
+        label: 'Time in pass',
+        kind: 'us',
+        origin: 'reported',
+        description: 'In the timed compile, with the analyses that the pass ran.',
+        absence: isTimed
+          ? (reasons(manifest, ({ topic }) => topic === 'functions') ??
+            'The timed compile did not run this pass on the function.')
+          : 'Record at granularity 0 for the time of each function.',
+      },
+      SOURCE_COLUMN,
+      { key: 'metric', label: 'Metric', kind: 'text' },
+      { key: 'origin', label: 'Origin', kind: 'word' },
+    ],
+    sql: `
+      SELECT ranked.*, file, size, source, CASE WHEN ${isTimed} THEN pass_us END AS pass_us,
+        coalesce(${labelled('metric', labels)}, metric) AS metric_label
+      FROM (
+        SELECT *, rank() OVER (PARTITION BY metric ORDER BY count DESC) AS rank,
+          median(count) OVER (PARTITION BY metric) AS median, count / nullif(median, 0) AS times_median
+        FROM iterations WHERE $metric IN ('', metric)
+        QUALIFY ${worstOfEachFile ? 'row_number() OVER (PARTITION BY metric, unit ORDER BY count DESC, symbol) = 1' : 'true'}) ranked
+      JOIN ${UNIT_NAMES} USING (unit) LEFT JOIN ${SIZES} USING (unit, symbol)
+      LEFT JOIN ${SOURCE_LINES} USING (unit, symbol) LEFT JOIN ${PASS_TIMES} USING (unit, symbol, metric)
+      WHERE $unit IN (-1, unit) AND $symbol IN ('', symbol)`,
+    parameters: { metric: metric ?? '', unit: unit ?? -1, symbol: symbol ?? '' },
+    sort: descending('times_median'),
+    identity: 'count DESC, metric, unit, symbol, function',
+    searched: ['function', 'symbol', 'file', 'source'],
+  };
+};

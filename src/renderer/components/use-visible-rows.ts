@@ -1,0 +1,44 @@
+import { computed, type ComputedRef, type Ref, ref, watch } from 'vue';
+import { useSize } from '../use-size';
+
+const OVERSCAN = 10;
+
+/** Chromium lays out nothing taller than 2^25 device pixels, which a million rows pass on a dense screen. */
+const MAX_HEIGHT = 6e6;
+
+interface RowPlace {
+  index: number;
+  start: number;
+}
+
+/** Where to draw the rows in view. Past the tallest box, a pixel of scrolling moves the rows by more than one. */
+export function placeRows(
+  count: number,
+  rowHeight: number,
+  scrollTop: number,
+  viewHeight: number,
+): { height: number; rows: RowPlace[] } {
+  const height = Math.min(count * rowHeight, MAX_HEIGHT);
+  const skipped = (count * rowHeight - height) * Math.min(1, scrollTop / Math.max(1, height - viewHeight));
+  const first = Math.max(0, Math.floor((scrollTop + skipped) / rowHeight) - OVERSCAN);
+  const end = Math.min(count, Math.ceil((scrollTop + skipped + viewHeight) / rowHeight) + OVERSCAN);
+  const rows = Array.from({ length: Math.max(0, end - first) }, (_, at) => ({
+    index: first + at,
+    start: Math.round((first + at) * rowHeight - skipped),
+  }));
+  return { height, rows };
+}
+
+export function useVisibleRows(
+  scroller: Readonly<Ref<HTMLElement | null>>,
+  count: () => number,
+  rowHeight: number,
+): { height: ComputedRef<number>; rows: ComputedRef<RowPlace[]> } {
+  const size = useSize(scroller);
+  const scrollTop = ref(0);
+  watch(scroller, (element) =>
+    element?.addEventListener('scroll', () => (scrollTop.value = element.scrollTop)),
+  );
+  const placed = computed(() => placeRows(count(), rowHeight, scrollTop.value, size.height));
+  return { height: computed(() => placed.value.height), rows: computed(() => placed.value.rows) };
+}

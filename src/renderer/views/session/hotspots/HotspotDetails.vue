@@ -1,0 +1,57 @@
+<script setup lang="ts">
+import { FileDown, Flame } from '@lucide/vue';
+import { computed, ref } from 'vue';
+import { describeMetric } from '../../../../shared/iteration-metrics';
+import { formatCount } from '../../../../shared/quantities';
+import type { Row } from '../../../../shared/tables';
+import { type Origin, ORIGIN_MEANINGS } from '../../../../shared/vocabulary';
+import { useNavigation } from '../../../stores/navigation';
+import ReproducerDialog from './ReproducerDialog.vue';
+
+const props = defineProps<{ session: string; row: Row }>();
+
+const navigation = useNavigation();
+const isExporting = ref(false);
+const hotspot = computed(() => ({
+  unit: Number(props.row.unit),
+  symbol: String(props.row.symbol),
+  metric: String(props.row.metric),
+}));
+</script>
+
+<template>
+  <section class="card row" aria-label="Selected hotspot">
+    <div class="grow">
+      <p class="row">
+        <strong class="mono clip" :title="String(row.function)">{{ row.function }}</strong>
+        <span class="badge" :title="ORIGIN_MEANINGS[row.origin as Origin]">{{ row.origin }}</span>
+        <span class="muted clip facts"
+          >{{ formatCount(Number(row.count)) }} against a median of {{ formatCount(Number(row.median)) }}, in
+          {{ row.file }}</span
+        >
+      </p>
+      <p class="muted meaning">{{ describeMetric(hotspot.metric).description }}</p>
+    </div>
+    <button class="button" @click="navigation.show({ view: 'flame', unit: hotspot.unit })">
+      <Flame /> Show flame
+    </button>
+    <button class="button primary" :disabled="row.symbol === null" @click="isExporting = true">
+      <FileDown /> Export reproducer
+    </button>
+    <ReproducerDialog v-if="isExporting" :session="session" :hotspot="hotspot" @close="isExporting = false" />
+  </section>
+</template>
+
+<style scoped>
+section {
+  flex: none;
+  padding: 9px 12px 9px 14px;
+}
+.facts {
+  flex: none;
+  max-width: 60%;
+}
+.meaning {
+  font-size: 12px;
+}
+</style>

@@ -1,0 +1,145 @@
+<script setup lang="ts">
+import { computed, ref, shallowRef, watch } from 'vue';
+import { ITERATION_METRICS } from '../../../../shared/iteration-metrics';
+import { formatCount, plural } from '../../../../shared/quantities';
+import type { GrowthPlot } from '../../../../shared/results';
+import type { Row } from '../../../../shared/tables';
+import DataTable from '../../../components/DataTable.vue';
+import NoteList from '../../../components/NoteList.vue';
+import { useNavigation } from '../../../stores/navigation';
+import { useRequest } from '../../../use-request';
+import { call } from '../../../workbench';
+import DeepenBar from '../DeepenBar.vue';
+import { coverageText, type ViewProps } from '../view-props';
+import GrowthCard from './GrowthCard.vue';
+import HotspotDetails from './HotspotDetails.vue';
+import MetricHistogram from './MetricHistogram.vue';
+
+const props = defineProps<ViewProps>();
+
+const navigation = useNavigation();
+const filter = ref('');
+const worstOfEachFile = ref(false);
+const metrics = computed(() =>
+  Object.keys(ITERATION_METRICS).filter((name) =>
+    props.summary.iterationMetrics.some(({ metric }) => metric === name),
+  ),
+);
+const metric = computed(() => metrics.value.find((name) => name === navigation.place.tab));
+const query = computed(() => ({
+  session: props.session,
+  table: 'hotspots' as const,
+  filter: filter.value,
+  metric: metric.value,
+  worstOfEachFile: worstOfEachFile.value,
+}));
+
+const picked = shallowRef<Row | null>(null);
+const { data: top } = useRequest('table', () => ({ ...query.value, offset: 0, limit: 1 }));
+const selected = computed(() => picked.value ?? top.value?.rows[0]);
+const plotted = computed(() => String(selected.value?.metric ?? metric.value ?? metrics.value[0]));
+watch([metric, filter], () => (picked.value = null));
+
+const isSame = (a: Row, b: Row | undefined): boolean =>
+  ['unit', 'symbol', 'metric'].every((key) => a[key] === b?.[key]);
+
+async function pickPoint({ unit, symbol }: GrowthPlot['points'][number]): Promise<void> {
+  const point = { unit, symbol, metric: plotted.value };
+  const { rows } = await call('table', {
+    session: props.session,
+    table: 'hotspots',
+    ...point,
+    offset: 0,
+    limit: 1,
+  });
+  picked.value = rows[0] ?? null;
+}
+
+const newGvn = computed(() => props.summary.steps.find(({ step }) => step === 'iterations'));
+const uncounted = computed(() => coverageText(props.summary, 'counters'));
+const notes = computed(() => props.summary.manifest.notes.filter(({ step, files }) => !step || files));
+</script>
+
+<template>
+  <div class="hotspots">
+    <div class="row">
+      <h2 class="grow clip">Functions on which an analysis needed most rounds</h2>
+      <button v-if="metric" class="link" @click="navigation.show({ tab: '' })">Show every analysis</button>
+      <label class="row worst"><input v-model="worstOfEachFile" type="checkbox" /> Worst of each file</label>
+      <input v-model="filter" type="search" placeholder="Filter" aria-label="Filter" />
+    </div>
+    <DeepenBar
+      v-if="newGvn"
+      :session="session"
+      :action="newGvn.done < newGvn.files ? 'Examine the rest' : null"
+    >
+      NewGVN stood in for GVN, and examined
+      <strong>{{ formatCount(newGvn.done) }} of {{ plural(newGvn.files, 'file') }}</strong
+      >.
+    </DeepenBar>
+    <DeepenBar v-else-if="uncounted" :session="session" action="Examine the rest"
+      >Iteration counts were collected for {{ uncounted }}.</DeepenBar
+    >
+    <NoteList :notes="notes" :topics="['iterations']" />
+    <div v-if="metrics.length > 0" class="charts" :class="{ many: metrics.length > 2 }">
+      <div class="histograms" role="group" aria-label="Analyses">
+        <MetricHistogram
+          v-for="name in metrics"
+          :key="name"
+          :session="session"
+          :metric="name"
+          :is-chosen="name === metric"
+          @click="navigation.show({ tab: name === metric ? '' : name })"
+        />
+      </div>
+      <GrowthCard :session="session" :metric="plotted" @pick="pickPoint" />
+    </div>
+    <DataTable
+      class="grow"
+      label="Hotspots"
+      :hidden="['rank', 'file', 'metric', 'origin']"
+      :query="query"
+      :empty-title="
+        summary.manifest.state === 'recording'
+          ? 'Iteration counts follow the timed compiles'
+          : 'No iteration counts were collected'
+      "
+      open-hint="Click a histogram for one analysis, and a row for its details"
+      :is-selected="(row) => isSame(row, selected)"
+      @open="picked = $event"
+    />
+    <HotspotDetails v-if="selected" :session="session" :row="selected" />
+  </div>
+</template>
+
+<style scoped>
+.hotspots {
+  gap: 10px;
+}
+.worst {
+  flex: none;
+  gap: 6px;
+  margin: 0 6px;
+}
+.charts {
+  display: grid;
+  flex: none;
+  grid-template: minmax(0, 1fr) / minmax(0, 2fr) minmax(0, 3fr);
+  gap: 10px;
+  height: clamp(170px, 28vh, 320px);
+}
+.charts.many {
+  grid-template-columns: minmax(0, 3fr) minmax(0, 2fr);
+}
+.histograms {
+  display: grid;
+  grid-auto-rows: minmax(0, 1fr);
+  grid-template-columns: minmax(0, 1fr);
+  gap: 10px;
+}
+.many .histograms {
+  grid-auto-columns: minmax(0, 1fr);
+  grid-auto-flow: column;
+  grid-template-rows: repeat(2, minmax(0, 1fr));
+}
+</style>
