@@ -34,7 +34,7 @@ export const ITERATION_METRICS = {
     'The most visits that value numbering paid to any one block of the function.',
   ),
   'RPO iterations': gcc(
-    'Value numbering, mean',
+    'Mean VN visits',
     "Value numbering's mean visits to a block. gcc prints it in tenths, so its 28 is 2.8 here.",
   ),
   'compute_antic iterations': gcc(

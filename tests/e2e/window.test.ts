@@ -1,21 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect as expectPage } from '@playwright/test';
 import { expect, vi } from 'vitest';
 import { passlight } from '../support/cli';
+import { firstRow, inWindow, sees, UNTIL_RECORDED, WINDOW } from '../support/e2e';
 import { fingerprint, makeProject, newFolder, SAMPLE, STORED_SESSION } from '../support/folders';
 import { isAlive, makeHangingProject } from '../support/hanging-project';
 import { storeSession, unitRow } from '../support/sessions';
-import { electronBinary, testWith } from '../support/tools';
-import { withWindow } from '../support/window';
-
-const WINDOW = ['electron', 'Xvfb'];
-const sees = expectPage.configure({ timeout: 30_000 });
-const UNTIL_RECORDED = { timeout: 240_000 };
-
-const inWindow = (options, work) =>
-  withWindow({ electron: electronBinary(), home: newFolder(), ...options }, work);
-const firstRow = (page) => page.getByRole('rowgroup').getByRole('row').first();
+import { testWith } from '../support/tools';
 
 testWith(
   WINDOW,
@@ -55,24 +46,22 @@ testWith(
       await button('Statistics').click();
       await button('Frame bytes').click();
       await sees(firstRow(page)).toContainText(/loudest_bin.*64\.0 KiB/);
-      await sees(firstRow(page).getByRole('cell').last()).toHaveAttribute(
-        'title',
-        /wasm32 has no register allocator/,
-      );
+      await sees(firstRow(page).getByRole('cell').nth(5)).toHaveAttribute('title', /wasm32 has no registers/);
       await button('Function').click();
       await sees(firstRow(page)).toContainText('drain_delay');
       await button('Total').click();
       await page.getByLabel('Filter').fill('NumGVNMaxIterations');
-      await sees(firstRow(page)).toContainText(/NumGVNMaxIterations\s*32\s*max/);
-      await firstRow(page).click();
+      await sees(firstRow(page)).toContainText(/NumGVNMaxIterations\s*32/);
+      await sees(firstRow(page).getByRole('combobox')).toHaveValue('max');
+      await firstRow(page).getByRole('cell').first().click();
       await sees(firstRow(page)).toContainText(/delay_line\.c\s*32/);
 
       await button('Hotspots').click();
       await sees(firstRow(page).getByRole('cell')).toContainText([
-        '1',
         'drain_delay',
-        'src/delay_line.c',
+        'NewGVN',
         '32',
+        /src\/delay_line\.c:\d+/,
       ]);
 
       await button('Memory').click();

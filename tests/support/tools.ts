@@ -6,6 +6,12 @@ import which from 'which';
 
 export const find = (name) => which.sync(name, { nothrow: true });
 
+/** A compiler that is missing has the version in its name. */
+export const majorOf = (name) =>
+  Number.parseInt(
+    find(name) ? execFileSync(name, ['-dumpversion'], { encoding: 'utf8' }) : name.split('-').at(-1),
+  );
+
 function installedVersions(pattern, oldest) {
   const folders = process.env.PATH.split(delimiter).filter((folder) => existsSync(folder));
   const names = new Set(
@@ -13,7 +19,7 @@ function installedVersions(pattern, oldest) {
   );
   const versions = new Map();
   for (const name of [...names].sort()) {
-    const major = Number.parseInt(execFileSync(name, ['-dumpversion'], { encoding: 'utf8' }));
+    const major = majorOf(name);
     if (major >= oldest && !versions.has(major)) versions.set(major, name);
   }
   return [...versions.values()];

@@ -5,7 +5,7 @@ import { matchingRows } from './tables';
 const MAX_POINTS = 2000;
 
 /** Shorter times than this vary too much from run to run to single a function out. */
-const OUTLIER = { timesExpected: 3, leastUs: 1000 };
+const OUTLIER = { timesExpected: 3, leastUs: 1000, timesMedian: 5 };
 
 /**
  * A metric's functions by size and by time in its pass, or by count where the compiler times no function.
@@ -28,7 +28,9 @@ export async function growthPlot(reader: SessionReader, metric: string): Promise
   const excess = expected
     ? `pass_us / (${expected.fixedUs} + ${expected.usPerInstruction} * size)`
     : 'times_median';
-  const isOutlier = `${excess} >= ${OUTLIER.timesExpected} AND ${expected ? `pass_us >= ${OUTLIER.leastUs}` : 'true'}`;
+  const isOutlier = expected
+    ? `${excess} >= ${OUTLIER.timesExpected} AND pass_us >= ${OUTLIER.leastUs}`
+    : `${excess} >= ${OUTLIER.timesMedian}`;
 
   // Outliers come first. The rest are a sample that does not change between calls.
   const points = await reader.all<GrowthPlot['points'][number] & { total: number }>(

@@ -15,10 +15,14 @@ function rangeText({ from, below }: Distribution['bins'][number], isWhole: boole
 export function histogramChart(
   { bins, isWhole }: Distribution,
   noun: string,
+  labelsThatFit: number,
   palette: Palette,
 ): EChartsOption {
+  // Above narrow bars only one digit fits, and a number that is cut reads as another.
+  const countLabel = (count: number): string =>
+    count > 0 && (count < 10 || bins.length <= labelsThatFit) ? compact.format(count) : '';
   return {
-    grid: { ...PLOT_AREA, left: 0, right: 0, top: 14 },
+    grid: { ...PLOT_AREA, left: 6, right: 6, top: 14 },
     xAxis: {
       type: 'category',
       data: bins.map(({ from }) => compact.format(from)),
@@ -53,7 +57,7 @@ export function histogramChart(
         distance: 2,
         fontSize: 10,
         color: palette.muted,
-        formatter: ({ dataIndex }) => (bins[dataIndex]?.count ? compact.format(bins[dataIndex].count) : ''),
+        formatter: ({ dataIndex }) => countLabel(bins[dataIndex]?.count ?? 0),
       },
     },
   };

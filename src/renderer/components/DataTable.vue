@@ -69,11 +69,13 @@ async function copy(): Promise<void> {
 function widthOf(column: Column, index: number): string {
   if (column.kind === 'code')
     return columns.value.findIndex(({ kind }) => kind === 'code') === index
-      ? 'minmax(230px, 5fr)'
-      : 'minmax(130px, 2fr)';
+      ? 'minmax(210px, 5fr)'
+      : column.key === 'source'
+        ? 'minmax(170px, 3fr)'
+        : 'minmax(130px, 2fr)';
   return column.kind === 'text'
     ? '160px'
-    : `${Math.min(330, Math.max(column.key === 'rank' ? 70 : column.kind === 'word' ? 108 : 92, column.label.length * 7 + 38))}px`;
+    : `${Math.min(330, Math.max(column.key === 'rank' ? 70 : column.kind === 'word' ? 108 : 84, column.label.length * 6.5 + 34))}px`;
 }
 const grid = computed(() => ({ gridTemplateColumns: columns.value.map(widthOf).join(' ') }));
 
@@ -163,7 +165,7 @@ function barOf(row: Row, column: Column): Record<string, string> | undefined {
               class="clip"
               :class="{
                 mono: column.kind === 'code',
-                path: column.key === 'file',
+                path: column.key === 'file' || column.key === 'source',
                 'numeric number': quantityOf(column),
                 muted: row[column.key] === null,
                 failed: row[column.key] === 'failed' && column.key === 'status',

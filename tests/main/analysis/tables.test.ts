@@ -54,8 +54,8 @@ test('a filter, a sort key and a counter are text, never SQL', async () => {
   ]);
   expect((await page({ table: 'functions', filter: text })).rowCount).toBe(0);
   expect(
-    await page({ table: 'fileStats', counter: text, sort: { key: text, descending: true } }),
-  ).toMatchObject({ rowCount: 2, sort: { key: 'chosen' } });
+    await page({ table: 'fileStats', counters: [text, 'code.fills'], sort: { key: text, descending: true } }),
+  ).toMatchObject({ rowCount: 2, sort: { key: 'code.fills' } });
 });
 
 test('one file compiled twice gives two rows that can be told apart', async () => {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readFrameSizes } from '../../../src/main/formats/gcc-callgraph';
-import { readPassHistograms } from '../../../src/main/formats/gcc-pass-dump';
+import { readCallGraph } from '../../../src/main/formats/gcc-callgraph';
+
 import { readGccTimeReport } from '../../../src/main/formats/gcc-time-report';
 import { splitLines } from '../../../src/main/formats/lines';
 import { readRemarks } from '../../../src/main/formats/llvm-remarks';
@@ -68,20 +68,9 @@ test("gcc's call graph gives the frames of defined functions by symbol", () => {
   const graph = String.raw`node: { title: "/a:b/x.cc:_ZL2stii.constprop.0" label: "int st(int, int)\nx.cc:5:38\n16 bytes (dynamic)" }
 node: { title: "_Z3geti" label: "int get(int)\nx.cc:1:5" shape : ellipse }
 node: { title: "*renamed" label: "f\nx.cc:2:5\n32 bytes (static)" }`;
-  expect([...readFrameSizes(lines(graph))]).toEqual([
-    { symbol: '_ZL2stii.constprop.0', frameBytes: 16 },
-    { symbol: 'renamed', frameBytes: 32 },
-  ]);
-});
-
-test("a pass's dump gives histogram values, not how often they occur", () => {
-  const dump = `;; Function operator() (_ZN1AclEv, funcdef_no=0, decl_uid=1)
-Pass statistics of "fre": ----------------
-RPO blocks visited: 6
-RPO block visited times == 13: 2
-  if (a_1 == 4)`;
-  expect([...readPassHistograms(lines(dump))]).toEqual([
-    { symbol: '_ZN1AclEv', pass: 'fre', counter: 'RPO block visited times', value: 13 },
+  expect([...readCallGraph(lines(graph))]).toEqual([
+    { symbol: '_ZL2stii.constprop.0', frameBytes: 16, definedAt: { file: 'x.cc', line: 5 } },
+    { symbol: 'renamed', frameBytes: 32, definedAt: { file: 'x.cc', line: 2 } },
   ]);
 });
 
@@ -91,6 +80,7 @@ test("remarks keep quoted symbols, and an argument does not replace the remark's
   const remarks = [...readRemarks(lines(['f', "'it''s'", String.raw`"\x01gr\u00F8n"`].map(remark).join('')))];
   expect(remarks.map(({ symbol }) => symbol)).toEqual(['f', "it's", '\x01grøn']);
   expect(remarks[0].numbers.get('NumStackBytes')).toBe(136);
+  expect(remarks[0].position).toEqual({ file: 'a.c', line: 1, column: 0 });
 });
 
 test("LLVM's statistics keep repeated keys and leave timers out", () => {

@@ -80,7 +80,7 @@ testWith(
       await record(root, ['--compiler', compiler, '--collect', level, '--flags', '-O1', '-j', '2']);
       const lines = readFileSync(log, 'utf8')
         .split('\n')
-        .filter((line) => line.includes('unit.o'));
+        .filter((line) => /unit\.o(ut)?$/.test(line));
       return lines.map((line) =>
         [/-ftime-trace/.test(line) && 'timers', /-opt-record/.test(line) && 'remarks'].filter(Boolean).join(),
       );

@@ -43,6 +43,8 @@ test.each(
     iterations: 'unit function symbol pass metric count origin',
     memory: 'unit at_us rss_bytes',
     compiler_functions: 'unit name self_cost total_cost cost_unit',
+    definitions: 'unit symbol file line',
+    steps: 'unit step outcome message',
   }),
 )('the public view %s keeps its columns', async (view, columns) => {
   const names = (await rows(`DESCRIBE ${view}`)).map(({ column_name }) => column_name);
@@ -50,7 +52,7 @@ test.each(
 });
 
 test.each([
-  [{ formatVersion: 2 }, 'saved by a newer Passlight'],
+  [{ formatVersion: 3 }, 'saved by a newer Passlight'],
   [{ state: 'odd' }, /damaged[^]*state/],
   [{ tables: { units: ['../elsewhere.parquet'] } }, /damaged[^]*tables/],
 ])('a manifest with %j is refused with the cause', async (change, cause) => {

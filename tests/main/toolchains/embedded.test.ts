@@ -47,7 +47,7 @@ test('is the default with no compiler installed, and says that it targets wasm32
 
 test('names the function that sets NumGVNMaxIterations', async () => {
   const { pairs, rows } = await recorded();
-  expect(await pairs('SELECT function, count FROM iterations')).toMatchObject({
+  expect(await pairs("SELECT function, count FROM iterations WHERE pass = 'NewGVN'")).toMatchObject({
     plain: 1,
     one_loop: 3,
     nest: 7,
@@ -86,8 +86,10 @@ test('gives a timeline, memory and frames, and no spills', async () => {
     ),
   ).toEqual([{ sound: true }]);
   expect(
-    await pairs("SELECT name, value FROM stats WHERE function = 'big' AND name <> 'code.instructions'"),
-  ).toEqual({ 'code.frame_bytes': 4096 });
+    await pairs(
+      "SELECT name, value FROM stats WHERE function = 'big' AND name <> 'code.instructions' AND name NOT LIKE 'opt.%'",
+    ),
+  ).toEqual({ 'code.frame_bytes': 4096, 'frame.pointer_kind.none': 1 });
 });
 
 test('the stated version and target are those of the package', async () => {

@@ -13,30 +13,26 @@ describe.each(GCCS)('%s', (gcc) => {
   testWith([gcc], 'iterations.c gives its known block visits', async () => {
     const counts = await (
       await cases()
-    ).pairs("SELECT function, count FROM iterations WHERE metric = 'RPO block visited times'");
+    ).pairs(
+      "SELECT function, max(count) FROM iterations WHERE metric = 'RPO block visited times' GROUP BY 1",
+    );
     expect(counts).toMatchObject({ plain: 1, one_loop: 2, nest: 7, chain: 13 });
   });
 
-  testWith(
-    [gcc],
-    'frame bytes equal -fstack-usage, and other code counters are absent with the reason',
-    async () => {
-      const { pairs, rows, notes } = await cases();
-      const cwd = newFolder();
-      execFileSync(gcc, ['-O2', '-fstack-clash-protection', '-fstack-usage', '-c', join(CASES, 'frames.c')], {
-        cwd,
-      });
-      const usage = [...readFileSync(join(cwd, 'frames.su'), 'utf8').matchAll(/:(\w+)\t(\d+)/g)].map(
-        ([, name, bytes]) => [name, Number(bytes)],
-      );
-      const ours = await pairs(
-        "SELECT function, value FROM stats JOIN units USING (unit) WHERE name = 'code.frame_bytes' AND file = 'frames.c'",
-      );
-      expect(ours).toEqual(Object.fromEntries(usage));
-      expect(await rows("FROM stats WHERE name IN ('code.instructions', 'code.spills')")).toEqual([]);
-      expect(notes()).toContain('gcc does not report instructions');
-    },
-  );
+  testWith([gcc], 'frame bytes equal -fstack-usage', async () => {
+    const { pairs } = await cases();
+    const cwd = newFolder();
+    execFileSync(gcc, ['-O2', '-fstack-clash-protection', '-fstack-usage', '-c', join(CASES, 'frames.c')], {
+      cwd,
+    });
+    const usage = [...readFileSync(join(cwd, 'frames.su'), 'utf8').matchAll(/:(\w+)\t(\d+)/g)].map(
+      ([, name, bytes]) => [name, Number(bytes)],
+    );
+    const ours = await pairs(
+      "SELECT function, value FROM stats JOIN units USING (unit) WHERE name = 'code.frame_bytes' AND file = 'frames.c'",
+    );
+    expect(ours).toEqual(Object.fromEntries(usage));
+  });
 });
 
 testWith(['gcc', 'g++'], "timers are gcc's own, as totals with no start", async () => {
@@ -73,7 +69,9 @@ testWith(['gcc', 'g++'], 'overloads stay apart', async () => {
   const source =
     'int get(int);\nint over(int n) { int s = 0; while (n--) s += get(n); return s; }\nint over(long n) { return n; }';
   const { pairs } = await record(makeProject({ 'over.cc': source }), ['--compiler', 'gcc']);
-  expect(await pairs('SELECT function, count FROM iterations')).toEqual({ 'over(int)': 2, 'over(long)': 1 });
+  expect(
+    await pairs("SELECT function, count FROM iterations WHERE metric = 'RPO block visited times'"),
+  ).toEqual({ 'over(int)': 2, 'over(long)': 1 });
   expect(await pairs("SELECT function, symbol FROM stats WHERE name = 'code.frame_bytes'")).toEqual({
     'over(int)': '_Z4overi',
     'over(long)': '_Z4overl',

@@ -94,6 +94,7 @@ export function storeCodeCounters(
   // The allocator says nothing of a function that does not spill.
   if (hasSpillRemarks) remarks.store(rows, SPILL_COUNTERS, symbols, 'reported');
 
+  if (symbols.length === 0) rows.addCounter(`${POINTER_KIND_PREFIX}none`, null, 0, 'reported');
   for (const symbol of symbols) {
     const attributes = attributesOf(symbol);
     const policy = attributes?.get('frame-pointer') ?? 'none';

@@ -71,6 +71,8 @@ export function readLog(
   attribution.finish();
   messages.finish();
 
+  // A file in which nothing happened must still count as covered.
+  if (own.names().length === 0) rows.addCounter(`${GCC_PREFIX}fre.Eliminated`, null, 0, 'reported');
   for (const name of own.names()) {
     const subjects = own.subjects([name]);
     if (subjects.length > 1 || subjects[0] !== NO_FUNCTION) own.store(rows, [name], subjects, 'reported');

@@ -20,8 +20,8 @@ const chart = computed(() =>
 const caption = computed(() => {
   const { expected, points = [], total = 0 } = plot.value ?? {};
   const marked = expected
-    ? 'The line is linear growth; ◆ is 3× above it.'
-    : 'No function was timed; ◆ is 3× the median.';
+    ? 'The line is linear growth; ◆ is 3× that or more, and at least 1 ms.'
+    : 'No function was timed; ◆ is 5× the median or more.';
   return total > points.length
     ? `${marked} ${formatCount(points.length)} of ${formatCount(total)} shown.`
     : marked;

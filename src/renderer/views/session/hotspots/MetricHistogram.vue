@@ -17,16 +17,14 @@ const { data: spread } = useRequest('distribution', () => ({
   metric: props.metric,
   key: 'count',
 }));
-const chart = computed(() => spread.value && histogramChart(spread.value, 'function', appearance.palette));
+const chart = computed(() => spread.value && histogramChart(spread.value, 'function', 8, appearance.palette));
 </script>
 
 <template>
   <button class="card" :aria-pressed="isChosen" :aria-label="facts.label">
     <span class="row" :title="facts.description">
       <strong class="clip grow">{{ facts.label }}</strong>
-      <span v-if="spread" class="muted number" title="The median, and the most"
-        >{{ formatCount(spread.median) }} to {{ formatCount(spread.max) }}</span
-      >
+      <span v-if="spread" class="muted number">up to {{ formatCount(spread.max) }}</span>
     </span>
     <EChart v-if="chart" class="grow" :option="chart" :label="`Functions by count of ${facts.label}`" />
   </button>

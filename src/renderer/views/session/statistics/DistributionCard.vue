@@ -14,7 +14,9 @@ const props = defineProps<{ query: SessionQuery; column: Column; noun: string }>
 
 const appearance = useAppearance();
 const { data: spread } = useRequest('distribution', () => ({ ...props.query, key: props.column.key }));
-const chart = computed(() => spread.value && histogramChart(spread.value, props.noun, appearance.palette));
+const chart = computed(
+  () => spread.value && histogramChart(spread.value, props.noun, 20, appearance.palette),
+);
 const figures = computed(() => {
   if (!spread.value) return {};
   const { median, p90, p99, max, zeros, count } = spread.value;

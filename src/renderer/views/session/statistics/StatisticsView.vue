@@ -150,7 +150,12 @@ function openRow(row: Row): void {
       @open="openCounter"
     />
     <template v-else>
-      <DistributionCard v-if="shownColumn" :query="query" :column="shownColumn" :noun="tab.noun" />
+      <DistributionCard
+        v-if="shownColumn && table !== 'folderStats'"
+        :query="query"
+        :column="shownColumn"
+        :noun="tab.noun"
+      />
       <DataTable
         :key="table"
         class="grow"
