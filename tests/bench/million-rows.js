@@ -1,4 +1,4 @@
-// Usage: node tests/bench/million-rows.js
+// Usage: node tests/bench/million-rows.js [ROWS]
 // Times the statistics table in the real window, on a million functions with eighteen counters each.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -14,7 +14,7 @@ const COUNTERS = Object.entries({
   opt: 'inlined devirtualized checks_removed simplified intrinsics invariants_moved selects',
 }).flatMap(([group, names]) => names.split(' ').map((name) => `${group}.${name}`));
 
-const session = await storeManyFunctions(1e6, COUNTERS);
+const session = await storeManyFunctions(Number(process.argv[2] ?? 1e6), COUNTERS);
 const home = mkdtempSync(join(tmpdir(), 'passlight-bench-'));
 await withWindow({ electron, home, open: session }, async ({ page, button }) => {
   const table = page.getByRole('table');
@@ -54,7 +54,7 @@ await withWindow({ electron, home, open: session }, async ({ page, button }) => 
   });
   await scrollTo(0);
   await page.waitForTimeout(500);
-  await timed('filter', () => page.getByLabel('Filter').fill('module_77'));
+  await timed('filter', () => page.getByLabel('Filter').fill('function_77'));
   console.log('Milliseconds:', figures);
 });
 for (const folder of [session, home]) rmSync(folder, { recursive: true });

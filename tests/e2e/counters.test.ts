@@ -49,7 +49,7 @@ testWith(
         .click();
       await button('Export reproducer').click();
       await button('Export').last().click();
-      await sees(page.getByRole('dialog')).toContainText('gave the same count: 7', UNTIL_RECORDED);
+      await sees(page.getByRole('dialog')).toContainText('gave the same count: 7');
       const folder = await page.getByRole('dialog').locator('pre').textContent();
       expect(execFileSync(join(folder, 'run.sh'), { encoding: 'utf8' })).toBe('7\n');
       await button('Close').click();

@@ -48,7 +48,7 @@ testWith(
       await sees(firstRow(page)).toContainText(/loudest_bin.*64\.0 KiB/);
       await sees(firstRow(page).getByRole('cell').nth(5)).toHaveAttribute('title', /wasm32 has no registers/);
       await button('Function').click();
-      await sees(firstRow(page)).toContainText('drain_delay');
+      await sees(firstRow(page)).toContainText('best_shift');
       await button('Total').click();
       await page.getByLabel('Filter').fill('NumGVNMaxIterations');
       await sees(firstRow(page)).toContainText(/NumGVNMaxIterations\s*32/);

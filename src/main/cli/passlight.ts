@@ -13,7 +13,8 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 
 const workbench = new Workbench();
 try {
-  await createProgram(workbench).parseAsync();
+  // Left to guess, commander takes Electron running as Node for a packaged app.
+  await createProgram(workbench).parseAsync(process.argv, { from: 'node' });
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.unusable;
   else {

@@ -1,5 +1,5 @@
 import { cpSync, truncateSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { describeSession, readManifest } from '../../support/cli';
 import { newFolder, STORED_SESSION } from '../../support/folders';
@@ -29,6 +29,25 @@ test('a stored session of format 1 opens whole', async () => {
       wall_us: 222753,
       peak: 103317504,
     },
+  ]);
+});
+
+test('a stored session of format 2 opens whole, with its overridden rule', async () => {
+  const stored = describeSession(resolve('tests/fixtures/session-format-2'));
+  expect(
+    await stored.rows(`SELECT (SELECT count(*) FROM spans) AS spans, (SELECT count(*) FROM stats) AS stats,
+      (SELECT max(count) FROM iterations) AS rounds, (SELECT count(*) FROM definitions) AS definitions,
+      (SELECT count(*) FROM steps WHERE outcome = 'ok') AS steps, (SELECT count(*) FROM stored.inputs) AS inputs,
+      (SELECT value FROM stat_totals WHERE name = 'code.frame_bytes' AND merge = 'max') AS frame`),
+  ).toEqual([{ spans: 91, stats: 58, rounds: 32, definitions: 1, steps: 4, inputs: 28, frame: 152 }]);
+});
+
+test('the steps of a session of format 1 are told from its rows', async () => {
+  expect(await rows('SELECT DISTINCT step, outcome FROM steps ORDER BY step')).toEqual([
+    { step: 'counters', outcome: 'ok' },
+    { step: 'ir', outcome: 'waiting' },
+    { step: 'iterations', outcome: 'ok' },
+    { step: 'statistics', outcome: 'waiting' },
   ]);
 });
 
