@@ -1,2 +1,2 @@
-/* Compiled once by each clang that is found, to see whether its LLVM counts statistics. */
+/* Compiled by a clang before it records, to see whether its LLVM counts statistics. */
 int probe(int n) { return n + 1; }

@@ -211,7 +211,7 @@ export const CATALOGUE = {
     ...counter('Arena bytes', "Memory from the compiler's own allocator, for one file.", {
       clang: { lacks: 'clang reports no arena. The Memory view has its resident memory.' },
       gcc: reported(
-        'Bytes allocated from the collected heap, as -ftime-report rounds them. It is not a peak.',
+        'Bytes allocated from the collected heap, rounded where -ftime-report gives them. It is not a peak.',
       ),
       embedded: {
         origin: 'sampled',

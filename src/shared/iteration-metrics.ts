@@ -2,15 +2,12 @@ export interface IterationMetricFacts {
   label: string;
   family: 'gcc' | 'llvm';
   description: string;
-  /** The events of the timed compile that hold the pass's time on a function. */
-  timedAs: string[];
 }
 
 const gcc = (label: string, description: string): IterationMetricFacts => ({
   label,
   family: 'gcc',
   description,
-  timedAs: [],
 });
 
 /** The keys are the values of `iterations.metric`, which users' scripts rely on. */
@@ -20,14 +17,12 @@ export const ITERATION_METRICS = {
     family: 'llvm',
     description:
       "The sweeps that NewGVN needed to reach a fixed point. NewGVN stood in for GVN, which counts none. The time is GVN's, in your compile.",
-    timedAs: ['GVNPass', 'NewGVNPass'],
   },
   'inliner pipeline runs': {
     label: 'Inliner runs',
     family: 'llvm',
     description:
       'Runs in a row of the inliner and the passes after it, which repeat while calls become direct. 1 is no repeat.',
-    timedAs: ['DevirtSCCRepeatedPass'],
   },
   'RPO block visited times': gcc(
     'Value numbering',
@@ -54,4 +49,4 @@ export type IterationMetric = keyof typeof ITERATION_METRICS;
 export const describeMetric = (metric: string): IterationMetricFacts =>
   Object.hasOwn(ITERATION_METRICS, metric)
     ? ITERATION_METRICS[metric as IterationMetric]
-    : { label: metric, family: 'llvm', description: '', timedAs: [] };
+    : { label: metric, family: 'llvm', description: '' };

@@ -15,6 +15,8 @@ export const compilerSchema = z.object({
   path: z.string(),
   /** True for a clang whose LLVM was built with statistics. */
   countsStatistics: z.boolean().optional(),
+  /** The plugin that gave a gcc its timeline. */
+  timelinePlugin: z.string().optional(),
 });
 export type Compiler = z.infer<typeof compilerSchema>;
 
@@ -74,8 +76,11 @@ export type Manifest = z.infer<typeof manifestSchema>;
 export type SessionState = Manifest['state'];
 
 export const usesGcc = ({ compilers }: Manifest): boolean => compilers.some(({ family }) => family === 'gcc');
-export const usesLlvm = ({ compilers }: Manifest): boolean =>
-  compilers.some(({ family }) => family !== 'gcc');
+
+const givesTimeline = ({ family, timelinePlugin }: Compiler): boolean =>
+  family !== 'gcc' || timelinePlugin !== undefined;
+export const hasTimelines = ({ compilers }: Manifest): boolean => compilers.some(givesTimeline);
+export const hasTimeReports = ({ compilers }: Manifest): boolean => !compilers.every(givesTimeline);
 
 /** The notes that apply, as one text, to say why a value is absent. */
 export const reasons = ({ notes }: Manifest, applies: (note: Note) => boolean): string | undefined =>

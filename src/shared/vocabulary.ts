@@ -14,6 +14,9 @@ export const CATEGORY_LABELS: Record<Category, string> = {
 /** The event that stands for a pause in which clang's trace buffer grew. */
 export const STALL_EVENT = 'Trace buffer growth';
 
+/** These interrupt whichever pass is running, and are no part of its work. */
+export const PAUSE_EVENTS = [STALL_EVENT, 'Garbage collection'];
+
 /** gcc's report does not part its optimiser from its back end, hence the joint phase. */
 export const PHASES = ['frontend', 'optimizer', 'backend', 'optimizer_and_backend'] as const;
 export type Phase = (typeof PHASES)[number];

@@ -44,7 +44,7 @@ function compilePlainly() {
   const units = JSON.parse(execFileSync(process.execPath, [bin, 'query', session, sql, '--json']));
   const before = cpuSeconds(process.pid).children;
   for (const { command } of units) {
-    const [program, ...args] = split(command).filter((word) => !word.startsWith('-ftime-'));
+    const [program, ...args] = split(command).filter((word) => !/^-f(time-|plugin)/.test(word));
     execFileSync(program, [...args.slice(0, -1), join(scratch, 'unit.o')], { stdio: 'ignore' });
   }
   return cpuSeconds(process.pid).children - before;

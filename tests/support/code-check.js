@@ -53,7 +53,7 @@ export async function checkCode(rows, folder, objdump = 'objdump') {
   for (const { unit, file, compiler, command } of units) {
     const differ = (text) => result.differences.push(`${file}: ${text}`);
     const ours = (name) => counters.filter((row) => row.unit === unit && row.name === name);
-    const [program, ...args] = split(command).filter((word) => !word.startsWith('-ftime-'));
+    const [program, ...args] = split(command).filter((word) => !/^-f(time-|plugin)/.test(word));
     // clang writes no such file for a unit without functions.
     writeFileSync(join(folder, 'unit.su'), '');
     run(program, [...args.slice(0, -1), join(folder, 'unit.o'), '-w', '-fstack-usage'], folder);

@@ -3,6 +3,7 @@ import { readChromeTrace } from '../../src/main/formats/chrome-trace';
 import { unpack } from '../../src/main/session/row-batch';
 import { addTimeline } from '../../src/main/session/timeline-rows';
 import { UnitRows } from '../../src/main/session/unit-rows';
+import { markProfilerStalls } from '../../src/main/toolchains/clang/profiler-stalls';
 import { buildTimeline } from '../../src/main/toolchains/clang/timeline';
 
 export const event = (name, ts, dur, detail) => ({
@@ -32,7 +33,9 @@ export function packTrace(events, { unit = 0, ...context } = {}) {
     wallUs: 1e9,
     granularityUs: 0,
   };
-  addTimeline(rows, buildTimeline(traceOf(events), { ...defaults, ...context }));
+  const trace = traceOf(events);
+  if (!context.granularityUs) markProfilerStalls(trace);
+  addTimeline(rows, buildTimeline(trace, { ...defaults, ...context }));
   return rows.pack(async (symbols) => symbols);
 }
 

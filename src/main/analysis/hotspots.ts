@@ -1,6 +1,6 @@
 import { ITERATION_METRICS } from '../../shared/iteration-metrics';
 import { reasons } from '../../shared/manifest';
-import { STALL_EVENT } from '../../shared/vocabulary';
+import { PAUSE_EVENTS } from '../../shared/vocabulary';
 import {
   type DefineTable,
   descending,
@@ -12,27 +12,31 @@ import {
   UNIT_NAMES,
 } from './table-definition';
 
-const METRICS = Object.entries(ITERATION_METRICS);
+/** The events of the timed compile that hold each pass's time. gcc's have the name of the pass. */
+const TIMED_AS = `(
+  FROM (VALUES ('NewGVN', 'GVNPass'), ('NewGVN', 'NewGVNPass'), ('Inliner', 'DevirtSCCRepeatedPass')) llvm(pass, name)
+  UNION SELECT pass, pass FROM stored.iterations)`;
 
-const TIMED_AS = `(VALUES ${METRICS.flatMap(([metric, { timedAs }]) => timedAs.map((name) => `('${metric}', '${name}')`)).join()}) timed(metric, name)`;
-
-/** Each function's time in the pass of each metric, less the pauses in which clang's trace buffer grew. */
+/** Each function's time in those passes, less the pauses that fell inside them. */
 const PASS_TIMES = `(
-  SELECT unit, symbol, metric, sum(us) AS pass_us FROM (
-    SELECT unit, function_id, metric, total_us AS us FROM stored.pass_totals JOIN ${TIMED_AS} USING (name)
+  SELECT unit, symbol, pass, sum(us) AS pass_us FROM (
+    SELECT unit, function_id, pass, total_us AS us FROM stored.pass_totals JOIN ${TIMED_AS} USING (name)
     UNION ALL
-    SELECT unit, pass.function_id, metric, -stall.dur_us
-    FROM (FROM stored.spans JOIN ${TIMED_AS} USING (name)) pass
-    JOIN (FROM stored.spans WHERE name = '${STALL_EVENT}') stall USING (unit, thread)
-    WHERE stall.start_us >= pass.start_us AND stall.start_us + stall.dur_us <= pass.start_us + pass.dur_us)
+    SELECT unit, run.function_id, pass, -pause.dur_us
+    FROM (FROM stored.spans JOIN ${TIMED_AS} USING (name)) run
+    JOIN (FROM stored.spans WHERE name IN ('${PAUSE_EVENTS.join("', '")}')) pause USING (unit, thread)
+    WHERE pause.start_us >= run.start_us AND pause.start_us + pause.dur_us <= run.start_us + run.dur_us)
   JOIN stored.functions USING (unit, function_id) GROUP BY ALL)`;
 
 const SIZES = `(SELECT unit, symbol, value AS size FROM stored.stats WHERE name = 'code.instructions')`;
 
 export const hotspots: DefineTable = ({ manifest }, { metric, unit, symbol, worstOfEachFile }) => {
   // At a coarser granularity a function's short runs are in no one's time.
-  const isTimed = manifest.options.granularityUs === 0;
-  const labels = Object.fromEntries(METRICS.map(([name, { label }]) => [name, label]));
+  const isTimed =
+    manifest.options.granularityUs === 0 || manifest.compilers.every(({ family }) => family === 'gcc');
+  const labels = Object.fromEntries(
+    Object.entries(ITERATION_METRICS).map(([name, { label }]) => [name, label]),
+  );
   return {
     columns: [
       {
@@ -65,7 +69,7 @@ export const hotspots: DefineTable = ({ manifest }, { metric, unit, symbol, wors
         label: 'Time in pass',
         kind: 'us',
         origin: 'reported',
-        description: 'In the timed compile, with the analyses that the pass ran.',
+        description: 'In the timed compile, over all runs of the pass, with the analyses that it ran.',
         absence: isTimed
           ? (reasons(manifest, ({ topic }) => topic === 'functions') ??
             'The timed compile did not run this pass on the function.')
@@ -84,7 +88,7 @@ export const hotspots: DefineTable = ({ manifest }, { metric, unit, symbol, wors
         FROM iterations WHERE $metric IN ('', metric)
         QUALIFY ${worstOfEachFile ? 'row_number() OVER (PARTITION BY metric, unit ORDER BY count DESC, symbol) = 1' : 'true'}) ranked
       JOIN ${UNIT_NAMES} USING (unit) LEFT JOIN ${SIZES} USING (unit, symbol)
-      LEFT JOIN ${SOURCE_LINES} USING (unit, symbol) LEFT JOIN ${PASS_TIMES} USING (unit, symbol, metric)
+      LEFT JOIN ${SOURCE_LINES} USING (unit, symbol) LEFT JOIN ${PASS_TIMES} USING (unit, symbol, pass)
       WHERE $unit IN (-1, unit) AND $symbol IN ('', symbol)`,
     parameters: { metric: metric ?? '', unit: unit ?? -1, symbol: symbol ?? '' },
     sort: descending('times_median'),

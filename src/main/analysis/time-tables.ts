@@ -1,4 +1,4 @@
-import { reasons, usesGcc, usesLlvm } from '../../shared/manifest';
+import { hasTimelines, hasTimeReports, reasons, usesGcc } from '../../shared/manifest';
 import type { Column } from '../../shared/tables';
 import { CATEGORY_LABELS, type Category, type Phase, PHASE_LABELS, PHASES } from '../../shared/vocabulary';
 import type { SessionReader } from '../session/session-reader';
@@ -24,14 +24,14 @@ const HEAP_COLUMN: Column = {
   kind: 'bytes',
   origin: 'reported',
   description:
-    "Bytes allocated from gcc's collected heap, summed over the files whose reports list the timer. It is not a peak.",
+    "Bytes allocated from gcc's collected heap, summed over the files that list it. It is not a peak.",
 };
 
 export const files: DefineTable = (reader) => {
   const phases = PHASES.filter(
     (phase) =>
       phase === 'frontend' ||
-      (phase === 'optimizer_and_backend' ? usesGcc(reader.manifest) : usesLlvm(reader.manifest)),
+      (phase === 'optimizer_and_backend' ? hasTimeReports(reader.manifest) : hasTimelines(reader.manifest)),
   );
   const absence =
     'The compile did not run to its end, or this machine cannot measure it: see passlight doctor.';
@@ -92,12 +92,12 @@ function timerTable(
   sortKey: string,
 ): ReturnType<DefineTable> {
   const absence = reasons(reader.manifest, ({ topic }) => topic === 'timers');
-  const llvmOnly = (column: Column): Column[] => (usesLlvm(reader.manifest) ? [column] : []);
+  const fromTimeline = (column: Column): Column[] => (hasTimelines(reader.manifest) ? [column] : []);
   return {
     columns: [
       { key: 'name', label, kind: 'code' },
       { key: 'kind', label: 'Kind', kind: 'word' },
-      ...(label === 'Pass' ? llvmOnly({ key: 'phase_label', label: 'Phase', kind: 'word' }) : []),
+      ...(label === 'Pass' ? fromTimeline({ key: 'phase_label', label: 'Phase', kind: 'word' }) : []),
       {
         key: 'self_us',
         label: 'Self time',
@@ -113,14 +113,14 @@ function timerTable(
         origin: 'derived',
         description: "Its self time as a part of all that the compiler's timers cover.",
       },
-      ...llvmOnly({
+      ...fromTimeline({
         key: 'total_us',
         label: 'Total time',
         kind: 'us',
         origin: 'reported',
         description: 'Time in it and in all that it ran. Recursion counts once.',
       }),
-      ...llvmOnly({ key: 'count', label: 'Runs', kind: 'count', origin: 'reported', absence }),
+      ...fromTimeline({ key: 'count', label: 'Runs', kind: 'count', origin: 'reported', absence }),
       ...(usesGcc(reader.manifest) ? [HEAP_COLUMN] : []),
       { key: 'files', label: 'Files', kind: 'count', origin: 'derived' },
     ],
@@ -143,7 +143,7 @@ export const frontend: DefineTable = (reader) =>
   timerTable(reader, 'Activity', ['frontend', 'template'], 'self_us');
 
 export const heap: DefineTable = (reader) =>
-  timerTable(reader, 'Timer', ['frontend', 'template', 'pass', 'analysis', 'other'], 'memory_bytes');
+  timerTable(reader, 'Timer', ['frontend', 'template', 'pass', 'analysis', 'group', 'other'], 'memory_bytes');
 
 export const functions: DefineTable = () => ({
   columns: [

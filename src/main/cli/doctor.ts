@@ -1,28 +1,41 @@
+import type { Compiler } from '../../shared/manifest';
 import { createProcessMeter } from '../platform/process-meter';
 import { findProgram } from '../platform/programs';
 import { dataFolder } from '../platform/user-folders';
 import { BUILD_SYSTEMS } from '../project/build-systems';
 import { isNative } from '../record/compiler-choice';
 import { grid } from '../report/text-grid';
+import { pluginPackage } from '../toolchains/gcc/plugin';
 import { TOOLCHAINS } from '../toolchains/registry';
 import type { Workbench } from '../workbench/workbench';
 import { print } from './terminal';
 
 const install = (name: string): string => `install it, on Debian with: apt install ${name}`;
 
+function remarkOn(compiler: Compiler): string {
+  if (compiler.family !== 'gcc') return compiler.countsStatistics ? 'built with statistics' : '';
+  return compiler.timelinePlugin
+    ? 'with a timeline'
+    : `for a timeline: apt install g++ ${pluginPackage(compiler)}`;
+}
+
 export async function doctor(workbench: Workbench): Promise<void> {
-  const compilers = await workbench.compilers();
+  const installed = await workbench.compilers();
+  const native = installed.filter(isNative).map(({ path }) => path);
+  const compilers = await Promise.all(
+    installed.map((compiler) => TOOLCHAINS[compiler.family].prepare(compiler, native)),
+  );
   const sections = Object.entries(TOOLCHAINS).map(([family, { reports, lacks, oldestMajorVersion }]) => {
     const found = compilers.filter((compiler) => compiler.family === family);
     const heading =
       found.length > 0
         ? grid(
-            found.map(({ label, target, path, countsStatistics }) => [
-              label,
-              target,
-              `--compiler ${path}`,
-              path === compilers[0]?.path ? '(default)' : '',
-              countsStatistics ? 'built with statistics' : '',
+            found.map((compiler) => [
+              compiler.label,
+              compiler.target,
+              `--compiler ${compiler.path}`,
+              compiler === compilers[0] ? '(default)' : '',
+              remarkOn(compiler),
             ]),
           )
         : `${family} ${oldestMajorVersion} or later was not found: ${install(family === 'gcc' ? 'g++' : family)}\n`;
@@ -30,7 +43,7 @@ export async function doctor(workbench: Workbench): Promise<void> {
     return heading + grid(facts);
   });
 
-  const meter = await createProcessMeter(compilers.filter(isNative).map(({ path }) => path));
+  const meter = await createProcessMeter(native);
   const tools = await Promise.all(
     Object.values(BUILD_SYSTEMS).map(async ({ name, program }) => [
       name,

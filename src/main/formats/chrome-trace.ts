@@ -12,6 +12,8 @@ export interface Trace {
   threadId: number[];
   startUs: number[];
   durUs: number[];
+  /** What each event allocated, less the events inside it. Empty if the trace does not say. */
+  bytes: number[];
   /** LLVM's `Total NAME` events, by NAME. They cover every event, whatever the granularity. */
   totals: Map<string, { count: number; us: number }>;
   /** The Unix time of the trace's zero. */
@@ -28,7 +30,7 @@ export function readChromeTrace(chunks: Iterable<Uint8Array>): Trace {
   }
 }
 
-const WORDS = ['name', 'ph', 'ts', 'dur', 'tid', 'args', 'detail', 'count', 'X', 'b', 'e'] as const;
+const WORDS = ['name', 'ph', 'ts', 'dur', 'tid', 'args', 'detail', 'count', 'bytes', 'X', 'b', 'e'] as const;
 
 class TraceReader {
   private readonly trace: Trace;
@@ -37,6 +39,7 @@ class TraceReader {
   private readonly open = new Map<number, { name: number; detail: number; startUs: number }[]>();
   private detail = NO_DETAIL;
   private count: number | null = null;
+  private bytes: number | null = null;
 
   constructor(private readonly scanner: JsonScanner) {
     this.words = Object.fromEntries(WORDS.map((word) => [word, scanner.idOf(word)])) as typeof this.words;
@@ -47,6 +50,7 @@ class TraceReader {
       threadId: [],
       startUs: [],
       durUs: [],
+      bytes: [],
       totals: new Map(),
       beginningOfTimeUs: null,
     };
@@ -78,7 +82,7 @@ class TraceReader {
     let timeUs = 0;
     let durUs = 0;
     this.detail = NO_DETAIL;
-    this.count = null;
+    this.count = this.bytes = null;
     for (let more = scanner.enter(OPEN_OBJECT, CLOSE_OBJECT); more; more = scanner.more(CLOSE_OBJECT)) {
       const key = scanner.key();
       if (key === words.name) name = scanner.string();
@@ -110,6 +114,7 @@ class TraceReader {
       const key = scanner.key();
       if (key === words.detail && scanner.peek() === QUOTE) this.detail = scanner.string();
       else if (key === words.count) this.count = scanner.number();
+      else if (key === words.bytes) this.bytes = scanner.number();
       else scanner.skipValue();
     }
   }
@@ -123,6 +128,7 @@ class TraceReader {
 
   private add(name: number, detail: number, threadId: number, startUs: number, durUs: number): void {
     const { trace } = this;
+    if (this.bytes !== null) trace.bytes[trace.name.length] = this.bytes;
     trace.name.push(name);
     trace.detail.push(detail);
     trace.threadId.push(threadId);

@@ -5,7 +5,7 @@ import { describeExit, type Execution } from '../platform/execution';
 import { resourcePath } from '../platform/installation';
 import type { ProcessMeter } from '../platform/process-meter';
 import type { WorkerPool } from '../platform/worker-pool';
-import { UNCACHED_ENV } from '../toolchains/discovery';
+import { UNCACHED_ENV } from '../toolchains/probe';
 import { TOOLCHAINS } from '../toolchains/registry';
 import { commandLine } from './command-line';
 import type { Driver } from './compiler-choice';
@@ -78,7 +78,7 @@ export class CompileRunner {
    * Every lane takes part, so that none is still loading LLVM while another is timed.
    */
   warmUp(driver: Driver, lanes: number): Promise<void> {
-    const flags = ['-O2', ...TOOLCHAINS.embedded.timerFlags(0)];
+    const flags = ['-O2', ...TOOLCHAINS.embedded.timerFlags(driver.compiler, 0, '')];
     const runs = Array.from({ length: Math.max(WARM_UP_RUNS, lanes) });
     return runOnLanes(runs, lanes, this.signal, () =>
       this.inFolder(async (folder) => {

@@ -33,13 +33,14 @@ export async function previewRecording(
     const options = [...command.options, ...extraOptions];
 
     const driver = command.driver === null || choice.replacement ? await choice.driverOf(command) : null;
-    const flags =
-      driver && 'compiler' in driver
-        ? [
-            ...projectFlags(driver, options),
-            ...TOOLCHAINS[driver.compiler.family].timerFlags(settings.granularityUs),
-          ]
-        : [...options.flat(), 'TIMER-FLAGS'];
+    const known = driver && 'compiler' in driver ? driver : null;
+    const toolchain = known && TOOLCHAINS[known.compiler.family];
+    // gcc's timer flags depend on whether its plugin can be built.
+    const timers =
+      known && toolchain && known.compiler.family !== 'gcc'
+        ? toolchain.timerFlags(known.compiler, settings.granularityUs, OBJECT)
+        : ['TIMER-FLAGS'];
+    const flags = [...(known ? projectFlags(known, options) : options.flat()), ...timers];
     const program = driver && 'program' in driver ? driver.program : (command.driver ?? '');
     return asTyped(
       command.env,

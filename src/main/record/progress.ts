@@ -1,5 +1,6 @@
 import type { Failure, LaneBar, RecordingStage, RecordingStatus } from '../../shared/results';
 import { epochUs } from '../platform/execution';
+import type { SessionWriter } from '../session/session-writer';
 
 const MAX_BARS = 1500;
 const MAX_FAILURES = 50;
@@ -54,6 +55,7 @@ export class Progress {
   private readonly bars: LaneBar[] = [];
   private readonly failures: Failure[] = [];
   private failureCount = 0;
+  private stepsEnded = 0;
   private stepsDone = 0;
 
   constructor(
@@ -78,8 +80,12 @@ export class Progress {
     for (const { unit, wallUs } of units) this.timedUs.set(unit, wallUs);
   }
 
-  /** Starts a step of the current stage, and gives the function that ends it. */
-  begin({ unit, file }: { unit: number; file: string }, lane: number): (status: LaneBar['status']) => void {
+  /** Starts a step of the current stage, and gives the function that ends it. It is done once `writer` has it on disk. */
+  begin(
+    { unit, file }: { unit: number; file: string },
+    lane: number,
+    writer?: SessionWriter,
+  ): (status: LaneBar['status']) => void {
     const key = `${this.stage} ${unit}`;
     const bar: LaneBar = { lane, file, unit, startUs: this.nowUs, wallUs: 0, status: 'running' };
     const step = this.pending.get(key);
@@ -92,8 +98,12 @@ export class Progress {
     return (status) => {
       Object.assign(bar, { status, wallUs: this.nowUs - bar.startUs });
       if (status === 'ok') this.timedUs.set(unit, bar.wallUs);
-      if (status !== 'cancelled') this.stepsDone++;
       this.pending.delete(key);
+      if (status === 'cancelled') return;
+      this.stepsEnded++;
+      const count = (): void => void this.stepsDone++;
+      if (writer) writer.whenWritten(count);
+      else count();
     };
   }
 
@@ -117,7 +127,7 @@ export class Progress {
       outcome: null,
       error: null,
       stepsDone,
-      stepsTotal: stepsDone + this.pending.size,
+      stepsTotal: this.stepsEnded + this.pending.size,
       elapsedUs: nowUs,
       remainingUs: estimateRemainingUs(this.pending.values(), this.timedUs, lanes, nowUs),
       lanes,

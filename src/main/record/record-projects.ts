@@ -14,6 +14,7 @@ import { PrecompiledHeaders } from './precompiled-headers';
 import type { Run } from './recording';
 import { runStages } from './stages';
 import { StepLedger } from './step-ledger';
+import { withPreparedCompilers } from './prepared-compilers';
 
 export interface RecordingRequest {
   projects: Project[];
@@ -31,7 +32,8 @@ const NO_METER =
 export async function recordProjects(request: RecordingRequest, run: Run): Promise<void> {
   const { projects, settings, installed, session, replace, mergeRules = {}, replayLimitUs } = request;
   const { progress, signal, scratch } = run;
-  const { units, notes } = await planRecording(projects, settings, installed, scratch, signal);
+  const plan = await planRecording(projects, settings, installed, scratch, signal);
+  const units = await withPreparedCompilers(plan.units, installed);
   progress.lanes = Math.min(settings.jobs, units.length);
 
   const manifest = { ...(await newManifest(projects, units, settings, progress.epochUs)), mergeRules };
@@ -52,7 +54,7 @@ export async function recordProjects(request: RecordingRequest, run: Run): Promi
   signal.throwIfAborted();
   const writer = await SessionWriter.create(session, manifest, replace);
   progress.session = session;
-  for (const text of notes) writer.note({ topic: 'project', text });
+  for (const text of plan.notes) writer.note({ topic: 'project', text });
   for (const { family } of manifest.compilers)
     for (const note of TOOLCHAINS[family].caveats) writer.note(note);
   if (native.length > 0 && !meter.measuresResources) writer.note({ topic: 'memory', text: NO_METER });

@@ -4,6 +4,7 @@ import { messageOf, UserError } from '../../shared/errors';
 import type { Compiler, Manifest } from '../../shared/manifest';
 import type { RecordSettings } from '../../shared/settings';
 import { createProcessMeter } from '../platform/process-meter';
+import { splitWords } from '../project/options';
 import { inspectProject } from '../project/project';
 import type { SessionReader } from '../session/session-reader';
 import { CompileRunner } from './compile-runner';
@@ -11,6 +12,7 @@ import { isNative } from './compiler-choice';
 import { dependencyFlags, type Input, Inputs } from './inputs';
 import { type PlannedUnit, planRecording } from './plan';
 import { isPrecompiledHeader, PrecompiledHeaders, usesHeader } from './precompiled-headers';
+import { withPreparedCompilers } from './prepared-compilers';
 import type { Workspace } from './recording';
 import { asInProject, timedJob } from './timed-compile';
 import { compileAgain, type CompileContext, type RunnableUnit, type TimedUnit } from './unit-steps';
@@ -38,8 +40,12 @@ export const recordedSettings = ({ options, compilers }: Manifest): RecordSettin
   compiler: options.compiler && (compilers[0]?.path ?? null),
 });
 
-const withoutScratch = (command: string): string =>
-  command.replace(/[^\s'"=]*\/passlight-\w{6}(\/(step-\w{6}|header-\d+))?/g, '');
+/** A command without what differs from run to run: its scratch folders, and how its timers were got. */
+const essenceOf = (command: string): string =>
+  splitWords(command, 'the command')
+    .filter((word) => !/^-ftime-|^-fplugin(=.*\/passlight\.so$|-arg-passlight-)/.test(word))
+    .map((word) => word.replace(/[^=]*\/passlight-\w{6}(\/(step-\w{6}|header-\d+))?(?=\/|$)/g, ''))
+    .join('\n');
 
 /** A session's projects, planned again so that its files can be compiled exactly as they were. */
 export class Revisit implements CompileContext {
@@ -69,7 +75,7 @@ export class Revisit implements CompileContext {
     );
     const { units } = await planRecording(projects, recordedSettings(manifest), installed, scratch, signal);
     const runner = new CompileRunner(await createProcessMeter([]), workers, scratch, signal);
-    return new Revisit(manifest, units, runner, inputs, scratch);
+    return new Revisit(manifest, await withPreparedCompilers(units, installed), runner, inputs, scratch);
   }
 
   /** Throws, with the cause, unless the compiler, the command and every file that it reads are as recorded. */
@@ -90,7 +96,7 @@ export class Revisit implements CompileContext {
     }
     await this.runner.inFolder(async (folder) => {
       const job = timedJob(this, unit, this.manifest.options, folder, join(folder, 'unit.o'));
-      if (withoutScratch(asInProject(unit, joinWords(job.command))) !== withoutScratch(stored.command))
+      if (essenceOf(asInProject(unit, joinWords(job.command))) !== essenceOf(stored.command))
         throw new UserError('Its compile command has changed since the recording.');
     });
     await this.checkInputs(unit);

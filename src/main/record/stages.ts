@@ -38,7 +38,7 @@ export async function runStages(units: readonly PlannedUnit[], context: StepCont
   progress.stage = 'timing';
   for (const group of [headers, sources]) {
     await runOnLanes(group, progress.lanes, context.runner.signal, async (unit, lane) => {
-      const end = progress.begin(unit, lane);
+      const end = progress.begin(unit, lane, context.writer);
       const result = await timeUnit(context, unit, lane);
       if (result.timed && group === sources) timed.push(result.timed);
       end(result.status);
@@ -77,7 +77,7 @@ export async function runFollowUps(
   for (const { stage, steps, chosen } of stages) {
     if (chosen.length > 0) progress.stage = stage;
     await runOnLanes(chosen, progress.lanes, runner.signal, async (unit, lane) => {
-      const end = progress.begin(unit, lane);
+      const end = progress.begin(unit, lane, context.writer);
       await followUp(context, unit, steps).finally(() =>
         end(runner.signal.aborted ? 'cancelled' : 'followUp'),
       );

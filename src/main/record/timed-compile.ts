@@ -50,7 +50,13 @@ export const timedJob = (
   folder: string,
   output: string,
 ): UnitJob =>
-  jobFor(context, unit, folder, output, TOOLCHAINS[unit.driver.compiler.family].timerFlags(granularityUs));
+  jobFor(
+    context,
+    unit,
+    folder,
+    output,
+    TOOLCHAINS[unit.driver.compiler.family].timerFlags(unit.driver.compiler, granularityUs, output),
+  );
 
 /** A configured project is compiled from a copy, which is gone by the time anyone reads the text. */
 export const asInProject = ({ sourceRoot, project }: PlannedUnit, text: string): string =>

@@ -8,6 +8,12 @@ export interface PackedTable {
   strings: string[];
 }
 
+function intern(strings: Map<string, number>, text: string): number {
+  let index = strings.get(text);
+  if (index === undefined) strings.set(text, (index = strings.size));
+  return index;
+}
+
 class TableDraft {
   readonly names: string[];
   readonly strings = new Map<string, number>();
@@ -23,15 +29,9 @@ class TableDraft {
     if (this.rowCount === this.columns[0]!.length) this.grow();
     for (let index = 0; index < this.names.length; index++) {
       const value = row[this.names[index]!] ?? NaN;
-      this.columns[index]![this.rowCount] = typeof value === 'string' ? this.intern(value) : value;
+      this.columns[index]![this.rowCount] = typeof value === 'string' ? intern(this.strings, value) : value;
     }
     this.rowCount++;
-  }
-
-  private intern(text: string): number {
-    let index = this.strings.get(text);
-    if (index === undefined) this.strings.set(text, (index = this.strings.size));
-    return index;
   }
 
   private grow(): void {
@@ -71,5 +71,31 @@ export function unpack<T extends StoredTable>(tables: readonly PackedTable[], ta
       return [name, Number.isNaN(value) ? null : type === 'VARCHAR' ? strings[value] : value];
     });
     return Object.fromEntries(cells) as StoredRow<T>;
+  });
+}
+
+/** One table for each kind among these, with their rows in order. */
+export function joinPacked(tables: readonly PackedTable[]): PackedTable[] {
+  return [...new Set(tables.map(({ table }) => table))].map((table) => {
+    const parts = tables.filter((part) => part.table === table);
+    const rowCount = parts.reduce((sum, part) => sum + part.rowCount, 0);
+    const strings = new Map<string, number>();
+    const indexes = parts.map((part) => part.strings.map((text) => intern(strings, text)));
+    const columns = columnsOf(table).map(([, type], at) => {
+      const column = new Float64Array(rowCount);
+      let row = 0;
+      parts.forEach((part, index) => {
+        const values = part.columns[at]!;
+        column.set(
+          type === 'VARCHAR'
+            ? values.map((value) => (Number.isNaN(value) ? NaN : indexes[index]![value]!))
+            : values,
+          row,
+        );
+        row += part.rowCount;
+      });
+      return column;
+    });
+    return { table, rowCount, columns, strings: [...strings.keys()] };
   });
 }

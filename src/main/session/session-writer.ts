@@ -11,9 +11,21 @@ import { createDatabase } from './database';
 import { isSession, readSettledManifest, writeManifest } from './manifest-file';
 import { isFormat1StepNote } from './migrations';
 import { joinParquet, writeParquet } from './parquet';
-import type { PackedTable } from './row-batch';
+import { joinPacked, type PackedTable } from './row-batch';
 
 const EXAMPLE_FILES_PER_NOTE = 3;
+
+/** A Parquet part costs about 10 ms however small it is, so a write for every file would rival the compiles. */
+const WRITE_INTERVAL_MS = 4000;
+const MAX_WAITING_ROWS = 500_000;
+
+type Tally = (units: Manifest['units']) => void;
+
+const noneWaiting = (): { tables: PackedTable[]; tallies: Tally[]; callbacks: (() => void)[] } => ({
+  tables: [],
+  tallies: [],
+  callbacks: [],
+});
 
 /** Refuses a destination that holds anything, unless that is a session and `replace` is set. */
 export async function checkDestination(folder: string, replace: boolean): Promise<void> {
@@ -28,12 +40,16 @@ export async function checkDestination(folder: string, replace: boolean): Promis
 }
 
 /**
- * Each commit writes new Parquet parts and then swaps in a manifest that lists them,
+ * Each write adds new Parquet parts and then swaps in a manifest that lists them,
  * so the session on disk is whole and readable at every moment.
  */
 export class SessionWriter {
   private partCount: number;
   private readonly queue = new SerialQueue();
+  private waiting = noneWaiting();
+  private timer: NodeJS.Timeout | undefined;
+  private writtenAtMs = -Infinity;
+  private failure: Error | null = null;
 
   private constructor(
     readonly folder: string,
@@ -98,20 +114,55 @@ export class SessionWriter {
     return this.commit(steps);
   }
 
-  /** `tally` updates the manifest's unit counts in the same step as the rows that they describe. */
-  commit(tables: readonly PackedTable[], tally?: (units: Manifest['units']) => void): Promise<void> {
+  /**
+   * Adds rows, which are written now if a write is due, and otherwise with the next one.
+   * `tally` updates the manifest's unit counts in the same step as the rows that they describe.
+   */
+  async commit(tables: readonly PackedTable[], tally?: Tally): Promise<void> {
+    this.waiting.tables.push(...tables);
+    if (tally) this.waiting.tallies.push(tally);
+    const rows = this.waiting.tables.reduce((sum, { rowCount }) => sum + rowCount, 0);
+    const dueInMs = this.writtenAtMs + WRITE_INTERVAL_MS - performance.now();
+    if (dueInMs <= 0 || rows >= MAX_WAITING_ROWS || this.failure) return this.write();
+    // A failure here is kept, and the next commit or the finish throws it.
+    this.timer ??= setTimeout(() => void this.write().catch(() => undefined), dueInMs);
+  }
+
+  /** Calls back once all that has been committed is on disk. */
+  whenWritten(callback: () => void): void {
+    if (this.timer) this.waiting.callbacks.push(callback);
+    else void this.queue.run(() => Promise.resolve(this.failure ? undefined : callback()));
+  }
+
+  private write(): Promise<void> {
+    const { tables, tallies, callbacks } = this.waiting;
+    this.waiting = noneWaiting();
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    this.writtenAtMs = performance.now();
     return this.queue.run(async () => {
-      const parts = tables.map((packed) => ({ packed, file: `${packed.table}-${this.partCount++}.parquet` }));
-      for (const { packed, file } of parts)
-        await writeParquet(this.connection, packed, join(this.folder, file));
-      for (const { packed, file } of parts) (this.manifest.tables[packed.table] ??= []).push(file);
-      tally?.(this.manifest.units);
-      await writeManifest(this.folder, this.manifest);
+      if (this.failure) throw this.failure;
+      try {
+        const parts = joinPacked(tables).map((packed) => ({
+          packed,
+          file: `${packed.table}-${this.partCount++}.parquet`,
+        }));
+        for (const { packed, file } of parts)
+          await writeParquet(this.connection, packed, join(this.folder, file));
+        for (const { packed, file } of parts) (this.manifest.tables[packed.table] ??= []).push(file);
+        for (const tally of tallies) tally(this.manifest.units);
+        await writeManifest(this.folder, this.manifest);
+      } catch (error) {
+        throw (this.failure = error as Error);
+      }
+      for (const callback of callbacks) callback();
     });
   }
 
-  finish(state: SessionState, changedOptions: Partial<RecordSettings> = {}): Promise<void> {
-    return this.queue.run(async () => {
+  async finish(wanted: SessionState, changedOptions: Partial<RecordSettings> = {}): Promise<void> {
+    await this.write().catch(() => undefined);
+    const state = this.failure ? 'interrupted' : wanted;
+    await this.queue.run(async () => {
       try {
         // What broke an interrupted recording, such as a full disk, would break this too.
         const joinedParts = state === 'interrupted' ? [] : await this.joinParts();
@@ -123,6 +174,7 @@ export class SessionWriter {
         this.database.closeSync();
       }
     });
+    if (this.failure) throw this.failure;
   }
 
   private async joinParts(): Promise<string[]> {

@@ -27,6 +27,8 @@ export interface Timeline {
   startUs(event: number): number;
   durUs(event: number): number;
   detail(event: number): string | null;
+  /** What an event allocated, less the events inside it. Null if the compiler does not say. */
+  ownBytes: ((event: number) => number) | null;
   /** What the compiler counted in its totals but left out of the trace as too short. */
   untraced: { label: Label; count: number; totalUs: number }[];
 }
@@ -42,6 +44,7 @@ const noSums = (): Sums => ({ count: 0, self_us: 0, total_us: 0 });
 /** Every event goes into the totals and the call paths; only the longer ones are kept as spans. */
 export function addTimeline(rows: UnitRows, timeline: Timeline): void {
   const byLabel = timeline.labels.map(noSums);
+  const bytesByLabel = new Float64Array(byLabel.length);
   const functions = timeline.symbols.map((symbol) => ({
     symbol,
     optimizer_us: 0,
@@ -51,8 +54,11 @@ export function addTimeline(rows: UnitRows, timeline: Timeline): void {
 
   for (const track of timeline.tracks) {
     const selfUs = selfTimes(track, () => true);
-    addSpans(rows, timeline, track);
-    addCallPaths(rows, timeline, track, selfUs);
+    const totalBytes = timeline.ownBytes && sumUpward(track, timeline.ownBytes);
+    addSpans(rows, timeline, track, totalBytes);
+    addCallPaths(rows, timeline, track, selfUs, totalBytes);
+    if (timeline.ownBytes)
+      track.label.forEach((label, node) => (bytesByLabel[label]! += timeline.ownBytes!(track.event[node]!)));
     for (const { label, functionId, sums } of sumByFunctionAndLabel(timeline, track, selfUs)) {
       const { name, category, phase } = timeline.labels[label]!;
       const { count, self_us, total_us } = sums;
@@ -80,7 +86,13 @@ export function addTimeline(rows: UnitRows, timeline: Timeline): void {
   const phases = new Map<Phase, number>();
   timeline.labels.forEach((label, index) => {
     const sums = byLabel[index]!;
-    rows.add('unit_passes', { ...label, ...sums, self_us: ownTime(label.category, sums.self_us) });
+    const memory_bytes = timeline.ownBytes && bytesByLabel[index];
+    rows.add('unit_passes', {
+      ...label,
+      ...sums,
+      self_us: ownTime(label.category, sums.self_us),
+      memory_bytes,
+    });
     if (label.phase) phases.set(label.phase, (phases.get(label.phase) ?? 0) + sums.self_us);
   });
   for (const [phase, dur_us] of phases) rows.add('unit_phases', { phase, dur_us });
@@ -105,7 +117,15 @@ function selfTimes({ parent, coveredUs }: Track, counts: (node: number) => boole
   return selfUs;
 }
 
-function addSpans(rows: UnitRows, timeline: Timeline, track: Track): void {
+/** For each node, its own value plus those of all that it contains. */
+function sumUpward({ event, parent }: Track, own: (event: number) => number): Float64Array {
+  const totals = Float64Array.from(event, own);
+  for (let node = event.length - 1; node >= 0; node--)
+    if (parent[node] !== NO_PARENT) totals[parent[node]!]! += totals[node]!;
+  return totals;
+}
+
+function addSpans(rows: UnitRows, timeline: Timeline, track: Track, totalBytes: Float64Array | null): void {
   const isKept = (node: number): boolean => timeline.durUs(track.event[node]!) >= SHORTEST_SPAN_US;
   // A dropped child's time stays with its parent, so the spans alone still add up.
   const selfUs = selfTimes(track, isKept);
@@ -124,6 +144,7 @@ function addSpans(rows: UnitRows, timeline: Timeline, track: Track): void {
       start_us: timeline.startUs(event),
       dur_us: timeline.durUs(event),
       self_us: selfUs[node],
+      memory_bytes: totalBytes?.[node],
     });
   }
 }
@@ -152,8 +173,15 @@ function sumByFunctionAndLabel(
   return groups.values();
 }
 
-function addCallPaths(rows: UnitRows, { labels }: Timeline, track: Track, selfUs: Float64Array): void {
+function addCallPaths(
+  rows: UnitRows,
+  { labels }: Timeline,
+  track: Track,
+  selfUs: Float64Array,
+  totalBytes: Float64Array | null,
+): void {
   interface CallPath extends Sums {
+    memory_bytes?: number;
     path: number;
     parent: number | null;
     label: Label;
@@ -176,6 +204,7 @@ function addCallPaths(rows: UnitRows, { labels }: Timeline, track: Track, selfUs
     entry.count++;
     entry.self_us += selfUs[node]!;
     entry.total_us += track.coveredUs[node]!;
+    if (totalBytes) entry.memory_bytes = (entry.memory_bytes ?? 0) + totalBytes[node]!;
     pathAtDepth[depth] = entry.path;
     childrenAtDepth[depth + 1] = entry.children;
   }

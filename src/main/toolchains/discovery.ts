@@ -3,40 +3,15 @@ import { basename, delimiter, dirname, join, resolve } from 'node:path';
 import { UserError } from '../../shared/errors';
 import type { Compiler } from '../../shared/manifest';
 import { EMBEDDED_COMPILER } from '../../shared/settings';
-import { resourcePath } from '../platform/installation';
-import { findProgram, type ProgramResult, runProgram } from '../platform/programs';
+import { findProgram } from '../platform/programs';
 import { EMBEDDED_LLVM } from './embedded/embedded';
+import { probe } from './probe';
 import { TOOLCHAINS } from './registry';
-
-const PROBE_TIMEOUT_MS = 20_000;
-
-/** A compiler cache that poses as the compiler would answer without running it. */
-export const UNCACHED_ENV = { CCACHE_DISABLE: '1' };
 
 const VERSION_MACROS = {
   clang: ['__clang_major__', '__clang_minor__', '__clang_patchlevel__'],
   gcc: ['__GNUC__', '__GNUC_MINOR__', '__GNUC_PATCHLEVEL__'],
 };
-
-const probe = (path: string, args: readonly string[]): Promise<ProgramResult | null> =>
-  runProgram([path, ...args], { env: UNCACHED_ENV, signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) }).catch(
-    () => null,
-  );
-
-/** No version string says so. A release build counts a few statistics too, but not the instructions that it prints. */
-async function countsStatistics(clang: string): Promise<boolean> {
-  const result = await probe(clang, [
-    '-S',
-    '-o',
-    '-',
-    '-x',
-    'c',
-    resourcePath('probe.c'),
-    '-mllvm',
-    '-stats',
-  ]);
-  return /^ *\d+ asm-printer +- /m.test(result?.stderr ?? '');
-}
 
 /** Asks a program what it is, since `cc` and even `gcc` can be either compiler. */
 export async function identifyCompiler(name: string): Promise<Compiler> {
@@ -60,10 +35,7 @@ export async function identifyCompiler(name: string): Promise<Compiler> {
     if (Number(parts[0]) < oldest) {
       throw new UserError(`${path} is ${family} ${version}. Passlight needs ${family} ${oldest} or later.`);
     }
-    const compiler = { family, label: `${family} ${version}`, version, target: target.trim(), path };
-    return family === 'clang' && (await countsStatistics(path))
-      ? { ...compiler, countsStatistics: true }
-      : compiler;
+    return { family, label: `${family} ${version}`, version, target: target.trim(), path };
   }
   throw new UserError(`${path} is neither clang nor gcc, so Passlight cannot record it.`);
 }

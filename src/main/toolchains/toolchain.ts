@@ -1,4 +1,4 @@
-import type { Note } from '../../shared/manifest';
+import type { Compiler, Note } from '../../shared/manifest';
 import type { Level } from '../../shared/settings';
 import type { UnitRows } from '../session/unit-rows';
 import type { SourceTree } from './compiler-files';
@@ -41,7 +41,9 @@ export interface Toolchain {
   replayedFiles: number;
   /** Fits a project's options to this compiler, for every compile. */
   adapt(options: readonly string[][]): string[];
-  timerFlags(granularityUs: number): string[];
+  /** Finds out by trying what more this compiler can report, which is too slow to do for all that are installed. */
+  prepare(compiler: Compiler, hostCompilers: readonly string[]): Promise<Compiler>;
+  timerFlags(compiler: Compiler, granularityUs: number, output: string): string[];
   /** They run in order and write into `folder`. `readCounters` is given the last. */
   counterCompiles(setup: CompileSetup, folder: string): ExtraCompile[];
   readTimers: Reader;

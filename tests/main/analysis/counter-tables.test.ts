@@ -165,7 +165,14 @@ test("a superlinear function stands out, and one that only met the trace buffer'
     batch.add('functions', { unit: 0, function_id: id, symbol });
     batch.add('pass_totals', { unit: 0, function_id: id, name: 'GVNPass', total_us: us });
     batch.add('stats', { unit: 0, symbol, name: 'code.instructions', value: size });
-    batch.add('iterations', { unit: 0, symbol, function: symbol, metric: 'NumGVNMaxIterations', count });
+    batch.add('iterations', {
+      unit: 0,
+      symbol,
+      function: symbol,
+      pass: 'NewGVN',
+      metric: 'NumGVNMaxIterations',
+      count,
+    });
   };
   for (let n = 1; n <= 20; n++) add(n, `linear${n}`, n * 100, n * 1000, 2);
   add(21, 'quadratic', 1500, 150_000, 9);

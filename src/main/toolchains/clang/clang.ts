@@ -2,11 +2,14 @@ import type { Note } from '../../../shared/manifest';
 import { formatDuration } from '../../../shared/quantities';
 import { readChromeTrace } from '../../formats/chrome-trace';
 import { readChunks } from '../../platform/files';
+import { resourcePath } from '../../platform/installation';
 import { addTimeline } from '../../session/timeline-rows';
 import { besideOutput } from '../compiler-files';
+import { probe } from '../probe';
 import type { Reader, Toolchain } from '../toolchain';
 import { counterCompiles, readCounters } from './counters';
 import { countInlinerRuns } from './inliner-runs';
+import { markProfilerStalls } from './profiler-stalls';
 import { buildTimeline } from './timeline';
 
 const REPLAYED_FILES = 5;
@@ -25,6 +28,8 @@ const NO_INLINER_RUNS: Note = {
 
 const readTimers: Reader = (compile, rows) => {
   const trace = readChromeTrace(readChunks(besideOutput(compile.output, '.json')));
+  // At a coarser granularity the silence after an event is mostly work that was not traced.
+  if (compile.granularityUs === 0) markProfilerStalls(trace);
   const timeline = buildTimeline(trace, compile);
   addTimeline(rows, timeline);
   const notes: Note[] = [];
@@ -67,8 +72,24 @@ export const clang: Toolchain = {
   replayedFiles: REPLAYED_FILES,
   // A command that also linked still has its link flags, which -Werror would turn into errors.
   adapt: (options) => [...options.flat(), '-Qunused-arguments'],
+  // No version string says so. A release build counts a few statistics too, but not the instructions that it prints.
+  async prepare(compiler) {
+    const trial = await probe(compiler.path, [
+      '-S',
+      '-o',
+      '-',
+      '-x',
+      'c',
+      resourcePath('probe.c'),
+      '-mllvm',
+      '-stats',
+    ]);
+    return /^ *\d+ asm-printer +- /m.test(trial?.stderr ?? '')
+      ? { ...compiler, countsStatistics: true }
+      : compiler;
+  },
   // The trace goes beside the object, because clang 14 takes no path for it.
-  timerFlags: (granularityUs) => ['-ftime-trace', `-ftime-trace-granularity=${granularityUs}`],
+  timerFlags: (_compiler, granularityUs) => ['-ftime-trace', `-ftime-trace-granularity=${granularityUs}`],
   counterCompiles,
   readTimers,
   readCounters,

@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { PHASES, type Phase, STALL_EVENT } from '../../../shared/vocabulary';
+import { PAUSE_EVENTS, PHASES, type Phase } from '../../../shared/vocabulary';
 import { NO_DETAIL, type Trace } from '../../formats/chrome-trace';
 import { nest, NO_PARENT } from '../../formats/nesting';
 import { pathWithin } from '../../platform/files';
@@ -15,17 +15,14 @@ import {
   symbolInDetail,
   WHOLE_MODULE,
 } from './event-names';
-import { markProfilerStalls } from './profiler-stalls';
 
 type Context = Pick<
   FinishedCompile,
   'directory' | 'sourceRoot' | 'recordingEpochUs' | 'startUs' | 'wallUs' | 'granularityUs'
 >;
 
-/** Says what each event of an LLVM trace is, and on which function it worked. */
+/** Says what each event of an LLVM trace is, or of the gcc plugin's, which uses the same names, and on which function it worked. */
 export function buildTimeline(trace: Trace, context: Context): Timeline {
-  // At a coarser granularity the silence after an event is mostly work that was not traced.
-  if (context.granularityUs === 0) markProfilerStalls(trace);
   const labeller = new Labeller(trace);
   const tracks = splitTracks(trace).map(({ thread, events }) => labeller.label(thread, events));
   const offsetUs = placeOnClock(trace, context);
@@ -35,6 +32,7 @@ export function buildTimeline(trace: Trace, context: Context): Timeline {
     tracks,
     startUs: (event) => offsetUs + trace.startUs[event]!,
     durUs: (event) => trace.durUs[event]!,
+    ownBytes: trace.bytes.length > 0 ? (event) => trace.bytes[event] ?? 0 : null,
     detail: (event) => describeDetail(trace, event, context),
     untraced: context.granularityUs > 0 ? findUntraced(trace, tracks, labeller.labels) : [],
   };
@@ -72,7 +70,7 @@ class Labeller {
       const outer = parent === NO_PARENT ? null : labels[label[parent]!]!;
       const name = trace.strings.text(trace.name[event]!);
       const detail = trace.detail[event]!;
-      const phase = name === STALL_EVENT ? null : (PHASE_EVENTS.get(name) ?? outer?.phase ?? null);
+      const phase = PAUSE_EVENTS.includes(name) ? null : (PHASE_EVENTS.get(name) ?? outer?.phase ?? null);
       const detailIsPass = detail !== NO_DETAIL && LEGACY_PASS_EVENTS.has(name);
       label[node] = this.labelId(detailIsPass ? detail : trace.name[event]!, phase);
 

@@ -52,7 +52,8 @@ export const embedded: Toolchain = {
     ...clang.adapt(options.filter(([flag = '']) => !HOST_OPTION.test(flag))),
     ...PORTABILITY_FLAGS,
   ],
-  timerFlags: (granularityUs) => clang.timerFlags(granularityUs),
+  prepare: (compiler) => Promise.resolve(compiler),
+  timerFlags: (...setup) => clang.timerFlags(...setup),
   counterCompiles: (setup, folder) => clang.counterCompiles(setup, folder),
   readTimers: clang.readTimers,
   readCounters: (compile, rows) => {

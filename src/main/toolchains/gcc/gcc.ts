@@ -1,25 +1,57 @@
+import type { Compiler, Note } from '../../../shared/manifest';
+import { readChromeTrace } from '../../formats/chrome-trace';
 import { GCC_REPORT_HEADING } from '../../formats/gcc-time-report';
-import type { Toolchain } from '../toolchain';
+import { readChunks } from '../../platform/files';
+import { addTimeline } from '../../session/timeline-rows';
+import { buildTimeline } from '../clang/timeline';
+import { besideOutput } from '../compiler-files';
+import type { Reader, Toolchain } from '../toolchain';
 import { counterCompiles, readCounters } from './counters';
-import { readTimers } from './timers';
+import { buildPlugin, pluginFlags, pluginPackage } from './plugin';
+import { readTimeReport } from './time-report';
+
+function withoutPlugin(compiler: Compiler): Note[] {
+  const remedy = `Passlight's gcc plugin needs g++ and the plugin headers of ${compiler.label}: on Debian, apt install ${pluginPackage(compiler)}.`;
+  return [
+    {
+      topic: 'timers',
+      text: `gcc's pass times are totals for each file in steps of 10 ms, with no timeline, and a short pass may read as 0. ${remedy}`,
+    },
+    {
+      topic: 'functions',
+      text: "gcc's time report does not time each function. Passlight's gcc plugin does.",
+    },
+  ];
+}
+
+const readTimers: Reader = (compile, rows) => {
+  if (!compile.compiler.timelinePlugin)
+    return [...readTimeReport(compile, rows), ...withoutPlugin(compile.compiler)];
+  const trace = readChromeTrace(readChunks(besideOutput(compile.output, '.json')));
+  // The plugin writes every event, whatever granularity was asked for.
+  addTimeline(rows, buildTimeline(trace, { ...compile, granularityUs: 0 }));
+  const allocated = trace.bytes.reduce((sum, bytes) => sum + bytes, 0);
+  rows.addCounter('memory.arena_bytes', null, allocated, 'reported');
+  return [];
+};
 
 export const gcc: Toolchain = {
   oldestMajorVersion: 11,
   reports: [
-    'time and collected-heap memory of each pass, as totals for a file in steps of 10 ms',
+    'a timeline of every pass on every function, with its collected-heap memory, if its plugin headers are installed',
+    'otherwise, the same as totals for each file in steps of 10 ms',
     "code, frame and optimisation counters, gcc's own statistics and iteration counts, for each function",
   ],
-  lacks: ['a timeline, time for each function, and removed checks: use clang'],
-  caveats: [
-    {
-      topic: 'timers',
-      text: "gcc's pass times are totals for each file in steps of 10 ms, with no timeline. A short pass may read as 0.",
-    },
-    { topic: 'functions', text: 'gcc does not time each function. Record with clang for that.' },
-  ],
+  lacks: ['time for each header, and removed checks: use clang'],
+  caveats: [],
   replayedFiles: 0,
   adapt: (options) => options.flat(),
-  timerFlags: () => ['-ftime-report'],
+  async prepare(compiler, hostCompilers) {
+    const timelinePlugin = await buildPlugin(compiler, [compiler.path, ...hostCompilers]);
+    return timelinePlugin === null ? compiler : { ...compiler, timelinePlugin };
+  },
+  timerFlags: ({ timelinePlugin }, _granularityUs, output) =>
+    timelinePlugin ? pluginFlags(timelinePlugin, besideOutput(output, '.json')) : ['-ftime-report'],
   counterCompiles,
   readTimers,
   readCounters,

@@ -21,7 +21,7 @@ const LEVELS: { value: Level; label: string; hint: string }[] = [
 
 const FAMILY_HINTS: Record<CompilerFamily, string> = {
   clang: 'Gives a timeline of every pass on every function.',
-  gcc: 'Gives pass totals in steps of 10 ms, with no timeline.',
+  gcc: 'Gives a timeline if its plugin headers are installed, and otherwise pass totals.',
   embedded: "Gives a timeline and all of LLVM's statistics. It targets wasm32, not this machine.",
 };
 

@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { computed } from 'vue';
-import { type Note, reasons, usesGcc } from '../../../shared/manifest';
+import { hasTimeReports, type Note, reasons } from '../../../shared/manifest';
 import { plural } from '../../../shared/quantities';
 import type { Cell } from '../../../shared/tables';
 import EChart from '../../charts/EChart.vue';
@@ -66,7 +66,7 @@ function openTime(tab: string): void {
       />
       <RankedList
         title="Slowest passes"
-        :hint="usesGcc(manifest) ? 'In 10 ms steps' : 'Self time'"
+        :hint="hasTimeReports(manifest) ? 'In 10 ms steps' : 'Self time'"
         :session="session"
         table="passes"
         name-key="name"

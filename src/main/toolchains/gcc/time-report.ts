@@ -33,7 +33,7 @@ const PHASE_ROWS: [Phase, RegExp][] = [
 const sum = (timers: GccTimer[], key: 'wallUs' | 'heapBytes'): number =>
   timers.reduce((total, timer) => total + timer[key], 0);
 
-export const readTimers: Reader = (compile, rows) => {
+export const readTimeReport: Reader = (compile, rows) => {
   const report = readGccTimeReport(linesOf(compile.logFile));
   if (!report) throw new Error('gcc printed no time report');
 

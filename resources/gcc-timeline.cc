@@ -1,0 +1,202 @@
+// A gcc plugin that writes a trace of every pass on every function, with the event names of clang's -ftime-trace.
+// Each event also has the bytes that it allocated from gcc's collected heap, less those of the events inside it.
+//   gcc -fplugin=passlight.so -fplugin-arg-passlight-out=FILE
+#include "gcc-plugin.h"
+
+#include "cp/cp-tree.h"
+#include "langhooks.h"
+#include "plugin-version.h"
+#include "timevar.h"
+#include "tree-pass.h"
+
+// gcc loads no plugin without this symbol.
+int plugin_is_GPL_compatible;
+
+namespace {
+
+struct Event {
+  const char *name;
+  // Not a root of the collector, but a function outlives the work on it. Only its address is used after that.
+  tree function;
+  char *detail;
+  long long start_us;
+  size_t bytes;
+};
+
+const int MAX_DEPTH = 4096;
+// Printing a C++ name is slow, and Passlight shows no span shorter than this.
+const long long SHORTEST_NAMED_US = 50;
+
+enum { ROOT = 1, PHASE = 2 };
+
+FILE *out;
+Event open_events[MAX_DEPTH];
+int depth;
+bool parsing = true;
+long long zero_us, now_us;
+size_t bytes_counted;
+
+long long clock_us(clockid_t clock) {
+  timespec time;
+  clock_gettime(clock, &time);
+  return time.tv_sec * 1000000LL + time.tv_nsec / 1000;
+}
+
+// Every callback starts here, so that one event ends at the very time at which the next begins.
+void tick() {
+  now_us = clock_us(CLOCK_MONOTONIC) - zero_us;
+  if (depth > 0) open_events[depth - 1].bytes += timevar_ggc_mem_total - bytes_counted;
+  bytes_counted = timevar_ggc_mem_total;
+}
+
+void write_string(const char *text) {
+  putc('"', out);
+  for (; *text; text++) {
+    if (*text == '"' || *text == '\\' || (unsigned char)*text < ' ') fprintf(out, "\\u%04x", *text);
+    else putc(*text, out);
+  }
+  putc('"', out);
+}
+
+void begin(const char *name, tree function = NULL_TREE) { open_events[depth++] = {name, function, NULL, now_us, 0}; }
+
+void end_until(int wanted_depth) {
+  while (depth > wanted_depth) {
+    Event &event = open_events[--depth];
+    fprintf(out, "{\"ph\":\"X\",\"ts\":%lld,\"dur\":%lld,\"name\":\"%s\",\"args\":{\"bytes\":%zu", event.start_us,
+            now_us - event.start_us, event.name, event.bytes);
+    if (event.detail) {
+      fputs(",\"detail\":", out);
+      write_string(event.detail);
+      free(event.detail);
+    }
+    fputs(depth > 0 ? "}},\n" : "}}\n", out);
+  }
+}
+
+// Asking for a symbol that is not set would compute it, and change the compiler's state.
+char *symbol_of(tree function) {
+  if (!function || !DECL_ASSEMBLER_NAME_SET_P(function)) return NULL;
+  const char *symbol = IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME_RAW(function));
+  return xstrdup(symbol + (*symbol == '*'));
+}
+
+// A phase holds a run of passes of one kind on one function, or on the whole file.
+void enter_phase(const char *name, tree function) {
+  const Event &phase = open_events[PHASE - 1];
+  const bool is_open = depth >= PHASE && phase.name == name && phase.function == function;
+  end_until(is_open ? PHASE : ROOT);
+  if (is_open) return;
+  begin(name, function);
+  open_events[PHASE - 1].detail = symbol_of(function);
+}
+
+const char OPTIMIZER[] = "Optimizer";
+const char BACK_END[] = "CodeGenPasses";
+
+// Names what gcc does next, for work that no pass announces.
+void begin_between_passes(const char *phase, const char *name) {
+  tick();
+  parsing = false;
+  end_until(ROOT);
+  enter_phase(phase, NULL_TREE);
+  begin(name);
+}
+
+void on_pass(void *data, void *) {
+  const opt_pass *pass = (opt_pass *)data;
+  // This trivial pass ends the lowering of one function, and the next is gimplified before any event.
+  if (strcmp(pass->name, "*build_cgraph_edges") == 0) return begin_between_passes(OPTIMIZER, "gimplification");
+  tick();
+  parsing = false;
+  const bool is_on_function = pass->type == GIMPLE_PASS || pass->type == RTL_PASS;
+  enter_phase(pass->type == RTL_PASS ? BACK_END : OPTIMIZER, is_on_function ? current_function_decl : NULL_TREE);
+  begin(pass->name);
+}
+
+// gcc does not say when a pass ends, but it asks the gate of the next one, even if that will not run.
+void on_gate(void *, void *) {
+  if (parsing || depth <= PHASE) return;
+  tick();
+  end_until(PHASE);
+}
+
+void on_ipa_start(void *, void *) { begin_between_passes(OPTIMIZER, "IPA preparation"); }
+
+// What follows is the next function's inlining or, after the last function, the output of variables.
+void on_expansion_next(void *, void *) { begin_between_passes(BACK_END, "variables and debug information"); }
+
+void on_expansion_start(void *, void *) {
+  if (depth != PHASE + 1) return;
+  Event &phase = open_events[PHASE - 1];
+  phase.name = OPTIMIZER;
+  phase.function = current_function_decl;
+  phase.detail = symbol_of(current_function_decl);
+  open_events[PHASE].name = "IPA transforms";
+}
+
+void on_parse_start(void *data, void *) {
+  if (!parsing || depth >= MAX_DEPTH - 1) return;
+  tick();
+  tree function = (tree)data;
+  const bool is_instance = lang_GNU_CXX() && DECL_LANG_SPECIFIC(function) && DECL_TEMPLATE_INSTANTIATION(function);
+  begin(is_instance ? "InstantiateFunction" : "ParseFunctionDefinition", function);
+}
+
+void on_parse_end(void *data, void *) {
+  int index = depth - 1;
+  while (index >= PHASE && open_events[index].function != (tree)data) index--;
+  if (!parsing || index < PHASE) return;
+  tick();
+  Event &event = open_events[index];
+  if (now_us - event.start_us >= SHORTEST_NAMED_US) event.detail = xstrdup(lang_hooks.decl_printable_name(event.function, 1));
+  end_until(index);
+}
+
+void on_collection_start(void *, void *) {
+  tick();
+  begin("Garbage collection");
+}
+
+void on_collection_end(void *, void *) {
+  tick();
+  end_until(depth - 1);
+}
+
+void on_finish(void *, void *) {
+  tick();
+  end_until(0);
+  fputs("]}\n", out);
+  fclose(out);
+}
+
+}  // namespace
+
+int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version) {
+  // gcc's default check also compares configure arguments, which differ in a repackaged compiler.
+  if (strcmp(version->basever, gcc_version.basever) != 0 || plugin->argc != 1) return 1;
+  if (!(out = fopen(plugin->argv[0].value, "w"))) return 1;
+  zero_us = clock_us(CLOCK_MONOTONIC);
+  fprintf(out, "{\"beginningOfTime\":%lld,\"traceEvents\":[\n", clock_us(CLOCK_REALTIME));
+  begin("ExecuteCompiler");
+  begin("Frontend");
+
+  const struct {
+    int event;
+    plugin_callback_func callback;
+  } callbacks[] = {
+      {PLUGIN_START_PARSE_FUNCTION, on_parse_start},
+      {PLUGIN_FINISH_PARSE_FUNCTION, on_parse_end},
+      {PLUGIN_PASS_EXECUTION, on_pass},
+      {PLUGIN_OVERRIDE_GATE, on_gate},
+      {PLUGIN_ALL_IPA_PASSES_START, on_ipa_start},
+      {PLUGIN_ALL_IPA_PASSES_END, on_expansion_next},
+      {PLUGIN_ALL_PASSES_START, on_expansion_start},
+      {PLUGIN_ALL_PASSES_END, on_expansion_next},
+      {PLUGIN_GGC_START, on_collection_start},
+      {PLUGIN_GGC_END, on_collection_end},
+      {PLUGIN_FINISH, on_finish},
+  };
+  for (const auto &entry : callbacks) register_callback(plugin->base_name, entry.event, entry.callback, NULL);
+  return 0;
+}
