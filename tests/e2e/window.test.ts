@@ -90,7 +90,7 @@ testWith(
 );
 
 testWith(
-  [...WINDOW, 'gcc'],
+  [...WINDOW, 'gcc-12'],
   'remembers settings, shows a failure, and renames and deletes in the library',
   async () => {
     const home = newFolder();
@@ -106,7 +106,7 @@ testWith(
       );
       await button('Open a folder…').click();
       await page.getByLabel('Compiler', { exact: true }).selectOption('/');
-      await page.getByLabel('Path of the compiler').fill('gcc');
+      await page.getByLabel('Path of the compiler').fill('gcc-12');
       await page.getByLabel('Extra flags').fill('-DVALUE=3');
       await page.getByLabel('left.c').uncheck();
       await button('Dark theme').click();
@@ -114,8 +114,7 @@ testWith(
       await sees(page.getByRole('region', { name: 'Totals' })).toContainText('1 of 2 files', UNTIL_RECORDED);
       await sees(page.getByRole('region', { name: '1 file failed' })).toContainText('bad.c:1:11: error');
       await page.getByRole('region', { name: 'Slowest files' }).getByText('good.c').click();
-      await sees(button('Time order')).toBeDisabled();
-      await sees(page.getByText('steps of 10 ms')).toBeVisible();
+      await sees(button('Time order')).toHaveAttribute('aria-pressed', 'true');
     });
 
     await inWindow({ home }, async ({ page, button }) => {

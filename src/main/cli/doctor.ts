@@ -3,7 +3,7 @@ import { createProcessMeter } from '../platform/process-meter';
 import { findProgram } from '../platform/programs';
 import { dataFolder } from '../platform/user-folders';
 import { BUILD_SYSTEMS } from '../project/build-systems';
-import { isNative } from '../record/compiler-choice';
+import { hostCompilers } from '../record/compiler-choice';
 import { grid } from '../report/text-grid';
 import { pluginPackage } from '../toolchains/gcc/plugin';
 import { TOOLCHAINS } from '../toolchains/registry';
@@ -21,7 +21,7 @@ function remarkOn(compiler: Compiler): string {
 
 export async function doctor(workbench: Workbench): Promise<void> {
   const installed = await workbench.compilers();
-  const native = installed.filter(isNative).map(({ path }) => path);
+  const native = hostCompilers(installed);
   const compilers = await Promise.all(
     installed.map((compiler) => TOOLCHAINS[compiler.family].prepare(compiler, native)),
   );

@@ -8,7 +8,10 @@ import { resourcePath } from './installation';
 import { type ProgramOptions, runProgram } from './programs';
 import { cachedFolder } from './user-folders';
 
-type MeterOptions = ProgramOptions & { logFile: string };
+type MeterOptions = ProgramOptions & { logFile: string; isSampled?: boolean };
+
+/** The longest that the launcher takes. Untimed compiles use it too, so that none outlives Passlight. */
+const RARELY_US = 999_999;
 
 /** All that is particular to Linux in measuring a compile is behind this module. */
 export interface ProcessMeter {
@@ -66,7 +69,10 @@ async function runByLauncher(
   options: MeterOptions,
 ): Promise<Execution> {
   const reportFile = `${options.logFile}.usage`;
-  const run = await runByClock([launcher, reportFile, String(SAMPLE_INTERVAL_US), ...command], options);
+  const run = await runByClock(
+    [launcher, reportFile, String(options.isSampled === false ? RARELY_US : SAMPLE_INTERVAL_US), ...command],
+    options,
+  );
   if (run.failure !== null) return run;
   const { exitCode, signal, ...measured } = JSON.parse(await readText(reportFile)) as LauncherReport;
   const signalName = Object.entries(constants.signals).find(([, number]) => number === signal)?.[0];

@@ -44,7 +44,7 @@ export class CompileRunner {
     }
   }
 
-  run({ driver, command, directory, env, folder }: CompileJob): Promise<Execution> {
+  run({ driver, command, directory, env, folder }: CompileJob, isSampled = true): Promise<Execution> {
     const { signal } = this;
     const logFile = logFileOf(folder);
     return driver.compiler.family === 'embedded'
@@ -54,12 +54,13 @@ export class CompileRunner {
           env: { ...env, ...UNCACHED_ENV, TMPDIR: folder },
           logFile,
           signal,
+          isSampled,
         });
   }
 
   /** For a compile that is expected to succeed, whose message becomes the error. */
   async runOrThrow(job: CompileJob): Promise<Execution> {
-    const execution = await this.run(job);
+    const execution = await this.run(job, false);
     if (execution.failure !== null) throw new Error(await this.failureMessage(job, execution.failure));
     return execution;
   }

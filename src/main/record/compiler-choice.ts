@@ -17,6 +17,12 @@ export type ChosenDriver = Driver | { problem: string };
 
 export const isNative = ({ family }: Compiler): boolean => family !== 'embedded';
 
+/** Programs that may be able to build Passlight's helpers for this machine. A cross compiler cannot. */
+export const hostCompilers = (known: readonly Compiler[]): string[] => [
+  ...known.filter(isNative).map(({ path }) => path),
+  ...['cc', 'gcc', 'clang'],
+];
+
 /** Decides who compiles each file: the user's choice, else the project's, else the best one installed. */
 export class CompilerChoice {
   private readonly programs = new Map<string, string>();

@@ -1,6 +1,6 @@
 import type { Compiler } from '../../shared/manifest';
 import { TOOLCHAINS } from '../toolchains/registry';
-import { isNative } from './compiler-choice';
+import { hostCompilers } from './compiler-choice';
 import type { PlannedUnit } from './plan';
 
 /** The same units, with each compiler tried out for what it can report. */
@@ -8,7 +8,6 @@ export async function withPreparedCompilers(
   units: readonly PlannedUnit[],
   installed: readonly Compiler[],
 ): Promise<PlannedUnit[]> {
-  const hostCompilers = installed.filter(isNative).map(({ path }) => path);
   const ready = new Map<string, Compiler>();
   const prepared: PlannedUnit[] = [];
   for (const unit of units) {
@@ -17,7 +16,8 @@ export async function withPreparedCompilers(
       continue;
     }
     const plain = unit.driver.compiler;
-    const compiler = ready.get(plain.path) ?? (await TOOLCHAINS[plain.family].prepare(plain, hostCompilers));
+    const compiler =
+      ready.get(plain.path) ?? (await TOOLCHAINS[plain.family].prepare(plain, hostCompilers(installed)));
     ready.set(plain.path, compiler);
     prepared.push({ ...unit, driver: { ...unit.driver, compiler } });
   }

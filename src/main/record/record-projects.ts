@@ -6,7 +6,7 @@ import type { Project } from '../project/project';
 import { SessionWriter } from '../session/session-writer';
 import { TOOLCHAINS } from '../toolchains/registry';
 import { CompileRunner } from './compile-runner';
-import { type Driver, isNative } from './compiler-choice';
+import { type Driver, hostCompilers, isNative } from './compiler-choice';
 import { Inputs } from './inputs';
 import { newManifest } from './new-manifest';
 import { planRecording } from './plan';
@@ -38,8 +38,7 @@ export async function recordProjects(request: RecordingRequest, run: Run): Promi
 
   const manifest = { ...(await newManifest(projects, units, settings, progress.epochUs)), mergeRules };
   const native = manifest.compilers.filter(isNative);
-  const hostCompilers = native.length > 0 ? [...installed.filter(isNative), ...native] : [];
-  const meter = await createProcessMeter(hostCompilers.map(({ path }) => path));
+  const meter = await createProcessMeter(native.length > 0 ? hostCompilers([...installed, ...native]) : []);
   const runner = new CompileRunner(meter, run.workers, scratch, signal);
   const drivers = units.map(({ driver }) => driver);
   const embedded = drivers.find(

@@ -8,7 +8,7 @@ import { splitWords } from '../project/options';
 import { inspectProject } from '../project/project';
 import type { SessionReader } from '../session/session-reader';
 import { CompileRunner } from './compile-runner';
-import { isNative } from './compiler-choice';
+import { hostCompilers, isNative } from './compiler-choice';
 import { dependencyFlags, type Input, Inputs } from './inputs';
 import { type PlannedUnit, planRecording } from './plan';
 import { isPrecompiledHeader, PrecompiledHeaders, usesHeader } from './precompiled-headers';
@@ -74,7 +74,12 @@ export class Revisit implements CompileContext {
       manifest.projects.map(({ root }) => inspectProject(root, installed.some(isNative))),
     );
     const { units } = await planRecording(projects, recordedSettings(manifest), installed, scratch, signal);
-    const runner = new CompileRunner(await createProcessMeter([]), workers, scratch, signal);
+    const runner = new CompileRunner(
+      await createProcessMeter(hostCompilers(installed)),
+      workers,
+      scratch,
+      signal,
+    );
     return new Revisit(manifest, await withPreparedCompilers(units, installed), runner, inputs, scratch);
   }
 

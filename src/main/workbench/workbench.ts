@@ -17,7 +17,7 @@ import { newLibraryPath } from '../session/library';
 import { readSettledManifest } from '../session/manifest-file';
 import type { SessionReader } from '../session/session-reader';
 import { checkDestination } from '../session/session-writer';
-import { discoverCompilers } from '../toolchains/discovery';
+import { discoverCompilers, identifyCompiler } from '../toolchains/discovery';
 import { OpenSessions } from './open-sessions';
 import { defaultSettings, PreferenceStore } from './preferences';
 
@@ -48,6 +48,12 @@ export class Workbench {
     return inspectProject(folder, (await this.compilers()).some(isNative));
   }
 
+  /** Asking every installed compiler what it is takes most of a second, which a named one makes needless. */
+  private async compilersFor({ compiler }: RecordSettings): Promise<Compiler[]> {
+    const named = compiler === null ? null : await identifyCompiler(compiler);
+    return named && isNative(named) ? [named] : this.compilers();
+  }
+
   /** Without a destination, the session goes into the library. */
   async record(
     [firstFolder, ...otherFolders]: [string, ...string[]],
@@ -55,8 +61,10 @@ export class Workbench {
     { destination, ...extras }: RecordExtras = {},
   ): Promise<Recording> {
     if (destination) await checkDestination(destination.session, destination.replace);
-    const first = await this.inspect(firstFolder);
-    const others = await Promise.all(otherFolders.map((folder) => this.inspect(folder)));
+    const installed = await this.compilersFor(settings);
+    const inspect = (folder: string): Promise<Project> => inspectProject(folder, installed.some(isNative));
+    const first = await inspect(firstFolder);
+    const others = await Promise.all(otherFolders.map(inspect));
     const names = [first, ...others].map(({ name }) => name);
     const repeated = names.find((name, index) => names.indexOf(name) < index);
     if (repeated)
@@ -64,7 +72,6 @@ export class Workbench {
         `Two folders are named ${repeated}, so a session could not tell their files apart.`,
       );
 
-    const installed = await this.compilers();
     const session = destination ? resolve(destination.session) : newLibraryPath(first.name);
     const replace = destination?.replace ?? false;
     const request = { projects: [first, ...others], settings, installed, session, replace, ...extras };

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { split } from 'shlex';
 import { describe, expect } from 'vitest';
 import { readGccTimeReport } from '../../../src/main/formats/gcc-time-report';
 import { record } from '../../support/cli';
@@ -35,35 +36,39 @@ describe.each(GCCS)('%s', (gcc) => {
   });
 });
 
-testWith(['gcc', 'g++'], "timers are gcc's own, as totals with no start", async () => {
-  const log = join(newFolder(), 'log');
-  const wrapper = `#!/bin/sh\ncase " $* " in *" -ftime-report "*) ;; *) exec ${find('g++')} "$@";; esac\n${find('g++')} "$@" 2>${log}\ncat ${log} >&2\n`;
-  const compiler = join(makeProject({ wrapper }), 'wrapper');
-  const { rows, notes } = await record(SAMPLE, [
-    '--compiler',
-    compiler,
-    '--only',
-    'tuning.cc',
-    '--collect',
-    'time',
-  ]);
-  const printed = readFileSync(log, 'utf8');
-  const [, seconds] = /template instantiation +:.* (\d+\.\d+) \( *\d+%\) +\d+[kM] /.exec(printed);
-  expect(
-    await rows(
-      "SELECT category, start_us, dur_us, memory_bytes > 0 AS allocates FROM spans WHERE name = 'template instantiation'",
-    ),
-  ).toEqual([{ category: 'template', start_us: null, dur_us: Math.round(seconds * 1e6), allocates: true }]);
-  expect(await rows("FROM spans WHERE name LIKE 'phase%' OR name LIKE '|%' OR name = 'TOTAL'")).toEqual([]);
-  expect(await rows('SELECT name, value, merge FROM stat_totals')).toEqual([
-    {
-      name: 'memory.arena_bytes',
-      value: readGccTimeReport(printed.split('\n')).total.heapBytes,
-      merge: 'max',
-    },
-  ]);
-  expect(notes()).toContain('steps of 10 ms');
-});
+testWith(
+  ['gcc', 'g++'],
+  "without plugin headers, timers are gcc's own, as totals with no start",
+  async () => {
+    const log = join(newFolder(), 'log');
+    const wrapper = `#!/bin/sh\ncase " $* " in *" -print-file-name=plugin "*) echo plugin; exit;; *" -ftime-report "*) ;; *) exec ${find('g++')} "$@";; esac\n${find('g++')} "$@" 2>${log}\ncat ${log} >&2\n`;
+    const compiler = join(makeProject({ wrapper }), 'wrapper');
+    const { rows, notes } = await record(SAMPLE, [
+      '--compiler',
+      compiler,
+      '--only',
+      'tuning.cc',
+      '--collect',
+      'time',
+    ]);
+    const printed = readFileSync(log, 'utf8');
+    const [, seconds] = /template instantiation +:.* (\d+\.\d+) \( *\d+%\) +\d+[kM] /.exec(printed);
+    expect(
+      await rows(
+        "SELECT category, start_us, dur_us, memory_bytes > 0 AS allocates FROM spans WHERE name = 'template instantiation'",
+      ),
+    ).toEqual([{ category: 'template', start_us: null, dur_us: Math.round(seconds * 1e6), allocates: true }]);
+    expect(await rows("FROM spans WHERE name LIKE 'phase%' OR name LIKE '|%' OR name = 'TOTAL'")).toEqual([]);
+    expect(await rows('SELECT name, value, merge FROM stat_totals')).toEqual([
+      {
+        name: 'memory.arena_bytes',
+        value: readGccTimeReport(printed.split('\n')).total.heapBytes,
+        merge: 'max',
+      },
+    ]);
+    expect(notes()).toMatch(/steps of 10 ms.*apt install gcc-\d+-plugin-dev\./);
+  },
+);
 
 testWith(['gcc', 'g++'], 'overloads stay apart', async () => {
   const source =
@@ -76,4 +81,58 @@ testWith(['gcc', 'g++'], 'overloads stay apart', async () => {
     'over(int)': '_Z4overi',
     'over(long)': '_Z4overl',
   });
+});
+
+testWith(
+  ['gcc-12', 'g++-12'],
+  "the plugin's timeline adds up, agrees with gcc's time report, and changes no code",
+  async () => {
+    const kept = newFolder();
+    const wrapper = `#!/bin/sh\ncase " $* " in *-fplugin*unit.o*) ;; *) exec ${find('g++-12')} "$@";; esac
+    ${find('g++-12')} -ftime-report "$@" 2>${kept}/log || exit\nfor last; do :; done\ncp "$last" ${kept}\n`;
+    const compiler = join(makeProject({ wrapper }), 'wrapper');
+    const { rows, pairs, notes } = await record(SAMPLE, ['--compiler', compiler, '--only', 'tuning.cc']);
+    expect(notes()).not.toContain('10 ms');
+
+    const [{ command, wall_us }] = await rows('FROM units');
+    const plain = split(command)
+      .slice(1, -1)
+      .filter((word) => !word.startsWith('-fplugin'));
+    execFileSync('g++-12', [...plain, join(kept, 'plain.o')]);
+    expect(readFileSync(join(kept, 'unit.o'))).toEqual(readFileSync(join(kept, 'plain.o')));
+
+    const [root] = await rows("FROM spans WHERE name = 'ExecuteCompiler'");
+    expect(root.dur_us).toBeLessThan(wall_us);
+    expect(await rows('SELECT sum(self_us) AS us, min(self_us) >= 0 AS positive FROM pass_totals')).toEqual([
+      { us: root.dur_us, positive: true },
+    ]);
+    // The report rounds to whole megabytes.
+    const { total } = readGccTimeReport(readFileSync(join(kept, 'log'), 'utf8').split('\n'));
+    expect(Math.abs(root.memory_bytes - total.heapBytes)).toBeLessThan(2 ** 20);
+    expect(await pairs("SELECT name, value FROM stats WHERE name = 'memory.arena_bytes'")).toEqual({
+      'memory.arena_bytes': root.memory_bytes,
+    });
+
+    const timed = await pairs("SELECT symbol, count FROM pass_totals WHERE name = 'ira'");
+    const emitted = await pairs("SELECT symbol, 1 FROM stats WHERE name = 'code.frame_bytes'");
+    expect(timed).toEqual(emitted);
+    expect(
+      (await rows("FROM spans WHERE category = 'template' AND detail IS NOT NULL")).length,
+    ).toBeGreaterThan(0);
+  },
+);
+
+testWith(['gcc-12'], 'a plugin that does not load leaves the time report', async () => {
+  const wrapper = `#!/bin/sh\ncase " $* " in *-fplugin*) echo refused >&2; exit 1;; esac\nexec ${find('gcc-12')} "$@"`;
+  const args = [
+    '--compiler',
+    join(makeProject({ wrapper }), 'wrapper'),
+    '--only',
+    'frames.c',
+    '--collect',
+    'time',
+  ];
+  expect((await record(CASES, args, { env: { PASSLIGHT_HOME: newFolder() } })).notes()).toContain(
+    'steps of 10 ms',
+  );
 });
