@@ -1,6 +1,6 @@
 // A gcc plugin that writes a trace of every pass on every function, with the event names of clang's -ftime-trace.
 // Each event also has the bytes that it allocated from gcc's collected heap, less those of the events inside it.
-//   gcc -fplugin=passlight.so -fplugin-arg-passlight-out=FILE
+// As with clang, the trace goes beside the output, with the extension .json.
 #include "gcc-plugin.h"
 
 #include "cp/cp-tree.h"
@@ -33,7 +33,7 @@ FILE *out;
 Event open_events[MAX_DEPTH];
 int depth;
 bool parsing = true;
-long long zero_us, now_us;
+long long epoch_us, zero_us, now_us;
 size_t bytes_counted;
 
 long long clock_us(clockid_t clock) {
@@ -154,16 +154,30 @@ void on_parse_end(void *data, void *) {
 }
 
 void on_collection_start(void *, void *) {
+  if (!out) return;
   tick();
   begin("Garbage collection");
 }
 
 void on_collection_end(void *, void *) {
+  if (!out) return;
   tick();
   end_until(depth - 1);
 }
 
+// The output's name is not known until gcc has processed its options.
+void on_start(void *, void *) {
+  char *file = concat(aux_base_name, ".json", NULL);
+  if (!(out = fopen(file, "w"))) {
+    perror(file);
+    exit(1);
+  }
+  free(file);
+  fprintf(out, "{\"beginningOfTime\":%lld,\"traceEvents\":[\n", epoch_us);
+}
+
 void on_finish(void *, void *) {
+  if (!out) return;
   tick();
   end_until(0);
   fputs("]}\n", out);
@@ -174,10 +188,9 @@ void on_finish(void *, void *) {
 
 int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version) {
   // gcc's default check also compares configure arguments, which differ in a repackaged compiler.
-  if (strcmp(version->basever, gcc_version.basever) != 0 || plugin->argc != 1) return 1;
-  if (!(out = fopen(plugin->argv[0].value, "w"))) return 1;
+  if (strcmp(version->basever, gcc_version.basever) != 0) return 1;
+  epoch_us = clock_us(CLOCK_REALTIME);
   zero_us = clock_us(CLOCK_MONOTONIC);
-  fprintf(out, "{\"beginningOfTime\":%lld,\"traceEvents\":[\n", clock_us(CLOCK_REALTIME));
   begin("ExecuteCompiler");
   begin("Frontend");
 
@@ -185,6 +198,7 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version) {
     int event;
     plugin_callback_func callback;
   } callbacks[] = {
+      {PLUGIN_START_UNIT, on_start},
       {PLUGIN_START_PARSE_FUNCTION, on_parse_start},
       {PLUGIN_FINISH_PARSE_FUNCTION, on_parse_end},
       {PLUGIN_PASS_EXECUTION, on_pass},

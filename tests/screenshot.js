@@ -1,5 +1,5 @@
-// Remakes the pictures in docs/ from a session of a C++ project recorded with clang:
-//   npm run screenshot -- SESSION
+// Remakes the pictures in docs/ from a session of a C++ project recorded with clang, and one recorded with gcc:
+//   npm run screenshot -- CLANG GCC
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -7,12 +7,18 @@ import electron from 'electron';
 import { withWindow } from './support/window.js';
 
 const home = mkdtempSync(join(tmpdir(), 'passlight-screenshot-'));
-await withWindow({ electron, home, open: resolve(process.argv[2]) }, async ({ app, page, button }) => {
-  const save = async (name) => {
-    await page.waitForTimeout(1500);
-    await page.screenshot({ path: `docs/images/${name}.png` });
-  };
-  await app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].setContentSize(1360, 790));
+const withSession = (session, work) =>
+  withWindow({ electron, home, open: resolve(session) }, async ({ app, page, button }) => {
+    await app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].setContentSize(1360, 790));
+    const save = async (name) => {
+      await page.mouse.move(0, 0);
+      await page.waitForTimeout(1500);
+      await page.screenshot({ path: `docs/images/${name}.png` });
+    };
+    await work({ page, button, save });
+  });
+
+await withSession(process.argv[2], async ({ page, button, save }) => {
   await button('Light theme').click();
   await save('overview');
 
@@ -21,7 +27,11 @@ await withWindow({ electron, home, open: resolve(process.argv[2]) }, async ({ ap
   await button('Merged').click();
   await page.waitForTimeout(1000);
   await page.getByRole('img', { name: 'Flame chart' }).click({ position: { x: 30, y: 214 } });
-  await page.mouse.move(0, 0);
   await save('flame');
+});
+await withSession(process.argv[3], async ({ button, save }) => {
+  await button('Light theme').click();
+  await button('Hotspots').click();
+  await save('hotspots');
 });
 rmSync(home, { recursive: true });

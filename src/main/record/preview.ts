@@ -38,7 +38,7 @@ export async function previewRecording(
     // gcc's timer flags depend on whether its plugin can be built.
     const timers =
       known && toolchain && known.compiler.family !== 'gcc'
-        ? toolchain.timerFlags(known.compiler, settings.granularityUs, OBJECT)
+        ? toolchain.timerFlags(known.compiler, settings.granularityUs)
         : ['TIMER-FLAGS'];
     const flags = [...(known ? projectFlags(known, options) : options.flat()), ...timers];
     const program = driver && 'program' in driver ? driver.program : (command.driver ?? '');

@@ -43,7 +43,7 @@ export const recordedSettings = ({ options, compilers }: Manifest): RecordSettin
 /** A command without what differs from run to run: its scratch folders, and how its timers were got. */
 const essenceOf = (command: string): string =>
   splitWords(command, 'the command')
-    .filter((word) => !/^-ftime-|^-fplugin(=.*\/passlight\.so$|-arg-passlight-)/.test(word))
+    .filter((word) => !/^-ftime-|^-fplugin=.*\/passlight\.so$/.test(word))
     .map((word) => word.replace(/[^=]*\/passlight-\w{6}(\/(step-\w{6}|header-\d+))?(?=\/|$)/g, ''))
     .join('\n');
 
@@ -57,7 +57,7 @@ export class Revisit implements CompileContext {
     private readonly planned: readonly PlannedUnit[],
     readonly runner: CompileRunner,
     readonly inputs: Inputs,
-    scratch: string,
+    private readonly scratch: string,
   ) {
     this.headers = new PrecompiledHeaders(scratch);
   }
@@ -99,11 +99,15 @@ export class Revisit implements CompileContext {
       if (!this.builtHeaders.has(header)) this.builtHeaders.set(header, this.buildHeader(runnable(header)));
       await this.builtHeaders.get(header);
     }
-    await this.runner.inFolder(async (folder) => {
-      const job = timedJob(this, unit, this.manifest.options, folder, join(folder, 'unit.o'));
-      if (essenceOf(asInProject(unit, joinWords(job.command))) !== essenceOf(stored.command))
-        throw new UserError('Its compile command has changed since the recording.');
-    });
+    const { command } = timedJob(
+      this,
+      unit,
+      this.manifest.options,
+      this.scratch,
+      join(this.scratch, 'unit.o'),
+    );
+    if (essenceOf(asInProject(unit, joinWords(command))) !== essenceOf(stored.command))
+      throw new UserError('Its compile command has changed since the recording.');
     await this.checkInputs(unit);
     return { ...unit, wallUs: stored.wallUs, optimizerUs: stored.optimizerUs, cpuUs: null };
   }

@@ -55,7 +55,7 @@ export const timedJob = (
     unit,
     folder,
     output,
-    TOOLCHAINS[unit.driver.compiler.family].timerFlags(unit.driver.compiler, granularityUs, output),
+    TOOLCHAINS[unit.driver.compiler.family].timerFlags(unit.driver.compiler, granularityUs),
   );
 
 /** A configured project is compiled from a copy, which is gone by the time anyone reads the text. */

@@ -41,7 +41,8 @@ export const publicViews = (rules: MergeRules): Record<string, string> => ({
       NULL::BIGINT AS total_cost, NULL::VARCHAR AS cost_unit
     WHERE false`,
   definitions: 'FROM stored.definitions',
+  // Rows are stored in order, so the last is the latest attempt.
   steps: `
-    SELECT DISTINCT ON (unit, step) * FROM stored.steps
-    ORDER BY unit, step, list_position(['ok', 'failed', 'waiting'], outcome)`,
+    SELECT DISTINCT ON (unit, step) * EXCLUDE (place) FROM (SELECT *, row_number() OVER () AS place FROM stored.steps)
+    ORDER BY unit, step, place DESC`,
 });

@@ -43,7 +43,7 @@ export interface Toolchain {
   adapt(options: readonly string[][]): string[];
   /** Finds out by trying what more this compiler can report, which is too slow to do for all that are installed. */
   prepare(compiler: Compiler, hostCompilers: readonly string[]): Promise<Compiler>;
-  timerFlags(compiler: Compiler, granularityUs: number, output: string): string[];
+  timerFlags(compiler: Compiler, granularityUs: number): string[];
   /** They run in order and write into `folder`. `readCounters` is given the last. */
   counterCompiles(setup: CompileSetup, folder: string): ExtraCompile[];
   readTimers: Reader;

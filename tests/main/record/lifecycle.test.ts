@@ -168,7 +168,7 @@ testWith(
     case "$*" in
       *-ftime-trace*cut.c*) head -c 100 "\${output%.o}.json" >"$output.cut" && mv "$output.cut" "\${output%.o}.json";;
       *-opt-record*crash.c*) kill -SEGV $$;;
-      *-emit-llvm*garbled.c*) echo nonsense >"$output";;
+      *garbled.c*unit.bc) echo nonsense >"$output";;
     esac`;
     const sources = Object.fromEntries(
       ['cut', 'crash', 'garbled'].map((name) => [`${name}.c`, `int ${name}(int n) { return n * 3; }`]),
@@ -177,13 +177,13 @@ testWith(
     const { notes, rows } = await record(makeProject(sources), args, { status: 1 });
     expect(notes()).toContain('Timers are missing: the JSON is cut off at byte 100 (cut.c)');
     expect(notes()).toContain('Counters are missing: The compiler was stopped by SIGSEGV. (crash.c)');
-    expect(notes()).toMatch(/Iteration counts are missing: .*error.*\(garbled\.c\)/);
+    expect(notes()).toMatch(/NewGVN's iteration counts are missing: .*error.*\(garbled\.c\)/);
     const functionsIn = async (view) =>
       (await rows(`SELECT DISTINCT function FROM ${view} WHERE function IS NOT NULL ORDER BY 1`)).map(
         (row) => row.function,
       );
     expect(await functionsIn('pass_totals')).toEqual(['crash', 'garbled']);
     expect(await functionsIn('stats')).toEqual(['cut', 'garbled']);
-    expect(await functionsIn('iterations')).toEqual(['crash', 'cut']);
+    expect(await functionsIn("(FROM iterations WHERE pass = 'NewGVN')")).toEqual(['crash', 'cut']);
   },
 );

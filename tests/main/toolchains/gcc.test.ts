@@ -98,7 +98,7 @@ testWith(
     const plain = split(command)
       .slice(1, -1)
       .filter((word) => !word.startsWith('-fplugin'));
-    execFileSync('g++-12', [...plain, join(kept, 'plain.o')]);
+    execFileSync('g++-12', [...plain, join(kept, 'plain.o')], { cwd: SAMPLE });
     expect(readFileSync(join(kept, 'unit.o'))).toEqual(readFileSync(join(kept, 'plain.o')));
 
     const [root] = await rows("FROM spans WHERE name = 'ExecuteCompiler'");

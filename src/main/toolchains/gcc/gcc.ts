@@ -7,7 +7,7 @@ import { buildTimeline } from '../clang/timeline';
 import { besideOutput } from '../compiler-files';
 import type { Reader, Toolchain } from '../toolchain';
 import { counterCompiles, readCounters } from './counters';
-import { buildPlugin, pluginFlags, pluginPackage } from './plugin';
+import { buildPlugin, pluginPackage } from './plugin';
 import { readTimeReport } from './time-report';
 
 function withoutPlugin(compiler: Compiler): Note[] {
@@ -50,8 +50,7 @@ export const gcc: Toolchain = {
     const timelinePlugin = await buildPlugin(compiler, [compiler.path, ...hostCompilers]);
     return timelinePlugin === null ? compiler : { ...compiler, timelinePlugin };
   },
-  timerFlags: ({ timelinePlugin }, _granularityUs, output) =>
-    timelinePlugin ? pluginFlags(timelinePlugin, besideOutput(output, '.json')) : ['-ftime-report'],
+  timerFlags: ({ timelinePlugin }) => [timelinePlugin ? `-fplugin=${timelinePlugin}` : '-ftime-report'],
   counterCompiles,
   readTimers,
   readCounters,

@@ -8,13 +8,7 @@ import { runProgram } from '../../platform/programs';
 import { cachedFolder } from '../../platform/user-folders';
 import { probe } from '../probe';
 
-/** gcc takes the plugin's name, which its arguments repeat, from this. */
 const LIBRARY = 'passlight.so';
-
-export const pluginFlags = (plugin: string, trace: string): string[] => [
-  `-fplugin=${plugin}`,
-  `-fplugin-arg-passlight-out=${trace}`,
-];
 
 /** Debian's name for the package, whose cross builds end in their target. */
 export function pluginPackage({ version, target, path }: Compiler): string {
@@ -43,10 +37,9 @@ export async function buildPlugin(gcc: Compiler, builders: readonly string[]): P
       await runProgram([builder, ...options, '-x', 'c++', source, '-o', plugin]);
       // A plugin that does not fit its compiler fails every compile, so it is tried on an empty file.
       await writeFile(join(draft, 'empty.c'), '');
-      const trial = await runProgram(
-        [gcc.path, ...pluginFlags(plugin, 'empty.json'), '-x', 'c', '-S', 'empty.c'],
-        { cwd: draft },
-      );
+      const trial = await runProgram([gcc.path, `-fplugin=${plugin}`, '-x', 'c', '-S', 'empty.c'], {
+        cwd: draft,
+      });
       if (trial.exitCode !== 0) throw new Error(trial.stderr);
     }).catch(() => null);
     if (folder !== null) return join(folder, LIBRARY);
