@@ -177,6 +177,25 @@ testWith(
   },
 );
 
+testWith([CLANG], 'a replay that runs out of memory is reported for its file', async () => {
+  // Folding the constructor spells the array out, which does not fit in WebAssembly's 4 GiB.
+  const huge = `static char table[3000000000u]; char get(unsigned n) { return table[n]; }
+    #ifdef REPLAYED
+    __attribute__((constructor)) static void fill(void) { table[5] = 1; }
+    #endif`;
+  const compiler = wrapperOf(
+    `case "$*" in *unit.bc) set -- -DREPLAYED "$@";; esac\nexec ${find(CLANG)} "$@"`,
+  );
+  const session = await record(makeProject({ 'huge.c': huge, 'iterations.c': ITERATIONS }), [
+    '--compiler',
+    compiler,
+    '-j',
+    '1',
+  ]);
+  expect(session.notes()).toContain('out of memory (huge.c)');
+  expect(await session.rows('SELECT max(count) AS most FROM iterations')).toEqual([{ most: 25 }]);
+});
+
 test('an LLVM that counts statistics is found by trying it, reports its own, and is not replayed', async () => {
   // The embedded clang, run as a program, is a real LLVM with statistics.
   const compiler = wrapperOf(`exec '${process.execPath}' '${resolve('out/main/passlight.js')}' clang "$@"`);

@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { LLVM_PREFIX } from '../../../shared/counter-catalogue';
 import { readIr } from '../../formats/llvm-ir';
@@ -51,6 +51,8 @@ const dumpsIrToFiles = ({ compiler }: CompileSetup): boolean => Number.parseInt(
 function unoptimisedIrFile(compile: FinishedCompile): string {
   if (!dumpsIrToFiles(compile)) return unoptimisedIr(compile.output).output;
   const folder = besideOutput(compile.output, '.ir');
+  if (!existsSync(folder))
+    throw new Error('clang did not run the optimiser that its command asks for, so it wrote no IR');
   // A dump's name starts with the number of its pass.
   const [first = ''] = readdirSync(folder).sort((a, b) => Number.parseInt(a) - Number.parseInt(b));
   return join(folder, first);
