@@ -3,11 +3,10 @@
 // As with clang, the trace goes beside the output, with the extension .json.
 #include "gcc-plugin.h"
 
-#include "cp/cp-tree.h"
-#include "langhooks.h"
 #include "plugin-version.h"
 #include "timevar.h"
 #include "tree-pass.h"
+#include "tree.h"
 
 // gcc loads no plugin without this symbol.
 int plugin_is_GPL_compatible;
@@ -16,23 +15,19 @@ namespace {
 
 struct Event {
   const char *name;
-  // Not a root of the collector, but a function outlives the work on it. Only its address is used after that.
+  // Only compared, since the collector may free it.
   tree function;
   char *detail;
   long long start_us;
   size_t bytes;
 };
 
-const int MAX_DEPTH = 4096;
-// Printing a C++ name is slow, and Passlight shows no span shorter than this.
-const long long SHORTEST_NAMED_US = 50;
-
-enum { ROOT = 1, PHASE = 2 };
+// The depths of the events: the compile, a phase, a pass, and a collection within that.
+enum { ROOT = 1, PHASE = 2, MAX_DEPTH = 4 };
 
 FILE *out;
 Event open_events[MAX_DEPTH];
 int depth;
-bool parsing = true;
 long long epoch_us, zero_us, now_us;
 size_t bytes_counted;
 
@@ -97,7 +92,6 @@ const char BACK_END[] = "CodeGenPasses";
 // Names what gcc does next, for work that no pass announces.
 void begin_between_passes(const char *phase, const char *name) {
   tick();
-  parsing = false;
   end_until(ROOT);
   enter_phase(phase, NULL_TREE);
   begin(name);
@@ -108,7 +102,6 @@ void on_pass(void *data, void *) {
   // This trivial pass ends the lowering of one function, and the next is gimplified before any event.
   if (strcmp(pass->name, "*build_cgraph_edges") == 0) return begin_between_passes(OPTIMIZER, "gimplification");
   tick();
-  parsing = false;
   const bool is_on_function = pass->type == GIMPLE_PASS || pass->type == RTL_PASS;
   enter_phase(pass->type == RTL_PASS ? BACK_END : OPTIMIZER, is_on_function ? current_function_decl : NULL_TREE);
   begin(pass->name);
@@ -116,7 +109,7 @@ void on_pass(void *data, void *) {
 
 // gcc does not say when a pass ends, but it asks the gate of the next one, even if that will not run.
 void on_gate(void *, void *) {
-  if (parsing || depth <= PHASE) return;
+  if (depth <= PHASE) return;
   tick();
   end_until(PHASE);
 }
@@ -133,24 +126,6 @@ void on_expansion_start(void *, void *) {
   phase.function = current_function_decl;
   phase.detail = symbol_of(current_function_decl);
   open_events[PHASE].name = "IPA transforms";
-}
-
-void on_parse_start(void *data, void *) {
-  if (!parsing || depth >= MAX_DEPTH - 1) return;
-  tick();
-  tree function = (tree)data;
-  const bool is_instance = lang_GNU_CXX() && DECL_LANG_SPECIFIC(function) && DECL_TEMPLATE_INSTANTIATION(function);
-  begin(is_instance ? "InstantiateFunction" : "ParseFunctionDefinition", function);
-}
-
-void on_parse_end(void *data, void *) {
-  int index = depth - 1;
-  while (index >= PHASE && open_events[index].function != (tree)data) index--;
-  if (!parsing || index < PHASE) return;
-  tick();
-  Event &event = open_events[index];
-  if (now_us - event.start_us >= SHORTEST_NAMED_US) event.detail = xstrdup(lang_hooks.decl_printable_name(event.function, 1));
-  end_until(index);
 }
 
 void on_collection_start(void *, void *) {
@@ -192,6 +167,7 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version) {
   epoch_us = clock_us(CLOCK_REALTIME);
   zero_us = clock_us(CLOCK_MONOTONIC);
   begin("ExecuteCompiler");
+  // gcc tells a plugin when a template's instantiation ends, but not when it starts, so this stays one event.
   begin("Frontend");
 
   const struct {
@@ -199,8 +175,6 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version) {
     plugin_callback_func callback;
   } callbacks[] = {
       {PLUGIN_START_UNIT, on_start},
-      {PLUGIN_START_PARSE_FUNCTION, on_parse_start},
-      {PLUGIN_FINISH_PARSE_FUNCTION, on_parse_end},
       {PLUGIN_PASS_EXECUTION, on_pass},
       {PLUGIN_OVERRIDE_GATE, on_gate},
       {PLUGIN_ALL_IPA_PASSES_START, on_ipa_start},

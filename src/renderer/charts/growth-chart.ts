@@ -1,21 +1,12 @@
 import type { EChartsOption, YAXisComponentOption } from 'echarts';
 import { formatCount, formatDuration, formatQuantity, plural, shorten } from '../../shared/quantities';
 import type { GrowthPlot } from '../../shared/results';
+import { ownName } from '../names';
 import { PLOT_AREA, tickLabel, tooltipContent, tooltipStyle } from './chart-style';
 import type { Palette } from './palette';
 
-const LABELLED_OUTLIERS = 4;
+const LABELLED_OUTLIERS = 3;
 const LINE_STEPS = 24;
-
-/** Without its arguments and scopes, a name fits beside its point. */
-const shortName = (name: string): string =>
-  shorten(
-    name
-      .replace(/[(<].*/s, '')
-      .split('::')
-      .at(-1) || name,
-    24,
-  );
 
 /** On two logarithmic axes, linear growth is a diagonal, and a superlinear function lies above it. */
 export function growthChart({ expected, points }: GrowthPlot, palette: Palette): EChartsOption {
@@ -82,7 +73,7 @@ export function growthChart({ expected, points }: GrowthPlot, palette: Palette):
             color: palette.text,
             fontSize: 10,
             // A formatter's text has markup in braces.
-            formatter: () => shortName(point.function).replace(/[{}|]/g, ''),
+            formatter: () => shorten(ownName(point.function), 24).replace(/[{}|]/g, ''),
           },
         })),
       },

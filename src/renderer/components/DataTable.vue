@@ -14,6 +14,7 @@ import { ORIGIN_MEANINGS } from '../../shared/vocabulary';
 import { useNotices } from '../stores/notices';
 import { call } from '../workbench';
 import EmptyState from './EmptyState.vue';
+import FunctionName from './FunctionName.vue';
 import { type SessionQuery, useTablePages } from './use-table-pages';
 import { useVisibleRows } from './use-visible-rows';
 
@@ -182,7 +183,8 @@ function barOf(row: Row, column: Column): Record<string, string> | undefined {
                 <span v-if="partialCoverage(row, column)" class="partial"
                   >{{ row[column.coverageKey!] }}/{{ row.files }}</span
                 >
-                <bdi>{{ shorten(formatCell(row[column.key], column), 300) }}</bdi></slot
+                <FunctionName v-if="column.key === 'function' && row.function" :name="String(row.function)" />
+                <bdi v-else>{{ shorten(formatCell(row[column.key], column), 300) }}</bdi></slot
               >
             </div>
           </template>

@@ -114,11 +114,11 @@ testWith(
     });
 
     const timed = await pairs("SELECT symbol, count FROM pass_totals WHERE name = 'ira'");
-    const emitted = await pairs("SELECT symbol, 1 FROM stats WHERE name = 'code.frame_bytes'");
+    const emitted = await pairs("SELECT symbol, 1 AS runs FROM stats WHERE name = 'code.frame_bytes'");
     expect(timed).toEqual(emitted);
     expect(
-      (await rows("FROM spans WHERE category = 'template' AND detail IS NOT NULL")).length,
-    ).toBeGreaterThan(0);
+      await rows("SELECT max(depth) <= 3 AS flat, count(*) FILTER (name = 'Frontend') AS fronts FROM spans"),
+    ).toEqual([{ flat: true, fronts: 1 }]);
   },
 );
 

@@ -10,6 +10,11 @@ import { counterCompiles, readCounters } from './counters';
 import { buildPlugin, pluginPackage } from './plugin';
 import { readTimeReport } from './time-report';
 
+const WHOLE_FRONT_END: Note = {
+  topic: 'timers',
+  text: "gcc's front end is one span, since it does not tell a plugin what it parses. Record with clang for headers and templates.",
+};
+
 function withoutPlugin(compiler: Compiler): Note[] {
   const remedy = `Passlight's gcc plugin needs g++ and the plugin headers of ${compiler.label}: on Debian, apt install ${pluginPackage(compiler)}.`;
   return [
@@ -32,7 +37,7 @@ const readTimers: Reader = (compile, rows) => {
   addTimeline(rows, buildTimeline(trace, { ...compile, granularityUs: 0 }));
   const allocated = trace.bytes.reduce((sum, bytes) => sum + bytes, 0);
   rows.addCounter('memory.arena_bytes', null, allocated, 'reported');
-  return [];
+  return [WHOLE_FRONT_END];
 };
 
 export const gcc: Toolchain = {
@@ -42,7 +47,7 @@ export const gcc: Toolchain = {
     'otherwise, the same as totals for each file in steps of 10 ms',
     "code, frame and optimisation counters, gcc's own statistics and iteration counts, for each function",
   ],
-  lacks: ['time for each header, and removed checks: use clang'],
+  lacks: ['time for each header and template, and removed checks: use clang'],
   caveats: [],
   replayedFiles: 0,
   adapt: (options) => options.flat(),

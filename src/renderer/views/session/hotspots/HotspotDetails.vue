@@ -5,6 +5,7 @@ import { describeMetric } from '../../../../shared/iteration-metrics';
 import { formatCount } from '../../../../shared/quantities';
 import type { Row } from '../../../../shared/tables';
 import { type Origin, ORIGIN_MEANINGS } from '../../../../shared/vocabulary';
+import FunctionName from '../../../components/FunctionName.vue';
 import { useNavigation } from '../../../stores/navigation';
 import ReproducerDialog from './ReproducerDialog.vue';
 
@@ -23,7 +24,9 @@ const hotspot = computed(() => ({
   <section class="card row" aria-label="Selected hotspot">
     <div class="grow">
       <p class="row">
-        <strong class="mono clip" :title="String(row.function)">{{ row.function }}</strong>
+        <strong class="mono clip" :title="String(row.function)"
+          ><FunctionName :name="String(row.function)"
+        /></strong>
         <span class="badge" :title="ORIGIN_MEANINGS[row.origin as Origin]">{{ row.origin }}</span>
         <span class="muted clip facts"
           >{{ formatCount(Number(row.count)) }} against a median of {{ formatCount(Number(row.median)) }}, in
@@ -49,7 +52,7 @@ section {
 }
 .facts {
   flex: none;
-  max-width: 60%;
+  max-width: 45%;
 }
 .meaning {
   font-size: 12px;

@@ -95,7 +95,7 @@ const notes = computed(() => props.summary.manifest.notes.filter(({ step, files 
       <GrowthCard :session="session" :metric="plotted" @pick="pickPoint" />
     </div>
     <DataTable
-      class="grow"
+      class="grow ranking"
       label="Hotspots"
       :hidden="['rank', 'file', 'metric', 'origin']"
       :query="query"
@@ -115,6 +115,9 @@ const notes = computed(() => props.summary.manifest.notes.filter(({ step, files 
 <style scoped>
 .hotspots {
   gap: 10px;
+}
+.ranking {
+  min-height: 220px;
 }
 .worst {
   flex: none;
