@@ -33,6 +33,8 @@ const noteSchema = z.object({
 });
 export type Note = z.infer<typeof noteSchema>;
 
+export const EXAMPLE_FILES_PER_NOTE = 3;
+
 export function noteText({ text, files }: Note): string {
   if (!files) return text;
   const rest = files.count - files.examples.length;

@@ -27,11 +27,7 @@ async function chooseCounters(
   reader: SessionReader,
   asked: TableOptions['counters'],
 ): Promise<SessionCounter[]> {
-  const known = await sessionCounters(reader);
-  const spills = known.find(({ name }) => name === 'code.spills')!;
-  const origins = spills.origins.length > 0 ? ['derived' as const] : [];
-  const both: SessionCounter = { ...spills, name: SPILLS_AND_FILLS, origins, rule: 'sum' };
-  const all = known.flatMap((one) => (one.name === 'code.fills' ? [one, both] : one));
+  const all = await sessionCounters(reader);
   return asked
     ? [...new Set(asked)].flatMap((name) => all.filter((counter) => counter.name === name))
     : all.filter(({ name }) => !isCompilersOwn(name));
@@ -85,12 +81,13 @@ export const functionStats: DefineTable = async (reader, options) => {
     const isCounted = counter.origins.length > 0;
     return isCounted ? { ...column, absence: [NO_CODE, column.absence].filter(Boolean).join(' ') } : column;
   });
-  const rows = `function IS NOT NULL${options.unit === undefined ? '' : ` AND unit = ${options.unit}`}`;
+
   return {
     columns: [FUNCTION_COLUMN, FILE_COLUMN, ...columns, SOURCE_COLUMN],
     sql: `
-      SELECT counters.*, file, source FROM (${pivot(counters, 'unit, function, symbol', rows)}) counters
+      SELECT counters.*, file, source FROM (${pivot(counters, 'unit, function, symbol', 'function IS NOT NULL')}) counters
       JOIN ${UNIT_NAMES} USING (unit) LEFT JOIN ${SOURCE_LINES} USING (unit, symbol)`,
+    narrowedTo: { unit: options.unit },
     sort: firstMeasured(counters, 'function'),
     identity: 'unit, symbol, function',
     searched: ['function', 'symbol', 'file'],

@@ -12,16 +12,15 @@ const OUTLIER = { timesExpected: 3, leastUs: 1000, timesMedian: 5 };
  * The expected time is linear in size. Its slope is the larger functions' median, and its constant the smaller ones'.
  */
 export async function growthPlot(reader: SessionReader, metric: string): Promise<GrowthPlot> {
-  const { from, parameters } = await matchingRows(reader, { table: 'hotspots' });
-  const rows = `(FROM (FROM ${from}) WHERE metric = $metric AND size > 0)`;
-  const bound = { ...parameters, metric };
+  const { from, parameters } = await matchingRows(reader, { table: 'hotspots', metric });
+  const rows = `(FROM ${from} AND size > 0)`;
   const [line] = await reader.all<{ fixedUs: number | null; usPerInstruction: number | null }>(
     `WITH timed AS (SELECT size, pass_us, size >= median(size) OVER () AS is_large FROM ${rows} WHERE pass_us > 0),
        slope AS (SELECT median(pass_us / size) AS usPerInstruction FROM timed WHERE is_large)
      SELECT min(usPerInstruction) AS usPerInstruction,
        coalesce(median(greatest(pass_us - usPerInstruction * size, 0)) FILTER (NOT is_large), 0) AS fixedUs
      FROM timed, slope`,
-    bound,
+    parameters,
   );
   const { fixedUs = null, usPerInstruction = null } = line ?? {};
   const expected = usPerInstruction === null ? null : { fixedUs: fixedUs ?? 0, usPerInstruction };
@@ -39,7 +38,7 @@ export async function growthPlot(reader: SessionReader, metric: string): Promise
      FROM ${rows} WHERE ${expected ? 'pass_us > 0' : 'true'}
      ORDER BY CASE WHEN isOutlier THEN ${expected ? 'pass_us' : 'count'} END DESC NULLS LAST, hash(unit, symbol)
      LIMIT ${MAX_POINTS}`,
-    bound,
+    parameters,
   );
   return { expected, points, total: points[0]?.total ?? 0 };
 }

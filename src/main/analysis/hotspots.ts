@@ -84,13 +84,12 @@ export const hotspots: DefineTable = ({ manifest }, { metric, unit, symbol, wors
         coalesce(${labelled('metric', labels)}, metric) AS metric_label
       FROM (
         SELECT *, rank() OVER (PARTITION BY metric ORDER BY count DESC) AS rank,
+          row_number() OVER (PARTITION BY metric, unit ORDER BY count DESC, symbol) AS rank_in_file,
           median(count) OVER (PARTITION BY metric) AS median, count / nullif(median, 0) AS times_median
-        FROM iterations WHERE $metric IN ('', metric)
-        QUALIFY ${worstOfEachFile ? 'row_number() OVER (PARTITION BY metric, unit ORDER BY count DESC, symbol) = 1' : 'true'}) ranked
+        FROM iterations) ranked
       JOIN ${UNIT_NAMES} USING (unit) LEFT JOIN ${SIZES} USING (unit, symbol)
-      LEFT JOIN ${SOURCE_LINES} USING (unit, symbol) LEFT JOIN ${PASS_TIMES} USING (unit, symbol, pass)
-      WHERE $unit IN (-1, unit) AND $symbol IN ('', symbol)`,
-    parameters: { metric: metric ?? '', unit: unit ?? -1, symbol: symbol ?? '' },
+      LEFT JOIN ${SOURCE_LINES} USING (unit, symbol) LEFT JOIN ${PASS_TIMES} USING (unit, symbol, pass)`,
+    narrowedTo: { metric, unit, symbol, rank_in_file: worstOfEachFile ? 1 : undefined },
     sort: descending('times_median'),
     identity: 'count DESC, metric, unit, symbol, function',
     searched: ['function', 'symbol', 'file', 'source'],

@@ -1,5 +1,5 @@
 import { CATALOGUE, type MergeRule } from '../../shared/counter-catalogue';
-import { describeCounter } from '../../shared/counters';
+import { describeCounter, SPILLS_AND_FILLS } from '../../shared/counters';
 import type { SessionCounter } from '../../shared/results';
 import type { SessionReader } from '../session/session-reader';
 
@@ -13,12 +13,17 @@ export async function sessionCounters(reader: SessionReader): Promise<SessionCou
   const stored = new Map(
     (await reader.all<Stored>(`FROM ${table}`)).map((counter) => [counter.name, counter]),
   );
-  return [...new Set([...Object.keys(CATALOGUE), ...stored.keys()])].map((name) => {
+  const counters = [...new Set([...Object.keys(CATALOGUE), ...stored.keys()])].map((name): SessionCounter => {
     const {
       origins = [],
       byFunction = name !== 'memory.arena_bytes',
       merge = describeCounter(name).merge,
     } = stored.get(name) ?? {};
     return { name, origins, byFunction, ownRule: merge, rule: reader.manifest.mergeRules[name] ?? merge };
+  });
+  return counters.flatMap((counter): SessionCounter[] => {
+    if (counter.name !== 'code.fills') return [counter];
+    const origins = counter.origins.length > 0 ? ['derived' as const] : [];
+    return [counter, { ...counter, name: SPILLS_AND_FILLS, origins, rule: 'sum', ownRule: 'sum' }];
   });
 }

@@ -6,6 +6,8 @@ export interface TableDefinition {
   columns: Column[];
   sql: string;
   parameters?: Parameters;
+  /** The values that fields must have. Unlike a parameter, this shares one computed table among all choices. */
+  narrowedTo?: Record<string, string | number | undefined>;
   sort: Sort;
   /** Breaks ties, so that pages neither repeat nor skip a row. */
   identity: string;

@@ -35,13 +35,18 @@ export async function matchingRows(reader: SessionReader, query: TableQuery): Pr
   const table = await TABLES[query.table](reader, query);
   const kept = await reader.results.tableOf(table.sql, table.parameters);
   const matches = table.searched.map((field) => `contains(lower("${field}"), lower($filter))`).join(' OR ');
+  const narrowing = Object.entries(table.narrowedTo ?? {}).filter(([, value]) => value !== undefined);
+  const conditions = [
+    `($filter = '' OR ${matches})`,
+    ...narrowing.map(([field]) => `"${field}" = $${field}`),
+  ];
   // Only a key of the table's own reaches the SQL.
   const sort =
     query.sort && table.columns.some(({ key }) => key === query.sort?.key) ? query.sort : table.sort;
   return {
     table,
-    from: `${kept} WHERE $filter = '' OR ${matches}`,
-    parameters: { filter: query.filter?.trim() ?? '' },
+    from: `${kept} WHERE ${conditions.join(' AND ')}`,
+    parameters: { filter: query.filter?.trim() ?? '', ...Object.fromEntries(narrowing) },
     sort,
     orderBy: `ORDER BY ${quotedIdentifier(sort.key)} ${sort.descending ? 'DESC' : 'ASC'} NULLS LAST, ${table.identity}`,
   };

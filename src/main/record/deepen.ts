@@ -62,7 +62,9 @@ export async function deepenSession(
   } finally {
     progress.stage = 'saving';
     writer.replaceStepNotes(ledger.notes());
-    await writer.finish(manifest.state, ledger.isComplete() ? { level: 'deep' } : {});
+    const { planned, ok, failed } = manifest.units;
+    if (ledger.isComplete() && ok + failed === planned) await writer.finish('complete', { level: 'deep' });
+    else await writer.finish(manifest.state);
   }
 }
 

@@ -1,4 +1,5 @@
-import type { Note } from '../../shared/manifest';
+import { LLVM_PREFIX } from '../../shared/counter-catalogue';
+import { EXAMPLE_FILES_PER_NOTE, type Note } from '../../shared/manifest';
 import { formatCount, plural } from '../../shared/quantities';
 import type { Step, StepOutcome } from '../../shared/vocabulary';
 import { numbersValues } from '../replay/pipeline';
@@ -6,11 +7,9 @@ import { type PackedTable, RowBatch } from '../session/row-batch';
 import { countsStatistics } from '../toolchains/clang/counters';
 import { IR_COUNTERS } from '../toolchains/clang/ir-comparison';
 import { optimisationFlag, whyNoMachineCode } from '../toolchains/flag-effects';
-import { LLVM_PREFIX } from '../../shared/counter-catalogue';
 import { isPrecompiledHeader } from './precompiled-headers';
 import type { PlannedUnit } from './plan';
 
-const EXAMPLE_FILES = 3;
 const DEEPEN = 'Record at the deep level, or deepen this session.';
 
 export interface StepRecord {
@@ -80,7 +79,7 @@ export class StepLedger {
     return batch.pack();
   }
 
-  /** The steps of a unit that have not yet succeeded. */
+  /** True if the step applies to the unit and has not yet succeeded. */
   lacks(unit: number, step: Step): boolean {
     return (this.records.get(`${unit} ${step}`)?.outcome ?? 'ok') !== 'ok';
   }
@@ -100,7 +99,7 @@ export class StepLedger {
         const files = failed.filter((record) => record.message === message).map(({ file }) => file);
         return {
           text: `${what} are missing: ${message}`,
-          files: { count: files.length, examples: files.slice(0, EXAMPLE_FILES) },
+          files: { count: files.length, examples: files.slice(0, EXAMPLE_FILES_PER_NOTE) },
         };
       });
       const rest = done + failed.length < records.length ? [{ text: waiting(done, records.length) }] : [];

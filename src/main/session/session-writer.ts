@@ -4,7 +4,13 @@ import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
 import { messageOf, UserError } from '../../shared/errors';
-import { type Manifest, type Note, SESSION_FORMAT_VERSION, type SessionState } from '../../shared/manifest';
+import {
+  EXAMPLE_FILES_PER_NOTE,
+  type Manifest,
+  type Note,
+  SESSION_FORMAT_VERSION,
+  type SessionState,
+} from '../../shared/manifest';
 import type { RecordSettings } from '../../shared/settings';
 import { SerialQueue } from '../platform/serial-queue';
 import { createDatabase } from './database';
@@ -12,8 +18,6 @@ import { isSession, readSettledManifest, writeManifest } from './manifest-file';
 import { isFormat1StepNote } from './migrations';
 import { joinParquet, writeParquet } from './parquet';
 import { joinPacked, type PackedTable } from './row-batch';
-
-const EXAMPLE_FILES_PER_NOTE = 3;
 
 /** A Parquet part costs about 10 ms however small it is, so a write for every file would rival the compiles. */
 const WRITE_INTERVAL_MS = 4000;

@@ -10,11 +10,12 @@ import {
   type Row,
   type Sort,
 } from '../../shared/tables';
-import { ORIGIN_MEANINGS } from '../../shared/vocabulary';
+
 import { useNotices } from '../stores/notices';
 import { call } from '../workbench';
 import EmptyState from './EmptyState.vue';
 import FunctionName from './FunctionName.vue';
+import { cellHint, columnHint, columnWidths } from './table-cells';
 import { type SessionQuery, useTablePages } from './use-table-pages';
 import { useVisibleRows } from './use-visible-rows';
 
@@ -67,18 +68,7 @@ async function copy(): Promise<void> {
   );
 }
 
-function widthOf(column: Column, index: number): string {
-  if (column.kind === 'code')
-    return columns.value.findIndex(({ kind }) => kind === 'code') === index
-      ? 'minmax(210px, 5fr)'
-      : column.key === 'source'
-        ? 'minmax(170px, 3fr)'
-        : 'minmax(130px, 2fr)';
-  return column.kind === 'text'
-    ? '160px'
-    : `${Math.min(330, Math.max(column.key === 'rank' ? 70 : column.kind === 'word' ? 108 : 84, column.label.length * 6.5 + 34))}px`;
-}
-const grid = computed(() => ({ gridTemplateColumns: columns.value.map(widthOf).join(' ') }));
+const grid = computed(() => ({ gridTemplateColumns: columnWidths(columns.value) }));
 
 function sortBy(column: Column): void {
   const current = first.value?.sort;
@@ -90,22 +80,6 @@ function sortBy(column: Column): void {
 
 const directionOf = ({ key }: Column): 'ascending' | 'descending' | undefined =>
   first.value?.sort.key !== key ? undefined : first.value.sort.descending ? 'descending' : 'ascending';
-
-const explain = ({ key, label, description, origin }: Column): string =>
-  [key.includes('.') ? key : label, description, origin && `${ORIGIN_MEANINGS[origin]}.`]
-    .filter(Boolean)
-    .join('\n');
-
-function cellHint(row: Row, column: Column): string | undefined {
-  const cell = row[column.key];
-  const coverage = partialCoverage(row, column);
-  if (coverage) return `This total covers ${coverage}. ${column.absence ?? ''}`;
-  if (typeof cell === 'number')
-    return column.kind === 'bytes' || column.kind === 'us'
-      ? `${cell} ${column.kind === 'us' ? 'µs' : 'bytes'}`
-      : undefined;
-  return cell ? shorten(cell, 1500) : (column.absence ?? 'Not measured.');
-}
 
 /** A column sorted largest first gets bars, as its first row gives their scale. */
 function barOf(row: Row, column: Column): Record<string, string> | undefined {
@@ -134,7 +108,11 @@ function barOf(row: Row, column: Column): Record<string, string> | undefined {
     >
       <div class="head line" role="row" :style="grid">
         <div v-for="column in columns" :key="column.key" role="columnheader" :aria-sort="directionOf(column)">
-          <button :class="{ numeric: quantityOf(column) }" :title="explain(column)" @click="sortBy(column)">
+          <button
+            :class="{ numeric: quantityOf(column) }"
+            :title="columnHint(column)"
+            @click="sortBy(column)"
+          >
             <span class="clip">{{ column.label }}</span>
             <component :is="first?.sort.descending ? ArrowDown : ArrowUp" v-if="directionOf(column)" />
           </button>

@@ -2,7 +2,7 @@
 import { Columns3 } from '@lucide/vue';
 import { computed, ref } from 'vue';
 import { explainCounter } from '../../../../shared/counter-help';
-import { describeCounter, SPILLS_AND_FILLS } from '../../../../shared/counters';
+import { describeCounter } from '../../../../shared/counters';
 import type { Manifest } from '../../../../shared/manifest';
 import type { SessionCounter } from '../../../../shared/results';
 import DropDown from '../../../components/DropDown.vue';
@@ -22,10 +22,7 @@ const chosen = defineModel<string[]>({ required: true });
 
 const search = ref('');
 const groups = computed(() => {
-  const offered = props.counters.flatMap((one) =>
-    one.name === 'code.fills' ? [one, { ...one, name: SPILLS_AND_FILLS }] : one,
-  );
-  const matching = offered
+  const matching = props.counters
     .map(({ name, origins }) => ({
       name,
       isAbsent: origins.length === 0,

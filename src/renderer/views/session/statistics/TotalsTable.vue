@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { MERGE_RULES, type MergeRule } from '../../../../shared/counter-catalogue';
 import { explainCounter } from '../../../../shared/counter-help';
-import { describeCounter } from '../../../../shared/counters';
+import { describeCounter, SPILLS_AND_FILLS } from '../../../../shared/counters';
 import type { Manifest } from '../../../../shared/manifest';
 import { formatQuantity } from '../../../../shared/quantities';
 import type { SessionCounter } from '../../../../shared/results';
@@ -20,13 +20,21 @@ const emit = defineEmits<{ open: [counter: string] }>();
 
 const recording = useRecording();
 const storedAs = ({ name }: Row): SessionCounter | undefined =>
-  props.counters.find((counter) => counter.name === name && counter.origins.length > 0);
+  props.counters.find(
+    (counter) => counter.name === name && name !== SPILLS_AND_FILLS && counter.origins.length > 0,
+  );
 const explain = (row: Row): ReturnType<typeof explainCounter> =>
   explainCounter(props.manifest, String(row.name));
 const whyAbsent = (row: Row): string =>
   storedAs(row)
     ? 'This counter does not merge, so it has no total.'
     : (explain(row).absence ?? 'Not measured.');
+
+/** A compiler's own counter has no label, and its description would only repeat down the table. */
+function remarkOn(row: Row): string {
+  const { label, description } = describeCounter(String(row.name));
+  return row.value === null ? whyAbsent(row) : label === row.name ? '' : description;
+}
 
 async function setRule({ name, ownRule }: SessionCounter, event: Event): Promise<void> {
   const rule = (event.target as HTMLSelectElement).value as MergeRule;
@@ -49,13 +57,7 @@ async function setRule({ name, ownRule }: SessionCounter, event: Event): Promise
     <template #name="{ row }">
       <span :title="explain(row).description">
         <bdi>{{ row.name }}</bdi>
-        <span class="muted meaning">{{
-          row.value === null
-            ? whyAbsent(row)
-            : describeCounter(String(row.name)).label === row.name
-              ? ''
-              : describeCounter(String(row.name)).description
-        }}</span>
+        <span class="muted meaning">{{ remarkOn(row) }}</span>
       </span>
     </template>
     <template #value="{ row }">

@@ -1,0 +1,31 @@
+import { shorten } from '../../shared/quantities';
+import { type Column, partialCoverage, type Row } from '../../shared/tables';
+import { ORIGIN_MEANINGS } from '../../shared/vocabulary';
+
+function widthOf({ key, kind, label }: Column, isFirstName: boolean): string {
+  if (isFirstName) return 'minmax(210px, 5fr)';
+  if (kind === 'code') return key === 'source' ? 'minmax(170px, 3fr)' : 'minmax(130px, 2fr)';
+  if (kind === 'text') return '160px';
+  return `${Math.min(330, Math.max(kind === 'word' ? 108 : 84, label.length * 6.5 + 34))}px`;
+}
+
+/** For `grid-template-columns`. Names share what the other columns leave. */
+export function columnWidths(columns: readonly Column[]): string {
+  const firstName = columns.find(({ kind }) => kind === 'code');
+  return columns.map((column) => widthOf(column, column === firstName)).join(' ');
+}
+
+/** A counter's column leads with the name by which scripts know it. */
+export const columnHint = ({ key, label, description, origin }: Column): string =>
+  [key.includes('.') ? key : label, description, origin && `${ORIGIN_MEANINGS[origin]}.`]
+    .filter(Boolean)
+    .join('\n');
+
+/** What a cell has no room for: its exact number, its whole text, or why it is empty. */
+export function cellHint(row: Row, column: Column): string | undefined {
+  const cell = row[column.key];
+  const coverage = partialCoverage(row, column);
+  if (coverage) return `This total covers ${coverage}. ${column.absence ?? ''}`;
+  if (typeof cell !== 'number') return cell ? shorten(cell, 1500) : (column.absence ?? 'Not measured.');
+  return column.kind === 'us' ? `${cell} µs` : column.kind === 'bytes' ? `${cell} bytes` : undefined;
+}
