@@ -72,7 +72,7 @@ export const CATALOGUE = {
         'NumSpills plus NumFoldedSpills in the regalloc remark. At -O0, which has no remark, derived from the Spill comments in the assembly.',
       ),
       derived(
-        'Writes to a slot that -fverbose-asm names %sfp. At -O0 variables live in the frame from the start, and those are not spills.',
+        'Writes to a slot that gcc names %sfp: in the assembly on x86-64, and in the reload dump on AArch64. At -O0 variables live in the frame from the start, and those are not spills.',
       ),
     ),
   ),
@@ -83,7 +83,9 @@ export const CATALOGUE = {
       reported(
         'NumReloads plus NumFoldedReloads in the regalloc remark. At -O0, derived from the Reload comments in the assembly.',
       ),
-      derived('Reads of a slot that -fverbose-asm names %sfp. An update in place is a fill and a spill.'),
+      derived(
+        'Reads of a slot that gcc names %sfp, in the same places as spills. An update in place is a fill and a spill.',
+      ),
     ),
   ),
   'frame.probed_fixed': counter(

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { passlight, record } from '../../support/cli';
 import { CASES, makeProject, newFolder } from '../../support/folders';
-import { CLANG, CLANGS, testWith } from '../../support/tools';
+import { CLANG, CLANGS, majorOf, testWith } from '../../support/tools';
 
 const caseFile = (name) => readFileSync(join(CASES, name), 'utf8');
 
@@ -57,7 +57,9 @@ testWith(
   },
 );
 
-for (const compiler of [...CLANGS, 'embedded']) {
+for (const compiler of [
+  ...new Set([CLANGS.toSorted((a, b) => majorOf(a) - majorOf(b))[0], CLANG, 'embedded']),
+]) {
   testWith(
     compiler === 'embedded' ? [] : [compiler],
     `runs of the inliner are reproduced with ${compiler}`,

@@ -122,6 +122,12 @@ describe.each(ofVersions(CLANGS, [19, 22]))('AArch64, %s', (clang) => {
   });
 });
 
+// Debian 13's is gcc 14, whose paired stores no longer name their slot.
+testWith(['aarch64-linux-gnu-gcc'], "the system's own AArch64 gcc counts each half of a pair", async () => {
+  const { above } = await countersOf('aarch64-linux-gnu-gcc', 'frames.c', '-g');
+  expect([await above('code.spills'), await above('code.fills')]).toEqual([{ spills: 11 }, { spills: 11 }]);
+});
+
 describe.each(ofVersions(CLANGS, [14]))('AArch64, %s', (clang) => {
   testWith([clang], 'ignores -fstack-clash-protection, so it has no probes', async () => {
     const { above } = await countersOf(clang, 'frames.c', `${ARM} -fstack-clash-protection`);

@@ -5,11 +5,12 @@ import { readCallGraph } from '../../formats/gcc-callgraph';
 import type { UnitRows } from '../../session/unit-rows';
 import { besideOutput, linesOf, sessionPath } from '../compiler-files';
 import { isSwitchedOn, optimisationFlag, whyNoMachineCode } from '../flag-effects';
-import { type Architecture, architectureOf } from '../machine/architecture';
+import { type Architecture, architectureOf, type CompileSetup } from '../machine/architecture';
 import {
   CODE_COUNTERS,
   PROBE_COUNTERS,
   readAssemblyCounters,
+  SPILL_COUNTERS,
   unreadTarget,
 } from '../machine/assembly-counters';
 import { Tally } from '../tally';
@@ -32,11 +33,13 @@ const NOT_OPTIMISED: Note = {
   text: 'At -O0 gcc runs neither value numbering nor PRE. Record at -O2 for their iteration counts.',
 };
 
-export function counterCompiles({ flags }: { flags: string[] }, folder: string): ExtraCompile[] {
+const readsSpillsFromRtl = (setup: CompileSetup): boolean => architectureOf(setup)?.gccSpills === null;
+
+export function counterCompiles(setup: CompileSetup, folder: string): ExtraCompile[] {
   const output = join(folder, 'unit.s');
-  const syntax = flags.includes('-masm=intel') ? ['-masm=att'] : [];
+  const syntax = setup.flags.includes('-masm=intel') ? ['-masm=att'] : [];
   const code = ['-S', '-fverbose-asm', '-fcallgraph-info=su', ...syntax];
-  return [{ output, flags: [...code, ...LOG_FLAGS, ...passDumpFlags(output)] }];
+  return [{ output, flags: [...code, ...LOG_FLAGS, ...passDumpFlags(output, readsSpillsFromRtl(setup))] }];
 }
 
 export const readCounters: Reader = (compile, rows) => {
@@ -58,6 +61,7 @@ export const readCounters: Reader = (compile, rows) => {
   const frameBytes = new Map(nodes.map((node) => [node.symbol, node.frameBytes]));
   rows.addFunctionCounters('code.frame_bytes', frameBytes, 'reported');
   const code = readCode(compile, rows, frameBytes);
+  if (readsSpillsFromRtl(compile)) tally.store(rows, SPILL_COUNTERS, code.symbols, 'derived');
   tally.store(rows, PROBE_COUNTERS, code.symbols, 'reported');
   tally.store(rows, OPTIMISATIONS, [...code.symbols, ...tally.subjects(tally.names())], 'reported');
   return [...notes, ...code.notes];
@@ -78,7 +82,7 @@ function readCode(
   const code = readAssemblyCounters(compile, rows, {
     architecture,
     frameBytes,
-    spills: (one) => architecture.gccSpills(one),
+    spills: architecture.gccSpills,
   });
   const policy = POINTER_KIND_PREFIX + framePointerPolicy(architecture, compile.flags);
   rows.addFunctionCounters(policy, new Map(code.symbols.map((symbol) => [symbol, 1])), 'derived');

@@ -15,9 +15,12 @@ const DUMPS = {
   prologue: 'rtl-pro_and_epilogue-slim',
 };
 
-export const passDumpFlags = (output: string): string[] => [
+/** Only the full form of RTL names the stack slots, which `readsSpills` needs. */
+export const passDumpFlags = (output: string, readsSpills: boolean): string[] => [
   '-fira-verbose=0',
-  ...Object.entries(DUMPS).map(([name, dump]) => `-fdump-${dump}=${besideOutput(output, `.${name}`)}`),
+  ...Object.entries({ ...DUMPS, ...(readsSpills && { reload: 'rtl-reload' }) }).map(
+    ([name, dump]) => `-fdump-${dump}=${besideOutput(output, `.${name}`)}`,
+  ),
 ];
 
 export function readPassDumps(output: string, tally: Tally, rounds: Rounds): void {
@@ -45,6 +48,15 @@ export function readPassDumps(output: string, tally: Tally, rounds: Rounds): voi
 
   for (const { symbol, match } of search('ira', /^df_worklist_dataflow_doublequeue:.*\( *([\d.e+]+)\)/))
     rounds.add('dataflow visits per block', symbol, 'ira', Number(match[1]));
-  for (const { symbol, match } of search('reload', /^\*+ Local #(\d+):/))
-    rounds.add('LRA rounds', symbol, 'reload', Number(match[1]));
+  // An instruction starts at the margin, and ends with notes that may name a slot which it does not touch.
+  let access: string | null = null;
+  for (const { symbol, match } of search('reload', /^\*+ Local #(\d+):|^\(|^ +\(\w+_list|%sfp/)) {
+    const line = match.input;
+    if (match[1]) rounds.add('LRA rounds', symbol, 'reload', Number(match[1]));
+    else if (line.startsWith('(insn')) access = line.includes('(set (mem') ? 'code.spills' : 'code.fills';
+    else if (match[0] !== '%sfp') access = null;
+    if (access === null || !line.includes('%sfp')) continue;
+    tally.add(access, symbol);
+    access = null;
+  }
 }

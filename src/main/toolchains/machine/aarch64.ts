@@ -69,6 +69,7 @@ export const aarch64: Architecture = {
   hasFramePointer,
   usesRedZone: ({ instructions }, frameBytes) => frameBytes > 0 && !instructions.some(movesStackPointer),
   clangSpills,
-  gccSpills: ({ instructions }) => tally(instructions.filter(({ comment }) => comment.includes('%sfp'))),
+  // From gcc 14, two spills that become one pair lose the name of their slot.
+  gccSpills: null,
   llvmProbes,
 };

@@ -23,8 +23,8 @@ export interface Architecture {
   usesRedZone(code: AssemblyFunction, frameBytes: number): boolean;
   /** From the `Spill` and `Reload` comments that clang writes. */
   clangSpills(code: AssemblyFunction): SpillCounts;
-  /** From the `%sfp` comments of `-fverbose-asm`. */
-  gccSpills(code: AssemblyFunction): SpillCounts;
+  /** From the `%sfp` comments of `-fverbose-asm`. Null where those miss some, and gcc's RTL has to be read. */
+  gccSpills: ((code: AssemblyFunction) => SpillCounts) | null;
   /** From LLVM's machine code after prologue insertion, for a function that has stack probing on. */
   llvmProbes(machineCode: readonly string[]): ProbeCounts;
 }

@@ -52,7 +52,7 @@ function savedRegisters({ unwind }: AssemblyFunction): number {
 interface AssemblyReading {
   architecture: Architecture;
   frameBytes: ReadonlyMap<string, number>;
-  /** Null where a remark gives the spills. */
+  /** Null where a remark or a dump gives the spills. */
   spills: ((code: AssemblyFunction) => SpillCounts) | null;
 }
 
