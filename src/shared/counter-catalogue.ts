@@ -84,7 +84,7 @@ export const CATALOGUE = {
         'NumReloads plus NumFoldedReloads in the regalloc remark. At -O0, derived from the Reload comments in the assembly.',
       ),
       derived(
-        'Reads of a slot that gcc names %sfp, in the same places as spills. An update in place is a fill and a spill.',
+        'Reads of a slot that gcc names %sfp, in the same places as spills. The dump comes before passes that remove some. An update in place is a fill and a spill.',
       ),
     ),
   ),

@@ -132,7 +132,7 @@ function barOf(row: Row, column: Column): Record<string, string> | undefined {
           role="row"
           :aria-rowindex="index + 2"
           :tabindex="openHint ? 0 : undefined"
-          :style="{ ...grid, top: `${start}px` }"
+          :style="{ ...grid, transform: `translateY(${start}px)` }"
           @click="row && emit('open', row)"
           @keydown.enter="row && emit('open', row)"
         >
@@ -234,6 +234,8 @@ function barOf(row: Row, column: Column): Record<string, string> | undefined {
 }
 .body .line {
   position: absolute;
+  /* In a very long table every row moves on every scroll, which must not repaint it. */
+  will-change: transform;
   height: 30px;
   line-height: 29px;
   border-bottom: 1px solid color-mix(in srgb, var(--border) 55%, transparent);
