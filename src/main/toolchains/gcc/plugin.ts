@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { readFile, stat, writeFile } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { basename, isAbsolute, join } from 'node:path';
 import type { Compiler } from '../../../shared/manifest';
 import { resourcePath } from '../../platform/installation';
 import { runProgram } from '../../platform/programs';
@@ -25,7 +25,8 @@ export function pluginPackage({ version, target, path }: Compiler): string {
 export async function buildPlugin(gcc: Compiler, builders: readonly string[]): Promise<string | null> {
   const headers = join((await probe(gcc.path, ['-print-file-name=plugin']))?.stdout.trim() ?? '', 'include');
   const versionHeader = join(headers, 'plugin-version.h');
-  if (!existsSync(versionHeader)) return null;
+  // A gcc without the folder prints the bare name, which must not be looked up in the working directory.
+  if (!isAbsolute(headers) || !existsSync(versionHeader)) return null;
   const source = resourcePath('gcc-timeline.cc');
   const identity = [await readFile(source), headers, (await stat(versionHeader)).mtimeMs].join();
   const name = `gcc-timeline-${createHash('sha256').update(identity).digest('hex').slice(0, 12)}`;
