@@ -11,6 +11,14 @@ import {
 /** The user's rules, by counter name, which replace the catalogue's. */
 export type MergeRules = Record<string, MergeRule>;
 
+/** A null rule goes back to the counter's own. */
+export type RuleChanges = Record<string, MergeRule | null>;
+
+export function changeRules(rules: MergeRules, changes: RuleChanges): MergeRules {
+  const entries = Object.entries({ ...rules, ...changes });
+  return Object.fromEntries(entries.filter((entry): entry is [string, MergeRule] => entry[1] !== null));
+}
+
 /** Not stored: tables add it up from its two parts. */
 export const SPILLS_AND_FILLS = 'code.spills+fills';
 

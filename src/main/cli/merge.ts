@@ -1,14 +1,12 @@
 import { InvalidArgumentError } from 'commander';
-import { MERGE_RULES, type MergeRule } from '../../shared/counter-catalogue';
+import { MERGE_RULES } from '../../shared/counter-catalogue';
+import type { RuleChanges } from '../../shared/counters';
 import { UserError } from '../../shared/errors';
 import { grid } from '../report/text-grid';
 import { setMergeRules } from '../session/library';
 import { readManifest } from '../session/manifest-file';
 import type { Workbench } from '../workbench/workbench';
 import { print } from './terminal';
-
-/** Null stands for `default`. */
-export type RuleChanges = Record<string, MergeRule | null>;
 
 export function collectRule(text: string, earlier: RuleChanges = {}): RuleChanges {
   const [, name, word = ''] = /^\s*(\S.*?)\s*=\s*(\w+)\s*$/.exec(text) ?? [];

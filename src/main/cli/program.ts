@@ -1,4 +1,5 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
+import type { RuleChanges } from '../../shared/counters';
 import { ITERATION_METRICS } from '../../shared/iteration-metrics';
 import { LEVELS, MAX_JOBS } from '../../shared/settings';
 import { REPORT_FORMATS } from '../../shared/vocabulary';
@@ -7,7 +8,7 @@ import type { Workbench } from '../workbench/workbench';
 import { clang } from './clang';
 import { deepen, type DeepenCommandOptions } from './deepen';
 import { doctor } from './doctor';
-import { collectRule, merge, type RuleChanges } from './merge';
+import { collectRule, merge } from './merge';
 import { openWindow, serveUntilInterrupted } from './open';
 import { query } from './query';
 import { record, type RecordOptions } from './record';

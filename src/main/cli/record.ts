@@ -1,3 +1,4 @@
+import { changeRules, type RuleChanges } from '../../shared/counters';
 import { UserError } from '../../shared/errors';
 import { noteText } from '../../shared/manifest';
 import type { RecordingStatus } from '../../shared/results';
@@ -8,7 +9,6 @@ import { summaryText } from '../report/text';
 import { printable } from '../report/text-grid';
 import { defaultSettings } from '../workbench/preferences';
 import type { Workbench } from '../workbench/workbench';
-import type { RuleChanges } from './merge';
 import { showProgress } from './progress-display';
 import { EXIT, onInterrupt, print, say } from './terminal';
 
@@ -50,9 +50,7 @@ export async function record(
   const destination = options.output
     ? { session: options.output, replace: options.force ?? false }
     : undefined;
-  const mergeRules = Object.fromEntries(
-    Object.entries(options.merge ?? {}).flatMap(([name, rule]) => (rule ? [[name, rule]] : [])),
-  );
+  const mergeRules = changeRules({}, options.merge ?? {});
   const replayLimitUs = options.replayLimit && options.replayLimit * 1e6;
   await followToEnd(
     workbench,

@@ -35,7 +35,7 @@ export const compiledUnits = (reader: SessionReader): Promise<StoredUnit[]> =>
     WHERE status = 'ok' ORDER BY unit`);
 
 /** A compiler may have been named relative to the folder in which the recording ran. */
-export const recordedSettings = ({ options, compilers }: Manifest): RecordSettings => ({
+const recordedSettings = ({ options, compilers }: Manifest): RecordSettings => ({
   ...options,
   compiler: options.compiler && (compilers[0]?.path ?? null),
 });
@@ -50,16 +50,20 @@ const essenceOf = (command: string): string =>
 /** A session's projects, planned again so that its files can be compiled exactly as they were. */
 export class Revisit implements CompileContext {
   readonly headers: PrecompiledHeaders;
+  private readonly unitsByKey: Map<string, PlannedUnit>;
+  private readonly plannedHeaders: PlannedUnit[];
   private readonly builtHeaders = new Map<PlannedUnit, Promise<void>>();
 
   private constructor(
     private readonly manifest: Manifest,
-    private readonly planned: readonly PlannedUnit[],
+    planned: readonly PlannedUnit[],
     readonly runner: CompileRunner,
     readonly inputs: Inputs,
     private readonly scratch: string,
   ) {
     this.headers = new PrecompiledHeaders(scratch);
+    this.unitsByKey = new Map(planned.map((unit) => [`${unit.project.name}/${unit.key}`, unit]));
+    this.plannedHeaders = planned.filter(({ command }) => isPrecompiledHeader(command));
   }
 
   static async start(
@@ -85,17 +89,15 @@ export class Revisit implements CompileContext {
 
   /** Throws, with the cause, unless the compiler, the command and every file that it reads are as recorded. */
   async unchanged(stored: StoredUnit): Promise<TimedUnit> {
-    const planned = this.planned.find(
-      ({ project, key }) => project.name === stored.project && key === stored.key,
-    );
+    const planned = this.unitsByKey.get(`${stored.project}/${stored.key}`);
     if (!planned) throw new UserError('The project no longer compiles this file.');
     const unit = { ...runnable(planned), unit: stored.unit };
     const { label } = unit.driver.compiler;
     if (label !== stored.compiler)
       throw new UserError(`It was recorded with ${stored.compiler}, and the compiler is now ${label}.`);
 
-    for (const header of this.planned) {
-      if (!isPrecompiledHeader(header.command) || !usesHeader(unit.command, header.command)) continue;
+    for (const header of this.plannedHeaders) {
+      if (!usesHeader(unit.command, header.command)) continue;
       if (!this.builtHeaders.has(header)) this.builtHeaders.set(header, this.buildHeader(runnable(header)));
       await this.builtHeaders.get(header);
     }

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { readdir, rm } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import type { MergeRule } from '../../shared/counter-catalogue';
+import { changeRules, type RuleChanges } from '../../shared/counters';
 import { messageOf, UserError } from '../../shared/errors';
 import type { LibraryEntry } from '../../shared/results';
 import { asFileName } from '../platform/files';
@@ -46,17 +46,9 @@ export async function editSession(
   await writeManifest(session, { ...(await readSettledManifest(session)), ...edits });
 }
 
-/** A null rule goes back to the counter's own. */
-export async function setMergeRules(
-  session: string,
-  changes: Record<string, MergeRule | null>,
-): Promise<void> {
+export async function setMergeRules(session: string, changes: RuleChanges): Promise<void> {
   const manifest = await readSettledManifest(session);
-  const rules = Object.entries({ ...manifest.mergeRules, ...changes });
-  const mergeRules = Object.fromEntries(
-    rules.filter((entry): entry is [string, MergeRule] => entry[1] !== null),
-  );
-  await writeManifest(session, { ...manifest, mergeRules });
+  await writeManifest(session, { ...manifest, mergeRules: changeRules(manifest.mergeRules, changes) });
 }
 
 export async function deleteSession(session: string): Promise<void> {

@@ -3,12 +3,12 @@ import { OPEN_SETS } from '../../shared/counter-catalogue';
 import type { MergeRules } from '../../shared/counters';
 
 /** The prefix of the open set that the counter `name` belongs to, or else the name. */
-export const SET_OF_NAME = `CASE ${Object.keys(OPEN_SETS)
+const SET_OF_NAME = `CASE ${Object.keys(OPEN_SETS)
   .map((prefix) => `WHEN starts_with(name, '${prefix}') THEN '${prefix}'`)
   .join(' ')} ELSE name END`;
 
 /** The rule of a row of `stored.stats`: the user's, or else the one that it was stored with. */
-export function ruleSql(rules: MergeRules): string {
+function ruleSql(rules: MergeRules): string {
   const cases = Object.entries(rules).map(([name, rule]) => `WHEN ${quotedString(name)} THEN '${rule}'`);
   return cases.length > 0 ? `CASE name ${cases.join(' ')} ELSE merge END` : 'merge';
 }
