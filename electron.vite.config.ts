@@ -9,6 +9,19 @@ export default defineConfig({
     build: {
       // The command line and its workers run on plain Node, which is older than Electron's.
       target: 'node20',
+      // Loading these as hundreds of small files is most of a command's start-up.
+      externalizeDeps: {
+        exclude: [
+          '@duckdb/node-api',
+          'zod',
+          'tar',
+          'tinyglobby',
+          'picomatch',
+          'commander',
+          'csv-stringify',
+          'which',
+        ],
+      },
       rollupOptions: {
         input: {
           index: 'src/main/index.ts',

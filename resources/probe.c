@@ -1,2 +1,2 @@
-/* Compiled by a clang before it records, to see whether its LLVM counts statistics. */
+/* Compiled before a recording, to see whether a clang counts statistics and whether a gcc probes the stack. */
 int probe(int n) { return n + 1; }

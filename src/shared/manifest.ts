@@ -17,6 +17,8 @@ export const compilerSchema = z.object({
   countsStatistics: z.boolean().optional(),
   /** The plugin that gave a gcc its timeline. */
   timelinePlugin: z.string().optional(),
+  /** True for a gcc that probes the stack unasked, as Ubuntu's does. */
+  probesByDefault: z.boolean().optional(),
 });
 export type Compiler = z.infer<typeof compilerSchema>;
 

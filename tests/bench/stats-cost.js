@@ -12,11 +12,13 @@ const bin = join(import.meta.dirname, '../../out/main/passlight.js');
 const scratch = mkdtempSync(join(tmpdir(), 'stats-cost-'));
 const session = join(scratch, 'session');
 
-/** User and system seconds: the process's own, then those of the children that it has waited for. */
+/** User and system seconds: the process's own, then those of its children, ended or not. */
 function cpuSeconds(pid) {
   const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ');
   const [user, system, childUser, childSystem] = fields.slice(11, 15).map((ticks) => ticks / 100);
-  return { own: user + system, children: childUser + childSystem };
+  const running = readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').split(' ').filter(Boolean);
+  const ofRunning = running.map(cpuSeconds).reduce((sum, { own, children }) => sum + own + children, 0);
+  return { own: user + system, children: childUser + childSystem + ofRunning };
 }
 
 async function record() {

@@ -1,4 +1,5 @@
 import { type FunctionHeading, readFunctionHeading } from './gcc-pass-dump';
+import { linesStartingWith } from './lines';
 
 export interface Statistic {
   kind: 'statistic';
@@ -26,6 +27,7 @@ export type GccLogEntry =
   | { kind: 'message'; text: string }
   | { kind: 'clone'; from: CallGraphEntry; to: CallGraphEntry; isInlining: boolean };
 
+const ENTRY_START = /;; Function |\d|Callgraph clone;|(?:\S.*?:\d+: )?optimized: /;
 const STATISTIC = /^(\d+) (\S+(?: \S+)*?) "([^"]*?)(?: == (-?\d+))?" "(.*)" (\d+)$/;
 const NODE = String.raw`\*?([^;]+);(\d+);(.*);(\d+);\d+`;
 const CLONE = new RegExp(`^Callgraph clone;${NODE};${NODE};([^;]*)$`);
@@ -39,10 +41,8 @@ const nodeOf = ([symbol = '', id, file = '', line]: string[]): CallGraphEntry =>
 });
 
 /** Reads any mix of `-fdump-statistics`, `-fopt-info-optimized`, `-fdump-ipa-clones` and the headings of pass dumps. */
-export function* readGccLog(lines: Iterable<string>): Generator<GccLogEntry> {
-  for (const line of lines) {
-    // Most of a pass's dump is indented code.
-    if (line === '' || line.startsWith(' ')) continue;
+export function* readGccLog(chunks: Iterable<Uint8Array>): Generator<GccLogEntry> {
+  for (const line of linesStartingWith(chunks, ENTRY_START)) {
     const heading = readFunctionHeading(line);
     if (heading) yield { kind: 'heading', ...heading };
 

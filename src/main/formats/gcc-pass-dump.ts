@@ -1,3 +1,5 @@
+import { linesStartingWith } from './lines';
+
 export interface FunctionHeading {
   name: string;
   symbol: string;
@@ -14,15 +16,14 @@ export function readFunctionHeading(line: string): FunctionHeading | null {
   return symbol === undefined ? null : { name, symbol, uid: Number(uid), order: Number(order) };
 }
 
-/** The lines of one pass's dump that match `pattern`, each with the function whose section holds it. */
+/** The lines of one pass's dump that begin with `start`, each with the function whose section holds it. */
 export function* searchPassDump(
-  lines: Iterable<string>,
-  pattern: RegExp,
+  chunks: Iterable<Uint8Array>,
+  start: RegExp,
 ): Generator<{ symbol: string; match: RegExpExecArray }> {
   let symbol: string | undefined;
-  for (const line of lines) {
+  for (const line of linesStartingWith(chunks, new RegExp(`;; Function |${start.source}`))) {
     if (line.startsWith(';; Function ')) symbol = readFunctionHeading(line)?.symbol;
-    const match = pattern.exec(line);
-    if (match && symbol !== undefined) yield { symbol, match };
+    else if (symbol !== undefined) yield { symbol, match: start.exec(line)! };
   }
 }

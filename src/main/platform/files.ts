@@ -5,7 +5,8 @@ import { isAbsolute, relative, sep } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { messageOf, UserError } from '../../shared/errors';
 
-const CHUNK_BYTES = 1 << 20;
+/** Text of this size dies young in V8's heap. Larger chunks cause full collections. */
+const CHUNK_BYTES = 1 << 15;
 const MAX_FILE_BYTES = 8 * 2 ** 30;
 
 function refuseIfTooLarge(file: string): void {

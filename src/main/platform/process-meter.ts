@@ -1,52 +1,47 @@
-import { createHash } from 'node:crypto';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
-import { constants } from 'node:os';
 import { join } from 'node:path';
-import { describeExit, epochUs, type Execution, SAMPLE_INTERVAL_US } from './execution';
-import { readText } from './files';
-import { resourcePath } from './installation';
-import { type ProgramOptions, runProgram } from './programs';
-import { cachedFolder } from './user-folders';
+import { createInterface } from 'node:readline';
+import { describeExit, epochUs, type Execution } from './execution';
+import { assignments, buildLaunchers, encodeLists, expectSuccess, readUsage } from './launchers';
+import { type ProgramOptions, runProgram, signalGroup } from './programs';
 
 type MeterOptions = ProgramOptions & { logFile: string; isSampled?: boolean };
-
-/** The longest that the launcher takes. Untimed compiles use it too, so that none outlives Passlight. */
-const RARELY_US = 999_999;
 
 /** All that is particular to Linux in measuring a compile is behind this module. */
 export interface ProcessMeter {
   /** False where only wall time can be had. */
   measuresResources: boolean;
   run(command: readonly string[], options: MeterOptions): Promise<Execution>;
+  close(): void;
 }
 
-/** Node cannot ask for a child's resource usage, so a small C launcher, built on first use, does. */
+/** Node cannot ask for a child's resource usage, so a small C launcher does. */
 export async function createProcessMeter(hostCompilers: readonly string[]): Promise<ProcessMeter> {
-  const launcher = process.platform === 'linux' ? await buildLauncher(hostCompilers) : null;
-  return launcher === null
-    ? { measuresResources: false, run: runByClock }
-    : { measuresResources: true, run: (command, options) => runByLauncher(launcher, command, options) };
+  // A cross compiler builds it too, but it does not run here.
+  const folder = await buildLaunchers('measure', hostCompilers, async (compile) =>
+    expectSuccess([await compile('measure.c', 'measure')]),
+  );
+  if (folder === null) return { measuresResources: false, run: runByClock, close: () => undefined };
+  const idle: Launcher[] = [];
+  return {
+    measuresResources: true,
+    async run(command, options) {
+      options.signal?.throwIfAborted();
+      const launcher = idle.pop() ?? new Launcher(join(folder, 'measure'));
+      const execution = await launcher.run(command, options);
+      idle.push(launcher);
+      return execution;
+    },
+    close: () => idle.splice(0).forEach((launcher) => launcher.kill()),
+  };
 }
 
 /** The CPU time of the calling thread, or null where the kernel does not tell. */
 export function threadCpuUs(): number | null {
   const file = '/proc/thread-self/schedstat';
   return existsSync(file) ? Math.round(Number.parseInt(readFileSync(file, 'utf8')) / 1000) : null;
-}
-
-async function buildLauncher(hostCompilers: readonly string[]): Promise<string | null> {
-  const source = resourcePath('measure.c');
-  const revision = createHash('sha256').update(readFileSync(source)).digest('hex').slice(0, 12);
-  for (const compiler of hostCompilers) {
-    const folder = await cachedFolder(`measure-${process.arch}-${revision}`, async (draft) => {
-      const program = join(draft, 'measure');
-      await runProgram([compiler, '-O2', '-x', 'c', source, '-o', program]);
-      // A cross compiler builds it too, but it does not run here.
-      if ((await runProgram([program, '--check'])).exitCode !== 0) throw new Error('not runnable');
-    }).catch(() => null);
-    if (folder !== null) return join(folder, 'measure');
-  }
-  return null;
 }
 
 async function runByClock(command: readonly string[], options: MeterOptions): Promise<Execution> {
@@ -58,23 +53,38 @@ async function runByClock(command: readonly string[], options: MeterOptions): Pr
   return { failure, startEpochUs, wallUs, cpuUs: null, peakBytes: null, samples: [] };
 }
 
-interface LauncherReport extends Omit<Execution, 'failure'> {
-  exitCode: number | null;
-  signal: number | null;
-}
+class Launcher {
+  private readonly child;
+  private readonly reports: AsyncIterator<string, undefined>;
+  private readonly ended: Promise<unknown>;
 
-async function runByLauncher(
-  launcher: string,
-  command: readonly string[],
-  options: MeterOptions,
-): Promise<Execution> {
-  const reportFile = `${options.logFile}.usage`;
-  const run = await runByClock(
-    [launcher, reportFile, String(options.isSampled === false ? RARELY_US : SAMPLE_INTERVAL_US), ...command],
-    options,
-  );
-  if (run.failure !== null) return run;
-  const { exitCode, signal, ...measured } = JSON.parse(await readText(reportFile)) as LauncherReport;
-  const signalName = Object.entries(constants.signals).find(([, number]) => number === signal)?.[0];
-  return { ...measured, failure: describeExit(exitCode, signalName ?? null) };
+  constructor(program: string) {
+    this.child = spawn(program, { stdio: ['pipe', 'pipe', 'ignore'], detached: true });
+    this.reports = createInterface(this.child.stdout)[Symbol.asyncIterator]();
+    // A launcher that has gone shows as the end of its reports.
+    this.ended = once(this.child, 'close').catch(() => undefined);
+    this.child.stdin.on('error', () => undefined);
+  }
+
+  async run(
+    command: readonly string[],
+    { cwd = process.cwd(), env = {}, logFile, isSampled = true, signal }: MeterOptions,
+  ): Promise<Execution> {
+    const lists = [[cwd, logFile, isSampled ? 'sampled' : ''], assignments(env), command];
+    if (lists.flat().some((word) => word.includes('\0'))) throw new Error('The command has a zero byte.');
+    const stop = (): void => this.kill();
+    signal?.addEventListener('abort', stop);
+    this.child.stdin.write(encodeLists(...lists));
+    const { value: report } = await this.reports.next();
+    signal?.removeEventListener('abort', stop);
+    if (report?.endsWith('}') && !signal?.aborted) return readUsage(report);
+    this.kill();
+    await this.ended;
+    signal?.throwIfAborted();
+    throw new Error('The program that measures the compiler was stopped.');
+  }
+
+  kill(): void {
+    signalGroup(this.child, 'SIGKILL');
+  }
 }

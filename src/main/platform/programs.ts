@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
 import which from 'which';
 
@@ -41,13 +41,7 @@ export function runProgram(
     child.stdout?.setEncoding('utf8').on('data', (text: string) => (printed.stdout += text));
     child.stderr?.setEncoding('utf8').on('data', (text: string) => (printed.stderr += text));
 
-    const stop = (): void => {
-      try {
-        if (child.pid !== undefined) process.kill(-child.pid, 'SIGKILL');
-      } catch {
-        // The group has ended by itself.
-      }
-    };
+    const stop = (): void => signalGroup(child, 'SIGKILL');
     signal?.addEventListener('abort', stop);
     child.on('error', reject).on('close', (exitCode, endedBy) => {
       signal?.removeEventListener('abort', stop);
@@ -55,6 +49,15 @@ export function runProgram(
       else resolve({ exitCode, signal: endedBy, ...printed });
     });
   });
+}
+
+/** For a child that was started as the leader of a process group. */
+export function signalGroup({ pid }: ChildProcess, signal: NodeJS.Signals): void {
+  try {
+    if (pid !== undefined) process.kill(-pid, signal);
+  } catch {
+    // The group has ended by itself.
+  }
 }
 
 export function isRunning(pid: number): boolean {

@@ -1,7 +1,6 @@
 import type { MergeRules } from '../../shared/counters';
 import type { Compiler } from '../../shared/manifest';
 import type { RecordSettings } from '../../shared/settings';
-import { createProcessMeter } from '../platform/process-meter';
 import type { Project } from '../project/project';
 import { SessionWriter } from '../session/session-writer';
 import { TOOLCHAINS } from '../toolchains/registry';
@@ -38,7 +37,7 @@ export async function recordProjects(request: RecordingRequest, run: Run): Promi
 
   const manifest = { ...(await newManifest(projects, units, settings, progress.epochUs)), mergeRules };
   const native = manifest.compilers.filter(isNative);
-  const meter = await createProcessMeter(native.length > 0 ? hostCompilers([...installed, ...native]) : []);
+  const meter = await run.createMeter(native.length > 0 ? hostCompilers([...installed, ...native]) : []);
   const runner = new CompileRunner(meter, run.workers, scratch, signal);
   const drivers = units.map(({ driver }) => driver);
   const embedded = drivers.find(

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { messageOf } from '../../shared/errors';
 import type { RecordingStatus } from '../../shared/results';
 import { builtPath } from '../platform/installation';
+import { createProcessMeter, type ProcessMeter } from '../platform/process-meter';
 import { WorkerPool } from '../platform/worker-pool';
 import type { Progress } from './progress';
 import type { Tasks } from './tasks';
@@ -14,6 +15,8 @@ export interface Workspace {
   scratch: string;
   workers: WorkerPool<Tasks>;
   signal: AbortSignal;
+  /** Gives a meter that is closed with the workspace. */
+  createMeter(hostCompilers: readonly string[]): Promise<ProcessMeter>;
 }
 
 export type Run = Workspace & { progress: Progress };
@@ -24,12 +27,19 @@ export async function inWorkspace<T>(
 ): Promise<T> {
   const scratch = await realpath(await mkdtemp(join(tmpdir(), 'passlight-')));
   const workers = new WorkerPool<Tasks>(builtPath('main', 'worker.js'));
+  const meters: ProcessMeter[] = [];
+  const createMeter = async (hostCompilers: readonly string[]): Promise<ProcessMeter> => {
+    const meter = await createProcessMeter(hostCompilers);
+    meters.push(meter);
+    return meter;
+  };
   try {
-    return await work({ scratch, workers, signal });
+    return await work({ scratch, workers, signal, createMeter });
   } catch (error) {
     signal.throwIfAborted();
     throw error;
   } finally {
+    for (const meter of meters) meter.close();
     await workers.close();
     await rm(scratch, { recursive: true, force: true, maxRetries: 3 });
   }

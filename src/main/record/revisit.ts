@@ -3,7 +3,6 @@ import { join as joinWords } from 'shlex';
 import { messageOf, UserError } from '../../shared/errors';
 import type { Compiler, Manifest } from '../../shared/manifest';
 import type { RecordSettings } from '../../shared/settings';
-import { createProcessMeter } from '../platform/process-meter';
 import { splitWords } from '../project/options';
 import { inspectProject } from '../project/project';
 import type { SessionReader } from '../session/session-reader';
@@ -79,7 +78,7 @@ export class Revisit implements CompileContext {
     );
     const { units } = await planRecording(projects, recordedSettings(manifest), installed, scratch, signal);
     const runner = new CompileRunner(
-      await createProcessMeter(hostCompilers(installed)),
+      await workspace.createMeter(hostCompilers(installed)),
       workers,
       scratch,
       signal,

@@ -180,11 +180,8 @@ function addCallPaths(
   selfUs: Float64Array,
   totalBytes: Float64Array | null,
 ): void {
-  interface CallPath extends Sums {
-    memory_bytes?: number;
-    path: number;
-    parent: number | null;
-    label: Label;
+  interface CallPath {
+    row: Sums & { path: number; memory_bytes: number | null };
     children: Map<number, CallPath>;
   }
   const paths: CallPath[] = [];
@@ -197,16 +194,21 @@ function addCallPaths(
     let entry = childrenAtDepth[depth]!.get(track.label[node]!);
     if (!entry) {
       const parent = pathAtDepth[depth - 1] ?? null;
-      entry = { path: callPathId(parent, label.name), parent, label, children: new Map(), ...noSums() };
+      const { name, category } = label;
+      const path = callPathId(parent, name);
+      const memory_bytes = totalBytes && 0;
+      const row = { path, parent, name, category, count: 0, self_us: 0, total_us: 0, memory_bytes };
+      entry = { row, children: new Map() };
       childrenAtDepth[depth]!.set(track.label[node]!, entry);
       paths.push(entry);
     }
-    entry.count++;
-    entry.self_us += selfUs[node]!;
-    entry.total_us += track.coveredUs[node]!;
-    if (totalBytes) entry.memory_bytes = (entry.memory_bytes ?? 0) + totalBytes[node]!;
-    pathAtDepth[depth] = entry.path;
+    const { row } = entry;
+    row.count++;
+    row.self_us += selfUs[node]!;
+    row.total_us += track.coveredUs[node]!;
+    if (totalBytes) row.memory_bytes! += totalBytes[node]!;
+    pathAtDepth[depth] = row.path;
     childrenAtDepth[depth + 1] = entry.children;
   }
-  for (const entry of paths) rows.add('call_paths', { ...entry, ...entry.label });
+  for (const { row } of paths) rows.add('call_paths', row);
 }

@@ -87,7 +87,7 @@ const heading = (name, symbol) =>
 function attribute(lines) {
   const placed = [];
   const attribution = new StatisticAttribution(({ count }, subject) => (placed[count] = subject));
-  for (const entry of readGccLog(lines)) attribution.read(entry);
+  for (const entry of readGccLog([Buffer.from(lines.join('\n'))])) attribution.read(entry);
   attribution.finish();
   return placed;
 }
@@ -129,7 +129,7 @@ test('a statistic outside any run is placed by a unique name, and otherwise mark
 });
 
 test("a histogram's value is told from how often it occurs", () => {
-  expect([...readGccLog(['44 fre "RPO block visited times == 13" "chain" 2'])]).toMatchObject([
+  expect([...readGccLog([Buffer.from('44 fre "RPO block visited times == 13" "chain" 2')])]).toMatchObject([
     { pass: 'fre', counter: 'RPO block visited times', value: 13, count: 2, functionName: 'chain' },
   ]);
 });

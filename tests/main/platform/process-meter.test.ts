@@ -41,6 +41,7 @@ testWith(['gcc'], 'a compiler that is killed is told from one that fails', async
     'The compiler exited with status 3.',
     'The compiler was stopped by SIGSEGV.',
   ]);
+  meter.close();
 });
 
 test('with nothing to build the launcher, CPU time and memory are absent and not zero', async () => {

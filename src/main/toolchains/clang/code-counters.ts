@@ -42,7 +42,8 @@ export function codeRequest(setup: CompileSetup): { flags: string[]; remarkPasse
   const remarkPasses = ['regalloc', 'prologepilog'];
   // The remark counts a pseudo-instruction once, whatever it expands to, so the assembly comes first.
   if (!architectureOf(setup)) return { flags: [], remarkPasses: [...remarkPasses, 'asm-printer'] };
-  const flags = ['-S', '-fverbose-asm'];
+  // Comments are read only for the spills that no remark gives.
+  const flags = ['-S', usesGreedyAllocator(setup) ? '-fno-verbose-asm' : '-fverbose-asm'];
   if (setup.flags.includes('-masm=intel')) flags.push('-masm=att', '-Xclang', '-inline-asm=intel');
   // Machine code goes to stderr a word at a time, which costs half a compile.
   if (asksForProbes(setup)) flags.push('-mllvm', '-print-after=prologepilog');

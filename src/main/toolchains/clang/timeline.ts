@@ -80,7 +80,9 @@ class Labeller {
       const inherited = outer && onIr ? functionId[parent]! : NO_FUNCTION;
       functionId[node] = namesOwn ? this.functionNamedBy(detail) : inherited;
     }
-    return { ...nesting, thread, label, functionId };
+    // A spread would give every track a shape of its own, and V8 would compile the loops over it anew.
+    const { event, parent, depth, coveredUs } = nesting;
+    return { event, parent, depth, coveredUs, thread, label, functionId };
   }
 
   private labelId(nameId: number, phase: Phase | null): number {

@@ -35,18 +35,23 @@ const NOT_OPTIMISED: Note = {
 
 const readsSpillsFromRtl = (setup: CompileSetup): boolean => architectureOf(setup)?.gccSpills === null;
 
+/** The dumps that show probes cost a tenth of a compile, so they are left out where nothing turns probing on. */
+const mayProbe = ({ compiler, flags }: CompileSetup): boolean =>
+  compiler.probesByDefault === true || flags.some((flag) => /stack-clash|hardened|specs/.test(flag));
+
 export function counterCompiles(setup: CompileSetup, folder: string): ExtraCompile[] {
   const output = join(folder, 'unit.s');
   const syntax = setup.flags.includes('-masm=intel') ? ['-masm=att'] : [];
   const code = ['-S', '-fverbose-asm', '-fcallgraph-info=su', ...syntax];
-  return [{ output, flags: [...code, ...LOG_FLAGS, ...passDumpFlags(output, readsSpillsFromRtl(setup))] }];
+  const dumps = passDumpFlags(output, readsSpillsFromRtl(setup), mayProbe(setup));
+  return [{ output, flags: [...code, ...LOG_FLAGS, ...dumps] }];
 }
 
 export const readCounters: Reader = (compile, rows) => {
   const tally = new Tally();
   const rounds = new Rounds();
   const definitions = readLog(compile, rows, tally, rounds);
-  readPassDumps(compile.output, tally, rounds);
+  readPassDumps(compile.output, readsSpillsFromRtl(compile), tally, rounds);
   rounds.store(rows);
   const notes = optimisationFlag(compile.flags) === '-O0' ? [NOT_OPTIMISED] : [];
 

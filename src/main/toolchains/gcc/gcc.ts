@@ -2,9 +2,11 @@ import type { Compiler, Note } from '../../../shared/manifest';
 import { readChromeTrace } from '../../formats/chrome-trace';
 import { GCC_REPORT_HEADING } from '../../formats/gcc-time-report';
 import { readChunks } from '../../platform/files';
+import { resourcePath } from '../../platform/installation';
 import { addTimeline } from '../../session/timeline-rows';
 import { buildTimeline } from '../clang/timeline';
 import { besideOutput } from '../compiler-files';
+import { probe } from '../probe';
 import type { Reader, Toolchain } from '../toolchain';
 import { counterCompiles, readCounters } from './counters';
 import { buildPlugin, pluginPackage } from './plugin';
@@ -53,7 +55,13 @@ export const gcc: Toolchain = {
   adapt: (options) => options.flat(),
   async prepare(compiler, hostCompilers) {
     const timelinePlugin = await buildPlugin(compiler, [compiler.path, ...hostCompilers]);
-    return timelinePlugin === null ? compiler : { ...compiler, timelinePlugin };
+    const dump = ['-S', '-o', '-', '-fdump-rtl-pro_and_epilogue=stdout', resourcePath('probe.c')];
+    const probesByDefault = (await probe(compiler.path, dump))?.stdout.includes('Stack clash') ?? true;
+    return {
+      ...compiler,
+      ...(timelinePlugin && { timelinePlugin }),
+      ...(probesByDefault && { probesByDefault }),
+    };
   },
   timerFlags: ({ timelinePlugin }) => [timelinePlugin ? `-fplugin=${timelinePlugin}` : '-ftime-report'],
   counterCompiles,

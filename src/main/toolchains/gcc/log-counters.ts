@@ -1,8 +1,8 @@
 import { GCC_PREFIX } from '../../../shared/counter-catalogue';
 import type { IterationMetric } from '../../../shared/iteration-metrics';
 import { type GccLogEntry, readGccLog, type Statistic } from '../../formats/gcc-log';
+import { readChunks } from '../../platform/files';
 import type { Subject, UnitRows } from '../../session/unit-rows';
-import { linesOf } from '../compiler-files';
 import { Tally } from '../tally';
 import type { FinishedCompile } from '../toolchain';
 import { StatisticAttribution } from './attribution';
@@ -64,7 +64,7 @@ export function readLog(
   });
   // From gcc 15, messages number functions by their uid.
   const messages = new Messages(common, Number.parseInt(compile.compiler.version) >= 15 ? 'uid' : 'order');
-  for (const entry of readGccLog(linesOf(compile.logFile))) {
+  for (const entry of readGccLog(readChunks(compile.logFile))) {
     attribution.read(entry);
     messages.read(entry);
   }

@@ -1,0 +1,79 @@
+/* Measures a child process, and writes what it used as one line of JSON.
+ *
+ * CPU time and peak memory come from wait4, as GNU time's do, so they cover the child's own children.
+ * The kernel's peak is that of the largest process, so each sample is of the largest process too. */
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { SHORTEST_INTERVAL_US = 10000, LONGEST_INTERVAL_US = 100000 };
+
+struct usage {
+  long long start_epoch_us, start_us, next_sample_us;
+  FILE *report;
+  int sample_count;
+};
+
+static long long clock_us(clockid_t clock) {
+  struct timespec now;
+  clock_gettime(clock, &now);
+  return now.tv_sec * 1000000LL + now.tv_nsec / 1000;
+}
+
+static long long timeval_us(struct timeval time) { return time.tv_sec * 1000000LL + time.tv_usec; }
+
+static long long elapsed_us(const struct usage *usage) { return clock_us(CLOCK_MONOTONIC) - usage->start_us; }
+
+static void read_proc(const char *format, int pid, char *text, size_t size) {
+  char path[64];
+  snprintf(path, sizeof path, format, pid, pid);
+  const int file = open(path, O_RDONLY);
+  const ssize_t length = file < 0 ? 0 : read(file, text, size - 1);
+  text[length > 0 ? length : 0] = 0;
+  if (file >= 0) close(file);
+}
+
+static long largest_resident_pages(int pid) {
+  char text[1024], *rest = text;
+  long largest = 0;
+  read_proc("/proc/%d/statm", pid, text, sizeof text);
+  if (sscanf(text, "%*s %ld", &largest) != 1) return 0;
+  read_proc("/proc/%d/task/%d/children", pid, text, sizeof text);
+  for (int child; (child = strtol(rest, &rest, 10)) > 0;) {
+    const long pages = largest_resident_pages(child);
+    if (pages > largest) largest = pages;
+  }
+  return largest;
+}
+
+static struct usage start_usage(FILE *report) {
+  fputs("{\"samples\":[", report);
+  return (struct usage){clock_us(CLOCK_REALTIME), clock_us(CLOCK_MONOTONIC), SHORTEST_INTERVAL_US, report, 0};
+}
+
+/* Takes a sample if one is due, and gives the time until the next. Samples thin out to 1% of the time so far. */
+static struct timespec sample_usage(struct usage *usage, pid_t child) {
+  const long long now_us = elapsed_us(usage);
+  if (now_us >= usage->next_sample_us) {
+    const long long bytes = (long long)largest_resident_pages(child) * sysconf(_SC_PAGESIZE);
+    if (bytes > 0) fprintf(usage->report, "%s[%lld,%lld]", usage->sample_count++ ? "," : "", now_us, bytes);
+    long long interval_us = now_us / 100;
+    if (interval_us < SHORTEST_INTERVAL_US) interval_us = SHORTEST_INTERVAL_US;
+    if (interval_us > LONGEST_INTERVAL_US) interval_us = LONGEST_INTERVAL_US;
+    usage->next_sample_us = now_us + interval_us;
+  }
+  return (struct timespec){0, (usage->next_sample_us - now_us) * 1000};
+}
+
+static void finish_usage(const struct usage *usage, int status, const struct rusage *used) {
+  fprintf(usage->report, "],\"startEpochUs\":%lld,\"wallUs\":%lld,\"cpuUs\":%lld,\"peakBytes\":%lld,",
+          usage->start_epoch_us, elapsed_us(usage), timeval_us(used->ru_utime) + timeval_us(used->ru_stime),
+          used->ru_maxrss * 1024LL);
+  if (WIFEXITED(status)) fprintf(usage->report, "\"exitCode\":%d,\"signal\":null}\n", WEXITSTATUS(status));
+  else fprintf(usage->report, "\"exitCode\":null,\"signal\":%d}\n", WTERMSIG(status));
+  fflush(usage->report);
+}
