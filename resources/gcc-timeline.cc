@@ -1,10 +1,12 @@
 // A gcc plugin that writes a trace of every pass on every function, with the event names of clang's -ftime-trace.
 // Each event also has the bytes that it allocated from gcc's collected heap, less those of the events inside it.
-// As with clang, the trace goes beside the output, with the extension .json.
+// The trace goes to the plugin's one argument or, as with clang, beside the output with the extension .json.
 #include "gcc-plugin.h"
 
+#include "opts.h"
 #include "plugin-version.h"
 #include "timevar.h"
+#include "toplev.h"
 #include "tree-pass.h"
 #include "tree.h"
 
@@ -25,6 +27,7 @@ struct Event {
 // The depths of the events: the compile, a phase, a pass, and a collection within that.
 enum { ROOT = 1, PHASE = 2, MAX_DEPTH = 4 };
 
+const char *trace_file;
 FILE *out;
 Event open_events[MAX_DEPTH];
 int depth;
@@ -142,7 +145,7 @@ void on_collection_end(void *, void *) {
 
 // The output's name is not known until gcc has processed its options.
 void on_start(void *, void *) {
-  char *file = concat(aux_base_name, ".json", NULL);
+  char *file = trace_file ? xstrdup(trace_file) : concat(aux_base_name, ".json", NULL);
   if (!(out = fopen(file, "w"))) {
     perror(file);
     exit(1);
@@ -159,11 +162,24 @@ void on_finish(void *, void *) {
   fclose(out);
 }
 
+// Debug information lists gcc's options. Without the plugin's own, the object is that of a plain compile.
+void forget_own_options(const plugin_name_args &plugin) {
+  for (unsigned at = 0; at < save_decoded_options_count; at++) {
+    cl_decoded_option &option = save_decoded_options[at];
+    const bool is_own = option.opt_index == OPT_fplugin_ ? strcmp(option.arg, plugin.full_name) == 0
+                                                         : option.opt_index == OPT_fplugin_arg_ &&
+                                                               strncmp(option.arg, "passlight-", 10) == 0;
+    if (is_own) option.opt_index = OPT_SPECIAL_ignore;
+  }
+}
+
 }  // namespace
 
 int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version) {
   // gcc's default check also compares configure arguments, which differ in a repackaged compiler.
   if (strcmp(version->basever, gcc_version.basever) != 0) return 1;
+  if (plugin->argc > 0) trace_file = plugin->argv[0].value;
+  forget_own_options(*plugin);
   epoch_us = clock_us(CLOCK_REALTIME);
   zero_us = clock_us(CLOCK_MONOTONIC);
   begin("ExecuteCompiler");

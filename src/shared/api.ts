@@ -1,14 +1,17 @@
 import { z } from 'zod';
 import { MERGE_RULES } from './counter-catalogue';
 import type {
+  BusyLanes,
   CopiedTable,
   Destination,
   Distribution,
   FlameSlice,
+  FocusedFunction,
   FolderListing,
   GrowthPlot,
   Home,
   LaneBar,
+  MemoryBudget,
   MemorySeries,
   ProjectOverview,
   RecordingPreview,
@@ -48,6 +51,10 @@ const tableQuery = z.object({
   metric: z.string().optional(),
   symbol: z.string().optional(),
   worstOfEachFile: z.boolean().optional(),
+  /** Narrows `timers`, as `unit` and `symbol` do. Without it the threads are merged. */
+  thread: z.int().min(0).optional(),
+  /** Ranks `timers` by their time with all that they ran. */
+  isCumulative: z.boolean().optional(),
 });
 export type TableQuery = z.infer<typeof tableQuery>;
 
@@ -71,6 +78,10 @@ export const INPUT_SCHEMAS = {
   deleteSession: session,
   summary: session,
   lanes: session,
+  busyLanes: session,
+  memoryBudget: session,
+  focusedFunctions: session,
+  focus: session.extend({ focus: z.string().trim().min(1) }),
   unit: session.extend({ unit }),
   table: tableQuery.extend({ session: path, offset: z.int().min(0), limit: z.int().min(1).max(1000) }),
   distribution: tableQuery.extend({ session: path, key: z.string() }),
@@ -85,6 +96,8 @@ export const INPUT_SCHEMAS = {
     /** A timeline needs a unit. A merged flame covers the whole session without one. */
     layout: z.enum(['timeline', 'merged']),
     unit: unit.nullable(),
+    /** Narrows a timeline to one function's passes, laid end to end. */
+    symbol: z.string().optional(),
     /** Null asks for the whole flame. */
     range: z.object({ fromUs: z.number(), toUs: z.number() }).nullable(),
     pixels: z.int().min(1).max(32_768),
@@ -108,6 +121,10 @@ interface Outputs {
   deleteSession: null;
   summary: SessionSummary;
   lanes: LaneBar[];
+  busyLanes: BusyLanes;
+  memoryBudget: MemoryBudget;
+  focusedFunctions: FocusedFunction[];
+  focus: RecordingStatus;
   unit: UnitDetails;
   table: TablePage;
   distribution: Distribution | null;

@@ -22,28 +22,43 @@ const NOT_NATIVE: Method = {
     'wasm32 has no registers and no native stack. Record with an installed clang or gcc for this counter.',
 };
 
-function counter(label: string, description: string, methods: Record<CompilerFamily, Method>): Counter {
-  return { label, description, unit: 'count', merge: 'sum', methods };
+const NOT_FROM_RUSTC: Method = {
+  lacks:
+    "rustc's remarks do not give this, and asking it for assembly would change the code that it generates.",
+};
+
+type Methods = Record<Exclude<CompilerFamily, 'rustc'>, Method> & { rustc?: Method };
+
+function counter(label: string, description: string, methods: Methods): Counter {
+  return { label, description, unit: 'count', merge: 'sum', methods: { rustc: NOT_FROM_RUSTC, ...methods } };
 }
 
 /** The embedded LLVM is a clang, and counts as one does. */
-const withLlvm = (llvm: Method, gcc: Method): Record<CompilerFamily, Method> => ({
-  clang: llvm,
-  gcc,
-  embedded: llvm,
-});
+const withLlvm = (llvm: Method, gcc: Method): Methods => ({ clang: llvm, gcc, embedded: llvm });
 
-const native = (clang: Method, gcc = clang): Record<CompilerFamily, Method> => ({
+/** For what rustc's LLVM gives just as clang's does. */
+const withRustc = (methods: Methods): Methods => ({ ...methods, rustc: methods.clang });
+
+const native = (clang: Method, gcc = clang, rustc: Method = NOT_FROM_RUSTC): Methods => ({
   clang,
   gcc,
+  rustc,
   embedded: NOT_NATIVE,
 });
+
+const spillRemark = (keys: string): Method =>
+  reported(`${keys} in the regalloc remark. There is none at opt-level 0.`);
 
 const IN_ASSEMBLY = 'Instructions in the assembly output, without alignment padding.';
 
 export const CATALOGUE = {
   'code.instructions': counter('Instructions', 'Machine instructions in the generated code.', {
-    clang: derived(`${IN_ASSEMBLY} On targets other than x86-64 and AArch64, the remark InstructionCount.`),
+    clang: derived(
+      `${IN_ASSEMBLY} On targets other than x86-64 and AArch64, and in an LTO link, the remark InstructionCount.`,
+    ),
+    rustc: reported(
+      'The asm-printer remark InstructionCount, which counts a pseudo-instruction once. Copies of a function in several codegen units are added up.',
+    ),
     gcc: derived(`${IN_ASSEMBLY} A .cold part counts toward its parent.`),
     embedded: reported('The asm-printer remark InstructionCount, for wasm32.'),
   }),
@@ -60,6 +75,7 @@ export const CATALOGUE = {
       gcc: reported(
         'The stack usage in -fcallgraph-info. On x86-64 it includes the return address and leaves out the red zone.',
       ),
+      rustc: reported('The prologepilog remark StackSize, as for clang.'),
       embedded: reported("The prologepilog remark StackSize: the frame in wasm32's linear memory."),
     }),
     unit: 'bytes',
@@ -74,6 +90,7 @@ export const CATALOGUE = {
       derived(
         'Writes to a slot that gcc names %sfp: in the assembly on x86-64, and in the reload dump on AArch64. At -O0 variables live in the frame from the start, and those are not spills.',
       ),
+      spillRemark('NumSpills plus NumFoldedSpills'),
     ),
   ),
   'code.fills': counter(
@@ -86,6 +103,7 @@ export const CATALOGUE = {
       derived(
         'Reads of a slot that gcc names %sfp, in the same places as spills. The dump comes before passes that remove some. An update in place is a fill and a spill.',
       ),
+      spillRemark('NumReloads plus NumFoldedReloads'),
     ),
   ),
   'frame.probed_fixed': counter(
@@ -177,6 +195,10 @@ export const CATALOGUE = {
     gcc: reported(
       "The statistics Statements folded of every pass, Eliminated of FRE, and combine's two-, three- and four-insn combine.",
     ),
+    rustc: {
+      origin: 'replayed',
+      counts: "At the deep level: InstCombine's NumCombined, NumConstProp and NumDeadInst.",
+    },
     embedded: reported("InstCombine's NumCombined, NumConstProp and NumDeadInst, for the whole file."),
   }),
   'opt.intrinsics': counter(
@@ -211,7 +233,10 @@ export const CATALOGUE = {
   ),
   'memory.arena_bytes': {
     ...counter('Arena bytes', "Memory from the compiler's own allocator, for one file.", {
-      clang: { lacks: 'clang reports no arena. The Memory view has its resident memory.' },
+      clang: reported(
+        "The largest of the front end's allocators in -print-stats, as a rule the syntax tree's. It frees nothing, so this is its peak.",
+      ),
+      rustc: { lacks: 'rustc reports no arena. The Memory view has its resident memory for each phase.' },
       gcc: reported(
         'Bytes allocated from the collected heap, rounded where -ftime-report gives them. It is not a peak.',
       ),
@@ -258,6 +283,10 @@ export const OPEN_SETS: Record<string, Counter & { pattern: string }> = {
           'At the deep level: the middle end of the embedded LLVM, with NewGVN in place of GVN. An LLVM with statistics reports its own instead.',
       },
       gcc: { lacks: "gcc has none of LLVM's statistics." },
+      rustc: {
+        origin: 'replayed',
+        counts: 'At the deep level: the middle end of the embedded LLVM, on the crate as one codegen unit.',
+      },
       embedded: reported("The statistics file of the compile. NewGVN's come from a replay."),
     }),
   },
@@ -266,9 +295,11 @@ export const OPEN_SETS: Record<string, Counter & { pattern: string }> = {
     ...counter(
       'gcc',
       "One of gcc's own statistics, for each function.",
-      withLlvm(
-        { lacks: "LLVM has none of gcc's statistics." },
-        reported('-fdump-statistics, summed over the runs of the pass. Its histograms are left out.'),
+      withRustc(
+        withLlvm(
+          { lacks: "LLVM has none of gcc's statistics." },
+          reported('-fdump-statistics, summed over the runs of the pass. Its histograms are left out.'),
+        ),
       ),
     ),
   },

@@ -4,7 +4,7 @@ import { plural } from './quantities';
 import { recordSettingsSchema } from './settings';
 import { COMPILER_FAMILIES, PROJECT_KINDS, STEPS } from './vocabulary';
 
-export const SESSION_FORMAT_VERSION = 2;
+export const SESSION_FORMAT_VERSION = 3;
 
 export const compilerSchema = z.object({
   family: z.enum(COMPILER_FAMILIES),
@@ -44,7 +44,7 @@ export function noteText({ text, files }: Note): string {
 }
 
 export const manifestSchema = z.object({
-  formatVersion: z.literal([1, SESSION_FORMAT_VERSION]),
+  formatVersion: z.literal([1, 2, SESSION_FORMAT_VERSION]),
   passlightVersion: z.string(),
   name: z.string(),
   userNotes: z.string(),
@@ -80,6 +80,9 @@ export type Manifest = z.infer<typeof manifestSchema>;
 export type SessionState = Manifest['state'];
 
 export const usesGcc = ({ compilers }: Manifest): boolean => compilers.some(({ family }) => family === 'gcc');
+
+/** True for a recording of the user's own build command, and for a focus made from one. */
+export const isWrappedBuild = ({ projects }: Manifest): boolean => projects[0]?.kind === 'build';
 
 const givesTimeline = ({ family, timelinePlugin }: Compiler): boolean =>
   family !== 'gcc' || timelinePlugin !== undefined;

@@ -29,6 +29,7 @@ export function formatRoughDuration(us: number): string {
 }
 
 export function formatBytes(bytes: number): string {
+  if (bytes < 0) return `−${formatBytes(-bytes)}`;
   if (bytes < 1024) return `${Math.round(bytes)} B`;
   const power = Math.min(4, Math.floor(Math.log2(bytes) / 10));
   const scaled = bytes / 1024 ** power;

@@ -1,7 +1,16 @@
 import type { MergeRule } from './counter-catalogue';
 import type { Compiler, Manifest } from './manifest';
 import type { RecordSettings, Theme } from './settings';
-import type { Category, Origin, Phase, ProjectKind, Step, UnitStatus } from './vocabulary';
+import type {
+  Category,
+  MemoryMeasure,
+  Origin,
+  Phase,
+  ProjectKind,
+  Step,
+  UnitKind,
+  UnitStatus,
+} from './vocabulary';
 
 export interface Destination {
   kind: 'project' | 'session';
@@ -38,6 +47,8 @@ export interface ProjectOverview {
   /** Project-relative sources. Until CMake or Meson has run, these are only candidates. */
   files: string[];
   compilers: Compiler[];
+  /** Commands that would build the folder as it stands. */
+  buildCommands: string[];
   /** What a null `settings.compiler` stands for. */
   defaultCompiler: string;
   settings: RecordSettings;
@@ -50,12 +61,25 @@ export interface RecordingPreview {
 }
 
 export type RecordingStage =
-  'preparing' | 'checking' | 'warming' | 'timing' | 'counting' | 'replaying' | 'saving' | 'ended';
+  | 'preparing'
+  | 'checking'
+  | 'warming'
+  | 'searching'
+  | 'building'
+  | 'reading'
+  | 'timing'
+  | 'counting'
+  | 'replaying'
+  | 'saving'
+  | 'ended';
 
 export const STAGE_LABELS: Record<RecordingStage, string> = {
   preparing: 'Preparing',
   checking: 'Checking that the sources are unchanged',
   warming: 'Warming up the embedded LLVM',
+  searching: 'Looking for the function',
+  building: 'Running the build',
+  reading: 'Reading the last timers',
   timing: 'Timing compiles',
   counting: 'Collecting counters',
   replaying: 'Replaying the optimiser',
@@ -68,6 +92,9 @@ export const ACTIVITY_LABELS = { recording: 'Recording', deepening: 'Deepening' 
 export interface LaneBar {
   lane: number;
   file: string;
+  /** What to write on the bar, where the file's name would not tell it from others, as with a crate. */
+  label?: string | null;
+  kind?: UnitKind;
   startUs: number;
   wallUs: number;
   /** `followUp` is untimed work on a file: its counters or its replay. */
@@ -98,6 +125,10 @@ export interface RecordingStatus {
   bars: LaneBar[];
   /** True if a compile failed, or its timers or counters could not be read. */
   isPartial: boolean;
+  /** The exit status of the user's build, once it has ended. */
+  buildStatus: number | null;
+  /** The end of what the build has printed, where that does not go to a terminal. */
+  buildOutput: string;
   failureCount: number;
   /** The first few failures; the session keeps them all. */
   failures: Failure[];
@@ -112,6 +143,11 @@ export interface SessionSummary {
   cpuUs: number | null;
   phases: { phase: Phase; us: number }[];
   peak: { bytes: number; file: string } | null;
+  /** The most memory in use by all units at one time, from their samples. */
+  peakInUse: { bytes: number; atUs: number } | null;
+  /** The most units that ran at one time. */
+  lanes: number;
+  linkCount: number;
   failures: Failure[];
   iterationMetrics: { metric: string; files: number }[];
   /** For each kind of untimed work, the files that it applies to and those that have it. */
@@ -178,8 +214,13 @@ export interface UnitDetails {
   file: string;
   status: UnitStatus;
   message: string | null;
+  kind: UnitKind;
   peakBytes: number | null;
+  /** The phase, and the pass if one can be named, in which sampled memory reached its height. */
+  peakPlace: string | null;
   hasTimeline: boolean;
+  /** Empty unless there are several. */
+  threads: { thread: number; name: string }[];
 }
 
 export interface Frame {
@@ -189,6 +230,7 @@ export interface Frame {
   category: Category;
   name: string;
   function: string | null;
+  symbol?: string | null;
   detail: string | null;
   selfUs: number | null;
   count: number | null;
@@ -200,6 +242,12 @@ export interface Frame {
 export interface FlameSlice {
   /** The whole flame runs from 0 to here. */
   extentUs: number;
+  /** What the ruler reads at 0. In a recorded build that is the build's own clock. */
+  originUs: number;
+  /** The unit's samples on the same axis, with the one on each side of the range. */
+  memory: MemorySeries['points'];
+  /** What a frame's `memoryBytes` is. */
+  memoryMeasure: MemoryMeasure;
   tracks: { name: string; firstRow: number }[];
   rowCount: number;
   frames: Frame[];
@@ -208,4 +256,28 @@ export interface FlameSlice {
 export interface MemorySeries {
   name: string;
   points: [atUs: number, bytes: number][];
+}
+
+/** How many units were running, as a mean over each of equal periods. */
+export interface BusyLanes {
+  periodUs: number;
+  means: number[];
+}
+
+export interface MemoryBudget {
+  /** The units that were running when most memory was in use, with their part of it. */
+  atPeak: { unit: number; file: string; bytes: number }[];
+  /** Each unit's peak, largest first, as far as any number of jobs needs. */
+  peaks: number[];
+  /** True if some of those are from a compile that kept a trace in memory. */
+  includesTracing: boolean;
+  arena: { bytes: number; file: string } | null;
+}
+
+export interface FocusedFunction {
+  unit: number;
+  symbol: string;
+  function: string;
+  file: string;
+  totalUs: number;
 }

@@ -20,6 +20,10 @@ export const recordSettingsSchema = z.object({
   /** Globs on project-relative paths. With none, every file is recorded. */
   only: z.array(z.string().min(1)),
   excluded: z.array(z.string()),
+  /** The user's own build, as a shell would take it. With none, Passlight compiles each file into scratch. */
+  buildCommand: z.string().default(''),
+  /** A function's name or symbol. Only the files that hold it are recorded, with every event kept. */
+  focus: z.string().default(''),
 });
 export type RecordSettings = z.infer<typeof recordSettingsSchema>;
 

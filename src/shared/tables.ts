@@ -13,6 +13,10 @@ export const TABLE_IDS = [
   'hotspots',
   'peaks',
   'heap',
+  'passMemory',
+  'timers',
+  'holdUps',
+  'functionCounters',
 ] as const;
 export type TableId = (typeof TABLE_IDS)[number];
 

@@ -18,7 +18,7 @@ export const STALL_EVENT = 'Trace buffer growth';
 export const PAUSE_EVENTS = [STALL_EVENT, 'Garbage collection'];
 
 /** gcc's report does not part its optimiser from its back end, hence the joint phase. */
-export const PHASES = ['frontend', 'optimizer', 'backend', 'optimizer_and_backend'] as const;
+export const PHASES = ['frontend', 'optimizer', 'backend', 'optimizer_and_backend', 'link'] as const;
 export type Phase = (typeof PHASES)[number];
 
 export const PHASE_LABELS: Record<Phase, string> = {
@@ -26,6 +26,7 @@ export const PHASE_LABELS: Record<Phase, string> = {
   optimizer: 'Optimiser',
   backend: 'Back end',
   optimizer_and_backend: 'Optimiser and back end',
+  link: 'Link',
 };
 
 export type Origin = 'reported' | 'derived' | 'sampled' | 'replayed';
@@ -37,17 +38,38 @@ export const ORIGIN_MEANINGS: Record<Origin, string> = {
   replayed: 'Replayed in the embedded LLVM',
 };
 
+/** What a figure for a pass's memory is. None of them is a peak. */
+export const MEMORY_MEASURES = {
+  allocated: {
+    label: 'Bytes allocated',
+    description: "Allocated from gcc's collected heap, with nothing taken off for what was freed.",
+  },
+  net_heap: {
+    label: 'Net heap change',
+    description:
+      'What malloc had handed out after the pass, less before it. A pass that frees memory is negative.',
+  },
+  net_resident: {
+    label: 'Net resident change',
+    description:
+      "The whole process's resident memory after the phase, less before it, with the phases inside it.",
+  },
+};
+export type MemoryMeasure = keyof typeof MEMORY_MEASURES;
+
 export type UnitStatus = 'ok' | 'failed' | 'cancelled' | 'cached';
 
-/** The untimed work on a file: counters, its IR before and after, NewGVN's rounds, and all of LLVM's statistics. */
-export const STEPS = ['counters', 'ir', 'iterations', 'statistics'] as const;
+export type UnitKind = 'compile' | 'link' | 'other';
+
+/** The untimed work on a file: counters, its IR before and after, NewGVN's rounds, LLVM's statistics, each pass's memory. */
+export const STEPS = ['counters', 'ir', 'iterations', 'statistics', 'memory'] as const;
 export type Step = (typeof STEPS)[number];
 export type StepOutcome = 'ok' | 'failed' | 'waiting';
 
-export const COMPILER_FAMILIES = ['clang', 'gcc', 'embedded'] as const;
+export const COMPILER_FAMILIES = ['clang', 'gcc', 'rustc', 'embedded'] as const;
 export type CompilerFamily = (typeof COMPILER_FAMILIES)[number];
 
-export const PROJECT_KINDS = ['database', 'cmake', 'meson', 'loose'] as const;
+export const PROJECT_KINDS = ['database', 'cmake', 'meson', 'loose', 'build'] as const;
 export type ProjectKind = (typeof PROJECT_KINDS)[number];
 
 export const PROJECT_KIND_LABELS: Record<ProjectKind, string> = {
@@ -55,7 +77,10 @@ export const PROJECT_KIND_LABELS: Record<ProjectKind, string> = {
   cmake: 'CMake project',
   meson: 'Meson project',
   loose: 'Loose sources',
+  build: 'Build command',
 };
+
+export const BUILD_FINDING = 'Passlight runs your build command, and times each compile and link in it.';
 
 export const REPORT_FORMATS = ['text', 'json', 'csv'] as const;
 export type ReportFormat = (typeof REPORT_FORMATS)[number];

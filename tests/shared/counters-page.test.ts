@@ -4,7 +4,7 @@ import { CATALOGUE, OPEN_SETS } from '../../src/shared/counter-catalogue';
 import { ITERATION_METRICS } from '../../src/shared/iteration-metrics';
 
 const PAGE = 'docs/counters.md';
-const COMPILERS = { clang: 'clang', gcc: 'gcc', embedded: 'embedded LLVM' };
+const COMPILERS = { clang: 'clang', gcc: 'gcc', rustc: 'rustc', embedded: 'embedded LLVM' };
 
 /** Sets flags and the compilers' own identifiers as code. */
 const prose = (text) => text.replace(/(?<![\w-])(--?[a-zA-Z][\w-]*|%\w+|\.cold|\w*_\w+|Num\w+)/g, '`$1`');
@@ -25,7 +25,7 @@ test('the page of counters is what the catalogue gives: npm run docs remakes it'
   const sets = Object.entries(OPEN_SETS).map(([prefix, set]) => [prefix + set.pattern, set]);
   const metrics = Object.entries(ITERATION_METRICS).map(([name, { family, description }]) => [
     `\`${name}\``,
-    family === 'gcc' ? 'gcc' : 'clang, embedded LLVM',
+    family === 'gcc' ? 'gcc' : `clang, ${name === 'NumGVNMaxIterations' ? 'rustc, ' : ''}embedded LLVM`,
     prose(description),
   ]);
   const page = [

@@ -94,11 +94,15 @@ export const functionStats: DefineTable = async (reader, options) => {
   };
 };
 
+/** A link has counters only if it generates code. */
+const COUNTED_UNITS = "(SELECT unit FROM units WHERE kind = 'compile' UNION SELECT unit FROM stored.steps)";
+
 /** Every folder that holds each unit, up to the project's own. */
 const UNIT_FOLDERS = `(
   SELECT unit, CASE WHEN (SELECT count(DISTINCT project) FROM units) > 1 THEN project || ': ' ELSE '' END ||
     CASE depth WHEN 0 THEN '.' ELSE array_to_string(parts[:depth], '/') END AS folder
-  FROM (SELECT *, unnest(range(len(parts))) AS depth FROM (SELECT unit, project, string_split(file, '/') AS parts FROM units))
+  FROM (SELECT *, unnest(range(len(parts))) AS depth FROM (SELECT unit, project, string_split(file, '/') AS parts FROM units
+    WHERE unit IN ${COUNTED_UNITS}))
   WHERE parts[:depth] <> [''])`;
 
 export const fileStats: DefineTable = async (reader, { counters: asked, folder }) => {
@@ -106,7 +110,7 @@ export const fileStats: DefineTable = async (reader, { counters: asked, folder }
   return {
     columns: [FILE_COLUMN, ...counters.map((counter) => columnOf(reader, counter))],
     sql: `
-      SELECT * FROM (SELECT unit, file FROM ${UNIT_NAMES} WHERE status = 'ok')
+      SELECT * FROM (SELECT unit, file FROM ${UNIT_NAMES} WHERE status = 'ok' AND unit IN ${COUNTED_UNITS})
       LEFT JOIN (${pivot(counters, 'unit')}) USING (unit)
       WHERE $folder = '' OR unit IN (SELECT unit FROM ${UNIT_FOLDERS} WHERE folder = $folder)`,
     parameters: { folder: folder ?? '' },

@@ -1,6 +1,6 @@
 import type { FlameSlice, Frame } from '../../shared/results';
 import type { SessionReader } from '../session/session-reader';
-import { type FlameRequest, type Viewport, viewportOf } from './viewport';
+import { EMPTY_SLICE, type FlameRequest, type Viewport, viewportOf } from './viewport';
 
 export interface CallPath extends Pick<
   Frame,
@@ -22,7 +22,7 @@ export async function mergedFlame(reader: SessionReader, request: FlameRequest):
   const frames = layOutLeftHeavy(paths);
   const extentUs = frames.reduce((end, frame) => Math.max(end, frame.startUs + frame.durUs), 0);
   const rowCount = frames.reduce((rows, frame) => Math.max(rows, frame.row + 1), 0);
-  return { extentUs, tracks: [], rowCount, frames: visibleFrames(frames, viewportOf(request, extentUs)) };
+  return { ...EMPTY_SLICE, extentUs, rowCount, frames: visibleFrames(frames, viewportOf(request, extentUs)) };
 }
 
 /** Children start at their parent's left edge, widest first. The frames come row by row, left to right. */

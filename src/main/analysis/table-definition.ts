@@ -24,7 +24,8 @@ export type DefineTable = (
 
 /** Each unit's file as tables name it: with its project in a suite, and its output where one file is compiled twice. */
 export const UNIT_NAMES = `(
-  SELECT unit, status, start_us, wall_us, cpu_us, peak_rss_bytes, object_bytes, lane, message,
+  SELECT unit, status, start_us, wall_us, cpu_us, peak_rss_bytes, object_bytes, lane, message, kind AS unit_kind,
+    CASE WHEN starts_with(compiler, 'rustc') THEN target END AS crate,
     CASE WHEN (SELECT count(DISTINCT project) FROM units) > 1 THEN project || ': ' ELSE '' END ||
     CASE WHEN count(*) OVER (PARTITION BY project, file) > 1 THEN key ELSE file END AS file
   FROM units)`;

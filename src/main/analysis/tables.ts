@@ -2,10 +2,14 @@ import { quotedIdentifier } from '@duckdb/node-api';
 import type { TableQuery } from '../../shared/api';
 import type { Column, Row, Sort, TableId, TablePage } from '../../shared/tables';
 import type { Parameters, SessionReader } from '../session/session-reader';
+import { holdUps } from './concurrency';
 import { fileStats, folderStats, functionStats, statTotals } from './counter-tables';
+import { functionCounters } from './focus';
 import { hotspots } from './hotspots';
+import { passMemory, peaks } from './memory-tables';
 import type { DefineTable, TableDefinition } from './table-definition';
-import { files, frontend, functions, heap, passes, peaks } from './time-tables';
+import { files, frontend, functions, heap, passes } from './time-tables';
+import { timers } from './timers';
 
 const TABLES: Record<TableId, DefineTable> = {
   files,
@@ -19,6 +23,10 @@ const TABLES: Record<TableId, DefineTable> = {
   hotspots,
   peaks,
   heap,
+  passMemory,
+  timers,
+  holdUps,
+  functionCounters,
 };
 
 interface MatchingRows {

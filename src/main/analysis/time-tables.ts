@@ -1,4 +1,4 @@
-import { hasTimelines, hasTimeReports, reasons, usesGcc } from '../../shared/manifest';
+import { hasTimelines, hasTimeReports, isWrappedBuild, reasons, usesGcc } from '../../shared/manifest';
 import type { Column } from '../../shared/tables';
 import { CATEGORY_LABELS, type Category, type Phase, PHASE_LABELS, PHASES } from '../../shared/vocabulary';
 import type { SessionReader } from '../session/session-reader';
@@ -28,19 +28,23 @@ const HEAP_COLUMN: Column = {
 };
 
 export const files: DefineTable = (reader) => {
-  const phases = PHASES.filter(
-    (phase) =>
+  const isBuild = isWrappedBuild(reader.manifest);
+  const phases = PHASES.filter((phase) => {
+    if (phase === 'link') return isBuild;
+    return (
       phase === 'frontend' ||
-      (phase === 'optimizer_and_backend' ? hasTimeReports(reader.manifest) : hasTimelines(reader.manifest)),
-  );
+      (phase === 'optimizer_and_backend' ? hasTimeReports : hasTimelines)(reader.manifest)
+    );
+  });
   const absence =
     'The compile did not run to its end, or this machine cannot measure it: see passlight doctor.';
-  const memoryOrigin = reader.manifest.compilers.every(({ family }) => family === 'embedded')
+  const memoryOrigin = reader.manifest.compilers.some(({ family }) => family === 'embedded')
     ? 'sampled'
     : 'reported';
   return {
     columns: [
       FILE_COLUMN,
+      ...(isBuild ? [{ key: 'unit_kind', label: 'Kind', kind: 'word' } as const] : []),
       { key: 'status', label: 'Status', kind: 'word' },
       {
         key: 'wall_us',
@@ -76,13 +80,6 @@ export const files: DefineTable = (reader) => {
     identity: 'unit',
     searched: ['file'],
   };
-};
-
-export const peaks: DefineTable = async (reader, options) => {
-  const table = await files(reader, options);
-  const shown = ['file', 'status', 'peak_rss_bytes', 'wall_us', 'object_bytes'];
-  const columns = shown.flatMap((name) => table.columns.filter(({ key }) => key === name));
-  return { ...table, columns, sort: descending('peak_rss_bytes') };
 };
 
 function timerTable(

@@ -1,4 +1,5 @@
 import type { Input } from '../../shared/api';
+import type { FlameSlice } from '../../shared/results';
 
 export type FlameRequest = Omit<Input<'flame'>, 'session' | 'layout'>;
 
@@ -18,3 +19,13 @@ export function viewportOf({ range, pixels }: FlameRequest, extentUs: number): V
   const { fromUs, toUs } = range ?? { fromUs: 0, toUs: extentUs };
   return { fromUs, toUs, narrowestUs: Math.max(1, ((toUs - fromUs) / pixels) * NARROWEST_FRAME_PIXELS) };
 }
+
+export const EMPTY_SLICE: FlameSlice = {
+  extentUs: 0,
+  originUs: 0,
+  memory: [],
+  memoryMeasure: 'allocated',
+  tracks: [],
+  rowCount: 0,
+  frames: [],
+};

@@ -5,6 +5,7 @@ import { dataFolder } from '../platform/user-folders';
 import { BUILD_SYSTEMS } from '../project/build-systems';
 import { hostCompilers } from '../record/compiler-choice';
 import { grid } from '../report/text-grid';
+import { identifyRustc } from '../toolchains/discovery';
 import { pluginPackage } from '../toolchains/gcc/plugin';
 import { TOOLCHAINS } from '../toolchains/registry';
 import type { Workbench } from '../workbench/workbench';
@@ -20,12 +21,13 @@ function remarkOn(compiler: Compiler): string {
 }
 
 export async function doctor(workbench: Workbench): Promise<void> {
-  const installed = await workbench.compilers();
+  const rustc = await identifyRustc('rustc').catch(() => null);
+  const installed = [...(await workbench.compilers()), ...(rustc ? [rustc] : [])];
   const native = hostCompilers(installed);
   const compilers = await Promise.all(
     installed.map((compiler) => TOOLCHAINS[compiler.family].prepare(compiler, native)),
   );
-  const sections = Object.entries(TOOLCHAINS).map(([family, { reports, lacks, oldestMajorVersion }]) => {
+  const sections = Object.entries(TOOLCHAINS).map(([family, { reports, lacks, oldestVersion }]) => {
     const found = compilers.filter((compiler) => compiler.family === family);
     const heading =
       found.length > 0
@@ -33,12 +35,12 @@ export async function doctor(workbench: Workbench): Promise<void> {
             found.map((compiler) => [
               compiler.label,
               compiler.target,
-              `--compiler ${compiler.path}`,
+              family === 'rustc' ? 'passlight record -- cargo build' : `--compiler ${compiler.path}`,
               compiler === compilers[0] ? '(default)' : '',
               remarkOn(compiler),
             ]),
           )
-        : `${family} ${oldestMajorVersion} or later was not found: ${install(family === 'gcc' ? 'g++' : family)}\n`;
+        : `${family} ${oldestVersion} or later was not found: ${install(family === 'gcc' ? 'g++' : family)}\n`;
     const facts = [...reports.map((text) => ['  reports', text]), ...lacks.map((text) => ['  lacks', text])];
     return heading + grid(facts);
   });

@@ -59,7 +59,8 @@ export function createProgram(workbench: Workbench): Command {
 
   program
     .command('record')
-    .description("compile a project's files and save a session; prints the session's path")
+    .description("compile a project's files, or run its build command, and save a session")
+    .usage('[options] [folder...] [-- build command...]')
     .argument('[folder...]', 'the current folder by default; several make one session')
     .option('-o, --output <session>', 'where to save it; the library by default')
     .option('--force', 'replace a session that is already there')
@@ -70,6 +71,10 @@ export function createProgram(workbench: Workbench): Command {
     .option('--granularity <us>', "the shortest event in clang's trace", wholeNumber(0, 2 ** 31), 0)
     .addOption(jobs())
     .option('--only <glob>', 'record only the files that match; may be repeated', collect)
+    .option(
+      '--focus <function>',
+      'record only the files that hold it, with every event; the folder may be a session',
+    )
     .option('--merge <counter=rule>', 'merge a counter by sum, max or none; may be repeated', collectRule)
     .addOption(replayLimit())
     .action((folders: string[], options: RecordOptions) => record(workbench, folders, options));

@@ -54,15 +54,18 @@ function lineDisplay(): Display {
 }
 
 /** Follows the recording on stderr until it ends, showing each failure as it happens. */
-export async function showProgress(recording: Recording): Promise<RecordingStatus> {
+export async function showProgress(recording: Recording, { isBuild = false } = {}): Promise<RecordingStatus> {
+  // While it runs, a build has the terminal, and shows its own failures.
+  while (isBuild && ['preparing', 'building'].includes(recording.status().stage))
+    await Promise.race([recording.ended, setTimeout(REFRESH_MS)]);
   const display = process.stderr.isTTY ? barDisplay() : lineDisplay();
-  let failuresShown = 0;
+  let failuresShown = isBuild ? Infinity : 0;
   for (;;) {
     const status = recording.status();
     for (const { file, message } of status.failures.slice(failuresShown)) {
       display.log(printable(`Failed: ${file}\n${message}`));
     }
-    failuresShown = status.failures.length;
+    failuresShown = Math.max(failuresShown, status.failures.length);
     if (status.outcome !== null) {
       display.stop();
       return status;

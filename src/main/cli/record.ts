@@ -1,3 +1,4 @@
+import { join as joinWords } from 'shlex';
 import { changeRules, type RuleChanges } from '../../shared/counters';
 import { UserError } from '../../shared/errors';
 import { noteText } from '../../shared/manifest';
@@ -7,6 +8,7 @@ import { summarise } from '../analysis/overview';
 import type { Recording } from '../record/recording';
 import { summaryText } from '../report/text';
 import { printable } from '../report/text-grid';
+import { isSession } from '../session/manifest-file';
 import { defaultSettings } from '../workbench/preferences';
 import type { Workbench } from '../workbench/workbench';
 import { showProgress } from './progress-display';
@@ -24,18 +26,28 @@ export interface RecordOptions {
   only?: string[];
   merge?: RuleChanges;
   replayLimit?: number;
+  focus?: string;
 }
 
 export async function record(
   workbench: Workbench,
-  [first = '.', ...others]: string[],
+  operands: string[],
   options: RecordOptions,
 ): Promise<void> {
-  if (process.argv.includes('--')) {
+  // commander hands over the words after `--` as more operands.
+  const separator = process.argv.indexOf('--');
+  const build = separator < 0 ? null : process.argv.slice(separator + 1);
+  const [first = '.', ...others] = operands.slice(0, operands.length - (build?.length ?? 0));
+  const focus = options.focus?.trim() ?? '';
+  if (options.focus !== undefined && (focus === '' || options.granularity > 0))
     throw new UserError(
-      'Recording a build command is not supported. Have the build write a compile_commands.json, and record its folder.',
+      focus ? '--focus keeps every event, so it takes no --granularity.' : '--focus needs a function.',
     );
-  }
+  if (build?.length === 0)
+    throw new UserError('Give the build command after --, as in: passlight record -- make -j8');
+  if (build && others.length > 0) throw new UserError('A build command runs in one folder.');
+  if (build && options.configureArgs)
+    throw new UserError('A build is recorded as it is configured, so it takes no --configure-args.');
   const defaults = defaultSettings();
   const settings = {
     ...defaults,
@@ -46,16 +58,47 @@ export async function record(
     granularityUs: options.granularity,
     jobs: options.jobs ?? defaults.jobs,
     only: options.only?.filter(Boolean) ?? [],
+    buildCommand: joinWords(build ?? []),
+    focus,
   };
   const destination = options.output
     ? { session: options.output, replace: options.force ?? false }
     : undefined;
   const mergeRules = changeRules({}, options.merge ?? {});
   const replayLimitUs = options.replayLimit && options.replayLimit * 1e6;
+  const extras = { destination, mergeRules, replayLimitUs };
+  if (build) return followBuild(workbench, await workbench.recordBuild(first, settings, extras, build));
+  if (!focus || !(await isSession(first))) {
+    await followToEnd(workbench, await workbench.record([first, ...others], settings, extras));
+    return;
+  }
+  if (others.length > 0 || options.compiler || options.flags || options.configureArgs || options.only)
+    throw new UserError(
+      "A focus on a session uses that session's files, compiler and flags. To change them, give the project's folder.",
+    );
   await followToEnd(
     workbench,
-    await workbench.record([first, ...others], settings, { destination, mergeRules, replayLimitUs }),
+    await workbench.focus(first, { focus, level: options.collect, jobs: options.jobs }, extras),
   );
+}
+
+/** The build has stdout and the exit status to itself, so the session's path goes to stderr. */
+async function followBuild(workbench: Workbench, recording: Recording): Promise<void> {
+  onInterrupt(() => void recording.cancel());
+  const { outcome, error, session, buildStatus } = await showProgress(recording, { isBuild: true });
+  if (error !== null) say(printable(`passlight: ${error}`));
+  if (session !== null) {
+    await describeSession(workbench, session);
+    say(printable(`Saved ${session}`));
+  }
+  const own = outcome === 'cancelled' ? EXIT.interrupted : EXIT.unusable;
+  process.exitCode = buildStatus === 0 && outcome === 'cancelled' ? own : (buildStatus ?? own);
+}
+
+async function describeSession(workbench: Workbench, session: string): Promise<void> {
+  const summary = await workbench.sessions.use(session, summarise);
+  say(summaryText(summary).trimEnd());
+  for (const note of summary.manifest.notes) say(printable(`Note: ${noteText(note)}`));
 }
 
 /** Shows a recording's progress and then its summary, and sets the exit status. */
@@ -68,9 +111,7 @@ export async function followToEnd(workbench: Workbench, recording: Recording): P
       session && kind === 'recording' ? `${error}\nWhat had finished is kept in ${session}.` : error,
     );
   if (session !== null) {
-    const summary = await workbench.sessions.use(session, summarise);
-    say(summaryText(summary).trimEnd());
-    for (const note of summary.manifest.notes) say(printable(`Note: ${noteText(note)}`));
+    await describeSession(workbench, session);
     await print([`${session}\n`]);
   }
   process.exitCode = outcome === 'cancelled' ? EXIT.interrupted : isPartial ? EXIT.partial : EXIT.done;

@@ -1,6 +1,6 @@
 import { CLOSE_ARRAY, CLOSE_OBJECT, JsonScanner, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from './json-scanner';
 import { FormatError } from './limits';
-import type { StringPool } from './string-pool';
+import { StringPool } from './string-pool';
 
 export const NO_DETAIL = -1;
 
@@ -16,9 +16,24 @@ export interface Trace {
   bytes: number[];
   /** LLVM's `Total NAME` events, by NAME. They cover every event, whatever the granularity. */
   totals: Map<string, { count: number; us: number }>;
+  /** By thread id. */
+  threadNames: Map<number, string>;
   /** The Unix time of the trace's zero. */
   beginningOfTimeUs: number | null;
 }
+
+export const emptyTrace = (strings = new StringPool()): Trace => ({
+  strings,
+  name: [],
+  detail: [],
+  threadId: [],
+  startUs: [],
+  durUs: [],
+  bytes: [],
+  totals: new Map(),
+  threadNames: new Map(),
+  beginningOfTimeUs: null,
+});
 
 /** Reads the Chrome trace that LLVM's time profiler writes. */
 export function readChromeTrace(chunks: Iterable<Uint8Array>): Trace {
@@ -30,7 +45,22 @@ export function readChromeTrace(chunks: Iterable<Uint8Array>): Trace {
   }
 }
 
-const WORDS = ['name', 'ph', 'ts', 'dur', 'tid', 'args', 'detail', 'count', 'bytes', 'X', 'b', 'e'] as const;
+const WORDS = [
+  'name',
+  'ph',
+  'ts',
+  'dur',
+  'tid',
+  'args',
+  'detail',
+  'count',
+  'bytes',
+  'X',
+  'b',
+  'e',
+  'M',
+  'thread_name',
+] as const;
 
 class TraceReader {
   private readonly trace: Trace;
@@ -43,17 +73,7 @@ class TraceReader {
 
   constructor(private readonly scanner: JsonScanner) {
     this.words = Object.fromEntries(WORDS.map((word) => [word, scanner.idOf(word)])) as typeof this.words;
-    this.trace = {
-      strings: scanner.strings,
-      name: [],
-      detail: [],
-      threadId: [],
-      startUs: [],
-      durUs: [],
-      bytes: [],
-      totals: new Map(),
-      beginningOfTimeUs: null,
-    };
+    this.trace = emptyTrace(scanner.strings);
   }
 
   read(): Trace {
@@ -97,6 +117,9 @@ class TraceReader {
 
     if (type === words.X) {
       if (!this.takeTotal(name, durUs)) this.add(name, this.detail, threadId, timeUs, durUs);
+    } else if (type === words.M) {
+      if (name === words.thread_name && this.detail !== NO_DETAIL)
+        this.trace.threadNames.set(threadId, this.trace.strings.text(this.detail));
     } else if (type === words.b) {
       const begun = this.open.get(threadId) ?? [];
       begun.push({ name, detail: this.detail, startUs: timeUs });
@@ -112,7 +135,8 @@ class TraceReader {
     const { scanner, words } = this;
     for (let more = scanner.enter(OPEN_OBJECT, CLOSE_OBJECT); more; more = scanner.more(CLOSE_OBJECT)) {
       const key = scanner.key();
-      if (key === words.detail && scanner.peek() === QUOTE) this.detail = scanner.string();
+      if ((key === words.detail || key === words.name) && scanner.peek() === QUOTE)
+        this.detail = scanner.string();
       else if (key === words.count) this.count = scanner.number();
       else if (key === words.bytes) this.bytes = scanner.number();
       else scanner.skipValue();

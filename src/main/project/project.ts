@@ -3,8 +3,10 @@ import { realpath, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { UserError } from '../../shared/errors';
 import { plural } from '../../shared/quantities';
+import { BUILD_FINDING } from '../../shared/vocabulary';
 import { pathWithin } from '../platform/files';
 import { findProgram } from '../platform/programs';
+import { suggestBuilds } from './build-commands';
 import { BUILD_SYSTEMS } from './build-systems';
 import type { CompileCommand } from './compile-command';
 import { DATABASE_NAME, findDatabases, readDatabase } from './compile-database';
@@ -21,7 +23,10 @@ interface Found {
 
 export type ListedProject = Found & { kind: 'database' | 'loose'; commands: CompileCommand[] };
 export type UnconfiguredProject = Found & { kind: keyof typeof BUILD_SYSTEMS };
-export type Project = ListedProject | UnconfiguredProject;
+/** Only its own build command can compile it. */
+export type BuiltProject = Found & { kind: 'build' };
+export type Project = ListedProject | UnconfiguredProject | BuiltProject;
+export type ProjectIdentity = Pick<Project, 'name' | 'root' | 'kind'>;
 
 export const displayPath = (root: string, path: string): string => pathWithin(root, path) ?? path;
 
@@ -64,6 +69,9 @@ export async function inspectProject(path: string, hasNativeCompiler: boolean): 
     );
   }
 
+  if (sources.length === 0 && suggestBuilds(root, 1).length > 0) {
+    return { root, name, kind: 'build', finding: BUILD_FINDING, notes, files: [] };
+  }
   if (sources.length === 0) {
     const reason = `${root} has no ${DATABASE_NAME}, no CMake or Meson project to configure, and no C or C++ sources.`;
     throw new UserError([reason, ...notes].join(' '));

@@ -7,7 +7,6 @@ import type { ProcessMeter } from '../platform/process-meter';
 import type { WorkerPool } from '../platform/worker-pool';
 import { UNCACHED_ENV } from '../toolchains/probe';
 import { TOOLCHAINS } from '../toolchains/registry';
-import { commandLine } from './command-line';
 import type { Driver } from './compiler-choice';
 import { runOnLanes } from './lanes';
 import type { Tasks } from './tasks';
@@ -65,7 +64,10 @@ export class CompileRunner {
     return execution;
   }
 
-  async failureMessage({ driver, folder }: CompileJob, failure: string): Promise<string> {
+  async failureMessage(
+    { driver, folder }: Pick<CompileJob, 'driver' | 'folder'>,
+    failure: string,
+  ): Promise<string> {
     const printed = await this.workers.run('readFailure', {
       logFile: logFileOf(folder),
       family: driver.compiler.family,
@@ -83,7 +85,12 @@ export class CompileRunner {
     const runs = Array.from({ length: Math.max(WARM_UP_RUNS, lanes) });
     return runOnLanes(runs, lanes, this.signal, () =>
       this.inFolder(async (folder) => {
-        const command = commandLine('clang++', flags, resourcePath('warm-up.cc'), join(folder, 'unit.o'));
+        const command = TOOLCHAINS.embedded.commandLine(
+          'clang++',
+          flags,
+          resourcePath('warm-up.cc'),
+          join(folder, 'unit.o'),
+        );
         const job = { driver, command, directory: folder, env: {}, folder };
         const { failure } = await this.run(job);
         if (failure)

@@ -3,10 +3,11 @@ import type { Compiler } from '../../shared/manifest';
 import type { RecordSettings } from '../../shared/settings';
 import type { ConfigureRequest } from '../project/build-systems';
 import type { CompileCommand } from '../project/compile-command';
-import { splitWords } from '../project/options';
+import { type Option, splitWords } from '../project/options';
 import { languageOf } from '../project/source-files';
 import { driverFor, identifyCompiler } from '../toolchains/discovery';
 import { EMBEDDED_LLVM } from '../toolchains/embedded/embedded';
+import { TOOLCHAINS } from '../toolchains/registry';
 
 export interface Driver {
   compiler: Compiler;
@@ -15,11 +16,14 @@ export interface Driver {
 
 export type ChosenDriver = Driver | { problem: string };
 
+export const projectFlags = ({ compiler }: Driver, options: readonly Option[]): string[] =>
+  TOOLCHAINS[compiler.family].adapt(options);
+
 export const isNative = ({ family }: Compiler): boolean => family !== 'embedded';
 
 /** Programs that may be able to build Passlight's helpers for this machine. A cross compiler cannot. */
 export const hostCompilers = (known: readonly Compiler[]): string[] => [
-  ...known.filter(isNative).map(({ path }) => path),
+  ...known.filter(({ family }) => family === 'clang' || family === 'gcc').map(({ path }) => path),
   ...['cc', 'gcc', 'clang'],
 ];
 

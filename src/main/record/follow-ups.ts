@@ -1,11 +1,12 @@
 import { messageOf } from '../../shared/errors';
 import { shorten } from '../../shared/quantities';
 import type { Step } from '../../shared/vocabulary';
-import type { PackedTable } from '../session/row-batch';
+import { type PackedTable, RowBatch } from '../session/row-batch';
 import { comparisonCompiles } from '../toolchains/clang/ir-comparison';
-import { TOOLCHAINS } from '../toolchains/registry';
+import { memoryCompile } from '../toolchains/clang/pass-memory';
+import { toolchainOf } from '../toolchains/registry';
 import type { ExtraCompile, FinishedCompile } from '../toolchains/toolchain';
-import { projectFlags } from './command-line';
+import { projectFlags } from './compiler-choice';
 import { dependencyFlags } from './inputs';
 import { replayUnit } from './replaying';
 import type { Collected } from './tasks';
@@ -28,6 +29,14 @@ export async function followUp(
       context.runner.workers.run(
         'compareIr',
         await compileAll(context, unit, folder, comparisonCompiles(folder)),
+      ),
+    );
+  }
+  if (steps.includes('memory')) {
+    await attempt(context, unit, ['memory'], async (folder) =>
+      context.runner.workers.run(
+        'readPassMemory',
+        await compileAll(context, unit, folder, [memoryCompile(folder)]),
       ),
     );
   }
@@ -66,11 +75,16 @@ async function attempt(
 async function count(context: StepContext, unit: TimedUnit, folder: string): Promise<Collected> {
   const { compiler } = unit.driver;
   const setup = { compiler, flags: projectFlags(unit.driver, unit.command.options) };
-  const compiles = TOOLCHAINS[compiler.family].counterCompiles(setup, folder);
-  compiles.at(-1)?.flags.push(...dependencyFlags('-MD', folder));
+  const compiles = toolchainOf(unit.kind, compiler).counterCompiles(setup, folder);
+  compiles.at(-1)?.flags.push(...dependencyFlags(unit, folder, false));
   const finished = await compileAll(context, unit, folder, compiles);
   const { tables, notes } = await context.runner.workers.run('readCounters', finished);
-  return { tables: [...tables, ...(await context.inputs.remember(unit, folder))], notes };
+  if (unit.kind === 'link') return { tables, notes };
+  // This compile kept no trace in memory, so its peak is near a plain build's.
+  const untraced = new RowBatch();
+  if (finished.peakBytes !== null)
+    untraced.add('untraced_peaks', { unit: unit.unit, bytes: finished.peakBytes });
+  return { tables: [...tables, ...untraced.pack(), ...(await context.inputs.remember(unit, folder))], notes };
 }
 
 async function compileAll(

@@ -5,11 +5,12 @@ import { readPrerequisites } from '../formats/make-rule';
 import { pathWithin, readText } from '../platform/files';
 import { type PackedTable, RowBatch } from '../session/row-batch';
 import { BUILD_TREE, sessionPath } from '../toolchains/compiler-files';
+import { toolchainOf } from '../toolchains/registry';
 import type { PlannedUnit } from './plan';
+import type { RunnableUnit } from './unit-steps';
 
-export const dependencyFlags = (mode: '-M' | '-MD', folder: string): string[] => [
-  ...[mode, '-MT', 'unit', '-MF', join(folder, 'unit.d')],
-];
+export const dependencyFlags = ({ kind, driver }: RunnableUnit, folder: string, isAlone: boolean): string[] =>
+  toolchainOf(kind, driver.compiler).dependencyFlags(join(folder, 'unit.d'), isAlone);
 
 export interface Input {
   project: string;

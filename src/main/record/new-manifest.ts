@@ -3,22 +3,27 @@ import { type Compiler, type Manifest, SESSION_FORMAT_VERSION } from '../../shar
 import type { RecordSettings } from '../../shared/settings';
 import { VERSION } from '../platform/installation';
 import { runProgram } from '../platform/programs';
-import type { Project } from '../project/project';
+import type { CompileCommand } from '../project/compile-command';
+import type { ProjectIdentity } from '../project/project';
 import { chosenTarget } from '../toolchains/flag-effects';
-import { projectFlags } from './command-line';
+import { type Driver, projectFlags } from './compiler-choice';
 import type { PlannedUnit } from './plan';
 
+/** The compiler with the target that the command chooses. */
+export const asTargeted = (driver: Driver, { options }: CompileCommand): Compiler => ({
+  ...driver.compiler,
+  target: chosenTarget(projectFlags(driver, options)) ?? driver.compiler.target,
+});
+
 export async function newManifest(
-  projects: readonly Project[],
+  projects: readonly ProjectIdentity[],
   units: readonly PlannedUnit[],
   options: RecordSettings,
   startEpochUs: number,
 ): Promise<Manifest> {
   const compilers = new Map<string, Compiler>();
   for (const { driver, command } of units) {
-    if ('problem' in driver) continue;
-    const target = chosenTarget(projectFlags(driver, command.options)) ?? driver.compiler.target;
-    compilers.set(driver.compiler.label, { ...driver.compiler, target });
+    if ('compiler' in driver) compilers.set(driver.compiler.label, asTargeted(driver, command));
   }
   return {
     formatVersion: SESSION_FORMAT_VERSION,

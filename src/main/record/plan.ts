@@ -4,7 +4,8 @@ import { UserError } from '../../shared/errors';
 import type { Compiler } from '../../shared/manifest';
 import { plural } from '../../shared/quantities';
 import type { RecordSettings } from '../../shared/settings';
-
+import type { UnitKind } from '../../shared/vocabulary';
+import { suggestBuilds } from '../project/build-commands';
 import { targetOf } from '../project/build-systems';
 import type { CompileCommand } from '../project/compile-command';
 import { configureProject, type ProjectCommands } from '../project/configure';
@@ -15,7 +16,7 @@ import {
   splitWords,
   withoutOutputs,
 } from '../project/options';
-import type { Project } from '../project/project';
+import type { Project, ProjectIdentity } from '../project/project';
 import { isSelected } from '../project/source-files';
 import { sessionPath, type SourceTree } from '../toolchains/compiler-files';
 import { type ChosenDriver, CompilerChoice } from './compiler-choice';
@@ -24,7 +25,10 @@ import { isPrecompiledHeader, usesHeader } from './precompiled-headers';
 export interface PlannedUnit extends SourceTree {
   unit: number;
   key: string;
-  project: Project;
+  project: ProjectIdentity;
+  kind: UnitKind;
+  /** True for a link that generates code, as with LTO. */
+  generatesCode?: boolean;
   /** As the session shows them: relative to the project where they lie inside it. */
   file: string;
   output: string;
@@ -43,6 +47,17 @@ export interface Plan {
 export const userOptions = ({ flags }: RecordSettings): Option[] =>
   withoutOutputs(groupOptions(expandResponseFiles(splitWords(flags, 'the flags'), process.cwd())));
 
+/** Gives each unit's key, numbering those that repeat. */
+export function unitKeys(): (file: string, output: string) => string {
+  const timesSeen = new Map<string, number>();
+  return (file, output) => {
+    const key = `${file} -> ${output}`;
+    const seen = timesSeen.get(key) ?? 0;
+    timesSeen.set(key, seen + 1);
+    return seen === 0 ? key : `${key} #${seen + 1}`;
+  };
+}
+
 /** Turns projects into the compiles to run, configuring those that need it into `scratch`. */
 export async function planRecording(
   projects: readonly Project[],
@@ -57,6 +72,12 @@ export async function planRecording(
   let commandCount = 0;
 
   for (const [index, project] of projects.entries()) {
+    if (project.kind === 'build') {
+      const [command = ''] = suggestBuilds(project.root, settings.jobs);
+      throw new UserError(
+        `Only its own build can compile ${project.root}. In that folder, run: passlight record -- ${command}`,
+      );
+    }
     let found: ProjectCommands;
     if ('commands' in project)
       found = { commands: project.commands, notes: [], sourceRoot: project.root, buildRoot: null };
@@ -69,20 +90,16 @@ export async function planRecording(
     commandCount += found.commands.length;
 
     const show = (path: string): string => sessionPath(found, path);
-    const timesSeen = new Map<string, number>();
+    const keyOf = unitKeys();
     const keys = new Map(
-      found.commands.map((command) => {
-        const key = `${show(command.source)} -> ${show(command.output)}`;
-        const seen = timesSeen.get(key) ?? 0;
-        timesSeen.set(key, seen + 1);
-        return [command, seen === 0 ? key : `${key} #${seen + 1}`];
-      }),
+      found.commands.map((command) => [command, keyOf(show(command.source), show(command.output))]),
     );
     for (const command of selectCommands(found.commands, show, settings)) {
       plan.units.push({
         unit: plan.units.length,
         key: keys.get(command) ?? '',
         project,
+        kind: 'compile',
         file: show(command.source),
         output: show(command.output),
         target: targetOf(command.output),

@@ -1,4 +1,5 @@
 import { join } from 'shlex';
+import { UserError } from '../../shared/errors';
 import type { Compiler } from '../../shared/manifest';
 import { plural } from '../../shared/quantities';
 import type { RecordingPreview } from '../../shared/results';
@@ -8,9 +9,10 @@ import type { CompileCommand } from '../project/compile-command';
 import { displayPath, type Project } from '../project/project';
 import { isSelected, matchesGlobs } from '../project/source-files';
 import type { SessionReader } from '../session/session-reader';
+import { C_DRIVER } from '../toolchains/c-driver';
 import { TOOLCHAINS } from '../toolchains/registry';
-import { commandLine, projectFlags } from './command-line';
-import { CompilerChoice } from './compiler-choice';
+import { storedCommands } from './build/stored-commands';
+import { CompilerChoice, projectFlags } from './compiler-choice';
 import { userOptions } from './plan';
 
 const COMMANDS_SHOWN = 2;
@@ -44,11 +46,17 @@ export async function previewRecording(
     const program = driver && 'program' in driver ? driver.program : (command.driver ?? '');
     return asTyped(
       command.env,
-      commandLine(program, flags, displayPath(project.root, command.source), OBJECT),
+      C_DRIVER.commandLine(program, flags, displayPath(project.root, command.source), OBJECT),
     );
   };
 
-  if ('commands' in project) {
+  if (settings.buildCommand.trim() !== '' || project.kind === 'build') {
+    if (settings.buildCommand.trim() === '')
+      throw new UserError('Type the command that builds this project.');
+    const title =
+      'Run your build in the project folder, where it writes as it always does, and time each compile and link';
+    steps.push({ title, commands: [settings.buildCommand] });
+  } else if ('commands' in project) {
     const selected = isSelected(settings);
     const commands = project.commands.filter(({ source }) => selected(displayPath(project.root, source)));
     // Every distinct program is shown, since a database may name any.
@@ -76,7 +84,8 @@ export async function previewRecording(
     });
   if (settings.level === 'deep')
     steps.push({
-      title: "With clang, replay each file in the embedded LLVM for all of LLVM's statistics",
+      title:
+        "With clang or rustc, replay each file for all of LLVM's statistics; with clang, compile it once more for each pass's memory",
       commands: [],
     });
   return { matchingFiles: project.files.filter(matchesGlobs(settings.only)), steps };
@@ -98,8 +107,17 @@ export async function previewRevisit(reader: SessionReader): Promise<RecordingPr
   const samples = await reader.all<{ command: string }>(
     "SELECT arg_min(command, unit) AS command FROM units WHERE status = 'ok' GROUP BY project, split_part(command, ' ', 1) ORDER BY command",
   );
-  const title =
-    'Check that the sources are unchanged, and compile them again with commands like the recorded ones';
+  const wrapped = [...(await storedCommands(reader)).values()].map(({ command }) => command);
+  // A wrapped build's units run again from their stored commands, so those are what is shown.
+  const programs = new Map(wrapped.map((command) => [command.driver, command]));
+  const stored = [...programs.values()].map(({ env, driver, options: own, source }) =>
+    asTyped(env, [driver ?? '', ...own.flat(), source]),
+  );
+  const title = 'Compile the files again, into scratch, with commands like the recorded ones';
   const versions = { title: 'Ask the compiler for its version', commands: compilers.map(({ path }) => path) };
-  return [versions, ...configured, { title, commands: samples.map(({ command }) => command) }];
+  return [
+    versions,
+    ...configured,
+    { title, commands: stored.length > 0 ? stored : samples.map(({ command }) => command) },
+  ];
 }

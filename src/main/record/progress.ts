@@ -1,9 +1,11 @@
+import { stripVTControlCharacters } from 'node:util';
 import type { Failure, LaneBar, RecordingStage, RecordingStatus } from '../../shared/results';
 import { epochUs } from '../platform/execution';
 import type { SessionWriter } from '../session/session-writer';
 
 const MAX_BARS = 1500;
 const MAX_FAILURES = 50;
+const MAX_OUTPUT_LENGTH = 20_000;
 
 /** One piece of work on one file, as the estimate sees it. */
 export interface Step {
@@ -14,7 +16,7 @@ export interface Step {
 }
 
 /** Rough, for the estimate alone: a replay compiles the file again and then optimises it in WebAssembly. */
-const STEP_COSTS = { checking: 0.05, timing: 1, counting: 1.3, replaying: 2 };
+const STEP_COSTS = { checking: 0.05, searching: 0.3, timing: 1, counting: 1.3, replaying: 2 };
 
 /** The time that the steps will take on the lanes, given each finished file's time and the mean for the rest. */
 export function estimateRemainingUs(
@@ -49,6 +51,8 @@ export class Progress {
   session: string | null = null;
   stage: RecordingStage = 'preparing';
   isPartial = false;
+  buildStatus: number | null = null;
+  private output = '';
   private ending: Pick<RecordingStatus, 'outcome' | 'error' | 'elapsedUs'> | null = null;
   private readonly pending = new Map<string, Step>();
   private readonly timedUs = new Map<number, number>();
@@ -82,12 +86,13 @@ export class Progress {
 
   /** Starts a step of the current stage, and gives the function that ends it. It is done once `writer` has it on disk. */
   begin(
-    { unit, file }: { unit: number; file: string },
+    { unit, file, label }: { unit: number; file: string; label?: string },
     lane: number,
     writer?: SessionWriter,
   ): (status: LaneBar['status']) => void {
     const key = `${this.stage} ${unit}`;
-    const bar: LaneBar = { lane, file, unit, startUs: this.nowUs, wallUs: 0, status: 'running' };
+    const bar: LaneBar = { lane, file, label, unit, startUs: this.nowUs, wallUs: 0, status: 'running' };
+    this.lanes = Math.max(this.lanes, lane + 1);
     const step = this.pending.get(key);
     if (step) step.startedUs = bar.startUs;
     if (this.bars.push(bar) > MAX_BARS)
@@ -105,6 +110,10 @@ export class Progress {
       if (writer) writer.whenWritten(count);
       else count();
     };
+  }
+
+  addOutput(text: string): void {
+    this.output = (this.output + text).slice(-MAX_OUTPUT_LENGTH);
   }
 
   fail(failure: Failure): void {
@@ -129,7 +138,9 @@ export class Progress {
       stepsDone,
       stepsTotal: this.stepsEnded + this.pending.size,
       elapsedUs: nowUs,
-      remainingUs: estimateRemainingUs(this.pending.values(), this.timedUs, lanes, nowUs),
+      // Nothing says how much of a build is left.
+      remainingUs:
+        stage === 'building' ? null : estimateRemainingUs(this.pending.values(), this.timedUs, lanes, nowUs),
       lanes,
       bars: this.bars.map((bar) =>
         bar.status === 'running' ? { ...bar, wallUs: nowUs - bar.startUs } : { ...bar },
@@ -137,6 +148,8 @@ export class Progress {
       failureCount,
       failures: [...this.failures],
       isPartial: this.isPartial,
+      buildStatus: this.buildStatus,
+      buildOutput: stripVTControlCharacters(this.output),
       ...this.ending,
     };
   }

@@ -7,7 +7,8 @@ import { type Pipeline, pipelineArguments, UNOPTIMISED_IR_FLAGS } from '../repla
 import type { Replay } from '../replay/replay';
 import { NEWGVN_MAXIMUM, readStatistics, statisticsFlags } from '../toolchains/clang/statistics';
 import { linesOf } from '../toolchains/compiler-files';
-import { optimisationFlag } from '../toolchains/flag-effects';
+import { chosenTarget, optimisationFlag } from '../toolchains/flag-effects';
+import { rustcIrFlags } from '../toolchains/rustc/rustc';
 import { logFileOf } from './compile-runner';
 import { isNative } from './compiler-choice';
 import type { Collected } from './tasks';
@@ -29,12 +30,14 @@ export async function writeBitcode(
   folder: string,
   output: string,
 ): Promise<{ job: UnitJob; pipeline: Pipeline }> {
-  const { job } = await compileAgain(context, unit, folder, { output, flags: UNOPTIMISED_IR_FLAGS });
-  const { compiler, program } = job.driver;
-  const asked = isNative(compiler)
-    ? await runProgram([program, ...job.flags, '-print-effective-triple'], { cwd: job.directory })
-    : null;
-  const target = asked?.stdout.trim() || compiler.target;
+  const { compiler, program } = unit.driver;
+  const flags = compiler.family === 'rustc' ? rustcIrFlags(output) : UNOPTIMISED_IR_FLAGS;
+  const { job } = await compileAgain(context, unit, folder, { output, flags });
+  const asked =
+    compiler.family === 'clang'
+      ? await runProgram([program, ...job.flags, '-print-effective-triple'], { cwd: job.directory })
+      : null;
+  const target = asked?.stdout.trim() || (chosenTarget(job.flags) ?? compiler.target);
   return { job, pipeline: { target, optimisationFlag: optimisationFlag(job.flags) } };
 }
 

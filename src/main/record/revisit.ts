@@ -1,11 +1,13 @@
-import { join } from 'node:path';
+import { stat } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
 import { join as joinWords } from 'shlex';
 import { messageOf, UserError } from '../../shared/errors';
-import type { Compiler, Manifest } from '../../shared/manifest';
+import { type Compiler, isWrappedBuild, type Manifest } from '../../shared/manifest';
 import type { RecordSettings } from '../../shared/settings';
 import { splitWords } from '../project/options';
 import { inspectProject } from '../project/project';
 import type { SessionReader } from '../session/session-reader';
+import { planFromSession } from './build/stored-commands';
 import { CompileRunner } from './compile-runner';
 import { hostCompilers, isNative } from './compiler-choice';
 import { dependencyFlags, type Input, Inputs } from './inputs';
@@ -13,8 +15,9 @@ import { type PlannedUnit, planRecording } from './plan';
 import { isPrecompiledHeader, PrecompiledHeaders, usesHeader } from './precompiled-headers';
 import { withPreparedCompilers } from './prepared-compilers';
 import type { Workspace } from './recording';
-import { asInProject, timedJob } from './timed-compile';
+import { timedJob } from './timed-compile';
 import { compileAgain, type CompileContext, type RunnableUnit, type TimedUnit } from './unit-steps';
+import { asInProject } from './unit-store';
 
 export interface StoredUnit {
   unit: number;
@@ -23,13 +26,14 @@ export interface StoredUnit {
   file: string;
   compiler: string;
   command: string;
+  startUs: number;
   wallUs: number;
   optimizerUs: number;
 }
 
 export const compiledUnits = (reader: SessionReader): Promise<StoredUnit[]> =>
   reader.all(`
-    SELECT unit, project, key, file, compiler, command, wall_us AS wallUs, coalesce(dur_us, 0) AS optimizerUs
+    SELECT unit, project, key, file, compiler, command, start_us AS startUs, wall_us AS wallUs, coalesce(dur_us, 0) AS optimizerUs
     FROM units LEFT JOIN (FROM stored.unit_phases WHERE phase = 'optimizer') USING (unit)
     WHERE status = 'ok' ORDER BY unit`);
 
@@ -45,6 +49,20 @@ const essenceOf = (command: string): string =>
     .filter((word) => !/^-ftime-|^-fplugin=.*\/passlight\.so$/.test(word))
     .map((word) => word.replace(/[^=]*\/passlight-\w{6}(\/(step-\w{6}|header-\d+))?(?=\/|$)/g, ''))
     .join('\n');
+
+/** The units that a session's projects have now or, for a wrapped build, those that it had. */
+export async function planAgain(
+  reader: SessionReader,
+  installed: readonly Compiler[],
+  { scratch, signal }: Workspace,
+): Promise<PlannedUnit[]> {
+  const { manifest } = reader;
+  if (isWrappedBuild(manifest)) return planFromSession(reader);
+  const projects = await Promise.all(
+    manifest.projects.map(({ root }) => inspectProject(root, installed.some(isNative))),
+  );
+  return (await planRecording(projects, recordedSettings(manifest), installed, scratch, signal)).units;
+}
 
 /** A session's projects, planned again so that its files can be compiled exactly as they were. */
 export class Revisit implements CompileContext {
@@ -62,7 +80,10 @@ export class Revisit implements CompileContext {
   ) {
     this.headers = new PrecompiledHeaders(scratch);
     this.unitsByKey = new Map(planned.map((unit) => [`${unit.project.name}/${unit.key}`, unit]));
-    this.plannedHeaders = planned.filter(({ command }) => isPrecompiledHeader(command));
+    // A build's precompiled headers are where it left them.
+    this.plannedHeaders = isWrappedBuild(manifest)
+      ? []
+      : planned.filter(({ command }) => isPrecompiledHeader(command));
   }
 
   static async start(
@@ -73,10 +94,7 @@ export class Revisit implements CompileContext {
     const { manifest } = reader;
     const { scratch, workers, signal } = workspace;
     const inputs = new Inputs(scratch, await reader.all<Input>('FROM stored.inputs'));
-    const projects = await Promise.all(
-      manifest.projects.map(({ root }) => inspectProject(root, installed.some(isNative))),
-    );
-    const { units } = await planRecording(projects, recordedSettings(manifest), installed, scratch, signal);
+    const units = await planAgain(reader, installed, workspace);
     const runner = new CompileRunner(
       await workspace.createMeter(hostCompilers(installed)),
       workers,
@@ -107,9 +125,12 @@ export class Revisit implements CompileContext {
       this.scratch,
       join(this.scratch, 'unit.o'),
     );
-    if (essenceOf(asInProject(unit, joinWords(command))) !== essenceOf(stored.command))
+    if (
+      !isWrappedBuild(this.manifest) &&
+      essenceOf(asInProject(unit, joinWords(command))) !== essenceOf(stored.command)
+    )
       throw new UserError('Its compile command has changed since the recording.');
-    await this.checkInputs(unit);
+    await (unit.kind === 'link' ? this.checkLinkInputs(unit, stored) : this.checkInputs(unit, stored));
     return { ...unit, wallUs: stored.wallUs, optimizerUs: stored.optimizerUs, cpuUs: null };
   }
 
@@ -119,13 +140,31 @@ export class Revisit implements CompileContext {
     await this.runner.inFolder((folder) => compileAgain(this, header, folder, { output, flags: [] }));
   }
 
-  private checkInputs(unit: RunnableUnit): Promise<void> {
+  /** A build writes some of its own inputs, so there a unit's own start is what counts. */
+  private startMs(stored?: StoredUnit): number {
+    return (
+      Date.parse(this.manifest.startedAt) +
+      (isWrappedBuild(this.manifest) ? (stored?.startUs ?? 0) / 1000 : 0)
+    );
+  }
+
+  private async checkLinkInputs({ command }: RunnableUnit, stored: StoredUnit): Promise<void> {
+    for (const [word = '-'] of command.options) {
+      const facts = word.startsWith('-')
+        ? null
+        : await stat(resolve(command.directory, word)).catch(() => null);
+      if (facts && facts.ctimeMs > this.startMs(stored))
+        throw new UserError(`${word} has changed since the recording.`);
+    }
+  }
+
+  private checkInputs(unit: RunnableUnit, stored?: StoredUnit): Promise<void> {
     return this.runner.inFolder(async (folder) => {
-      const listing = { output: join(folder, 'unit.i'), flags: ['-w', ...dependencyFlags('-M', folder)] };
+      const listing = { output: join(folder, 'unit.i'), flags: dependencyFlags(unit, folder, true) };
       await compileAgain(this, unit, folder, listing).catch((error: unknown) => {
         throw new UserError(`It no longer compiles: ${messageOf(error)}`);
       });
-      const changed = await this.inputs.firstChanged(unit, folder, Date.parse(this.manifest.startedAt));
+      const changed = await this.inputs.firstChanged(unit, folder, this.startMs(stored));
       if (changed !== null) throw new UserError(`${changed} has changed since the recording.`);
     });
   }

@@ -1,7 +1,7 @@
 import type { Note } from '../../shared/manifest';
 import { formatShare } from '../../shared/quantities';
 import type { Step } from '../../shared/vocabulary';
-import { TOOLCHAINS } from '../toolchains/registry';
+import { toolchainOf } from '../toolchains/registry';
 import { followUp } from './follow-ups';
 import { runOnLanes } from './lanes';
 import type { PlannedUnit } from './plan';
@@ -19,12 +19,12 @@ const NO_VALUE_NUMBERING: Note = {
 
 const STAGE_STEPS = {
   stats: { counting: ['counters'], replaying: ['iterations'] },
-  deep: { counting: ['counters', 'ir'], replaying: ['iterations', 'statistics'] },
+  deep: { counting: ['counters', 'ir', 'memory'], replaying: ['iterations', 'statistics'] },
 } satisfies Record<string, Record<string, Step[]>>;
 
 /** Every timed compile ends before any other work starts, so that nothing else disturbs the timers. */
 export async function runStages(units: readonly PlannedUnit[], context: StepContext): Promise<void> {
-  const { writer, progress } = context;
+  const { progress } = context;
   const { level } = context.settings;
   const headers = units.filter(({ command }) => isPrecompiledHeader(command));
   const sources = units.filter(({ command }) => !isPrecompiledHeader(command));
@@ -44,11 +44,20 @@ export async function runStages(units: readonly PlannedUnit[], context: StepCont
       end(result.status);
     });
   }
-  const waiting = describeWaiting(timed);
+  await afterTiming(timed, context);
+}
+
+/** Does the level's untimed work on the units that compiled. */
+export async function afterTiming(timed: readonly TimedUnit[], context: StepContext): Promise<void> {
+  const {
+    writer,
+    settings: { level },
+  } = context;
+  const waiting = describeWaiting(timed.filter(({ kind }) => kind === 'compile'));
   if (waiting) writer.note({ topic: 'timers', text: waiting });
   if (level === 'time') return;
   for (const unit of timed)
-    if (replayQuota(unit) > 0 && !stepsOf(unit).includes('iterations'))
+    if (replayQuota(unit) > 0 && stepsOf(unit).length > 0 && !stepsOf(unit).includes('iterations'))
       writer.note(NO_VALUE_NUMBERING, unit.file);
   await runFollowUps(timed, level, context);
 }
@@ -88,13 +97,16 @@ export async function runFollowUps(
 /** Pass times are wall times, so a busy machine inflates them all. */
 export function describeWaiting(timed: readonly Pick<TimedUnit, 'wallUs' | 'cpuUs'>[]): string | null {
   const wallUs = timed.reduce((sum, unit) => sum + unit.wallUs, 0);
-  const waitedUs = timed.reduce((sum, unit) => sum + unit.wallUs - (unit.cpuUs ?? unit.wallUs), 0);
+  const waitedUs = timed.reduce(
+    (sum, unit) => sum + Math.max(0, unit.wallUs - (unit.cpuUs ?? unit.wallUs)),
+    0,
+  );
   if (waitedUs < NOTABLE_WAIT.us || waitedUs < wallUs * NOTABLE_WAIT.share) return null;
   return `The compiles spent ${formatShare(waitedUs / wallUs)} of their wall time waiting for a processor or the disk, and pass times include that. Record with fewer jobs, or on a quieter machine.`;
 }
 
-const replayQuota = ({ driver }: PlannedUnit): number =>
-  'problem' in driver ? 0 : TOOLCHAINS[driver.compiler.family].replayedFiles;
+const replayQuota = ({ driver, kind }: PlannedUnit): number =>
+  'problem' in driver ? 0 : toolchainOf(kind, driver.compiler).replayedFiles;
 
 function chooseReplays<T extends PlannedUnit>(ranked: readonly T[], level: keyof typeof STAGE_STEPS): T[] {
   const steps: Step[] = STAGE_STEPS[level].replaying;

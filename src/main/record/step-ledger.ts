@@ -6,7 +6,8 @@ import { numbersValues } from '../replay/pipeline';
 import { type PackedTable, RowBatch } from '../session/row-batch';
 import { countsStatistics } from '../toolchains/clang/counters';
 import { IR_COUNTERS } from '../toolchains/clang/ir-comparison';
-import { optimisationFlag, whyNoMachineCode } from '../toolchains/flag-effects';
+import { optimisationFlag, usesGccModules, whyNoMachineCode } from '../toolchains/flag-effects';
+import { projectFlags } from './compiler-choice';
 import { isPrecompiledHeader } from './precompiled-headers';
 import type { PlannedUnit } from './plan';
 
@@ -21,15 +22,20 @@ export interface StepRecord {
 }
 
 /** The untimed work that can be done on a file, at the deepest level. */
-export function stepsOf({ driver, command }: PlannedUnit): Step[] {
+export function stepsOf({ driver, command, kind, generatesCode }: PlannedUnit): Step[] {
   if ('problem' in driver || isPrecompiledHeader(command)) return [];
-  if (driver.compiler.family === 'gcc') return ['counters'];
-  const flags = command.options.flat();
+  if (kind !== 'compile') return generatesCode ? ['counters'] : [];
+  const { family } = driver.compiler;
+  const flags = projectFlags(driver, command.options);
+  // gcc's modules would be written into the build folder again, and a crate that is only checked has no code.
+  if (family === 'gcc') return usesGccModules(flags) ? [] : ['counters'];
+  if (flags.includes('--emit=metadata')) return [];
   const applies: Record<Step, boolean> = {
     counters: true,
-    ir: whyNoMachineCode(flags) === null,
+    ir: family !== 'rustc' && whyNoMachineCode(flags) === null,
     iterations: numbersValues(optimisationFlag(flags)),
     statistics: !countsStatistics(driver),
+    memory: family === 'clang',
   };
   return (Object.keys(applies) as Step[]).filter((step) => applies[step]);
 }
@@ -61,7 +67,13 @@ const EXPLANATIONS: Record<
     counters: ['opt.simplified', LLVM_PREFIX],
     what: "LLVM's statistics",
     waiting: (done, all) =>
-      `This clang counts no statistics, so LLVM's and the simplifications come from a replay, which covers ${formatCount(done)} of ${plural(all, 'file')}. ${DEEPEN}`,
+      `This compiler counts no statistics, so LLVM's and the simplifications come from a replay, which covers ${formatCount(done)} of ${plural(all, 'file')}. ${DEEPEN}`,
+  },
+  memory: {
+    topic: 'memory',
+    what: "Figures for each pass's memory",
+    waiting: (done, all) =>
+      `clang's memory for each pass was measured in ${formatCount(done)} of ${plural(all, 'file')}. ${DEEPEN}`,
   },
 };
 

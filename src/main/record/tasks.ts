@@ -4,9 +4,10 @@ import { type Replay, replay } from '../replay/replay';
 import type { PackedTable } from '../session/row-batch';
 import { UnitRows } from '../session/unit-rows';
 import { compareIr } from '../toolchains/clang/ir-comparison';
+import { readPassMemory } from '../toolchains/clang/pass-memory';
 import { compileEmbedded, runEmbeddedClang } from '../toolchains/embedded/compile';
 import { demangle } from '../toolchains/embedded/demangle';
-import { TOOLCHAINS } from '../toolchains/registry';
+import { toolchainOf, TOOLCHAINS } from '../toolchains/registry';
 import type { FinishedCompile } from '../toolchains/toolchain';
 import type { CompilerFamily } from '../../shared/vocabulary';
 import { readFailureMessage } from './diagnostics';
@@ -31,13 +32,15 @@ async function collect(unit: number, fill: (rows: UnitRows) => Note[] | Promise<
 export const TASKS = {
   compileEmbedded,
   readTimers: (compile: FinishedCompile): Promise<Collected> =>
-    collect(compile.unit, (rows) => TOOLCHAINS[compile.compiler.family].readTimers(compile, rows)),
+    collect(compile.unit, (rows) => toolchainOf(compile.kind, compile.compiler).readTimers(compile, rows)),
   readCounters: (compile: FinishedCompile): Promise<Collected> =>
-    collect(compile.unit, (rows) => TOOLCHAINS[compile.compiler.family].readCounters(compile, rows)),
+    collect(compile.unit, (rows) => toolchainOf(compile.kind, compile.compiler).readCounters(compile, rows)),
   readFailure: ({ logFile, family }: { logFile: string; family: CompilerFamily }): string =>
     readFailureMessage(logFile, TOOLCHAINS[family].startsReport),
   compareIr: (compile: FinishedCompile): Promise<Collected> =>
     collect(compile.unit, (rows) => compareIr(compile, rows)),
+  readPassMemory: (compile: FinishedCompile): Promise<Collected> =>
+    collect(compile.unit, (rows) => readPassMemory(compile, rows)),
   replay: (request: Replay): Promise<Collected> =>
     collect(request.unit, (rows) => replay(request, rows).then(() => [])),
   storeSlowest: ({

@@ -1,22 +1,17 @@
 import { existsSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { join as joinWords } from 'shlex';
 import { messageOf } from '../../shared/errors';
-import { shorten } from '../../shared/quantities';
 import type { RecordSettings } from '../../shared/settings';
 import type { UnitStatus } from '../../shared/vocabulary';
 import type { Execution } from '../platform/execution';
-import { type PackedTable, RowBatch, unpack } from '../session/row-batch';
-import type { StoredRow } from '../session/schema';
-import { TOOLCHAINS } from '../toolchains/registry';
-import type { FinishedCompile } from '../toolchains/toolchain';
+import { usesGccModules } from '../toolchains/flag-effects';
+import { toolchainOf } from '../toolchains/registry';
 import { isNative } from './compiler-choice';
 import { isMissingFile } from './diagnostics';
 import type { PlannedUnit } from './plan';
 import { isPrecompiledHeader } from './precompiled-headers';
-import { stepsOf } from './step-ledger';
 import {
   type CompileContext,
   finishedCompile,
@@ -26,20 +21,14 @@ import {
   type TimedUnit,
   type UnitJob,
 } from './unit-steps';
+import { measuredRow, type Outcome, phaseUs, readTimers, saveUnit } from './unit-store';
 
 const BUILD_FIRST =
-  'If the build generates this file, build the project once with a compile_commands.json, then record again.';
+  'If the build generates this file, build the project once and record again, or record the build itself: passlight record -- BUILD COMMAND';
 const NO_SYSTEM_HEADERS =
   'The embedded LLVM has only the standard C and C++ headers. Record with clang or gcc for others.';
 const GCC_MODULES =
-  "gcc's C++ modules write into the build folder and need the build's own order, so this file was not compiled.";
-
-interface Outcome {
-  row: StoredRow<'units'> & { status: UnitStatus };
-  samples?: Execution['samples'];
-  tables?: PackedTable[];
-  timed?: TimedUnit;
-}
+  "gcc's C++ modules write into the build folder and need the build's own order, so this file was not compiled. Record the build itself.";
 
 const failed = (message: string): Outcome => ({ row: { status: 'failed', message } });
 
@@ -55,12 +44,8 @@ export const timedJob = (
     unit,
     folder,
     output,
-    TOOLCHAINS[unit.driver.compiler.family].timerFlags(unit.driver.compiler, granularityUs),
+    toolchainOf(unit.kind, unit.driver.compiler).timerFlags(unit.driver.compiler, granularityUs),
   );
-
-/** A configured project is compiled from a copy, which is gone by the time anyone reads the text. */
-export const asInProject = ({ sourceRoot, project }: PlannedUnit, text: string): string =>
-  text.replaceAll(sourceRoot, () => project.root);
 
 /** Compiles a file with no flags of Passlight's but the timers', and stores its unit however that ends. */
 export function timeUnit(
@@ -95,8 +80,8 @@ async function compile(context: StepContext, unit: RunnableUnit, job: UnitJob): 
   }
 
   const finished = finishedCompile(context, unit, job, execution);
-  const { wallUs, cpuUs, peakBytes, failure, samples } = execution;
-  const measured = { start_us: finished.startUs, wall_us: wallUs, cpu_us: cpuUs, peak_rss_bytes: peakBytes };
+  const { wallUs, cpuUs, failure, samples } = execution;
+  const measured = measuredRow(execution, context.progress.epochUs);
   if (failure !== null) {
     const message = withAdvice(await runner.failureMessage(job, failure), unit);
     return { row: { ...measured, status: 'failed', message }, samples };
@@ -104,7 +89,7 @@ async function compile(context: StepContext, unit: RunnableUnit, job: UnitJob): 
 
   const tables = await readTimers(context, unit, finished);
   const object_bytes = (await stat(job.output).catch(() => null))?.size;
-  const optimizerUs = unpack(tables, 'unit_phases').find(({ phase }) => phase === 'optimizer')?.dur_us ?? 0;
+  const optimizerUs = phaseUs(tables, 'optimizer');
   return {
     row: { ...measured, status: 'ok', object_bytes },
     samples,
@@ -113,75 +98,17 @@ async function compile(context: StepContext, unit: RunnableUnit, job: UnitJob): 
   };
 }
 
-/** A compile that has finished is kept even if the recording is cancelled now, so this takes no signal. */
-async function readTimers(
-  { runner, writer, progress }: StepContext,
-  { file }: PlannedUnit,
-  finished: FinishedCompile,
-): Promise<PackedTable[]> {
-  try {
-    const { tables, notes } = await runner.workers.run('readTimers', finished);
-    for (const note of notes) writer.note(note);
-    return tables;
-  } catch (error) {
-    progress.isPartial = true;
-    writer.note({ topic: 'timers', text: `Timers are missing: ${shorten(messageOf(error), 300)}` }, file);
-    return [];
-  }
-}
-
 function whyNotCompiled({ driver, flags, directory }: UnitJob): string | null {
   if (!existsSync(directory))
     return `The command's folder ${directory} does not exist. Configure the build again.`;
-  return driver.compiler.family === 'gcc' && flags.some((flag) => /^-fmodules(-ts)?$/.test(flag))
-    ? GCC_MODULES
-    : null;
+  return driver.compiler.family === 'gcc' && usesGccModules(flags) ? GCC_MODULES : null;
 }
 
 function withAdvice(message: string, { project, driver }: RunnableUnit): string {
   if (!isMissingFile(message)) return message;
   const advice = [
-    ...(project.kind === 'loose' ? [] : [BUILD_FIRST]),
+    ...(project.kind === 'loose' || project.kind === 'build' ? [] : [BUILD_FIRST]),
     ...(isNative(driver.compiler) ? [] : [NO_SYSTEM_HEADERS]),
   ];
   return [message, ...advice].join('\n\n');
-}
-
-async function saveUnit(
-  { writer, progress, ledger }: StepContext,
-  planned: PlannedUnit,
-  started: StoredRow<'units'> & { start_us: number },
-  { row, samples = [], tables = [], timed }: Outcome,
-): Promise<{ status: UnitStatus; timed?: TimedUnit }> {
-  const { status } = row;
-  const { unit, key, project, target, file, output } = planned;
-  const [command, message] = [started.command, row.message].map((text) => text && asInProject(planned, text));
-  const identity = { unit, key, run: 0, project: project.name, target, file, output };
-  const batch = new RowBatch();
-  batch.add('units', {
-    ...identity,
-    host: hostname(),
-    kind: 'compile',
-    ...started,
-    ...row,
-    command,
-    message,
-  });
-  const startUs = row.start_us ?? started.start_us;
-  for (const [afterUs, rss_bytes] of samples)
-    batch.add('memory', { unit, at_us: startUs + afterUs, rss_bytes });
-
-  const steps = timed ? stepsOf(planned) : [];
-  const waiting = ledger.enter(
-    steps.map((step) => ({ unit, file, step, outcome: 'waiting', message: null })),
-  );
-
-  await writer.commit([...batch.pack(), ...tables, ...waiting], (units) => {
-    if (status === 'failed') units.failed++;
-    if (!timed) return;
-    units.ok++;
-    units.wallUs += timed.wallUs;
-  });
-  if (status === 'failed') progress.fail({ file, message: message ?? '' });
-  return { status, timed };
 }

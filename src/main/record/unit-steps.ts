@@ -1,10 +1,10 @@
 import type { RecordSettings } from '../../shared/settings';
 import type { Execution } from '../platform/execution';
 import type { SessionWriter } from '../session/session-writer';
+import { toolchainOf } from '../toolchains/registry';
 import type { ExtraCompile, FinishedCompile } from '../toolchains/toolchain';
-import { commandLine, projectFlags } from './command-line';
 import { type CompileJob, type CompileRunner, logFileOf } from './compile-runner';
-import type { Driver } from './compiler-choice';
+import { type Driver, projectFlags } from './compiler-choice';
 import type { Inputs } from './inputs';
 import type { PlannedUnit } from './plan';
 import type { PrecompiledHeaders } from './precompiled-headers';
@@ -36,20 +36,34 @@ export type UnitJob = CompileJob & { flags: string[]; output: string };
 
 export function jobFor(
   { headers }: CompileContext,
-  { command, driver }: RunnableUnit,
+  { command, driver, kind }: RunnableUnit,
   folder: string,
   output: string,
   ownFlags: readonly string[],
 ): UnitJob {
   const flags = projectFlags(driver, headers.redirect(command));
-  const words = commandLine(driver.program, [...flags, ...ownFlags], command.source, output);
+  const words = toolchainOf(kind, driver.compiler).commandLine(
+    driver.program,
+    [...flags, ...ownFlags],
+    command.source,
+    output,
+  );
   return { driver, command: words, directory: command.directory, env: command.env, folder, flags, output };
 }
 
+/** Memory creeps up to the very end, so it has peaked once it is this near its highest sample. */
+const NEAR_PEAK = 0.99;
+
+function peakWindow(samples: Execution['samples'], startUs: number): FinishedCompile['peakWindow'] {
+  const highest = samples.reduce((most, [, bytes]) => Math.max(most, bytes), 0);
+  const at = samples.findIndex(([, bytes]) => bytes >= highest * NEAR_PEAK);
+  return at < 0 ? null : { fromUs: startUs + (samples[at - 1]?.[0] ?? 0), toUs: startUs + samples[at]![0] };
+}
+
 export const finishedCompile = (
-  { settings, progress }: StepContext,
-  { unit, sourceRoot, buildRoot }: PlannedUnit,
-  job: UnitJob,
+  { settings, progress }: Pick<StepContext, 'settings' | 'progress'>,
+  { unit, kind, sourceRoot, buildRoot }: PlannedUnit,
+  job: Omit<UnitJob, 'command' | 'env'>,
   execution: Execution,
 ): FinishedCompile => ({
   unit,
@@ -66,6 +80,9 @@ export const finishedCompile = (
   wallUs: execution.wallUs,
   peakBytes: execution.peakBytes,
   granularityUs: settings.granularityUs,
+  kind,
+  keepsEveryEvent: settings.focus !== '',
+  peakWindow: peakWindow(execution.samples, execution.startEpochUs - progress.epochUs),
 });
 
 export async function compileAgain(

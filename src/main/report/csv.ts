@@ -12,6 +12,7 @@ const lines = (records: (Cell | undefined)[][]): string => stringify(records, { 
 
 function noteOn(row: Row): string | null {
   if (row.coverage) return `${row.merge} over ${row.coverage} files`;
+  if (row.measure) return String(row.measure);
   return row.status && row.status !== 'ok' ? String(row.status) : row.metric ? String(row.metric) : null;
 }
 

@@ -6,10 +6,19 @@ import type { SessionReader } from '../session/session-reader';
 import { SECTIONS } from './sections';
 
 /** Fields that no column shows but that a script needs, to join rows or to tell how much a total covers. */
-const EXTRA_FIELDS = ['unit', 'symbol', 'category', 'phase', 'median', 'units_covered', 'units_total'];
+const EXTRA_FIELDS = [
+  'unit',
+  'symbol',
+  'category',
+  'phase',
+  'measure',
+  'median',
+  'units_covered',
+  'units_total',
+];
 
 /** Columns that only word those fields for people. Their wording may change, so scripts never see it. */
-const WORDINGS = new Set(['kind', 'phase_label', 'metric_label', 'coverage']);
+const WORDINGS = new Set(['kind', 'phase_label', 'metric_label', 'measure_label', 'coverage']);
 
 const fieldsOf = (row: Row, columns: readonly Column[]): Row =>
   Object.fromEntries(
@@ -19,7 +28,7 @@ const fieldsOf = (row: Row, columns: readonly Column[]): Row =>
   );
 
 export async function* jsonReport(reader: SessionReader): AsyncGenerator<string> {
-  const { manifest, elapsedUs, wallUs, cpuUs, peak, phases, failures } = await summarise(reader);
+  const { manifest, elapsedUs, wallUs, cpuUs, peak, peakInUse, phases, failures } = await summarise(reader);
   const { name, userNotes, state, startedAt, projects, compilers, options, host, units } = manifest;
   const head = {
     session: { name, userNotes, state, startedAt, projects, compilers, options, host },
@@ -31,6 +40,7 @@ export async function* jsonReport(reader: SessionReader): AsyncGenerator<string>
       wall_us: wallUs,
       cpu_us: cpuUs,
       peak_rss_bytes: peak?.bytes ?? null,
+      peak_in_use_bytes: peakInUse?.bytes ?? null,
       ...Object.fromEntries(phases.map(({ phase, us }) => [`${phase}_us`, us])),
     },
     notes: manifest.notes.map(noteText),

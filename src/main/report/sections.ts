@@ -12,6 +12,8 @@ export const SECTIONS: Section[] = [
   { table: 'passes', key: 'passes', title: 'Slowest passes' },
   { table: 'frontend', key: 'frontend', title: 'Front end' },
   { table: 'functions', key: 'functions', title: 'Slowest functions' },
+  { table: 'holdUps', key: 'hold_ups', title: 'Units that ran while lanes sat idle' },
+  { table: 'passMemory', key: 'pass_memory', title: 'Memory by pass' },
   { table: 'hotspots', key: 'hotspots', title: 'Iteration hotspots' },
   { table: 'functionStats', key: 'function_stats', title: 'Statistics by function' },
   { table: 'fileStats', key: 'file_stats', title: 'Statistics by file' },

@@ -1,9 +1,11 @@
 import { SPILLS_AND_FILLS } from '../../shared/counters';
 import { noteText } from '../../shared/manifest';
+import { jobsThatFit } from '../../shared/memory-budget';
 import { formatBytes, formatCount, formatDuration, shorten } from '../../shared/quantities';
 import type { SessionSummary } from '../../shared/results';
 import { formatCell, quantityOf } from '../../shared/tables';
 import { PHASE_LABELS } from '../../shared/vocabulary';
+import { memoryBudget } from '../analysis/memory-budget';
 import { summarise } from '../analysis/overview';
 import { tablePage } from '../analysis/tables';
 import type { SessionReader } from '../session/session-reader';
@@ -25,7 +27,16 @@ const SHOWN_COUNTERS = [
   'opt.inlined',
 ];
 
-export function summaryText({ manifest, elapsedUs, wallUs, cpuUs, peak, phases }: SessionSummary): string {
+export function summaryText({
+  manifest,
+  elapsedUs,
+  wallUs,
+  cpuUs,
+  peak,
+  peakInUse,
+  phases,
+  linkCount,
+}: SessionSummary): string {
   const { planned, ok, failed } = manifest.units;
   const duration = (label: string, us: number | null): string[][] =>
     us === null ? [] : [[label, formatDuration(us)]];
@@ -36,23 +47,48 @@ export function summaryText({ manifest, elapsedUs, wallUs, cpuUs, peak, phases }
       'Project',
       gitCommit ? `${root} at ${gitCommit.slice(0, 12)}` : root,
     ]),
+    ...(manifest.options.buildCommand ? [['Build', manifest.options.buildCommand]] : []),
+    ...(manifest.options.focus ? [['Focus', manifest.options.focus]] : []),
     ...manifest.compilers.map(({ label, target }) => ['Compiler', `${label} for ${target}`]),
     ['Level', [manifest.options.level, manifest.options.flags].filter(Boolean).join(', with ')],
     [
       'Files',
-      `${formatCount(ok)} of ${formatCount(planned)} compiled${failed > 0 ? `, ${formatCount(failed)} failed` : ''}`,
+      `${formatCount(ok - linkCount)} of ${formatCount(planned - linkCount)} compiled${linkCount > 0 ? `, ${formatCount(linkCount)} linked` : ''}${failed > 0 ? `, ${formatCount(failed)} failed` : ''}`,
     ],
     ...duration('Elapsed', elapsedUs),
     ...duration('Compile time', wallUs),
     ...phases.flatMap(({ phase, us }) => duration(`  ${PHASE_LABELS[phase]}`, us)),
     ...duration('CPU time', cpuUs),
     ...(peak ? [['Peak memory', `${formatBytes(peak.bytes)} in ${peak.file}`]] : []),
+    ...(peakInUse ? [['Most in use', `${formatBytes(peakInUse.bytes)} by all lanes at once`]] : []),
   ]);
+}
+
+async function memoryText(reader: SessionReader): Promise<string> {
+  const { atPeak, peaks, arena } = await memoryBudget(reader);
+  const { memoryBytes } = reader.manifest.host;
+  const jobs = jobsThatFit(peaks, memoryBytes);
+  return peaks.length === 0
+    ? ''
+    : `\nMemory\n${grid([
+        ...atPeak
+          .slice(0, TOP_ROWS)
+          .map(({ file, bytes }, index) => [
+            index === 0 ? 'When most was in use' : '',
+            `${formatBytes(bytes)} in ${file}`,
+          ]),
+        ...(arena ? [['Largest arena', `${formatBytes(arena.bytes)} in ${arena.file}`]] : []),
+        [
+          `Jobs that fit in ${formatBytes(memoryBytes)}`,
+          `${formatCount(jobs)}${jobs === peaks.length ? ' or more' : ''}`,
+        ],
+      ])}`;
 }
 
 export async function* textReport(reader: SessionReader): AsyncGenerator<string> {
   const summary = await summarise(reader);
   yield summaryText(summary);
+  yield await memoryText(reader);
   if (summary.manifest.userNotes) yield `\n${printable(summary.manifest.userNotes)}\n`;
 
   for (const { table, title } of SECTIONS) {

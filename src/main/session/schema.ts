@@ -1,5 +1,14 @@
 import type { MergeRule } from '../../shared/counter-catalogue';
-import type { Category, Origin, Phase, Step, StepOutcome, UnitStatus } from '../../shared/vocabulary';
+import type {
+  Category,
+  MemoryMeasure,
+  Origin,
+  Phase,
+  Step,
+  StepOutcome,
+  UnitKind,
+  UnitStatus,
+} from '../../shared/vocabulary';
 
 /** The stored tables, which are private. views.ts builds the public ones from them. */
 export const STORED_TABLES = {
@@ -104,6 +113,21 @@ export const STORED_TABLES = {
   definitions: { unit: 'INTEGER', symbol: 'VARCHAR', file: 'VARCHAR', line: 'INTEGER' },
   // The untimed work that applies to a unit: a row when it is timed, and one for each attempt.
   steps: { unit: 'INTEGER', step: 'VARCHAR', outcome: 'VARCHAR', message: 'VARCHAR' },
+  threads: { unit: 'INTEGER', thread: 'INTEGER', name: 'VARCHAR' },
+  // Where each unit was when its sampled memory reached its height.
+  peak_places: {
+    unit: 'INTEGER',
+    at_us: 'BIGINT',
+    phase_label: 'VARCHAR',
+    pass: 'VARCHAR',
+    function_id: 'INTEGER',
+  },
+  // The peak of a compile of the same file that kept no trace in memory.
+  untraced_peaks: { unit: 'INTEGER', bytes: 'BIGINT' },
+  // gcc's figures come with its timers, in unit_passes.
+  pass_memory: { unit: 'INTEGER', name: 'VARCHAR', measure: 'VARCHAR', bytes: 'BIGINT' },
+  // As JSON, what it takes to run a unit of a wrapped build again, since no project can be asked for it.
+  commands: { unit: 'INTEGER', command: 'VARCHAR' },
   // Every file that a counting compile read, once for each project.
   inputs: { project: 'VARCHAR', path: 'VARCHAR', digest: 'VARCHAR' },
 } as const;
@@ -122,6 +146,8 @@ interface Vocabularies {
   status: UnitStatus;
   step: Step;
   outcome: StepOutcome;
+  kind: UnitKind;
+  measure: MemoryMeasure;
 }
 
 type Columns<T extends StoredTable> = (typeof STORED_TABLES)[T];

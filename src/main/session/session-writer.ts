@@ -5,6 +5,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
 import { messageOf, UserError } from '../../shared/errors';
 import {
+  type Compiler,
   EXAMPLE_FILES_PER_NOTE,
   type Manifest,
   type Note,
@@ -86,7 +87,9 @@ export class SessionWriter {
     const settled = await readSettledManifest(folder);
     if (!isDeepStrictEqual(settled.tables, expected.tables))
       throw new UserError(`${folder} was changed by another Passlight meanwhile. Try again.`);
-    const manifest: Manifest = { ...settled, state: 'recording', recorderPid: process.pid };
+    // Format 1 is left to `upgrade`. Later formats only added tables.
+    const formatVersion = settled.formatVersion === 1 ? 1 : SESSION_FORMAT_VERSION;
+    const manifest: Manifest = { ...settled, formatVersion, state: 'recording', recorderPid: process.pid };
     await writeManifest(folder, manifest);
     return SessionWriter.connect(folder, manifest);
   }
@@ -105,6 +108,12 @@ export class SessionWriter {
     known.files ??= { count: 0, examples: [] };
     known.files.count++;
     if (known.files.examples.length < EXAMPLE_FILES_PER_NOTE) known.files.examples.push(file);
+  }
+
+  /** A wrapped build's compilers are known only as they run. */
+  addCompiler(compiler: Compiler): void {
+    if (!this.manifest.compilers.some(({ label }) => label === compiler.label))
+      this.manifest.compilers.push(compiler);
   }
 
   replaceStepNotes(notes: readonly Note[]): void {

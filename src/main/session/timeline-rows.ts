@@ -29,6 +29,10 @@ export interface Timeline {
   detail(event: number): string | null;
   /** What an event allocated, less the events inside it. Null if the compiler does not say. */
   ownBytes: ((event: number) => number) | null;
+  /** An event's own figure for memory, which is no sum of others. Only spans keep it. */
+  spanBytes?: (event: number) => number | undefined;
+  /** By thread, where the trace has more than one. */
+  threadNames: (string | null)[];
   /** What the compiler counted in its totals but left out of the trace as too short. */
   untraced: { label: Label; count: number; totalUs: number }[];
 }
@@ -42,7 +46,8 @@ interface Sums {
 const noSums = (): Sums => ({ count: 0, self_us: 0, total_us: 0 });
 
 /** Every event goes into the totals and the call paths; only the longer ones are kept as spans. */
-export function addTimeline(rows: UnitRows, timeline: Timeline): void {
+export function addTimeline(rows: UnitRows, timeline: Timeline, shortestSpanUs = SHORTEST_SPAN_US): void {
+  timeline.threadNames.forEach((name, thread) => rows.add('threads', { thread, name }));
   const byLabel = timeline.labels.map(noSums);
   const bytesByLabel = new Float64Array(byLabel.length);
   const functions = timeline.symbols.map((symbol) => ({
@@ -55,7 +60,7 @@ export function addTimeline(rows: UnitRows, timeline: Timeline): void {
   for (const track of timeline.tracks) {
     const selfUs = selfTimes(track, () => true);
     const totalBytes = timeline.ownBytes && sumUpward(track, timeline.ownBytes);
-    addSpans(rows, timeline, track, totalBytes);
+    addSpans(rows, timeline, track, totalBytes, shortestSpanUs);
     addCallPaths(rows, timeline, track, selfUs, totalBytes);
     if (timeline.ownBytes)
       track.label.forEach((label, node) => (bytesByLabel[label]! += timeline.ownBytes!(track.event[node]!)));
@@ -125,8 +130,14 @@ function sumUpward({ event, parent }: Track, own: (event: number) => number): Fl
   return totals;
 }
 
-function addSpans(rows: UnitRows, timeline: Timeline, track: Track, totalBytes: Float64Array | null): void {
-  const isKept = (node: number): boolean => timeline.durUs(track.event[node]!) >= SHORTEST_SPAN_US;
+function addSpans(
+  rows: UnitRows,
+  timeline: Timeline,
+  track: Track,
+  totalBytes: Float64Array | null,
+  shortestUs: number,
+): void {
+  const isKept = (node: number): boolean => timeline.durUs(track.event[node]!) >= shortestUs;
   // A dropped child's time stays with its parent, so the spans alone still add up.
   const selfUs = selfTimes(track, isKept);
   for (let node = track.event.length - 1; node >= 0; node--) {
@@ -144,7 +155,7 @@ function addSpans(rows: UnitRows, timeline: Timeline, track: Track, totalBytes: 
       start_us: timeline.startUs(event),
       dur_us: timeline.durUs(event),
       self_us: selfUs[node],
-      memory_bytes: totalBytes?.[node],
+      memory_bytes: totalBytes?.[node] ?? timeline.spanBytes?.(event),
     });
   }
 }

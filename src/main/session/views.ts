@@ -31,7 +31,8 @@ export const publicViews = (rules: MergeRules): Record<string, string> => ({
       FROM stored.stats GROUP BY unit, name, origin, merge),
     coverage AS (SELECT counter_set, origin, count(DISTINCT unit) AS units_covered FROM by_unit GROUP BY ALL)
     SELECT name, CASE rule WHEN 'max' THEN max(most) ELSE sum(total) END AS value, rule AS merge, origin, units_covered,
-      (SELECT count(*) FROM stored.units WHERE run = 0 AND kind = 'compile') AS units_total
+      (SELECT count(*) FROM stored.units
+       WHERE run = 0 AND (kind = 'compile' OR unit IN (SELECT unit FROM stored.steps))) AS units_total
     FROM by_unit JOIN coverage USING (counter_set, origin)
     WHERE rule <> 'none' GROUP BY name, rule, origin, units_covered`,
   iterations: 'FROM stored.iterations',
@@ -40,6 +41,17 @@ export const publicViews = (rules: MergeRules): Record<string, string> => ({
     SELECT NULL::INTEGER AS unit, NULL::VARCHAR AS name, NULL::BIGINT AS self_cost,
       NULL::BIGINT AS total_cost, NULL::VARCHAR AS cost_unit
     WHERE false`,
+  threads: `
+    SELECT unit, thread, name FROM (SELECT DISTINCT unit, thread FROM stored.pass_totals)
+    LEFT JOIN stored.threads USING (unit, thread)`,
+  memory_peaks: `
+    SELECT unit, peak_rss_bytes, bytes AS untraced_peak_bytes, at_us, phase_label AS phase, pass, function, symbol
+    FROM stored.units LEFT JOIN stored.untraced_peaks USING (unit) LEFT JOIN stored.peak_places USING (unit)
+    LEFT JOIN stored.functions USING (unit, function_id) WHERE peak_rss_bytes IS NOT NULL`,
+  pass_memory: `
+    FROM stored.pass_memory UNION ALL
+    SELECT unit, name, 'allocated', sum(memory_bytes)::BIGINT FROM stored.unit_passes
+    WHERE memory_bytes IS NOT NULL GROUP BY ALL`,
   definitions: 'FROM stored.definitions',
   // Rows are stored in order, so the last is the latest attempt.
   steps: `

@@ -3,6 +3,7 @@ import { basename, delimiter, dirname, join, resolve } from 'node:path';
 import { UserError } from '../../shared/errors';
 import type { Compiler } from '../../shared/manifest';
 import { EMBEDDED_COMPILER } from '../../shared/settings';
+import type { CompilerFamily } from '../../shared/vocabulary';
 import { findProgram } from '../platform/programs';
 import { EMBEDDED_LLVM } from './embedded/embedded';
 import { probe } from './probe';
@@ -31,13 +32,24 @@ export async function identifyCompiler(name: string): Promise<Compiler> {
     );
     if (parts[0] === undefined) continue;
     const version = parts.join('.');
-    const oldest = TOOLCHAINS[family].oldestMajorVersion;
-    if (Number(parts[0]) < oldest) {
-      throw new UserError(`${path} is ${family} ${version}. Passlight needs ${family} ${oldest} or later.`);
-    }
-    return { family, label: `${family} ${version}`, version, target: target.trim(), path };
+    return supported(family, version, target.trim(), path);
   }
   throw new UserError(`${path} is neither clang nor gcc, so Passlight cannot record it.`);
+}
+
+function supported(family: CompilerFamily, version: string, target: string, path: string): Compiler {
+  const oldest = TOOLCHAINS[family].oldestVersion;
+  if (version.localeCompare(oldest, 'en', { numeric: true }) < 0)
+    throw new UserError(`${path} is ${family} ${version}. Passlight needs ${family} ${oldest} or later.`);
+  return { family, label: `${family} ${version}`, version, target, path };
+}
+
+export async function identifyRustc(name: string): Promise<Compiler> {
+  const path = resolve((await findProgram(name)) ?? name);
+  const facts = (await probe(path, ['-vV']))?.stdout ?? '';
+  const [, version] = /^release: (\S+)/m.exec(facts) ?? [];
+  if (version === undefined) throw new UserError(`${path} does not answer as rustc does.`);
+  return supported('rustc', version, /^host: (\S+)/m.exec(facts)?.[1] ?? '', path);
 }
 
 /** The usable compilers on the PATH, best first, then the embedded one. */

@@ -1,6 +1,12 @@
-/** The last `-O` flag, which is the one that counts. */
+/** The last `-O` flag, which is the one that counts. rustc's level is given in clang's spelling. */
 export const optimisationFlag = (flags: readonly string[]): string =>
-  flags.findLast((flag) => /^-O(\d*|s|z|g|fast)$/.test(flag)) ?? '-O0';
+  flags.findLast((flag) => /^-(O|Copt-level=)(\d*|s|z|g|fast)$/.test(flag))?.replace('Copt-level=', 'O') ??
+  '-O0';
+
+export function usesLto(flags: readonly string[]): boolean {
+  const last = flags.findLast((flag) => /^-f(no-)?lto(=|$)/.test(flag));
+  return last !== undefined && last !== '-fno-lto';
+}
 
 /** The target that clang's `--target` or `-target` chooses, if one does. */
 export const chosenTarget = (flags: readonly string[]): string | undefined =>
@@ -8,9 +14,8 @@ export const chosenTarget = (flags: readonly string[]): string | undefined =>
 
 /** Why these flags make a compile stop short of machine code, or null if they do not. */
 export function whyNoMachineCode(flags: readonly string[]): string | null {
-  const lto = flags.findLast((flag) => /^-f(no-)?lto(=|$)/.test(flag));
-  if (lto && lto !== '-fno-lto' && !flags.includes('-ffat-lto-objects')) {
-    return 'With -flto the code is generated in the link, which is not recorded. Add -fno-lto to get its counters.';
+  if (usesLto(flags) && !flags.includes('-ffat-lto-objects')) {
+    return 'With -flto the code is generated in the link. A recorded build command has its counters there; -fno-lto gives them for each file.';
   }
   const stop = flags.find((flag) => flag === '-emit-llvm' || flag === '-fsyntax-only');
   return stop
@@ -27,3 +32,6 @@ export function isSwitchedOn(
   const last = flags.findLast((flag) => flag === group + name || flag === `${group}no-${name}`);
   return last === undefined ? undefined : last === group + name;
 }
+
+export const usesGccModules = (flags: readonly string[]): boolean =>
+  flags.some((flag) => /^-fmodules(-ts)?$/.test(flag));

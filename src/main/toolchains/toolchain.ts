@@ -1,5 +1,7 @@
 import type { Compiler, Note } from '../../shared/manifest';
 import type { Level } from '../../shared/settings';
+import type { UnitKind } from '../../shared/vocabulary';
+import type { HiddenReport } from '../platform/interception';
 import type { UnitRows } from '../session/unit-rows';
 import type { SourceTree } from './compiler-files';
 import type { CompileSetup } from './machine/architecture';
@@ -18,6 +20,11 @@ export interface FinishedCompile extends CompileSetup, SourceTree {
   wallUs: number;
   peakBytes: number | null;
   granularityUs: number;
+  kind: UnitKind;
+  /** Under a focus, short events are spans too. */
+  keepsEveryEvent: boolean;
+  /** On the recording's clock, the sample at which memory reached its height, and the one before it. */
+  peakWindow: { fromUs: number; toUs: number } | null;
 }
 
 /** Adds the compile's rows, and gives the reasons for what it could not add. */
@@ -29,9 +36,32 @@ export interface ExtraCompile {
   flags: string[];
 }
 
+/** A call in the user's own build, whose output stays where the build wants it. */
+export interface WrappedCompile extends CompileSetup {
+  directory: string;
+  env: Record<string, string>;
+  /** The path after which the compiler names its side files. */
+  output: string;
+  /** `readTimers` will be given this as the output, and must find the timers beside it. */
+  scratchOutput: string;
+  granularityUs: number;
+}
+
+/** How to get the timers of such a call without changing what it builds. */
+export interface WrappedTimers {
+  flags: string[];
+  env?: Record<string, string>;
+  hidden?: HiddenReport;
+  /** A trace that is written among the build's files. It is moved to scratch, or copied if the build asked for it. */
+  trace?: { from: string; to: string; isBuildsOwn?: boolean };
+  /** Where the build's own flags decide it. */
+  granularityUs?: number;
+  notes?: Note[];
+}
+
 /** What one family of compilers can report, and how to ask for it. */
 export interface Toolchain {
-  oldestMajorVersion: number;
+  oldestVersion: string;
   /** For `passlight doctor`. */
   reports: string[];
   lacks: string[];
@@ -43,7 +73,12 @@ export interface Toolchain {
   adapt(options: readonly string[][]): string[];
   /** Finds out by trying what more this compiler can report, which is too slow to do for all that are installed. */
   prepare(compiler: Compiler, hostCompilers: readonly string[]): Promise<Compiler>;
+  commandLine(program: string, flags: readonly string[], source: string, output: string): string[];
   timerFlags(compiler: Compiler, granularityUs: number): string[];
+  /** Gives the reason where there can be no timers. */
+  wrapTimers(compile: WrappedCompile): WrappedTimers | string;
+  /** Have the compile list the files that it reads in `list`, and with `isAlone` do nothing else. */
+  dependencyFlags(list: string, isAlone: boolean): string[];
   /** They run in order and write into `folder`. `readCounters` is given the last. */
   counterCompiles(setup: CompileSetup, folder: string): ExtraCompile[];
   readTimers: Reader;

@@ -2,15 +2,19 @@ import { existsSync } from 'node:fs';
 import { z } from 'zod';
 import { type Api, INPUT_SCHEMAS, type Method, type Reply } from '../../shared/api';
 import { messageOf, UserError } from '../../shared/errors';
+import { busyLanes } from '../analysis/concurrency';
 import { distribution } from '../analysis/distribution';
+import { focusedFunctions } from '../analysis/focus';
 import { growthPlot } from '../analysis/growth-plot';
 import { memorySeries } from '../analysis/memory';
+import { memoryBudget } from '../analysis/memory-budget';
 import { mergedFlame } from '../analysis/merged-flame';
 import { laneBars, summarise, unitDetails } from '../analysis/overview';
 import { sessionCounters } from '../analysis/session-counters';
 import { tablePage } from '../analysis/tables';
 import { timelineFlame } from '../analysis/timeline-flame';
 import { resourcePath } from '../platform/installation';
+import { suggestBuilds } from '../project/build-commands';
 import type { Project } from '../project/project';
 import { isNative } from '../record/compiler-choice';
 import { previewRecording, previewRevisit } from '../record/preview';
@@ -49,10 +53,14 @@ export function createApi(workbench: Workbench, startPath: string | null): Api {
       const compilers = await workbench.compilers(true);
       const { root, name, kind, finding, notes, files } = (opened = await workbench.inspect(path));
       await preferences.rememberProject(root);
-      const settings = (await preferences.read()).projects[0]?.settings ?? defaultSettings();
+      const defaults = defaultSettings();
+      const buildCommands = suggestBuilds(root, defaults.jobs);
+      // Without a build, the flags of such a folder could only be guessed.
+      const buildCommand = kind === 'loose' || kind === 'build' ? (buildCommands[0] ?? '') : '';
+      const settings = (await preferences.read()).projects[0]?.settings ?? { ...defaults, buildCommand };
       const usesOwn = kind === 'database' && compilers.some(isNative);
       const defaultCompiler = usesOwn ? "the project's own" : (compilers[0]?.label ?? '');
-      return { root, name, kind, finding, notes, files, compilers, defaultCompiler, settings };
+      return { root, name, kind, finding, notes, files, compilers, buildCommands, defaultCompiler, settings };
     },
     forgetProject: ({ path }) =>
       preferences
@@ -63,7 +71,10 @@ export function createApi(workbench: Workbench, startPath: string | null): Api {
       return previewRecording(project, settings, await workbench.compilers());
     },
     async startRecording({ path, settings }) {
-      const status = (await workbench.record([path], settings)).status();
+      const isBuild = settings.buildCommand.trim() !== '';
+      const status = (
+        await (isBuild ? workbench.recordBuild(path, settings) : workbench.record([path], settings))
+      ).status();
       await preferences.rememberProject(status.projectRoot, settings);
       return status;
     },
@@ -74,6 +85,11 @@ export function createApi(workbench: Workbench, startPath: string | null): Api {
     deleteSession: ({ session }) => deleteSession(session).then(done),
     summary: ({ session }) => sessions.use(session, summarise),
     lanes: ({ session }) => sessions.use(session, laneBars),
+    busyLanes: ({ session }) => sessions.use(session, busyLanes),
+    memoryBudget: ({ session }) => sessions.use(session, memoryBudget),
+    focusedFunctions: ({ session }) =>
+      sessions.use(session, (reader) => focusedFunctions(reader, reader.manifest.options.focus)),
+    focus: async ({ session, focus }) => (await workbench.focus(session, { focus, level: 'stats' })).status(),
     unit: ({ session, unit }) => sessions.use(session, (reader) => unitDetails(reader, unit)),
     table: ({ session, ...request }) => sessions.use(session, (reader) => tablePage(reader, request)),
     distribution: ({ session, key, ...query }) =>

@@ -27,6 +27,8 @@ export const defaultSettings = (): RecordSettings => ({
   jobs: Math.min(MAX_JOBS, availableParallelism()),
   only: [],
   excluded: [],
+  buildCommand: '',
+  focus: '',
 });
 
 /** `settings.json` in the data folder. It is read afresh each time, since several workbenches may share it. */

@@ -1,16 +1,20 @@
-import { resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import type { ExportRequest, HotspotId } from '../../shared/api';
 import { UserError } from '../../shared/errors';
 import type { Compiler } from '../../shared/manifest';
 import type { Reproducer } from '../../shared/results';
 import type { RecordSettings } from '../../shared/settings';
+import { focusedFunctions } from '../analysis/focus';
 import { asFileName } from '../platform/files';
-import { inspectProject, type Project } from '../project/project';
+import { inspectProject, type Project, resolveFolder } from '../project/project';
+import { recordBuild } from '../record/build/record-build';
 import { isNative } from '../record/compiler-choice';
 import { type DeepenOptions, deepenSession } from '../record/deepen';
 import { Progress } from '../record/progress';
-import { recordProjects, type RecordingRequest } from '../record/record-projects';
+import { recordProjects } from '../record/record-projects';
 import { inWorkspace, Recording, type Run } from '../record/recording';
+import { refocus } from '../record/refocus';
+import type { Destination } from '../record/session-steps';
 import { REPORT_WRITERS } from '../report/registry';
 import { writeReproducer } from '../reproducer/reproducer';
 import { newLibraryPath } from '../session/library';
@@ -26,8 +30,14 @@ export interface Report {
   content: AsyncIterable<string>;
 }
 
-export interface RecordExtras extends Pick<RecordingRequest, 'mergeRules' | 'replayLimitUs'> {
+export interface RecordExtras extends Pick<Destination, 'mergeRules' | 'replayLimitUs'> {
   destination?: { session: string; replace: boolean };
+}
+
+async function destinationFor(name: string, { destination, ...extras }: RecordExtras): Promise<Destination> {
+  if (!destination) return { ...extras, session: newLibraryPath(name), replace: false };
+  await checkDestination(destination.session, destination.replace);
+  return { ...extras, session: resolve(destination.session), replace: destination.replace };
 }
 
 /** The engine behind the window, the browser page and the command line. */
@@ -58,9 +68,9 @@ export class Workbench {
   async record(
     [firstFolder, ...otherFolders]: [string, ...string[]],
     settings: RecordSettings,
-    { destination, ...extras }: RecordExtras = {},
+    extras: RecordExtras = {},
   ): Promise<Recording> {
-    if (destination) await checkDestination(destination.session, destination.replace);
+    const destination = await destinationFor(basename(await resolveFolder(firstFolder)), extras);
     const installed = await this.compilersFor(settings);
     const inspect = (folder: string): Promise<Project> => inspectProject(folder, installed.some(isNative));
     const first = await inspect(firstFolder);
@@ -72,11 +82,50 @@ export class Workbench {
         `Two folders are named ${repeated}, so a session could not tell their files apart.`,
       );
 
-    const session = destination ? resolve(destination.session) : newLibraryPath(first.name);
-    const replace = destination?.replace ?? false;
-    const request = { projects: [first, ...others], settings, installed, session, replace, ...extras };
+    const request = { projects: [first, ...others], settings, installed, ...destination };
     return this.start(new Progress('recording', first.root, settings.jobs), (run) =>
       recordProjects(request, run),
+    );
+  }
+
+  /** Without `words`, the settings' command runs in a shell and its output is kept for the window. */
+  async recordBuild(
+    folder: string,
+    settings: RecordSettings,
+    extras: RecordExtras = {},
+    words?: string[],
+  ): Promise<Recording> {
+    const root = await resolveFolder(folder);
+    const project = { name: basename(root), root, kind: 'build' as const };
+    const destination = await destinationFor(project.name, extras);
+    const command = words ?? ['/bin/sh', '-c', settings.buildCommand];
+    const request = { ...destination, project, settings, command, hasTerminal: words !== undefined };
+    return this.start(new Progress('recording', root, settings.jobs), (run) => recordBuild(request, run));
+  }
+
+  /** Records again those files of a session that hold the function, into a new session. */
+  async focus(
+    session: string,
+    changes: Pick<RecordSettings, 'focus' | 'level'> & { jobs?: number },
+    extras: RecordExtras = {},
+  ): Promise<Recording> {
+    const { projects, options } = await readSettledManifest(session);
+    const functions = await this.sessions.use(session, (reader) => focusedFunctions(reader, changes.focus));
+    if (functions.length === 0)
+      throw new UserError(
+        `The session has no timeline of a function ${changes.focus}. Give its name, such as ns::f, or its symbol.`,
+      );
+    const { name = '', root = '' } = projects[0] ?? {};
+    const settings = { ...options, ...changes, jobs: changes.jobs ?? options.jobs, granularityUs: 0 };
+    const holders = functions.map(({ unit }) => unit);
+    const request = {
+      ...(await destinationFor(name, extras)),
+      settings,
+      holders,
+      installed: await this.compilers(),
+    };
+    return this.start(new Progress('recording', root, settings.jobs), (run) =>
+      this.sessions.use(session, (reader) => refocus(reader, request, run), { repeatable: false }),
     );
   }
 

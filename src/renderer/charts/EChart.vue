@@ -22,7 +22,7 @@ use([
 ]);
 
 const props = defineProps<{ option: EChartsOption; label: string }>();
-const emit = defineEmits<{ pick: [dataIndex: number] }>();
+const emit = defineEmits<{ pick: [dataIndex: number]; menu: [dataIndex: number, event: MouseEvent] }>();
 
 const appearance = useAppearance();
 const element = useTemplateRef('element');
@@ -34,6 +34,7 @@ watch([() => props.option, size], ([option]) => {
   if (!chart) {
     chart = init(element.value);
     chart.on('click', ({ dataIndex }) => emit('pick', dataIndex));
+    chart.on('contextmenu', ({ dataIndex, event }) => emit('menu', dataIndex, event?.event as MouseEvent));
   }
   chart.resize();
   const textStyle = { fontFamily: appearance.palette.font, fontSize: 11 };

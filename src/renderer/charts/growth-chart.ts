@@ -1,7 +1,7 @@
 import type { EChartsOption, YAXisComponentOption } from 'echarts';
 import { formatCount, formatDuration, formatQuantity, plural, shorten } from '../../shared/quantities';
 import type { GrowthPlot } from '../../shared/results';
-import { ownName } from '../names';
+import { ownName } from '../../shared/function-names';
 import { PLOT_AREA, tickLabel, tooltipContent, tooltipStyle } from './chart-style';
 import type { Palette } from './palette';
 

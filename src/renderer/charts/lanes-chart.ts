@@ -1,7 +1,7 @@
 import type { CustomSeriesRenderItem, EChartsOption } from 'echarts';
 import { formatDuration } from '../../shared/quantities';
 import type { LaneBar } from '../../shared/results';
-import { PLOT_AREA, timeAxis, tooltipContent, tooltipStyle } from './chart-style';
+import { timeAxis, tooltipContent, tooltipStyle } from './chart-style';
 import type { Palette } from './palette';
 
 const NARROWEST_LABELLED_BAR = 44;
@@ -15,10 +15,13 @@ const STATUS_LABELS: Record<LaneBar['status'], string> = {
   followUp: 'Counters or replay, untimed',
 };
 
+/** Fixed, so that two charts with different labels line up. */
+export const LANES_AREA = { left: 54, right: 12, top: 8, bottom: 22, outerBoundsMode: 'none' } as const;
+
 export const lanesChartHeight = (lanes: number): number => Math.min(420, 34 + lanes * (lanes > 8 ? 20 : 34));
 
 export function lanesChart(bars: readonly LaneBar[], lanes: number, palette: Palette): EChartsOption {
-  const { frontend, group, analysis } = palette.categories;
+  const { frontend, group, analysis, include } = palette.categories;
   const fills = {
     ok: frontend,
     cached: group,
@@ -29,7 +32,7 @@ export function lanesChart(bars: readonly LaneBar[], lanes: number, palette: Pal
   };
 
   const renderItem: CustomSeriesRenderItem = ({ dataIndex }, api) => {
-    const { lane, startUs, wallUs, file, status } = bars[dataIndex]!;
+    const { lane, startUs, wallUs, file, label, kind, status } = bars[dataIndex]!;
     const [left = 0, middle = 0] = api.coord([startUs, lane]);
     const [right = 0] = api.coord([startUs + wallUs, lane]);
     const height = ((api.size?.([0, 1]) as number[])[1] ?? 0) * 0.76;
@@ -38,12 +41,12 @@ export function lanesChart(bars: readonly LaneBar[], lanes: number, palette: Pal
     return {
       type: 'rect',
       shape: { x: left, y: middle - height / 2, width, height, r: 3 },
-      style: { fill: fills[status] },
+      style: { fill: status === 'ok' && kind === 'link' ? include : fills[status] },
       textConfig: { position: 'insideLeft', distance: 6 },
       textContent: {
         type: 'text',
         style: {
-          text: isLabelled ? (file.split('/').at(-1) ?? '') : '',
+          text: isLabelled ? (label ?? file.split('/').at(-1) ?? '') : '',
           fill: status === 'failed' ? palette.surface : palette['frame-text'],
           font: `11px ${palette.font}`,
           width: width - 10,
@@ -55,7 +58,7 @@ export function lanesChart(bars: readonly LaneBar[], lanes: number, palette: Pal
   };
 
   return {
-    grid: PLOT_AREA,
+    grid: LANES_AREA,
     xAxis: timeAxis(
       palette,
       bars.reduce((end, bar) => Math.max(end, bar.startUs + bar.wallUs), 1),
@@ -73,7 +76,9 @@ export function lanesChart(bars: readonly LaneBar[], lanes: number, palette: Pal
       formatter(point) {
         const bar = bars[[point].flat()[0]?.dataIndex ?? -1];
         return bar
-          ? tooltipContent(bar.file, [`${STATUS_LABELS[bar.status]}: ${formatDuration(bar.wallUs)}`])
+          ? tooltipContent(bar.file, [
+              `${bar.status === 'ok' && bar.kind === 'link' ? 'Linked' : STATUS_LABELS[bar.status]}: ${formatDuration(bar.wallUs)}`,
+            ])
           : '';
       },
     },

@@ -10,7 +10,7 @@ import {
   type Row,
   type Sort,
 } from '../../shared/tables';
-
+import { useFunctionMenu } from '../stores/function-menu';
 import { useNotices } from '../stores/notices';
 import { call } from '../workbench';
 import EmptyState from './EmptyState.vue';
@@ -35,6 +35,7 @@ const emit = defineEmits<{ open: [row: Row]; sorted: [column: Column | undefined
 defineSlots<Record<string, (props: { row: Row }) => unknown>>();
 
 const notices = useNotices();
+const functionMenu = useFunctionMenu();
 
 const sort = ref<Sort | undefined>(props.query.sort);
 const { first, error, rowAt, load } = useTablePages(() => ({ ...props.query, sort: sort.value }));
@@ -134,6 +135,7 @@ function barOf(row: Row, column: Column): Record<string, string> | undefined {
           :tabindex="openHint ? 0 : undefined"
           :style="{ ...grid, transform: `translateY(${start}px)` }"
           @click="row && emit('open', row)"
+          @contextmenu="functionMenu.open($event, row)"
           @keydown.enter="row && emit('open', row)"
         >
           <template v-if="row">

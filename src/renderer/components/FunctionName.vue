@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { computed } from 'vue';
 import { shorten } from '../../shared/quantities';
-import { ownName } from '../names';
+import { ownName } from '../../shared/function-names';
 
 const props = defineProps<{ name: string }>();
 

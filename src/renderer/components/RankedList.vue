@@ -2,6 +2,7 @@
 import { computed } from 'vue';
 import { shorten } from '../../shared/quantities';
 import { formatCell, type Row, type TableId } from '../../shared/tables';
+import { useFunctionMenu } from '../stores/function-menu';
 import { useRequest } from '../use-request';
 import EmptyState from './EmptyState.vue';
 import TitledCard from './TitledCard.vue';
@@ -17,15 +18,18 @@ const props = defineProps<{
   valueKey: string;
   /** Why the list may be empty. */
   absence?: string;
+  emptyTitle?: string;
+  rows?: number;
 }>();
 const emit = defineEmits<{ open: [row: Row]; more: [] }>();
 
+const functionMenu = useFunctionMenu();
 const { data: page, error } = useRequest('table', () => ({
   session: props.session,
   table: props.table,
   sort: { key: props.valueKey, descending: true },
   offset: 0,
-  limit: ROWS,
+  limit: props.rows ?? ROWS,
 }));
 
 const items = computed(() => {
@@ -51,10 +55,14 @@ const items = computed(() => {
         See all
       </button>
     </template>
-    <EmptyState v-if="error || (page && items.length === 0)" title="Not measured" :text="error ?? absence" />
+    <EmptyState
+      v-if="error || (page && items.length === 0)"
+      :title="emptyTitle ?? 'Not measured'"
+      :text="error ?? absence"
+    />
     <ol v-else>
       <li v-for="({ row, name, value, bar }, index) in items" :key="index">
-        <button :title="name" @click="emit('open', row)">
+        <button :title="name" @click="emit('open', row)" @contextmenu="functionMenu.open($event, row)">
           <span class="mono clip" :class="{ path: nameKey === 'file' }"
             ><bdi>{{ name }}</bdi></span
           >

@@ -9,6 +9,7 @@ const STATE_LABELS = { recording: 'Recording', cancelled: 'Cancelled', interrupt
 
 <template>
   <span v-for="{ label } in manifest.compilers" :key="label" class="badge">{{ label }}</span>
+  <span v-if="manifest.options.focus" class="badge accent">Focus</span>
   <span
     v-if="manifest.state !== 'complete'"
     class="badge"

@@ -1,5 +1,6 @@
 <script setup lang="ts">
 import {
+  Crosshair,
   Disc,
   Flame,
   FolderOpen,
@@ -23,6 +24,7 @@ import SegmentedChoice from './SegmentedChoice.vue';
 
 const VIEWS: Record<SessionView, { label: string; icon: Component }> = {
   overview: { label: 'Overview', icon: LayoutDashboard },
+  focus: { label: 'Focus', icon: Crosshair },
   flame: { label: 'Flame', icon: Flame },
   time: { label: 'Time', icon: Timer },
   statistics: { label: 'Statistics', icon: Table2 },
@@ -40,6 +42,7 @@ const navigation = useNavigation();
 const recording = useRecording();
 const appearance = useAppearance();
 const page = computed(() => navigation.place.page);
+const views = computed(() => SESSION_VIEWS.filter((view) => view !== 'focus' || navigation.hasFocus));
 const current = (isHere: boolean): 'page' | undefined => (isHere ? 'page' : undefined);
 </script>
 
@@ -65,7 +68,7 @@ const current = (isHere: boolean): 'page' | undefined => (isHere ? 'page' : unde
     <template v-if="page === 'session'">
       <h2>Session</h2>
       <button
-        v-for="view in SESSION_VIEWS"
+        v-for="view in views"
         :key="view"
         class="option"
         :aria-current="current(navigation.place.view === view)"

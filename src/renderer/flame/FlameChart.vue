@@ -3,8 +3,10 @@ import { computed, ref, shallowRef, useTemplateRef, watch, watchPostEffect } fro
 import type { Frame } from '../../shared/results';
 import EmptyState from '../components/EmptyState.vue';
 import { useAppearance } from '../stores/appearance';
+import { useFunctionMenu } from '../stores/function-menu';
 import { useSize } from '../use-size';
 import FrameFacts from './FrameFacts.vue';
+import MemoryStrip from './MemoryStrip.vue';
 import { paintFlame } from './paint';
 import { type FlameSource, useFlameData } from './use-flame-data';
 import {
@@ -25,9 +27,10 @@ const WHEEL_ZOOM = 0.003;
 const DRAG_THRESHOLD = 4;
 
 /** The source is read once: a parent gives the chart a new key for another one. */
-const props = defineProps<{ source: FlameSource; search: string }>();
+const props = defineProps<{ source: FlameSource; search: string; memoryCaption?: string }>();
 
 const appearance = useAppearance();
+const functionMenu = useFunctionMenu();
 const area = useTemplateRef('area');
 const canvas = useTemplateRef('canvas');
 const size = useSize(area);
@@ -162,6 +165,7 @@ const tooltipPlace = computed(() => {
         @pointerleave="pointer = null"
         @click="onClick"
         @dblclick="fit(hovered)"
+        @contextmenu="functionMenu.open($event, hovered)"
         @keydown="onKey"
       />
       <FrameFacts
@@ -170,14 +174,27 @@ const tooltipPlace = computed(() => {
         :style="tooltipPlace"
         :frame="hovered"
         :whole-us="extentUs"
+        :memory-measure="slice?.memoryMeasure"
       />
       <button v-if="zoomed" class="button reset" @click="zoomed = null">Show all</button>
     </div>
+    <MemoryStrip
+      v-if="slice?.memory.length"
+      :points="slice.memory"
+      :range="view"
+      :pointer-x="pointer?.x"
+      :caption="memoryCaption"
+    />
     <section class="details" aria-label="Selected frame">
-      <FrameFacts v-if="selected" :frame="selected" :whole-us="extentUs" />
+      <FrameFacts
+        v-if="selected"
+        :frame="selected"
+        :whole-us="extentUs"
+        :memory-measure="slice?.memoryMeasure"
+      />
       <p v-else class="muted">
         Click a frame for its details, and double-click to fit it. Ctrl+wheel or W and S zoom; dragging or A
-        and D pan; 0 shows all.
+        and D pan; 0 shows all. Right-click a pass to focus on its function.
       </p>
     </section>
   </div>

@@ -2,10 +2,10 @@
 import { computed } from 'vue';
 import { formatBytes, formatCount, formatDuration, formatShare, shorten } from '../../shared/quantities';
 import type { Frame } from '../../shared/results';
-import { CATEGORY_LABELS } from '../../shared/vocabulary';
+import { CATEGORY_LABELS, MEMORY_MEASURES, type MemoryMeasure } from '../../shared/vocabulary';
 import { frameTitle } from './frame-text';
 
-const props = defineProps<{ frame: Frame; wholeUs: number }>();
+const props = defineProps<{ frame: Frame; wholeUs: number; memoryMeasure?: MemoryMeasure }>();
 
 const subject = computed(() => props.frame.function ?? props.frame.detail);
 const facts = computed(() => {
@@ -16,7 +16,9 @@ const facts = computed(() => {
     ['Share', formatShare(durUs / props.wholeUs)],
     ...(selfUs === null ? [] : [['Self', formatDuration(selfUs)]]),
     ...(count === null ? [] : [['Runs', formatCount(count)]]),
-    ...(memoryBytes === null ? [] : [['Heap allocated', formatBytes(memoryBytes)]]),
+    ...(memoryBytes === null
+      ? []
+      : [[MEMORY_MEASURES[props.memoryMeasure ?? 'allocated'].label, formatBytes(memoryBytes)]]),
   ];
 });
 </script>

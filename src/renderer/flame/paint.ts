@@ -19,14 +19,15 @@ export interface Scene {
 
 export function paintFlame(context: CanvasRenderingContext2D, scene: Scene): void {
   const { slice, view, palette } = scene;
-  const { ticks, stepUs } = rulerTicks(view, TICK_SPACING);
+  const onClock = { ...view, fromUs: view.fromUs + slice.originUs, toUs: view.toUs + slice.originUs };
+  const { ticks, stepUs } = rulerTicks(onClock, TICK_SPACING);
   context.clearRect(0, 0, view.width, view.height);
   context.textBaseline = 'middle';
   // This turns ligatures off, so the -> in a name stays two characters.
   context.textRendering = 'optimizeSpeed';
 
   context.fillStyle = palette.sunken;
-  for (const us of ticks) context.fillRect(Math.round(xOf(view, us)), RULER_HEIGHT, 1, view.height);
+  for (const us of ticks) context.fillRect(Math.round(xOf(onClock, us)), RULER_HEIGHT, 1, view.height);
 
   context.font = `600 11px ${palette.font}`;
   context.fillStyle = palette.muted;
@@ -36,7 +37,7 @@ export function paintFlame(context: CanvasRenderingContext2D, scene: Scene): voi
 
   context.font = `12px ${palette.font}`;
   for (const frame of slice.frames) paintFrame(context, scene, frame);
-  paintRuler(context, scene, ticks, stepUs);
+  paintRuler(context, { ...scene, view: onClock }, ticks, stepUs);
   paintScrollbar(context, scene);
 }
 

@@ -5,7 +5,7 @@ import { useRequest } from '../use-request';
 import { call } from '../workbench';
 import { lengthOf, type Range } from './viewport';
 
-export type FlameSource = Pick<Input<'flame'>, 'session' | 'layout' | 'unit'>;
+export type FlameSource = Pick<Input<'flame'>, 'session' | 'layout' | 'unit' | 'symbol'>;
 
 const WHOLE_FLAME_PIXELS = 2000;
 

@@ -2,7 +2,15 @@ import { defineStore } from 'pinia';
 import { computed, ref } from 'vue';
 import { call, desktop, unwrap } from '../workbench';
 
-export const SESSION_VIEWS = ['overview', 'flame', 'time', 'statistics', 'hotspots', 'memory'] as const;
+export const SESSION_VIEWS = [
+  'overview',
+  'focus',
+  'flame',
+  'time',
+  'statistics',
+  'hotspots',
+  'memory',
+] as const;
 export type SessionView = (typeof SESSION_VIEWS)[number];
 
 export interface Place {
@@ -33,6 +41,8 @@ function readPlace(): Place {
 export const useNavigation = defineStore('navigation', () => {
   const place = ref(readPlace());
   const isBrowsingFolders = ref(false);
+  /** Only a session that was recorded with a focus has that view. */
+  const hasFocus = ref(false);
   addEventListener('hashchange', () => (place.value = readPlace()));
 
   function go(to: Partial<Place>): void {
@@ -61,5 +71,5 @@ export const useNavigation = defineStore('navigation', () => {
 
   const unit = computed({ get: () => place.value.unit, set: (chosen) => show({ unit: chosen }) });
 
-  return { place, unit, isBrowsingFolders, go, show, openFolder, chooseFolder };
+  return { place, unit, isBrowsingFolders, hasFocus, go, show, openFolder, chooseFolder };
 });

@@ -5,7 +5,7 @@ import { plural } from '../../shared/quantities';
 import type { RecordingStatus } from '../../shared/results';
 import type { RecordSettings } from '../../shared/settings';
 import { call } from '../workbench';
-import { useNavigation } from './navigation';
+import { type SessionView, useNavigation } from './navigation';
 import { useNotices } from './notices';
 
 /** Each answer redraws the page, which takes processor time from the compiles being timed. */
@@ -38,7 +38,7 @@ export const useRecording = defineStore('recording', () => {
     revision.value = `${latest.stepsDone} ${latest.outcome} ${latest.outcome && latest.elapsedUs}`;
   }
 
-  async function follow(): Promise<void> {
+  async function follow(view?: SessionView): Promise<void> {
     try {
       while (isRunning.value) {
         await new Promise((resume) => setTimeout(resume, POLL_MS));
@@ -48,9 +48,19 @@ export const useRecording = defineStore('recording', () => {
       notices.show('error', messageOf(error));
       return;
     }
-    const { kind, session: path, error, stepsDone, failures = [], failureCount } = status.value ?? {};
+    const {
+      kind,
+      session: path,
+      error,
+      stepsDone,
+      buildStatus,
+      failures = [],
+      failureCount,
+    } = status.value ?? {};
     if (navigation.place.page === 'recording') {
-      if (path && !error && stepsDone) navigation.go({ page: 'session', path });
+      // A build that failed stays on screen, since its output says why.
+      if (path && !error && stepsDone && !buildStatus)
+        navigation.go({ page: 'session', path, ...(view && { view }) });
     } else if (error && kind === 'recording') notices.show('error', error);
     if (kind !== 'deepening' || (!error && !failureCount)) return;
     const refusals = failures.map(({ file, message }) => `${file}: ${message}`);
@@ -72,6 +82,12 @@ export const useRecording = defineStore('recording', () => {
     void follow();
   }
 
+  async function focus(path: string, symbol: string): Promise<void> {
+    accept(await call('focus', { session: path, focus: symbol }));
+    navigation.go({ page: 'recording' });
+    void follow('focus');
+  }
+
   /** The session stays on screen, and fills in as its files finish. */
   async function deepen(path: string, only: string[]): Promise<void> {
     accept(await call('deepen', { session: path, only }));
@@ -80,5 +96,5 @@ export const useRecording = defineStore('recording', () => {
 
   const cancel = (): Promise<null> => call('cancelRecording', {});
 
-  return { status, isRunning, revisionOf, touch, resume, start, deepen, cancel };
+  return { status, isRunning, revisionOf, touch, resume, start, focus, deepen, cancel };
 });

@@ -27,7 +27,7 @@ const running = computed(() =>
 );
 const timeLeft = computed(() => {
   const { remainingUs, outcome, stage } = props.status;
-  if (outcome !== null || stage === 'saving') return '';
+  if (outcome !== null || ['building', 'reading', 'saving'].includes(stage)) return '';
   return remainingUs === null
     ? 'Estimating the time left…'
     : `About ${formatRoughDuration(Math.max(1e6, remainingUs))} left`;
@@ -60,15 +60,18 @@ const timeLeft = computed(() => {
     <TitledCard
       :title="status.outcome ? OUTCOME_LABELS[status.outcome] : STAGE_LABELS[status.stage]"
       :hint="
-        status.stepsTotal > 0
-          ? `${formatCount(status.stepsDone)} of ${formatCount(status.stepsTotal)} steps`
-          : ''
+        status.stage === 'building'
+          ? `${formatCount(status.stepsDone)} compiled or linked so far`
+          : status.stepsTotal > 0
+            ? `${formatCount(status.stepsDone)} of ${formatCount(status.stepsTotal)} steps`
+            : ''
       "
     >
       <template #actions
         ><strong class="number">{{ timeLeft }}</strong></template
       >
       <div
+        v-if="status.stage !== 'building'"
         class="track"
         role="progressbar"
         aria-label="Steps done"
@@ -104,6 +107,15 @@ const timeLeft = computed(() => {
         </li>
       </ul>
     </TitledCard>
+    <TitledCard
+      v-if="status.buildOutput"
+      title="The build's output"
+      :hint="status.buildStatus ? `It ended with status ${status.buildStatus}` : ''"
+    >
+      <div class="output">
+        <pre>{{ status.buildOutput.trimEnd() }}</pre>
+      </div>
+    </TitledCard>
     <FailureList :failures="status.failures" :count="status.failureCount" />
   </div>
 </template>
@@ -118,6 +130,13 @@ const timeLeft = computed(() => {
 .track div {
   height: 100%;
   background: var(--accent);
+}
+.output {
+  /* Reversed, the box stays scrolled to its end as lines come. */
+  display: flex;
+  flex-direction: column-reverse;
+  max-height: 260px;
+  overflow: auto;
 }
 .running {
   display: grid;

@@ -3,14 +3,16 @@ import { formatDuration } from '../../../shared/quantities';
 import { readChromeTrace } from '../../formats/chrome-trace';
 import { readChunks } from '../../platform/files';
 import { resourcePath } from '../../platform/installation';
-import { addTimeline } from '../../session/timeline-rows';
+import { C_DRIVER } from '../c-driver';
 import { besideOutput } from '../compiler-files';
 import { probe } from '../probe';
+import { storeTimeline } from '../store-timeline';
 import type { Reader, Toolchain } from '../toolchain';
 import { counterCompiles, readCounters } from './counters';
 import { countInlinerRuns } from './inliner-runs';
 import { markProfilerStalls } from './profiler-stalls';
 import { buildTimeline } from './timeline';
+import { wrapTimers } from './wrapped-timers';
 
 const REPLAYED_FILES = 5;
 
@@ -31,7 +33,7 @@ const readTimers: Reader = (compile, rows) => {
   // At a coarser granularity the silence after an event is mostly work that was not traced.
   if (compile.granularityUs === 0) markProfilerStalls(trace);
   const timeline = buildTimeline(trace, compile);
-  addTimeline(rows, timeline);
+  storeTimeline(rows, timeline, compile);
   const notes: Note[] = [];
   if (compile.level !== 'time' && compile.granularityUs > 0) notes.push(NO_INLINER_RUNS);
   else if (compile.level !== 'time') {
@@ -61,11 +63,13 @@ const readTimers: Reader = (compile, rows) => {
 };
 
 export const clang: Toolchain = {
-  oldestMajorVersion: 14,
+  ...C_DRIVER,
+  oldestVersion: '14',
   reports: [
     'a timeline of every pass on every function',
     'code, frame and optimisation counters, and runs of the inliner, for each function',
     `NewGVN iteration counts for the ${REPLAYED_FILES} files with most optimiser time, by replay`,
+    "each pass's net change of memory, at the deep level",
   ],
   lacks: ["LLVM's statistics, unless it was built with them: --collect deep replays every file for those"],
   caveats: [],
@@ -90,6 +94,7 @@ export const clang: Toolchain = {
   },
   // The trace goes beside the object, because clang 14 takes no path for it.
   timerFlags: (_compiler, granularityUs) => ['-ftime-trace', `-ftime-trace-granularity=${granularityUs}`],
+  wrapTimers,
   counterCompiles,
   readTimers,
   readCounters,

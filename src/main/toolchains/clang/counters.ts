@@ -1,8 +1,10 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { LLVM_PREFIX } from '../../../shared/counter-catalogue';
+import { linesStartingWith } from '../../formats/lines';
 import { readIr } from '../../formats/llvm-ir';
 import { readRemarks, type Remark } from '../../formats/llvm-remarks';
+import { readChunks } from '../../platform/files';
 import type { UnitRows } from '../../session/unit-rows';
 import { besideOutput, linesOf, sessionPath } from '../compiler-files';
 import { optimisationFlag, whyNoMachineCode } from '../flag-effects';
@@ -37,6 +39,7 @@ export function counterCompiles(setup: CompileSetup, folder: string): ExtraCompi
     ...code.flags,
     ...remarks.flatMap((flag) => ['-Xclang', flag]),
     ...(countsStatistics(setup) ? statisticsFlags(output) : []),
+    ...(setup.compiler.family === 'clang' ? ['-Xclang', '-print-stats'] : []),
   ];
   if (whyNoMachineCode(setup.flags)) return [{ output, flags }];
   if (!dumpsIrToFiles(setup)) return [unoptimisedIr(output), { output, flags }];
@@ -68,6 +71,7 @@ function counterOf(remark: Remark): string | null {
 
 export const readCounters: Reader = (compile, rows) => {
   if (countsStatistics(compile)) storeStatistics(compile.output, rows);
+  if (compile.compiler.family === 'clang') storeArena(compile.logFile, rows);
   const noCode = whyNoMachineCode(compile.flags);
   if (noCode) {
     const counters = [...CODE_COUNTERS, ...FROM_REMARKS, 'opt.devirtualized', ...IR_COUNTERS];
@@ -96,6 +100,12 @@ export const readCounters: Reader = (compile, rows) => {
   tally.store(rows, ['opt.devirtualized'], optimised, 'derived');
   return notes;
 };
+
+function storeArena(logFile: string, rows: UnitRows): void {
+  const lines = [...linesStartingWith(readChunks(logFile), /Bytes allocated: \d/)];
+  const sizes = lines.map((line) => Number(/\d+/.exec(line)));
+  if (sizes.length > 0) rows.addCounter('memory.arena_bytes', null, Math.max(...sizes), 'reported');
+}
 
 function storeStatistics(output: string, rows: UnitRows): void {
   const statistics = readStatistics(output);

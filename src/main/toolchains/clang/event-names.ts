@@ -31,6 +31,25 @@ export function categoryOf(name: string, phase: Phase | null): Category {
   return ANALYSIS.test(name) ? 'analysis' : 'pass';
 }
 
+/** How one program's trace tells its phases. */
+export interface Dialect {
+  phaseOf(name: string, outer: { phase: Phase | null } | null): Phase | null;
+  categoryOf(name: string, phase: Phase | null): Category;
+}
+
+export const CLANG_DIALECT: Dialect = {
+  phaseOf: (name, outer) => PHASE_EVENTS.get(name) ?? outer?.phase ?? null,
+  categoryOf,
+};
+
+const IR_PASS = /(Pass|Adaptor|Analysis|AA|Proxy|Wrapper)(<|$)|^PassManager</;
+
+/** For a program that runs LLVM with no event around its phases, as lld and rustc do. Null if the event is its own. */
+export function llvmPhaseOf(name: string, outer: { phase: Phase | null } | null): Phase | null {
+  if (outer?.phase === 'optimizer' || outer?.phase === 'backend') return outer.phase;
+  return name === 'OptModule' ? 'backend' : IR_PASS.test(name) ? 'optimizer' : null;
+}
+
 /** The events below this one work on loops, whose names could pass for functions'. */
 export const runsLoopPasses = (name: string): boolean => name === 'FunctionToLoopPassAdaptor';
 

@@ -8,6 +8,8 @@ import { type Label, NO_FUNCTION, type Timeline, type Track } from '../../sessio
 import type { FinishedCompile } from '../toolchain';
 import {
   categoryOf,
+  CLANG_DIALECT,
+  type Dialect,
   INCLUDE_EVENT,
   LEGACY_PASS_EVENTS,
   PHASE_EVENTS,
@@ -22,14 +24,18 @@ type Context = Pick<
 >;
 
 /** Says what each event of an LLVM trace is, or of the gcc plugin's, which uses the same names, and on which function it worked. */
-export function buildTimeline(trace: Trace, context: Context): Timeline {
-  const labeller = new Labeller(trace);
-  const tracks = splitTracks(trace).map(({ thread, events }) => labeller.label(thread, events));
+export function buildTimeline(trace: Trace, context: Context, dialect = CLANG_DIALECT): Timeline {
+  const labeller = new Labeller(trace, dialect);
+  const threads = splitThreads(trace);
+  const tracks = threads.flatMap(({ lists }, thread) =>
+    lists.map((events) => labeller.label(thread, events)),
+  );
   const offsetUs = placeOnClock(trace, context);
   return {
     labels: labeller.labels,
     symbols: [...labeller.functionIds.keys()],
     tracks,
+    threadNames: threads.length > 1 ? threads.map(({ id }) => trace.threadNames.get(id) ?? null) : [],
     startUs: (event) => offsetUs + trace.startUs[event]!,
     durUs: (event) => trace.durUs[event]!,
     ownBytes: trace.bytes.length > 0 ? (event) => trace.bytes[event] ?? 0 : null,
@@ -38,15 +44,17 @@ export function buildTimeline(trace: Trace, context: Context): Timeline {
   };
 }
 
-/** Threads are numbered as they appear. Includes overlap a thread's other events, so they get a track. */
-function splitTracks(trace: Trace): { thread: number; events: number[] }[] {
-  const threads = new Map<number, [events: number[], includes: number[]]>();
+/** Threads come in the order in which they began. Includes overlap a thread's other events, so they get a list. */
+function splitThreads(trace: Trace): { id: number; lists: [events: number[], includes: number[]] }[] {
+  const threads = new Map<number, { id: number; firstUs: number; lists: [number[], number[]] }>();
   trace.name.forEach((name, event) => {
-    let lists = threads.get(trace.threadId[event]!);
-    if (!lists) threads.set(trace.threadId[event]!, (lists = [[], []]));
-    lists[trace.strings.text(name) === INCLUDE_EVENT ? 1 : 0].push(event);
+    const id = trace.threadId[event]!;
+    let thread = threads.get(id);
+    if (!thread) threads.set(id, (thread = { id, firstUs: Infinity, lists: [[], []] }));
+    thread.firstUs = Math.min(thread.firstUs, trace.startUs[event]!);
+    thread.lists[trace.strings.text(name) === INCLUDE_EVENT ? 1 : 0].push(event);
   });
-  return [...threads.values()].flatMap((lists, thread) => lists.map((events) => ({ thread, events })));
+  return [...threads.values()].sort((a, b) => a.firstUs - b.firstUs);
 }
 
 class Labeller {
@@ -55,7 +63,10 @@ class Labeller {
   private readonly labelIds = new Map<number, number>();
   private readonly functionOfDetail = new Map<number, number>();
 
-  constructor(private readonly trace: Trace) {}
+  constructor(
+    private readonly trace: Trace,
+    private readonly dialect: Dialect,
+  ) {}
 
   label(thread: number, events: number[]): Track {
     const { trace, labels } = this;
@@ -70,12 +81,15 @@ class Labeller {
       const outer = parent === NO_PARENT ? null : labels[label[parent]!]!;
       const name = trace.strings.text(trace.name[event]!);
       const detail = trace.detail[event]!;
-      const phase = PAUSE_EVENTS.includes(name) ? null : (PHASE_EVENTS.get(name) ?? outer?.phase ?? null);
+      const phase = PAUSE_EVENTS.includes(name) ? null : this.dialect.phaseOf(name, outer);
       const detailIsPass = detail !== NO_DETAIL && LEGACY_PASS_EVENTS.has(name);
       label[node] = this.labelId(detailIsPass ? detail : trace.name[event]!, phase);
 
       inLoop[node] = Number(outer !== null && (inLoop[parent] === 1 || runsLoopPasses(outer.name)));
       const onIr = phase === 'optimizer' || phase === 'backend';
+      // The outermost pass works on the module, which has the name of its file or codegen unit.
+      if (onIr && !PHASE_EVENTS.has(name) && (outer?.phase !== phase || PHASE_EVENTS.has(outer.name)))
+        this.functionOfDetail.set(detail, NO_FUNCTION);
       const namesOwn = onIr && detail !== NO_DETAIL && !detailIsPass && !inLoop[node];
       const inherited = outer && onIr ? functionId[parent]! : NO_FUNCTION;
       functionId[node] = namesOwn ? this.functionNamedBy(detail) : inherited;
@@ -90,7 +104,10 @@ class Labeller {
     let id = this.labelIds.get(key);
     if (id === undefined) {
       const name = this.trace.strings.text(nameId);
-      this.labelIds.set(key, (id = this.labels.push({ name, category: categoryOf(name, phase), phase }) - 1));
+      this.labelIds.set(
+        key,
+        (id = this.labels.push({ name, category: this.dialect.categoryOf(name, phase), phase }) - 1),
+      );
     }
     return id;
   }

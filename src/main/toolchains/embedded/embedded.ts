@@ -1,5 +1,6 @@
 import type { Compiler } from '../../../shared/manifest';
 import { EMBEDDED_COMPILER } from '../../../shared/settings';
+import { C_DRIVER } from '../c-driver';
 import { clang } from '../clang/clang';
 import type { Toolchain } from '../toolchain';
 
@@ -22,7 +23,8 @@ const PORTABILITY_FLAGS = [
 ];
 
 export const embedded: Toolchain = {
-  oldestMajorVersion: 22,
+  ...C_DRIVER,
+  oldestVersion: '22',
   reports: [
     'a timeline of every pass on every function',
     "all of LLVM's statistics, and instructions, frame bytes and optimisation counters for each function",
@@ -54,6 +56,7 @@ export const embedded: Toolchain = {
   ],
   prepare: (compiler) => Promise.resolve(compiler),
   timerFlags: (...setup) => clang.timerFlags(...setup),
+  wrapTimers: () => 'The embedded LLVM cannot stand in for the compiler of a build.',
   counterCompiles: (setup, folder) => clang.counterCompiles(setup, folder),
   readTimers: clang.readTimers,
   readCounters: (compile, rows) => {

@@ -56,21 +56,32 @@ export const readCounters: Reader = (compile, rows) => {
   const notes = optimisationFlag(compile.flags) === '-O0' ? [NOT_OPTIMISED] : [];
 
   const noCode = whyNoMachineCode(compile.flags);
-  const nodes = noCode ? [] : [...readCallGraph(linesOf(besideOutput(compile.output, '.ci')))];
-  for (const { symbol, definedAt } of nodes) if (definedAt) definitions.set(symbol, definedAt);
-  for (const [symbol, { file, line }] of definitions)
-    rows.add('definitions', { symbol, file: sessionPath(compile, compile.directory, file), line });
+  const frameBytes = readFrames(compile, rows, definitions, noCode === null);
   if (noCode)
     return [...notes, { topic: 'counters', text: noCode, counters: [...CODE_COUNTERS, ...OPTIMISATIONS] }];
 
-  const frameBytes = new Map(nodes.map((node) => [node.symbol, node.frameBytes]));
-  rows.addFunctionCounters('code.frame_bytes', frameBytes, 'reported');
   const code = readCode(compile, rows, frameBytes);
   if (readsSpillsFromRtl(compile)) tally.store(rows, SPILL_COUNTERS, code.symbols, 'derived');
   tally.store(rows, PROBE_COUNTERS, code.symbols, 'reported');
   tally.store(rows, OPTIMISATIONS, [...code.symbols, ...tally.subjects(tally.names())], 'reported');
   return [...notes, ...code.notes];
 };
+
+/** Stores where each function is defined and, if there is code, the size of its frame. */
+export function readFrames(
+  compile: FinishedCompile,
+  rows: UnitRows,
+  definitions: Map<string, { file: string; line: number }>,
+  hasCode: boolean,
+): Map<string, number> {
+  const nodes = hasCode ? [...readCallGraph(linesOf(besideOutput(compile.output, '.ci')))] : [];
+  for (const { symbol, definedAt } of nodes) if (definedAt) definitions.set(symbol, definedAt);
+  for (const [symbol, { file, line }] of definitions)
+    rows.add('definitions', { symbol, file: sessionPath(compile, compile.directory, file), line });
+  const frameBytes = new Map(nodes.map((node) => [node.symbol, node.frameBytes]));
+  if (hasCode) rows.addFunctionCounters('code.frame_bytes', frameBytes, 'reported');
+  return frameBytes;
+}
 
 function readCode(
   compile: FinishedCompile,

@@ -3,11 +3,12 @@ import { readChromeTrace } from '../../formats/chrome-trace';
 import { GCC_REPORT_HEADING } from '../../formats/gcc-time-report';
 import { readChunks } from '../../platform/files';
 import { resourcePath } from '../../platform/installation';
-import { addTimeline } from '../../session/timeline-rows';
+import { C_DRIVER } from '../c-driver';
 import { buildTimeline } from '../clang/timeline';
 import { besideOutput } from '../compiler-files';
 import { probe } from '../probe';
-import type { Reader, Toolchain } from '../toolchain';
+import { storeTimeline } from '../store-timeline';
+import type { Reader, Toolchain, WrappedCompile, WrappedTimers } from '../toolchain';
 import { counterCompiles, readCounters } from './counters';
 import { buildPlugin, pluginPackage } from './plugin';
 import { readTimeReport } from './time-report';
@@ -36,14 +37,43 @@ const readTimers: Reader = (compile, rows) => {
     return [...readTimeReport(compile, rows), ...withoutPlugin(compile.compiler)];
   const trace = readChromeTrace(readChunks(besideOutput(compile.output, '.json')));
   // The plugin writes every event, whatever granularity was asked for.
-  addTimeline(rows, buildTimeline(trace, { ...compile, granularityUs: 0 }));
+  storeTimeline(rows, buildTimeline(trace, { ...compile, granularityUs: 0 }), compile);
   const allocated = trace.bytes.reduce((sum, bytes) => sum + bytes, 0);
   rows.addCounter('memory.arena_bytes', null, allocated, 'reported');
   return [WHOLE_FRONT_END];
 };
 
+const SWITCH_IN_OBJECT: Note = {
+  topic: 'project',
+  text: "gcc lists its options in debug information, so these objects name -ftime-report and differ there from a plain build's. With the plugin, or -gno-record-gcc-switches, they are identical.",
+};
+
+function wrapTimers({ compiler, flags, scratchOutput }: WrappedCompile): WrappedTimers {
+  if (compiler.timelinePlugin) {
+    const trace = besideOutput(scratchOutput, '.json');
+    return { flags: [`-fplugin=${compiler.timelinePlugin}`, `-fplugin-arg-passlight-trace=${trace}`] };
+  }
+  if (flags.includes('-ftime-report')) return { flags: [] };
+  const hasDebugInfo = /^-g(\d*[1-9]|gdb\d?|dwarf.*)?$/.test(
+    flags.findLast((flag) => /^-g(\d*|gdb\d?|dwarf.*)$/.test(flag)) ?? '',
+  );
+  const listsOptions =
+    (hasDebugInfo && !flags.includes('-gno-record-gcc-switches')) || flags.includes('-frecord-gcc-switches');
+  const choosesColour = flags.some((flag) => /^-f(no-)?diagnostics-color/.test(flag));
+  return {
+    flags: ['-ftime-report'],
+    hidden: {
+      first: 'Time variable',
+      last: ' TOTAL',
+      colourFlag: choosesColour ? '' : '-fdiagnostics-color=always',
+    },
+    notes: listsOptions ? [SWITCH_IN_OBJECT] : [],
+  };
+}
+
 export const gcc: Toolchain = {
-  oldestMajorVersion: 11,
+  ...C_DRIVER,
+  oldestVersion: '11',
   reports: [
     'a timeline of every pass on every function, with its collected-heap memory, if its plugin headers are installed',
     'otherwise, the same as totals for each file in steps of 10 ms',
@@ -64,6 +94,7 @@ export const gcc: Toolchain = {
     };
   },
   timerFlags: ({ timelinePlugin }) => [timelinePlugin ? `-fplugin=${timelinePlugin}` : '-ftime-report'],
+  wrapTimers,
   counterCompiles,
   readTimers,
   readCounters,

@@ -2,7 +2,7 @@
 import { Disc } from '@lucide/vue';
 import { computed, ref, watch } from 'vue';
 import type { RecordSettings } from '../../../shared/settings';
-import { PROJECT_KIND_LABELS } from '../../../shared/vocabulary';
+import { BUILD_FINDING, PROJECT_KIND_LABELS } from '../../../shared/vocabulary';
 import EmptyState from '../../components/EmptyState.vue';
 import NoteList from '../../components/NoteList.vue';
 import StepList from '../../components/StepList.vue';
@@ -19,7 +19,12 @@ const navigation = useNavigation();
 const recording = useRecording();
 const { data: project, error } = useRequest('openProject', () => ({ path: props.path }));
 const settings = ref<RecordSettings | null>(null);
-watch(project, (opened) => (settings.value = opened && structuredClone(opened.settings)));
+const runsBuild = ref(false);
+watch(project, (opened) => {
+  settings.value = opened && structuredClone(opened.settings);
+  runsBuild.value = opened?.kind === 'build' || Boolean(opened?.settings.buildCommand);
+});
+const lacksCommand = computed(() => runsBuild.value && !settings.value?.buildCommand.trim());
 
 const { data: preview, error: previewError } = useRequest(
   'previewRecording',
@@ -38,29 +43,31 @@ const notes = computed(() => project.value?.notes.map((text) => ({ topic: 'proje
       <div class="grow">
         <div class="row">
           <h1 class="clip" :title="project.root">{{ project.name }}</h1>
-          <span class="badge accent">{{ PROJECT_KIND_LABELS[project.kind] }}</span>
+          <span class="badge accent">{{ PROJECT_KIND_LABELS[runsBuild ? 'build' : project.kind] }}</span>
         </div>
-        <p class="muted">{{ project.finding }}</p>
+        <p class="muted">{{ runsBuild ? BUILD_FINDING : project.finding }}</p>
       </div>
       <button
         class="button primary record"
-        :disabled="recording.isRunning || previewError !== null"
+        :disabled="recording.isRunning || previewError !== null || lacksCommand"
         :title="recording.isRunning ? 'Another recording is running' : undefined"
         @click="recording.start(project.root, settings)"
       >
         <Disc /> Record
       </button>
     </header>
-    <NoteList :notes="notes" />
+    <NoteList v-if="!runsBuild" :notes="notes" />
     <div class="columns grow">
       <div class="stack left">
-        <SettingsForm v-model="settings" :project="project" />
+        <SettingsForm v-model="settings" v-model:runs-build="runsBuild" :project="project" />
         <TitledCard title="What Record will run">
-          <p v-if="previewError" class="problem" role="alert">{{ previewError }}</p>
-          <StepList :steps="preview?.steps ?? []" />
+          <p v-if="lacksCommand" class="muted">Type the command that builds this project.</p>
+          <p v-else-if="previewError" class="problem" role="alert">{{ previewError }}</p>
+          <StepList v-else :steps="preview?.steps ?? []" />
         </TitledCard>
       </div>
       <FileChooser
+        v-if="project.files.length > 0"
         v-model:only="settings.only"
         v-model:excluded="settings.excluded"
         :files="preview?.matchingFiles ?? project.files"

@@ -15,18 +15,37 @@ const LEVELS: { value: Level; label: string; hint: string }[] = [
   {
     value: 'deep',
     label: 'Deep',
-    hint: "With clang, also a replay of every file for all of LLVM's statistics.",
+    hint: "Also each pass's memory, and a replay of every file for LLVM's statistics.",
   },
 ];
 
 const FAMILY_HINTS: Record<CompilerFamily, string> = {
   clang: 'Gives a timeline of every pass on every function.',
   gcc: 'Gives a timeline if its plugin headers are installed, and otherwise pass totals.',
+  rustc: 'Gives phases, and a timeline for each codegen thread.',
   embedded: "Gives a timeline and all of LLVM's statistics. It targets wasm32, not this machine.",
 };
 
 const props = defineProps<{ project: ProjectOverview }>();
 const settings = defineModel<RecordSettings>({ required: true });
+const runsBuild = defineModel<boolean>('runsBuild', { required: true });
+
+const ways = computed(() => [
+  { value: 'build', label: 'Run my build' },
+  {
+    value: 'files',
+    label: 'Compile each file into scratch',
+    unavailable: props.project.kind === 'build' ? 'The folder has no C or C++ sources' : undefined,
+  },
+]);
+const compilers = computed(() =>
+  props.project.compilers.filter(({ family }) => !runsBuild.value || family !== 'embedded'),
+);
+
+function chooseWay(way: string): void {
+  runsBuild.value = way === 'build';
+  change({ buildCommand: way === 'build' ? (props.project.buildCommands[0] ?? '') : '' });
+}
 
 function change(changes: Partial<RecordSettings>): void {
   settings.value = { ...settings.value, ...changes };
@@ -44,9 +63,9 @@ function chooseCompiler(choice: string): void {
 }
 
 const family = computed(() => {
-  const { compilers, defaultCompiler } = props.project;
   const { compiler } = settings.value;
-  const chosen = compilers.find(({ path, label }) =>
+  const defaultCompiler = runsBuild.value ? null : props.project.defaultCompiler;
+  const chosen = compilers.value.find(({ path, label }) =>
     compiler === null ? label === defaultCompiler : path === compiler,
   );
   return chosen && !isTypingCompiler.value ? chosen.family : null;
@@ -63,14 +82,38 @@ function setJobs(event: Event): void {
   <TitledCard title="Settings">
     <div class="form">
       <div class="field wide">
+        <SegmentedChoice
+          label="How to record"
+          :options="ways"
+          :model-value="runsBuild ? 'build' : 'files'"
+          @update:model-value="chooseWay"
+        />
+      </div>
+      <label v-if="runsBuild" class="field wide">
+        <span>Build command</span>
+        <input
+          class="mono"
+          list="build-commands"
+          placeholder="For example make -j8, ninja -C build or ./build.sh"
+          :value="settings.buildCommand"
+          @input="change({ buildCommand: valueOf($event) })"
+        />
+        <datalist id="build-commands">
+          <option v-for="command in project.buildCommands" :key="command" :value="command" />
+        </datalist>
+        <small
+          >Only what it compiles is recorded. For everything, clean first: make clean &amp;&amp; make.</small
+        >
+      </label>
+      <div v-if="project.kind !== 'build'" class="field wide">
         <span>Compiler</span>
         <select
           aria-label="Compiler"
           :value="isTypingCompiler ? OTHER : (settings.compiler ?? '')"
           @change="chooseCompiler(valueOf($event))"
         >
-          <option value="">Default: {{ project.defaultCompiler }}</option>
-          <option v-for="{ path, label } in project.compilers" :key="path" :value="path">{{ label }}</option>
+          <option value="">Default: {{ runsBuild ? "the build's own" : project.defaultCompiler }}</option>
+          <option v-for="{ path, label } in compilers" :key="path" :value="path">{{ label }}</option>
           <option :value="OTHER">Another compiler…</option>
         </select>
         <input
@@ -83,7 +126,7 @@ function setJobs(event: Event): void {
         />
         <small v-if="family">{{ FAMILY_HINTS[family] }}</small>
       </div>
-      <label class="field wide">
+      <label v-if="project.kind !== 'build'" class="field wide">
         <span>Extra flags</span>
         <input
           class="mono"
@@ -92,7 +135,7 @@ function setJobs(event: Event): void {
           @input="change({ flags: valueOf($event) })"
         />
       </label>
-      <label v-if="project.kind === 'cmake' || project.kind === 'meson'" class="field wide">
+      <label v-if="!runsBuild && (project.kind === 'cmake' || project.kind === 'meson')" class="field wide">
         <span>Configure arguments</span>
         <input
           class="mono"
@@ -114,9 +157,11 @@ function setJobs(event: Event): void {
       <label class="field">
         <span>Jobs</span>
         <input type="number" min="1" :max="MAX_JOBS" :value="settings.jobs" @change="setJobs" />
-        <small>Fewer jobs give steadier times.</small>
+        <small>{{
+          runsBuild ? 'For the counters, after the build.' : 'Fewer jobs give steadier times.'
+        }}</small>
       </label>
-      <label v-if="family !== 'gcc'" class="field wide">
+      <label v-if="family !== 'gcc' && project.kind !== 'build'" class="field wide">
         <span>Trace</span>
         <select :value="settings.granularityUs" @change="change({ granularityUs: Number(valueOf($event)) })">
           <option :value="0">Every event: exact pass times, but the trace adds to time and memory</option>

@@ -7,7 +7,7 @@ import SegmentedChoice from '../../components/SegmentedChoice.vue';
 import UnitPicker from '../../components/UnitPicker.vue';
 import FlameChart from '../../flame/FlameChart.vue';
 import { useNavigation } from '../../stores/navigation';
-import { useChosenUnit, useTab, type ViewProps } from './view-props';
+import { peakText, useChosenUnit, useTab, type ViewProps } from './view-props';
 
 const LAYOUTS = [
   { value: 'timeline', label: 'Time order' },
@@ -23,7 +23,7 @@ const unit = useChosenUnit(props.session);
 
 const noTimeline = computed(() => {
   if (!unit.value) return 'Choose a file to see it in time order';
-  return unit.value.hasTimeline ? undefined : 'This compile has totals and no timeline';
+  return unit.value.hasTimeline ? undefined : 'This unit has no timeline';
 });
 const layouts = computed(() => [{ ...LAYOUTS[0], unavailable: noTimeline.value }, LAYOUTS[1]]);
 const source = computed(() => ({
@@ -49,7 +49,7 @@ const source = computed(() => ({
     <NoteList :notes="summary.manifest.notes" :topics="['timers']" />
     <div v-if="unit && unit.status !== 'ok'" class="card grow failed">
       <EmptyState
-        :title="`This compile ${unit.status === 'failed' ? 'failed' : 'was cancelled'}, so it has no flame`"
+        :title="`This ${unit.kind === 'link' ? 'link' : 'compile'} ${unit.status === 'failed' ? 'failed' : 'was cancelled'}, so it has no flame`"
       >
         <pre v-if="unit.message" class="problem">{{ unit.message }}</pre>
       </EmptyState>
@@ -60,6 +60,7 @@ const source = computed(() => ({
       class="grow"
       :source="source"
       :search="search"
+      :memory-caption="unit ? peakText(unit) : undefined"
     />
     <div v-else class="card grow" />
     <ul class="legend">

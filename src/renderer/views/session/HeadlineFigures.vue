@@ -11,15 +11,19 @@ const props = defineProps<{ summary: SessionSummary }>();
 const duration = (us: number | null): string => (us === null ? ABSENT : formatDuration(us));
 
 const figures = computed(() => {
-  const { wallUs, cpuUs, elapsedUs, peak, manifest } = props.summary;
-  const { ok, planned } = manifest.units;
+  const { wallUs, cpuUs, elapsedUs, peak, lanes, linkCount, manifest } = props.summary;
+  const [ok, planned] = [manifest.units.ok - linkCount, manifest.units.planned - linkCount];
   const files = ok === planned ? plural(ok, 'file') : `${formatCount(ok)} of ${plural(planned, 'file')}`;
   return [
-    { label: 'Compile time', value: duration(wallUs), detail: `summed over ${files}` },
+    {
+      label: 'Compile time',
+      value: duration(wallUs),
+      detail: `summed over ${files}${linkCount > 0 ? ` and ${plural(linkCount, 'link')}` : ''}`,
+    },
     {
       label: 'Elapsed',
       value: duration(elapsedUs),
-      detail: `on ${plural(Math.min(manifest.options.jobs, planned), 'lane')}`,
+      detail: `on ${plural(lanes, 'lane')}`,
     },
     {
       label: 'CPU time',
@@ -41,7 +45,10 @@ const parts = computed(() => {
   const wholeUs = Math.max(timedUs, wallUs ?? 0);
   return [
     ...phases.map(({ phase, us }) => ({ label: PHASE_LABELS[phase], us, colour: `var(--phase-${phase})` })),
-    { label: 'Start-up, tracing and exit', us: wholeUs - timedUs, colour: 'var(--border-strong)' },
+    // Threads that work side by side can add up to more than the wall time, and leave no rest.
+    ...(wholeUs > timedUs
+      ? [{ label: 'Start-up, tracing and the rest', us: wholeUs - timedUs, colour: 'var(--border-strong)' }]
+      : []),
   ].map((part) => ({ ...part, share: part.us / wholeUs }));
 });
 </script>

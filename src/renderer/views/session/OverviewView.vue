@@ -1,32 +1,20 @@
 <script setup lang="ts">
 import { computed } from 'vue';
 import { hasTimeReports, type Note, reasons } from '../../../shared/manifest';
-import { plural } from '../../../shared/quantities';
 import type { Cell } from '../../../shared/tables';
-import EChart from '../../charts/EChart.vue';
-import { lanesChart, lanesChartHeight } from '../../charts/lanes-chart';
 import FailureList from '../../components/FailureList.vue';
 import NoteList from '../../components/NoteList.vue';
 import RankedList from '../../components/RankedList.vue';
 import TitledCard from '../../components/TitledCard.vue';
-import { useAppearance } from '../../stores/appearance';
 import { useNavigation } from '../../stores/navigation';
-import { useRequest } from '../../use-request';
 import HeadlineFigures from './HeadlineFigures.vue';
+import LanesCard from './LanesCard.vue';
 import type { ViewProps } from './view-props';
 
 const props = defineProps<ViewProps>();
 
-const appearance = useAppearance();
 const navigation = useNavigation();
 const manifest = computed(() => props.summary.manifest);
-const { data: bars } = useRequest('lanes', () => ({ session: props.session }));
-const lanes = computed(() => Math.max(0, ...(bars.value ?? []).map(({ lane }) => lane + 1)));
-const chart = computed(() => lanesChart(bars.value ?? [], lanes.value, appearance.palette));
-const lanesHint = computed(() => {
-  const shown = bars.value?.length ?? 0;
-  return `${shown < manifest.value.units.ok ? `The ${plural(shown, 'longest compile')}. ` : ''}Click a file for its flame. In the gaps, Passlight reads each compile's output.`;
-});
 
 const absence = (topic: Note['topic']): string | undefined =>
   reasons(manifest.value, (note) => note.topic === topic);
@@ -45,14 +33,22 @@ function openTime(tab: string): void {
     <p v-if="manifest.userNotes" class="user-notes">{{ manifest.userNotes }}</p>
     <HeadlineFigures :summary="summary" />
     <FailureList :failures="summary.failures" :count="manifest.units.failed" />
-    <TitledCard v-if="bars?.length" title="Lanes over time" :hint="lanesHint">
-      <EChart
-        :option="chart"
-        label="The compiles on each lane"
-        :style="{ height: `${lanesChartHeight(lanes)}px` }"
-        @pick="openFlame(bars[$event]?.unit)"
+    <div v-if="summary.elapsedUs" class="lists">
+      <LanesCard class="lanes" :session="session" :summary="summary" @open="openFlame" />
+      <RankedList
+        title="Held the build up"
+        hint="Idle lane time"
+        :session="session"
+        table="holdUps"
+        name-key="file"
+        value-key="idle_us"
+        :rows="5"
+        empty-title="No lane sat idle"
+        absence="A unit is listed here if it ran while other lanes had no work."
+        @open="openFlame($event.unit)"
+        @more="openTime('holdUps')"
       />
-    </TitledCard>
+    </div>
     <div class="lists">
       <RankedList
         title="Slowest files"
@@ -97,6 +93,9 @@ function openTime(tab: string): void {
 .user-notes {
   white-space: pre-wrap;
   overflow-wrap: anywhere;
+}
+.lanes {
+  grid-column: span 2;
 }
 .lists {
   display: grid;

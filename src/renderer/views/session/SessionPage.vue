@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { Disc, Download, Pencil } from '@lucide/vue';
-import { type Component, ref } from 'vue';
+import { type Component, ref, watchEffect } from 'vue';
 import { REPORT_FORMATS, type ReportFormat } from '../../../shared/vocabulary';
 import DropDown from '../../components/DropDown.vue';
 import EmptyState from '../../components/EmptyState.vue';
@@ -12,14 +12,17 @@ import { useNotices } from '../../stores/notices';
 import { useRequest } from '../../use-request';
 import { exportReport } from '../../workbench';
 import FlameView from './FlameView.vue';
+import FocusView from './FocusView.vue';
+import FunctionMenu from './FunctionMenu.vue';
 import HotspotsView from './hotspots/HotspotsView.vue';
-import MemoryView from './MemoryView.vue';
+import MemoryView from './memory/MemoryView.vue';
 import OverviewView from './OverviewView.vue';
 import StatisticsView from './statistics/StatisticsView.vue';
 import TimeView from './TimeView.vue';
 
 const VIEWS: Record<SessionView, Component> = {
   overview: OverviewView,
+  focus: FocusView,
   flame: FlameView,
   time: TimeView,
   statistics: StatisticsView,
@@ -39,6 +42,7 @@ const navigation = useNavigation();
 const notices = useNotices();
 const { data: summary, error, reload } = useRequest('summary', () => ({ session: props.session }));
 const isEditing = ref(false);
+watchEffect(() => (navigation.hasFocus = Boolean(summary.value?.manifest.options.focus)));
 
 async function save(format: ReportFormat, closeMenu: () => void): Promise<void> {
   closeMenu();
@@ -87,6 +91,7 @@ async function save(format: ReportFormat, closeMenu: () => void): Promise<void> 
       :session="session"
       :summary="summary"
     />
+    <FunctionMenu :session="session" />
     <SessionEditor
       v-if="isEditing"
       :session="session"

@@ -1,5 +1,5 @@
 import { computed, type ComputedRef, type WritableComputedRef } from 'vue';
-import { formatCount, plural } from '../../../shared/quantities';
+import { formatBytes, formatCount, plural } from '../../../shared/quantities';
 import type { SessionSummary, UnitDetails } from '../../../shared/results';
 import type { Step } from '../../../shared/vocabulary';
 import { useNavigation } from '../../stores/navigation';
@@ -15,6 +15,9 @@ export function coverageText({ steps }: SessionSummary, wanted: Step): string | 
   const { done = 0, files = 0 } = steps.find(({ step }) => step === wanted) ?? {};
   return done < files ? `${formatCount(done)} of ${plural(files, 'file')}` : null;
 }
+
+export const peakText = ({ peakBytes, peakPlace }: UnitDetails): string | undefined =>
+  peakBytes === null ? undefined : `Peak ${formatBytes(peakBytes)}${peakPlace ? `, in ${peakPlace}` : ''}`;
 
 /** A view's tab, kept in the address. The first is the default. */
 export function useTab<T extends string>(

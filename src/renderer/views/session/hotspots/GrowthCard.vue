@@ -7,12 +7,14 @@ import EChart from '../../../charts/EChart.vue';
 import { growthChart } from '../../../charts/growth-chart';
 import EmptyState from '../../../components/EmptyState.vue';
 import { useAppearance } from '../../../stores/appearance';
+import { useFunctionMenu } from '../../../stores/function-menu';
 import { useRequest } from '../../../use-request';
 
 const props = defineProps<{ session: string; metric: string }>();
 const emit = defineEmits<{ pick: [point: GrowthPlot['points'][number]] }>();
 
 const appearance = useAppearance();
+const functionMenu = useFunctionMenu();
 const { data: plot } = useRequest('growthPlot', () => ({ session: props.session, metric: props.metric }));
 const chart = computed(() =>
   plot.value?.points.length ? growthChart(plot.value, appearance.palette) : null,
@@ -40,6 +42,7 @@ const caption = computed(() => {
         class="grow"
         :option="chart"
         label="Each function by its size"
+        @menu="(index, event) => functionMenu.open(event, plot?.points[index])"
         @pick="emit('pick', plot!.points[$event]!)"
       />
     </template>

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { ownName } from '../../src/renderer/names';
+import { ownName } from '../../src/shared/function-names';
 
 test.each([
   ['main', 'main'],

@@ -1,0 +1,74 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { constants } from 'node:os';
+import { UserError } from '../../shared/errors';
+import { signalGroup } from './programs';
+
+const TERMINAL_SIGNALS: NodeJS.Signals[] = ['SIGINT', 'SIGQUIT'];
+const PASSED_SIGNALS: NodeJS.Signals[] = [...TERMINAL_SIGNALS, 'SIGTERM', 'SIGHUP'];
+
+/** A terminal sends Ctrl+C to the build itself, and a second one could cut its clean-up short. */
+const TERMINAL_GRACE_MS = 2000;
+const CLEAN_UP_MS = 5000;
+
+export interface BuildOptions {
+  cwd: string;
+  /** Added to Passlight's own environment. */
+  env: Record<string, string>;
+  signal: AbortSignal;
+  /** Takes the build's output. Without it, the build has Passlight's own terminal and signals. */
+  onOutput?: (text: string) => void;
+}
+
+/** Runs the user's build to its end, and gives its exit status as a shell would. */
+export async function runBuild(
+  [program = '', ...args]: readonly string[],
+  { cwd, env, signal, onOutput }: BuildOptions,
+): Promise<number> {
+  signal.throwIfAborted();
+  const child = spawn(program, args, {
+    cwd,
+    env: { ...process.env, PWD: cwd, ...env },
+    stdio: onOutput ? ['ignore', 'pipe', 'pipe'] : 'inherit',
+    detached: onOutput !== undefined,
+  });
+  for (const stream of [child.stdout, child.stderr]) stream?.setEncoding('utf8').on('data', onOutput!);
+  const release = onOutput ? stopOnAbort(child, signal) : passSignals(child);
+  try {
+    // A daemon that the build leaves behind holds its pipes open, so `close` might never come.
+    const [status, endedBy] = (await once(child, 'exit')) as [number | null, NodeJS.Signals];
+    return status ?? 128 + constants.signals[endedBy];
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    throw new UserError(
+      `The build command ${program} ${code === 'ENOENT' ? 'was not found' : 'cannot be run'}.`,
+    );
+  } finally {
+    release();
+  }
+}
+
+function passSignals(child: ChildProcess): () => void {
+  const hasTerminal = process.stdin.isTTY || process.stderr.isTTY;
+  const pass = (signal: NodeJS.Signals): void => {
+    const delayMs = hasTerminal && TERMINAL_SIGNALS.includes(signal) ? TERMINAL_GRACE_MS : 0;
+    setTimeout(() => child.kill(signal), delayMs).unref();
+  };
+  for (const signal of PASSED_SIGNALS) process.on(signal, pass);
+  return () => PASSED_SIGNALS.forEach((signal) => process.off(signal, pass));
+}
+
+/** The build is first interrupted, so that it can remove its half-written files. */
+function stopOnAbort(child: ChildProcess, signal: AbortSignal): () => void {
+  let timer: NodeJS.Timeout | undefined;
+  const stop = (): void => {
+    signalGroup(child, 'SIGINT');
+    timer = setTimeout(() => signalGroup(child, 'SIGKILL'), CLEAN_UP_MS);
+  };
+  signal.addEventListener('abort', stop);
+  return () => {
+    signal.removeEventListener('abort', stop);
+    clearTimeout(timer);
+    if (signal.aborted) signalGroup(child, 'SIGTERM');
+  };
+}

@@ -1,0 +1,93 @@
+import { basename, resolve } from 'node:path';
+import { type CompileCommand, parseCommand } from './compile-command';
+import { expandResponseFiles, groupOptions, type Option, outputOf, withoutOutputs } from './options';
+import { isHeader } from './source-files';
+
+/** What one call of clang or gcc in a build does. */
+export interface DriverCall {
+  /** As given, with response files expanded. */
+  options: Option[];
+  compiles: CompileCommand[];
+  /** Inputs that become objects without being C or C++, such as assembly. */
+  others: CompileCommand[];
+  /** Its options keep the inputs, since their order among the libraries matters. */
+  link: CompileCommand | null;
+}
+
+const MAKES_NOTHING =
+  /^(-(E|MM?|###|cc1\w*|dump(version|fullversion|machine|specs))$|--?(help|print-|version$|target-help)|--(analyze|preprocess|driver-mode=(cl|cpp))$|-Wl,(--version|--help|-v|-V)$)/;
+const STOPS_BEFORE_LINK = /^(-[cS]|-fsyntax-only|--precompile|--compile|--assemble)$/;
+const OTHER_SOURCE = /\.(s|sx|asm|ii?|mm?|cu|hip|cppm|ixx|ll|f|f90)$/i;
+
+/** The scratch files of Autoconf, CMake, Meson, Kbuild and Cargo's build scripts. */
+const PROBE =
+  /(^|\/)(conftest[^/]*|CMakeTmp|CMakeScratch|CompilerId\w+|cmTC_[^/]+|meson-private|\.tmp_\d+|flag_check(\.\w+)?|\w*detect_compiler_family\.c)(\/|$)|^\/dev\//;
+
+export const isProbe = (...paths: string[]): boolean => paths.some((path) => PROBE.test(path));
+
+const LINK_SIDE_EFFECT =
+  /^--?(Map|dependency-file|out-implib|thinlto-cache-(dir|policy)|plugin-opt=(cache-|save-temps|obj-path|opt-remarks)|save-temps|lto-obj-path|opt-remarks|time-trace|why-extract|print-archive-stats|reproduce)/;
+const TAKES_FILE = /^--?(Map|dependency-file|out-implib|reproduce)$/;
+
+/** Null for a call that builds nothing: a question, a preprocessing or a configure probe. */
+export function parseDriverCall(
+  program: string,
+  args: readonly string[],
+  directory: string,
+): DriverCall | null {
+  const options = groupOptions(expandResponseFiles(args, directory));
+  const flags = options.map(([flag = '']) => flag);
+  const inputs = flags.filter((word) => !word.startsWith('-'));
+  const output = outputOf(options);
+  const isElsewhere = flags.includes('-') || output === '-' || /-(cl|cpp)(-\d+)?$/.test(basename(program));
+  if (isElsewhere || inputs.length === 0 || flags.some((flag) => MAKES_NOTHING.test(flag))) return null;
+  if (isProbe(directory, output ?? '', ...inputs)) return null;
+
+  const command = (source: string, own: Option[], written: string): CompileCommand => ({
+    source: resolve(directory, source),
+    directory,
+    driver: program,
+    env: {},
+    options: own,
+    output: resolve(directory, written),
+  });
+  const compiles: CompileCommand[] = [];
+  const others: CompileCommand[] = [];
+  let language: Option[] = [];
+  const shared = options.filter(([flag = '']) => flag.startsWith('-') && !flag.startsWith('-x'));
+  for (const option of options) {
+    const [word = ''] = option;
+    if (word.startsWith('-x')) language = [['-x', option[1] ?? word.slice(2)]];
+    if (word.startsWith('-')) continue;
+    const compile = parseCommand([program, ...[...shared, ...language].flat(), word], word, directory);
+    if (compile && !OTHER_SOURCE.test(word)) compiles.push(compile);
+    else if (OTHER_SOURCE.test(word)) others.push(command(word, [], output ?? word.replace(/\.\w+$/, '.o')));
+  }
+
+  const makesOnlyHeaders =
+    compiles.length === inputs.length &&
+    compiles.every(
+      ({ source, options: own }) => isHeader(source) || /-x c\S*-header/.test(own.flat().join(' ')),
+    );
+  const links = !makesOnlyHeaders && !flags.some((flag) => STOPS_BEFORE_LINK.test(flag));
+  const linked = output ?? 'a.out';
+  const link = links ? command(linked, withoutLinkOutputs(withoutOutputs(options)), linked) : null;
+  return link || compiles.length + others.length > 0 ? { options, compiles, others, link } : null;
+}
+
+/** A link that is run again must write no map or dependency file, and take nothing from ThinLTO's cache. */
+function withoutLinkOutputs(options: readonly Option[]): Option[] {
+  let isFileNext = false;
+  const isKept = (word: string): boolean => {
+    const isFile = isFileNext;
+    isFileNext = TAKES_FILE.test(word);
+    return !isFile && !LINK_SIDE_EFFECT.test(word);
+  };
+  return options.flatMap((option) => {
+    const [flag = '', value = ''] = option;
+    if (flag === '-Xlinker') return isKept(value) ? [option] : [];
+    if (!flag.startsWith('-Wl,')) return [option];
+    const kept = flag.split(',').slice(1).filter(isKept);
+    return kept.length > 0 ? [[['-Wl', ...kept].join()]] : [];
+  });
+}

@@ -1,0 +1,94 @@
+import { readFileSync } from 'node:fs';
+import { basename, dirname, join, parse, resolve } from 'node:path';
+import type { CompileCommand } from './compile-command';
+import type { Option } from './options';
+
+export interface RustcCall {
+  command: CompileCommand;
+  crate: string;
+  /** All of its arguments, each option as one word. */
+  words: string[];
+  /** The path after which rustc names its side files. */
+  stem: string;
+}
+
+const TAKES_VALUE =
+  /^(-[CZLlAWDFo]|--(cfg|check-cfg|crate-type|crate-name|edition|emit|print|out-dir|explain|target|allow|warn|force-warn|deny|forbid|cap-lints|codegen|extern|sysroot|error-format|json|color|diagnostic-width|remap-path-prefix|remap-path-scope|env-set))$/;
+const MAKES_NOTHING = /^(--(print|explain|version|help)\b|-(V|vV|h)$|-Zunpretty)/;
+
+/** These say where rustc writes, and in what form it speaks to Cargo. */
+const OUTPUT_OPTION = /^(--(out-dir|emit|error-format|json|color)=|-o|-Csave-temps)/;
+
+/** One spelling for each option, so that a flag can be found by its start: `-Copt-level=3`, `--edition=2021`. */
+function joinValues(words: readonly string[]): string[] {
+  const joined: string[] = [];
+  for (let at = 0; at < words.length; at++) {
+    const word = words[at]!;
+    const whole = TAKES_VALUE.test(word)
+      ? word + (word.startsWith('--') ? '=' : '') + (words[++at] ?? '')
+      : word;
+    joined.push(
+      whole.replace(/^--codegen=/, '-C').replace(/^-[CZ][^=]+/, (name) => name.replaceAll('_', '-')),
+    );
+  }
+  return joined;
+}
+
+/** Null for a call that builds nothing: a question from Cargo, or a build script's probe. */
+export function parseRustcCall(
+  program: string,
+  args: readonly string[],
+  directory: string,
+  env: Record<string, string>,
+): RustcCall | null {
+  // rustc's response files hold one argument on each line, unquoted.
+  const words = joinValues(
+    args.flatMap((word) =>
+      word.startsWith('@') ? readFileSync(resolve(directory, word.slice(1)), 'utf8').split(/\r?\n/) : word,
+    ),
+  );
+  const source = words.find((word) => word !== '' && !word.startsWith('-'));
+  // Cargo gives NUM_JOBS only to build scripts.
+  const isFromBuildScript = 'NUM_JOBS' in env && 'OUT_DIR' in env && !('CARGO_CRATE_NAME' in env);
+  if (!source || isFromBuildScript || words.some((word) => MAKES_NOTHING.test(word))) return null;
+
+  const valuesOf = (start: string): string[] =>
+    words.flatMap((word) => (word.startsWith(start) ? word.slice(start.length) : []));
+  const crate = valuesOf('--crate-name=').at(-1) ?? parse(source).name;
+  const named = valuesOf('-o').at(-1);
+  const folder = resolve(directory, named ? dirname(named) : (valuesOf('--out-dir=').at(-1) ?? '.'));
+  const stem = join(
+    folder,
+    (named ? parse(named).name : crate) + (valuesOf('-Cextra-filename=').at(-1) ?? ''),
+  );
+
+  const emitted = valuesOf('--emit=').flatMap((list) =>
+    list.split(',').map((kind) => kind.replace(/=.*/s, '')),
+  );
+  const isCheck = emitted.length > 0 && emitted.every((kind) => kind === 'metadata' || kind === 'dep-info');
+  const type = isCheck ? 'metadata' : words.includes('--test') ? 'bin' : valuesOf('--crate-type=')[0];
+  const extension = LIBRARY_EXTENSIONS[type?.split(',')[0] ?? 'bin'];
+  const built = extension ? join(folder, `lib${basename(stem)}.${extension}`) : stem;
+  const options: Option[] = words
+    .filter((word) => word !== '' && word !== source && !OUTPUT_OPTION.test(word))
+    .map((word) => [word]);
+  const command = {
+    source: resolve(directory, source),
+    directory,
+    driver: program,
+    env: {},
+    options: isCheck ? [...options, ['--emit=metadata']] : options,
+    output: named ? resolve(directory, named) : built,
+  };
+  return { command, crate, words, stem };
+}
+
+const LIBRARY_EXTENSIONS: Partial<Record<string, string>> = {
+  metadata: 'rmeta',
+  lib: 'rlib',
+  rlib: 'rlib',
+  staticlib: 'a',
+  dylib: 'so',
+  cdylib: 'so',
+  'proc-macro': 'so',
+};

@@ -1,0 +1,176 @@
+import { existsSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import type { Compiler } from '../../../shared/manifest';
+import type { UnitKind } from '../../../shared/vocabulary';
+import type { Answer, Call } from '../../platform/interception';
+import { findProgram } from '../../platform/programs';
+import { targetOf } from '../../project/build-systems';
+import type { CompileCommand } from '../../project/compile-command';
+import { type DriverCall, isProbe, parseDriverCall } from '../../project/driver-call';
+import { expandResponseFiles, groupOptions, type Option, outputOf } from '../../project/options';
+import { parseRustcCall } from '../../project/rustc-call';
+import { driverFor } from '../../toolchains/discovery';
+import { RUSTC_ENV } from '../../toolchains/rustc/rustc';
+
+/** Tells a driver's child which call it belongs to. */
+const PARENT_VARIABLE = 'PASSLIGHT_DRIVER';
+
+/** Set by the build tool or by Passlight for this one call, and of no use to a later one. */
+const TRANSIENT_VARIABLE =
+  /^((CARGO_)?MAKEFLAGS|MFLAGS|MAKE(LEVEL|_TERM\w+)|(OLD)?PWD|SHLVL|_|LD_AUDIT|PASSLIGHT_\w+|CCACHE_DISABLE|DEPENDENCIES_OUTPUT|SUNPRO_DEPENDENCIES)$/;
+
+const LINKER = /(^|-)(ld(\.\w+)?|lld|mold|gold)(-[\d.]+)?$/;
+
+/** A call that is to be a unit. */
+export interface UnitCall {
+  kind: UnitKind;
+  /** How to run it again. Its driver is null for a linker that the build called itself. */
+  command: CompileCommand;
+  target: string | null;
+  /** As the session shows the call, before Passlight's flags. */
+  words: string[];
+  /** The arguments of the process that is measured, which may be a child of the driver. */
+  flags: string[];
+  /** The path after which that process names its side files. */
+  output: string;
+  isLld?: boolean;
+  /** True for a compile whose object goes straight into a link, and is not kept. */
+  isInLink?: boolean;
+  /** What the user's choice of compiler and flags changes. */
+  answer: Answer;
+}
+
+/** What the user changes in each C and C++ compile. */
+export interface Changes {
+  replacement: Compiler | null;
+  options: Option[];
+}
+
+/**
+ * Tells what each call of a build is. A driver that compiles one file is a unit itself. One that links, or compiles
+ * several, runs as it is, and its children are the units, so that each has its own time and memory.
+ */
+export class CallSorter {
+  private readonly parents: (DriverCall & { words: string[] })[] = [];
+
+  constructor(private readonly changes: Changes) {}
+
+  /** Gives a unit, or else the answer that lets the call pass. */
+  async sort(call: Call): Promise<UnitCall | Answer> {
+    const name = basename(call.realPath);
+    const parent = this.parents[Number.parseInt(call.env[PARENT_VARIABLE] ?? '')];
+    if (name === 'sccache') return { skipsLauncher: await namesProgram(call), interceptsChildren: true };
+    if (name === 'rustc') return sortRustc(call);
+    if (LINKER.test(name)) return sortLinker(call, parent);
+    if (/^cc1/.test(name) || call.words[1] === '-cc1') return parent ? sortFrontEnd(call, parent) : {};
+    // gcc runs itself again to link with LTO, and that is part of the link.
+    return parent ? {} : this.sortDriver(call);
+  }
+
+  private async sortDriver(call: Call): Promise<UnitCall | Answer> {
+    const { replacement, options } = this.changes;
+    const called = resolve(call.directory, call.path);
+    const args = call.words.slice(1);
+    const asBuilt = parseDriverCall(called, args, call.directory);
+    if (!asBuilt) return {};
+
+    const language = basename(call.words[0] ?? '').includes('++') ? 'c++' : 'c';
+    const program = replacement ? await driverFor(replacement, language) : called;
+    // A link needs flags such as -flto or -fsanitize too. Assembly needs none.
+    const flags = asBuilt.compiles.length > 0 || asBuilt.link ? options.flat() : [];
+    const parsed = parseDriverCall(program, [...args, ...flags], call.directory);
+    if (!parsed) return {};
+    const answer = { flags, ...(replacement && { program }) };
+    const words = [program, ...args, ...flags];
+    const sources = [...parsed.compiles, ...parsed.others];
+    for (const command of [...sources, parsed.link]) if (command) command.env = ownEnvironment(call);
+
+    const [only] = sources;
+    if (!only || sources.length > 1 || parsed.link) {
+      const env = { [PARENT_VARIABLE]: String(this.parents.push({ ...parsed, words }) - 1) };
+      return { ...answer, env, interceptsChildren: true };
+    }
+    const output = resolve(call.directory, outputOf(parsed.options) ?? only.output);
+    const kind = parsed.compiles.length > 0 ? 'compile' : 'other';
+    const command = { ...only, output };
+    return { kind, command, target: targetOf(output), words, flags: parsed.options.flat(), output, answer };
+  }
+}
+
+/** sccache is also called to start, stop and ask its server. */
+const namesProgram = async ({ words: [, first = '-'], directory }: Call): Promise<boolean> =>
+  !first.startsWith('-') &&
+  (first.includes('/') ? existsSync(resolve(directory, first)) : (await findProgram(first)) !== null);
+
+/** What the build added to Passlight's own environment, such as the variables that Cargo sets for a crate. */
+const ownEnvironment = ({ env }: Call): Record<string, string> =>
+  Object.fromEntries(
+    Object.entries(env).filter(
+      ([name, value]) => process.env[name] !== value && !TRANSIENT_VARIABLE.test(name),
+    ),
+  );
+
+function sortRustc(call: Call): UnitCall | Answer {
+  // rustup's stand-in goes on to run the real one.
+  if (
+    existsSync(join(dirname(call.realPath), 'rustup')) &&
+    !existsSync(join(dirname(call.realPath), '../lib/rustlib'))
+  )
+    return { interceptsChildren: true };
+  const parsed = parseRustcCall(call.realPath, call.words.slice(1), call.directory, call.env);
+  if (!parsed || isProbe(call.directory, parsed.command.source, parsed.command.output)) return {};
+  const command = { ...parsed.command, env: { ...ownEnvironment(call), ...RUSTC_ENV } };
+  const words = [call.realPath, ...call.words.slice(1)];
+  return {
+    kind: 'compile',
+    command,
+    target: parsed.crate,
+    words,
+    flags: parsed.words,
+    output: parsed.stem,
+    answer: {},
+  };
+}
+
+function argumentsOf({ words, directory }: Call): { flags: string[]; output: string | undefined } {
+  const flags = expandResponseFiles(words.slice(1), directory);
+  const named = flags.includes('-o') ? flags[flags.lastIndexOf('-o') + 1] : outputOf(groupOptions(flags));
+  return { flags, output: named && resolve(directory, named) };
+}
+
+function sortFrontEnd(call: Call, parent: DriverCall & { words: string[] }): UnitCall | Answer {
+  const { flags, output = '' } = argumentsOf(call);
+  const command = parent.compiles.find(({ source }) =>
+    flags.some((flag) => resolve(call.directory, flag) === source),
+  );
+  if (!command || flags.includes('-E')) return {};
+  const built = parent.link?.output;
+  return {
+    kind: 'compile',
+    command: { ...command, output: built ?? command.output },
+    target: built ? basename(built) : null,
+    words: parent.words,
+    flags,
+    output,
+    isInLink: built !== undefined,
+    answer: {},
+  };
+}
+
+function sortLinker(call: Call, parent: (DriverCall & { words: string[] }) | undefined): UnitCall | Answer {
+  const { directory, realPath, words } = call;
+  const { flags, output } = argumentsOf(call);
+  if (!output || isProbe(directory, output) || (parent && !parent.link)) return {};
+  const command = parent?.link ?? { source: output, directory, driver: null, env: {}, options: [], output };
+  const isLld = /lld/.test(basename(realPath));
+  return {
+    kind: 'link',
+    command,
+    target: basename(output),
+    words: parent?.words ?? words,
+    flags,
+    output,
+    isLld,
+    answer: {},
+  };
+}

@@ -1,0 +1,99 @@
+import { mkdtemp, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { UserError } from '../../shared/errors';
+import { focusWord, matchesFocus } from '../../shared/function-names';
+import type { RecordSettings } from '../../shared/settings';
+import { type PackedTable, unpack } from '../session/row-batch';
+import { pluginPackage } from '../toolchains/gcc/plugin';
+import type { CompileRunner } from './compile-runner';
+import { runOnLanes } from './lanes';
+import type { PlannedUnit } from './plan';
+import { isPrecompiledHeader, PrecompiledHeaders, usesHeader } from './precompiled-headers';
+import type { Run } from './recording';
+import { timedJob } from './timed-compile';
+import { compileAgain, type CompileContext, finishedCompile, type RunnableUnit } from './unit-steps';
+
+/** A file holds a function if the compiler ran passes on it there. */
+export const holdsFocus = (tables: readonly PackedTable[], focus: string): boolean =>
+  unpack(tables, 'functions').some(
+    ({ symbol, function: name, optimizer_us }) =>
+      optimizer_us !== null && matchesFocus(focus, symbol ?? '', name ?? ''),
+  );
+
+/** The chosen units, with the precompiled headers that they need. */
+export const withHeaders = (chosen: readonly PlannedUnit[], all: readonly PlannedUnit[]): PlannedUnit[] =>
+  all.filter(
+    (unit) =>
+      chosen.includes(unit) ||
+      (isPrecompiledHeader(unit.command) && chosen.some(({ command }) => usesHeader(command, unit.command))),
+  );
+
+/** Finds the files that hold the focus where no session says which. Only those that mention it are compiled. */
+export async function findHolders(
+  units: readonly PlannedUnit[],
+  settings: RecordSettings,
+  runner: CompileRunner,
+  { progress, scratch, signal }: Run,
+): Promise<PlannedUnit[]> {
+  const context = { runner, headers: new PrecompiledHeaders(await mkdtemp(join(scratch, 'search-'))) };
+  const runnable = units.filter((unit): unit is RunnableUnit => 'compiler' in unit.driver);
+  const untimed = runnable.find(
+    ({ driver: { compiler } }) => compiler.family === 'gcc' && !compiler.timelinePlugin,
+  );
+  if (untimed)
+    throw new UserError(
+      `A focus needs a timeline, which gcc gives only with its plugin headers: apt install g++ ${pluginPackage(untimed.driver.compiler)}`,
+    );
+
+  const holds = async (unit: RunnableUnit, folder: string): Promise<boolean> => {
+    if (isPrecompiledHeader(unit.command)) {
+      await compileAgain(context, unit, folder, {
+        output: await context.headers.reserveOutput(unit.command),
+        flags: [],
+      });
+      return false;
+    }
+    if (!(await mentions(context, unit, folder, focusWord(settings.focus)))) return false;
+    const job = timedJob(context, unit, settings, folder, join(folder, 'unit.o'));
+    const compile = finishedCompile({ settings, progress }, unit, job, await runner.runOrThrow(job));
+    return holdsFocus(
+      (await runner.workers.run('readTimers', { ...compile, keepsEveryEvent: false })).tables,
+      settings.focus,
+    );
+  };
+
+  progress.stage = 'searching';
+  progress.expect('searching', runnable);
+  const holders: PlannedUnit[] = [];
+  const unsearched: PlannedUnit[] = [];
+  for (const areHeaders of [true, false]) {
+    const group = runnable.filter(({ command }) => isPrecompiledHeader(command) === areHeaders);
+    await runOnLanes(group, progress.lanes, signal, async (unit, lane) => {
+      const end = progress.begin(unit, lane);
+      const found = await runner.inFolder((folder) => holds(unit, folder)).catch(() => null);
+      if (found !== false) (found ? holders : unsearched).push(unit);
+      end('followUp');
+    });
+  }
+  if (holders.length === 0) {
+    const failures =
+      unsearched.length > 0 ? ` ${unsearched[0]!.file} does not compile, so it was not searched.` : '';
+    throw new UserError(
+      `No file compiles a function ${settings.focus}. Give its name, such as ns::f, or its symbol.${failures}`,
+    );
+  }
+  // A file that does not compile may hold it too, and its failure belongs in the session.
+  return withHeaders([...holders, ...unsearched], units);
+}
+
+async function mentions(
+  context: CompileContext,
+  unit: RunnableUnit,
+  folder: string,
+  word: string | null,
+): Promise<boolean> {
+  if (word === null) return true;
+  const output = join(folder, 'unit.i');
+  await compileAgain(context, unit, folder, { output, flags: ['-w', '-E'] });
+  return (await readFile(output)).includes(word);
+}

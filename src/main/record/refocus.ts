@@ -1,0 +1,34 @@
+import { UserError } from '../../shared/errors';
+import { type Compiler, isWrappedBuild } from '../../shared/manifest';
+import type { RecordSettings } from '../../shared/settings';
+import type { SessionReader } from '../session/session-reader';
+import { withHeaders } from './focus';
+import { recordPlan } from './record-projects';
+import type { Run } from './recording';
+import { planAgain } from './revisit';
+import type { Destination } from './session-steps';
+
+export interface RefocusRequest extends Destination {
+  settings: RecordSettings;
+  installed: Compiler[];
+  /** The session's units that hold the function. */
+  holders: number[];
+}
+
+/** Records a session's holders of a function again, as they are now, into a new session. A build is not run again. */
+export async function refocus(reader: SessionReader, request: RefocusRequest, run: Run): Promise<void> {
+  const { projects } = reader.manifest;
+  const stored = await reader.all<{ unit: number; name: string }>(
+    "SELECT unit, project || '/' || key AS name FROM units",
+  );
+  const names = new Set(stored.filter(({ unit }) => request.holders.includes(unit)).map(({ name }) => name));
+  const all = await planAgain(reader, request.installed, run);
+  const chosen = all.filter(({ project, key }) => names.has(`${project.name}/${key}`));
+  if (chosen.length === 0)
+    throw new UserError(
+      'The files that held this function can no longer be compiled. Record the project again.',
+    );
+  // A build's precompiled headers are where it left them.
+  const units = isWrappedBuild(reader.manifest) ? chosen : withHeaders(chosen, all);
+  await recordPlan({ ...request, projects }, { units, notes: [] }, run, { searches: false });
+}

@@ -1,0 +1,7 @@
+import type { Toolchain } from './toolchain';
+
+/** What clang's command line has in common with gcc's. */
+export const C_DRIVER: Pick<Toolchain, 'commandLine' | 'dependencyFlags'> = {
+  commandLine: (program, flags, source, output) => [program, ...flags, '-c', source, '-o', output],
+  dependencyFlags: (list, isAlone) => [...(isAlone ? ['-w', '-M'] : ['-MD']), '-MT', 'unit', '-MF', list],
+};

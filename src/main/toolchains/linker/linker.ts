@@ -1,0 +1,58 @@
+import { existsSync } from 'node:fs';
+import type { Phase } from '../../../shared/vocabulary';
+import { readChromeTrace } from '../../formats/chrome-trace';
+import { readChunks } from '../../platform/files';
+import { categoryOf, type Dialect, llvmPhaseOf } from '../clang/event-names';
+import { buildTimeline } from '../clang/timeline';
+import { storeTimeline } from '../store-timeline';
+import type { Reader, Toolchain } from '../toolchain';
+import { ltoCompiles, readLtoCounters } from './lto-counters';
+
+/** The one spelling that every lld takes, which writes the trace beside the output. */
+const traceFlags = (granularityUs: number): string[] => [
+  '--time-trace',
+  `--time-trace-granularity=${granularityUs}`,
+];
+const traceOf = (output: string): string => `${output}.time-trace`;
+
+/** Under `LTO` the main thread mostly waits for the others, which is no phase of its own. */
+function ownPhaseOf(name: string, outer: { phase: Phase | null } | null): Phase | null {
+  if (name === 'ExecuteLinker') return 'link';
+  return name === 'LTO' ? null : (outer?.phase ?? null);
+}
+
+const LLD_DIALECT: Dialect = {
+  phaseOf: (name, outer) => llvmPhaseOf(name, outer) ?? ownPhaseOf(name, outer),
+  categoryOf: (name, phase) => categoryOf(name, phase === 'link' ? null : phase),
+};
+
+const readTimers: Reader = (compile, rows) => {
+  const trace = readChromeTrace(readChunks(traceOf(compile.output)));
+  storeTimeline(rows, buildTimeline(trace, compile, LLD_DIALECT), compile);
+  return [];
+};
+
+/** A link through the compiler's driver. Its options hold its inputs. Only lld has timers. */
+export const linkingWith = (driver: Toolchain): Toolchain => ({
+  ...driver,
+  replayedFiles: 0,
+  commandLine: (program, flags, _source, output) => [program, ...flags, '-o', output],
+  timerFlags: (_compiler, granularityUs) => [['-Wl', ...traceFlags(granularityUs)].join()],
+  // The linker itself is wrapped, so these flags are not for the driver.
+  wrapTimers({ flags, output, scratchOutput, granularityUs }) {
+    if (flags.some((flag) => /^--time-trace(=|-file|$)/.test(flag)) || existsSync(traceOf(output)))
+      return "The build has lld write a trace of its own. Remove --time-trace and that file for Passlight's.";
+    const isCached = flags.some((flag) => /^--?(thinlto-cache-dir|plugin-opt=cache-dir)/.test(flag));
+    const text =
+      'A module that ThinLTO found in its cache was not compiled, and takes no time here. Clear that cache for a full link.';
+    return {
+      flags: traceFlags(granularityUs),
+      trace: { from: traceOf(output), to: traceOf(scratchOutput) },
+      notes: isCached ? [{ topic: 'timers', text }] : [],
+    };
+  },
+  dependencyFlags: () => [],
+  counterCompiles: ltoCompiles,
+  readTimers,
+  readCounters: readLtoCounters,
+});

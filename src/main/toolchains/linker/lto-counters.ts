@@ -1,0 +1,75 @@
+import { appendFileSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Note } from '../../../shared/manifest';
+import { CODE_REMARK_PASSES, storeRemarkCounters } from '../clang/remark-counters';
+import { besideOutput } from '../compiler-files';
+import { readFrames } from '../gcc/counters';
+import { architectureOf, type CompileSetup } from '../machine/architecture';
+import {
+  FRAME_COUNTERS,
+  PROBE_COUNTERS,
+  readAssemblyCounters,
+  SPILL_COUNTERS,
+} from '../machine/assembly-counters';
+import type { ExtraCompile, Reader } from '../toolchain';
+
+const remarksFolder = (output: string): string => besideOutput(output, '.remarks');
+
+const missing = (counters: string[], what: string): Note => ({
+  topic: 'counters',
+  text: `An LTO link does not report ${what}. Build without -flto for those.`,
+  counters,
+});
+
+/** The link again, into scratch. lld and LLVM's plugin for other linkers take the same options. */
+export function ltoCompiles({ compiler }: CompileSetup, folder: string): ExtraCompile[] {
+  const output = join(folder, 'unit');
+  if (compiler.family === 'gcc')
+    return [{ output, flags: ['-w', '-save-temps', '-fverbose-asm', '-fcallgraph-info=su'] }];
+  mkdirSync(remarksFolder(output));
+  const options = [
+    `filename=${join(remarksFolder(output), 'unit')}`,
+    `passes=^(${CODE_REMARK_PASSES.join('|')})$`,
+    'format=yaml',
+  ];
+  return [
+    {
+      output,
+      flags: ['-w', ...options.flatMap((option) => ['-Xlinker', `-plugin-opt=opt-remarks-${option}`])],
+    },
+  ];
+}
+
+/** gcc's partitions hold different functions, so together they read as one file. */
+const readGccPartitions: Reader = (compile, rows) => {
+  const folder = dirname(compile.output);
+  const whole = { ...compile, output: join(folder, 'whole.s') };
+  for (const extension of ['.s', '.ci']) {
+    const parts = readdirSync(folder).filter(
+      (name) => /\.(ltrans|lto)\b/.test(name) && name.endsWith(extension),
+    );
+    if (parts.length === 0) throw new Error('gcc generated no code in this link');
+    for (const part of parts)
+      appendFileSync(besideOutput(whole.output, extension), readFileSync(join(folder, part)));
+  }
+  const frameBytes = readFrames(whole, rows, new Map(), true);
+  const architecture = architectureOf(compile);
+  if (!architecture) return [];
+  const spills = architecture.gccSpills;
+  const { notes } = readAssemblyCounters(whole, rows, { architecture, frameBytes, spills });
+  return [
+    ...notes,
+    spills
+      ? missing(PROBE_COUNTERS, 'stack probes')
+      : missing([...PROBE_COUNTERS, ...SPILL_COUNTERS], 'stack probes, spills or fills'),
+  ];
+};
+
+export const readLtoCounters: Reader = (compile, rows) => {
+  if (compile.compiler.family === 'gcc') return readGccPartitions(compile, rows);
+  // Without a level of its own, a link optimises at -O2.
+  const isOptimised =
+    compile.flags.findLast((flag) => /^(-O|(-Wl,)?--lto-(CG)?O)\w*$/.test(flag))?.endsWith('O0') !== true;
+  const notes = storeRemarkCounters(rows, remarksFolder(compile.output), isOptimised);
+  return [...notes, missing(FRAME_COUNTERS, 'saved registers, frame pointers, red zones or stack probes')];
+};

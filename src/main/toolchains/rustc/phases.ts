@@ -1,0 +1,92 @@
+import type { Phase } from '../../../shared/vocabulary';
+import { NO_DETAIL, type Trace } from '../../formats/chrome-trace';
+import type { RustcPass } from '../../formats/rustc-time-passes';
+import { categoryOf, type Dialect, llvmPhaseOf } from '../clang/event-names';
+
+/** With the time at which its line came, which is a little after it ended. */
+export type StampedPass = RustcPass & { endUs: number };
+
+/** rustc prints this once, as the sum over its codegen units. */
+export const SUMMED_PASS = 'codegen_to_LLVM_IR';
+
+/** The thread that hands modules to LLVM's workers prints these. */
+const OF_COORDINATOR = /^LLVM_/;
+
+/** These mostly wait for LLVM's threads, whose time would then be counted twice. */
+const WAITING =
+  /^(total|codegen_crate|finish_ongoing_codegen|join_worker_thread|llvm_dump_timing_file|LLVM_.*)$/;
+const OWN_PASS = /^[a-z]\w*$|^(AST|MIR|LLVM)_/;
+
+function ownPhaseOf(name: string, outer: { phase: Phase | null } | null): Phase | null {
+  if (WAITING.test(name) || !OWN_PASS.test(name)) return null;
+  return outer?.phase === 'link' || /^(link(_|$)|run_linker$)/.test(name) ? 'link' : 'frontend';
+}
+
+export const RUSTC_DIALECT: Dialect = {
+  phaseOf: (name, outer) => llvmPhaseOf(name, outer) ?? ownPhaseOf(name, outer),
+  categoryOf: (name, phase) => categoryOf(name, phase === 'link' ? null : phase),
+};
+
+interface Node {
+  pass: StampedPass;
+  children: Node[];
+}
+
+/**
+ * Places one thread's passes, each at its exact length. The lines come with uneven delays, so a pass takes as its
+ * children the ones before it that lie mostly inside it and fit, and they are then moved to lie wholly inside.
+ */
+export function placePasses(passes: readonly StampedPass[]): { pass: StampedPass; startUs: number }[] {
+  const roots: Node[] = [];
+  for (const pass of passes) {
+    const children: Node[] = [];
+    let roomUs = pass.durUs;
+    for (let last; (last = roots.at(-1)?.pass); roomUs -= last.durUs) {
+      const isInside = pass.name === 'total' || last.endUs - last.durUs / 2 > pass.endUs - pass.durUs;
+      if (!isInside || last.durUs > roomUs) break;
+      children.unshift(roots.pop()!);
+    }
+    roots.push({ pass, children });
+  }
+
+  const placed: { pass: StampedPass; startUs: number }[] = [];
+  const place = (nodes: readonly Node[], fromUs: number, toUs: number): void => {
+    // A late line must not push those after it, which may have come on time.
+    const latestEnds = nodes.map(() => toUs);
+    for (let at = nodes.length - 1, limitUs = toUs; at >= 0; at--) {
+      latestEnds[at] = Math.min(limitUs, nodes[at]!.pass.endUs);
+      limitUs = latestEnds[at]! - nodes[at]!.pass.durUs;
+    }
+    nodes.forEach(({ pass, children }, at) => {
+      const startUs = Math.max(fromUs, latestEnds[at]! - pass.durUs);
+      place(children, startUs, startUs + pass.durUs);
+      placed.push({ pass, startUs });
+      fromUs = startUs + pass.durUs;
+    });
+  };
+  place(roots, 0, Infinity);
+  return placed;
+}
+
+/** Adds the passes to LLVM's trace, whose zero is `zeroUs` after the compile's start. Gives their memory by event. */
+export function addPasses(trace: Trace, passes: readonly StampedPass[], zeroUs: number): Map<number, number> {
+  const netBytes = new Map<number, number>();
+  const names = new Map<string, number>();
+  ['rustc', 'coordinator'].forEach((thread, index) => {
+    const threadId = [...trace.threadNames].find(([, name]) => name === thread)?.[0] ?? -1 - index;
+    trace.threadNames.set(threadId, thread);
+    const own = passes.filter(
+      ({ name }) => name !== SUMMED_PASS && OF_COORDINATOR.test(name) === (index === 1),
+    );
+    for (const { pass, startUs } of placePasses(own)) {
+      if (!names.has(pass.name)) names.set(pass.name, trace.strings.addText(pass.name));
+      if (pass.netBytes !== null) netBytes.set(trace.name.length, pass.netBytes);
+      trace.name.push(names.get(pass.name)!);
+      trace.detail.push(NO_DETAIL);
+      trace.threadId.push(threadId);
+      trace.startUs.push(startUs - zeroUs);
+      trace.durUs.push(pass.durUs);
+    }
+  });
+  return netBytes;
+}

@@ -1,0 +1,129 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Note } from '../../../shared/manifest';
+import { emptyTrace, readChromeTrace } from '../../formats/chrome-trace';
+import { readRustcPasses, RUSTC_PASS_START } from '../../formats/rustc-time-passes';
+import { readChunks } from '../../platform/files';
+import { timesFileOf } from '../../platform/interception';
+import { CODE_REMARK_PASSES, storeRemarkCounters } from '../clang/remark-counters';
+import { buildTimeline } from '../clang/timeline';
+import { besideOutput, linesOf } from '../compiler-files';
+import { optimisationFlag } from '../flag-effects';
+import { CODE_COUNTERS } from '../machine/assembly-counters';
+import { storeTimeline } from '../store-timeline';
+import type { Reader, Toolchain } from '../toolchain';
+import { addPasses, RUSTC_DIALECT, SUMMED_PASS } from './phases';
+
+const REPLAYED_CRATES = 5;
+const TRACE_SUFFIX = '.llvm_timings.json';
+const TIMER_FLAGS = ['-Ztime-passes', '-Ztime-passes-format=json', '-Zllvm-time-trace'];
+
+/** A stable rustc takes -Z flags only with this. */
+export const RUSTC_ENV = { RUSTC_BOOTSTRAP: '1' };
+
+/** The crate as one module, as LLVM's optimiser would be given it. */
+export const rustcIrFlags = (output: string): string[] => [
+  ...[`--emit=llvm-bc=${output}`, '-Cno-prepopulate-passes', '-Cpasses=name-anon-globals'],
+  ...['-Ccodegen-units=1', '-Clto=off', '--cap-lints=allow'],
+];
+
+const readTimers: Reader = (compile, rows) => {
+  const folder = dirname(compile.output);
+  // A crate that is only checked has no trace.
+  const traceName = readdirSync(folder).find((name) => name.endsWith(TRACE_SUFFIX));
+  const trace = traceName ? readChromeTrace(readChunks(join(folder, traceName))) : emptyTrace();
+  const passes = [...readRustcPasses(linesOf(compile.logFile))];
+  const timesFile = timesFileOf(compile.logFile);
+  // Only the wrapper notes when each line came, and without that a phase has no place in time.
+  const endsUs = existsSync(timesFile) ? [...linesOf(timesFile)].map(Number) : [];
+  const stamped = passes.slice(0, endsUs.length).map((pass, index) => ({ ...pass, endUs: endsUs[index]! }));
+
+  const startEpochUs = compile.recordingEpochUs + compile.startUs;
+  const netBytes = addPasses(trace, stamped, (trace.beginningOfTimeUs ?? startEpochUs) - startEpochUs);
+  // rustc traces every event, whatever granularity was asked for.
+  const timeline = buildTimeline(trace, { ...compile, granularityUs: 0 }, RUSTC_DIALECT);
+  timeline.spanBytes = (event) => netBytes.get(event);
+  for (const { name, durUs, netBytes: bytes } of passes) {
+    if (name === SUMMED_PASS)
+      timeline.untraced.push({
+        label: { name, category: 'frontend', phase: 'frontend' },
+        count: 1,
+        totalUs: durUs,
+      });
+    if (bytes !== null && name !== 'total') rows.add('pass_memory', { name, measure: 'net_resident', bytes });
+  }
+  storeTimeline(rows, timeline, compile);
+  return [];
+};
+
+const CODE_IN_LINK: Note = {
+  topic: 'counters',
+  text: 'With LTO a library crate holds no machine code. Its functions are counted in the crate that links it.',
+  counters: CODE_COUNTERS,
+};
+
+export const rustc: Toolchain = {
+  // From here on, rustc writes its timers as JSON and its remarks to files.
+  oldestVersion: '1.72',
+  reports: [
+    "in a recorded build: phases with their memory, and a timeline of LLVM's passes on each codegen thread",
+    'instructions, frame bytes, spills and fills for each function',
+    `NewGVN iteration counts for the ${REPLAYED_CRATES} crates with most optimiser time, by replay`,
+  ],
+  lacks: ["frame and optimisation counters, and memory for LLVM's own passes"],
+  caveats: [
+    {
+      topic: 'project',
+      text: "rustc gives its timers only with RUSTC_BOOTSTRAP=1, which changes symbol names, so its output is not byte for byte a plain build's. Clean before a build that you ship.",
+    },
+    {
+      topic: 'memory',
+      text: "rustc keeps every event of LLVM's trace in memory until it ends, which adds to its time and peak memory.",
+    },
+  ],
+  replayedFiles: REPLAYED_CRATES,
+  adapt: (options) => options.flat().map((flag) => (flag === '-O' ? '-Copt-level=3' : flag)),
+  prepare: (compiler) => Promise.resolve(compiler),
+  commandLine(program, flags, source, output) {
+    const folder = dirname(output);
+    // An incremental build is divided into other codegen units, so it stays one, with a cache of its own.
+    const inScratch = flags.map((flag) =>
+      flag.replace(/^-Cincremental=.*/s, () => `-Cincremental=${folder}/cache`),
+    );
+    return [program, ...inScratch, source, `--out-dir=${folder}`];
+  },
+  timerFlags: () => TIMER_FLAGS,
+  wrapTimers({ compiler, flags, env, output, scratchOutput }) {
+    if (flags.some((flag) => /^-Z(time-passes|llvm-time-trace)/.test(flag)))
+      return "The build asks rustc for timers of its own. Remove -Z time-passes and -Z llvm-time-trace for Passlight's.";
+    // A crate that needs nightly must fail on a stable rustc, as it does without Passlight.
+    const isStable = !/nightly|dev/.test(compiler.version) && !env.RUSTC_BOOTSTRAP;
+    const choosesColour = flags.some((flag) => /^--(color|json|error-format)=/.test(flag));
+    return {
+      flags: [...TIMER_FLAGS, ...(isStable ? ['-Zallow-features='] : [])],
+      env: RUSTC_ENV,
+      hidden: {
+        first: RUSTC_PASS_START,
+        last: RUSTC_PASS_START,
+        colourFlag: choosesColour ? '' : '--color=always',
+      },
+      trace: { from: output + TRACE_SUFFIX, to: besideOutput(scratchOutput, TRACE_SUFFIX) },
+    };
+  },
+  dependencyFlags: (list) => [`--emit=dep-info=${list}`],
+  counterCompiles(_setup, folder) {
+    const output = join(folder, 'unit.o');
+    const remarks = CODE_REMARK_PASSES.map((pass) => `-Cremark=${pass}`);
+    return [
+      {
+        output,
+        flags: ['--emit=link', '--cap-lints=allow', ...remarks, `-Zremark-dir=${join(folder, 'remarks')}`],
+      },
+    ];
+  },
+  readTimers,
+  readCounters({ output, flags }, rows) {
+    if (flags.includes('-Clinker-plugin-lto')) return [CODE_IN_LINK];
+    return storeRemarkCounters(rows, join(dirname(output), 'remarks'), optimisationFlag(flags) !== '-O0');
+  },
+};

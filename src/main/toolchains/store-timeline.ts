@@ -1,0 +1,69 @@
+import { PHASE_LABELS } from '../../shared/vocabulary';
+import { addTimeline, type Label, NO_FUNCTION, type Timeline, type Track } from '../session/timeline-rows';
+import type { UnitRows } from '../session/unit-rows';
+import type { FinishedCompile } from './toolchain';
+
+type Window = NonNullable<FinishedCompile['peakWindow']>;
+
+export function storeTimeline(rows: UnitRows, timeline: Timeline, compile: FinishedCompile): void {
+  addTimeline(rows, timeline, compile.keepsEveryEvent ? 0 : undefined);
+  if (compile.peakWindow) rows.add('peak_places', placePeak(timeline, compile.peakWindow));
+}
+
+interface Activity {
+  /** The innermost event that has a phase, at the instant of the sample. */
+  phase: Label['phase'];
+  /** The innermost pass that ran all the time from the sample before. */
+  pass: string | null;
+  functionId: number;
+}
+
+function activityOn(timeline: Timeline, track: Track, { fromUs, toUs }: Window): Activity {
+  const activity: Activity = { phase: null, pass: null, functionId: NO_FUNCTION };
+  // A node comes before those inside it, so the last that fits is the innermost.
+  for (let node = 0; node < track.event.length; node++) {
+    const startUs = timeline.startUs(track.event[node]!);
+    if (startUs > toUs || startUs + timeline.durUs(track.event[node]!) < toUs) continue;
+    const { name, category, phase } = timeline.labels[track.label[node]!]!;
+    if (phase === null) continue;
+    activity.phase = phase;
+    if (startUs > fromUs || category === 'group' || name === 'Frontend') continue;
+    activity.pass = name;
+    activity.functionId = track.functionId[node]!;
+  }
+  return activity;
+}
+
+/**
+ * Memory rose somewhere between two samples, so a pass is named only if it ran throughout, and alone.
+ * Otherwise the place is the phase, or the phases of the threads that were at work.
+ */
+export function placePeak(
+  timeline: Timeline,
+  window: Window,
+): { at_us: number; phase_label: string; pass: string | null; function_id: number | null } {
+  const tracks = timeline.tracks.filter(
+    ({ label }) => label.length > 0 && timeline.labels[label[0]!]!.category !== 'include',
+  );
+  const busy = tracks
+    .map((track) => activityOn(timeline, track, window))
+    .filter(({ phase }) => phase !== null);
+  const phases = [...new Set(busy.map(({ phase }) => PHASE_LABELS[phase!]))].sort();
+  const hasPhase = ({ event, label }: Track, isWanted: (startUs: number) => boolean): boolean =>
+    event.some(
+      (one, node) => timeline.labels[label[node]!]!.phase !== null && isWanted(timeline.startUs(one)),
+    );
+  const between = (): string => {
+    if (!tracks.some((track) => hasPhase(track, (startUs) => startUs <= window.toUs))) return 'Start-up';
+    return tracks.some((track) => hasPhase(track, (startUs) => startUs > window.toUs))
+      ? 'Between phases'
+      : 'Output and exit';
+  };
+  const { pass = null, functionId = NO_FUNCTION } = busy.length === 1 ? busy[0]! : {};
+  return {
+    at_us: window.toUs,
+    phase_label: phases.join(', ') || between(),
+    pass,
+    function_id: functionId === NO_FUNCTION ? null : functionId,
+  };
+}

@@ -1,0 +1,37 @@
+const LONGEST_PARSED = 4000;
+const OPERATOR = /\boperator(\(\)|\[\]|<=>|<<=?|>>=?|->\*?|[<>]=?|[-+*/%^&|~!=,]+| new| delete)/g;
+const BRACKETS = /<[^<>()[\]]*>|\([^<>()[\]]*\)|\[[^<>()[\]]*\]/g;
+
+/** What a compiler adds to the name of a part or a copy of a function, such as `.part.0` or `.llvm.123`. */
+const CLONE_SUFFIX =
+  /(\.(part|isra|constprop|cold|llvm|specialized|lto_priv|localalias|__uniq)(\.\d+)?)+$| \(\.[\w.]+\)$/;
+
+/** The return type, scopes and own name, without any arguments. Null if the brackets do not match. */
+function wordsOf(demangled: string): string[] | null {
+  const operators: string[] = [];
+  let rest = demangled
+    .slice(0, LONGEST_PARSED)
+    .replace(OPERATOR, (operator) => `operator#${operators.push(operator) - 1}`);
+  for (let before = ''; before !== rest; rest = rest.replace(BRACKETS, '')) before = rest;
+  if (/[<>()]/.test(rest)) return null;
+  return rest
+    .split(/::| /)
+    .filter((word) => !/^(const|volatile|&*)$/.test(word))
+    .map((word) => word.replace(/operator#(\d+)/, (_, index: string) => operators[Number(index)] ?? ''));
+}
+
+/** A function's own name, without its scopes, arguments and return type. Any other name stays as it is. */
+export const ownName = (demangled: string): string => wordsOf(demangled)?.at(-1) ?? demangled;
+
+/** A focus is a symbol, a whole name, or the end of a name without its arguments, which takes in every overload. */
+export function matchesFocus(focus: string, symbol: string, name: string): boolean {
+  const origin = name.replace(CLONE_SUFFIX, '');
+  if ([symbol, name, origin, symbol.replace(CLONE_SUFFIX, '')].includes(focus)) return true;
+  return `::${wordsOf(origin)?.join('::')}`.endsWith(`::${focus}`);
+}
+
+/** A word that the source of any matching function must hold, if the focus gives one. */
+export function focusWord(focus: string): string | null {
+  const word = ownName(focus);
+  return /^\w+$/.test(word) && !/^_[ZR]|^_GLOBAL_|^__/.test(word) ? word : null;
+}
