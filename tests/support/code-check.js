@@ -12,7 +12,7 @@ const NOP = /^((data16|cs) )*(nop[wl]?\b|xchg +%ax,%ax)/;
  * Instructions within each function symbol's size, by every name that it has, with `.cold` parts added to their parent.
  * Padding is a run of nops that ends at an aligned address. A real nop can stand there too, so `most` counts those.
  */
-function disassemble(object, objdump) {
+export function disassemble(object, objdump) {
   const sections = new Map();
   let code;
   for (const line of run(objdump, ['-dz', '--no-show-raw-insn', object]).split('\n')) {
@@ -24,7 +24,7 @@ function disassemble(object, objdump) {
   const counts = new Map();
   for (const line of run(objdump, ['-t', object]).split('\n')) {
     const [, start, section, size, name] =
-      /^([0-9a-f]+) .{6}F (\S+)\t([0-9a-f]+) (?:\S+ )?(\S+)$/.exec(line) ?? [];
+      /^([0-9a-f]+) .{6}F (\S+)\t([0-9a-f]+) +(?:\S+ )?(\S+)$/.exec(line) ?? [];
     if (!name) continue;
     const [from, to] = [start, size]
       .map((hex) => Number.parseInt(hex, 16))

@@ -23,7 +23,7 @@ export function* inChunks(text, size) {
 
 export const traceOf = (traceEvents) => readChromeTrace([Buffer.from(JSON.stringify({ traceEvents }))]);
 
-export function packTrace(events, { unit = 0, ...context } = {}) {
+export function packTrace(events, { unit = 0, ...context } = {}, dialect = undefined) {
   const rows = new UnitRows(unit);
   const defaults = {
     directory: '/p/src',
@@ -35,13 +35,13 @@ export function packTrace(events, { unit = 0, ...context } = {}) {
   };
   const trace = traceOf(events);
   if (!context.granularityUs) markProfilerStalls(trace);
-  addTimeline(rows, buildTimeline(trace, { ...defaults, ...context }));
+  addTimeline(rows, buildTimeline(trace, { ...defaults, ...context }, dialect));
   return rows.pack(async (symbols) => symbols);
 }
 
 /** The rows that a trace gives, as a function of the table's name. */
-export async function rowsOf(events, context) {
-  const tables = await packTrace(events, context);
+export async function rowsOf(events, context, dialect) {
+  const tables = await packTrace(events, context, dialect);
   return (table) => unpack(tables, table);
 }
 

@@ -16,8 +16,8 @@ const TAKES_VALUE =
   /^(-[CZLlAWDFo]|--(cfg|check-cfg|crate-type|crate-name|edition|emit|print|out-dir|explain|target|allow|warn|force-warn|deny|forbid|cap-lints|codegen|extern|sysroot|error-format|json|color|diagnostic-width|remap-path-prefix|remap-path-scope|env-set))$/;
 const MAKES_NOTHING = /^(--(print|explain|version|help)\b|-(V|vV|h)$|-Zunpretty)/;
 
-/** These say where rustc writes, and in what form it speaks to Cargo. */
-const OUTPUT_OPTION = /^(--(out-dir|emit|error-format|json|color)=|-o|-Csave-temps)/;
+/** These say where rustc writes, and how it speaks to Cargo. */
+const OUTPUT_OPTION = /^(--(out-dir|emit|error-format|json|color|cap-lints)=|-o|-Csave-temps)/;
 
 /** One spelling for each option, so that a flag can be found by its start: `-Copt-level=3`, `--edition=2021`. */
 function joinValues(words: readonly string[]): string[] {

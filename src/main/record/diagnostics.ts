@@ -1,17 +1,18 @@
 import { stripVTControlCharacters } from 'node:util';
 import { linesOf } from '../toolchains/compiler-files';
+import type { Toolchain } from '../toolchains/toolchain';
 
 const MAX_MESSAGE_LENGTH = 16_000;
 const LINES_BEFORE_ERROR = 10;
 const ERROR = /\berror\b|Assertion/i;
 
 /** The compiler's message for a failed compile, from just above its first error, so that warnings cannot bury it. */
-export function readFailureMessage(logFile: string, startsReport?: (line: string) => boolean): string {
+export function readFailureMessage(logFile: string, toolchain: Toolchain): string {
   const lines: string[] = [];
   let lengthFromError = -1;
   try {
-    for (const raw of linesOf(logFile)) {
-      if (startsReport?.(raw) || lengthFromError > MAX_MESSAGE_LENGTH) break;
+    for (const raw of toolchain.messagesIn?.(linesOf(logFile)) ?? linesOf(logFile)) {
+      if (lengthFromError > MAX_MESSAGE_LENGTH) break;
       const line = stripVTControlCharacters(raw.slice(0, MAX_MESSAGE_LENGTH));
       if (lengthFromError >= 0 || ERROR.test(line)) lengthFromError += line.length + 1;
       else if (lines.length >= LINES_BEFORE_ERROR) lines.shift();

@@ -36,7 +36,7 @@ export const TASKS = {
   readCounters: (compile: FinishedCompile): Promise<Collected> =>
     collect(compile.unit, (rows) => toolchainOf(compile.kind, compile.compiler).readCounters(compile, rows)),
   readFailure: ({ logFile, family }: { logFile: string; family: CompilerFamily }): string =>
-    readFailureMessage(logFile, TOOLCHAINS[family].startsReport),
+    readFailureMessage(logFile, TOOLCHAINS[family]),
   compareIr: (compile: FinishedCompile): Promise<Collected> =>
     collect(compile.unit, (rows) => compareIr(compile, rows)),
   readPassMemory: (compile: FinishedCompile): Promise<Collected> =>

@@ -80,7 +80,7 @@ export async function saveUnit(
 
   if (timed && project.kind === 'build') batch.add('commands', commandRow(timed));
 
-  const steps = timed ? stepsOf(planned) : [];
+  const steps = timed ? stepsOf(timed) : [];
   const waiting = ledger.enter(
     steps.map((step) => ({ unit, file, step, outcome: 'waiting', message: null })),
   );

@@ -1,4 +1,4 @@
-import { PHASE_LABELS } from '../../shared/vocabulary';
+import { PAUSE_EVENTS, PHASE_LABELS } from '../../shared/vocabulary';
 import { addTimeline, type Label, NO_FUNCTION, type Timeline, type Track } from '../session/timeline-rows';
 import type { UnitRows } from '../session/unit-rows';
 import type { FinishedCompile } from './toolchain';
@@ -16,6 +16,8 @@ interface Activity {
   /** The innermost pass that ran all the time from the sample before. */
   pass: string | null;
   functionId: number;
+  /** The innermost event that belongs to no phase, other than the root. */
+  other?: string;
 }
 
 function activityOn(timeline: Timeline, track: Track, { fromUs, toUs }: Window): Activity {
@@ -25,6 +27,7 @@ function activityOn(timeline: Timeline, track: Track, { fromUs, toUs }: Window):
     const startUs = timeline.startUs(track.event[node]!);
     if (startUs > toUs || startUs + timeline.durUs(track.event[node]!) < toUs) continue;
     const { name, category, phase } = timeline.labels[track.label[node]!]!;
+    if (phase === null && track.depth[node]! > 0 && !PAUSE_EVENTS.includes(name)) activity.other = name;
     if (phase === null) continue;
     activity.phase = phase;
     if (startUs > fromUs || category === 'group' || name === 'Frontend') continue;
@@ -45,9 +48,8 @@ export function placePeak(
   const tracks = timeline.tracks.filter(
     ({ label }) => label.length > 0 && timeline.labels[label[0]!]!.category !== 'include',
   );
-  const busy = tracks
-    .map((track) => activityOn(timeline, track, window))
-    .filter(({ phase }) => phase !== null);
+  const activities = tracks.map((track) => activityOn(timeline, track, window));
+  const busy = activities.filter(({ phase }) => phase !== null);
   const phases = [...new Set(busy.map(({ phase }) => PHASE_LABELS[phase!]))].sort();
   const hasPhase = ({ event, label }: Track, isWanted: (startUs: number) => boolean): boolean =>
     event.some(
@@ -62,7 +64,7 @@ export function placePeak(
   const { pass = null, functionId = NO_FUNCTION } = busy.length === 1 ? busy[0]! : {};
   return {
     at_us: window.toUs,
-    phase_label: phases.join(', ') || between(),
+    phase_label: phases.join(', ') || (activities[0]?.other ?? between()),
     pass,
     function_id: functionId === NO_FUNCTION ? null : functionId,
   };

@@ -83,6 +83,6 @@ export interface Toolchain {
   counterCompiles(setup: CompileSetup, folder: string): ExtraCompile[];
   readTimers: Reader;
   readCounters: Reader;
-  /** True for the line from which the log is a report and no longer the compiler's messages. */
-  startsReport?: (line: string) => boolean;
+  /** The compiler's messages in its log, without the reports that Passlight asked for. By default, every line. */
+  messagesIn?(log: Iterable<string>): Iterable<string>;
 }

@@ -42,7 +42,12 @@ test.each([
   [['record', 'resources/sample', '-j', '0'], 'a whole number'],
   [['record', 'resources/sample', '--flags', '"open'], 'Cannot split the flags'],
   [['record', 'resources/sample', '--compiler', 'node'], 'neither clang nor gcc'],
-  [['record', '--', 'make'], 'build command'],
+  [['record', '--'], 'Give the build command'],
+  [['record', '--', 'no-such-build-tool'], 'no-such-build-tool was not found'],
+  [['record', '--compiler', 'embedded', '--', 'true'], 'cannot stand in'],
+  [['record', 'tests/fixtures/workspace'], 'passlight record -- cargo build --release'],
+  [['record', 'resources/sample', '--focus', 'f', '--granularity', '50'], 'takes no --granularity'],
+  [['record', 'tests/fixtures/session-format-2', '--focus', 'nothing'], 'no timeline of a function nothing'],
   [['report', 'docs'], 'is not a session'],
   [['report', 'tests/fixtures/session-format-1', '--format', 'pdf'], 'text, json, csv'],
   [

@@ -64,6 +64,9 @@ test.each(
     compiler_functions: 'unit name self_cost total_cost cost_unit',
     definitions: 'unit symbol file line',
     steps: 'unit step outcome message',
+    threads: 'unit thread name',
+    memory_peaks: 'unit peak_rss_bytes untraced_peak_bytes at_us phase pass function symbol',
+    pass_memory: 'unit name measure bytes',
   }),
 )('the public view %s keeps its columns', async (view, columns) => {
   const names = (await rows(`DESCRIBE ${view}`)).map(({ column_name }) => column_name);
@@ -71,7 +74,7 @@ test.each(
 });
 
 test.each([
-  [{ formatVersion: 3 }, 'saved by a newer Passlight'],
+  [{ formatVersion: 4 }, 'saved by a newer Passlight'],
   [{ state: 'odd' }, /damaged[^]*state/],
   [{ tables: { units: ['../elsewhere.parquet'] } }, /damaged[^]*tables/],
 ])('a manifest with %j is refused with the cause', async (change, cause) => {

@@ -98,5 +98,10 @@ export const gcc: Toolchain = {
   counterCompiles,
   readTimers,
   readCounters,
-  startsReport: (line) => GCC_REPORT_HEADING.test(line),
+  *messagesIn(log) {
+    for (const line of log) {
+      if (GCC_REPORT_HEADING.test(line)) return;
+      yield line;
+    }
+  },
 };

@@ -21,7 +21,7 @@ function ownPhaseOf(name: string, outer: { phase: Phase | null } | null): Phase 
   return name === 'LTO' ? null : (outer?.phase ?? null);
 }
 
-const LLD_DIALECT: Dialect = {
+export const LLD_DIALECT: Dialect = {
   phaseOf: (name, outer) => llvmPhaseOf(name, outer) ?? ownPhaseOf(name, outer),
   categoryOf: (name, phase) => categoryOf(name, phase === 'link' ? null : phase),
 };

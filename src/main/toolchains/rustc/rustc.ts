@@ -126,4 +126,12 @@ export const rustc: Toolchain = {
     if (flags.includes('-Clinker-plugin-lto')) return [CODE_IN_LINK];
     return storeRemarkCounters(rows, join(dirname(output), 'remarks'), optimisationFlag(flags) !== '-O0');
   },
+  *messagesIn(log) {
+    for (const line of log) {
+      // Cargo has rustc speak in JSON.
+      if (line.startsWith('{"'))
+        yield* (JSON.parse(line) as { rendered?: string }).rendered?.split('\n') ?? [];
+      else if (!line.startsWith(RUSTC_PASS_START)) yield line;
+    }
+  },
 };

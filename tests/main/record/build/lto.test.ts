@@ -1,0 +1,157 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { tablePage } from '../../../../src/main/analysis/tables';
+import { timelineFlame } from '../../../../src/main/analysis/timeline-flame';
+import { LLD_DIALECT } from '../../../../src/main/toolchains/linker/linker';
+import { recordAndCompare, recordBuild, runs } from '../../../support/builds';
+import { passlight, withSession, describeSession } from '../../../support/cli';
+import { disassemble } from '../../../support/code-check';
+import { makeProject, newFolder } from '../../../support/folders';
+import { once, testWith } from '../../../support/tools';
+import { rowsOf, sum } from '../../../support/traces';
+
+const LLD = ['clang-19', 'ld.lld-19'];
+const MODULES = [...'abcdef'];
+
+/** Each module is work enough that the second thread starts before the first has done them all. */
+const module = (name) =>
+  Array.from(
+    { length: 12 },
+    (_, at) => `__attribute__((noinline, used)) int ${name}${at}(volatile int *p, int n) {
+      int s = 0; for (int i = 0; i < n; i++) for (int j = 0; j < i; j++) s += p[j] * ${at + 2} / (i + 1); return s; }`,
+  ).join('\n');
+
+const SOURCES = {
+  ...Object.fromEntries(MODULES.map((name) => [`${name}.c`, module(name)])),
+  'main.c':
+    '#include <stdio.h>\nint a0(volatile int *, int);\nint main(void) { int v[] = {42, 0}; printf("%d", a0(v, 2)); }',
+};
+const FILES = Object.keys(SOURCES).join(' ');
+
+const thin = once(async () => {
+  const root = makeProject(SOURCES);
+  const link = 'clang-19 -O2 -flto=thin -fuse-ld=lld -Wl,--thinlto-jobs=2,-Map,app.map *.o -o app';
+  return {
+    root,
+    ...(await recordAndCompare(root, `for f in ${FILES}; do clang-19 -O2 -flto=thin -c $f; done; ${link}`)),
+  };
+});
+
+const linkOf = async ({ rows }) => (await rows("FROM units WHERE kind = 'link'"))[0];
+
+testWith(LLD, 'a ThinLTO link has one track for each thread, inside its unit', async () => {
+  const recorded = await thin();
+  expect(runs(recorded.root, 'app')).toBe('42');
+  const link = await linkOf(recorded);
+  const flame = await withSession(recorded.session, (reader) =>
+    timelineFlame(reader, { unit: link.unit, range: null, pixels: 500 }),
+  );
+  expect(flame.tracks.map(({ name }) => name).sort()).toEqual([
+    expect.stringContaining('lld'),
+    'llvm-worker-0',
+    'llvm-worker-1',
+  ]);
+  expect(
+    await recorded.rows(
+      `FROM spans WHERE unit = ${link.unit} AND NOT (start_us >= ${link.start_us} AND start_us + dur_us <= ${link.start_us + link.wall_us})`,
+    ),
+  ).toEqual([]);
+  const [{ firstUs }] = await recorded.rows('SELECT min(start_us) AS firstUs FROM units');
+  expect(flame.originUs).toBeGreaterThanOrEqual(link.start_us - firstUs);
+  const functions = await recorded.rows(
+    `SELECT DISTINCT function FROM pass_totals WHERE unit = ${link.unit} AND phase = 'backend' AND function IS NOT NULL`,
+  );
+  expect(functions).toHaveLength(MODULES.length * 12 + 1);
+});
+
+testWith(LLD, "a link's merged timers are the sum of its threads'", async () => {
+  const recorded = await thin();
+  const { unit } = await linkOf(recorded);
+  const timers = (thread) =>
+    withSession(
+      recorded.session,
+      async (reader) =>
+        (await tablePage(reader, { table: 'timers', unit, thread, offset: 0, limit: 1000 })).rows,
+    );
+  const threads = await Promise.all([0, 1, 2].map(timers));
+  const merged = await timers(undefined);
+  for (const own of threads.slice(1))
+    expect(own.find(({ name }) => name === 'InstCombinePass').count).toBeGreaterThan(0);
+  for (const row of merged) {
+    const parts = threads
+      .flat()
+      .filter(({ name, category }) => name === row.name && category === row.category);
+    for (const key of ['self_us', 'total_us', 'count'])
+      expect(
+        parts.reduce((sum, part) => sum + part[key], 0),
+        `${row.name} ${key}`,
+      ).toBe(row[key]);
+  }
+  expect(new Set(threads.flat().map(({ name }) => name)).size).toBe(
+    new Set(merged.map(({ name }) => name)).size,
+  );
+});
+
+testWith(LLD, 'the merged timers equal the totals that lld sums over its threads itself', async () => {
+  const { root } = await thin();
+  const output = join(newFolder(), 'app');
+  const flags = '-O2 -flto=thin -fuse-ld=lld -Wl,--thinlto-jobs=2,--time-trace,--time-trace-granularity=0';
+  execFileSync('sh', ['-c', `clang-19 ${flags} *.o -o ${output}`], { cwd: root });
+  const { traceEvents } = JSON.parse(readFileSync(`${output}.time-trace`, 'utf8'));
+  const ours = (await rowsOf(traceEvents, {}, LLD_DIALECT))('unit_passes');
+  for (const name of ['InstCombinePass', 'GVNPass', 'OptFunction', 'ModuleInlinerWrapperPass']) {
+    const own = traceEvents.find((event) => event.name === `Total ${name}`);
+    const rows = ours.filter((row) => row.name === name);
+    expect(sum(rows, 'count')).toBe(own.args.count);
+    // Each event is rounded to a microsecond, and the total is not.
+    expect(Math.abs(sum(rows, 'total_us') - own.dur)).toBeLessThanOrEqual(own.args.count + 1);
+  }
+});
+
+async function expectCodeOfProgram({ root, rows }) {
+  const counted = await rows(
+    "SELECT symbol, value FROM stats JOIN units USING (unit) WHERE name = 'code.instructions' AND kind = 'link'",
+  );
+  const code = disassemble(join(root, 'app'), 'objdump');
+  expect(counted.length).toBeGreaterThan(MODULES.length * 12);
+  expect(counted.map(({ symbol }) => ({ symbol, value: code.get(symbol)?.count }))).toEqual(counted);
+  expect(
+    await rows("FROM stats JOIN units USING (unit) WHERE name LIKE 'code.%' AND kind = 'compile'"),
+  ).toEqual([]);
+}
+
+testWith(LLD, "with ThinLTO the instructions are counted in the link, and equal the program's", async () => {
+  await expectCodeOfProgram(await thin());
+});
+
+testWith(
+  ['gcc'],
+  "with gcc's LTO the instructions are counted in the link, and equal the program's",
+  async () => {
+    const root = makeProject(SOURCES);
+    const recorded = await recordBuild(
+      root,
+      `gcc -O2 -flto -c ${FILES} && gcc -O2 -flto -flto-partition=1to1 -w *.o -o app`,
+    );
+    await expectCodeOfProgram({ root, ...recorded });
+    expect(recorded.notes()).toContain('-fuse-ld=lld');
+  },
+);
+
+testWith(
+  LLD,
+  'a focus on a build with LTO records the file and the link again, and writes nothing there',
+  async () => {
+    const { root, session } = await thin();
+    const [program, focused] = [readFileSync(join(root, 'app')), join(newFolder(), 'focus')];
+    const { status, stderr } = await passlight(['record', session, '--focus', 'c3', '-o', focused]);
+    expect(status, stderr).toBe(0);
+    expect(await describeSession(focused).pairs('SELECT file, kind FROM units')).toEqual({
+      'c.c': 'compile',
+      app: 'link',
+    });
+    expect(readFileSync(join(root, 'app')).equals(program)).toBe(true);
+  },
+);

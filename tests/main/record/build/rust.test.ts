@@ -1,0 +1,162 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { cpSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { demangle } from '../../../../src/main/toolchains/embedded/demangle';
+import { placePasses } from '../../../../src/main/toolchains/rustc/phases';
+import { recordBuild, runs, TIME } from '../../../support/builds';
+import { describeSession, passlight } from '../../../support/cli';
+import { disassemble } from '../../../support/code-check';
+import { fingerprint, makeProject, newFolder } from '../../../support/folders';
+import { once, testWith } from '../../../support/tools';
+import { nestedEvents } from '../../../support/traces';
+
+const RUST = ['cargo', 'rustc', 'gcc'];
+
+function copyWorkspace() {
+  const root = join(newFolder(), 'workspace');
+  cpSync(resolve('tests/fixtures/workspace'), root, { recursive: true });
+  return root;
+}
+
+const release = once(async () => {
+  const root = copyWorkspace();
+  return { root, ...(await recordBuild(root, ['cargo', 'build', '--release', '--offline'])) };
+});
+
+testWith(
+  RUST,
+  "a workspace builds and runs, and its build script's probe still finds a stable rustc",
+  async () => {
+    const { root, pairs, notes, stderr } = await release();
+    expect(runs(root, 'target/release/tally')).toBe('12 0.3.0 false\n');
+    expect(await pairs('SELECT file, target FROM units')).toEqual({
+      'grid/build.rs': 'build_script_build',
+      'grid/src/lib.rs': 'grid',
+      'tally/src/main.rs': 'tally',
+    });
+    expect(notes()).toContain('RUSTC_BOOTSTRAP');
+    expect(Object.keys(fingerprint(root)).filter((path) => /timings|remarks/.test(path))).toEqual([]);
+
+    // Cargo prints again what it has cached of each crate's stderr.
+    const again = spawnSync('cargo', ['build', '--release', '--offline'], { cwd: root, encoding: 'utf8' });
+    expect(stderr + again.stderr).not.toContain('time: ');
+    expect(again.stderr).not.toContain('Compiling');
+  },
+);
+
+testWith(RUST, 'a crate has its phases with their memory, and a track for each codegen thread', async () => {
+  const { rows, pairs } = await release();
+  const [{ unit, start_us, wall_us }] = await rows("FROM units WHERE target = 'tally'");
+  const threads = await pairs(`SELECT thread, name FROM threads WHERE unit = ${unit}`);
+  expect(threads[0]).toBe('rustc');
+  expect(Object.values(threads).filter((name) => /^opt /.test(name)).length).toBeGreaterThan(1);
+  const memory = await pairs(`SELECT name, memory_bytes FROM spans WHERE unit = ${unit} AND thread = 0`);
+  expect(memory.type_check_crate).toBeGreaterThan(1e6);
+  expect(
+    await rows(`SELECT measure, bytes FROM pass_memory WHERE unit = ${unit} AND name = 'type_check_crate'`),
+  ).toEqual([{ measure: 'net_resident', bytes: memory.type_check_crate }]);
+  expect(
+    await rows(
+      `FROM spans WHERE unit = ${unit} AND (start_us < ${start_us} OR start_us + dur_us > ${start_us + wall_us} OR self_us < 0)`,
+    ),
+  ).toEqual([]);
+  expect(
+    Object.keys(await pairs(`SELECT phase, dur_us FROM stored.unit_phases WHERE unit = ${unit}`)).sort(),
+  ).toEqual(['backend', 'frontend', 'link', 'optimizer']);
+  expect(await rows("FROM pass_totals WHERE function LIKE '%cgu%'")).toEqual([]);
+});
+
+testWith(
+  RUST,
+  "a function's instructions equal the program's, and its hotspot has a reproducer",
+  async () => {
+    const { root, rows, session } = await release();
+    const [{ symbol, value }] = await rows(
+      "FROM stats WHERE function = 'grid::relay' AND name = 'code.instructions'",
+    );
+    expect(value).toBe(disassemble(join(root, 'target/release/tally'), 'objdump').get(symbol).count);
+
+    const [{ count, origin }] = await rows("FROM iterations WHERE function = 'grid::relay'");
+    expect([count > 2, origin]).toEqual([true, 'replayed']);
+    const folder = join(newFolder(), 'reproducer');
+    const { status, stderr } = await passlight(['reproducer', session, 'grid::relay', '-o', folder]);
+    expect(status, stderr).toBe(0);
+    expect(execFileSync(join(folder, 'run.sh'), { encoding: 'utf8' })).toBe(`${count}\n`);
+  },
+);
+
+testWith(RUST, 'a focus compiles one crate again, into scratch', async () => {
+  const { root, session } = await release();
+  const [before, focused] = [fingerprint(root), join(newFolder(), 'focus')];
+  const { status, stderr } = await passlight(['record', session, '--focus', 'relay', '-o', focused]);
+  expect(status, stderr).toBe(0);
+  const { pairs } = describeSession(focused);
+  expect(
+    await pairs(
+      "SELECT file, min(dur_us) < 50 FROM units LEFT JOIN spans USING (unit) WHERE function = 'grid::relay' GROUP BY 1",
+    ),
+  ).toEqual({ 'grid/src/lib.rs': true });
+  expect(fingerprint(root)).toEqual(before);
+});
+
+testWith(
+  [...RUST, 'sccache'],
+  'cargo check is timed through sccache, and has no counters to miss',
+  async () => {
+    const { pairs, rows } = await recordBuild(copyWorkspace(), 'cargo check --offline', [], {
+      env: { RUSTC_WRAPPER: 'sccache', SCCACHE_SERVER_PORT: '1' },
+    });
+    expect(
+      await pairs(
+        "SELECT target, count(*) FROM spans JOIN units USING (unit) WHERE name = 'total' GROUP BY 1",
+      ),
+    ).toEqual({ build_script_build: 1, grid: 1, tally: 1 });
+    expect(
+      await rows("SELECT target, outcome FROM steps JOIN units USING (unit) WHERE step = 'counters'"),
+    ).toEqual([{ target: 'build_script_build', outcome: 'ok' }]);
+  },
+);
+
+testWith(RUST, 'a crate that needs nightly fails as it does without Passlight', async () => {
+  const root = makeProject({ 'a.rs': '#![feature(never_type)]\nfn main() {}' });
+  const { rows } = await recordBuild(root, 'rustc a.rs', TIME, { status: 1 });
+  expect(await rows('SELECT message FROM units')).toEqual([
+    { message: expect.stringMatching(/^(?![^]*time: )[^]*never_type/) },
+  ]);
+});
+
+test("both of Rust's manglings read as Rust", async () => {
+  expect(
+    await demangle([
+      '_RNvCs6kTlim5wnsj_4grid5relay',
+      '_ZN45_$LT$grid..Row$u20$as$u20$core..ops..Drop$GT$4drop17h0123456789abcdefE',
+    ]),
+  ).toEqual(['grid::relay', '<grid::Row as core::ops::Drop>::drop']);
+});
+
+test('however late their lines come, passes keep their lengths and never partly overlap', () => {
+  fc.assert(
+    fc.property(nestedEvents, fc.infiniteStream(fc.nat(120)), fc.boolean(), (events, delays, isOnTime) => {
+      let cameUs = 0;
+      const passes = events.map(({ name, ts, dur }) => {
+        cameUs = Math.max(cameUs, ts + dur + (isOnTime ? 0 : delays.next().value));
+        return { name, durUs: dur, endUs: cameUs, netBytes: null };
+      });
+      const placed = placePasses(passes).map(({ pass, startUs }) => ({
+        pass,
+        from: startUs,
+        to: startUs + pass.durUs,
+      }));
+      expect(placed.map(({ pass }) => pass)).toEqual(passes);
+      if (isOnTime) expect(placed.map(({ from }) => from)).toEqual(events.map(({ ts }) => ts));
+      placed.forEach((later, at) => {
+        for (const earlier of placed.slice(0, at))
+          expect(earlier.to <= later.from || (earlier.from >= later.from && earlier.to <= later.to)).toBe(
+            true,
+          );
+      });
+    }),
+  );
+});

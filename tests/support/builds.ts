@@ -1,0 +1,44 @@
+import { spawnSync } from 'node:child_process';
+import { cpSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { describeSession, passlight } from './cli';
+import { fingerprint, newFolder } from './folders';
+
+export const TIME = ['--collect', 'time'];
+
+/** Records a build through the command line, and expects its exit status. A string runs in a shell. */
+export async function recordBuild(root, build, args = [], { status = 0, env = {} } = {}) {
+  const session = join(newFolder(), 'session');
+  const words = typeof build === 'string' ? ['sh', '-c', build] : build;
+  const result = await passlight(['record', root, '-o', session, ...args, '--', ...words], env);
+  expect(result.status, result.stderr).toBe(status);
+  return { ...result, ...describeSession(session) };
+}
+
+/** Runs the build plainly and then recorded, in the same place, and expects the same files and output. */
+export async function recordAndCompare(root, script, args = [], options = {}) {
+  const before = join(newFolder(), 'before');
+  cpSync(root, before, { recursive: true });
+  const plain = spawnSync('sh', ['-c', script], { cwd: root, encoding: 'utf8' });
+  const built = fingerprint(root);
+  rmSync(root, { recursive: true });
+  cpSync(before, root, { recursive: true });
+
+  const result = await recordBuild(root, script, args, { status: plain.status, ...options });
+  expect(fingerprint(root)).toEqual(built);
+  expect(result.stdout).toBe(plain.stdout);
+  expect(result.stderr.slice(0, plain.stderr.length)).toBe(plain.stderr);
+  return { ...result, plain };
+}
+
+export const unitsOf = async ({ rows }) =>
+  (await rows('SELECT kind, key, status FROM units ORDER BY kind, key')).map(({ kind, key, status }) =>
+    [kind, key, ...(status === 'ok' ? [] : [status])].join(' '),
+  );
+
+export const runs = (root, program) => spawnSync(join(root, program), { encoding: 'utf8' }).stdout;
+
+export const MAIN =
+  '#include <stdio.h>\nint twice(int);\nint main(void) { printf("%d", twice(21)); return 0; }\n';
+export const TWICE = 'int twice(int n) { return 2 * n; }\n';
