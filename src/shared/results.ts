@@ -269,8 +269,6 @@ export interface MemoryBudget {
   atPeak: { unit: number; file: string; bytes: number }[];
   /** Each unit's peak, largest first, as far as any number of jobs needs. */
   peaks: number[];
-  /** True if some of those are from a compile that kept a trace in memory. */
-  includesTracing: boolean;
   arena: { bytes: number; file: string } | null;
 }
 

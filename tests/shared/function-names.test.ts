@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { ownName } from '../../src/shared/function-names';
+import { focusWord, matchesFocus, ownName } from '../../src/shared/function-names';
 
 test.each([
   ['main', 'main'],
@@ -11,3 +11,19 @@ test.each([
   ['n::T::~T()', '~T'],
   ['n::cut<int', 'n::cut<int'],
 ])('the own name of %s is %s', (demangled, own) => expect(ownName(demangled)).toBe(own));
+
+test.each([
+  ['f', 'f.part.0', 'f.part.0', true],
+  ['f', 'ff', 'ff', false],
+  ['insert', '_Z1', 'void std::vector<int>::insert<int>(int&&) (.isra.0)', true],
+  ['vector::insert', '_Z1', 'void std::vector<int>::insert<int>(int&&)', true],
+  ['list::insert', '_Z1', 'void std::vector<int>::insert<int>(int&&)', false],
+  ['vector', '_Z1', 'void std::vector<int>::insert<int>(int&&)', false],
+  ['f(int)', '_Z1fi', 'f(int)', true],
+  ['f(int)', '_Z1fl', 'f(long)', false],
+  ['_Z1fi', '_Z1fi.llvm.77', 'f(int) (.llvm.77)', true],
+  ['drop', '_R1', '<grid::Row as core::ops::Drop>::drop', true],
+])('the focus %s on %s, which is %s, gives %s', (focus, symbol, name, matches) => {
+  expect(matchesFocus(focus, symbol, name)).toBe(matches);
+  if (matches) expect(name).toContain(focusWord(focus) ?? '');
+});

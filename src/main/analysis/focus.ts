@@ -34,7 +34,7 @@ export const functionCounters: DefineTable = async (reader, { unit = -1, symbol 
   }));
   return {
     columns: [
-      { key: 'label', label: 'Counter', kind: 'text' },
+      { key: 'label', label: 'Counter', kind: 'code' },
       { key: 'value', label: 'Value', kind: 'count' },
       { key: 'origin', label: 'Origin', kind: 'word' },
     ],

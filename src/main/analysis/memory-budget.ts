@@ -26,11 +26,8 @@ export async function memoryBudget(reader: SessionReader): Promise<MemoryBudget>
       { atUs: (await peakInUse(reader))?.atUs ?? -1 },
     ),
     // Each of a unit's two peaks is a plain compile's and some more, so the smaller is the nearer.
-    reader.all<{ bytes: number; isTraced: boolean }>(`
-      SELECT least(peak_rss_bytes, untraced_peak_bytes) AS bytes,
-        untraced_peak_bytes IS NULL AND unit IN (
-          SELECT unit FROM stored.unit_phases JOIN units USING (unit) WHERE compiler NOT LIKE 'gcc%') AS isTraced
-      FROM memory_peaks ORDER BY bytes DESC LIMIT ${MOST_JOBS}`),
+    reader.all<{ bytes: number }>(`
+      SELECT least(peak_rss_bytes, untraced_peak_bytes) AS bytes FROM memory_peaks ORDER BY bytes DESC LIMIT ${MOST_JOBS}`),
     reader.all<NonNullable<MemoryBudget['arena']>>(`
       SELECT value AS bytes, file FROM stats JOIN ${UNIT_NAMES} USING (unit)
       WHERE name = 'memory.arena_bytes' ORDER BY value DESC, unit LIMIT 1`),
@@ -38,7 +35,6 @@ export async function memoryBudget(reader: SessionReader): Promise<MemoryBudget>
   return {
     atPeak,
     peaks: peaks.map(({ bytes }) => bytes),
-    includesTracing: peaks.some(({ isTraced }) => isTraced),
     arena: arena ?? null,
   };
 }

@@ -21,13 +21,14 @@ export const peaks: DefineTable = async (reader, options) => {
         label: 'Untraced peak',
         kind: 'bytes',
         origin: 'reported',
-        description: 'The peak of the counting compile, which keeps no trace in memory.',
+        description:
+          "The lowest peak of the file's untimed compiles, which keep no trace in memory. At the deep level it is close to a plain build's.",
         absence: 'Only a file whose counters were collected has one.',
       },
       {
         key: 'peak_place',
         label: 'Peaked in',
-        kind: 'text',
+        kind: 'code',
         origin: 'sampled',
         description:
           'Where sampled memory first came within 1% of its highest. A pass is named only if it ran from one sample to the next.',

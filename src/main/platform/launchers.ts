@@ -52,5 +52,10 @@ interface UsageReport extends Omit<Execution, 'failure'> {
 export function readUsage(line: string): Execution {
   const { exitCode, signal, ...measured } = JSON.parse(line) as UsageReport;
   const signalName = Object.entries(constants.signals).find(([, number]) => number === signal)?.[0];
-  return { ...measured, failure: describeExit(exitCode, signalName ?? null) };
+  // The kernel's counters are approximate, so a sample can be a few pages above its peak.
+  const peakBytes = measured.samples.reduce(
+    (most, [, bytes]) => Math.max(most, bytes),
+    measured.peakBytes ?? 0,
+  );
+  return { ...measured, peakBytes, failure: describeExit(exitCode, signalName ?? null) };
 }

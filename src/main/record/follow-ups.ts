@@ -6,7 +6,7 @@ import { comparisonCompiles } from '../toolchains/clang/ir-comparison';
 import { memoryCompile } from '../toolchains/clang/pass-memory';
 import { toolchainOf } from '../toolchains/registry';
 import type { ExtraCompile, FinishedCompile } from '../toolchains/toolchain';
-import { projectFlags } from './compiler-choice';
+import { isNative, projectFlags } from './compiler-choice';
 import { dependencyFlags } from './inputs';
 import { replayUnit } from './replaying';
 import type { Collected } from './tasks';
@@ -32,14 +32,8 @@ export async function followUp(
       ),
     );
   }
-  if (steps.includes('memory')) {
-    await attempt(context, unit, ['memory'], async (folder) =>
-      context.runner.workers.run(
-        'readPassMemory',
-        await compileAll(context, unit, folder, [memoryCompile(folder)]),
-      ),
-    );
-  }
+  if (steps.includes('memory'))
+    await attempt(context, unit, ['memory'], (folder) => measurePasses(context, unit, folder));
   const replayed = steps.filter((step) => step === 'iterations' || step === 'statistics');
   if (replayed.length > 0)
     await attempt(context, unit, replayed, (folder) => replayUnit(context, unit, folder, replayed));
@@ -80,11 +74,23 @@ async function count(context: StepContext, unit: TimedUnit, folder: string): Pro
   const finished = await compileAll(context, unit, folder, compiles);
   const { tables, notes } = await context.runner.workers.run('readCounters', finished);
   if (unit.kind === 'link') return { tables, notes };
-  // This compile kept no trace in memory, so its peak is near a plain build's.
-  const untraced = new RowBatch();
-  if (finished.peakBytes !== null)
-    untraced.add('untraced_peaks', { unit: unit.unit, bytes: finished.peakBytes });
-  return { tables: [...tables, ...untraced.pack(), ...(await context.inputs.remember(unit, folder))], notes };
+  return {
+    tables: [...tables, ...untracedPeak(finished), ...(await context.inputs.remember(unit, folder))],
+    notes,
+  };
+}
+
+async function measurePasses(context: StepContext, unit: TimedUnit, folder: string): Promise<Collected> {
+  const finished = await compileAll(context, unit, folder, [memoryCompile(folder)]);
+  const { tables, notes } = await context.runner.workers.run('readPassMemory', finished);
+  return { tables: [...tables, ...untracedPeak(finished)], notes };
+}
+
+/** An untimed compile keeps no trace in memory, so its peak is nearer a plain build's. */
+function untracedPeak({ unit, peakBytes, compiler }: FinishedCompile): PackedTable[] {
+  const batch = new RowBatch();
+  if (peakBytes !== null && isNative(compiler)) batch.add('untraced_peaks', { unit, bytes: peakBytes });
+  return batch.pack();
 }
 
 async function compileAll(

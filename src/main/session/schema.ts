@@ -122,7 +122,7 @@ export const STORED_TABLES = {
     pass: 'VARCHAR',
     function_id: 'INTEGER',
   },
-  // The peak of a compile of the same file that kept no trace in memory.
+  // The peak of each compile of the same file that kept no trace in memory.
   untraced_peaks: { unit: 'INTEGER', bytes: 'BIGINT' },
   // gcc's figures come with its timers, in unit_passes.
   pass_memory: { unit: 'INTEGER', name: 'VARCHAR', measure: 'VARCHAR', bytes: 'BIGINT' },

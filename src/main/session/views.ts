@@ -46,8 +46,8 @@ export const publicViews = (rules: MergeRules): Record<string, string> => ({
     LEFT JOIN stored.threads USING (unit, thread)`,
   memory_peaks: `
     SELECT unit, peak_rss_bytes, bytes AS untraced_peak_bytes, at_us, phase_label AS phase, pass, function, symbol
-    FROM stored.units LEFT JOIN stored.untraced_peaks USING (unit) LEFT JOIN stored.peak_places USING (unit)
-    LEFT JOIN stored.functions USING (unit, function_id) WHERE peak_rss_bytes IS NOT NULL`,
+    FROM stored.units LEFT JOIN (SELECT unit, min(bytes) AS bytes FROM stored.untraced_peaks GROUP BY unit) USING (unit)
+    LEFT JOIN stored.peak_places USING (unit) LEFT JOIN stored.functions USING (unit, function_id) WHERE peak_rss_bytes IS NOT NULL`,
   pass_memory: `
     FROM stored.pass_memory UNION ALL
     SELECT unit, name, 'allocated', sum(memory_bytes)::BIGINT FROM stored.unit_passes

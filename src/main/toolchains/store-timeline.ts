@@ -11,7 +11,7 @@ export function storeTimeline(rows: UnitRows, timeline: Timeline, compile: Finis
 }
 
 interface Activity {
-  /** The innermost event that has a phase, at the instant of the sample. */
+  /** That of the innermost event at the instant of the sample. A thread that only waits has none. */
   phase: Label['phase'];
   /** The innermost pass that ran all the time from the sample before. */
   pass: string | null;
@@ -27,10 +27,10 @@ function activityOn(timeline: Timeline, track: Track, { fromUs, toUs }: Window):
     const startUs = timeline.startUs(track.event[node]!);
     if (startUs > toUs || startUs + timeline.durUs(track.event[node]!) < toUs) continue;
     const { name, category, phase } = timeline.labels[track.label[node]!]!;
-    if (phase === null && track.depth[node]! > 0 && !PAUSE_EVENTS.includes(name)) activity.other = name;
-    if (phase === null) continue;
+    if (PAUSE_EVENTS.includes(name)) continue;
     activity.phase = phase;
-    if (startUs > fromUs || category === 'group' || name === 'Frontend') continue;
+    if (phase === null && category === 'other' && track.depth[node]! > 0) activity.other = name;
+    if (phase === null || startUs > fromUs || category === 'group' || name === 'Frontend') continue;
     activity.pass = name;
     activity.functionId = track.functionId[node]!;
   }

@@ -61,7 +61,7 @@ const current = (isHere: boolean): 'page' | undefined => (isHere ? 'page' : unde
     >
       <Disc class="live" />
       <span class="grow">{{ ACTIVITY_LABELS[recording.status?.kind ?? 'recording'] }}</span>
-      <span v-if="recording.status?.stepsTotal" class="number muted"
+      <span v-if="recording.status?.stepsTotal && recording.status.stage !== 'building'" class="number muted"
         >{{ recording.status.stepsDone }}/{{ recording.status.stepsTotal }}</span
       >
     </button>

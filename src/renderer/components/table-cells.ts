@@ -4,9 +4,10 @@ import { ORIGIN_MEANINGS } from '../../shared/vocabulary';
 
 function widthOf({ key, kind, label }: Column, isFirstName: boolean): string {
   if (isFirstName) return 'minmax(210px, 5fr)';
-  if (kind === 'code') return key === 'source' ? 'minmax(170px, 3fr)' : 'minmax(130px, 2fr)';
+  if (kind === 'code')
+    return key === 'source' || key === 'peak_place' ? 'minmax(170px, 3fr)' : 'minmax(130px, 2fr)';
   if (kind === 'text') return '160px';
-  return `${Math.min(330, Math.max(kind === 'word' ? 108 : 84, label.length * 6.5 + 34))}px`;
+  return `${Math.min(330, Math.max(kind === 'word' ? 108 : 84, label.length * 6.5 + 42))}px`;
 }
 
 /** For `grid-template-columns`. Names share what the other columns leave. */

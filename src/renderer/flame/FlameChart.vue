@@ -63,6 +63,7 @@ watchPostEffect(() => {
     palette: appearance.palette,
     selected: selected.value,
     hovered: hovered.value,
+    namesOnly: props.source.symbol !== undefined,
     search: props.search.trim().toLowerCase(),
   });
 });
@@ -194,7 +195,7 @@ const tooltipPlace = computed(() => {
       />
       <p v-else class="muted">
         Click a frame for its details, and double-click to fit it. Ctrl+wheel or W and S zoom; dragging or A
-        and D pan; 0 shows all. Right-click a pass to focus on its function.
+        and D pan; 0 shows all. {{ source.symbol ? '' : 'Right-click a pass to focus on its function.' }}
       </p>
     </section>
   </div>

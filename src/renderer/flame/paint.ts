@@ -15,6 +15,8 @@ export interface Scene {
   selected: Frame | null;
   hovered: Frame | null;
   search: string;
+  /** Where every frame is of the same function, its name would only crowd out the passes'. */
+  namesOnly: boolean;
 }
 
 export function paintFlame(context: CanvasRenderingContext2D, scene: Scene): void {
@@ -61,7 +63,7 @@ function paintFrame(context: CanvasRenderingContext2D, scene: Scene, frame: Fram
   if (width >= NARROWEST_LABELLED_FRAME && !frame.bundled) {
     context.fillStyle = isFaded ? palette.muted : palette['frame-text'];
     context.fillText(
-      fitText(context, frameLabel(frame), width - 2 * TEXT_INSET),
+      fitText(context, scene.namesOnly ? frame.name : frameLabel(frame), width - 2 * TEXT_INSET),
       left + TEXT_INSET,
       top + height / 2 + 0.5,
     );

@@ -12,17 +12,20 @@ const MOST_US_PER_EVENT = 1;
  * was running and can make a trivial function the slowest. Each such pause becomes an event of its own.
  */
 export function markProfilerStalls(trace: Trace): void {
-  // With several threads, an event's place in the file is not its place in one vector.
-  if (trace.threadId.some((thread) => thread !== trace.threadId[0])) return;
-  const overflowing: number[] = [];
-  for (let capacity = FIRST_CAPACITY; capacity < trace.name.length; capacity = 2 * capacity + 1) {
-    overflowing.unshift(capacity);
+  // Each thread has a vector of its own, and its events stand together in the file.
+  const overflowing: { event: number; held: number }[] = [];
+  for (let event = 0, held = 0, capacity = FIRST_CAPACITY; event < trace.name.length; event++, held++) {
+    if (event > 0 && trace.threadId[event] !== trace.threadId[event - 1])
+      [held, capacity] = [0, FIRST_CAPACITY];
+    if (held < capacity) continue;
+    overflowing.unshift({ event, held });
+    capacity = 2 * capacity + 1;
   }
 
   const name = trace.strings.addText(STALL_EVENT);
-  for (const event of overflowing) {
+  for (const { event, held } of overflowing) {
     const startUs = trace.startUs[event]! + trace.durUs[event]!;
-    const durUs = Math.min(silenceAfter(trace, event, startUs), event * MOST_US_PER_EVENT);
+    const durUs = Math.min(silenceAfter(trace, event, startUs), held * MOST_US_PER_EVENT);
     if (durUs < SHORTEST_STALL_US) continue;
     trace.name.splice(event + 1, 0, name);
     trace.detail.splice(event + 1, 0, NO_DETAIL);
@@ -32,10 +35,10 @@ export function markProfilerStalls(trace: Trace): void {
   }
 }
 
-/** The time until a later event begins or ends. */
-function silenceAfter({ startUs, durUs }: Trace, event: number, endUs: number): number {
+/** The time until a later event of its thread begins or ends. */
+function silenceAfter({ startUs, durUs, threadId }: Trace, event: number, endUs: number): number {
   let nextUs = Infinity;
-  for (let later = event + 1; later < startUs.length; later++) {
+  for (let later = event + 1; threadId[later] === threadId[event]; later++) {
     const start = startUs[later]!;
     nextUs = Math.min(nextUs, start > endUs ? start : start + durUs[later]!);
   }

@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
+import type { Note } from '../../../shared/manifest';
 import type { Phase } from '../../../shared/vocabulary';
 import { readChromeTrace } from '../../formats/chrome-trace';
 import { readChunks } from '../../platform/files';
 import { categoryOf, type Dialect, llvmPhaseOf } from '../clang/event-names';
+import { markProfilerStalls } from '../clang/profiler-stalls';
 import { buildTimeline } from '../clang/timeline';
 import { storeTimeline } from '../store-timeline';
 import type { Reader, Toolchain } from '../toolchain';
@@ -26,10 +28,17 @@ export const LLD_DIALECT: Dialect = {
   categoryOf: (name, phase) => categoryOf(name, phase === 'link' ? null : phase),
 };
 
+const WAITS_FOR_THREADS: Note = {
+  topic: 'timers',
+  text: "A link's timers are added over its threads, so they can exceed its wall time. The timer LTO is mostly the main thread's wait for the others.",
+};
+
 const readTimers: Reader = (compile, rows) => {
   const trace = readChromeTrace(readChunks(traceOf(compile.output)));
-  storeTimeline(rows, buildTimeline(trace, compile, LLD_DIALECT), compile);
-  return [];
+  if (compile.granularityUs === 0) markProfilerStalls(trace);
+  const timeline = buildTimeline(trace, compile, LLD_DIALECT);
+  storeTimeline(rows, timeline, compile);
+  return timeline.threadNames.length > 0 ? [WAITS_FOR_THREADS] : [];
 };
 
 /** A link through the compiler's driver. Its options hold its inputs. Only lld has timers. */

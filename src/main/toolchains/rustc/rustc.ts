@@ -5,6 +5,7 @@ import { emptyTrace, readChromeTrace } from '../../formats/chrome-trace';
 import { readRustcPasses, RUSTC_PASS_START } from '../../formats/rustc-time-passes';
 import { readChunks } from '../../platform/files';
 import { timesFileOf } from '../../platform/interception';
+import { markProfilerStalls } from '../clang/profiler-stalls';
 import { CODE_REMARK_PASSES, storeRemarkCounters } from '../clang/remark-counters';
 import { buildTimeline } from '../clang/timeline';
 import { besideOutput, linesOf } from '../compiler-files';
@@ -32,6 +33,7 @@ const readTimers: Reader = (compile, rows) => {
   // A crate that is only checked has no trace.
   const traceName = readdirSync(folder).find((name) => name.endsWith(TRACE_SUFFIX));
   const trace = traceName ? readChromeTrace(readChunks(join(folder, traceName))) : emptyTrace();
+  markProfilerStalls(trace);
   const passes = [...readRustcPasses(linesOf(compile.logFile))];
   const timesFile = timesFileOf(compile.logFile);
   // Only the wrapper notes when each line came, and without that a phase has no place in time.
@@ -75,6 +77,10 @@ export const rustc: Toolchain = {
     {
       topic: 'project',
       text: "rustc gives its timers only with RUSTC_BOOTSTRAP=1, which changes symbol names, so its output is not byte for byte a plain build's. Clean before a build that you ship.",
+    },
+    {
+      topic: 'timers',
+      text: "A crate's timers are added over its threads, so they can exceed its wall time. finish_ongoing_codegen, LLVM_passes and much of codegen_crate are waits for LLVM's threads.",
     },
     {
       topic: 'memory',

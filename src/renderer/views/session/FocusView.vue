@@ -74,8 +74,7 @@ const subject = computed(
 }
 .timeline {
   flex: none;
-  height: 44%;
-  min-height: 240px;
+  height: 290px;
 }
 .tables {
   display: grid;

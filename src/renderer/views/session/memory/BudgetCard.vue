@@ -57,8 +57,7 @@ const fit = computed(() => {
           <strong class="number" role="status">{{ fit }}</strong>
         </label>
         <small class="muted">
-          Even if the heaviest units peak together.
-          {{ budget.includesTracing ? 'Some peaks include a trace, so more may fit.' : '' }}
+          Even if the heaviest units peak together. Measuring adds to each peak, so more may fit.
         </small>
       </div>
     </template>

@@ -1,0 +1,62 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { split } from 'shlex';
+import { parseDriverCall } from '../../../src/main/project/driver-call';
+import { parseRustcCall } from '../../../src/main/project/rustc-call';
+
+const parse = (text) => parseDriverCall('/bin/cc', split(text), '/p');
+
+test("a driver's sources are found in any order of its arguments, and never in an option's value", () => {
+  const words = [
+    ['a.c'],
+    ['b.cc'],
+    ['c.S'],
+    ['d.o'],
+    ['-include', 'e.h'],
+    ['-MT', 'f.c'],
+    ['-o', 'app'],
+    ['-lm'],
+    ['-Xlinker', 'g.c'],
+  ];
+  fc.assert(
+    fc.property(fc.shuffledSubarray(words, { minLength: words.length }), (shuffled) => {
+      const { compiles, others, link } = parseDriverCall('/bin/cc', shuffled.flat(), '/p');
+      expect(compiles.map(({ source }) => source).sort()).toEqual(['/p/a.c', '/p/b.cc']);
+      expect(others.map(({ source }) => source)).toEqual(['/p/c.S']);
+      expect(link).toMatchObject({
+        output: '/p/app',
+        options: shuffled.filter(([flag]) => !['-o', '-MT'].includes(flag)),
+      });
+    }),
+  );
+});
+
+test('a language holds for the files after it, and a header alone is not linked', () => {
+  expect(parse('-c a.c -x c++ b.txt').compiles.map(({ options }) => options)).toEqual([[], [['-x', 'c++']]]);
+  expect(parse('-x c++-header all.hh -o all.gch')).toMatchObject({
+    link: null,
+    compiles: [{ source: '/p/all.hh' }],
+  });
+  expect(parse('-c -- a.c').compiles).toMatchObject([{ source: '/p/a.c', options: [] }]);
+});
+
+test('a link that is run again writes no map or dependency file, and has no cache', () => {
+  const flags =
+    '-Wl,-Map,x.map,--gc-sections -Xlinker -Map -Xlinker y.map -Xlinker --dependency-file=d -Wl,--thinlto-cache-dir=c -Wl,-Map=z';
+  expect(parse(`a.o ${flags}`).link.options).toEqual([['a.o'], ['-Wl,--gc-sections']]);
+});
+
+test("rustc's options have one spelling, and those that name its output are left out", () => {
+  const args =
+    '--crate-name a src/lib.rs --crate-type lib --emit=dep-info,metadata,link -C opt_level=3 --codegen extra-filename=-1f --out-dir out --cap-lints allow --json=artifacts';
+  expect(parseRustcCall('rustc', split(args), '/p', {})).toMatchObject({
+    stem: '/p/out/a-1f',
+    command: {
+      source: '/p/src/lib.rs',
+      output: '/p/out/liba-1f.rlib',
+      options: [['--crate-name=a'], ['--crate-type=lib'], ['-Copt-level=3'], ['-Cextra-filename=-1f']],
+    },
+  });
+  for (const probe of ['-vV', '- --crate-name ___ --print=file-names'])
+    expect(parseRustcCall('rustc', split(probe), '/p', {})).toBeNull();
+});
