@@ -14,7 +14,6 @@ export default defineConfig({
         exclude: [
           '@duckdb/node-api',
           'zod',
-          'tar',
           'tinyglobby',
           'picomatch',
           'commander',

@@ -1,6 +1,7 @@
 // A gcc plugin that writes a trace of every pass on every function, with the event names of clang's -ftime-trace.
 // Each event also has the bytes that it allocated from gcc's collected heap, less those of the events inside it.
-// The trace goes to the plugin's one argument or, as with clang, beside the output with the extension .json.
+// The trace goes to the argument `trace` or, as with clang, beside the output with the extension .json.
+// With the argument `headings` there is no trace: the plugin prints the heading that a dump of those passes would.
 #include "gcc-plugin.h"
 
 #include "opts.h"
@@ -9,6 +10,8 @@
 #include "toplev.h"
 #include "tree-pass.h"
 #include "tree.h"
+
+#include "tree-pretty-print.h"
 
 // gcc loads no plugin without this symbol.
 int plugin_is_GPL_compatible;
@@ -162,6 +165,14 @@ void on_finish(void *, void *) {
   fclose(out);
 }
 
+// The dump itself would print the whole function too.
+void print_heading(void *data, void *passes) {
+  char *name = concat(",", ((opt_pass *)data)->name, ",", NULL);
+  if (current_function_decl && strstr((const char *)passes, name))
+    dump_function_header(stdout, current_function_decl, TDF_NONE);
+  free(name);
+}
+
 // Debug information lists gcc's options. Without the plugin's own, the object is that of a plain compile.
 void forget_own_options(const plugin_name_args &plugin) {
   for (unsigned at = 0; at < save_decoded_options_count; at++) {
@@ -178,6 +189,11 @@ void forget_own_options(const plugin_name_args &plugin) {
 int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version) {
   // gcc's default check also compares configure arguments, which differ in a repackaged compiler.
   if (strcmp(version->basever, gcc_version.basever) != 0) return 1;
+  if (plugin->argc > 0 && strcmp(plugin->argv[0].key, "headings") == 0) {
+    char *passes = concat(",", plugin->argv[0].value, ",", NULL);
+    register_callback(plugin->base_name, PLUGIN_PASS_EXECUTION, print_heading, passes);
+    return 0;
+  }
   if (plugin->argc > 0) trace_file = plugin->argv[0].value;
   forget_own_options(*plugin);
   epoch_us = clock_us(CLOCK_REALTIME);

@@ -1,6 +1,5 @@
 import { z } from 'zod';
 
-export const EMBEDDED_COMPILER = 'embedded';
 export const MAX_JOBS = 256;
 
 export const LEVELS = ['time', 'stats', 'deep'] as const;

@@ -69,6 +69,9 @@ export type StepOutcome = 'ok' | 'failed' | 'waiting';
 export const COMPILER_FAMILIES = ['clang', 'gcc', 'rustc', 'embedded'] as const;
 export type CompilerFamily = (typeof COMPILER_FAMILIES)[number];
 
+/** What stands for the embedded LLVM where a compiler's path would. */
+export const EMBEDDED_COMPILER = 'embedded';
+
 export const PROJECT_KINDS = ['database', 'cmake', 'meson', 'loose', 'build'] as const;
 export type ProjectKind = (typeof PROJECT_KINDS)[number];
 

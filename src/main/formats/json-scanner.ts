@@ -14,6 +14,8 @@ const SPACE = code(' ');
 const ZERO = code('0');
 const NINE = code('9');
 
+const NO_KEY = -1;
+
 const endsLiteral = (byte: number): boolean =>
   byte <= SPACE || byte === COMMA || byte === CLOSE_OBJECT || byte === CLOSE_ARRAY;
 
@@ -27,6 +29,9 @@ export class JsonScanner {
   private bytes = Buffer.alloc(0);
   private at = 0;
   private bytesDropped = 0;
+  private lastKey = 0;
+  /** Only for the first strings of a file, among which its common keys are. */
+  private readonly keyAfter = new Int32Array(256).fill(NO_KEY);
 
   constructor(chunks: Iterable<Uint8Array>) {
     this.chunks = chunks[Symbol.iterator]();
@@ -73,10 +78,18 @@ export class JsonScanner {
     return false;
   }
 
+  /** Keys come in the same order again and again, so the one that followed last time is tried before any lookup. */
   key(): number {
+    const expected = this.keyAfter[this.lastKey] ?? NO_KEY;
+    const end = expected === NO_KEY ? 0 : this.strings.endOfQuoted(expected, this.bytes, this.at);
+    if (end > 0 && this.bytes[end] === COLON) {
+      this.at = end + 1;
+      return (this.lastKey = expected);
+    }
     const id = this.string();
     this.expect(COLON);
-    return id;
+    if (this.lastKey < this.keyAfter.length) this.keyAfter[this.lastKey] = id;
+    return (this.lastKey = id);
   }
 
   /** Reads a string into `strings`, and gives its id. */

@@ -1,3 +1,5 @@
+const QUOTE = '"'.charCodeAt(0);
+
 /**
  * Interns JSON strings by their bytes and decodes one only when it is asked for.
  * Most strings in a trace belong to short events, whose text is never stored.
@@ -22,6 +24,17 @@ export class StringPool {
       if (id < 0) return this.add(bytes, from, to, hash);
       if (this.hashes[id] === hash && this.holds(id, bytes, from, to)) return id;
     }
+  }
+
+  /** Where the string `id` ends with its quote, if it stands in quotes at `from`. Otherwise 0. */
+  endOfQuoted(id: number, bytes: Buffer, from: number): number {
+    const to = from + 1 + this.offsets[id + 1]! - this.offsets[id]!;
+    const isThere =
+      to < bytes.length &&
+      bytes[from] === QUOTE &&
+      bytes[to] === QUOTE &&
+      this.holds(id, bytes, from + 1, to);
+    return isThere ? to + 1 : 0;
   }
 
   /** Adds a string that is not from the file. `intern` never gives its id. */

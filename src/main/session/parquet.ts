@@ -8,7 +8,7 @@ import {
   VARCHAR,
 } from '@duckdb/node-api';
 import duckdb from '@duckdb/node-bindings';
-import type { PackedTable } from './row-batch';
+import type { ColumnTable } from './row-batch';
 import { columnsOf } from './schema';
 
 const ROWS_PER_CHUNK = 2048;
@@ -22,7 +22,7 @@ export const parquetSource = (files: readonly string[]): string =>
 
 export async function writeParquet(
   connection: DuckDBConnection,
-  packed: PackedTable,
+  packed: ColumnTable,
   file: string,
 ): Promise<void> {
   const columns = columnsOf(packed.table);
@@ -50,7 +50,7 @@ export async function joinParquet(
   await connection.run(`COPY (FROM ${parquetSource(parts)}) TO ${quotedString(file)} (${WRITE_OPTIONS})`);
 }
 
-async function stage(connection: DuckDBConnection, { columns, rowCount }: PackedTable): Promise<void> {
+async function stage(connection: DuckDBConnection, { columns, rowCount }: ColumnTable): Promise<void> {
   const appender = await connection.createAppender('staged');
   const chunk = DuckDBDataChunk.create(columns.map(() => DOUBLE));
   for (let first = 0; first < rowCount; first += ROWS_PER_CHUNK) {

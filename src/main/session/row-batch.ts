@@ -1,12 +1,15 @@
 import { columnsOf, type StoredRow, type StoredTable } from './schema';
 
-/** Rows as columns of doubles: NaN is NULL, and text is an index into `strings`. */
+/** Rows as doubles, one row after another: NaN is NULL, and text is an index into `strings`. */
 export interface PackedTable {
   table: StoredTable;
   rowCount: number;
-  columns: Float64Array<ArrayBuffer>[];
+  cells: Float64Array<ArrayBuffer>;
   strings: string[];
 }
+
+/** The same by column, as DuckDB takes them. */
+export type ColumnTable = Omit<PackedTable, 'cells'> & { columns: Float64Array<ArrayBuffer>[] };
 
 function intern(strings: Map<string, number>, text: string): number {
   let index = strings.get(text);
@@ -15,31 +18,26 @@ function intern(strings: Map<string, number>, text: string): number {
 }
 
 class TableDraft {
-  readonly names: string[];
   readonly strings = new Map<string, number>();
-  columns: Float64Array<ArrayBuffer>[];
-  rowCount = 0;
+  cells = new Float64Array(256);
+  length = 0;
+  readonly names: string[];
 
   constructor(table: StoredTable) {
     this.names = columnsOf(table).map(([name]) => name);
-    this.columns = this.names.map(() => new Float64Array(64));
   }
 
-  add(row: Record<string, string | number | null | undefined>): void {
-    if (this.rowCount === this.columns[0]!.length) this.grow();
-    for (let index = 0; index < this.names.length; index++) {
-      const value = row[this.names[index]!] ?? NaN;
-      this.columns[index]![this.rowCount] = typeof value === 'string' ? intern(this.strings, value) : value;
+  add(row: Record<string, string | number | null | undefined>, unit: number): void {
+    const { names } = this;
+    if (this.length + names.length > this.cells.length) {
+      const larger = new Float64Array(this.cells.length * 4);
+      larger.set(this.cells);
+      this.cells = larger;
     }
-    this.rowCount++;
-  }
-
-  private grow(): void {
-    this.columns = this.columns.map((column) => {
-      const larger = new Float64Array(column.length * 2);
-      larger.set(column);
-      return larger;
-    });
+    for (const name of names) {
+      const value = row[name] ?? (name === 'unit' ? unit : NaN);
+      this.cells[this.length++] = typeof value === 'string' ? intern(this.strings, value) : value;
+    }
   }
 }
 
@@ -47,55 +45,67 @@ class TableDraft {
 export class RowBatch {
   private readonly drafts = new Map<StoredTable, TableDraft>();
 
+  /** `unit` is for every row that names none. */
+  constructor(private readonly unit = NaN) {}
+
   add<T extends StoredTable>(table: T, row: StoredRow<T>): void {
     let draft = this.drafts.get(table);
     if (!draft) this.drafts.set(table, (draft = new TableDraft(table)));
-    draft.add(row);
+    draft.add(row, this.unit);
   }
 
   pack(): PackedTable[] {
-    return [...this.drafts].map(([table, { rowCount, columns, strings }]) => ({
+    return [...this.drafts].map(([table, { names, cells, length, strings }]) => ({
       table,
-      rowCount,
-      columns: columns.map((column) => column.slice(0, rowCount)),
+      rowCount: length / names.length,
+      cells: cells.slice(0, length),
       strings: [...strings.keys()],
     }));
   }
 }
 
 export function unpack<T extends StoredTable>(tables: readonly PackedTable[], table: T): StoredRow<T>[] {
-  const { rowCount = 0, columns = [], strings = [] } = tables.find((packed) => packed.table === table) ?? {};
+  const { rowCount = 0, cells = [], strings = [] } = tables.find((packed) => packed.table === table) ?? {};
+  const columns = columnsOf(table);
   return Array.from({ length: rowCount }, (_, row) => {
-    const cells = columnsOf(table).map(([name, type], index) => {
-      const value = columns[index]![row]!;
+    const fields = columns.map(([name, type], index) => {
+      const value = cells[row * columns.length + index]!;
       return [name, Number.isNaN(value) ? null : type === 'VARCHAR' ? strings[value] : value];
     });
-    return Object.fromEntries(cells) as StoredRow<T>;
+    return Object.fromEntries(fields) as StoredRow<T>;
   });
 }
 
+function copyColumn(
+  to: Float64Array,
+  firstRow: number,
+  from: Float64Array,
+  at: number,
+  width: number,
+  indexes: number[] | null,
+): void {
+  for (let row = firstRow, cell = at; cell < from.length; row++, cell += width) {
+    const value = from[cell]!;
+    to[row] = indexes && !Number.isNaN(value) ? indexes[value]! : value;
+  }
+}
+
 /** One table for each kind among these, with their rows in order. */
-export function joinPacked(tables: readonly PackedTable[]): PackedTable[] {
+export function joinPacked(tables: readonly PackedTable[]): ColumnTable[] {
   return [...new Set(tables.map(({ table }) => table))].map((table) => {
     const parts = tables.filter((part) => part.table === table);
     const rowCount = parts.reduce((sum, part) => sum + part.rowCount, 0);
+    const isText = columnsOf(table).map(([, type]) => type === 'VARCHAR');
+    const columns = isText.map(() => new Float64Array(rowCount));
     const strings = new Map<string, number>();
-    const indexes = parts.map((part) => part.strings.map((text) => intern(strings, text)));
-    const columns = columnsOf(table).map(([, type], at) => {
-      const column = new Float64Array(rowCount);
-      let row = 0;
-      parts.forEach((part, index) => {
-        const values = part.columns[at]!;
-        column.set(
-          type === 'VARCHAR'
-            ? values.map((value) => (Number.isNaN(value) ? NaN : indexes[index]![value]!))
-            : values,
-          row,
-        );
-        row += part.rowCount;
-      });
-      return column;
-    });
+    let firstRow = 0;
+    for (const part of parts) {
+      const indexes = part.strings.map((text) => intern(strings, text));
+      columns.forEach((column, at) =>
+        copyColumn(column, firstRow, part.cells, at, columns.length, isText[at] ? indexes : null),
+      );
+      firstRow += part.rowCount;
+    }
     return { table, rowCount, columns, strings: [...strings.keys()] };
   });
 }

@@ -43,88 +43,129 @@ interface Sums {
   total_us: number;
 }
 
+/** The events of one label on one function. */
+type Group = Sums & { label: number; functionId: number };
+
 const noSums = (): Sums => ({ count: 0, self_us: 0, total_us: 0 });
 
-/** Every event goes into the totals and the call paths; only the longer ones are kept as spans. */
+interface FunctionTimes {
+  optimizerUs: number;
+  backendUs: number;
+  hasBody: boolean;
+}
+
+/**
+ * Every event goes into the totals and the call paths; only the longer ones are kept as spans.
+ * Rows are written out field by field, since a spread costs V8 more than all the sums.
+ */
 export function addTimeline(rows: UnitRows, timeline: Timeline, shortestSpanUs = SHORTEST_SPAN_US): void {
   timeline.threadNames.forEach((name, thread) => rows.add('threads', { thread, name }));
   const byLabel = timeline.labels.map(noSums);
-  const bytesByLabel = new Float64Array(byLabel.length);
-  const functions = timeline.symbols.map((symbol) => ({
-    symbol,
-    optimizer_us: 0,
-    backend_us: 0,
-    hasBody: false,
-  }));
+  const bytesByLabel = timeline.ownBytes && new Float64Array(byLabel.length);
+  const functions = timeline.symbols.map(() => ({ optimizerUs: 0, backendUs: 0, hasBody: false }));
 
-  for (const track of timeline.tracks) {
-    const selfUs = selfTimes(track, () => true);
+  for (const track of timeline.tracks.filter(({ event }) => event.length > 0)) {
+    const selfUs = selfTimes(track, null);
     const totalBytes = timeline.ownBytes && sumUpward(track, timeline.ownBytes);
     addSpans(rows, timeline, track, totalBytes, shortestSpanUs);
     addCallPaths(rows, timeline, track, selfUs, totalBytes);
-    if (timeline.ownBytes)
+    if (bytesByLabel)
       track.label.forEach((label, node) => (bytesByLabel[label]! += timeline.ownBytes!(track.event[node]!)));
-    for (const { label, functionId, sums } of sumByFunctionAndLabel(timeline, track, selfUs)) {
-      const { name, category, phase } = timeline.labels[label]!;
-      const { count, self_us, total_us } = sums;
-      rows.add('pass_totals', {
-        thread: track.thread,
-        function_id: functionId === NO_FUNCTION ? null : functionId,
-        name,
-        category,
-        phase,
-        count,
-        self_us: ownTime(category, self_us),
-        total_us,
-      });
-      byLabel[label]!.count += count;
-      byLabel[label]!.self_us += self_us;
-      byLabel[label]!.total_us += total_us;
-      const owner = functions[functionId];
-      if (!owner) continue;
-      owner[phase === 'backend' ? 'backend_us' : 'optimizer_us'] += self_us;
-      // LLVM analyses declarations too, but runs passes only on what is defined.
-      owner.hasBody ||= category !== 'analysis';
-    }
+    for (const group of sumByFunctionAndLabel(timeline, track, selfUs))
+      addGroup(
+        rows,
+        track.thread,
+        group,
+        timeline.labels[group.label]!,
+        byLabel[group.label]!,
+        functions[group.functionId],
+      );
   }
 
+  addUnitSums(rows, timeline, byLabel, bytesByLabel);
+  functions.forEach(({ optimizerUs, backendUs, hasBody }, function_id) =>
+    rows.addFunction({
+      function_id,
+      symbol: timeline.symbols[function_id],
+      function: null,
+      optimizer_us: hasBody ? optimizerUs : null,
+      backend_us: hasBody ? backendUs : null,
+    }),
+  );
+}
+
+function addGroup(
+  rows: UnitRows,
+  thread: number,
+  { functionId, count, self_us, total_us }: Group,
+  { name, category, phase }: Label,
+  ofLabel: Sums,
+  owner: FunctionTimes | undefined,
+): void {
+  const function_id = owner ? functionId : null;
+  rows.add('pass_totals', {
+    thread,
+    function_id,
+    name,
+    category,
+    phase,
+    count,
+    self_us: ownTime(category, self_us),
+    total_us,
+  });
+  ofLabel.count += count;
+  ofLabel.self_us += self_us;
+  ofLabel.total_us += total_us;
+  if (!owner) return;
+  if (phase === 'backend') owner.backendUs += self_us;
+  else owner.optimizerUs += self_us;
+  // LLVM analyses declarations too, but runs passes only on what is defined.
+  owner.hasBody ||= category !== 'analysis';
+}
+
+function addUnitSums(
+  rows: UnitRows,
+  { labels, untraced }: Timeline,
+  byLabel: Sums[],
+  bytesByLabel: Float64Array | null,
+): void {
   const phases = new Map<Phase, number>();
-  timeline.labels.forEach((label, index) => {
-    const sums = byLabel[index]!;
-    const memory_bytes = timeline.ownBytes && bytesByLabel[index];
+  labels.forEach(({ name, category, phase }, index) => {
+    const { count, self_us, total_us } = byLabel[index]!;
+    const memory_bytes = bytesByLabel?.[index];
     rows.add('unit_passes', {
-      ...label,
-      ...sums,
-      self_us: ownTime(label.category, sums.self_us),
+      name,
+      category,
+      phase,
+      count,
+      self_us: ownTime(category, self_us),
+      total_us,
       memory_bytes,
     });
-    if (label.phase) phases.set(label.phase, (phases.get(label.phase) ?? 0) + sums.self_us);
+    if (phase) phases.set(phase, (phases.get(phase) ?? 0) + self_us);
   });
   for (const [phase, dur_us] of phases) rows.add('unit_phases', { phase, dur_us });
-  for (const { label, count, totalUs } of timeline.untraced) {
+  for (const { label, count, totalUs } of untraced) {
     rows.add('pass_totals', { ...label, thread: 0, count, total_us: totalUs });
     rows.add('unit_passes', { ...label, count, total_us: totalUs });
   }
-  functions.forEach(({ symbol, hasBody, ...times }, function_id) =>
-    rows.addFunction({ function_id, symbol, ...(hasBody && times) }),
-  );
 }
 
 /** Includes overlap the other events, so a sum of self times stays true only without them. */
 const ownTime = (category: Category, selfUs: number): number | null =>
   category === 'include' ? null : selfUs;
 
-function selfTimes({ parent, coveredUs }: Track, counts: (node: number) => boolean): Float64Array {
+function selfTimes({ parent, coveredUs }: Track, isKept: Uint8Array | null): Float64Array {
   const selfUs = coveredUs.slice();
   for (let node = 0; node < parent.length; node++) {
-    if (parent[node] !== NO_PARENT && counts(node)) selfUs[parent[node]!]! -= coveredUs[node]!;
+    if (parent[node] !== NO_PARENT && (!isKept || isKept[node])) selfUs[parent[node]!]! -= coveredUs[node]!;
   }
   return selfUs;
 }
 
 /** For each node, its own value plus those of all that it contains. */
 function sumUpward({ event, parent }: Track, own: (event: number) => number): Float64Array {
-  const totals = Float64Array.from(event, own);
+  const totals = new Float64Array(event).map(own);
   for (let node = event.length - 1; node >= 0; node--)
     if (parent[node] !== NO_PARENT) totals[parent[node]!]! += totals[node]!;
   return totals;
@@ -137,11 +178,13 @@ function addSpans(
   totalBytes: Float64Array | null,
   shortestUs: number,
 ): void {
-  const isKept = (node: number): boolean => timeline.durUs(track.event[node]!) >= shortestUs;
+  const isKept = new Uint8Array(track.event.length);
+  for (let node = 0; node < isKept.length; node++)
+    isKept[node] = Number(timeline.durUs(track.event[node]!) >= shortestUs);
   // A dropped child's time stays with its parent, so the spans alone still add up.
   const selfUs = selfTimes(track, isKept);
   for (let node = track.event.length - 1; node >= 0; node--) {
-    if (!isKept(node)) continue;
+    if (!isKept[node]) continue;
     const event = track.event[node]!;
     const { name, category } = timeline.labels[track.label[node]!]!;
     const functionId = track.functionId[node]!;
@@ -160,12 +203,8 @@ function addSpans(
   }
 }
 
-function sumByFunctionAndLabel(
-  { labels }: Timeline,
-  track: Track,
-  selfUs: Float64Array,
-): Iterable<{ label: number; functionId: number; sums: Sums }> {
-  const groups = new Map<number, { label: number; functionId: number; sums: Sums }>();
+function sumByFunctionAndLabel({ labels }: Timeline, track: Track, selfUs: Float64Array): Iterable<Group> {
+  const groups = new Map<number, Group>();
   const openLabels: number[] = [];
   const timesOpen = new Int32Array(labels.length);
   for (let node = 0; node < track.event.length; node++) {
@@ -174,11 +213,11 @@ function sumByFunctionAndLabel(
     const functionId = track.functionId[node]!;
     const key = functionId * labels.length + label;
     let group = groups.get(key);
-    if (!group) groups.set(key, (group = { label, functionId, sums: noSums() }));
-    group.sums.count++;
-    group.sums.self_us += selfUs[node]!;
+    if (!group) groups.set(key, (group = { label, functionId, count: 0, self_us: 0, total_us: 0 }));
+    group.count++;
+    group.self_us += selfUs[node]!;
     // Time inside an event of the same name is already counted, as in clang's own totals.
-    if (timesOpen[label]!++ === 0) group.sums.total_us += track.coveredUs[node]!;
+    if (timesOpen[label]!++ === 0) group.total_us += track.coveredUs[node]!;
     openLabels.push(label);
   }
   return groups.values();

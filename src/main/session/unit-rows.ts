@@ -1,8 +1,8 @@
 import { describeCounter } from '../../shared/counters';
 import type { IterationMetric } from '../../shared/iteration-metrics';
 import type { Origin } from '../../shared/vocabulary';
-import type { PackedTable } from './row-batch';
-import { RowBatch } from './row-batch';
+import { memoise } from '../platform/memoise';
+import { type PackedTable, RowBatch } from './row-batch';
 import type { StoredRow, StoredTable } from './schema';
 
 export type Demangler = (symbols: readonly string[]) => Promise<string[]>;
@@ -10,21 +10,25 @@ export type Demangler = (symbols: readonly string[]) => Promise<string[]>;
 /** A function's symbol, or what to call it where the compiler's output does not give one. */
 export type Subject = string | { label: string };
 
-const columnsFor = (subject: Subject | null): { symbol?: string; function?: string } =>
-  typeof subject === 'string' ? { symbol: subject } : { function: subject?.label };
+const symbolOf = (subject: Subject | null): string | null => (typeof subject === 'string' ? subject : null);
+const labelOf = (subject: Subject | null): string | null =>
+  typeof subject === 'string' ? null : (subject?.label ?? null);
 
 type UnitTable = Exclude<StoredTable, 'inputs'>;
 type NamedTable = 'functions' | 'stats' | 'iterations';
 
+const ruleOf = memoise((name: string) => describeCounter(name).merge);
+
 /** The rows of one unit. Callers give symbols; `pack` demangles them all at once. */
 export class UnitRows {
-  private readonly batch = new RowBatch();
+  private readonly batch: RowBatch;
   private readonly named: { table: NamedTable; row: StoredRow<NamedTable> }[] = [];
 
-  constructor(private readonly unit: number) {}
+  constructor(unit: number) {
+    this.batch = new RowBatch(unit);
+  }
 
   add<T extends Exclude<UnitTable, NamedTable>>(table: T, row: StoredRow<T>): void {
-    (row as StoredRow<UnitTable>).unit = this.unit;
     this.batch.add(table, row);
   }
 
@@ -34,8 +38,15 @@ export class UnitRows {
 
   /** A null subject makes it a value of the whole file. */
   addCounter(name: string, subject: Subject | null, value: number, origin: Origin): void {
-    const { merge } = describeCounter(name);
-    const row: StoredRow<'stats'> = { name, ...columnsFor(subject), value, origin, merge };
+    const merge = ruleOf(name);
+    const row: StoredRow<'stats'> = {
+      name,
+      symbol: symbolOf(subject),
+      function: labelOf(subject),
+      value,
+      origin,
+      merge,
+    };
     this.named.push({ table: 'stats', row });
   }
 
@@ -47,9 +58,10 @@ export class UnitRows {
 
   addIterations(
     subject: Subject | null,
-    row: { metric: IterationMetric; pass: string; count: number; origin: Origin },
+    { metric, pass, count, origin }: { metric: IterationMetric; pass: string; count: number; origin: Origin },
   ): void {
-    this.named.push({ table: 'iterations', row: { ...row, ...columnsFor(subject) } });
+    const row = { metric, pass, count, origin, symbol: symbolOf(subject), function: labelOf(subject) };
+    this.named.push({ table: 'iterations', row });
   }
 
   async pack(demangle: Demangler): Promise<PackedTable[]> {
@@ -58,7 +70,6 @@ export class UnitRows {
     const names = new Map(symbols.map((symbol, index) => [symbol, demangled[index]]));
     for (const { table, row } of this.named) {
       if (row.symbol) row.function = names.get(row.symbol);
-      row.unit = this.unit;
       this.batch.add(table, row);
     }
     return this.batch.pack();

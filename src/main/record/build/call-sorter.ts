@@ -19,6 +19,9 @@ const PARENT_VARIABLE = 'PASSLIGHT_DRIVER';
 const TRANSIENT_VARIABLE =
   /^((CARGO_)?MAKEFLAGS|MFLAGS|MAKE(LEVEL|_TERM\w+)|(OLD)?PWD|SHLVL|_|LD_AUDIT|PASSLIGHT_\w+|CCACHE_DISABLE|DEPENDENCIES_OUTPUT|SUNPRO_DEPENDENCIES)$/;
 
+/** A copy, since each read of the real one is a call into the C library. */
+const OWN_ENVIRONMENT = { ...process.env };
+
 const LINKER = /(^|-)(ld(\.\w+)?|lld|mold|gold)(-[\d.]+)?$/;
 
 /** A call that is to be a unit. */
@@ -106,7 +109,7 @@ const namesProgram = async ({ words: [, first = '-'], directory }: Call): Promis
 const ownEnvironment = ({ env }: Call): Record<string, string> =>
   Object.fromEntries(
     Object.entries(env).filter(
-      ([name, value]) => process.env[name] !== value && !TRANSIENT_VARIABLE.test(name),
+      ([name, value]) => OWN_ENVIRONMENT[name] !== value && !TRANSIENT_VARIABLE.test(name),
     ),
   );
 

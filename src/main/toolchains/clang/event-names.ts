@@ -1,4 +1,5 @@
 import type { Category, Phase } from '../../../shared/vocabulary';
+import { memoise } from '../../platform/memoise';
 
 export const INCLUDE_EVENT = 'Source';
 export const WHOLE_MODULE = '[module]';
@@ -22,13 +23,16 @@ const GROUP =
 const ANALYSIS =
   /(Analysis|AA|AAManager| Analysis Results|\(stateless AA impl\)| Construction| Information)$|^\w*AnalysisManager\w*Proxy|^(Slot index numbering|Virtual Register Map|Live Register Matrix|Bundle Machine CFG Edges|Induction Variable Users|Machine Trace Metrics|Memory SSA|(Machine )?Optimization Remark Emitter)$/;
 
+const isGroup = memoise((name) => GROUP.test(name));
+const isAnalysis = memoise((name) => ANALYSIS.test(name));
+
 export function categoryOf(name: string, phase: Phase | null): Category {
   if (name === INCLUDE_EVENT) return 'include';
   if (TEMPLATE.test(name)) return 'template';
   if (phase === 'frontend') return 'frontend';
-  if (GROUP.test(name)) return 'group';
+  if (isGroup(name)) return 'group';
   if (phase === null) return 'other';
-  return ANALYSIS.test(name) ? 'analysis' : 'pass';
+  return isAnalysis(name) ? 'analysis' : 'pass';
 }
 
 /** How one program's trace tells its phases. */
@@ -49,6 +53,10 @@ export function llvmPhaseOf(name: string, outer: { phase: Phase | null } | null)
   if (outer?.phase === 'optimizer' || outer?.phase === 'backend') return outer.phase;
   return name === 'OptModule' ? 'backend' : IR_PASS.test(name) ? 'optimizer' : null;
 }
+
+/** Said of an event that no pass manager ran. */
+export const worksOnModule = (name: string): boolean =>
+  !PHASE_EVENTS.has(name) && name !== 'OptFunction' && !isAnalysis(name);
 
 /** The events below this one work on loops, whose names could pass for functions'. */
 export const runsLoopPasses = (name: string): boolean => name === 'FunctionToLoopPassAdaptor';

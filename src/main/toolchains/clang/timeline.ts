@@ -16,6 +16,7 @@ import {
   runsLoopPasses,
   symbolInDetail,
   WHOLE_MODULE,
+  worksOnModule,
 } from './event-names';
 
 type Context = Pick<
@@ -88,8 +89,8 @@ class Labeller {
       inLoop[node] = Number(outer !== null && (inLoop[parent] === 1 || runsLoopPasses(outer.name)));
       const onIr = phase === 'optimizer' || phase === 'backend';
       // The outermost pass works on the module, which has the name of its file or codegen unit.
-      if (onIr && !PHASE_EVENTS.has(name) && (outer?.phase !== phase || PHASE_EVENTS.has(outer.name)))
-        this.functionOfDetail.set(detail, NO_FUNCTION);
+      const isOutermost = onIr && (outer?.phase !== phase || PHASE_EVENTS.has(outer.name));
+      if (isOutermost && worksOnModule(name)) this.functionOfDetail.set(detail, NO_FUNCTION);
       const namesOwn = onIr && detail !== NO_DETAIL && !detailIsPass && !inLoop[node];
       const inherited = outer && onIr ? functionId[parent]! : NO_FUNCTION;
       functionId[node] = namesOwn ? this.functionNamedBy(detail) : inherited;

@@ -1,5 +1,5 @@
 import type { Compiler } from '../../../shared/manifest';
-import { EMBEDDED_COMPILER } from '../../../shared/settings';
+import { EMBEDDED_COMPILER } from '../../../shared/vocabulary';
 import { C_DRIVER } from '../c-driver';
 import { clang } from '../clang/clang';
 import type { Toolchain } from '../toolchain';

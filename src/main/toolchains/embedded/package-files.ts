@@ -1,7 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import { extract } from 'tar';
 import { cachedFolder } from '../../platform/user-folders';
 import { EMBEDDED_LLVM } from './embedded';
 
@@ -16,6 +15,8 @@ export const llvmModule = (): Promise<WebAssembly.Module> =>
 
 /** The C and C++ headers for wasm32, unpacked on first use. */
 export const sysrootFolder = (): Promise<string> =>
-  cachedFolder(`wasm32-sysroot-${EMBEDDED_LLVM.version}`, (cwd) =>
-    extract({ file: packageFile('llvm-resources.tar'), cwd, preserveOwner: false }, ['include']),
-  );
+  cachedFolder(`wasm32-sysroot-${EMBEDDED_LLVM.version}`, async (cwd) => {
+    // Loaded here, since it is needed once and would slow every start.
+    const { extract } = await import('tar');
+    await extract({ file: packageFile('llvm-resources.tar'), cwd, preserveOwner: false }, ['include']);
+  });

@@ -15,7 +15,7 @@ import {
 } from '../machine/assembly-counters';
 import { Tally } from '../tally';
 import type { ExtraCompile, FinishedCompile, Reader } from '../toolchain';
-import { LOG_FLAGS, readLog } from './log-counters';
+import { logFlags, readLog } from './log-counters';
 import { passDumpFlags, readPassDumps } from './pass-dumps';
 import { Rounds } from './rounds';
 
@@ -44,7 +44,7 @@ export function counterCompiles(setup: CompileSetup, folder: string): ExtraCompi
   const syntax = setup.flags.includes('-masm=intel') ? ['-masm=att'] : [];
   const code = ['-S', '-fverbose-asm', '-fcallgraph-info=su', ...syntax];
   const dumps = passDumpFlags(output, readsSpillsFromRtl(setup), mayProbe(setup));
-  return [{ output, flags: [...code, ...LOG_FLAGS, ...dumps] }];
+  return [{ output, flags: [...code, ...logFlags(setup.compiler), ...dumps] }];
 }
 
 export const readCounters: Reader = (compile, rows) => {

@@ -1,5 +1,6 @@
 import { GCC_PREFIX } from '../../../shared/counter-catalogue';
 import type { IterationMetric } from '../../../shared/iteration-metrics';
+import type { Compiler } from '../../../shared/manifest';
 import { type GccLogEntry, readGccLog, type Statistic } from '../../formats/gcc-log';
 import { readChunks } from '../../platform/files';
 import type { Subject, UnitRows } from '../../session/unit-rows';
@@ -8,14 +9,19 @@ import type { FinishedCompile } from '../toolchain';
 import { StatisticAttribution } from './attribution';
 import type { Rounds } from './rounds';
 
+/** Each of these begins a run of passes on one function. */
+const HEADED_PASSES = ['ssa', 'einline', 'adjust_alignment'];
+
 /**
- * These share stdout, so that their order says which function each line is about. The three tree dumps are
- * there for their headings. Without -w, a warning on stderr could land in the middle of a line.
+ * These share stdout, so that their order says which function each line is about. The plugin prints the headings
+ * alone, for far less than the dumps cost. Without -w, a warning on stderr could land in the middle of a line.
  */
-export const LOG_FLAGS = [
+export const logFlags = ({ timelinePlugin }: Compiler): string[] => [
   '-w',
   ...['dump-statistics', 'opt-info-optimized', 'dump-ipa-clones'].map((report) => `-f${report}=stdout`),
-  ...['ssa', 'einline', 'adjust_alignment'].map((pass) => `-fdump-tree-${pass}=stdout`),
+  ...(timelinePlugin
+    ? [`-fplugin=${timelinePlugin}`, `-fplugin-arg-passlight-headings=${HEADED_PASSES.join()}`]
+    : HEADED_PASSES.map((pass) => `-fdump-tree-${pass}=stdout`)),
 ];
 
 /** What each histogram's value is divided by. */
