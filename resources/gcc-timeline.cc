@@ -173,15 +173,20 @@ void print_heading(void *data, void *passes) {
   free(name);
 }
 
-// Debug information lists gcc's options. Without the plugin's own, the object is that of a plain compile.
+// Debug information and LTO objects list gcc's options. Without the plugin's own, the object is a plain compile's.
 void forget_own_options(const plugin_name_args &plugin) {
-  for (unsigned at = 0; at < save_decoded_options_count; at++) {
-    cl_decoded_option &option = save_decoded_options[at];
-    const bool is_own = option.opt_index == OPT_fplugin_ ? strcmp(option.arg, plugin.full_name) == 0
-                                                         : option.opt_index == OPT_fplugin_arg_ &&
-                                                               strncmp(option.arg, "passlight-", 10) == 0;
-    if (is_own) option.opt_index = OPT_SPECIAL_ignore;
+  cl_decoded_option *const first = save_decoded_options, *const last = first + save_decoded_options_count;
+  bool is_only_plugin = true;
+  for (cl_decoded_option *option = first; option < last; option++) {
+    const bool is_plugin = option->opt_index == OPT_fplugin_;
+    const bool is_own = is_plugin ? strcmp(option->arg, plugin.full_name) == 0
+                                  : option->opt_index == OPT_fplugin_arg_ && strncmp(option->arg, "passlight-", 10) == 0;
+    if (is_own) option->opt_index = OPT_SPECIAL_ignore;
+    else if (is_plugin) is_only_plugin = false;
   }
+  // The driver adds this one for any plugin.
+  for (cl_decoded_option *option = first; option < last; option++)
+    if (is_only_plugin && option->opt_index == OPT_iplugindir_) option->opt_index = OPT_SPECIAL_ignore;
 }
 
 }  // namespace

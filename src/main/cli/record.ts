@@ -6,7 +6,7 @@ import type { RecordingStatus } from '../../shared/results';
 import type { Level } from '../../shared/settings';
 import { summarise } from '../analysis/overview';
 import type { Recording } from '../record/recording';
-import { summaryText } from '../report/text';
+import { focusText, summaryText } from '../report/text';
 import { printable } from '../report/text-grid';
 import { isSession } from '../session/manifest-file';
 import { defaultSettings } from '../workbench/preferences';
@@ -97,7 +97,7 @@ async function followBuild(workbench: Workbench, recording: Recording): Promise<
 
 async function describeSession(workbench: Workbench, session: string): Promise<void> {
   const summary = await workbench.sessions.use(session, summarise);
-  say(summaryText(summary).trimEnd());
+  say((summaryText(summary) + (await workbench.sessions.use(session, focusText))).trimEnd());
   for (const note of summary.manifest.notes) say(printable(`Note: ${noteText(note)}`));
 }
 

@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
+import { isatty } from 'node:tty';
 import { UserError } from '../../shared/errors';
 import { signalGroup } from './programs';
 
@@ -49,7 +50,8 @@ export async function runBuild(
 }
 
 function passSignals(child: ChildProcess): () => void {
-  const hasTerminal = process.stdin.isTTY || process.stderr.isTTY;
+  // Touching process.stdin would make the build's stdin non-blocking.
+  const hasTerminal = isatty(0) || isatty(2);
   const pass = (signal: NodeJS.Signals): void => {
     const delayMs = hasTerminal && TERMINAL_SIGNALS.includes(signal) ? TERMINAL_GRACE_MS : 0;
     setTimeout(() => child.kill(signal), delayMs).unref();

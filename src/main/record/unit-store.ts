@@ -49,7 +49,10 @@ export async function readTimers(
     return tables;
   } catch (error) {
     progress.isPartial = true;
-    writer.note({ topic: 'timers', text: `Timers are missing: ${shorten(messageOf(error), 300)}` }, file);
+    const cause = messageOf(error).startsWith('ENOENT')
+      ? 'the compiler wrote no trace, as with -fsyntax-only'
+      : messageOf(error);
+    writer.note({ topic: 'timers', text: `Timers are missing: ${shorten(cause, 300)}` }, file);
     return [];
   }
 }

@@ -1,3 +1,4 @@
+import type { TableQuery } from '../../shared/api';
 import { SPILLS_AND_FILLS } from '../../shared/counters';
 import { noteText } from '../../shared/manifest';
 import { jobsThatFit } from '../../shared/memory-budget';
@@ -5,6 +6,7 @@ import { formatBytes, formatCount, formatDuration, shorten } from '../../shared/
 import type { SessionSummary } from '../../shared/results';
 import { formatCell, quantityOf } from '../../shared/tables';
 import { PHASE_LABELS } from '../../shared/vocabulary';
+import { focusedFunctions } from '../analysis/focus';
 import { memoryBudget } from '../analysis/memory-budget';
 import { summarise } from '../analysis/overview';
 import { tablePage } from '../analysis/tables';
@@ -14,6 +16,8 @@ import { grid, printable } from './text-grid';
 
 const TOP_ROWS = 10;
 const ALL_TOTALS = 10_000;
+const FOCUSED_SHOWN = 3;
+const FOCUSED_COUNTERS = 25;
 const WIDEST_CELL = 70;
 
 /** As many as fit a terminal. The totals list them all. */
@@ -85,30 +89,57 @@ async function memoryText(reader: SessionReader): Promise<string> {
       ])}`;
 }
 
+async function tableText(
+  reader: SessionReader,
+  title: string,
+  query: TableQuery,
+  limit: number,
+): Promise<string> {
+  const page = await tablePage(reader, { ...query, offset: 0, limit });
+  if (page.rowCount === 0) return '';
+  const columns = page.columns.filter(
+    ({ key }) => key !== 'metric_label' && page.rows.some((row) => row[key] !== null),
+  );
+  const cells = page.rows.map((row) =>
+    columns.map((column) => shorten(formatCell(row[column.key], column), WIDEST_CELL)),
+  );
+  const heading = `${title}${page.rowCount > cells.length ? ` (${cells.length} of ${formatCount(page.rowCount)})` : ''}`;
+  const aligned = columns.map((column) => quantityOf(column) !== null);
+  return `\n${printable(heading)}\n${grid([columns.map(({ label }) => label), ...cells], aligned)}`;
+}
+
+/** The passes and counters of the slowest functions that the session's focus names. Empty without a focus. */
+export async function focusText(reader: SessionReader): Promise<string> {
+  const { focus } = reader.manifest.options;
+  let text = '';
+  for (const { unit, symbol, function: name, file } of focus
+    ? (await focusedFunctions(reader, focus)).slice(0, FOCUSED_SHOWN)
+    : []) {
+    const subject = `${shorten(name, WIDEST_CELL)} in ${file}`;
+    text += await tableText(reader, `Passes on ${subject}`, { table: 'timers', unit, symbol }, TOP_ROWS);
+    text += await tableText(
+      reader,
+      `Counters of ${subject}`,
+      { table: 'functionCounters', unit, symbol },
+      FOCUSED_COUNTERS,
+    );
+  }
+  return text;
+}
+
 export async function* textReport(reader: SessionReader): AsyncGenerator<string> {
   const summary = await summarise(reader);
   yield summaryText(summary);
+  yield await focusText(reader);
   yield await memoryText(reader);
   if (summary.manifest.userNotes) yield `\n${printable(summary.manifest.userNotes)}\n`;
 
   for (const { table, title } of SECTIONS) {
-    const page = await tablePage(reader, {
-      table,
-      counters: SHOWN_COUNTERS,
-      offset: 0,
-      limit: table === 'statTotals' ? ALL_TOTALS : TOP_ROWS,
-    });
-    if (page.rowCount === 0) continue;
-    const columns = page.columns.filter(
-      ({ key }) => key !== 'metric_label' && page.rows.some((row) => row[key] !== null),
-    );
-    const cells = page.rows.map((row) =>
-      columns.map((column) => shorten(formatCell(row[column.key], column), WIDEST_CELL)),
-    );
-    yield `\n${title}${page.rowCount > cells.length ? ` (${cells.length} of ${formatCount(page.rowCount)})` : ''}\n`;
-    yield grid(
-      [columns.map(({ label }) => label), ...cells],
-      columns.map((column) => quantityOf(column) !== null),
+    yield await tableText(
+      reader,
+      title,
+      { table, counters: SHOWN_COUNTERS },
+      table === 'statTotals' ? ALL_TOTALS : TOP_ROWS,
     );
   }
 

@@ -82,3 +82,13 @@ test('input past a limit is refused, naming the limit', () => {
   }
   expect(() => readChromeTrace(endlessName())).toThrow('64 MiB');
 });
+
+test('a trace of 600 MB, past the longest string, is streamed', () => {
+  const megabyte = Buffer.from(`${JSON.stringify(event('A', 1, 2))},`.padEnd(1e6));
+  function* trace() {
+    yield Buffer.from('{"traceEvents":[');
+    for (let count = 0; count < 600; count++) yield megabyte;
+    yield Buffer.from('{}]}');
+  }
+  expect(readChromeTrace(trace()).name).toHaveLength(600);
+});

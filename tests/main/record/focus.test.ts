@@ -23,12 +23,13 @@ describe.each(['gcc-12', CLANG])('with %s', (compiler) => {
     [compiler, 'g++'],
     "a focus records only the file that holds it, and gives the function's own timeline",
     async () => {
-      const { rows, session } = await record(makeProject(SOURCES), [
+      const { rows, session, stderr } = await record(makeProject(SOURCES), [
         '--compiler',
         compiler,
         '--focus',
         'n::total',
       ]);
+      expect(stderr).toMatch(/Passes on n::total\(.* in sum\.cc[^]*Counters of [^]*Instructions +\d+/);
       const [{ unit, file }, ...others] = await rows('FROM units');
       expect([file, others]).toEqual(['sum.cc', []]);
       const [{ spans, events }] = await rows(

@@ -1,11 +1,12 @@
-import { readdirSync } from 'node:fs';
+import { execSync } from 'node:child_process';
+import { readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
-import { readManifest, record } from '../../support/cli';
+import { tablePage } from '../../../src/main/analysis/tables';
+import { TIME } from '../../support/builds';
+import { readManifest, record, withSession } from '../../support/cli';
 import { fingerprint, makeProject, newFolder } from '../../support/folders';
-import { CLANG, testWith } from '../../support/tools';
-
-const TIME = ['--collect', 'time'];
+import { CLANG, find, testWith } from '../../support/tools';
 
 /** Records, and expects the project to be untouched and scratch to be gone. */
 async function recordCleanly(root, args, options = {}) {
@@ -168,4 +169,43 @@ testWith(['gcc'], 'several folders make one session', async () => {
     { project: 'one', file: 'a.c' },
     { project: 'two', file: 'a.c' },
   ]);
+});
+
+testWith(
+  [CLANG, 'g++', 'ccache'],
+  'a unity file lists what it includes, through a warm ccache that poses as the compiler',
+  async () => {
+    const [disguise, CCACHE_DIR] = [newFolder(), newFolder()];
+    symlinkSync(find('ccache'), join(disguise, CLANG));
+    const command = `${disguise}/${CLANG} -c unity.cc`;
+    // Each takes long enough to be kept as a span.
+    const declarations = (name) =>
+      Array.from({ length: 300 }, (_, at) => `int ${name}${at}(int);`).join('\n');
+    const root = makeProject({
+      'unity.cc': '#include "x.cpp"\n#include "y.tcc"\n#include "z.inc"',
+      'x.cpp': `${declarations('x')}\nint f(int n) { return n; }`,
+      'y.tcc': declarations('y'),
+      'z.inc': declarations('z'),
+      'compile_commands.json': [{ directory: '.', file: 'unity.cc', command }],
+    });
+    execSync(command, { cwd: root, env: { ...process.env, CCACHE_DIR } });
+    const { rows, session } = await record(root, TIME, { env: { CCACHE_DIR } });
+    expect(await rows("SELECT detail FROM spans WHERE category = 'include' ORDER BY 1")).toEqual(
+      ['x.cpp', 'y.tcc', 'z.inc'].map((detail) => ({ detail })),
+    );
+    for (const filter of ['_Z1fi', 'f(int)']) {
+      const page = await withSession(session, (reader) =>
+        tablePage(reader, { table: 'functions', filter, offset: 0, limit: 9 }),
+      );
+      expect(page.rows).toMatchObject([{ function: 'f(int)' }]);
+    }
+  },
+);
+
+testWith([CLANG], 'a module map that only a build would write leads to recording the build', async () => {
+  const database = [{ directory: '.', file: 'a.cc', command: `${CLANG} @a.o.modmap -c a.cc` }];
+  const { stderr } = await record(makeProject({ 'a.cc': '', 'compile_commands.json': database }), TIME, {
+    status: 1,
+  });
+  expect(stderr).toMatch(/build the project once.*passlight record -- /);
 });

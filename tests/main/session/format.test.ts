@@ -88,3 +88,23 @@ test('a damaged table is named', async () => {
   truncateSync(join(session, 'spans.parquet'), 100);
   await expect(describeSession(session).rows('FROM units')).rejects.toThrow(/table spans .* is damaged/);
 });
+
+test('a stored session of format 3, a recorded build with a threaded link, opens whole', async () => {
+  const stored = describeSession(resolve('tests/fixtures/session-format-3'));
+  expect(
+    await stored.rows(`SELECT (SELECT list(kind ORDER BY unit) FROM units) AS kinds, (SELECT count(*) FROM spans) AS spans,
+      (SELECT count(*) FROM threads WHERE name LIKE 'llvm-worker%') AS workers, (SELECT count(*) FROM pass_memory) AS passes,
+      (SELECT count(phase) FROM memory_peaks) AS peaks, (SELECT count(*) FROM stored.commands) AS commands,
+      (SELECT value FROM stat_totals WHERE name = 'code.instructions') AS instructions`),
+  ).toEqual([
+    {
+      kinds: ['compile', 'compile', 'link'],
+      spans: 124,
+      workers: 2,
+      passes: 124,
+      peaks: 3,
+      commands: 3,
+      instructions: 3,
+    },
+  ]);
+});

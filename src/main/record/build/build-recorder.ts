@@ -2,7 +2,9 @@ import { copyFile, mkdtemp, rm, stat } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { join as joinWords } from 'shlex';
+import { messageOf } from '../../../shared/errors';
 import type { Compiler, Note } from '../../../shared/manifest';
+import { shorten } from '../../../shared/quantities';
 import type { RecordSettings } from '../../../shared/settings';
 import type { Execution } from '../../platform/execution';
 import type { Answer, Call } from '../../platform/interception';
@@ -50,7 +52,10 @@ interface Watched {
 /** Makes units of a build's calls while it runs. The build waits only for its own files to be put in order. */
 export class BuildRecorder {
   readonly timed: TimedUnit[] = [];
-  readonly outputSizes = new Set<number>();
+  /** The size of each file that a unit wrote. */
+  readonly outputs = new Map<string, number>();
+  /** Why calls ran unrecorded. */
+  readonly unread = new Set<string>();
   private unitCount = 0;
   private readonly busyLanes = new Set<number>();
   private readonly keyOf = unitKeys();
@@ -74,13 +79,13 @@ export class BuildRecorder {
     private readonly context: () => Promise<StepContext>,
   ) {}
 
-  /** A fault of Passlight's is kept for the end, and the build goes on. */
+  /** A call that cannot be understood runs as it is, and the build goes on. */
   async answer(call: Call): Promise<Answer> {
     try {
       const sorted = await this.sorter.sort(call);
       return 'command' in sorted ? await this.watch(sorted, call.env) : sorted;
     } catch (error) {
-      this.errors.push(error);
+      this.unread.add(shorten(messageOf(error), 300));
       return {};
     }
   }
@@ -158,7 +163,7 @@ export class BuildRecorder {
     if (trace && !trace.isBuildsOwn) await rm(trace.from, { force: true }).catch(() => undefined);
     const isLinkedAtOnce = planned.kind === 'compile' && call.isInLink;
     const size = isLinkedAtOnce ? undefined : (await stat(planned.command.output).catch(() => null))?.size;
-    if (size !== undefined) this.outputSizes.add(size);
+    if (size !== undefined) this.outputs.set(planned.command.output, size);
     return size;
   }
 

@@ -68,11 +68,13 @@ export async function recordBuild(request: BuildRequest, run: Run): Promise<void
     signal.throwIfAborted();
 
     const isWhole = settings.only.length + settings.excluded.length === 0;
-    const unseen = isWhole
-      ? await findUnseenObjects(project.root, command, startedMs, recorder.outputSizes)
-      : [];
-    if (!opening) throw new UserError(whyNothing(unseen.length, isWhole, progress.buildStatus));
+    const unseen = isWhole ? await findUnseenObjects(project.root, command, startedMs, recorder.outputs) : [];
+    const unread = [...recorder.unread].map(
+      (cause) => `A compiler's call could not be read, and ran unrecorded: ${cause}`,
+    );
+    if (!opening) throw new UserError(unread[0] ?? whyNothing(unseen.length, isWhole, progress.buildStatus));
     const { writer } = await opening;
+    for (const text of unread) writer.note({ topic: 'project', text });
     const text = `Some objects were written by programs that were not recorded. ${UNSEEN}`;
     for (const file of unseen) writer.note({ topic: 'project', text }, displayPath(project.root, file));
     if (progress.buildStatus !== 0)

@@ -11,11 +11,12 @@ export async function findUnseenObjects(
   root: string,
   command: readonly string[],
   sinceMs: number,
-  recordedSizes: ReadonlySet<number>,
+  recorded: ReadonlyMap<string, number>,
 ): Promise<string[]> {
   const named = command
     .flatMap((word) => word.split(/\s+/))
     .map((word) => resolve(root, word.replace(/^(-C|--\w[\w-]*=)/, '')));
+  const recordedSizes = new Set(recorded.values());
   const unseen = new Set<string>();
   for (const cwd of new Set([root, ...named])) {
     // A folder above the project, such as `/`, is an argument of some other kind.
@@ -25,7 +26,13 @@ export async function findUnseenObjects(
     const options = { cwd, ignore, dot: true, absolute: true, followSymbolicLinks: false };
     for (const file of await glob('**/*.{o,obj,rlib}', options)) {
       const facts = await stat(file).catch(() => null);
-      if (facts && facts.mtimeMs >= sinceMs && !recordedSizes.has(facts.size) && !isProbe(file))
+      if (
+        facts &&
+        facts.mtimeMs >= sinceMs &&
+        !recorded.has(file) &&
+        !recordedSizes.has(facts.size) &&
+        !isProbe(file)
+      )
         unseen.add(file);
     }
   }

@@ -28,6 +28,8 @@ export function wrapTimers(compile: WrappedCompile): WrappedTimers | string {
     return { flags: [], trace: { from, to, isBuildsOwn: true }, granularityUs: ownGranularityUs };
   }
 
+  if (flags.some((flag) => /^--?save-temps|^-fembed-bitcode(=all|=bitcode)?$/.test(flag)))
+    return 'With -save-temps or -fembed-bitcode clang runs in several steps, which one trace cannot hold. Remove the flag for timers.';
   const granularity = `-ftime-trace-granularity=${granularityUs}`;
   const notes = flags.some((flag) => /^-[fg]record-(command-line|gcc-switches)$/.test(flag))
     ? [COMMAND_IN_OBJECT]

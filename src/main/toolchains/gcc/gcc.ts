@@ -6,6 +6,7 @@ import { resourcePath } from '../../platform/installation';
 import { C_DRIVER } from '../c-driver';
 import { buildTimeline } from '../clang/timeline';
 import { besideOutput } from '../compiler-files';
+import { usesLto } from '../flag-effects';
 import { probe } from '../probe';
 import { storeTimeline } from '../store-timeline';
 import type { Reader, Toolchain, WrappedCompile, WrappedTimers } from '../toolchain';
@@ -45,7 +46,7 @@ const readTimers: Reader = (compile, rows) => {
 
 const SWITCH_IN_OBJECT: Note = {
   topic: 'project',
-  text: "gcc lists its options in debug information, so these objects name -ftime-report and differ there from a plain build's. With the plugin, or -gno-record-gcc-switches, they are identical.",
+  text: "gcc lists its options in debug information and LTO objects, so these name -ftime-report and differ there from a plain build's. With the plugin they are identical.",
 };
 
 function wrapTimers({ compiler, flags, scratchOutput }: WrappedCompile): WrappedTimers {
@@ -58,7 +59,9 @@ function wrapTimers({ compiler, flags, scratchOutput }: WrappedCompile): Wrapped
     flags.findLast((flag) => /^-g(\d*|gdb\d?|dwarf.*)$/.test(flag)) ?? '',
   );
   const listsOptions =
-    (hasDebugInfo && !flags.includes('-gno-record-gcc-switches')) || flags.includes('-frecord-gcc-switches');
+    (hasDebugInfo && !flags.includes('-gno-record-gcc-switches')) ||
+    flags.includes('-frecord-gcc-switches') ||
+    usesLto(flags);
   const choosesColour = flags.some((flag) => /^-f(no-)?diagnostics-color/.test(flag));
   return {
     flags: ['-ftime-report'],

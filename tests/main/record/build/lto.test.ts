@@ -5,7 +5,7 @@ import { expect } from 'vitest';
 import { tablePage } from '../../../../src/main/analysis/tables';
 import { timelineFlame } from '../../../../src/main/analysis/timeline-flame';
 import { LLD_DIALECT } from '../../../../src/main/toolchains/linker/linker';
-import { recordAndCompare, recordBuild, runs } from '../../../support/builds';
+import { recordAndCompare, runs } from '../../../support/builds';
 import { passlight, withSession, describeSession } from '../../../support/cli';
 import { disassemble } from '../../../support/code-check';
 import { makeProject, newFolder } from '../../../support/folders';
@@ -127,13 +127,14 @@ testWith(LLD, "with ThinLTO the instructions are counted in the link, and equal 
 });
 
 testWith(
-  ['gcc'],
+  ['gcc-12'],
   "with gcc's LTO the instructions are counted in the link, and equal the program's",
   async () => {
     const root = makeProject(SOURCES);
-    const recorded = await recordBuild(
+    const flags = '-O2 -flto -frandom-seed=1';
+    const recorded = await recordAndCompare(
       root,
-      `gcc -O2 -flto -c ${FILES} && gcc -O2 -flto -flto-partition=1to1 -w *.o -o app`,
+      `gcc-12 ${flags} -c ${FILES} && gcc-12 ${flags} -flto-partition=1to1 *.o -o app`,
     );
     await expectCodeOfProgram({ root, ...recorded });
     expect(recorded.notes()).toContain('-fuse-ld=lld');

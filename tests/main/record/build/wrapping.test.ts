@@ -320,3 +320,19 @@ testWith(
     expect(fingerprint(root)).toEqual(before);
   },
 );
+
+testWith(
+  [OLDEST_CLANG, 'gcc-12'],
+  "a build's side files are its own, and a compile in several steps says that it has no timers",
+  async () => {
+    const flags = '-g -MD -gsplit-dwarf -save-temps -fstack-usage -Werror';
+    const recorded = await recordAndCompare(
+      makeProject(PROGRAM),
+      `gcc-12 ${flags} -c t.c && ${OLDEST_CLANG} ${flags} -c m.c`,
+    );
+    expect(recorded.notes()).toMatch(/With -save-temps .*\(m\.c\)/);
+    expect(await recorded.rows('SELECT DISTINCT file FROM spans JOIN units USING (unit)')).toEqual([
+      { file: 't.c' },
+    ]);
+  },
+);
