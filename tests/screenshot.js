@@ -1,5 +1,5 @@
-// Remakes the pictures in docs/ from a session of a C++ project recorded with clang, and one recorded with gcc:
-//   npm run screenshot -- CLANG GCC
+// Remakes the pictures in docs/ from sessions of a C++ project with clang, a project with gcc, and a ThinLTO build:
+//   npm run screenshot -- CLANG GCC LTO
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -19,9 +19,6 @@ const withSession = (session, work) =>
   });
 
 await withSession(process.argv[2], async ({ page, button, save }) => {
-  await button('Light theme').click();
-  await save('overview');
-
   await button('Dark theme').click();
   await page.getByRole('region', { name: 'Slowest files' }).getByRole('listitem').first().click();
   await button('Merged').click();
@@ -33,5 +30,11 @@ await withSession(process.argv[3], async ({ button, save }) => {
   await button('Light theme').click();
   await button('Hotspots').click();
   await save('hotspots');
+});
+await withSession(process.argv[4], async ({ page, button, save }) => {
+  await button('Light theme').click();
+  await save('overview');
+  await page.getByRole('region', { name: 'Held the build up' }).getByRole('listitem').first().click();
+  await save('threads');
 });
 rmSync(home, { recursive: true });
