@@ -77,7 +77,7 @@ testWith(
         );
         await button('Export').click();
         await page.getByRole('button', { name: new RegExp(`^${format} `) }).click();
-        await sees(page.getByRole('status')).toContainText(filePath);
+        await sees(page.getByText(`Saved ${filePath}`)).toBeVisible();
         expect(readFileSync(filePath, 'utf8')).toContain('drain_delay');
         expect(readFileSync(filePath, 'utf8')).toBe(
           (await passlight(['report', session, '--format', format.toLowerCase()])).stdout,

@@ -9,6 +9,7 @@ import { UNCACHED_ENV } from '../toolchains/probe';
 import { TOOLCHAINS } from '../toolchains/registry';
 import type { Driver } from './compiler-choice';
 import { runOnLanes } from './lanes';
+import { fromFirstError } from './diagnostics';
 import type { Tasks } from './tasks';
 
 const WARM_UP_RUNS = 4;
@@ -60,8 +61,9 @@ export class CompileRunner {
   /** For a compile that is expected to succeed, whose message becomes the error. */
   async runOrThrow(job: CompileJob): Promise<Execution> {
     const execution = await this.run(job, false);
-    if (execution.failure !== null) throw new Error(await this.failureMessage(job, execution.failure));
-    return execution;
+    const { failure } = execution;
+    if (failure === null) return execution;
+    throw new Error(fromFirstError(await this.failureMessage(job, failure)) ?? failure);
   }
 
   async failureMessage(

@@ -26,3 +26,10 @@ export function readFailureMessage(logFile: string, toolchain: Toolchain): strin
 
 export const isMissingFile = (message: string): boolean =>
   /file not found|no such file or directory/i.test(message);
+
+/** An untimed compile's log is full of the reports that it was asked for, which explain nothing. */
+export function fromFirstError(message: string): string | null {
+  const lines = message.split('\n');
+  const first = lines.findIndex((line) => ERROR.test(line));
+  return first < 0 ? null : lines.slice(first).join('\n');
+}

@@ -50,7 +50,7 @@ test('files merge by stack, widest first, with their short events', async () => 
 });
 
 test("a timeline's answer follows the pixels, and zooming in parts what was bundled", async () => {
-  const passes = Array.from({ length: 20_000 }, (_, at) => event('APass', at * 100, 60, `f${at}`));
+  const passes = Array.from({ length: 20_000 }, (_, at) => event('AnAnalysis', at * 100, 60, `f${at}`));
   const events = [event('Source', 0, 500_000, '/p/a.h'), ...passes, event('Optimizer', 0, 2_000_000)];
   await withSession(await storeSession([unitRow(0), await packTrace(events)]), async (reader) => {
     const whole = await timelineFlame(reader, { unit: 0, range: null, pixels: 100 });

@@ -46,7 +46,7 @@ testWith([CLANG], 'deepening file by file at -j1 gives what a deep recording giv
 
   const session = await record(root, ['--compiler', CLANG, '-j', '1']);
   const times = await session.rows('FROM units ORDER BY unit');
-  expect(await doneSteps(session)).toEqual({ counters: 7, ir: 0, iterations: 5, statistics: 0 });
+  expect(await doneSteps(session)).toEqual({ counters: 7, ir: 0, iterations: 5, statistics: 0, memory: 0 });
   expect(session.notes()).toContain('NewGVN examined 5 of 7 files');
   expect(await session.rows("FROM stats WHERE name LIKE 'llvm.%'")).toEqual([]);
 
@@ -140,7 +140,7 @@ testWith(
     });
     const session = await record(root, ['--compiler', CLANG]);
     await deepen(session);
-    expect(await doneSteps(session)).toEqual({ counters: 1, ir: 1, iterations: 1, statistics: 1 });
+    expect(await doneSteps(session)).toEqual({ counters: 1, ir: 1, iterations: 1, statistics: 1, memory: 1 });
     expect(await session.rows("SELECT file, line FROM definitions WHERE symbol = 'a'")).toEqual([
       { file: 'a.c', line: 3 },
     ]);
@@ -246,9 +246,9 @@ testWith([CLANG], 'a session of format 1 is upgraded as it is deepened', async (
     JSON.stringify({ ...manifest, formatVersion: 1, tables: Object.fromEntries(oldTables), notes: oldNotes }),
   );
 
-  expect(await doneSteps(old)).toEqual(await doneSteps(recorded));
+  expect({ ...(await doneSteps(old)), memory: 0 }).toEqual(await doneSteps(recorded));
   await deepen(old);
   expect(await doneSteps(old)).toEqual({ counters: 7, ir: 7, iterations: 7, statistics: 7 });
   expect(await old.rows('SELECT count(*) AS functions FROM iterations')).toEqual([{ functions: 10 }]);
-  expect([readManifest(old.session).formatVersion, old.notes().includes('Only the 5')]).toEqual([2, false]);
+  expect([readManifest(old.session).formatVersion, old.notes().includes('Only the 5')]).toEqual([3, false]);
 });

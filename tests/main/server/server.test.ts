@@ -97,9 +97,11 @@ test('stored settings of format 1 are read, with a BOM too', async () => {
   writeFileSync(join(home, 'settings.json'), `\ufeff${stored}`);
   expect((await call('startup')).value).toMatchObject({ theme: 'dark', warning: null });
   expect((await call('home')).value.recentProjects).toEqual([root]);
-  expect((await call('openProject', { path: root })).value.settings).toEqual(
-    JSON.parse(stored).projects[0].settings,
-  );
+  expect((await call('openProject', { path: root })).value.settings).toEqual({
+    ...JSON.parse(stored).projects[0].settings,
+    buildCommand: '',
+    focus: '',
+  });
 });
 
 test('settings that cannot be read are put aside, not overwritten', async () => {

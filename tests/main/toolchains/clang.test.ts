@@ -118,7 +118,7 @@ testWith([CLANG], 'under LTO the code counters are absent, not zero', async () =
     '--flags',
     '-O1 -flto=thin',
   ]);
-  expect(await rows('FROM stats')).toEqual([]);
+  expect(await rows('SELECT name FROM stats')).toEqual([{ name: 'memory.arena_bytes' }]);
   expect(notes()).toContain('-fno-lto');
 });
 

@@ -56,6 +56,7 @@ test('each pass is charged to the function that it worked on', async () => {
     event('FunctionToLoopPassAdaptor', 5, 20, 'f'),
     event('InlinerPass', 30, 7, '(g)'),
     event('InlinerPass', 40, 9, '(f, g)'),
+    event('ModuleInlinerWrapperPass', 2, 47, '[module]'),
     event('GlobalOptPass', 50, 3, '/p/a.c'),
     event('GlobalDCEPass', 55, 3, '[module]'),
     event('TargetLibraryAnalysis', 60, 2, 'only_declared'),
