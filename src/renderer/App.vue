@@ -1,13 +1,20 @@
 <script setup lang="ts">
 import { X } from '@lucide/vue';
 import { onMounted, ref } from 'vue';
-import { messageOf } from '../shared/errors';
-import FolderDialog from './components/FolderDialog.vue';
+import { type CommandId, commandOf, COMMANDS } from '../shared/commands';
 import SideBar from './components/SideBar.vue';
+import CommandPalette from './dialogs/CommandPalette.vue';
+import EditorDialog from './dialogs/EditorDialog.vue';
+import FolderDialog from './dialogs/FolderDialog.vue';
+import KeySheet from './dialogs/KeySheet.vue';
 import { useAppearance } from './stores/appearance';
-import { useNavigation } from './stores/navigation';
+import { useCommands } from './stores/commands';
+import { IN_PLACE, useNavigation } from './stores/navigation';
 import { useNotices } from './stores/notices';
+import { usePanels } from './stores/panels';
 import { useRecording } from './stores/recording';
+import { useDrop } from './use-drop';
+import { useKeys } from './use-keys';
 import HomePage from './views/HomePage.vue';
 import ProjectPage from './views/project/ProjectPage.vue';
 import RecordingPage from './views/RecordingPage.vue';
@@ -18,18 +25,27 @@ const appearance = useAppearance();
 const navigation = useNavigation();
 const notices = useNotices();
 const recording = useRecording();
+const commands = useCommands();
+const panels = usePanels();
 const isReady = ref(false);
+const isDropping = useDrop();
 
-desktop?.onMenuCommand((command) => {
-  if (command === 'home') navigation.go({ page: 'home' });
-  else navigation.chooseFolder().catch((error: unknown) => notices.show('error', messageOf(error)));
-});
+desktop?.onMenuCommand((command) =>
+  typeof command === 'string' ? commands.run(command) : commands.attempt(() => navigation.open(command.path)),
+);
+useKeys(
+  (Object.keys(COMMANDS) as CommandId[]).map((id) => [
+    [commandOf(id).keys ?? []].flat(),
+    () => commands.run(id),
+  ]),
+);
 
 onMounted(async () => {
-  const [{ theme, destination, warning }] = await Promise.all([call('startup', {}), recording.resume()]);
-  appearance.theme = theme;
-  if (warning) notices.show('error', warning);
-  if (destination && location.hash === '') navigation.go({ page: destination.kind, path: destination.path });
+  const [startup] = await Promise.all([call('startup', {}), recording.resume()]);
+  appearance.theme = startup.theme;
+  panels.saved = startup.panels;
+  if (startup.warning) notices.show('error', startup.warning);
+  if (startup.destination && location.hash === '') navigation.arrive(startup.destination, IN_PLACE);
   isReady.value = true;
 });
 </script>
@@ -47,6 +63,10 @@ onMounted(async () => {
       <HomePage v-else />
     </main>
     <FolderDialog v-if="navigation.isBrowsingFolders" />
+    <CommandPalette v-if="commands.dialog === 'palette'" />
+    <KeySheet v-else-if="commands.dialog === 'keys'" />
+    <EditorDialog v-else-if="commands.dialog === 'editor'" />
+    <p v-if="isDropping" class="drop">Drop a project folder, a session or a trace to open it</p>
     <div
       v-if="notices.current"
       class="notice popover row"
@@ -64,6 +84,20 @@ onMounted(async () => {
   display: grid;
   grid-template: minmax(0, 1fr) / 176px minmax(0, 1fr);
   height: 100%;
+}
+.drop {
+  position: fixed;
+  inset: 12px;
+  z-index: 6;
+  display: grid;
+  place-content: center;
+  border: 2px dashed var(--accent);
+  border-radius: 14px;
+  color: var(--accent);
+  background: color-mix(in srgb, var(--accent-soft) 92%, transparent);
+  font-size: 17px;
+  font-weight: 600;
+  pointer-events: none;
 }
 .notice {
   position: fixed;

@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import { MERGE_RULES } from './counter-catalogue';
+import { type FlameHits, type FlameSlice, flameSourceSchema, rangeSchema } from './flames';
 import type {
   BusyLanes,
   CopiedTable,
   Destination,
   Distribution,
-  FlameSlice,
+  Finding,
   FocusedFunction,
   FolderListing,
   GrowthPlot,
@@ -17,12 +18,17 @@ import type {
   RecordingPreview,
   RecordingStatus,
   Reproducer,
+  SelectionFacts,
   SessionCounter,
   SessionSummary,
+  Source,
+  SqlAnswer,
   Startup,
+  TreemapFile,
   UnitDetails,
 } from './results';
-import { recordSettingsSchema, themeSchema } from './settings';
+import { selectionSchema, subjectSchema } from './selection';
+import { panelsSchema, recordSettingsSchema, themeSchema } from './settings';
 import { TABLE_IDS, type TablePage } from './tables';
 import { REPORT_FORMATS } from './vocabulary';
 
@@ -31,6 +37,7 @@ const nothing = z.object({});
 const folder = z.object({ path });
 const session = z.object({ session: path });
 const unit = z.int().min(0);
+const selected = session.extend({ selection: selectionSchema });
 const recording = folder.extend({ settings: recordSettingsSchema });
 
 const hotspot = z.object({ unit, symbol: z.string(), metric: z.string() });
@@ -55,6 +62,10 @@ const tableQuery = z.object({
   thread: z.int().min(0).optional(),
   /** Ranks `timers` by their time with all that they ran. */
   isCumulative: z.boolean().optional(),
+  /** What the tables of the details panel are about. */
+  of: selectionSchema.optional(),
+  /** The stacks that `frames` lists. */
+  flame: flameSourceSchema.optional(),
 });
 export type TableQuery = z.infer<typeof tableQuery>;
 
@@ -63,6 +74,7 @@ export const INPUT_SCHEMAS = {
   startup: nothing,
   home: nothing,
   setTheme: z.object({ theme: themeSchema }),
+  setPanels: z.object({ panels: panelsSchema }),
   listFolders: z.object({ path: path.nullable() }),
   identify: folder,
   openProject: folder,
@@ -76,7 +88,18 @@ export const INPUT_SCHEMAS = {
     userNotes: z.string().max(100_000),
   }),
   deleteSession: session,
+  rememberPlace: session.extend({ place: z.string().max(100_000) }),
   summary: session,
+  findings: session,
+  describe: selected,
+  source: selected,
+  editor: nothing,
+  setEditor: z.object({ command: z.string().trim() }),
+  openInEditor: selected,
+  treemap: session.extend({ weight: z.enum(['time', 'memory']) }),
+  runSql: session.extend({ sql: z.string(), id: z.uuid() }),
+  cancelSql: z.object({ id: z.uuid() }),
+  sqlViews: session,
   lanes: session,
   busyLanes: session,
   memoryBudget: session,
@@ -84,6 +107,7 @@ export const INPUT_SCHEMAS = {
   focus: session.extend({ focus: z.string().trim().min(1) }),
   unit: session.extend({ unit }),
   table: tableQuery.extend({ session: path, offset: z.int().min(0), limit: z.int().min(1).max(1000) }),
+  locateRow: tableQuery.extend({ session: path, subject: subjectSchema }),
   distribution: tableQuery.extend({ session: path, key: z.string() }),
   copyTable: tableQuery.extend({ session: path, hidden: z.array(z.string()) }),
   counters: session,
@@ -92,16 +116,15 @@ export const INPUT_SCHEMAS = {
   previewRevisit: session,
   deepen: session.extend({ only: z.array(z.string().min(1)) }),
   exportReproducer: session.extend({ hotspot }),
-  flame: session.extend({
-    /** A timeline needs a unit. A merged flame covers the whole session without one. */
-    layout: z.enum(['timeline', 'merged']),
-    unit: unit.nullable(),
-    /** Narrows a timeline to one function's passes, laid end to end. */
-    symbol: z.string().optional(),
+  flame: flameSourceSchema.extend({
+    session: path,
     /** Null asks for the whole flame. */
-    range: z.object({ fromUs: z.number(), toUs: z.number() }).nullable(),
+    range: rangeSchema.nullable(),
     pixels: z.int().min(1).max(32_768),
+    /** The lanes in view. The others get only their units. */
+    lanes: z.object({ first: z.int(), last: z.int() }).optional(),
   }),
+  flameHits: flameSourceSchema.extend({ session: path, index: z.int().min(0) }),
   memory: session.extend({ unit: unit.nullable() }),
 } as const;
 
@@ -109,6 +132,7 @@ interface Outputs {
   startup: Startup;
   home: Home;
   setTheme: null;
+  setPanels: null;
   listFolders: FolderListing;
   identify: Destination;
   openProject: ProjectOverview;
@@ -119,7 +143,18 @@ interface Outputs {
   cancelRecording: null;
   editSession: null;
   deleteSession: null;
+  rememberPlace: null;
   summary: SessionSummary;
+  findings: Finding[];
+  describe: SelectionFacts;
+  source: Source;
+  editor: { chosen: string; found: string | null };
+  setEditor: null;
+  openInEditor: null;
+  treemap: TreemapFile[];
+  runSql: SqlAnswer;
+  cancelSql: null;
+  sqlViews: Record<string, string[]>;
   lanes: LaneBar[];
   busyLanes: BusyLanes;
   memoryBudget: MemoryBudget;
@@ -127,6 +162,7 @@ interface Outputs {
   focus: RecordingStatus;
   unit: UnitDetails;
   table: TablePage;
+  locateRow: number | null;
   distribution: Distribution | null;
   copyTable: CopiedTable;
   counters: SessionCounter[];
@@ -136,6 +172,7 @@ interface Outputs {
   deepen: RecordingStatus;
   exportReproducer: Reproducer;
   flame: FlameSlice;
+  flameHits: FlameHits;
   memory: MemorySeries[];
 }
 
@@ -147,5 +184,9 @@ export type Api = { [M in Method]: (input: Input<M>) => Promise<Output<M>> };
 /** Errors cross IPC and HTTP as data, so that their messages arrive unchanged. */
 export type Reply<T> = { value: T } | { error: string };
 
-export const exportRequestSchema = session.extend({ format: z.enum(REPORT_FORMATS) });
+/** A report or, with `sql`, the result of a query. */
+export const exportRequestSchema = session.extend({
+  format: z.enum(REPORT_FORMATS),
+  sql: z.string().optional(),
+});
 export type ExportRequest = z.infer<typeof exportRequestSchema>;

@@ -1,6 +1,8 @@
 import type { ExportRequest, Input, Method, Output, Reply } from './api';
+import type { CommandId } from './commands';
 
-export type MenuCommand = 'open' | 'home';
+/** A command, or a recent item to open. */
+export type MenuCommand = CommandId | { path: string };
 
 /** How a page reaches the workbench: through the preload in Electron, over HTTP in a browser. */
 export interface Bridge {
@@ -9,7 +11,9 @@ export interface Bridge {
   exportReport(request: ExportRequest): Promise<Reply<string | null>>;
   /** What only the desktop has. */
   desktop?: {
-    chooseFolder(): Promise<Reply<string | null>>;
+    choosePath(kind: 'folder' | 'trace'): Promise<Reply<string | null>>;
+    /** Empty for a dropped file that is not on disk. */
+    pathOf(file: unknown): string;
     onMenuCommand(listener: (command: MenuCommand) => void): void;
   };
 }
@@ -17,7 +21,7 @@ export interface Bridge {
 export const CHANNELS = {
   call: 'passlight:call',
   exportReport: 'passlight:export-report',
-  chooseFolder: 'passlight:choose-folder',
+  choosePath: 'passlight:choose-path',
   menuCommand: 'passlight:menu-command',
 } as const;
 

@@ -84,6 +84,8 @@ export const usesGcc = ({ compilers }: Manifest): boolean => compilers.some(({ f
 /** True for a recording of the user's own build command, and for a focus made from one. */
 export const isWrappedBuild = ({ projects }: Manifest): boolean => projects[0]?.kind === 'build';
 
+export const isImported = ({ projects }: Manifest): boolean => projects[0]?.kind === 'import';
+
 const givesTimeline = ({ family, timelinePlugin }: Compiler): boolean =>
   family !== 'gcc' || timelinePlugin !== undefined;
 export const hasTimelines = ({ compilers }: Manifest): boolean => compilers.some(givesTimeline);

@@ -1,12 +1,15 @@
 import type { MergeRule } from './counter-catalogue';
 import type { Compiler, Manifest } from './manifest';
-import type { RecordSettings, Theme } from './settings';
+import type { Quantity } from './quantities';
+import type { Selection } from './selection';
+import type { Panels, RecordSettings, Theme } from './settings';
+import type { Cell } from './tables';
 import type {
-  Category,
-  MemoryMeasure,
+  FrameCategory,
   Origin,
   Phase,
   ProjectKind,
+  RemarkKind,
   Step,
   UnitKind,
   UnitStatus,
@@ -15,11 +18,14 @@ import type {
 export interface Destination {
   kind: 'project' | 'session';
   path: string;
+  /** Where in a session the user last was, as the page gave it. */
+  place?: string;
 }
 
 export interface Startup {
   destination: Destination | null;
   theme: Theme;
+  panels: Panels;
   warning: string | null;
 }
 
@@ -28,6 +34,7 @@ export type LibraryEntry = { path: string } & ({ manifest: Manifest } | { proble
 export interface Home {
   samplePath: string;
   recentProjects: string[];
+  recentSessions: { path: string; name: string }[];
   library: LibraryEntry[];
 }
 
@@ -223,36 +230,6 @@ export interface UnitDetails {
   threads: { thread: number; name: string }[];
 }
 
-export interface Frame {
-  row: number;
-  startUs: number;
-  durUs: number;
-  category: Category;
-  name: string;
-  function: string | null;
-  symbol?: string | null;
-  detail: string | null;
-  selfUs: number | null;
-  count: number | null;
-  memoryBytes: number | null;
-  /** True where the frame stands for `count` spans that are too narrow to tell apart at this zoom. */
-  bundled: boolean;
-}
-
-export interface FlameSlice {
-  /** The whole flame runs from 0 to here. */
-  extentUs: number;
-  /** What the ruler reads at 0. In a recorded build that is the build's own clock. */
-  originUs: number;
-  /** The unit's samples on the same axis, with the one on each side of the range. */
-  memory: MemorySeries['points'];
-  /** What a frame's `memoryBytes` is. */
-  memoryMeasure: MemoryMeasure;
-  tracks: { name: string; firstRow: number }[];
-  rowCount: number;
-  frames: Frame[];
-}
-
 export interface MemorySeries {
   name: string;
   points: [atUs: number, bytes: number][];
@@ -278,4 +255,64 @@ export interface FocusedFunction {
   function: string;
   file: string;
   totalUs: number;
+}
+
+export interface Finding {
+  kind: 'header' | 'template' | 'function' | 'file' | 'copies' | 'iterations' | 'tail' | 'memory';
+  title: string;
+  evidence: string;
+  /** The part of the build that is at stake, by which findings rank. */
+  weight: number;
+  link: { view: 'flame' | 'time' | 'hotspots' | 'memory'; tab: string; selected: Selection };
+}
+
+export interface Fact {
+  label: string;
+  value: number;
+  quantity: Quantity;
+}
+
+export interface SelectionFacts {
+  title: string;
+  category: FrameCategory | null;
+  /** A function's file, or an instantiation's family. */
+  owner: { name: string; selection: Selection } | null;
+  facts: Fact[];
+}
+
+export interface LineRemark {
+  line: number;
+  kind: RemarkKind;
+  pass: string | null;
+  message: string;
+}
+
+export interface SourceFile {
+  file: string;
+  line: number | null;
+  /** `unknown` is a file that was written after a recording which kept no digest of it. */
+  state: 'same' | 'changed' | 'unknown' | 'gone' | 'withheld' | 'large';
+  text: string | null;
+  /** True where no compiler gave the line, and it was found by searching for the name. */
+  isFoundByName: boolean;
+  counters: Fact[];
+  remarks: LineRemark[];
+}
+
+export type Source = SourceFile | { absence: string };
+
+export interface TreemapFile {
+  /** Null where the entry stands for the smallest files of a folder. */
+  unit: number | null;
+  path: string;
+  value: number;
+  /** The category that has most of its time. */
+  category: FrameCategory;
+}
+
+export interface SqlAnswer {
+  columns: string[];
+  rows: Cell[][];
+  isWhole: boolean;
+  elapsedUs: number;
 }

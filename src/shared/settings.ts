@@ -28,3 +28,7 @@ export type RecordSettings = z.infer<typeof recordSettingsSchema>;
 
 export const themeSchema = z.enum(['system', 'light', 'dark']);
 export type Theme = z.infer<typeof themeSchema>;
+
+/** Each resizable panel's share of its container, by name. */
+export const panelsSchema = z.record(z.string().max(40), z.number().min(0).max(1));
+export type Panels = z.infer<typeof panelsSchema>;

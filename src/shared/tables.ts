@@ -17,6 +17,21 @@ export const TABLE_IDS = [
   'timers',
   'holdUps',
   'functionCounters',
+  'passFunctions',
+  'passFiles',
+  'copies',
+  'functionCopies',
+  'headers',
+  'includers',
+  'includeChains',
+  'headerFiles',
+  'templateFamilies',
+  'templates',
+  'templateFiles',
+  'rangePasses',
+  'rangeFunctions',
+  'rangeFiles',
+  'frames',
 ] as const;
 export type TableId = (typeof TABLE_IDS)[number];
 
@@ -48,6 +63,8 @@ export interface TablePage {
   sort: Sort;
   rows: Row[];
   rowCount: number;
+  /** Over the rows that pass the filter, of the column whose rows never overlap. */
+  sum?: { key: string; value: number };
 }
 
 export const quantityOf = ({ kind }: Column): Quantity | null =>

@@ -1,7 +1,13 @@
 export const CATEGORIES = ['frontend', 'include', 'template', 'pass', 'analysis', 'group', 'other'] as const;
 export type Category = (typeof CATEGORIES)[number];
 
-export const CATEGORY_LABELS: Record<Category, string> = {
+/** A flame also has frames that gather spans by their file or function. */
+export const FRAME_CATEGORIES = ['file', 'function', ...CATEGORIES] as const;
+export type FrameCategory = (typeof FRAME_CATEGORIES)[number];
+
+export const CATEGORY_LABELS: Record<FrameCategory, string> = {
+  file: 'File',
+  function: 'Function',
   frontend: 'Front end',
   include: 'Include',
   template: 'Template',
@@ -61,6 +67,9 @@ export type UnitStatus = 'ok' | 'failed' | 'cancelled' | 'cached';
 
 export type UnitKind = 'compile' | 'link' | 'other';
 
+/** An optimisation that was made, one that was not, or what a pass found out. */
+export type RemarkKind = 'passed' | 'missed' | 'analysis';
+
 /** The untimed work on a file: counters, its IR before and after, NewGVN's rounds, LLVM's statistics, each pass's memory. */
 export const STEPS = ['counters', 'ir', 'iterations', 'statistics', 'memory'] as const;
 export type Step = (typeof STEPS)[number];
@@ -72,7 +81,7 @@ export type CompilerFamily = (typeof COMPILER_FAMILIES)[number];
 /** What stands for the embedded LLVM where a compiler's path would. */
 export const EMBEDDED_COMPILER = 'embedded';
 
-export const PROJECT_KINDS = ['database', 'cmake', 'meson', 'loose', 'build'] as const;
+export const PROJECT_KINDS = ['database', 'cmake', 'meson', 'loose', 'build', 'import'] as const;
 export type ProjectKind = (typeof PROJECT_KINDS)[number];
 
 export const PROJECT_KIND_LABELS: Record<ProjectKind, string> = {
@@ -81,6 +90,7 @@ export const PROJECT_KIND_LABELS: Record<ProjectKind, string> = {
   meson: 'Meson project',
   loose: 'Loose sources',
   build: 'Build command',
+  import: 'Imported trace',
 };
 
 export const BUILD_FINDING = 'Passlight runs your build command, and times each compile and link in it.';

@@ -28,6 +28,7 @@ export function packTrace(events, { unit = 0, ...context } = {}, dialect = undef
   const defaults = {
     directory: '/p/src',
     sourceRoot: '/p',
+    buildRoot: null,
     recordingEpochUs: 0,
     startUs: 0,
     wallUs: 1e9,

@@ -5,7 +5,7 @@ import { _electron } from '@playwright/test';
 
 /** A display of its own, so that no test opens a window on the user's desktop. */
 export async function startDisplay() {
-  const server = spawn('Xvfb', ['-displayfd', '3', '-screen', '0', '1600x1000x24'], {
+  const server = spawn('Xvfb', ['-displayfd', '3', '-screen', '0', '2000x1200x24'], {
     stdio: ['ignore', 'ignore', 'ignore', 'pipe'],
   });
   const [number] = await once(server.stdio[3], 'data');

@@ -1,6 +1,6 @@
 import type { MemoryBudget, SessionSummary } from '../../shared/results';
 import type { SessionReader } from '../session/session-reader';
-import { UNIT_NAMES } from './table-definition';
+import { amongUnits, UNIT_NAMES } from './table-definition';
 
 const MOST_JOBS = 1024;
 
@@ -9,12 +9,17 @@ const HELD_SAMPLES = `(
   SELECT unit, rss_bytes, at_us, lead(at_us, 1, start_us + wall_us) OVER (PARTITION BY unit ORDER BY at_us) AS until_us
   FROM memory JOIN units USING (unit))`;
 
+/** The memory that the units hold together, from each instant at which it changes. */
+export const memoryInUse = (units: readonly number[] = []): string => `(
+  SELECT at_us, sum(sum(change)) OVER (ORDER BY at_us) AS bytes
+  FROM (SELECT unnest([at_us, until_us]) AS at_us, unnest([rss_bytes, -rss_bytes]) AS change FROM ${HELD_SAMPLES} WHERE ${amongUnits(units)})
+  GROUP BY at_us)`;
+
 /** `atUs` is on the recording's clock. */
 export async function peakInUse(reader: SessionReader): Promise<SessionSummary['peakInUse']> {
-  const [peak] = await reader.all<NonNullable<SessionSummary['peakInUse']>>(`
-    SELECT at_us AS atUs, sum(sum(change)) OVER (ORDER BY at_us) AS bytes
-    FROM (SELECT unnest([at_us, until_us]) AS at_us, unnest([rss_bytes, -rss_bytes]) AS change FROM ${HELD_SAMPLES})
-    GROUP BY at_us ORDER BY bytes DESC, at_us LIMIT 1`);
+  const [peak] = await reader.all<NonNullable<SessionSummary['peakInUse']>>(
+    `SELECT at_us AS atUs, bytes FROM ${memoryInUse()} ORDER BY bytes DESC, at_us LIMIT 1`,
+  );
   return peak ?? null;
 }
 

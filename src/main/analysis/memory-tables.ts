@@ -47,6 +47,7 @@ export const peaks: DefineTable = async (reader, options) => {
       FROM (${table.sql}) LEFT JOIN ${PEAK_PLACES} USING (unit)
       LEFT JOIN (SELECT unit, value AS arena_bytes FROM stats WHERE name = 'memory.arena_bytes') USING (unit)`,
     sort: descending('peak_rss_bytes'),
+    summed: undefined,
   };
 };
 

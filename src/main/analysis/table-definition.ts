@@ -1,4 +1,6 @@
 import type { TableQuery } from '../../shared/api';
+import { UserError } from '../../shared/errors';
+import type { Selection } from '../../shared/selection';
 import type { Column, Sort } from '../../shared/tables';
 import type { Parameters, SessionReader } from '../session/session-reader';
 
@@ -13,6 +15,8 @@ export interface TableDefinition {
   identity: string;
   /** The fields that a filter searches. */
   searched: string[];
+  /** The column whose rows never overlap, so that it can be added up. */
+  summed?: string;
 }
 
 export type TableOptions = Omit<TableQuery, 'table' | 'sort' | 'filter'>;
@@ -48,3 +52,50 @@ export const labelled = (column: string, labels: Record<string, string>): string
   `CASE ${column} ${Object.entries(labels)
     .map(([value, label]) => `WHEN '${value}' THEN '${label}'`)
     .join(' ')} END`;
+
+/** A condition on `unit`. No units means all of them. */
+export const amongUnits = (units: readonly number[]): string =>
+  units.length === 0 ? 'true' : `unit IN (${units.join()})`;
+
+/** In a suite, a path inside a project is told from another project's. It needs the column `project`. */
+export const headerName = (path: string): string =>
+  `CASE WHEN (SELECT count(DISTINCT project) FROM units) > 1 AND NOT starts_with(${path}, '/') THEN project || ': ' ELSE '' END || ${path}`;
+
+/** All that the compilers' timers cover, each microsecond once. */
+export const TIMED_US = 'nullif((SELECT sum(self_us) FROM stored.unit_passes), 0)';
+
+export const timeColumn = (key: string, label: string, description: string, absence?: string): Column => ({
+  key,
+  label,
+  kind: 'us',
+  origin: 'reported',
+  description,
+  absence,
+});
+
+export const countColumn = (key: string, label: string, description?: string, absence?: string): Column => ({
+  key,
+  label,
+  kind: 'count',
+  origin: 'derived',
+  description,
+  absence,
+});
+
+export const shareColumn = (description: string, absence?: string): Column => ({
+  key: 'share',
+  label: 'Share',
+  kind: 'share',
+  origin: 'derived',
+  description,
+  absence,
+});
+
+/** The selection that a table of details is about. */
+export function subjectOf<K extends Selection['kind']>(
+  { of }: TableOptions,
+  kind: K,
+): Extract<Selection, { kind: K }> {
+  if (of?.kind !== kind) throw new UserError(`This table is about a ${kind}.`);
+  return of as Extract<Selection, { kind: K }>;
+}

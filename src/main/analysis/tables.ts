@@ -1,14 +1,20 @@
 import { quotedIdentifier } from '@duckdb/node-api';
 import type { TableQuery } from '../../shared/api';
+import type { Subject } from '../../shared/selection';
 import type { Column, Row, Sort, TableId, TablePage } from '../../shared/tables';
 import type { Parameters, SessionReader } from '../session/session-reader';
 import { holdUps } from './concurrency';
 import { fileStats, folderStats, functionStats, statTotals } from './counter-tables';
+import { frames } from './flames/frame-table';
 import { functionCounters } from './focus';
+import { copies, functionCopies, functions, passFunctions } from './function-tables';
+import { headerFiles, headers, includeChains, includers } from './header-tables';
 import { hotspots } from './hotspots';
 import { passMemory, peaks } from './memory-tables';
+import { rangeFiles, rangeFunctions, rangePasses } from './range-tables';
 import type { DefineTable, TableDefinition } from './table-definition';
-import { files, frontend, functions, heap, passes } from './time-tables';
+import { templateFamilies, templateFiles, templates } from './template-tables';
+import { files, frontend, heap, passes, passFiles } from './time-tables';
 import { timers } from './timers';
 
 const TABLES: Record<TableId, DefineTable> = {
@@ -27,6 +33,21 @@ const TABLES: Record<TableId, DefineTable> = {
   timers,
   holdUps,
   functionCounters,
+  passFunctions,
+  passFiles,
+  copies,
+  functionCopies,
+  headers,
+  includers,
+  includeChains,
+  headerFiles,
+  templateFamilies,
+  templates,
+  templateFiles,
+  rangePasses,
+  rangeFunctions,
+  rangeFiles,
+  frames,
 };
 
 interface MatchingRows {
@@ -66,20 +87,54 @@ export async function tablePage(
 ): Promise<TablePage> {
   const { table, from, parameters, sort, orderBy } = await matchingRows(reader, query);
   const page = { columns: table.columns, sort };
-  const countOf = async (rows: string, bound?: Parameters): Promise<number> =>
-    (await reader.all<{ count: number }>(`SELECT count(*) AS count FROM ${rows}`, bound))[0]?.count ?? 0;
   if (offset === 0) {
-    const first = reader.all(`FROM ${from} ${orderBy} LIMIT ${limit}`, parameters);
-    const [rows, rowCount] = await Promise.all([first, countOf(from, parameters)]);
-    return { ...page, rows, rowCount };
+    const { summed } = table;
+    const [rows, [all]] = await Promise.all([
+      reader.all(`FROM ${from} ${orderBy} LIMIT ${limit}`, parameters),
+      reader.all<{ count: number; value: number | null }>(
+        `SELECT count(*) AS count, ${summed ? `sum("${summed}")` : 'NULL'} AS value FROM ${from}`,
+        parameters,
+      ),
+    ]);
+    const { count, value } = all!;
+    return {
+      ...page,
+      rows,
+      rowCount: count,
+      ...(summed && value !== null && { sum: { key: summed, value } }),
+    };
   }
   // The top of a table needs no full sort. Scrolling sorts it once, and each page is then a lookup.
   const sorted = await reader.results.tableOf(`FROM ${from} ${orderBy}`, parameters);
   const rows = await reader.all(
     `FROM ${sorted} WHERE rowid BETWEEN ${offset} AND ${offset + limit - 1} ORDER BY rowid`,
   );
-  return { ...page, rows, rowCount: await countOf(sorted) };
+  const [all] = await reader.all<{ count: number }>(`SELECT count(*) AS count FROM ${sorted}`);
+  return { ...page, rows, rowCount: all!.count };
 }
+
+/** The index of the first row about the subject, as the table is filtered and sorted. */
+export async function locateRow(
+  reader: SessionReader,
+  query: TableQuery,
+  subject: Subject,
+): Promise<number | null> {
+  const { from, parameters, orderBy } = await matchingRows(reader, query);
+  const sorted = await reader.results.tableOf(`FROM ${from} ${orderBy}`, parameters);
+  const conditions = [
+    'true',
+    ...Object.keys(subject).map((field) => `${quotedIdentifier(field)} = $${field}`),
+  ];
+  const [found] = await reader.all<{ index: number | null }>(
+    `SELECT min(rowid) AS index FROM ${sorted} WHERE ${conditions.join(' AND ')}`,
+    subject,
+  );
+  return found?.index ?? null;
+}
+
+/** The first row of a table, by its own order or by the column given. */
+export const topRow = async (reader: SessionReader, query: TableQuery): Promise<Row | undefined> =>
+  (await tablePage(reader, { ...query, offset: 0, limit: 1 })).rows[0];
 
 /** Every row that matches, streamed. */
 export async function wholeTable(

@@ -6,12 +6,16 @@ import {
   type DefineTable,
   descending,
   FILE_COLUMN,
-  FUNCTION_COLUMN,
+  countColumn,
   labelled,
+  shareColumn,
+  subjectOf,
+  TIMED_US,
+  timeColumn,
   UNIT_NAMES,
 } from './table-definition';
 
-const phaseColumn = (phase: Phase): Column => ({
+export const phaseColumn = (phase: Phase): Column => ({
   key: `${phase}_us`,
   label: PHASE_LABELS[phase],
   kind: 'us',
@@ -26,6 +30,16 @@ const HEAP_COLUMN: Column = {
   description:
     "Bytes allocated from gcc's collected heap, summed over the files that list it. It is not a peak.",
 };
+
+/** For the files or functions among which one pass's time divides. */
+export const PASS_PART_COLUMNS = [
+  timeColumn('self_us', 'Self time', 'Time in the pass, less the passes and analyses that it ran.'),
+  shareColumn("A part of the pass's self time."),
+  timeColumn('total_us', 'Total time', 'Time in the pass and in all that it ran.'),
+  countColumn('count', 'Runs'),
+];
+
+const NO_INCLUDES = 'Only clang times includes.';
 
 export const files: DefineTable = (reader) => {
   const isBuild = isWrappedBuild(reader.manifest);
@@ -53,6 +67,22 @@ export const files: DefineTable = (reader) => {
         origin: 'sampled',
         description: 'From start to exit, with the cost of tracing.',
       },
+      shareColumn("Its wall time as a part of all units' together."),
+      {
+        ...timeColumn(
+          'self_us',
+          'Self time',
+          'Its wall time, less the time in the headers that it includes.',
+          NO_INCLUDES,
+        ),
+        origin: 'derived',
+      },
+      countColumn(
+        'functions',
+        'Functions',
+        'The functions on which passes ran.',
+        'The compiler timed no function here.',
+      ),
       {
         key: 'cpu_us',
         label: 'CPU time',
@@ -73,12 +103,19 @@ export const files: DefineTable = (reader) => {
       { key: 'object_bytes', label: 'Object size', kind: 'bytes', origin: 'derived' },
     ],
     sql: `
-      SELECT * EXCLUDE (message) FROM ${UNIT_NAMES} LEFT JOIN (
+      SELECT * EXCLUDE (message, includes_us), wall_us / nullif(sum(wall_us) OVER (), 0) AS share, wall_us - includes_us AS self_us
+      FROM ${UNIT_NAMES}
+      LEFT JOIN (SELECT unit, count(*) AS functions FROM stored.functions WHERE optimizer_us IS NOT NULL GROUP BY unit) USING (unit)
+      LEFT JOIN (
+        SELECT unit, coalesce(sum(total_us) FILTER (category = 'include'), 0) AS includes_us FROM stored.unit_passes
+        WHERE unit IN (SELECT unit FROM units WHERE kind = 'compile' AND NOT regexp_matches(compiler, '^(gcc|rustc)')) GROUP BY unit) USING (unit)
+      LEFT JOIN (
         SELECT unit, ${phases.map((phase) => `sum(dur_us) FILTER (phase = '${phase}') AS ${phase}_us`).join()}
         FROM stored.unit_phases GROUP BY unit) USING (unit)`,
     sort: descending('wall_us'),
     identity: 'unit',
     searched: ['file'],
+    summed: 'wall_us',
   };
 };
 
@@ -125,12 +162,13 @@ function timerTable(
       SELECT name, category, ${labelled('category', CATEGORY_LABELS)} AS kind, phase,
         ${labelled('phase', PHASE_LABELS)} AS phase_label,
         sum(self_us) AS self_us, sum(total_us) AS total_us, sum(count) AS count, sum(memory_bytes) AS memory_bytes,
-        sum(self_us) / nullif((SELECT sum(self_us) FROM stored.unit_passes), 0) AS share, count(DISTINCT unit) AS files
+        sum(self_us) / ${TIMED_US} AS share, count(DISTINCT unit) AS files
       FROM stored.unit_passes p WHERE category IN (${categories.map((category) => `'${category}'`).join()})
       GROUP BY name, category, phase ${sortKey === 'memory_bytes' ? 'HAVING sum(p.memory_bytes) > 0' : ''}`,
     sort: descending(sortKey),
     identity: 'name, category, phase',
     searched: ['name'],
+    summed: sortKey,
   };
 }
 
@@ -142,24 +180,16 @@ export const frontend: DefineTable = (reader) =>
 export const heap: DefineTable = (reader) =>
   timerTable(reader, 'Timer', ['frontend', 'template', 'pass', 'analysis', 'group', 'other'], 'memory_bytes');
 
-export const functions: DefineTable = () => ({
-  columns: [
-    FUNCTION_COLUMN,
-    FILE_COLUMN,
-    {
-      key: 'total_us',
-      label: 'Time',
-      kind: 'us',
-      origin: 'derived',
-      description: 'Optimiser and back end together. Passes over the whole file belong to no function.',
-    },
-    phaseColumn('optimizer'),
-    phaseColumn('backend'),
-  ],
+export const passFiles: DefineTable = (_reader, options) => ({
+  columns: [FILE_COLUMN, ...PASS_PART_COLUMNS],
   sql: `
-    SELECT unit, function_id, function, symbol, file, optimizer_us, backend_us, optimizer_us + backend_us AS total_us
-    FROM stored.functions JOIN ${UNIT_NAMES} USING (unit) WHERE total_us IS NOT NULL`,
-  sort: descending('total_us'),
-  identity: 'unit, function_id',
-  searched: ['function', 'symbol', 'file'],
+    SELECT *, self_us / nullif(sum(self_us) OVER (), 0) AS share FROM (
+      SELECT unit, sum(self_us) AS self_us, sum(total_us) AS total_us, sum(count) AS count
+      FROM stored.unit_passes WHERE name = $name GROUP BY unit)
+    JOIN (SELECT unit, file FROM ${UNIT_NAMES}) USING (unit)`,
+  parameters: { name: subjectOf(options, 'pass').name },
+  sort: descending('self_us'),
+  identity: 'unit',
+  searched: ['file'],
+  summed: 'self_us',
 });

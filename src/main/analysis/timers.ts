@@ -51,5 +51,6 @@ export const timers: DefineTable = ({ manifest }, { unit, thread, symbol, isCumu
     sort: descending(ranked),
     identity: 'name, category',
     searched: ['name'],
+    summed: 'self_us',
   };
 };

@@ -5,7 +5,7 @@ import { messageOf } from '../../shared/errors';
 import { PACKAGE_ROOT } from '../platform/installation';
 import { runProgram } from '../platform/programs';
 import { serve } from '../server/server';
-import { identifyFolder } from '../workbench/folders';
+import { identifyPath } from '../workbench/folders';
 import type { Workbench } from '../workbench/workbench';
 import { EXIT, onInterrupt, print, say } from './terminal';
 
@@ -14,11 +14,14 @@ const DOWNLOAD_TIMEOUT_MS = 300_000;
 /** An Electron that fails this soon never showed a window, as when a library or its sandbox is missing. */
 const START_UP_MS = 10_000;
 
-const startPathOf = async (path?: string): Promise<string | null> =>
-  path === undefined ? null : (await identifyFolder(path)).path;
+async function startPathOf(workbench: Workbench, typed?: string): Promise<string | undefined> {
+  if (typed === undefined) return;
+  const { kind, path } = await identifyPath(typed);
+  return kind === 'trace' ? workbench.importTrace(path) : path;
+}
 
 export async function serveUntilInterrupted(workbench: Workbench, path?: string, port = 0): Promise<void> {
-  const server = await serve(workbench, await startPathOf(path), port);
+  const server = await serve(workbench, (await startPathOf(workbench, path)) ?? null, port);
   const interrupted = new Promise<void>((resolve) => onInterrupt(resolve));
   say('Open this address in a browser on this machine. Ctrl+C stops it.');
   await print([`${server.url}\n`]);
@@ -27,8 +30,9 @@ export async function serveUntilInterrupted(workbench: Workbench, path?: string,
   process.exitCode = EXIT.interrupted;
 }
 
-export async function openWindow(workbench: Workbench, path?: string): Promise<void> {
-  const problem = await runElectron(await startPathOf(path));
+export async function openWindow(workbench: Workbench, typed?: string): Promise<void> {
+  const path = await startPathOf(workbench, typed);
+  const problem = await runElectron(path ?? null);
   if (problem === null) return;
   say(`The window cannot open, because ${problem}. Serving the same workbench to a browser instead.`);
   await serveUntilInterrupted(workbench, path);

@@ -44,14 +44,14 @@ export function createProgram(workbench: Workbench): Command {
 
   program
     .command('open', { isDefault: true })
-    .description('open the window, on a project folder or a session')
+    .description('open the window, on a project folder, a session or a trace')
     .argument('[path]')
     .action((path?: string) => openWindow(workbench, path));
 
   program
     .command('serve')
     .description('serve the same workbench to a browser on this machine')
-    .argument('[path]', 'a project folder or a session')
+    .argument('[path]', 'a project folder, a session or a trace')
     .option('--port <n>', 'the port; a free one by default', wholeNumber(0, 65_535))
     .action((path: string | undefined, { port }: { port?: number }) =>
       serveUntilInterrupted(workbench, path, port),

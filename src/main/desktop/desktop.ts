@@ -12,17 +12,35 @@ export function startDesktop(): void {
   registerPageScheme();
 
   void app.whenReady().then(async () => {
-    nativeTheme.themeSource = (await workbench.preferences.read()).theme;
+    const { preferences } = workbench;
+    const saved = await preferences.read();
+    nativeTheme.themeSource = saved.theme;
     servePage();
-    const window = createWindow();
-    installMenu(window);
+    const window = createWindow(saved.window);
+    window.on('close', () => {
+      const bounds = { ...window.getNormalBounds(), isMaximized: window.isMaximized() };
+      // A window must close even where its size cannot be saved.
+      preferences.update(() => ({ window: bounds })).catch(() => undefined);
+    });
+
+    let listed = '';
+    const refreshMenu = async <T>(answer: T): Promise<T> => {
+      const recent = await preferences.recent();
+      if (listed !== JSON.stringify(recent) && !window.isDestroyed()) installMenu(window, recent);
+      listed = JSON.stringify(recent);
+      return answer;
+    };
     registerIpc(window, workbench, {
       ...api,
+      home: (input) => api.home(input).then(refreshMenu),
+      openProject: (input) => api.openProject(input).then(refreshMenu),
+      rememberPlace: (input) => api.rememberPlace(input).then(refreshMenu),
       setTheme(input) {
         nativeTheme.themeSource = input.theme;
         return api.setTheme(input);
       },
     });
+    await refreshMenu(null);
   });
 
   app.on('window-all-closed', () => app.quit());

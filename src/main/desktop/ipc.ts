@@ -1,10 +1,20 @@
-import { type BrowserWindow, dialog, ipcMain } from 'electron';
+import { type BrowserWindow, dialog, ipcMain, type OpenDialogOptions } from 'electron';
 import { type Api, exportRequestSchema, type Reply } from '../../shared/api';
 import { CHANNELS } from '../../shared/bridge';
 import { writeWhole } from '../platform/files';
 import { dispatch, toReply } from '../workbench/api';
 import type { Workbench } from '../workbench/workbench';
 import { PAGE_URL } from './page-protocol';
+
+const FOLDER_DIALOG: OpenDialogOptions = {
+  title: 'Open a project folder or a session',
+  properties: ['openDirectory'],
+};
+const TRACE_DIALOG: OpenDialogOptions = {
+  title: 'Open a trace of clang -ftime-trace',
+  properties: ['openFile'],
+  filters: [{ name: 'Traces', extensions: ['json'] }],
+};
 
 export function registerIpc(window: BrowserWindow, workbench: Workbench, api: Api): void {
   const handle = (channel: string, answer: (...args: unknown[]) => Promise<Reply<unknown>>): void =>
@@ -16,13 +26,12 @@ export function registerIpc(window: BrowserWindow, workbench: Workbench, api: Ap
 
   handle(CHANNELS.call, (method, input) => dispatch(api, method, input));
 
-  handle(CHANNELS.chooseFolder, () =>
-    toReply(async () => {
-      const title = 'Open a project folder or a session';
-      return (
-        (await dialog.showOpenDialog(window, { title, properties: ['openDirectory'] })).filePaths[0] ?? null
-      );
-    }),
+  handle(CHANNELS.choosePath, (kind) =>
+    toReply(
+      async () =>
+        (await dialog.showOpenDialog(window, kind === 'trace' ? TRACE_DIALOG : FOLDER_DIALOG)).filePaths[0] ??
+        null,
+    ),
   );
 
   // The page never names the file: only the user's choice in the dialog is written.

@@ -24,14 +24,14 @@ export interface CallGraphEntry {
 export type GccLogEntry =
   | Statistic
   | ({ kind: 'heading' } & FunctionHeading)
-  | { kind: 'message'; text: string }
+  | { kind: 'message'; text: string; position: { file: string; line: number } | null }
   | { kind: 'clone'; from: CallGraphEntry; to: CallGraphEntry; isInlining: boolean };
 
 const ENTRY_START = /;; Function |\d|Callgraph clone;|(?:\S.*?:\d+: )?optimized: /;
 const STATISTIC = /^(\d+) (\S+(?: \S+)*?) "([^"]*?)(?: == (-?\d+))?" "(.*)" (\d+)$/;
 const NODE = String.raw`\*?([^;]+);(\d+);(.*);(\d+);\d+`;
 const CLONE = new RegExp(`^Callgraph clone;${NODE};${NODE};([^;]*)$`);
-const MESSAGE = /^(?:\S.*?:\d+: )?optimized: +(.*)/;
+const MESSAGE = /^(?:(\S.*?):(\d+)(?::\d+)?: )?optimized: +(.*)/;
 
 const nodeOf = ([symbol = '', id, file = '', line]: string[]): CallGraphEntry => ({
   symbol,
@@ -65,7 +65,8 @@ export function* readGccLog(chunks: Iterable<Uint8Array>): Generator<GccLogEntry
       yield { kind: 'clone', from: nodeOf(clone.slice(1)), to: nodeOf(clone.slice(5)), isInlining };
     }
 
-    const [, text] = (line.includes('optimized: ') && MESSAGE.exec(line)) || [];
-    if (text !== undefined) yield { kind: 'message', text };
+    const [, file, row, text] = (line.includes('optimized: ') && MESSAGE.exec(line)) || [];
+    if (text !== undefined)
+      yield { kind: 'message', text, position: file ? { file, line: Number(row) } : null };
   }
 }

@@ -8,11 +8,14 @@ export interface Remark {
   symbol: string;
   position: SourcePosition | null;
   callee: string | null;
+  /** Its arguments joined, as the compiler would print them. */
+  message: string;
   /** The remark's whole-number arguments. */
   numbers: Map<string, number>;
 }
 
 const HEADER_FIELDS = { Pass: 'pass', Name: 'name', Function: 'symbol' } as const;
+const FIELD = /^(?:(Pass|Name|Function)|\s+- (\w+)):\s+(.*\S)/s;
 const POSITION = /^DebugLoc:\s+\{ File: (.*),\s+Line: (\d+),\s+Column: (\d+) \}/;
 
 /** Reads LLVM's optimisation record. Its YAML has a fixed shape, which lets it stream line by line. */
@@ -23,7 +26,16 @@ export function* readRemarks(lines: Iterable<string>): Generator<Remark> {
   for (const line of lines) {
     if (line.startsWith('--- !')) {
       const kind = line.slice('--- !'.length).trim();
-      remark = { kind, pass: '', name: '', symbol: '', position: null, callee: null, numbers: new Map() };
+      remark = {
+        kind,
+        pass: '',
+        name: '',
+        symbol: '',
+        position: null,
+        callee: null,
+        message: '',
+        numbers: new Map(),
+      };
     } else if (remark === null) continue;
     else if (line.trimEnd() === '...') {
       yield remark;
@@ -35,13 +47,12 @@ export function* readRemarks(lines: Iterable<string>): Generator<Remark> {
       if (file) remark.position = { file: unquote(file), line: Number(row), column: Number(column) };
       position = '';
     } else {
-      const [, field, text = ''] =
-        /^(Pass|Name|Function|\s+- Callee|\s+- Num\w+):\s+(.*\S)/s.exec(line) ?? [];
-      if (field === undefined) continue;
-      const argument = field.replace(/^\s+- /, '');
-      if (argument === field) remark[HEADER_FIELDS[field as keyof typeof HEADER_FIELDS]] = unquote(text);
-      else if (argument === 'Callee') remark.callee = unquote(text);
-      else remark.numbers.set(argument, Number(unquote(text)));
+      const [, field, argument, text = ''] = FIELD.exec(line) ?? [];
+      const value = unquote(text);
+      if (field) remark[HEADER_FIELDS[field as keyof typeof HEADER_FIELDS]] = value;
+      else if (argument) remark.message += value;
+      if (argument === 'Callee') remark.callee = value;
+      else if (argument?.startsWith('Num')) remark.numbers.set(argument, Number(value));
     }
   }
 }

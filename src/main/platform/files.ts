@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { closeSync, createWriteStream, openSync, readSync, statSync } from 'node:fs';
 import { readFile, rename, rm } from 'node:fs/promises';
 import { isAbsolute, relative, sep } from 'node:path';
@@ -59,3 +59,5 @@ export function pathWithin(root: string, path: string): string | null {
 }
 
 export const asFileName = (text: string): string => text.replace(/[^\p{L}\p{N}._-]+/gu, '-');
+
+export const digestOf = (content: string): string => createHash('sha256').update(content).digest('base64');

@@ -3,7 +3,7 @@ import { realpath, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { UserError } from '../../shared/errors';
 import { plural } from '../../shared/quantities';
-import { BUILD_FINDING } from '../../shared/vocabulary';
+import { BUILD_FINDING, type ProjectKind } from '../../shared/vocabulary';
 import { pathWithin } from '../platform/files';
 import { findProgram } from '../platform/programs';
 import { suggestBuilds } from './build-commands';
@@ -26,7 +26,7 @@ export type UnconfiguredProject = Found & { kind: keyof typeof BUILD_SYSTEMS };
 /** Only its own build command can compile it. */
 export type BuiltProject = Found & { kind: 'build' };
 export type Project = ListedProject | UnconfiguredProject | BuiltProject;
-export type ProjectIdentity = Pick<Project, 'name' | 'root' | 'kind'>;
+export type ProjectIdentity = Pick<Project, 'name' | 'root'> & { kind: ProjectKind };
 
 export const displayPath = (root: string, path: string): string => pathWithin(root, path) ?? path;
 

@@ -1,8 +1,7 @@
-import { createHash } from 'node:crypto';
 import { readFile, realpath, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { readPrerequisites } from '../formats/make-rule';
-import { pathWithin, readText } from '../platform/files';
+import { digestOf, pathWithin, readText } from '../platform/files';
 import { type PackedTable, RowBatch } from '../session/row-batch';
 import { BUILD_TREE, sessionPath } from '../toolchains/compiler-files';
 import { toolchainOf } from '../toolchains/registry';
@@ -30,10 +29,13 @@ export class Inputs {
     this.stored = new Map(stored.map((input) => [keyOf(input), input.digest]));
   }
 
-  /** The rows for those files in the folder's dependency list that the session does not have yet. */
+  /** The rows of the folder's dependency list, with digests for the files that the session does not have yet. */
   async remember(unit: PlannedUnit, folder: string): Promise<PackedTable[]> {
     const batch = new RowBatch();
-    for (const input of await this.read(unit, folder)) {
+    const inputs = await this.read(unit, folder);
+    for (const file of new Set(inputs.map(({ path }) => path)))
+      batch.add('dependencies', { unit: unit.unit, file });
+    for (const input of inputs) {
       if (this.stored.has(keyOf(input))) continue;
       this.stored.set(keyOf(input), input.digest);
       batch.add('inputs', input);
@@ -80,7 +82,7 @@ export class Inputs {
     return {
       project: unit.project.name,
       path,
-      digest: createHash('sha256').update(content).digest('base64'),
+      digest: digestOf(content),
     };
   }
 }

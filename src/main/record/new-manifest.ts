@@ -44,7 +44,8 @@ export async function newManifest(
       system: `${type()} ${release()} ${arch()}`,
       cpu: cpus()[0]?.model ?? '',
       cores: availableParallelism(),
-      memoryBytes: totalmem(),
+      // A container's limit is what its compiles run out of.
+      memoryBytes: Math.min(totalmem(), process.constrainedMemory() || Infinity),
     },
     units: { planned: units.length, ok: 0, failed: 0, wallUs: 0 },
     notes: [],

@@ -2,7 +2,7 @@ import { stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { join as joinWords } from 'shlex';
 import { messageOf, UserError } from '../../shared/errors';
-import { type Compiler, isWrappedBuild, type Manifest } from '../../shared/manifest';
+import { type Compiler, isImported, isWrappedBuild, type Manifest } from '../../shared/manifest';
 import type { RecordSettings } from '../../shared/settings';
 import { splitWords } from '../project/options';
 import { inspectProject } from '../project/project';
@@ -57,6 +57,8 @@ export async function planAgain(
   { scratch, signal }: Workspace,
 ): Promise<PlannedUnit[]> {
   const { manifest } = reader;
+  if (isImported(manifest))
+    throw new UserError('An imported trace has no command to run again. Record its project.');
   if (isWrappedBuild(manifest)) return planFromSession(reader);
   const projects = await Promise.all(
     manifest.projects.map(({ root }) => inspectProject(root, installed.some(isNative))),

@@ -8,7 +8,8 @@ import { SECTIONS } from './sections';
 const HEADER = ['section', 'file', 'function', 'symbol', 'name', 'metric', 'value', 'origin', 'note'];
 
 /** A spreadsheet would run a name such as `=1+1` as a formula. */
-const lines = (records: (Cell | undefined)[][]): string => stringify(records, { escape_formulas: true });
+export const csvLines = (records: (Cell | undefined)[][]): string =>
+  stringify(records, { escape_formulas: true });
 
 function noteOn(row: Row): string | null {
   if (row.coverage) return `${row.merge} over ${row.coverage} files`;
@@ -25,11 +26,11 @@ function recordsOf(section: string, row: Row, columns: readonly Column[]): (Cell
 
 /** One number to a line, so that all tables share one header and a pivot table can take them apart. */
 export async function* csvReport(reader: SessionReader): AsyncGenerator<string> {
-  yield lines([HEADER]);
+  yield csvLines([HEADER]);
   for (const { table, key } of SECTIONS) {
     const { columns, rows } = await wholeTable(reader, { table });
-    for await (const row of rows) yield lines(recordsOf(key, row, columns));
+    for await (const row of rows) yield csvLines(recordsOf(key, row, columns));
   }
   const blanks = Array<Cell>(HEADER.length - 2).fill(null);
-  yield lines(reader.manifest.notes.map((note) => ['notes', ...blanks, noteText(note)]));
+  yield csvLines(reader.manifest.notes.map((note) => ['notes', ...blanks, noteText(note)]));
 }

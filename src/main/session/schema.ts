@@ -4,6 +4,7 @@ import type {
   MemoryMeasure,
   Origin,
   Phase,
+  RemarkKind,
   Step,
   StepOutcome,
   UnitKind,
@@ -66,8 +67,9 @@ export const STORED_TABLES = {
     count: 'BIGINT',
     self_us: 'BIGINT',
     total_us: 'BIGINT',
+    memory_bytes: 'BIGINT',
   },
-  // The next three are sums made while recording, so that no overview scans the two tables above.
+  // The next four are sums made while recording, so that no overview scans the two tables above.
   unit_passes: {
     unit: 'INTEGER',
     name: 'VARCHAR',
@@ -91,6 +93,16 @@ export const STORED_TABLES = {
     total_us: 'BIGINT',
     memory_bytes: 'BIGINT',
   },
+  // `family_us` is the time of those instantiations that no other of their family contains.
+  templates: {
+    unit: 'INTEGER',
+    name: 'VARCHAR',
+    family: 'VARCHAR',
+    count: 'BIGINT',
+    self_us: 'BIGINT',
+    total_us: 'BIGINT',
+    family_us: 'BIGINT',
+  },
   stats: {
     unit: 'INTEGER',
     function: 'VARCHAR',
@@ -111,6 +123,16 @@ export const STORED_TABLES = {
   },
   memory: { unit: 'INTEGER', at_us: 'BIGINT', rss_bytes: 'BIGINT' },
   definitions: { unit: 'INTEGER', symbol: 'VARCHAR', file: 'VARCHAR', line: 'INTEGER' },
+  remarks: {
+    unit: 'INTEGER',
+    symbol: 'VARCHAR',
+    file: 'VARCHAR',
+    line: 'INTEGER',
+    kind: 'VARCHAR',
+    pass: 'VARCHAR',
+    message: 'VARCHAR',
+  },
+  dependencies: { unit: 'INTEGER', file: 'VARCHAR' },
   // The untimed work that applies to a unit: a row when it is timed, and one for each attempt.
   steps: { unit: 'INTEGER', step: 'VARCHAR', outcome: 'VARCHAR', message: 'VARCHAR' },
   threads: { unit: 'INTEGER', thread: 'INTEGER', name: 'VARCHAR' },
@@ -146,7 +168,7 @@ interface Vocabularies {
   status: UnitStatus;
   step: Step;
   outcome: StepOutcome;
-  kind: UnitKind;
+  kind: UnitKind | RemarkKind;
   measure: MemoryMeasure;
 }
 

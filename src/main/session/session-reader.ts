@@ -12,12 +12,14 @@ import type { Manifest } from '../../shared/manifest';
 import type { Row } from '../../shared/tables';
 import { createDatabase } from './database';
 import { readManifest } from './manifest-file';
-import { FORMAT_1_STEPS } from './migrations';
+import { ADDED_COLUMNS, FORMAT_1_STEPS } from './migrations';
 import { literalPath, parquetSource } from './parquet';
 import { ResultCache } from './result-cache';
 import { columnsOf, type StoredTable, TABLE_NAMES } from './schema';
 import { toJson } from './sql-values';
 import { publicViews } from './views';
+
+const INTERRUPT_MS = 50;
 
 export type Parameters = Record<string, string | number | null>;
 
@@ -68,9 +70,15 @@ export class SessionReader {
   }
 
   /** Runs a user's SQL, which may be one statement that only reads. */
-  async query(sql: string, consume: (result: QueryResult) => Promise<void>): Promise<void> {
+  async query<T>(
+    sql: string,
+    consume: (result: QueryResult) => Promise<T>,
+    signal?: AbortSignal,
+  ): Promise<T> {
     if (sql.trim() === '') throw new UserError('The query is empty.');
     const connection = await this.database.connect();
+    // An interrupt that comes between two steps of a query is lost, so it is repeated.
+    const interrupts = setInterval(() => signal?.aborted && connection.interrupt(), INTERRUPT_MS);
     try {
       const statements = await connection.extractStatements(sql);
       const statement = statements.count === 1 ? await statements.prepare(0) : null;
@@ -80,11 +88,14 @@ export class SessionReader {
       const result = await statement.stream();
       const rows = async function* (): AsyncGenerator<Json[]> {
         for await (const chunk of result.yieldConvertedRows(toJson)) yield* chunk;
+        // An interrupted stream ends as a whole one does.
+        signal?.throwIfAborted();
       };
-      await consume({ columns: result.deduplicatedColumnNames(), rows: rows() });
+      return await consume({ columns: result.deduplicatedColumnNames(), rows: rows() });
     } catch (error) {
-      throw new UserError(messageOf(error));
+      throw new UserError(signal?.aborted ? 'The query was cancelled.' : messageOf(error));
     } finally {
+      clearInterval(interrupts);
       connection.closeSync();
     }
   }
@@ -117,8 +128,12 @@ export class SessionReader {
     if (table === 'steps' && this.manifest.formatVersion === 1) return FORMAT_1_STEPS;
     const files = (this.manifest.tables[table] ?? []).map((file) => join(this.folder, file));
     const columns = columnsOf(table);
-    return files.length > 0
-      ? `SELECT ${columns.map(([name]) => `"${name}"`).join()} FROM ${parquetSource(files)}`
-      : `SELECT ${columns.map(([name, type]) => `NULL::${type} AS "${name}"`).join()} WHERE false`;
+    const names = columns.map(([name]) => `"${name}"`).join();
+    const empty = (some: typeof columns): string =>
+      `SELECT ${some.map(([name, type]) => `NULL::${type} AS "${name}"`).join()} WHERE false`;
+    if (files.length === 0) return empty(columns);
+    const added = columns.filter(([name]) => ADDED_COLUMNS[table]?.includes(name));
+    const filler = added.length > 0 ? `UNION ALL BY NAME ${empty(added)}` : '';
+    return `SELECT ${names} FROM (FROM ${parquetSource(files)} ${filler})`;
   }
 }

@@ -1,6 +1,7 @@
 import type { Category, Phase } from '../../shared/vocabulary';
 import { type Nesting, NO_PARENT } from '../formats/nesting';
 import { callPathId } from './call-paths';
+import { addTemplates } from './template-rows';
 import type { UnitRows } from './unit-rows';
 
 export const SHORTEST_SPAN_US = 50;
@@ -44,7 +45,7 @@ interface Sums {
 }
 
 /** The events of one label on one function. */
-type Group = Sums & { label: number; functionId: number };
+type Group = Sums & { label: number; functionId: number; memory_bytes: number | null };
 
 const noSums = (): Sums => ({ count: 0, self_us: 0, total_us: 0 });
 
@@ -69,17 +70,12 @@ export function addTimeline(rows: UnitRows, timeline: Timeline, shortestSpanUs =
     const totalBytes = timeline.ownBytes && sumUpward(track, timeline.ownBytes);
     addSpans(rows, timeline, track, totalBytes, shortestSpanUs);
     addCallPaths(rows, timeline, track, selfUs, totalBytes);
-    if (bytesByLabel)
-      track.label.forEach((label, node) => (bytesByLabel[label]! += timeline.ownBytes!(track.event[node]!)));
-    for (const group of sumByFunctionAndLabel(timeline, track, selfUs))
-      addGroup(
-        rows,
-        track.thread,
-        group,
-        timeline.labels[group.label]!,
-        byLabel[group.label]!,
-        functions[group.functionId],
-      );
+    addTemplates(rows, timeline, track, selfUs);
+    for (const group of sumByFunctionAndLabel(timeline, track, selfUs)) {
+      const { label, functionId, memory_bytes } = group;
+      addGroup(rows, track.thread, group, timeline.labels[label]!, byLabel[label]!, functions[functionId]);
+      if (bytesByLabel) bytesByLabel[label]! += memory_bytes ?? 0;
+    }
   }
 
   addUnitSums(rows, timeline, byLabel, bytesByLabel);
@@ -97,7 +93,7 @@ export function addTimeline(rows: UnitRows, timeline: Timeline, shortestSpanUs =
 function addGroup(
   rows: UnitRows,
   thread: number,
-  { functionId, count, self_us, total_us }: Group,
+  { functionId, count, self_us, total_us, memory_bytes }: Group,
   { name, category, phase }: Label,
   ofLabel: Sums,
   owner: FunctionTimes | undefined,
@@ -112,6 +108,7 @@ function addGroup(
     count,
     self_us: ownTime(category, self_us),
     total_us,
+    memory_bytes,
   });
   ofLabel.count += count;
   ofLabel.self_us += self_us;
@@ -179,8 +176,10 @@ function addSpans(
   shortestUs: number,
 ): void {
   const isKept = new Uint8Array(track.event.length);
+  // Includes are few, and the table of headers counts them from their spans.
+  const keepsAll = timeline.labels[track.label[0]!]!.category === 'include';
   for (let node = 0; node < isKept.length; node++)
-    isKept[node] = Number(timeline.durUs(track.event[node]!) >= shortestUs);
+    isKept[node] = Number(keepsAll || timeline.durUs(track.event[node]!) >= shortestUs);
   // A dropped child's time stays with its parent, so the spans alone still add up.
   const selfUs = selfTimes(track, isKept);
   for (let node = track.event.length - 1; node >= 0; node--) {
@@ -203,7 +202,11 @@ function addSpans(
   }
 }
 
-function sumByFunctionAndLabel({ labels }: Timeline, track: Track, selfUs: Float64Array): Iterable<Group> {
+function sumByFunctionAndLabel(
+  { labels, ownBytes }: Timeline,
+  track: Track,
+  selfUs: Float64Array,
+): Iterable<Group> {
   const groups = new Map<number, Group>();
   const openLabels: number[] = [];
   const timesOpen = new Int32Array(labels.length);
@@ -213,7 +216,12 @@ function sumByFunctionAndLabel({ labels }: Timeline, track: Track, selfUs: Float
     const functionId = track.functionId[node]!;
     const key = functionId * labels.length + label;
     let group = groups.get(key);
-    if (!group) groups.set(key, (group = { label, functionId, count: 0, self_us: 0, total_us: 0 }));
+    if (!group)
+      groups.set(
+        key,
+        (group = { label, functionId, count: 0, self_us: 0, total_us: 0, memory_bytes: ownBytes && 0 }),
+      );
+    if (ownBytes) group.memory_bytes! += ownBytes(track.event[node]!);
     group.count++;
     group.self_us += selfUs[node]!;
     // Time inside an event of the same name is already counted, as in clang's own totals.

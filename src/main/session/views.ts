@@ -53,6 +53,9 @@ export const publicViews = (rules: MergeRules): Record<string, string> => ({
     SELECT unit, name, 'allocated', sum(memory_bytes)::BIGINT FROM stored.unit_passes
     WHERE memory_bytes IS NOT NULL GROUP BY ALL`,
   definitions: 'FROM stored.definitions',
+  remarks: 'FROM stored.remarks',
+  dependencies: 'FROM stored.dependencies',
+  templates: 'SELECT unit, name, family, count, self_us, total_us FROM stored.templates',
   // Rows are stored in order, so the last is the latest attempt.
   steps: `
     SELECT DISTINCT ON (unit, step) * EXCLUDE (place) FROM (SELECT *, row_number() OVER () AS place FROM stored.steps)

@@ -1,18 +1,21 @@
-import { existsSync } from 'node:fs';
 import { z } from 'zod';
 import { type Api, INPUT_SCHEMAS, type Method, type Reply } from '../../shared/api';
 import { messageOf, UserError } from '../../shared/errors';
+import type { Destination } from '../../shared/results';
 import { busyLanes } from '../analysis/concurrency';
 import { distribution } from '../analysis/distribution';
+import { findings } from '../analysis/findings/findings';
+import { mergedFlame, mergedHits } from '../analysis/flames/merged';
+import { timelineFlame, timelineHits } from '../analysis/flames/timeline';
 import { focusedFunctions } from '../analysis/focus';
 import { growthPlot } from '../analysis/growth-plot';
 import { memorySeries } from '../analysis/memory';
 import { memoryBudget } from '../analysis/memory-budget';
-import { mergedFlame } from '../analysis/merged-flame';
 import { laneBars, summarise, unitDetails } from '../analysis/overview';
+import { describeSelection } from '../analysis/selection-facts';
 import { sessionCounters } from '../analysis/session-counters';
-import { tablePage } from '../analysis/tables';
-import { timelineFlame } from '../analysis/timeline-flame';
+import { locateRow, tablePage } from '../analysis/tables';
+import { treemapFiles } from '../analysis/treemap';
 import { resourcePath } from '../platform/installation';
 import { suggestBuilds } from '../project/build-commands';
 import type { Project } from '../project/project';
@@ -20,8 +23,12 @@ import { isNative } from '../record/compiler-choice';
 import { previewRecording, previewRevisit } from '../record/preview';
 import { copyTable } from '../report/clipboard';
 import { deleteSession, editSession, listLibrary, setMergeRules } from '../session/library';
-import { identifyFolder, listFolders } from './folders';
+import { readManifest } from '../session/manifest-file';
+import { findEditor, openInEditor } from '../source/editor';
+import { sourceOf } from '../source/source';
+import { identifyPath, listFolders } from './folders';
 import { defaultSettings } from './preferences';
+import { sqlViews } from './sql-console';
 import type { Workbench } from './workbench';
 
 const done = (): null => null;
@@ -32,22 +39,30 @@ export function createApi(workbench: Workbench, startPath: string | null): Api {
   // A preview follows every keystroke, too often to scan the project again.
   let opened: Project | null = null;
 
+  async function identify(typed: string): Promise<Destination> {
+    const { kind, path } = await identifyPath(typed);
+    if (kind === 'trace') return { kind: 'session', path: await workbench.importTrace(path) };
+    await preferences.flush();
+    return { kind, path, place: (await preferences.read()).sessions.find((one) => one.path === path)?.place };
+  }
+
   return {
     async startup() {
-      const { theme } = await preferences.read();
-      const destination = startPath === null ? null : await identifyFolder(startPath).catch(done);
-      return { destination, theme, warning: preferences.warning };
+      const { theme, panels } = await preferences.read();
+      const destination = startPath === null ? null : await identify(startPath).catch(done);
+      return { destination, theme, panels, warning: preferences.warning };
     },
     home: async () => ({
       samplePath: resourcePath('sample'),
-      recentProjects: (await preferences.read()).projects
-        .map(({ root }) => root)
-        .filter((root) => existsSync(root)),
+      ...(await preferences.recent()),
       library: await listLibrary(),
     }),
     setTheme: ({ theme }) => preferences.update(() => ({ theme })).then(done),
+    setPanels: ({ panels }) => preferences.update(() => ({ panels })).then(done),
+    editor: async () => ({ chosen: (await preferences.read()).editor, found: await findEditor() }),
+    setEditor: ({ command }) => preferences.update(() => ({ editor: command })).then(done),
     listFolders: ({ path }) => listFolders(path),
-    identify: ({ path }) => identifyFolder(path),
+    identify: ({ path }) => identify(path),
 
     async openProject({ path }) {
       const compilers = await workbench.compilers(true);
@@ -84,6 +99,22 @@ export function createApi(workbench: Workbench, startPath: string | null): Api {
     editSession: ({ session, ...edits }) => editSession(session, edits).then(done),
     deleteSession: ({ session }) => deleteSession(session).then(done),
     summary: ({ session }) => sessions.use(session, summarise),
+    rememberPlace: async ({ session, place }) =>
+      preferences
+        .rememberSession({ path: session, name: (await readManifest(session)).name, place })
+        .then(done),
+    findings: ({ session }) => sessions.use(session, findings),
+    describe: ({ session, selection }) =>
+      sessions.use(session, (reader) => describeSelection(reader, selection)),
+    source: ({ session, selection }) => sessions.use(session, (reader) => sourceOf(reader, selection)),
+    async openInEditor({ session, selection }) {
+      const { editor } = await preferences.read();
+      return sessions.use(session, (reader) => openInEditor(reader, selection, editor)).then(done);
+    },
+    treemap: ({ session, weight }) => sessions.use(session, (reader) => treemapFiles(reader, weight)),
+    runSql: ({ session, sql, id }) => workbench.sql.run(id, session, sql),
+    cancelSql: ({ id }) => Promise.resolve(workbench.sql.cancel(id)).then(done),
+    sqlViews: ({ session }) => sessions.use(session, sqlViews),
     lanes: ({ session }) => sessions.use(session, laneBars),
     busyLanes: ({ session }) => sessions.use(session, busyLanes),
     memoryBudget: ({ session }) => sessions.use(session, memoryBudget),
@@ -92,6 +123,8 @@ export function createApi(workbench: Workbench, startPath: string | null): Api {
     focus: async ({ session, focus }) => (await workbench.focus(session, { focus, level: 'stats' })).status(),
     unit: ({ session, unit }) => sessions.use(session, (reader) => unitDetails(reader, unit)),
     table: ({ session, ...request }) => sessions.use(session, (reader) => tablePage(reader, request)),
+    locateRow: ({ session, subject, ...query }) =>
+      sessions.use(session, (reader) => locateRow(reader, query, subject)),
     distribution: ({ session, key, ...query }) =>
       sessions.use(session, (reader) => distribution(reader, query, key)),
     copyTable: ({ session, hidden, ...query }) =>
@@ -102,9 +135,13 @@ export function createApi(workbench: Workbench, startPath: string | null): Api {
     previewRevisit: ({ session }) => sessions.use(session, previewRevisit),
     deepen: async ({ session, only }) => (await workbench.deepen(session, { only })).status(),
     exportReproducer: ({ session, hotspot }) => workbench.exportReproducer(session, hotspot),
-    flame: ({ session, layout, ...request }) =>
+    flame: ({ session, ...request }) =>
       sessions.use(session, (reader) =>
-        (layout === 'timeline' ? timelineFlame : mergedFlame)(reader, request),
+        (request.layout === 'timeline' ? timelineFlame : mergedFlame)(reader, request),
+      ),
+    flameHits: ({ session, index, ...source }) =>
+      sessions.use(session, (reader) =>
+        (source.layout === 'timeline' ? timelineHits : mergedHits)(reader, source, index),
       ),
     memory: ({ session, unit }) => sessions.use(session, (reader) => memorySeries(reader, unit)),
   };

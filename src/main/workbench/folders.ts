@@ -1,22 +1,35 @@
-import { readdir } from 'node:fs/promises';
+import { readdir, realpath, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { Destination, FolderListing } from '../../shared/results';
 import { resolveFolder } from '../project/project';
 import { isSession } from '../session/manifest-file';
 
-/** No shell has seen a path that is typed into the page. */
-const resolveTyped = (path: string): Promise<string> =>
-  resolveFolder(path.replace(/^~(?=\/|$)/, () => homedir()));
+const FOLDER_MARKS = [
+  'session.json',
+  'compile_commands.json',
+  'CMakeLists.txt',
+  'meson.build',
+  'Makefile',
+  'Cargo.toml',
+];
 
-export async function identifyFolder(typed: string): Promise<Destination> {
-  const path = await resolveTyped(typed);
+/** No shell has seen a path that is typed into the page. */
+const expandHome = (path: string): string => path.replace(/^~(?=\/|$)/, () => homedir());
+
+/** A file stands for the session or project that it belongs to, or else is taken for a trace. */
+export async function identifyPath(typed: string): Promise<Destination | { kind: 'trace'; path: string }> {
+  const given = expandHome(typed);
+  const isFile = (await stat(given).catch(() => null))?.isFile();
+  if (isFile && !FOLDER_MARKS.includes(basename(given)))
+    return { kind: 'trace', path: await realpath(given) };
+  const path = await resolveFolder(isFile ? dirname(given) : given);
   return { kind: (await isSession(path)) ? 'session' : 'project', path };
 }
 
 /** For a browser, which has no dialog that gives a folder's path. */
 export async function listFolders(typed: string | null): Promise<FolderListing> {
-  const path = await resolveTyped(typed ?? homedir());
+  const path = await resolveFolder(expandHome(typed ?? '~'));
   const entries = await readdir(path, { withFileTypes: true });
   const folders = entries
     .filter((entry) => entry.isDirectory() && !entry.name.startsWith('.'))

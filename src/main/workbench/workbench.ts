@@ -5,6 +5,7 @@ import type { Compiler } from '../../shared/manifest';
 import type { Reproducer } from '../../shared/results';
 import type { RecordSettings } from '../../shared/settings';
 import { focusedFunctions } from '../analysis/focus';
+import { importTrace } from '../import/import-trace';
 import { asFileName } from '../platform/files';
 import { inspectProject, type Project, resolveFolder } from '../project/project';
 import { recordBuild } from '../record/build/record-build';
@@ -15,6 +16,7 @@ import { recordProjects } from '../record/record-projects';
 import { inWorkspace, Recording, type Run } from '../record/recording';
 import { refocus } from '../record/refocus';
 import type { Destination } from '../record/session-steps';
+import { RESULT_WRITERS } from '../report/query-result';
 import { REPORT_WRITERS } from '../report/registry';
 import { writeReproducer } from '../reproducer/reproducer';
 import { newLibraryPath } from '../session/library';
@@ -24,6 +26,7 @@ import { checkDestination } from '../session/session-writer';
 import { discoverCompilers, identifyCompiler } from '../toolchains/discovery';
 import { OpenSessions } from './open-sessions';
 import { defaultSettings, PreferenceStore } from './preferences';
+import { SqlConsole } from './sql-console';
 
 export interface Report {
   suggestedName: string;
@@ -43,6 +46,7 @@ async function destinationFor(name: string, { destination, ...extras }: RecordEx
 /** The engine behind the window, the browser page and the command line. */
 export class Workbench {
   readonly sessions = new OpenSessions();
+  readonly sql = new SqlConsole(this.sessions);
   readonly preferences = new PreferenceStore();
   /** The latest recording, which stays here after it ends so that its outcome can be asked for. */
   recording: Recording | null = null;
@@ -152,16 +156,30 @@ export class Workbench {
     return this.sessions.use(session, write, { repeatable: false });
   }
 
-  exportReport<T>({ session, format }: ExportRequest, deliver: (report: Report) => Promise<T>): Promise<T> {
+  importTrace(file: string): Promise<string> {
+    return inWorkspace(this.closing.signal, (workspace) => importTrace(file, defaultSettings(), workspace));
+  }
+
+  exportReport<T>(
+    { session, format, sql }: ExportRequest,
+    deliver: (report: Report) => Promise<T>,
+  ): Promise<T> {
     const writer = REPORT_WRITERS[format];
     return this.sessions.use(
       session,
       (reader) => {
         const name = asFileName(reader.manifest.name);
-        return deliver({
-          suggestedName: `${name}-report.${writer.extension}`,
-          content: writer.write(reader),
-        });
+        if (sql === undefined)
+          return deliver({
+            suggestedName: `${name}-report.${writer.extension}`,
+            content: writer.write(reader),
+          });
+        const suggestedName = `${name}-query.${writer.extension}`;
+        return reader.query(
+          sql,
+          (result) => deliver({ suggestedName, content: RESULT_WRITERS[format](result) }),
+          this.closing.signal,
+        );
       },
       { repeatable: false },
     );
@@ -170,7 +188,9 @@ export class Workbench {
   /** Stops a recording that is under way, keeping what it has finished. */
   async close(): Promise<void> {
     this.closing.abort();
+    this.sql.close();
     await this.recording?.cancel();
+    await this.preferences.flush();
     this.sessions.close();
   }
 

@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import type { EChartsOption } from 'echarts';
-import { BarChart, CustomChart, LineChart, ScatterChart } from 'echarts/charts';
+import { BarChart, CustomChart, LineChart, ScatterChart, TreemapChart } from 'echarts/charts';
 import { GridComponent, MarkLineComponent, TooltipComponent } from 'echarts/components';
 import { type ECharts, init, use } from 'echarts/core';
 import { LabelLayout } from 'echarts/features';
@@ -14,6 +14,7 @@ use([
   CustomChart,
   LineChart,
   ScatterChart,
+  TreemapChart,
   LabelLayout,
   GridComponent,
   MarkLineComponent,
@@ -22,7 +23,10 @@ use([
 ]);
 
 const props = defineProps<{ option: EChartsOption; label: string }>();
-const emit = defineEmits<{ pick: [dataIndex: number]; menu: [dataIndex: number, event: MouseEvent] }>();
+const emit = defineEmits<{
+  pick: [dataIndex: number, data: unknown];
+  menu: [dataIndex: number, event: MouseEvent];
+}>();
 
 const appearance = useAppearance();
 const element = useTemplateRef('element');
@@ -33,7 +37,7 @@ watch([() => props.option, size], ([option]) => {
   if (!element.value || size.width === 0) return;
   if (!chart) {
     chart = init(element.value);
-    chart.on('click', ({ dataIndex }) => emit('pick', dataIndex));
+    chart.on('click', ({ dataIndex, data }) => emit('pick', dataIndex, data));
     chart.on('contextmenu', ({ dataIndex, event }) => emit('menu', dataIndex, event?.event as MouseEvent));
   }
   chart.resize();

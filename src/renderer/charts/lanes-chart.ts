@@ -2,7 +2,7 @@ import type { CustomSeriesRenderItem, EChartsOption } from 'echarts';
 import { formatDuration } from '../../shared/quantities';
 import type { LaneBar } from '../../shared/results';
 import { timeAxis, tooltipContent, tooltipStyle } from './chart-style';
-import type { Palette } from './palette';
+import { type Palette, textOn } from './palette';
 
 const NARROWEST_LABELLED_BAR = 44;
 
@@ -20,19 +20,24 @@ export const LANES_AREA = { left: 54, right: 12, top: 8, bottom: 22, outerBounds
 
 export const lanesChartHeight = (lanes: number): number => Math.min(420, 34 + lanes * (lanes > 8 ? 20 : 34));
 
-export function lanesChart(bars: readonly LaneBar[], lanes: number, palette: Palette): EChartsOption {
-  const { frontend, group, analysis, include } = palette.categories;
-  const fills = {
-    ok: frontend,
-    cached: group,
-    failed: palette.danger,
-    cancelled: group,
-    running: analysis,
-    followUp: group,
+export function lanesChart(
+  bars: readonly LaneBar[],
+  lanes: number,
+  palette: Palette,
+  selected = -1,
+): EChartsOption {
+  const resting = { fill: palette['border-strong'], text: palette.text };
+  const colours = {
+    ok: { fill: palette.categories.file, text: textOn(palette, 'file') },
+    failed: { fill: palette.danger, text: palette.surface },
+    running: { fill: palette.accent, text: palette.surface },
+    cached: resting,
+    cancelled: resting,
+    followUp: resting,
   };
 
   const renderItem: CustomSeriesRenderItem = ({ dataIndex }, api) => {
-    const { lane, startUs, wallUs, file, label, kind, status } = bars[dataIndex]!;
+    const { unit, lane, startUs, wallUs, file, label, kind, status } = bars[dataIndex]!;
     const [left = 0, middle = 0] = api.coord([startUs, lane]);
     const [right = 0] = api.coord([startUs + wallUs, lane]);
     const height = ((api.size?.([0, 1]) as number[])[1] ?? 0) * 0.76;
@@ -41,13 +46,16 @@ export function lanesChart(bars: readonly LaneBar[], lanes: number, palette: Pal
     return {
       type: 'rect',
       shape: { x: left, y: middle - height / 2, width, height, r: 3 },
-      style: { fill: status === 'ok' && kind === 'link' ? include : fills[status] },
+      style: {
+        fill: colours[status].fill,
+        ...(unit === selected && { stroke: palette.accent, lineWidth: 3 }),
+      },
       textConfig: { position: 'insideLeft', distance: 6 },
       textContent: {
         type: 'text',
         style: {
-          text: isLabelled ? (label ?? file.split('/').at(-1) ?? '') : '',
-          fill: status === 'failed' ? palette.surface : palette['frame-text'],
+          text: isLabelled ? `${kind === 'link' ? 'Link ' : ''}${label ?? file.split('/').at(-1)}` : '',
+          fill: colours[status].text,
           font: `11px ${palette.font}`,
           width: width - 10,
           overflow: 'truncate',

@@ -2,6 +2,7 @@
 import { ArrowDown, ArrowUp, Copy } from '@lucide/vue';
 import { computed, ref, useTemplateRef, watch } from 'vue';
 import { plural, shorten } from '../../shared/quantities';
+import { isSelected, selectionOf } from '../../shared/selection';
 import {
   type Column,
   formatCell,
@@ -11,11 +12,16 @@ import {
   type Sort,
 } from '../../shared/tables';
 import { useFunctionMenu } from '../stores/function-menu';
+import { useNavigation } from '../stores/navigation';
 import { useNotices } from '../stores/notices';
+import { handleKey } from '../use-keys';
 import { call } from '../workbench';
+import CategorySwatch from './CategorySwatch.vue';
 import EmptyState from './EmptyState.vue';
 import FunctionName from './FunctionName.vue';
-import { cellHint, columnHint, columnWidths } from './table-cells';
+import LoadingState from './LoadingState.vue';
+import { cellHint, columnHint, columnWidths, PATH_KEYS } from './table-cells';
+import { useRowCursor } from './use-row-cursor';
 import { type SessionQuery, useTablePages } from './use-table-pages';
 import { useVisibleRows } from './use-visible-rows';
 
@@ -25,27 +31,57 @@ const props = defineProps<{
   query: SessionQuery;
   label: string;
   emptyTitle: string;
-  /** What a click on a row does. Without it, rows are not clickable. */
+  emptyText?: string;
+  /** What a click on a row does, beyond selecting what it is about. */
   openHint?: string;
   /** The keys of columns that the view explains elsewhere. */
   hidden?: readonly string[];
-  isSelected?: (row: Row) => boolean;
+  /** For a view that marks a row of its own choosing, in place of the selection's. */
+  isMarked?: (row: Row) => boolean;
+  /** Leaves out the footer, where there is little room. */
+  isCompact?: boolean;
 }>();
 const emit = defineEmits<{ open: [row: Row]; sorted: [column: Column | undefined] }>();
 defineSlots<Record<string, (props: { row: Row }) => unknown>>();
 
+const navigation = useNavigation();
 const notices = useNotices();
 const functionMenu = useFunctionMenu();
 
 const sort = ref<Sort | undefined>(props.query.sort);
-const { first, error, rowAt, load } = useTablePages(() => ({ ...props.query, sort: sort.value }));
+const sortedQuery = (): SessionQuery => ({ ...props.query, sort: sort.value });
+const { first, error, rowAt, load } = useTablePages(sortedQuery);
 const columns = computed(() => first.value?.columns.filter(({ key }) => !props.hidden?.includes(key)) ?? []);
 
 const scroller = useTemplateRef('scroller');
-const { height, rows } = useVisibleRows(scroller, () => first.value?.rowCount ?? 0, ROW_HEIGHT);
+const { height, rows, reveal } = useVisibleRows(scroller, () => first.value?.rowCount ?? 0, ROW_HEIGHT);
 const visible = computed(() => rows.value.map((place) => ({ ...place, row: rowAt(place.index) })));
 watch([visible, first], () => load(visible.value.map(({ index }) => index)));
-watch([sort, () => props.query.filter], () => scroller.value?.scrollTo({ top: 0 }));
+const { cursor, keys } = useRowCursor({ query: sortedQuery, first, rowAt, reveal });
+watch([sort, () => props.query.filter], () => {
+  cursor.value = 0;
+  scroller.value?.scrollTo({ top: 0 });
+});
+
+function open(index: number): void {
+  const row = rowAt(index);
+  if (!row) return;
+  cursor.value = index;
+  const selection = selectionOf(row);
+  if (selection) navigation.select(selection);
+  emit('open', row);
+}
+
+const marked = (row?: Row): boolean =>
+  row !== undefined && (props.isMarked?.(row) ?? isSelected(row, navigation.selected));
+const onKey = (event: KeyboardEvent): void =>
+  handleKey(event, [...keys, [['Enter', ' '], () => open(cursor.value)]]);
+
+const sumText = computed(() => {
+  const { sum, columns: all = [] } = first.value ?? {};
+  const column = all.find(({ key }) => key === sum?.key);
+  return column ? ` · ${column.label} ${formatCell(sum?.value, column)} in all` : '';
+});
 
 watch(first, (page) =>
   emit(
@@ -56,8 +92,7 @@ watch(first, (page) =>
 
 async function copy(): Promise<void> {
   const { text, rowCount, isWhole } = await call('copyTable', {
-    ...props.query,
-    sort: sort.value,
+    ...sortedQuery(),
     hidden: [...(props.hidden ?? [])],
   });
   await navigator.clipboard.writeText(text);
@@ -97,15 +132,24 @@ function barOf(row: Row, column: Column): Record<string, string> | undefined {
 </script>
 
 <template>
-  <div class="table card">
+  <div class="table card" :class="{ compact: isCompact }">
     <EmptyState v-if="error" title="The table cannot be shown" :text="error" />
+    <LoadingState v-else-if="!first" />
+    <EmptyState
+      v-else-if="first.rowCount === 0"
+      :title="query.filter ? 'Nothing matches the filter' : emptyTitle"
+      :text="query.filter ? undefined : emptyText"
+    />
     <div
-      v-show="!error"
+      v-show="!error && first?.rowCount"
       ref="scroller"
       class="scroller grow"
       role="table"
       :aria-label="label"
       :aria-rowcount="(first?.rowCount ?? 0) + 1"
+      tabindex="0"
+      @keydown.self="onKey"
+      @contextmenu.self="functionMenu.open($event, rowAt(cursor))"
     >
       <div class="head line" role="row" :style="grid">
         <div v-for="column in columns" :key="column.key" role="columnheader" :aria-sort="directionOf(column)">
@@ -119,24 +163,18 @@ function barOf(row: Row, column: Column): Record<string, string> | undefined {
           </button>
         </div>
       </div>
-      <EmptyState
-        v-if="first?.rowCount === 0"
-        class="none"
-        :title="query.filter ? 'Nothing matches the filter' : emptyTitle"
-      />
       <div class="body" role="rowgroup" :style="{ height: `${height}px` }">
         <div
           v-for="{ index, start, row } in visible"
           :key="index"
           class="line"
-          :class="{ openable: openHint, selected: row && isSelected?.(row) }"
+          :class="{ openable: row && (openHint || selectionOf(row)), cursor: index === cursor }"
+          :aria-current="marked(row) || undefined"
           role="row"
           :aria-rowindex="index + 2"
-          :tabindex="openHint ? 0 : undefined"
           :style="{ ...grid, transform: `translateY(${start}px)` }"
-          @click="row && emit('open', row)"
+          @click="open(index)"
           @contextmenu="functionMenu.open($event, row)"
-          @keydown.enter="row && emit('open', row)"
         >
           <template v-if="row">
             <div
@@ -146,7 +184,7 @@ function barOf(row: Row, column: Column): Record<string, string> | undefined {
               class="clip"
               :class="{
                 mono: column.kind === 'code',
-                path: column.key === 'file' || column.key === 'source',
+                path: PATH_KEYS.includes(column.key),
                 'numeric number': quantityOf(column),
                 muted: row[column.key] === null,
                 failed: row[column.key] === 'failed' && column.key === 'status',
@@ -154,11 +192,7 @@ function barOf(row: Row, column: Column): Record<string, string> | undefined {
               :style="barOf(row, column)"
               :title="cellHint(row, column)"
             >
-              <span
-                v-if="column.key === 'kind'"
-                class="swatch"
-                :style="{ background: `var(--category-${row.category})` }"
-              />
+              <CategorySwatch v-if="column.key === 'name' && row.category" :category="String(row.category)" />
               <slot :name="column.key" :row="row">
                 <span v-if="partialCoverage(row, column)" class="partial"
                   >{{ row[column.coverageKey!] }}/{{ row.files }}</span
@@ -171,9 +205,9 @@ function barOf(row: Row, column: Column): Record<string, string> | undefined {
         </div>
       </div>
     </div>
-    <footer class="row muted">
-      <span class="grow">{{ first ? plural(first.rowCount, 'row') : 'Loading…' }}</span>
-      <span>{{ openHint }}</span>
+    <footer v-if="!isCompact" class="row muted">
+      <span class="grow count">{{ first ? plural(first.rowCount, 'row') + sumText : '' }}</span>
+      <span class="clip">{{ openHint }}</span>
       <button
         class="link row copy"
         title="Copy these rows, for a spreadsheet"
@@ -219,6 +253,9 @@ function barOf(row: Row, column: Column): Record<string, string> | undefined {
   font-size: 12px;
   font-weight: 600;
 }
+.compact .head button {
+  height: 28px;
+}
 .head button.numeric {
   flex-direction: row-reverse;
   padding-left: 4px;
@@ -245,8 +282,23 @@ function barOf(row: Row, column: Column): Record<string, string> | undefined {
 .body .line:hover {
   background: var(--sunken);
 }
-.body .line.selected {
+.body .line[aria-current] {
   background: var(--accent-soft);
+}
+.body .line[aria-current] > :first-child {
+  box-shadow: inset 3px 0 var(--accent);
+}
+.scroller:focus-visible {
+  outline: none;
+}
+.scroller:focus-visible .cursor::after {
+  position: absolute;
+  inset: 0;
+  border: 2px solid var(--accent);
+  content: '';
+}
+.count {
+  min-width: max-content;
 }
 /* The name stays in view while a wide table scrolls. */
 .line > :first-child {
@@ -280,10 +332,7 @@ function barOf(row: Row, column: Column): Record<string, string> | undefined {
   color: var(--danger);
 }
 .swatch {
-  margin-right: 4px;
-}
-.none {
-  height: 70%;
+  margin-right: 7px;
 }
 footer {
   padding: 6px 12px;

@@ -1,14 +1,15 @@
 <script setup lang="ts">
-import { onMounted, ref, useTemplateRef } from 'vue';
+import { onBeforeUnmount, onMounted, ref, useTemplateRef } from 'vue';
 import { messageOf } from '../../shared/errors';
 
 const props = defineProps<{
   title: string;
-  confirmLabel: string;
+  /** Without it, the dialog only informs. */
+  confirmLabel?: string;
   isDangerous?: boolean;
   /** Replaces Cancel where there is nothing left to back out of. */
   closeLabel?: string;
-  confirm: () => Promise<unknown>;
+  confirm?: () => Promise<unknown>;
 }>();
 const emit = defineEmits<{ close: [] }>();
 
@@ -16,12 +17,14 @@ const dialog = useTemplateRef('dialog');
 const error = ref<string | null>(null);
 const isWorking = ref(false);
 onMounted(() => dialog.value?.showModal());
+// Closing gives the focus back to where it was, which removing the element does not.
+onBeforeUnmount(() => dialog.value?.close());
 
 /** A refusal is shown in the dialog, so that what the user typed is not lost. */
 async function submit(): Promise<void> {
   [isWorking.value, error.value] = [true, null];
   try {
-    await props.confirm();
+    await props.confirm?.();
     emit('close');
   } catch (problem) {
     error.value = messageOf(problem);
@@ -39,7 +42,12 @@ async function submit(): Promise<void> {
       <p v-if="error" class="problem" role="alert">{{ error }}</p>
       <footer class="row">
         <button type="button" class="button" @click="emit('close')">{{ closeLabel ?? 'Cancel' }}</button>
-        <button class="button" :class="isDangerous ? 'danger' : 'primary'" :disabled="isWorking">
+        <button
+          v-if="confirmLabel"
+          class="button"
+          :class="isDangerous ? 'danger' : 'primary'"
+          :disabled="isWorking"
+        >
           {{ confirmLabel }}{{ isWorking ? '…' : '' }}
         </button>
       </footer>

@@ -11,7 +11,7 @@ const texts = computed(() =>
 </script>
 
 <template>
-  <ul v-if="texts.length > 0" class="notes">
+  <ul v-if="texts.length > 0" class="notes" tabindex="0" aria-label="Notes">
     <li v-for="text in texts" :key="text"><Info /> {{ text }}</li>
   </ul>
 </template>

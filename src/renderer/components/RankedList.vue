@@ -1,10 +1,14 @@
 <script setup lang="ts">
 import { computed } from 'vue';
 import { shorten } from '../../shared/quantities';
+import { isSelected } from '../../shared/selection';
 import { formatCell, type Row, type TableId } from '../../shared/tables';
 import { useFunctionMenu } from '../stores/function-menu';
+import { useNavigation } from '../stores/navigation';
 import { useRequest } from '../use-request';
 import EmptyState from './EmptyState.vue';
+import FunctionName from './FunctionName.vue';
+import LoadingState from './LoadingState.vue';
 import TitledCard from './TitledCard.vue';
 
 const ROWS = 7;
@@ -24,6 +28,7 @@ const props = defineProps<{
 const emit = defineEmits<{ open: [row: Row]; more: [] }>();
 
 const functionMenu = useFunctionMenu();
+const navigation = useNavigation();
 const { data: page, error } = useRequest('table', () => ({
   session: props.session,
   table: props.table,
@@ -42,7 +47,7 @@ const items = computed(() => {
     value: column ? formatCell(row[props.valueKey], column) : '',
     bar: {
       width: `${(Number(row[props.valueKey]) / largest) * 100}%`,
-      background: row.category ? `var(--category-${row.category})` : undefined,
+      background: `var(--category-${row.category ?? props.nameKey})`,
     },
   }));
 });
@@ -57,14 +62,20 @@ const items = computed(() => {
     </template>
     <EmptyState
       v-if="error || (page && items.length === 0)"
-      :title="emptyTitle ?? 'Not measured'"
+      :title="error ? 'The list cannot be shown' : (emptyTitle ?? 'Not measured')"
       :text="error ?? absence"
     />
+    <LoadingState v-else-if="!page" />
     <ol v-else>
       <li v-for="({ row, name, value, bar }, index) in items" :key="index">
-        <button :title="name" @click="emit('open', row)" @contextmenu="functionMenu.open($event, row)">
+        <button
+          :title="name"
+          :aria-current="isSelected(row, navigation.selected) || undefined"
+          @click="emit('open', row)"
+          @contextmenu="functionMenu.open($event, row)"
+        >
           <span class="mono clip" :class="{ path: nameKey === 'file' }"
-            ><bdi>{{ name }}</bdi></span
+            ><FunctionName v-if="nameKey === 'function'" :name="name" /><bdi v-else>{{ name }}</bdi></span
           >
           <span class="number">{{ value }}</span>
           <span class="track"><span class="bar" :style="bar" /></span>
@@ -90,7 +101,9 @@ li button {
 li button:hover {
   background: var(--sunken);
 }
-
+li button[aria-current] {
+  background: var(--accent-soft);
+}
 .track {
   grid-column: 1 / -1;
   height: 3px;
@@ -101,6 +114,5 @@ li button:hover {
   display: block;
   height: 100%;
   border-radius: 2px;
-  background: var(--category-frontend);
 }
 </style>

@@ -1,35 +1,41 @@
 <script setup lang="ts">
 import {
   Crosshair,
+  Database,
   Disc,
   Flame,
   FolderOpen,
+  Keyboard,
   LayoutDashboard,
   Library,
   MemoryStick,
   Monitor,
   Moon,
   Repeat,
+  Search,
   Sun,
   Table2,
   Timer,
 } from '@lucide/vue';
 import { type Component, computed } from 'vue';
 import iconUrl from '../../../resources/icon.svg';
+import { COMMANDS, SESSION_VIEWS, type SessionView } from '../../shared/commands';
 import { ACTIVITY_LABELS } from '../../shared/results';
 import { useAppearance } from '../stores/appearance';
-import { SESSION_VIEWS, type SessionView, useNavigation } from '../stores/navigation';
+import { useCommands } from '../stores/commands';
+import { useNavigation } from '../stores/navigation';
 import { useRecording } from '../stores/recording';
 import SegmentedChoice from './SegmentedChoice.vue';
 
-const VIEWS: Record<SessionView, { label: string; icon: Component }> = {
-  overview: { label: 'Overview', icon: LayoutDashboard },
-  focus: { label: 'Focus', icon: Crosshair },
-  flame: { label: 'Flame', icon: Flame },
-  time: { label: 'Time', icon: Timer },
-  statistics: { label: 'Statistics', icon: Table2 },
-  hotspots: { label: 'Hotspots', icon: Repeat },
-  memory: { label: 'Memory', icon: MemoryStick },
+const ICONS: Record<SessionView, Component> = {
+  overview: LayoutDashboard,
+  flame: Flame,
+  time: Timer,
+  statistics: Table2,
+  hotspots: Repeat,
+  memory: MemoryStick,
+  sql: Database,
+  focus: Crosshair,
 };
 
 const THEMES = [
@@ -39,6 +45,7 @@ const THEMES = [
 ] as const;
 
 const navigation = useNavigation();
+const commands = useCommands();
 const recording = useRecording();
 const appearance = useAppearance();
 const page = computed(() => navigation.place.page);
@@ -52,7 +59,7 @@ const current = (isHere: boolean): 'page' | undefined => (isHere ? 'page' : unde
     <button class="option" :aria-current="current(page === 'home')" @click="navigation.go({ page: 'home' })">
       <Library /> Library
     </button>
-    <button class="option" @click="navigation.chooseFolder"><FolderOpen /> Open folder</button>
+    <button class="option" @click="navigation.choosePath('folder')"><FolderOpen /> Open folder</button>
     <button
       v-if="recording.isRunning"
       class="option"
@@ -74,10 +81,12 @@ const current = (isHere: boolean): 'page' | undefined => (isHere ? 'page' : unde
         :aria-current="current(navigation.place.view === view)"
         @click="navigation.show({ view })"
       >
-        <component :is="VIEWS[view].icon" /> {{ VIEWS[view].label }}
+        <component :is="ICONS[view]" /> {{ view === 'focus' ? 'Focus' : COMMANDS[view].label }}
       </button>
     </template>
     <span class="grow" />
+    <button class="option" @click="commands.run('palette')"><Search /> Commands</button>
+    <button class="option last" @click="commands.run('keys')"><Keyboard /> Keys</button>
     <SegmentedChoice
       label="Theme"
       :options="THEMES"
@@ -114,6 +123,9 @@ h2 {
 }
 .option {
   font-weight: 500;
+}
+.last {
+  margin-bottom: 8px;
 }
 .option svg {
   color: var(--muted);

@@ -2,12 +2,15 @@ import { shorten } from '../../shared/quantities';
 import { type Column, partialCoverage, type Row } from '../../shared/tables';
 import { ORIGIN_MEANINGS } from '../../shared/vocabulary';
 
+/** These are cut at their start, since their end tells them apart. */
+export const PATH_KEYS = ['file', 'source', 'header', 'includer', 'chain'];
+
 function widthOf({ key, kind, label }: Column, isFirstName: boolean): string {
-  if (isFirstName) return 'minmax(210px, 5fr)';
+  if (isFirstName) return 'minmax(170px, 5fr)';
   if (kind === 'code')
     return key === 'source' || key === 'peak_place' ? 'minmax(170px, 3fr)' : 'minmax(130px, 2fr)';
   if (kind === 'text') return '160px';
-  return `${Math.min(330, Math.max(kind === 'word' ? 108 : 84, label.length * 6.5 + 42))}px`;
+  return `${Math.min(330, Math.max(kind === 'word' ? 108 : 78, label.length * 6.3 + 36))}px`;
 }
 
 /** For `grid-template-columns`. Names share what the other columns leave. */

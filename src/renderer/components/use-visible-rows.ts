@@ -33,12 +33,22 @@ export function useVisibleRows(
   scroller: Readonly<Ref<HTMLElement | null>>,
   count: () => number,
   rowHeight: number,
-): { height: ComputedRef<number>; rows: ComputedRef<RowPlace[]> } {
+): { height: ComputedRef<number>; rows: ComputedRef<RowPlace[]>; reveal: (index: number) => void } {
   const size = useSize(scroller);
   const scrollTop = ref(0);
   watch(scroller, (element) =>
     element?.addEventListener('scroll', () => (scrollTop.value = element.scrollTop)),
   );
   const placed = computed(() => placeRows(count(), rowHeight, scrollTop.value, size.height));
-  return { height: computed(() => placed.value.height), rows: computed(() => placed.value.rows) };
+
+  /** A row that is out of view comes to the middle. The heading takes about two rows of the view. */
+  function reveal(index: number): void {
+    const { height, rows } = placed.value;
+    const start = rows.find((row) => row.index === index)?.start ?? -1;
+    if (start >= scrollTop.value && start + 2.5 * rowHeight <= scrollTop.value + size.height) return;
+    const scale = Math.max(1, height - size.height) / Math.max(1, count() * rowHeight - size.height);
+    scroller.value?.scrollTo({ top: ((index + 1) * rowHeight - size.height / 2) * scale });
+  }
+
+  return { height: computed(() => placed.value.height), rows: computed(() => placed.value.rows), reveal };
 }

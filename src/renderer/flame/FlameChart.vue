@@ -1,139 +1,182 @@
 <script setup lang="ts">
-import { computed, ref, shallowRef, useTemplateRef, watch, watchPostEffect } from 'vue';
-import type { Frame } from '../../shared/results';
+import { computed, type Ref, shallowRef, useTemplateRef, watch } from 'vue';
+import type { Frame, FramePlace, Range } from '../../shared/flames';
+import BreadCrumbs from '../components/BreadCrumbs.vue';
+import CategoryLegend from '../components/CategoryLegend.vue';
 import EmptyState from '../components/EmptyState.vue';
+import LoadingState from '../components/LoadingState.vue';
 import { useAppearance } from '../stores/appearance';
 import { useFunctionMenu } from '../stores/function-menu';
+import { useNavigation } from '../stores/navigation';
+import { handleKey, useKeys } from '../use-keys';
 import { useSize } from '../use-size';
+import CrispCanvas from './CrispCanvas.vue';
+import FlameMinimap from './FlameMinimap.vue';
 import FrameFacts from './FrameFacts.vue';
+import { type Direction, neighbour, pathTo } from './frame-steps';
+import { selectionOfFrame } from './frame-text';
 import MemoryStrip from './MemoryStrip.vue';
 import { paintFlame } from './paint';
-import { type FlameSource, useFlameData } from './use-flame-data';
-import {
-  frameAt,
-  keepWithin,
-  lengthOf,
-  pan,
-  type Range,
-  ROW_HEIGHT,
-  RULER_HEIGHT,
-  type View,
-  zoom,
-} from './viewport';
+import { frameAt } from './rows';
+import TrackNames from './TrackNames.vue';
+import { type SessionFlame, useFlameData } from './use-flame-data';
+import { useFlamePointer } from './use-flame-pointer';
+import { useFlameView } from './use-flame-view';
 
 const KEY_ZOOM = 0.7;
 const KEY_PAN = 0.2;
-const WHEEL_ZOOM = 0.003;
-const DRAG_THRESHOLD = 4;
+const KEY_SCROLL = 60;
 
-/** The source is read once: a parent gives the chart a new key for another one. */
-const props = defineProps<{ source: FlameSource; search: string; memoryCaption?: string }>();
+const props = defineProps<{
+  /** Only its search may change: a parent gives the chart a new key for another flame. */
+  source: SessionFlame;
+  label: string;
+  /** A small chart beside others has no minimap, takes keys only when pointed at, and leaves the selection alone. */
+  isSmall?: boolean;
+  memoryCaption?: string;
+  emptyText?: string;
+}>();
+const emit = defineEmits<{ focus: [keys: string[]] }>();
+const range = defineModel<Range | null>('range', { default: null }) as Ref<Range | null>;
 
 const appearance = useAppearance();
 const functionMenu = useFunctionMenu();
+const navigation = useNavigation();
 const area = useTemplateRef('area');
-const canvas = useTemplateRef('canvas');
 const size = useSize(area);
-const zoomed = shallowRef<Range | null>(null);
-const scrollTop = ref(0);
-const pointer = shallowRef<{ x: number; y: number } | null>(null);
-const selected = shallowRef<Frame | null>(null);
-const { slice, error } = useFlameData(props.source, zoomed, () => size.width);
+const { whole, slice, error, sharpen } = useFlameData(() => props.source, range);
+const { view, setRange, move, zoomBy, fit, reveal } = useFlameView(slice, range, size);
 
-const extentUs = computed(() => slice.value?.extentUs ?? 0);
-const view = computed<View>(() => ({
-  ...(zoomed.value ?? { fromUs: 0, toUs: extentUs.value }),
-  width: size.width,
-  height: size.height,
-  scrollTop: scrollTop.value,
-}));
-const hovered = computed(
-  () => pointer.value && frameAt(slice.value?.frames ?? [], view.value, pointer.value.x, pointer.value.y),
+/** The frame that was clicked, or reached by a key or a search. */
+const current = shallowRef<Frame | FramePlace | null>(null);
+const currentFrame = computed(() => {
+  const place = current.value;
+  if (!place || 'name' in place) return place;
+  return slice.value?.frames.find(
+    ({ track, depth, start, bundled }) =>
+      !bundled && track === place.track && depth === place.depth && start === place.start,
+  );
+});
+// A merged flame is laid out anew as a live session grows.
+watch(
+  () => whole.value?.extent,
+  () => (current.value = null),
 );
 
-watchPostEffect(() => {
-  const context = canvas.value?.getContext('2d');
-  if (!context || !slice.value || extentUs.value === 0 || size.width === 0) return;
-  context.canvas.width = Math.round(size.width * devicePixelRatio);
-  context.canvas.height = Math.round(size.height * devicePixelRatio);
-  context.scale(devicePixelRatio, devicePixelRatio);
+const lanesInView = computed(() => {
+  const { rows, scrollTop, height } = view.value;
+  const seen = [...rows.tracks.values()].filter(
+    ({ top, rows: count, rowHeight }) => top < scrollTop + height && top + count * rowHeight > scrollTop,
+  );
+  return seen.length > 0 ? { first: seen[0]!.lane, last: seen.at(-1)!.lane } : undefined;
+});
+watch([view, whole], () => sharpen(size.width, lanesInView.value));
+
+function choose(frame: Frame | null): void {
+  const selection = frame && selectionOfFrame(frame);
+  if (selection && !props.isSmall) navigation.select(selection);
+}
+
+function summarise({ from, to }: Range): boolean {
+  const clock = slice.value?.clock;
+  if (!clock || to - from < 1) return false;
+  const [fromUs, toUs] = [Math.round(clock.zeroUs + from), Math.round(clock.zeroUs + to)];
+  navigation.select({ kind: 'range', fromUs, toUs, units: props.source.units });
+  return true;
+}
+
+const hovered = computed(
+  (): Frame | null =>
+    pointer.value && frameAt(slice.value?.frames ?? [], view.value, pointer.value.x, pointer.value.y),
+);
+const { pointer, dragged, listeners } = useFlamePointer({
+  view,
+  move,
+  zoomBy,
+  canSummarise: () => slice.value?.clock !== undefined,
+  summarise,
+  click: () => (current.value = hovered.value),
+  settledClick: () => choose(currentFrame.value ?? null),
+  doubleClick: () => hovered.value && fit(hovered.value),
+});
+
+const summarised = computed(() => {
+  const [{ selected }, clock] = [navigation, slice.value?.clock];
+  if (dragged.value || selected?.kind !== 'range' || !clock) return dragged.value;
+  return { from: selected.fromUs - clock.zeroUs, to: selected.toUs - clock.zeroUs };
+});
+
+function paint(context: CanvasRenderingContext2D, ratio: number): void {
+  if (!slice.value?.extent) return;
   paintFlame(context, {
     slice: slice.value,
     view: view.value,
     palette: appearance.palette,
-    selected: selected.value,
+    ratio,
+    selection: props.isSmall ? null : navigation.selected,
+    current: current.value,
     hovered: hovered.value,
+    summarised: summarised.value,
+    isSearching: props.source.search.trim() !== '',
     namesOnly: props.source.symbol !== undefined,
-    search: props.search.trim().toLowerCase(),
   });
-});
-// A merged flame is laid out anew as a live session grows.
-watch(extentUs, () => (selected.value = null));
-
-function setRange(range: Range): void {
-  zoomed.value = lengthOf(range) < extentUs.value ? range : null;
 }
 
-function move(rightPixels: number, downPixels: number): void {
-  if (rightPixels !== 0) setRange(pan(view.value, rightPixels / size.width, extentUs.value));
-  const hidden = (slice.value?.rowCount ?? 0) * ROW_HEIGHT + RULER_HEIGHT - size.height;
-  scrollTop.value = Math.max(0, Math.min(hidden, scrollTop.value + downPixels));
+const canFocus = computed(
+  () => !props.isSmall && currentFrame.value?.key !== undefined && !currentFrame.value.bundled,
+);
+
+function focusOnCurrent(): void {
+  if (!canFocus.value || !slice.value || !current.value) return;
+  const above = slice.value.trail.length > 0 ? props.source.focus.slice(0, -1) : [];
+  emit('focus', [...above, ...pathTo(slice.value, current.value)]);
 }
 
-function zoomBy(factor: number): void {
-  setRange(zoom(view.value, factor, pointer.value ? pointer.value.x / size.width : 0.5, extentUs.value));
+/** With no frame to start from, an arrow pans. */
+function step(direction: Direction, right: number, down: number): void {
+  if (!current.value || !slice.value) return move(right * KEY_PAN * size.width, down * KEY_SCROLL);
+  current.value = neighbour(slice.value, current.value, direction) ?? current.value;
+  reveal(current.value, 2);
 }
 
-function fit(frame: Frame | null): void {
-  if (frame)
-    setRange(keepWithin({ fromUs: frame.startUs, toUs: frame.startUs + frame.durUs }, extentUs.value));
+function enter(): void {
+  if (current.value) return choose(currentFrame.value ?? null);
+  const { from, to } = view.value;
+  current.value =
+    (slice.value &&
+      neighbour(
+        slice.value,
+        { track: slice.value.tracks[0]!.id, depth: -1, start: from, size: to - from },
+        'Down',
+      )) ??
+    null;
 }
 
-function onWheel(event: WheelEvent): void {
-  if (event.ctrlKey || event.metaKey) zoomBy(Math.exp(event.deltaY * WHEEL_ZOOM));
-  else if (event.shiftKey) move(event.deltaX + event.deltaY, 0);
-  else move(event.deltaX, event.deltaY);
-}
+const onKey = (event: KeyboardEvent): void =>
+  handleKey(event, [
+    [['Left'], () => step('Left', -1, 0)],
+    [['Right'], () => step('Right', 1, 0)],
+    [['Up'], () => step('Up', 0, -1)],
+    [['Down'], () => step('Down', 0, 1)],
+    [['Enter'], enter],
+  ]);
 
-let dragged = 0;
-function onPointerDown(event: PointerEvent): void {
-  dragged = 0;
-  pointer.value = { x: event.offsetX, y: event.offsetY };
-  canvas.value?.setPointerCapture(event.pointerId);
-}
-
-function onPointerMove({ offsetX: x, offsetY: y, buttons }: PointerEvent): void {
-  if (buttons === 1 && pointer.value) {
-    dragged += Math.hypot(pointer.value.x - x, pointer.value.y - y);
-    if (dragged >= DRAG_THRESHOLD) move(pointer.value.x - x, pointer.value.y - y);
-  }
-  pointer.value = { x, y };
-}
-
-function onClick(): void {
-  if (dragged < DRAG_THRESHOLD) selected.value = hovered.value;
-}
-
-/** Letters go by position, as in Perfetto, so that WASD is a cluster on any layout. */
-const KEYS: [codesOrKeys: string[], action: () => void][] = [
-  [['KeyW', '+', '='], () => zoomBy(KEY_ZOOM)],
-  [['KeyS', '-'], () => zoomBy(1 / KEY_ZOOM)],
-  [['KeyA', 'ArrowLeft'], () => move(-KEY_PAN * size.width, 0)],
-  [['KeyD', 'ArrowRight'], () => move(KEY_PAN * size.width, 0)],
-  [['ArrowUp'], () => move(0, -3 * ROW_HEIGHT)],
-  [['ArrowDown'], () => move(0, 3 * ROW_HEIGHT)],
-  [['KeyF'], () => fit(selected.value)],
-  [['0'], () => (zoomed.value = null)],
-  [['Escape'], () => (selected.value = null)],
-];
-
-function onKey(event: KeyboardEvent): void {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
-  const action = KEYS.find(([names]) => names.includes(event.code) || names.includes(event.key))?.[1];
-  if (!action) return;
-  event.preventDefault();
+const ifOurs = (action: () => unknown) => (): unknown =>
+  (!props.isSmall || pointer.value !== null || area.value?.contains(document.activeElement) === true) &&
   action();
-}
+
+// Letters go by position, as in Perfetto, so that WASD is a cluster on any layout.
+useKeys([
+  [['KeyW', '+', '='], ifOurs(() => zoomBy(KEY_ZOOM, pointer.value))],
+  [['KeyS', '-'], ifOurs(() => zoomBy(1 / KEY_ZOOM, pointer.value))],
+  [['KeyA'], ifOurs(() => move(-KEY_PAN * size.width, 0))],
+  [['KeyD'], ifOurs(() => move(KEY_PAN * size.width, 0))],
+  [['F'], ifOurs(() => current.value && fit(current.value))],
+  [['Shift+F'], ifOurs(focusOnCurrent)],
+  [['M'], ifOurs(() => summarise(view.value))],
+  [['0'], ifOurs(() => (range.value = null))],
+  [['Escape'], () => ((current.value = null), false)],
+]);
 
 const tooltipPlace = computed(() => {
   const { x = 0, y = 0 } = pointer.value ?? {};
@@ -142,63 +185,91 @@ const tooltipPlace = computed(() => {
     ...(y < size.height / 2 ? { top: `${y + 16}px` } : { bottom: `${size.height - y + 10}px` }),
   };
 });
+
+defineExpose({
+  showHit(hit: FramePlace): void {
+    const { track, depth, start, size: length } = hit;
+    reveal((current.value = { track, depth, start, size: length }));
+  },
+});
 </script>
 
 <template>
-  <div class="flame card">
-    <div ref="area" class="area grow">
-      <EmptyState v-if="error" title="The flame cannot be drawn" :text="error" />
-      <EmptyState
-        v-else-if="slice && extentUs === 0"
-        title="No pass times"
-        text="Nothing here has been timed. The overview says why."
-      />
-      <canvas
-        v-else
-        ref="canvas"
-        tabindex="0"
-        role="img"
-        aria-label="Flame chart"
-        :aria-busy="!slice"
-        @wheel.prevent="onWheel"
-        @pointerdown="onPointerDown"
-        @pointermove="onPointerMove"
-        @pointerleave="pointer = null"
-        @click="onClick"
-        @dblclick="fit(hovered)"
-        @contextmenu="functionMenu.open($event, hovered)"
-        @keydown="onKey"
-      />
-      <FrameFacts
-        v-if="hovered"
-        class="tooltip popover"
-        :style="tooltipPlace"
-        :frame="hovered"
-        :whole-us="extentUs"
-        :memory-measure="slice?.memoryMeasure"
-      />
-      <button v-if="zoomed" class="button reset" @click="zoomed = null">Show all</button>
-    </div>
-    <MemoryStrip
-      v-if="slice?.memory.length"
-      :points="slice.memory"
-      :range="view"
-      :pointer-x="pointer?.x"
-      :caption="memoryCaption"
+  <section class="flame card" :aria-label="label">
+    <EmptyState v-if="error" title="The flame cannot be drawn" :text="error" />
+    <LoadingState v-else-if="!slice || !whole" />
+    <EmptyState
+      v-else-if="whole.extent === 0"
+      title="Nothing to draw"
+      :text="emptyText ?? 'Nothing here has been timed. The overview says why.'"
     />
-    <section class="details" aria-label="Selected frame">
-      <FrameFacts
-        v-if="selected"
-        :frame="selected"
-        :whole-us="extentUs"
-        :memory-measure="slice?.memoryMeasure"
+    <template v-else>
+      <BreadCrumbs
+        v-if="whole.trail.length > 0"
+        class="trail"
+        label="Focus"
+        :names="['All', ...whole.trail]"
+        @pick="emit('focus', source.focus.slice(0, $event))"
       />
-      <p v-else class="muted">
-        Click a frame for its details, and double-click to fit it. Ctrl+wheel or W and S zoom; dragging or A
-        and D pan; 0 shows all. {{ source.symbol ? '' : 'Right-click a pass to focus on its function.' }}
-      </p>
-    </section>
-  </div>
+      <div class="grid grow" :class="{ named: slice.clock }">
+        <FlameMinimap v-if="!isSmall" class="map" :whole="whole" :range="view" @pick="setRange" />
+        <TrackNames v-if="slice.clock" class="names" :view="view" />
+        <div ref="area" class="area">
+          <CrispCanvas
+            :width="size.width"
+            :height="size.height"
+            :paint="paint"
+            tabindex="0"
+            role="application"
+            aria-roledescription="flame chart"
+            :aria-label="`${label}. Enter picks a frame, and arrows move among frames.`"
+            v-on="listeners"
+            @contextmenu="functionMenu.open($event, hovered ?? currentFrame)"
+            @keydown="onKey"
+          />
+          <FrameFacts
+            v-if="hovered && !dragged"
+            class="tooltip popover"
+            role="tooltip"
+            :style="tooltipPlace"
+            :frame="hovered"
+            :slice="slice"
+          />
+        </div>
+        <MemoryStrip
+          v-if="slice.clock?.memory.length"
+          class="memory"
+          :points="slice.clock.memory"
+          :range="view"
+          :pointer-x="pointer?.x"
+          :caption="memoryCaption"
+        />
+      </div>
+      <footer class="row">
+        <strong v-if="isSmall">{{ label }}</strong>
+        <div class="grow row" role="group" aria-label="Selected frame" aria-live="polite">
+          <FrameFacts v-if="currentFrame" :frame="currentFrame" :slice="slice" is-one-line />
+          <p v-else-if="!isSmall" class="muted clip">
+            {{
+              slice.clock
+                ? 'W and S zoom. Shift+drag summarises a range.'
+                : 'W and S zoom. Click a frame to focus on it.'
+            }}
+          </p>
+        </div>
+        <button v-if="canFocus" class="button small" @click="focusOnCurrent">Focus on subtree</button>
+        <button
+          v-if="currentFrame?.symbol && currentFrame.category !== 'function'"
+          class="button small"
+          @click="navigation.select({ kind: 'pass', name: currentFrame.name })"
+        >
+          Select the pass
+        </button>
+        <button v-if="range" class="button small" @click="range = null">Show all</button>
+        <CategoryLegend v-if="!isSmall" class="key" :class="{ spare: currentFrame }" :of="whole.frames" />
+      </footer>
+    </template>
+  </section>
 </template>
 
 <style scoped>
@@ -206,21 +277,39 @@ const tooltipPlace = computed(() => {
   display: flex;
   flex-direction: column;
   overflow: hidden;
-}
-.area {
-  position: relative;
-  margin: 4px 10px 0;
-  overflow: hidden;
-}
-canvas {
-  position: absolute;
-  width: 100%;
-  height: 100%;
-  outline: none;
-  touch-action: none;
+  container-type: inline-size;
 }
 .flame:has(canvas:focus-visible) {
   border-color: var(--accent);
+}
+.trail {
+  padding: 7px 12px 0;
+}
+.grid {
+  display: grid;
+  grid-template: auto minmax(0, 1fr) auto / 0 minmax(0, 1fr);
+  padding: 0 10px;
+}
+.grid.named {
+  grid-template-columns: 92px minmax(0, 1fr);
+}
+.map {
+  grid-area: 1 / 2;
+  margin-top: 8px;
+}
+.names {
+  grid-area: 2 / 1;
+}
+.area {
+  position: relative;
+  grid-area: 2 / 2;
+  overflow: hidden;
+}
+.memory {
+  grid-row: 3;
+}
+canvas {
+  outline: none;
 }
 .tooltip {
   position: absolute;
@@ -228,17 +317,23 @@ canvas {
   padding: 9px 12px;
   pointer-events: none;
 }
-.reset {
-  position: absolute;
-  right: 10px;
-  bottom: 10px;
-}
-.details {
-  display: grid;
-  align-items: center;
-  height: 92px;
-  padding: 8px 16px;
-  overflow: auto;
+footer {
+  flex: none;
+  height: 34px;
+  padding: 0 12px;
   border-top: 1px solid var(--border);
+  font-size: 12px;
+}
+footer > strong {
+  font-weight: 600;
+}
+.key {
+  flex: none;
+  gap: 12px;
+}
+@container (width < 1450px) {
+  .spare {
+    display: none;
+  }
 }
 </style>

@@ -1,64 +1,71 @@
 <script setup lang="ts">
 import { computed } from 'vue';
-import { formatBytes, formatCount, formatDuration, formatShare, shorten } from '../../shared/quantities';
-import type { Frame } from '../../shared/results';
-import { CATEGORY_LABELS, MEMORY_MEASURES, type MemoryMeasure } from '../../shared/vocabulary';
+import type { FlameSlice, Frame } from '../../shared/flames';
+import { shorten } from '../../shared/quantities';
+import type { Fact } from '../../shared/results';
+import { CATEGORY_LABELS, MEMORY_MEASURES } from '../../shared/vocabulary';
+import CategorySwatch from '../components/CategorySwatch.vue';
+import FactList from '../components/FactList.vue';
 import { frameTitle } from './frame-text';
 
-const props = defineProps<{ frame: Frame; wholeUs: number; memoryMeasure?: MemoryMeasure }>();
+/** With `isOneLine`, only the name and the figures. */
+const props = defineProps<{ frame: Frame; slice: FlameSlice; isOneLine?: boolean }>();
 
 const subject = computed(() => props.frame.function ?? props.frame.detail);
-const facts = computed(() => {
-  const { durUs, selfUs, count, memoryBytes, bundled } = props.frame;
-  if (bundled) return count === 1 ? [['Total', formatDuration(durUs)]] : [];
-  return [
-    ['Total', formatDuration(durUs)],
-    ['Share', formatShare(durUs / props.wholeUs)],
-    ...(selfUs === null ? [] : [['Self', formatDuration(selfUs)]]),
-    ...(count === null ? [] : [['Runs', formatCount(count)]]),
-    ...(memoryBytes === null
-      ? []
-      : [[MEMORY_MEASURES[props.memoryMeasure ?? 'allocated'].label, formatBytes(memoryBytes)]]),
+const unit = computed(() =>
+  props.slice.clock && props.frame.unit !== null
+    ? props.slice.frames.find(({ category, unit }) => category === 'file' && unit === props.frame.unit)
+    : undefined,
+);
+const facts = computed((): Fact[] => {
+  const { size, self, count, memoryBytes, bundled, category } = props.frame;
+  const { quantity, whole, memoryMeasure } = props.slice;
+  const total = {
+    label: quantity === 'us' ? 'Total' : MEMORY_MEASURES[memoryMeasure].label,
+    value: size,
+    quantity,
+  };
+  if (bundled) return count === 1 ? [total] : [];
+  const within = category === 'file' ? undefined : unit.value;
+  const all: (Omit<Fact, 'value'> & { value?: number | null })[] = [
+    total,
+    { label: within ? 'Of its file' : 'Share', value: size / (within?.size ?? whole), quantity: 'share' },
+    { label: 'Self', value: self, quantity },
+    { label: 'Runs', value: count, quantity: 'count' },
+    { label: MEMORY_MEASURES[memoryMeasure].label, value: memoryBytes, quantity: 'bytes' },
   ];
+  return all.filter((fact): fact is Fact => typeof fact.value === 'number');
 });
 </script>
 
 <template>
-  <div class="facts">
-    <div class="row">
-      <span class="swatch" :style="{ background: `var(--category-${frame.category})` }" />
-      <strong class="clip">{{ frameTitle(frame) }}</strong>
-      <span class="badge">{{ CATEGORY_LABELS[frame.category] }}</span>
+  <div class="facts" :class="{ row: isOneLine }">
+    <div class="row title">
+      <CategorySwatch :category="frame.category" />
+      <strong :class="{ clip: isOneLine }">{{ shorten(frameTitle(frame), 320) }}</strong>
+      <span v-if="!isOneLine" class="badge">{{ CATEGORY_LABELS[frame.category] }}</span>
     </div>
-    <p v-if="subject" class="mono subject" :title="subject">{{ shorten(subject, 320) }}</p>
-    <dl>
-      <div v-for="[label, value] in facts" :key="label">
-        <dt class="muted">{{ label }}</dt>
-        <dd class="number">{{ value }}</dd>
-      </div>
-    </dl>
+    <template v-if="!isOneLine">
+      <p v-if="subject" class="mono">{{ shorten(subject, 320) }}</p>
+      <p v-if="unit && frame.category !== 'file'" class="muted">in {{ unit.name }}</p>
+    </template>
+    <FactList :facts="facts" />
   </div>
 </template>
 
 <style scoped>
-.facts {
+.facts:not(.row) {
   display: grid;
   gap: 4px;
-  min-width: 0;
-}
-.subject {
   overflow-wrap: anywhere;
 }
-dl {
-  display: flex;
-  flex-wrap: wrap;
-  gap: 2px 18px;
+.facts.row {
+  gap: 14px;
 }
-dl div {
-  display: flex;
-  gap: 6px;
+.title {
+  gap: 7px;
 }
-dd {
+strong {
   font-weight: 600;
 }
 </style>

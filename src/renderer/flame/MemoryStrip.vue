@@ -2,14 +2,14 @@
 import { computed } from 'vue';
 import { formatBytes } from '../../shared/quantities';
 import type { MemorySeries } from '../../shared/results';
-import { lengthOf, type View, xOf } from './viewport';
+import { type Axis, lengthOf, xOf } from './viewport';
 
-const HEIGHT = 46;
+const HEIGHT = 40;
 
 /** `range` is the flame's own view, so the two share a time axis. */
 const props = defineProps<{
   points: MemorySeries['points'];
-  range: View;
+  range: Axis;
   pointerX?: number;
   caption?: string;
 }>();
@@ -22,30 +22,26 @@ const placed = computed(() =>
     bytes,
   })),
 );
-const line = computed(() => placed.value.map(({ x, y }) => `${x},${y}`).join(' '));
+/** A sample stands until the next one. */
+const line = computed(() =>
+  placed.value.map(({ x, y }, at) => `${x},${placed.value[at - 1]?.y ?? y} ${x},${y}`).join(' '),
+);
 const area = computed(
   () => `${placed.value[0]?.x},${HEIGHT} ${line.value} ${placed.value.at(-1)?.x},${HEIGHT}`,
 );
 
-/** The sample nearest to the pointer, since nothing is known of the time between two. */
-const pointed = computed(() => {
-  const { pointerX } = props;
-  if (pointerX === undefined) return null;
-  return placed.value.reduce((nearest, point) =>
-    Math.abs(point.x - pointerX) < Math.abs(nearest.x - pointerX) ? point : nearest,
-  );
-});
+const pointed = computed(() => placed.value.findLast(({ x }) => x <= (props.pointerX ?? -Infinity)));
 </script>
 
 <template>
   <section class="strip" aria-label="Sampled memory">
-    <p class="row">
-      <strong>Memory</strong>
-      <span class="number grow">{{
-        pointed ? formatBytes(pointed.bytes) : `sampled, 0 to ${formatBytes(highest)}`
+    <p>
+      <strong>Memory</strong><br />
+      <span class="number muted">{{
+        pointed ? formatBytes(pointed.bytes) : `to ${formatBytes(highest)}`
       }}</span>
-      <span class="clip">{{ caption }}</span>
     </p>
+    <p v-if="caption" class="caption muted clip">{{ caption }}</p>
     <svg
       v-if="lengthOf(range) > 0"
       :height="HEIGHT"
@@ -54,29 +50,38 @@ const pointed = computed(() => {
     >
       <polygon :points="area" />
       <polyline :points="line" />
-      <circle v-if="pointed" :cx="pointed.x" :cy="pointed.y" r="3" />
+      <circle v-if="pointed" :cx="pointerX" :cy="pointed.y" r="3" />
     </svg>
   </section>
 </template>
 
 <style scoped>
 .strip {
-  padding: 5px 10px 0;
+  position: relative;
+  display: grid;
+  grid-column: 1 / -1;
+  grid-template-columns: subgrid;
+  align-items: center;
+  padding-top: 3px;
   border-top: 1px solid var(--border);
+  font-size: 11px;
 }
 p {
-  padding: 0 5px;
-  color: var(--muted);
-  font-size: 11px;
-  white-space: nowrap;
+  padding: 0 2px;
+  line-height: 1.35;
 }
-p .grow {
-  min-width: max-content;
+strong {
+  font-weight: 600;
+}
+.caption {
+  position: absolute;
+  right: 4px;
+  bottom: 2px;
+  max-width: 70%;
 }
 svg {
   display: block;
   width: 100%;
-  height: 46px;
 }
 polygon {
   fill: var(--accent);

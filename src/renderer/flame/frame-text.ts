@@ -1,9 +1,27 @@
+import type { Frame } from '../../shared/flames';
+import { ownName } from '../../shared/function-names';
 import { plural } from '../../shared/quantities';
-import type { Frame } from '../../shared/results';
+import { type Selection, selectionOf } from '../../shared/selection';
+import { templateFamily } from '../../shared/template-names';
+import { folderName } from '../names';
+
+const MOST_NAMES_KEPT = 20_000;
+const leadingNames = new Map<string, string>();
+
+/** A frame cuts a name's end, and in C++ that is the part that tells functions apart. Every repaint asks again. */
+function ownNameFirst(name: string): string {
+  if (!name.includes('::')) return name;
+  if (leadingNames.size > MOST_NAMES_KEPT) leadingNames.clear();
+  if (!leadingNames.has(name))
+    leadingNames.set(name, name.startsWith(ownName(name)) ? name : `${ownName(name)}  ${name}`);
+  return leadingNames.get(name)!;
+}
 
 export function frameLabel({ name, category, detail, function: owner }: Frame): string {
-  if (category === 'include') return detail?.split('/').at(-1) ?? name;
-  const subject = owner ?? detail;
+  if (category === 'include') return folderName(detail ?? name);
+  if (category === 'file') return detail ? `${folderName(name)} (${detail})` : folderName(name);
+  if (category === 'function') return ownNameFirst(name);
+  const subject = owner ? ownNameFirst(owner) : detail;
   if (!subject) return name;
   // Rows of templates and pass managers all have the same few names, so what they work on comes first.
   return category === 'template' || (category === 'group' && owner)
@@ -16,9 +34,41 @@ export const frameTitle = (frame: Frame): string =>
     ? `${plural(frame.count ?? 0, 'short frame')}; zoom in to part them`
     : frame.name;
 
-/** `search` is in lower case. */
-export const matchesSearch = (frame: Frame, search: string): boolean =>
-  [frame.name, frame.function, frame.detail].some((text) => text?.toLowerCase().includes(search));
+/** A pass on a function stands for the function, and an include or an instantiation for what it works on. */
+export function selectionOfFrame({
+  key,
+  category,
+  name,
+  unit,
+  symbol,
+  detail,
+  bundled,
+}: Frame): Selection | null {
+  if (bundled) return null;
+  if (detail && category === 'include') return { kind: 'header', header: detail };
+  if (detail && category === 'template') return { kind: 'template', template: detail };
+  return selectionOf({ key, category, name, symbol, unit: symbol || category === 'file' ? unit : null });
+}
 
-export const isSameFrame = (a: Frame, b: Frame | null): boolean =>
-  a.row === b?.row && a.startUs === b.startUs && a.name === b.name && a.bundled === b.bundled;
+export function showsSelection(frame: Frame, selection: Selection | null): boolean {
+  if (frame.bundled || !selection) return false;
+  const isFile = frame.category === 'file';
+  switch (selection.kind) {
+    case 'file':
+      return isFile && frame.unit === selection.unit;
+    case 'function':
+      return frame.unit === selection.unit && (isFile || frame.symbol === selection.symbol);
+    case 'pass':
+      return !isFile && frame.name === selection.name;
+    case 'header':
+      return frame.detail === selection.header;
+    case 'template':
+      return (
+        frame.category === 'template' &&
+        Boolean(frame.detail) &&
+        [frame.detail, templateFamily(frame.detail!)].includes(selection.template)
+      );
+    case 'range':
+      return false;
+  }
+}

@@ -1,10 +1,14 @@
-import type { FlameSlice, Frame } from '../../shared/results';
-import type { Palette } from '../charts/palette';
-import { frameLabel, isSameFrame, matchesSearch } from './frame-text';
-import { ROW_HEIGHT, RULER_HEIGHT, rulerTicks, type View, xOf, yOf } from './viewport';
+import type { FlameSlice, Frame, FramePlace, Range } from '../../shared/flames';
+import type { Selection } from '../../shared/selection';
+import { type Palette, textOn } from '../charts/palette';
+import { frameLabel, showsSelection } from './frame-text';
+import { RULER_HEIGHT, type View, yOf } from './rows';
+import { rulerTicks, xOf } from './viewport';
 
 const TEXT_INSET = 5;
 const NARROWEST_LABELLED_FRAME = 30;
+const THINNEST_LABELLED_ROW = 13;
+const THINNEST_PARTED_ROW = 5;
 const TICK_SPACING = 100;
 const NARROWEST_LETTER = 3;
 
@@ -12,68 +16,117 @@ export interface Scene {
   slice: FlameSlice;
   view: View;
   palette: Palette;
-  selected: Frame | null;
+  /** Device pixels to a CSS pixel. Edges and text are set on them. */
+  ratio: number;
+  selection: Selection | null;
+  current: FramePlace | null;
   hovered: Frame | null;
-  search: string;
+  summarised: Range | null;
+  isSearching: boolean;
   /** Where every frame is of the same function, its name would only crowd out the passes'. */
   namesOnly: boolean;
 }
 
+type Box = [left: number, top: number, width: number, height: number];
+
+const snap = (length: number, ratio: number): number => Math.round(length * ratio) / ratio;
+
 export function paintFlame(context: CanvasRenderingContext2D, scene: Scene): void {
-  const { slice, view, palette } = scene;
-  const onClock = { ...view, fromUs: view.fromUs + slice.originUs, toUs: view.toUs + slice.originUs };
-  const { ticks, stepUs } = rulerTicks(onClock, TICK_SPACING);
-  context.clearRect(0, 0, view.width, view.height);
+  const { slice, view, palette, ratio } = scene;
+  const shift = slice.clock?.rulerUs ?? 0;
+  const ticks = rulerTicks(
+    { ...view, from: view.from + shift, to: view.to + shift },
+    TICK_SPACING,
+    slice.quantity,
+  ).map(({ value, label }) => ({
+    x: snap(xOf(view, value - shift), ratio),
+    label,
+  }));
   context.textBaseline = 'middle';
   // This turns ligatures off, so the -> in a name stays two characters.
   context.textRendering = 'optimizeSpeed';
 
   context.fillStyle = palette.sunken;
-  for (const us of ticks) context.fillRect(Math.round(xOf(onClock, us)), RULER_HEIGHT, 1, view.height);
-
-  context.font = `600 11px ${palette.font}`;
-  context.fillStyle = palette.muted;
-  for (const { name, firstRow } of slice.tracks) {
-    context.fillText(name, TEXT_INSET, yOf(view, firstRow - 1) + ROW_HEIGHT / 2);
-  }
+  for (const { x } of ticks) context.fillRect(x, RULER_HEIGHT, snap(1, ratio), view.height);
 
   context.font = `12px ${palette.font}`;
-  for (const frame of slice.frames) paintFrame(context, scene, frame);
-  paintRuler(context, { ...scene, view: onClock }, ticks, stepUs);
+  for (const frame of slice.frames) {
+    const box = boxOf(scene, frame);
+    if (box) paintFrame(context, scene, frame, box);
+  }
+  for (const [place, thickness] of [
+    [scene.hovered, 1],
+    [scene.current, 2],
+  ] as const) {
+    const box = place && boxOf(scene, place);
+    if (box) outline(context, box, palette.text, snap(thickness, ratio));
+  }
+
+  context.fillStyle = palette.surface;
+  context.fillRect(0, 0, view.width, RULER_HEIGHT);
+  context.font = `11px ${palette.font}`;
+  for (const { x, label } of ticks) {
+    context.fillStyle = palette['border-strong'];
+    context.fillRect(x, RULER_HEIGHT - 9, snap(1, ratio), 7);
+    context.fillStyle = palette.muted;
+    context.fillText(label, x + snap(4, ratio), snap(RULER_HEIGHT / 2, ratio));
+  }
+  paintSummarised(context, scene);
   paintScrollbar(context, scene);
 }
 
-function paintFrame(context: CanvasRenderingContext2D, scene: Scene, frame: Frame): void {
-  const { view, palette, search } = scene;
-  const top = yOf(view, frame.row);
-  const left = Math.max(0, xOf(view, frame.startUs));
-  const right = Math.min(view.width, xOf(view, frame.startUs + frame.durUs));
-  if (right < left || top > view.height || top + ROW_HEIGHT < RULER_HEIGHT) return;
-  const width = Math.max(1, right - left - (right - left > 3 ? 1 : 0));
-  const height = ROW_HEIGHT - 1;
+/** Null for a frame that is out of view. */
+function boxOf({ view, ratio }: Scene, frame: FramePlace): Box | null {
+  const track = view.rows.tracks.get(frame.track);
+  if (!track) return null;
+  const top = snap(yOf(view, track, frame.depth), ratio);
+  const bottom = snap(yOf(view, track, frame.depth + 1), ratio);
+  const left = snap(Math.max(0, xOf(view, frame.start)), ratio);
+  const right = snap(Math.min(view.width, xOf(view, frame.start + frame.size)), ratio);
+  if (right < left || top > view.height || bottom < RULER_HEIGHT || bottom === top) return null;
+  const gap = track.rowHeight >= THINNEST_PARTED_ROW ? snap(1, ratio) : 0;
+  return [left, top, Math.max(1 / ratio, right - left - (right - left > 3 ? gap : 0)), bottom - top - gap];
+}
 
-  const isFaded = search !== '' && !matchesSearch(frame, search);
-  context.globalAlpha = isFaded ? 0.16 : frame.bundled ? 0.75 : 1;
+function paintFrame(context: CanvasRenderingContext2D, scene: Scene, frame: Frame, box: Box): void {
+  const { palette, ratio } = scene;
+  const [left, top, width, height] = box;
+  const isFaded = scene.isSearching && !frame.isHit;
+  context.globalAlpha = isFaded ? 0.16 : frame.bundled && !frame.isHit ? 0.8 : 1;
   context.fillStyle = palette.categories[frame.category];
-  context.beginPath();
-  context.roundRect(left, top, width, height, width > 6 ? 2.5 : 0);
-  context.fill();
+  if (width > 6 && height > 6) {
+    context.beginPath();
+    context.roundRect(...box, 2.5);
+    context.fill();
+  } else context.fillRect(...box);
   context.globalAlpha = 1;
 
-  if (width >= NARROWEST_LABELLED_FRAME && !frame.bundled) {
-    context.fillStyle = isFaded ? palette.muted : palette['frame-text'];
-    context.fillText(
-      fitText(context, scene.namesOnly ? frame.name : frameLabel(frame), width - 2 * TEXT_INSET),
-      left + TEXT_INSET,
-      top + height / 2 + 0.5,
-    );
+  if (width >= NARROWEST_LABELLED_FRAME && height >= THINNEST_LABELLED_ROW - 1 && !frame.bundled) {
+    context.fillStyle = isFaded ? palette.muted : textOn(palette, frame.category);
+    const text = fitText(context, scene.namesOnly ? frame.name : frameLabel(frame), width - 2 * TEXT_INSET);
+    context.fillText(text, left + snap(TEXT_INSET, ratio), snap(top + height / 2 + 0.5, ratio));
   }
-  const outline = isSameFrame(frame, scene.selected) ? 2 : frame === scene.hovered ? 1 : 0;
-  if (outline > 0) {
-    context.strokeStyle = palette.text;
-    context.lineWidth = outline;
-    context.strokeRect(left + outline / 2, top + outline / 2, Math.max(0, width - outline), height - outline);
+  if (!scene.namesOnly && showsSelection(frame, scene.selection)) {
+    const thickness = Math.min(height, snap(3, ratio));
+    context.fillStyle = palette.accent;
+    context.fillRect(left, top + height - thickness, width, thickness);
   }
+}
+
+function outline(
+  context: CanvasRenderingContext2D,
+  [left, top, width, height]: Box,
+  colour: string,
+  thickness: number,
+): void {
+  context.strokeStyle = colour;
+  context.lineWidth = thickness;
+  context.strokeRect(
+    left + thickness / 2,
+    top + thickness / 2,
+    Math.max(0.1, width - thickness),
+    Math.max(0.1, height - thickness),
+  );
 }
 
 function fitText(context: CanvasRenderingContext2D, whole: string, room: number): string {
@@ -88,30 +141,24 @@ function fitText(context: CanvasRenderingContext2D, whole: string, room: number)
   return `${text.slice(0, fits)}…`;
 }
 
-function paintRuler(
+function paintSummarised(
   context: CanvasRenderingContext2D,
-  { view, palette }: Scene,
-  ticks: number[],
-  stepUs: number,
+  { summarised, view, palette, ratio }: Scene,
 ): void {
-  context.fillStyle = palette.surface;
-  context.fillRect(0, 0, view.width, RULER_HEIGHT);
-  context.font = `11px ${palette.font}`;
-  // Labels keep as many decimals as it takes to tell neighbours apart.
-  const [unit, unitUs] = view.toUs >= 1e6 ? ['s', 1e6] : view.toUs >= 1e3 ? ['ms', 1e3] : ['µs', 1];
-  const decimals = Math.max(0, Math.ceil(Math.log10(unitUs / stepUs) - 1e-9));
-  for (const us of ticks) {
-    const x = Math.round(xOf(view, us));
-    context.fillStyle = palette['border-strong'];
-    context.fillRect(x, RULER_HEIGHT - 9, 1, 7);
-    context.fillStyle = palette.muted;
-    context.fillText(us === 0 ? '0' : `${(us / unitUs).toFixed(decimals)} ${unit}`, x + 4, RULER_HEIGHT / 2);
-  }
+  if (!summarised) return;
+  const [left = 0, right = 0] = [summarised.from, summarised.to].map((value) =>
+    snap(Math.max(-2, Math.min(view.width + 2, xOf(view, value))), ratio),
+  );
+  context.fillStyle = palette.accent;
+  for (const x of [left, right - 1]) context.fillRect(x, 0, 1, view.height);
+  context.globalAlpha = 0.16;
+  context.fillRect(left, 0, right - left, view.height);
+  context.globalAlpha = 1;
 }
 
-function paintScrollbar(context: CanvasRenderingContext2D, { slice, view, palette }: Scene): void {
+function paintScrollbar(context: CanvasRenderingContext2D, { view, palette }: Scene): void {
   const visible = view.height - RULER_HEIGHT;
-  const scale = visible / (slice.rowCount * ROW_HEIGHT);
+  const scale = visible / Math.max(view.rows.height - 1, view.scrollTop + visible);
   if (scale >= 1) return;
   context.fillStyle = palette.muted;
   context.beginPath();

@@ -1,63 +1,63 @@
-import type { Frame } from '../../shared/results';
-
-export const ROW_HEIGHT = 20;
-export const RULER_HEIGHT = 24;
+import type { Range } from '../../shared/flames';
 
 /** Times are whole microseconds, so there is nothing to see below this. */
-const NARROWEST_VIEW_US = 20;
+const NARROWEST_VIEW = 20;
 
-export interface Range {
-  fromUs: number;
-  toUs: number;
-}
-
-/** What the canvas shows. Lengths are CSS pixels. */
-export interface View extends Range {
+/** What a canvas shows of the axis. Lengths are CSS pixels. */
+export interface Axis extends Range {
   width: number;
-  height: number;
-  scrollTop: number;
 }
 
-export const lengthOf = ({ fromUs, toUs }: Range): number => toUs - fromUs;
+export const lengthOf = ({ from, to }: Range): number => to - from;
 
-export function keepWithin(range: Range, extentUs: number): Range {
-  const length = Math.min(extentUs, Math.max(NARROWEST_VIEW_US, lengthOf(range)));
-  const fromUs = Math.max(0, Math.min(range.fromUs, extentUs - length));
-  return { fromUs, toUs: fromUs + length };
+export function keepWithin(range: Range, extent: number): Range {
+  const length = Math.min(extent, Math.max(NARROWEST_VIEW, lengthOf(range)));
+  const from = Math.max(0, Math.min(range.from, extent - length));
+  return { from, to: from + length };
 }
 
-/** Scales the range so that the time at `anchor`, from 0 at the left to 1 at the right, stays in place. */
-export function zoom(range: Range, factor: number, anchor: number, extentUs: number): Range {
-  const length = Math.max(NARROWEST_VIEW_US, lengthOf(range) * factor);
-  const fromUs = range.fromUs + (lengthOf(range) - length) * anchor;
-  return keepWithin({ fromUs, toUs: fromUs + length }, extentUs);
+/** Scales the range so that the point at `anchor`, from 0 at the left to 1 at the right, stays in place. */
+export function zoom(range: Range, factor: number, anchor: number, extent: number): Range {
+  const length = Math.max(NARROWEST_VIEW, lengthOf(range) * factor);
+  const from = range.from + (lengthOf(range) - length) * anchor;
+  return keepWithin({ from, to: from + length }, extent);
 }
 
-export function pan(range: Range, widths: number, extentUs: number): Range {
-  const shiftUs = lengthOf(range) * widths;
-  return keepWithin({ fromUs: range.fromUs + shiftUs, toUs: range.toUs + shiftUs }, extentUs);
+export function pan(range: Range, widths: number, extent: number): Range {
+  const shift = lengthOf(range) * widths;
+  return keepWithin({ from: range.from + shift, to: range.to + shift }, extent);
 }
 
-export const xOf = (view: View, us: number): number => ((us - view.fromUs) / lengthOf(view)) * view.width;
-export const yOf = (view: View, row: number): number => RULER_HEIGHT + row * ROW_HEIGHT - view.scrollTop;
+export const xOf = (axis: Axis, value: number): number => ((value - axis.from) / lengthOf(axis)) * axis.width;
+export const valueAt = (axis: Axis, x: number): number =>
+  axis.from + (Math.max(0, Math.min(axis.width, x)) / axis.width) * lengthOf(axis);
 
-/** Every frame is drawn at least a pixel wide, so it can be hit over that pixel. */
-export function frameAt(frames: readonly Frame[], view: View, x: number, y: number): Frame | null {
-  if (y < RULER_HEIGHT) return null;
-  const row = Math.floor((y - yOf(view, 0)) / ROW_HEIGHT);
-  const isHit = (frame: Frame): boolean => {
-    const left = xOf(view, frame.startUs);
-    return frame.row === row && x >= left && x < Math.max(left + 1, xOf(view, frame.startUs + frame.durUs));
-  };
-  return frames.find((frame) => !frame.bundled && isHit(frame)) ?? frames.find(isHit) ?? null;
-}
+export const between = (a: number, b: number): Range => ({ from: Math.min(a, b), to: Math.max(a, b) });
 
-/** Round times, 1, 2 or 5 times a power of ten apart, about `spacing` pixels from each other. */
-export function rulerTicks(view: View, spacing: number): { ticks: number[]; stepUs: number } {
-  const roughUs = Math.max(1, (lengthOf(view) / view.width) * spacing);
-  const decade = 10 ** Math.floor(Math.log10(roughUs));
-  const stepUs = decade * ([1, 2, 5].find((multiple) => multiple * decade >= roughUs) ?? 10);
-  const ticks: number[] = [];
-  for (let us = Math.ceil(view.fromUs / stepUs) * stepUs; us <= view.toUs; us += stepUs) ticks.push(us);
-  return { ticks, stepUs };
+const UNITS = {
+  us: { base: 1000, names: ['µs', 'ms', 's'] },
+  bytes: { base: 1024, names: ['B', 'KiB', 'MiB', 'GiB'] },
+};
+
+/** Round values, 1, 2 or 5 times a power of ten of their unit apart, about `spacing` pixels from each other. */
+export function rulerTicks(
+  axis: Axis,
+  spacing: number,
+  quantity: keyof typeof UNITS,
+): { value: number; label: string }[] {
+  const { base, names } = UNITS[quantity];
+  const power = Math.max(0, Math.min(names.length - 1, Math.floor(Math.log(axis.to) / Math.log(base))));
+  const unit = base ** power;
+  const rough = Math.max(1, (lengthOf(axis) / axis.width) * spacing) / unit;
+  const decade = 10 ** Math.floor(Math.log10(rough));
+  const step = decade * ([1, 2, 5].find((multiple) => multiple * decade >= rough) ?? 10);
+  // Labels keep as many decimals as it takes to tell neighbours apart.
+  const decimals = Math.max(0, Math.ceil(-Math.log10(step) - 1e-9));
+  const ticks: { value: number; label: string }[] = [];
+  for (let at = Math.ceil(axis.from / unit / step); at * step * unit <= axis.to; at++)
+    ticks.push({
+      value: at * step * unit,
+      label: at === 0 ? '0' : `${(at * step).toFixed(decimals)} ${names[power]}`,
+    });
+  return ticks;
 }

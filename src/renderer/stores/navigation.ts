@@ -1,75 +1,98 @@
 import { defineStore } from 'pinia';
-import { computed, ref } from 'vue';
+import { computed, ref, shallowRef, watch } from 'vue';
+import type { FlameOptions } from '../../shared/flames';
+import type { Destination } from '../../shared/results';
+import { type Selection, unitOf } from '../../shared/selection';
 import { call, desktop, unwrap } from '../workbench';
+import { type Place, readPlace, writePlace } from './place';
 
-export const SESSION_VIEWS = [
-  'overview',
-  'focus',
-  'flame',
-  'time',
-  'statistics',
-  'hotspots',
-  'memory',
-] as const;
-export type SessionView = (typeof SESSION_VIEWS)[number];
+export const IN_PLACE = { inPlace: true };
 
-export interface Place {
-  page: 'home' | 'project' | 'recording' | 'session';
-  /** The project's or the session's folder. */
-  path: string;
-  view: SessionView;
-  /** The chosen file, which the flame and the memory chart share. */
-  unit: number | null;
-  /** The choice among a view's own tabs. */
-  tab: string;
-}
-
-function readPlace(): Place {
-  const fields = new URLSearchParams(location.hash.slice(1));
-  const unit = fields.get('unit') ?? '';
-  return {
-    page:
-      (['project', 'recording', 'session'] as const).find((page) => page === fields.get('page')) ?? 'home',
-    path: fields.get('path') ?? '',
-    view: SESSION_VIEWS.find((view) => view === fields.get('view')) ?? 'overview',
-    unit: /^\d+$/.test(unit) ? Number(unit) : null,
-    tab: fields.get('tab') ?? '',
-  };
-}
-
-/** The place lives in the address, so that a reload and the browser's history keep it. */
+/** The place lives in the address, so that a reload, back and forward keep it. */
 export const useNavigation = defineStore('navigation', () => {
-  const place = ref(readPlace());
+  const address = ref(location.hash.slice(1));
+  const place = computed(() => readPlace(address.value));
+  /** Stays the same object while it means the same, so that moving about does not count as selecting again. */
+  const selected = shallowRef(place.value.selected);
+  watch(
+    () => JSON.stringify(place.value.selected),
+    () => (selected.value = place.value.selected),
+    { flush: 'sync' },
+  );
   const isBrowsingFolders = ref(false);
   /** Only a session that was recorded with a focus has that view. */
   const hasFocus = ref(false);
-  addEventListener('hashchange', () => (place.value = readPlace()));
+  addEventListener('popstate', () => (address.value = location.hash.slice(1)));
 
-  function go(to: Partial<Place>): void {
-    const fields = Object.entries(to).flatMap(([name, value]) =>
-      value === null || value === '' ? [] : [[name, String(value)]],
-    );
-    location.hash = new URLSearchParams(fields).toString();
-    place.value = readPlace();
+  watch(address, () => {
+    const { page, path } = place.value;
+    // A session that cannot be read says so on its page.
+    if (page === 'session')
+      call('rememberPlace', { session: path, place: address.value }).catch(() => undefined);
+  });
+
+  /** Typing and zooming go `inPlace`, so that Back skips them. */
+  function go(to: Partial<Place>, { inPlace = false } = {}): void {
+    const next = writePlace(readPlace(writePlace(to)));
+    if (next === address.value) return;
+    history[inPlace ? 'replaceState' : 'pushState'](null, '', `#${next}`);
+    address.value = next;
   }
 
   /** Moves within the open session. */
-  function show(change: Partial<Place>): void {
-    go({ ...place.value, tab: change.view ? '' : place.value.tab, ...change });
+  function show(change: Partial<Place>, how?: { inPlace: boolean }): void {
+    const moves = change.view !== undefined && change.view !== place.value.view;
+    const changesTab = moves || (change.tab ?? place.value.tab) !== place.value.tab;
+    go(
+      {
+        ...place.value,
+        ...(moves && { tab: '' }),
+        ...(changesTab && { filter: '', range: null }),
+        ...change,
+      },
+      how,
+    );
   }
 
-  async function openFolder(path: string): Promise<void> {
-    const destination = await call('identify', { path });
-    go({ page: destination.kind, path: destination.path });
+  const select = (selection: Selection | null): void => show({ selected: selection });
+
+  /** Other options make another flame, in which the old range and focus mean nothing. */
+  function showFlame(options: Partial<FlameOptions>, change: Partial<Place> = {}): void {
+    show({ view: 'flame', range: null, ...change, flame: { ...place.value.flame, focus: [], ...options } });
   }
 
-  async function chooseFolder(): Promise<void> {
+  function arrive({ kind, path, place: last = '' }: Destination, how?: { inPlace: boolean }): void {
+    go({ ...readPlace(last), page: kind, path }, how);
+  }
+
+  const open = async (path: string): Promise<void> => arrive(await call('identify', { path }));
+
+  async function choosePath(kind: 'folder' | 'trace'): Promise<void> {
     isBrowsingFolders.value = !desktop;
-    const path = desktop ? unwrap(await desktop.chooseFolder()) : null;
-    if (path !== null) await openFolder(path);
+    const path = desktop ? unwrap(await desktop.choosePath(kind)) : null;
+    if (path !== null) await open(path);
   }
 
-  const unit = computed({ get: () => place.value.unit, set: (chosen) => show({ unit: chosen }) });
+  /** The selected file, or the selected function's. */
+  const unit = computed({
+    get: () => unitOf(selected.value),
+    set: (chosen) => select(chosen === null ? null : { kind: 'file', unit: chosen }),
+  });
+  const filter = computed({ get: () => place.value.filter, set: (text) => show({ filter: text }, IN_PLACE) });
 
-  return { place, unit, isBrowsingFolders, hasFocus, go, show, openFolder, chooseFolder };
+  return {
+    place,
+    selected,
+    unit,
+    filter,
+    isBrowsingFolders,
+    hasFocus,
+    go,
+    show,
+    select,
+    showFlame,
+    arrive,
+    open,
+    choosePath,
+  };
 });

@@ -1,11 +1,12 @@
 import { defineStore } from 'pinia';
 import { computed, ref, shallowRef } from 'vue';
+import type { SessionView } from '../../shared/commands';
 import { messageOf } from '../../shared/errors';
 import { plural } from '../../shared/quantities';
 import type { RecordingStatus } from '../../shared/results';
 import type { RecordSettings } from '../../shared/settings';
 import { call } from '../workbench';
-import { type SessionView, useNavigation } from './navigation';
+import { useNavigation } from './navigation';
 import { useNotices } from './notices';
 
 /** Each answer redraws the page, which takes processor time from the compiles being timed. */

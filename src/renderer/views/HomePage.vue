@@ -27,14 +27,14 @@ async function forget(path: string): Promise<void> {
       <header>
         <h1>See where your compiler spends its time</h1>
         <p class="muted">
-          Open a folder with a <span class="mono">compile_commands.json</span>, a CMake or Meson project, or
-          loose C and C++ sources. Passlight compiles it into a scratch folder and never writes to yours.
+          Open a C, C++ or Rust project, or drop a folder, a session or a trace here. Passlight compiles into
+          a scratch folder, unless you have it run your own build.
         </p>
         <div class="row">
-          <button class="button primary" @click="navigation.chooseFolder">
+          <button class="button primary" @click="navigation.choosePath('folder')">
             <FolderOpen /> Open a folder…
           </button>
-          <button class="button" :disabled="!home" @click="home && navigation.openFolder(home.samplePath)">
+          <button class="button" :disabled="!home" @click="home && navigation.open(home.samplePath)">
             <FlaskConical /> Try the sample project
           </button>
         </div>
@@ -57,7 +57,7 @@ async function forget(path: string): Promise<void> {
           />
           <ul v-else>
             <li v-for="path in home.recentProjects" :key="path" class="row">
-              <button class="option grow" :title="path" @click="navigation.openFolder(path)">
+              <button class="option grow" :title="path" @click="navigation.open(path)">
                 <Folder class="muted" />
                 <span class="project">
                   <strong class="clip">{{ folderName(path) }}</strong>

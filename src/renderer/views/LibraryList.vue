@@ -33,7 +33,7 @@ async function remove(session: string): Promise<void> {
 <template>
   <ul>
     <li v-for="entry in entries" :key="entry.path">
-      <button class="option summary" @click="navigation.go({ page: 'session', path: entry.path })">
+      <button class="option summary" @click="navigation.open(entry.path)">
         <span class="row">
           <strong class="clip">{{ nameOf(entry) }}</strong>
           <SessionBadges v-if="'manifest' in entry" :manifest="entry.manifest" />

@@ -89,8 +89,8 @@ const timeLeft = computed(() => {
     <TitledCard v-if="status.bars.length > 0" title="Lanes">
       <template #actions>
         <ul class="legend">
-          <li v-for="(label, category) in LEGEND" :key="category">
-            <span class="swatch" :style="{ background: `var(--category-${category})` }" />{{ label }}
+          <li v-for="(label, colour) in LEGEND" :key="colour">
+            <span class="swatch" :style="{ background: `var(--${colour})` }" />{{ label }}
           </li>
         </ul>
       </template>

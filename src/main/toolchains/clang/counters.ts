@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { LLVM_PREFIX } from '../../../shared/counter-catalogue';
+import type { Note } from '../../../shared/manifest';
 import { linesStartingWith } from '../../formats/lines';
 import { readIr } from '../../formats/llvm-ir';
 import { readRemarks, type Remark } from '../../formats/llvm-remarks';
@@ -10,12 +11,14 @@ import { besideOutput, linesOf, sessionPath } from '../compiler-files';
 import { optimisationFlag, whyNoMachineCode } from '../flag-effects';
 import type { CompileSetup } from '../machine/architecture';
 import { CODE_COUNTERS } from '../machine/assembly-counters';
+import { remarkStore } from '../source-remarks';
 import { Tally } from '../tally';
 import type { ExtraCompile, FinishedCompile, Reader } from '../toolchain';
 import { codeRequest, storeCodeCounters, tallyCodeRemark } from './code-counters';
 import { Devirtualisations, isInlining } from './devirtualisation';
 import { plainSymbol } from './event-names';
 import { IR_COUNTERS, unoptimisedIr } from './ir-comparison';
+import { SHOWN_PASSES, shownRemark } from './shown-remarks';
 import { readStatistics, SIMPLIFICATIONS, statisticsFlags } from './statistics';
 
 const FROM_REMARKS = ['opt.inlined', 'opt.intrinsics', 'opt.invariants_moved'];
@@ -26,7 +29,7 @@ export const countsStatistics = ({ compiler }: Pick<CompileSetup, 'compiler'>): 
 export function counterCompiles(setup: CompileSetup, folder: string): ExtraCompile[] {
   const output = join(folder, 'unit.out');
   const code = codeRequest(setup);
-  const passes = [...code.remarkPasses, 'inline', 'licm', 'loop-idiom'];
+  const passes = [...code.remarkPasses, 'inline', 'licm', 'loop-idiom', ...SHOWN_PASSES];
   // The driver's -fsave-optimization-record would add debug sections; this spelling does not.
   const remarks = [
     '-opt-record-file',
@@ -41,12 +44,14 @@ export function counterCompiles(setup: CompileSetup, folder: string): ExtraCompi
     ...(countsStatistics(setup) ? statisticsFlags(output) : []),
     ...(setup.compiler.family === 'clang' ? ['-Xclang', '-print-stats'] : []),
   ];
-  if (whyNoMachineCode(setup.flags)) return [{ output, flags }];
+  if (!runsOptimiser(setup)) return [{ output, flags }];
   if (!dumpsIrToFiles(setup)) return [unoptimisedIr(output), { output, flags }];
   const firstPass = optimisationFlag(setup.flags) === '-O0' ? 'always-inline' : 'annotation2metadata';
   const dump = [`-print-before=${firstPass}`, `-ir-dump-directory=${besideOutput(output, '.ir')}`];
   return [{ output, flags: [...flags, ...dump.flatMap((flag) => ['-mllvm', flag])] }];
 }
+
+const runsOptimiser = ({ flags }: CompileSetup): boolean => !flags.includes('-fsyntax-only');
 
 /** An older clang prints IR only to stderr, unbuffered, which is slower than running its front end again. */
 const dumpsIrToFiles = ({ compiler }: CompileSetup): boolean => Number.parseInt(compiler.version) >= 18;
@@ -73,10 +78,9 @@ export const readCounters: Reader = (compile, rows) => {
   if (countsStatistics(compile)) storeStatistics(compile.output, rows);
   if (compile.compiler.family === 'clang') storeArena(compile.logFile, rows);
   const noCode = whyNoMachineCode(compile.flags);
-  if (noCode) {
-    const counters = [...CODE_COUNTERS, ...FROM_REMARKS, 'opt.devirtualized', ...IR_COUNTERS];
-    return [{ topic: 'counters', text: noCode, counters }];
-  }
+  const counters = [...CODE_COUNTERS, ...FROM_REMARKS, 'opt.devirtualized', ...IR_COUNTERS];
+  const uncounted: Note[] = noCode ? [{ topic: 'counters', text: noCode, counters }] : [];
+  if (!runsOptimiser(compile)) return uncounted;
 
   const ir = readIr(linesOf(unoptimisedIrFile(compile)));
   const functions = new Map(ir.functions.map((one) => [plainSymbol(one.symbol), one]));
@@ -88,12 +92,16 @@ export const readCounters: Reader = (compile, rows) => {
 
   const tally = new Tally();
   const devirtualisations = new Devirtualisations(ir);
+  const storeRemark = remarkStore(compile, rows);
   for (const remark of readRemarks(linesOf(besideOutput(compile.output, '.yaml')))) {
+    const shown = shownRemark(remark);
+    if (shown) storeRemark(shown);
     tallyCodeRemark(remark, tally);
     const counter = counterOf(remark);
     if (counter) tally.add(counter, plainSymbol(remark.symbol));
     if (devirtualisations.isNew(remark)) tally.add('opt.devirtualized', plainSymbol(remark.symbol));
   }
+  if (noCode) return uncounted;
   const { symbols, notes } = storeCodeCounters(compile, rows, tally, functions);
   const optimised = [...symbols, ...tally.subjects([...FROM_REMARKS, 'opt.devirtualized'])];
   tally.store(rows, FROM_REMARKS, optimised, 'reported');

@@ -1,12 +1,15 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Note } from '../../../shared/manifest';
+import type { SourcePosition } from '../../formats/llvm-ir';
 import { readRemarks } from '../../formats/llvm-remarks';
 import type { UnitRows } from '../../session/unit-rows';
-import { linesOf } from '../compiler-files';
+import { linesOf, sessionPath } from '../compiler-files';
 import { SPILL_COUNTERS } from '../machine/assembly-counters';
 import { Tally } from '../tally';
+import type { FinishedCompile } from '../toolchain';
 import { tallyCodeRemark } from './code-counters';
+import { plainSymbol } from './event-names';
 
 export const CODE_REMARK_PASSES = ['regalloc', 'prologepilog', 'asm-printer'];
 
@@ -17,10 +20,27 @@ const NO_SPILL_REMARKS: Note = {
 };
 
 /** Counts code from the back end's remarks alone, which lie in a file for each module. */
-export function storeRemarkCounters(rows: UnitRows, folder: string, isOptimised: boolean): Note[] {
+export function storeRemarkCounters(
+  compile: FinishedCompile,
+  rows: UnitRows,
+  folder: string,
+  isOptimised: boolean,
+): Note[] {
   const tally = new Tally();
-  for (const file of readdirSync(folder))
-    for (const remark of readRemarks(linesOf(join(folder, file)))) tallyCodeRemark(remark, tally);
+  const definitions = new Map<string, SourcePosition>();
+  for (const file of readdirSync(folder)) {
+    for (const remark of readRemarks(linesOf(join(folder, file)))) {
+      tallyCodeRemark(remark, tally);
+      // This remark lies at its function, if the build has debug information.
+      if (remark.name === 'StackSize' && remark.position?.line)
+        definitions.set(plainSymbol(remark.symbol), remark.position);
+    }
+  }
+  // A link's positions are relative to the folders of its compiles, which have definitions of their own.
+  if (compile.kind === 'compile') {
+    for (const [symbol, { file, line }] of definitions)
+      rows.add('definitions', { symbol, file: sessionPath(compile, compile.directory, file), line });
+  }
   const symbols = tally.subjects(['code.instructions']);
   const counters = ['code.instructions', 'code.frame_bytes', ...(isOptimised ? SPILL_COUNTERS : [])];
   tally.store(rows, counters, symbols, 'reported');

@@ -1,10 +1,10 @@
 import { realpathSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { posix, resolve } from 'node:path';
 import { PAUSE_EVENTS, PHASES, type Phase } from '../../../shared/vocabulary';
 import { NO_DETAIL, type Trace } from '../../formats/chrome-trace';
 import { nest, NO_PARENT } from '../../formats/nesting';
-import { pathWithin } from '../../platform/files';
 import { type Label, NO_FUNCTION, type Timeline, type Track } from '../../session/timeline-rows';
+import { sessionPath } from '../compiler-files';
 import type { FinishedCompile } from '../toolchain';
 import {
   categoryOf,
@@ -21,8 +21,11 @@ import {
 
 type Context = Pick<
   FinishedCompile,
-  'directory' | 'sourceRoot' | 'recordingEpochUs' | 'startUs' | 'wallUs' | 'granularityUs'
->;
+  'sourceRoot' | 'buildRoot' | 'recordingEpochUs' | 'startUs' | 'wallUs' | 'granularityUs'
+> & {
+  /** Null where it is not known, and paths stay as the compiler spelled them. */
+  directory: string | null;
+};
 
 /** Says what each event of an LLVM trace is, or of the gcc plugin's, which uses the same names, and on which function it worked. */
 export function buildTimeline(trace: Trace, context: Context, dialect = CLANG_DIALECT): Timeline {
@@ -132,12 +135,14 @@ function placeOnClock(trace: Trace, { recordingEpochUs, startUs, wallUs }: Conte
   return Math.max(startUs, Math.min(statedUs, startUs + wallUs - lengthUs));
 }
 
-function describeDetail(trace: Trace, event: number, { directory, sourceRoot }: Context): string | null {
+function describeDetail(trace: Trace, event: number, context: Context): string | null {
+  const { directory, sourceRoot } = context;
   if (trace.detail[event] === NO_DETAIL) return null;
   const detail = trace.strings.text(trace.detail[event]!);
-  if (trace.strings.text(trace.name[event]!) !== INCLUDE_EVENT) {
-    return detail === WHOLE_MODULE ? null : detail.replaceAll(`${sourceRoot}/`, '') || null;
-  }
+  if (detail === WHOLE_MODULE || detail === '') return null;
+  const isInclude = trace.strings.text(trace.name[event]!) === INCLUDE_EVENT;
+  if (directory === null) return isInclude ? posix.normalize(detail.replaceAll('\\', '/')) : detail;
+  if (!isInclude) return detail.replaceAll(`${sourceRoot}/`, '');
   // Every spelling of one header becomes the same path. `..` after a link needs the file system.
   let header: string;
   try {
@@ -145,7 +150,7 @@ function describeDetail(trace: Trace, event: number, { directory, sourceRoot }: 
   } catch {
     header = resolve(directory, detail);
   }
-  return pathWithin(sourceRoot, header) ?? header;
+  return sessionPath(context, header);
 }
 
 const UNTRACED_BACKEND: Label = {

@@ -4,6 +4,7 @@ import type { Compiler } from '../../../shared/manifest';
 import { type GccLogEntry, readGccLog, type Statistic } from '../../formats/gcc-log';
 import { readChunks } from '../../platform/files';
 import type { Subject, UnitRows } from '../../session/unit-rows';
+import { remarkStore } from '../source-remarks';
 import { Tally } from '../tally';
 import type { FinishedCompile } from '../toolchain';
 import { StatisticAttribution } from './attribution';
@@ -44,6 +45,7 @@ const DEVIRTUALISED_HERE = /^(folding virtual function call|converting indirect 
 const DEVIRTUALISED_IN = /^(?:devirtualizing|converting indirect) call in .*?\/(\d+) to /;
 const INLINED_BY_IPA = /^Inlined .*\/(\d+) into .*\/\d+ which now has/;
 const LIBRARY_CALLS = /distributed: split to \d+ loops and (\d+) library calls/;
+const NODE_NUMBER = /(?<=\S)\/\d+\b/g;
 
 const NO_FUNCTION: Subject = { label: '(outside any function)' };
 
@@ -70,7 +72,17 @@ export function readLog(
   });
   // From gcc 15, messages number functions by their uid.
   const messages = new Messages(common, Number.parseInt(compile.compiler.version) >= 15 ? 'uid' : 'order');
+  const storeRemark = remarkStore(compile, rows);
   for (const entry of readGccLog(readChunks(compile.logFile))) {
+    // The late inliner speaks outside any function's passes, so a message is placed by its line alone.
+    if (entry.kind === 'message' && entry.position)
+      storeRemark({
+        ...entry.position,
+        symbol: null,
+        kind: 'passed',
+        pass: null,
+        message: entry.text.replace(NODE_NUMBER, ''),
+      });
     attribution.read(entry);
     messages.read(entry);
   }

@@ -70,6 +70,6 @@ export const readLtoCounters: Reader = (compile, rows) => {
   // Without a level of its own, a link optimises at -O2.
   const isOptimised =
     compile.flags.findLast((flag) => /^(-O|(-Wl,)?--lto-(CG)?O)\w*$/.test(flag))?.endsWith('O0') !== true;
-  const notes = storeRemarkCounters(rows, remarksFolder(compile.output), isOptimised);
+  const notes = storeRemarkCounters(compile, rows, remarksFolder(compile.output), isOptimised);
   return [...notes, missing(FRAME_COUNTERS, 'saved registers, frame pointers, red zones or stack probes')];
 };

@@ -128,9 +128,15 @@ export const rustc: Toolchain = {
     ];
   },
   readTimers,
-  readCounters({ output, flags }, rows) {
+  readCounters(compile, rows) {
+    const { output, flags } = compile;
     if (flags.includes('-Clinker-plugin-lto')) return [CODE_IN_LINK];
-    return storeRemarkCounters(rows, join(dirname(output), 'remarks'), optimisationFlag(flags) !== '-O0');
+    return storeRemarkCounters(
+      compile,
+      rows,
+      join(dirname(output), 'remarks'),
+      optimisationFlag(flags) !== '-O0',
+    );
   },
   *messagesIn(log) {
     for (const line of log) {

@@ -1,9 +1,11 @@
 <script setup lang="ts">
 import { computed, ref } from 'vue';
+import { flameOptionsSchema } from '../../../shared/flames';
 import { formatDuration, shorten } from '../../../shared/quantities';
 import DataTable from '../../components/DataTable.vue';
 import EmptyState from '../../components/EmptyState.vue';
 import FunctionName from '../../components/FunctionName.vue';
+import LoadingState from '../../components/LoadingState.vue';
 import FlameChart from '../../flame/FlameChart.vue';
 import { useRequest } from '../../use-request';
 import type { ViewProps } from './view-props';
@@ -39,8 +41,13 @@ const subject = computed(
       <FlameChart
         :key="`${subject.unit} ${subject.symbol}`"
         class="timeline"
-        :source="{ ...subject, layout: 'timeline' }"
-        :search="search"
+        label="Its passes, end to end"
+        :source="{
+          ...flameOptionsSchema.parse({ units: [subject.unit], search }),
+          session,
+          symbol: subject.symbol,
+          layout: 'timeline',
+        }"
       />
       <div class="tables grow">
         <DataTable
@@ -61,6 +68,7 @@ const subject = computed(
       title="No such function was timed"
       :text="error ?? summary.manifest.options.focus"
     />
+    <LoadingState v-else />
   </div>
 </template>
 

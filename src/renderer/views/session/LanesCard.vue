@@ -7,6 +7,7 @@ import EChart from '../../charts/EChart.vue';
 import { lanesChart, lanesChartHeight } from '../../charts/lanes-chart';
 import TitledCard from '../../components/TitledCard.vue';
 import { useAppearance } from '../../stores/appearance';
+import { useNavigation } from '../../stores/navigation';
 import { useRequest } from '../../use-request';
 import type { ViewProps } from './view-props';
 
@@ -14,9 +15,12 @@ const props = defineProps<ViewProps>();
 const emit = defineEmits<{ open: [unit: number | null | undefined] }>();
 
 const appearance = useAppearance();
+const navigation = useNavigation();
 const { data: bars } = useRequest('lanes', () => ({ session: props.session }));
 const { data: busy } = useRequest('busyLanes', () => ({ session: props.session }));
-const barsChart = computed(() => lanesChart(bars.value ?? [], props.summary.lanes, appearance.palette));
+const barsChart = computed(() =>
+  lanesChart(bars.value ?? [], props.summary.lanes, appearance.palette, navigation.unit ?? undefined),
+);
 const loadChart = computed(() =>
   busyChart(busy.value ?? { periodUs: 0, means: [] }, props.summary.lanes, appearance.palette),
 );

@@ -1,12 +1,14 @@
 <script setup lang="ts">
 import { computed } from 'vue';
 import { hasTimeReports, type Note, reasons } from '../../../shared/manifest';
-import type { Cell } from '../../../shared/tables';
+import { selectionOf } from '../../../shared/selection';
+import type { Cell, Row } from '../../../shared/tables';
 import FailureList from '../../components/FailureList.vue';
 import NoteList from '../../components/NoteList.vue';
 import RankedList from '../../components/RankedList.vue';
 import TitledCard from '../../components/TitledCard.vue';
 import { useNavigation } from '../../stores/navigation';
+import FindingsCard from './FindingsCard.vue';
 import HeadlineFigures from './HeadlineFigures.vue';
 import LanesCard from './LanesCard.vue';
 import type { ViewProps } from './view-props';
@@ -20,17 +22,21 @@ const absence = (topic: Note['topic']): string | undefined =>
   reasons(manifest.value, (note) => note.topic === topic);
 
 function openFlame(unit: Cell | undefined): void {
-  navigation.show({ view: 'flame', unit: Number(unit) });
+  navigation.showFlame(
+    { units: [Number(unit)], search: '' },
+    { tab: '', selected: { kind: 'file', unit: Number(unit) } },
+  );
 }
 
-function openTime(tab: string): void {
-  navigation.show({ view: 'time', tab });
+function openTime(tab: string, row?: Row): void {
+  navigation.show({ view: 'time', tab, ...(row && { selected: selectionOf(row) }) });
 }
 </script>
 
 <template>
   <div>
     <p v-if="manifest.userNotes" class="user-notes">{{ manifest.userNotes }}</p>
+    <FindingsCard :session="session" />
     <HeadlineFigures :summary="summary" />
     <FailureList :failures="summary.failures" :count="manifest.units.failed" />
     <div v-if="summary.elapsedUs" class="lists">
@@ -68,7 +74,7 @@ function openTime(tab: string): void {
         name-key="name"
         value-key="self_us"
         :absence="absence('timers')"
-        @open="openTime('passes')"
+        @open="openTime('passes', $event)"
         @more="openTime('passes')"
       />
       <RankedList
@@ -79,7 +85,7 @@ function openTime(tab: string): void {
         name-key="function"
         value-key="total_us"
         :absence="absence('functions')"
-        @open="openFlame($event.unit)"
+        @open="openTime('functions', $event)"
         @more="openTime('functions')"
       />
     </div>

@@ -1,24 +1,29 @@
 <script setup lang="ts">
-import { Disc, Download, Pencil } from '@lucide/vue';
-import { type Component, ref, watchEffect } from 'vue';
+import { ArrowLeft, ArrowRight, Disc, Download, Pencil } from '@lucide/vue';
+import { type Component, defineAsyncComponent, ref, useTemplateRef, watchEffect } from 'vue';
+import type { SessionView } from '../../../shared/commands';
+import { isImported } from '../../../shared/manifest';
 import { REPORT_FORMATS, type ReportFormat } from '../../../shared/vocabulary';
 import DropDown from '../../components/DropDown.vue';
 import EmptyState from '../../components/EmptyState.vue';
+import PanelSplitter from '../../components/PanelSplitter.vue';
 import SessionBadges from '../../components/SessionBadges.vue';
 import SessionEditor from '../../components/SessionEditor.vue';
 import { formatDate } from '../../names';
-import { type SessionView, useNavigation } from '../../stores/navigation';
-import { useNotices } from '../../stores/notices';
+import { useCommands } from '../../stores/commands';
+import { useNavigation } from '../../stores/navigation';
+import { usePanels } from '../../stores/panels';
+import { useKeys } from '../../use-keys';
 import { useRequest } from '../../use-request';
-import { exportReport } from '../../workbench';
-import FlameView from './FlameView.vue';
+import DetailsPanel from './details/DetailsPanel.vue';
+import FlameView from './flames/FlameView.vue';
 import FocusView from './FocusView.vue';
 import FunctionMenu from './FunctionMenu.vue';
 import HotspotsView from './hotspots/HotspotsView.vue';
 import MemoryView from './memory/MemoryView.vue';
 import OverviewView from './OverviewView.vue';
 import StatisticsView from './statistics/StatisticsView.vue';
-import TimeView from './TimeView.vue';
+import TimeView from './time/TimeView.vue';
 
 const VIEWS: Record<SessionView, Component> = {
   overview: OverviewView,
@@ -28,6 +33,7 @@ const VIEWS: Record<SessionView, Component> = {
   statistics: StatisticsView,
   hotspots: HotspotsView,
   memory: MemoryView,
+  sql: defineAsyncComponent(() => import('./sql/SqlView.vue')),
 };
 
 const FORMATS: Record<ReportFormat, [name: string, use: string]> = {
@@ -38,17 +44,31 @@ const FORMATS: Record<ReportFormat, [name: string, use: string]> = {
 
 const props = defineProps<{ session: string }>();
 
+const commands = useCommands();
 const navigation = useNavigation();
-const notices = useNotices();
+const panels = usePanels();
+const workspace = useTemplateRef('workspace');
 const { data: summary, error, reload } = useRequest('summary', () => ({ session: props.session }));
 const isEditing = ref(false);
 watchEffect(() => (navigation.hasFocus = Boolean(summary.value?.manifest.options.focus)));
 
-async function save(format: ReportFormat, closeMenu: () => void): Promise<void> {
+function save(format: ReportFormat, closeMenu: () => void): Promise<void> {
   closeMenu();
-  const file = await exportReport({ session: props.session, format });
-  if (file !== null) notices.show('success', `Saved ${file}`);
+  return commands.save(format);
 }
+
+function startSearch(): boolean {
+  const field = [...(workspace.value?.querySelectorAll<HTMLInputElement>('input[type=search]') ?? [])].find(
+    (one) => one.checkVisibility(),
+  );
+  field?.select();
+  return field !== undefined;
+}
+
+useKeys([
+  [['/', 'CmdOrCtrl+F'], startSearch],
+  [['Escape'], () => navigation.select(null)],
+]);
 </script>
 
 <template>
@@ -56,9 +76,17 @@ async function save(format: ReportFormat, closeMenu: () => void): Promise<void> 
   <EmptyState v-else-if="!summary" title="Opening the session…" />
   <div v-else class="session">
     <header class="row">
+      <div class="history">
+        <button class="icon-button" aria-label="Back" title="Back" @click="commands.run('back')">
+          <ArrowLeft />
+        </button>
+        <button class="icon-button" aria-label="Forward" title="Forward" @click="commands.run('forward')">
+          <ArrowRight />
+        </button>
+      </div>
       <h1 class="clip">{{ summary.manifest.name }}</h1>
       <button
-        class="icon-button"
+        class="icon-button rename"
         aria-label="Name and notes"
         title="Name and notes"
         :disabled="summary.manifest.state === 'recording'"
@@ -69,9 +97,9 @@ async function save(format: ReportFormat, closeMenu: () => void): Promise<void> 
       <SessionBadges :manifest="summary.manifest" />
       <span class="muted clip grow">{{ formatDate(summary.manifest.startedAt) }}</span>
       <button
-        v-if="summary.manifest.projects.length === 1"
+        v-if="summary.manifest.projects.length === 1 && !isImported(summary.manifest)"
         class="button"
-        @click="navigation.openFolder(summary.manifest.projects[0]!.root)"
+        @click="navigation.open(summary.manifest.projects[0]!.root)"
       >
         <Disc /> Record again…
       </button>
@@ -85,12 +113,24 @@ async function save(format: ReportFormat, closeMenu: () => void): Promise<void> 
         </template>
       </DropDown>
     </header>
-    <component
-      :is="VIEWS[navigation.place.view]"
-      class="page stack view"
-      :session="session"
-      :summary="summary"
-    />
+    <div ref="workspace" class="workspace">
+      <component
+        :is="VIEWS[navigation.place.view]"
+        class="page stack grow view"
+        :session="session"
+        :summary="summary"
+      />
+      <template v-if="navigation.selected">
+        <PanelSplitter
+          v-if="!panels.areDetailsFolded"
+          class="handle"
+          panel="details"
+          side="bottom"
+          label="Height of the details"
+        />
+        <DetailsPanel :session="session" :selection="navigation.selected" />
+      </template>
+    </div>
     <FunctionMenu :session="session" />
     <SessionEditor
       v-if="isEditing"
@@ -109,13 +149,25 @@ async function save(format: ReportFormat, closeMenu: () => void): Promise<void> 
   height: 100%;
 }
 header {
-  padding: 16px 22px 12px;
+  padding: 11px 22px 8px;
 }
-header .icon-button {
+.history {
+  display: flex;
+  margin: 0 -4px 0 -7px;
+}
+.rename {
   margin-left: -6px;
 }
+.workspace {
+  display: flex;
+  flex-direction: column;
+}
 .view {
-  padding-top: 2px;
+  padding-block: 2px 12px;
+}
+.handle {
+  z-index: 2;
+  margin-top: -10px;
 }
 .format {
   width: 40px;

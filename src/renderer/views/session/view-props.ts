@@ -30,11 +30,8 @@ export function useTab<T extends string>(
   });
 }
 
-/** The chosen file's details. It is null while they load, so that a view never shows another file's. */
-export function useChosenUnit(session: string): ComputedRef<UnitDetails | null> {
-  const navigation = useNavigation();
-  const { data } = useRequest('unit', () =>
-    navigation.unit === null ? null : { session, unit: navigation.unit },
-  );
-  return computed(() => (data.value?.unit === navigation.unit ? data.value : null));
+/** A file's details. It is null while they load, so that a view never shows another file's. */
+export function useUnit(session: string, unit: () => number | null): ComputedRef<UnitDetails | null> {
+  const { data } = useRequest('unit', () => (unit() === null ? null : { session, unit: unit()! }));
+  return computed(() => (data.value?.unit === unit() ? data.value : null));
 }

@@ -35,7 +35,10 @@ const hotspot = computed(() => ({
       </p>
       <p class="muted meaning">{{ describeMetric(hotspot.metric).description }}</p>
     </div>
-    <button class="button" @click="navigation.show({ view: 'flame', unit: hotspot.unit })">
+    <button
+      class="button"
+      @click="navigation.showFlame({ units: [hotspot.unit], search: String(row.symbol ?? '') }, { tab: '' })"
+    >
       <Flame /> Show flame
     </button>
     <button class="button primary" :disabled="row.symbol === null" @click="isExporting = true">

@@ -3,6 +3,7 @@ import { computed, ref, shallowRef, watch } from 'vue';
 import { ITERATION_METRICS } from '../../../../shared/iteration-metrics';
 import { formatCount, plural } from '../../../../shared/quantities';
 import type { GrowthPlot } from '../../../../shared/results';
+import { isSelected } from '../../../../shared/selection';
 import type { Row } from '../../../../shared/tables';
 import DataTable from '../../../components/DataTable.vue';
 import NoteList from '../../../components/NoteList.vue';
@@ -34,9 +35,23 @@ const query = computed(() => ({
   worstOfEachFile: worstOfEachFile.value,
 }));
 
+/** The row that was clicked, while its function stays selected; or else that function's worst; or else the worst of all. */
 const picked = shallowRef<Row | null>(null);
+const subject = computed(() =>
+  navigation.selected?.kind === 'function'
+    ? { unit: navigation.selected.unit, symbol: navigation.selected.symbol }
+    : null,
+);
 const { data: top } = useRequest('table', () => ({ ...query.value, offset: 0, limit: 1 }));
-const selected = computed(() => picked.value ?? top.value?.rows[0]);
+const { data: own } = useRequest(
+  'table',
+  () => subject.value && { ...query.value, ...subject.value, offset: 0, limit: 1 },
+);
+const selected = computed(() => {
+  const isPicked =
+    picked.value && (picked.value.symbol === null || isSelected(picked.value, navigation.selected));
+  return (isPicked ? picked.value : own.value?.rows[0]) ?? top.value?.rows[0];
+});
 const plotted = computed(() => String(selected.value?.metric ?? metric.value ?? metrics.value[0]));
 watch([metric, filter], () => (picked.value = null));
 
@@ -53,6 +68,7 @@ async function pickPoint({ unit, symbol }: GrowthPlot['points'][number]): Promis
     limit: 1,
   });
   picked.value = rows[0] ?? null;
+  navigation.select({ kind: 'function', unit, symbol });
 }
 
 const newGvn = computed(() => props.summary.steps.find(({ step }) => step === 'iterations'));
@@ -105,7 +121,7 @@ const notes = computed(() => props.summary.manifest.notes.filter(({ step, files 
           : 'No iteration counts were collected'
       "
       open-hint="Click a histogram for one analysis, and a row for its details"
-      :is-selected="(row) => isSame(row, selected)"
+      :is-marked="(row) => isSame(row, selected)"
       @open="picked = $event"
     />
     <HotspotDetails v-if="selected" :session="session" :row="selected" />

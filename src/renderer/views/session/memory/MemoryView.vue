@@ -4,6 +4,7 @@ import EChart from '../../../charts/EChart.vue';
 import { memoryChart } from '../../../charts/memory-chart';
 import DataTable from '../../../components/DataTable.vue';
 import EmptyState from '../../../components/EmptyState.vue';
+import LoadingState from '../../../components/LoadingState.vue';
 import NoteList from '../../../components/NoteList.vue';
 import SegmentedChoice from '../../../components/SegmentedChoice.vue';
 import TitledCard from '../../../components/TitledCard.vue';
@@ -13,7 +14,7 @@ import { useNavigation } from '../../../stores/navigation';
 import { useRequest } from '../../../use-request';
 import DeepenBar from '../DeepenBar.vue';
 import BudgetCard from './BudgetCard.vue';
-import { coverageText, peakText, useChosenUnit, useTab, type ViewProps } from '../view-props';
+import { coverageText, peakText, useTab, useUnit, type ViewProps } from '../view-props';
 
 const TABS = [
   { value: 'peaks', label: 'Peak by file' },
@@ -25,7 +26,7 @@ const props = defineProps<ViewProps>();
 const appearance = useAppearance();
 const navigation = useNavigation();
 const table = useTab(TABS);
-const unit = useChosenUnit(props.session);
+const unit = useUnit(props.session, () => navigation.unit);
 const { data: series, error } = useRequest('memory', () => ({
   session: props.session,
   unit: navigation.unit,
@@ -39,7 +40,11 @@ const chart = computed(() =>
 <template>
   <div>
     <div class="row">
-      <UnitPicker :session="session" :chosen="unit" />
+      <UnitPicker
+        :session="session"
+        :units="navigation.unit === null ? [] : [navigation.unit]"
+        @choose="navigation.unit = $event[0] ?? null"
+      />
       <span class="grow" />
       <SegmentedChoice v-model="table" label="Table" :options="TABS" />
     </div>
@@ -58,6 +63,7 @@ const chart = computed(() =>
           title="No samples"
           :text="error ?? 'Memory was not measured, or the compile ended before its first sample.'"
         />
+        <LoadingState v-else-if="!series" />
         <EChart v-else class="grow" :option="chart" label="Memory over time" />
       </TitledCard>
       <BudgetCard :session="session" :summary="summary" />
@@ -68,10 +74,8 @@ const chart = computed(() =>
       label="Memory"
       :query="{ session, table, unit: table === 'peaks' ? undefined : (navigation.unit ?? undefined) }"
       :hidden="['status', 'object_bytes']"
-      :is-selected="(row) => row.unit === navigation.unit"
       :empty-title="table === 'peaks' ? 'No memory was measured' : 'No memory was measured for passes'"
       :open-hint="table === 'peaks' ? 'Click a file to chart it' : undefined"
-      @open="table === 'peaks' && (navigation.unit = Number($event.unit))"
     />
   </div>
 </template>

@@ -3,7 +3,7 @@ import { CornerLeftUp, Folder } from '@lucide/vue';
 import { ref, watch } from 'vue';
 import { useNavigation } from '../stores/navigation';
 import { useRequest } from '../use-request';
-import ModalDialog from './ModalDialog.vue';
+import ModalDialog from '../components/ModalDialog.vue';
 
 const navigation = useNavigation();
 const typed = ref('');
@@ -13,9 +13,9 @@ watch(listing, (first) => (typed.value ||= first?.path ?? ''), { once: true });
 
 <template>
   <ModalDialog
-    title="Open a project folder or a session"
+    title="Open a project folder, a session or a trace"
     confirm-label="Open"
-    :confirm="() => navigation.openFolder(typed)"
+    :confirm="() => navigation.open(typed)"
     @close="navigation.isBrowsingFolders = false"
   >
     <input v-model="typed" class="mono" aria-label="Folder" required autofocus />

@@ -1,0 +1,14 @@
+import { ownName } from '../../../shared/function-names';
+import { shorten } from '../../../shared/quantities';
+import type { Finding } from '../../../shared/results';
+import type { SessionReader } from '../../session/session-reader';
+
+/** Gives the worst case of one kind of problem, if the session has one. `timedUs` is all that its timers cover. */
+export type Finder = (reader: SessionReader, timedUs: number) => Promise<Finding | null>;
+
+/** Nobody acts on less, whatever its share of a tiny project. */
+export const LEAST_US = 50_000;
+
+export const briefName = (name: string): string => shorten(ownName(name), 60);
+
+export const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);

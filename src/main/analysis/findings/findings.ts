@@ -1,0 +1,24 @@
+import type { Finding } from '../../../shared/results';
+import type { SessionReader } from '../../session/session-reader';
+import { TIMED_US } from '../table-definition';
+import { costlyTemplate, repeatedHeader } from './front-end';
+import { heavyFunction, iterationOutlier, repeatedFunctions } from './functions';
+import { longTail, nearMemoryLimit, slowFile } from './whole-build';
+
+const FINDERS = [
+  repeatedHeader,
+  costlyTemplate,
+  heavyFunction,
+  repeatedFunctions,
+  iterationOutlier,
+  longTail,
+  slowFile,
+  nearMemoryLimit,
+];
+
+/** Most at stake first. */
+export async function findings(reader: SessionReader): Promise<Finding[]> {
+  const [timed] = await reader.all<{ us: number | null }>(`SELECT ${TIMED_US} AS us`);
+  const found = await Promise.all(FINDERS.map((finder) => finder(reader, timed?.us ?? Infinity)));
+  return found.filter((finding) => finding !== null).sort((a, b) => b.weight - a.weight);
+}

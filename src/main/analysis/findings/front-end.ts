@@ -1,0 +1,38 @@
+import { formatDuration, formatShare, plural, shorten } from '../../../shared/quantities';
+import { USES } from '../header-tables';
+import { topRow } from '../tables';
+import { baseName, type Finder, LEAST_US } from './finder';
+
+const LEAST_FILES = 3;
+const LEAST_HEADER_SHARE = 0.05;
+const LEAST_TEMPLATE_SHARE = 0.1;
+
+/** A precompiled header is still parsed once, in full, so its slowest parse is no saving. */
+export const repeatedHeader: Finder = async (reader, timedUs) => {
+  const [worst] = await reader.all<{ header: string; files: number; totalUs: number; savedUs: number }>(`
+    SELECT header, count(*) AS files, sum(total_us) AS totalUs, sum(total_us) - max(total_us) AS savedUs
+    FROM ${USES} WHERE total_us IS NOT NULL GROUP BY header HAVING files >= ${LEAST_FILES} ORDER BY savedUs DESC, header LIMIT 1`);
+  if (!worst || worst.savedUs < Math.max(LEAST_US, timedUs * LEAST_HEADER_SHARE)) return null;
+  const { header, files, totalUs, savedUs } = worst;
+  return {
+    kind: 'header',
+    title: `${baseName(header)} is parsed again in each of ${plural(files, 'file')}`,
+    evidence: `That takes ${formatDuration(totalUs)}. Precompiling it could save at most ${formatDuration(savedUs)}, ${formatShare(savedUs / timedUs)} of compiler time.`,
+    weight: savedUs / timedUs,
+    link: { view: 'time', tab: 'headers', selected: { kind: 'header', header } },
+  };
+};
+
+export const costlyTemplate: Finder = async (reader, timedUs) => {
+  const worst = await topRow(reader, { table: 'templateFamilies' });
+  const us = Number(worst?.total_us ?? 0);
+  if (!worst || us < Math.max(LEAST_US, timedUs * LEAST_TEMPLATE_SHARE)) return null;
+  const template = String(worst.template);
+  return {
+    kind: 'template',
+    title: `Instantiating ${shorten(template, 70)} takes ${formatShare(us / timedUs)} of compiler time`,
+    evidence: `${plural(Number(worst.count), 'instantiation')} in ${plural(Number(worst.files), 'file')}: ${formatDuration(us)}, with all that they instantiate.`,
+    weight: us / timedUs,
+    link: { view: 'time', tab: 'templateFamilies', selected: { kind: 'template', template } },
+  };
+};

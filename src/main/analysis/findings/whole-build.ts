@@ -1,0 +1,79 @@
+import { formatBytes, formatDuration, formatShare, plural } from '../../../shared/quantities';
+import { STRETCHES } from '../concurrency';
+import { UNIT_NAMES } from '../table-definition';
+import { baseName, type Finder, LEAST_US } from './finder';
+
+const LEAST_TAIL_SHARE = 0.25;
+const LEAST_TAIL_US = 500_000;
+const LEAST_FILE_SHARE = 0.25;
+const LEAST_TIMES_OTHERS = 4;
+const LEAST_MEMORY_SHARE = 0.5;
+
+/** The tail begins when more than half of the lanes were last busy. */
+export const longTail: Finder = async (reader) => {
+  const [tail] = await reader.all<{
+    unit: number;
+    file: string;
+    us: number;
+    ownUs: number;
+    elapsedUs: number;
+    lanes: number;
+    busy: number;
+  }>(`
+    WITH stretches AS (SELECT *, max(busy) OVER () AS lanes FROM ${STRETCHES}),
+    tail AS (
+      SELECT max(at_us + dur_us) FILTER (2 * busy > lanes) AS from_us, max(at_us) - from_us AS us,
+        max(at_us) - min(at_us) AS elapsedUs, max(lanes) AS lanes FROM stretches)
+    SELECT unit, file, us, elapsedUs, lanes, start_us + wall_us - greatest(start_us, from_us) AS ownUs,
+      (SELECT max(busy) FROM stretches WHERE at_us >= from_us) AS busy
+    FROM tail, ${UNIT_NAMES} WHERE ownUs > 0 ORDER BY ownUs DESC, unit LIMIT 1`);
+  if (!tail || tail.us < Math.max(LEAST_TAIL_US, tail.elapsedUs * LEAST_TAIL_SHARE)) return null;
+  const { unit, file, us, ownUs, elapsedUs, lanes, busy } = tail;
+  return {
+    kind: 'tail',
+    title: `The build ends in a long tail, waiting for ${baseName(file)}`,
+    evidence: `For the last ${formatDuration(us)} of ${formatDuration(elapsedUs)}, ${lanes - busy} or more of ${plural(lanes, 'lane')} sat idle. ${baseName(file)} ran for ${formatDuration(ownUs)} of that.`,
+    // Were the tail's work spread over all lanes, at least this much of it would go.
+    weight: (us / elapsedUs) * (1 - busy / lanes),
+    link: { view: 'flame', tab: 'timeline', selected: { kind: 'file', unit } },
+  };
+};
+
+export const slowFile: Finder = async (reader) => {
+  const [worst] = await reader.all<{
+    unit: number;
+    file: string;
+    us: number;
+    allUs: number;
+    others: number;
+  }>(`
+    SELECT unit, file, wall_us AS us, sum(wall_us) OVER () AS allUs, count(*) OVER () - 1 AS others
+    FROM ${UNIT_NAMES} WHERE status = 'ok' ORDER BY us DESC, unit LIMIT 1`);
+  if (!worst || worst.others === 0) return null;
+  const { unit, file, us, allUs, others } = worst;
+  const meanUs = (allUs - us) / others;
+  if (us < Math.max(LEAST_US, allUs * LEAST_FILE_SHARE, meanUs * LEAST_TIMES_OTHERS)) return null;
+  return {
+    kind: 'file',
+    title: `${baseName(file)} takes ${formatShare(us / allUs)} of the compile time`,
+    evidence: `${formatDuration(us)}, against a mean of ${formatDuration(meanUs)} for the rest.`,
+    weight: (us - meanUs) / allUs,
+    link: { view: 'time', tab: 'files', selected: { kind: 'file', unit } },
+  };
+};
+
+export const nearMemoryLimit: Finder = async (reader) => {
+  const { memoryBytes } = reader.manifest.host;
+  const [worst] = await reader.all<{ unit: number; file: string; bytes: number; untraced: number | null }>(`
+    SELECT unit, file, peaks.peak_rss_bytes AS bytes, untraced_peak_bytes AS untraced
+    FROM memory_peaks peaks JOIN ${UNIT_NAMES} USING (unit) ORDER BY bytes DESC, unit LIMIT 1`);
+  if (!worst || worst.bytes < memoryBytes * LEAST_MEMORY_SHARE) return null;
+  const { unit, file, bytes, untraced } = worst;
+  return {
+    kind: 'memory',
+    title: `${baseName(file)} needs ${formatShare(bytes / memoryBytes)} of the machine's memory`,
+    evidence: `It peaked at ${formatBytes(bytes)} of ${formatBytes(memoryBytes)}${untraced === null ? ', with the cost of tracing' : `, and at ${formatBytes(untraced)} untraced`}. Other jobs beside it may not fit.`,
+    weight: bytes / memoryBytes,
+    link: { view: 'memory', tab: '', selected: { kind: 'file', unit } },
+  };
+};

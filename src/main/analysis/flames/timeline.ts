@@ -1,0 +1,159 @@
+import type { FlameHits, FlameSlice, FlameSource, FlameTrack, Frame } from '../../../shared/flames';
+import { isWrappedBuild } from '../../../shared/manifest';
+import type { MemorySeries } from '../../../shared/results';
+import type { SessionReader } from '../../session/session-reader';
+import { memoryInUse } from '../memory-budget';
+import { amongUnits, headerName } from '../table-definition';
+import { holdsIncludes, threadOf, timelineSpans, UNITS_PART } from './timeline-spans';
+import { type FlameRequest, LONGEST_NAME, type Viewport, viewportOf } from './viewport';
+
+const LONGEST_SYMBOL = 4000;
+
+/** With more lanes in view their rows are too thin to read, and frames are bundled more widely. */
+const LANES_IN_FULL_DETAIL = 4;
+
+const TRACK = "lane || ' ' || part";
+
+interface Extent {
+  zeroUs: number;
+  extent: number;
+  longestUnitUs: number;
+  sinceFirstUs: number;
+  lanes: number[];
+  isRust: boolean;
+}
+
+async function extentOf(reader: SessionReader, source: FlameSource): Promise<Extent> {
+  const [units] = await reader.all<Extent>(`
+    SELECT coalesce(min(start_us), 0) AS zeroUs, coalesce(max(start_us + wall_us) - zeroUs, 0) AS extent,
+      coalesce(max(wall_us), 0) AS longestUnitUs, coalesce(min(start_us) - (SELECT min(start_us) FROM units), 0) AS sinceFirstUs,
+      coalesce(list(DISTINCT lane ORDER BY lane), []) AS lanes, bool_or(starts_with(compiler, 'rustc')) AS isRust
+    FROM units WHERE ${amongUnits(source.units)} AND wall_us IS NOT NULL`);
+  if (source.symbol === undefined) return units!;
+  const { sql, parameters } = timelineSpans({ ...source, search: '', hidesManagers: false });
+  const [laid] = await reader.all<{ extent: number }>(
+    `SELECT coalesce(max(start_us + dur_us), 0) AS extent FROM ${sql}`,
+    parameters,
+  );
+  return { ...units!, ...laid, zeroUs: 0, lanes: [] };
+}
+
+/** Units and their spans in time order. The answer's size follows the pixels, however many spans there are. */
+export async function timelineFlame(reader: SessionReader, request: FlameRequest): Promise<FlameSlice> {
+  const { zeroUs, extent, longestUnitUs, sinceFirstUs, lanes, isRust } = await extentOf(reader, request);
+  const viewport = viewportOf(request, extent);
+  const { first = 0, last = lanes.at(-1) ?? 0 } = request.lanes ?? {};
+  const crowding = lanes.filter((lane) => lane >= first && lane <= last).length / LANES_IN_FULL_DETAIL;
+  const narrowest = `CASE part WHEN ${UNITS_PART} THEN ${viewport.narrowest} ELSE ${viewport.narrowest * Math.max(1, crowding)} END::DOUBLE`;
+  const inView = `start_us < ${Math.ceil(zeroUs + viewport.to)} AND start_us + dur_us > ${Math.floor(zeroUs + viewport.from)}`;
+  const { sql, parameters } = timelineSpans(
+    request,
+    `${inView} AND (part = ${UNITS_PART} OR lane BETWEEN ${first} AND ${last})`,
+  );
+
+  const [tracks, frames, memory] = await Promise.all([
+    tracksOf(reader, request, inView, lanes),
+    reader.all<Frame>(
+      `WITH visible AS (SELECT *, ${TRACK} AS track, start_us - ${zeroUs} AS start, ${narrowest} AS narrowest FROM ${sql})
+       SELECT track, depth, start, dur_us AS size, category, name, unit, left(function, ${LONGEST_NAME}) AS function,
+         CASE WHEN length(symbol) <= ${LONGEST_SYMBOL} THEN symbol END AS symbol,
+         left(CASE category WHEN 'include' THEN ${headerName('detail')} ELSE detail END, ${LONGEST_NAME}) AS detail,
+         self_us AS self, NULL AS count, memory_bytes AS memoryBytes, false AS bundled, is_hit AS isHit
+       FROM (FROM visible WHERE dur_us >= narrowest) JOIN (SELECT unit, project FROM units) USING (unit)
+       LEFT JOIN (FROM stored.functions WHERE ${amongUnits(request.units)}) USING (unit, function_id)
+       UNION ALL
+       SELECT track, depth, min(start), max(start + dur_us) - min(start), arg_max(category, dur_us), arg_max(name, dur_us),
+         NULL, NULL, NULL, NULL, NULL, count(*), NULL, true, bool_or(is_hit)
+       FROM visible WHERE dur_us < narrowest GROUP BY track, depth, floor(start / narrowest)`,
+      parameters,
+    ),
+    request.symbol === undefined ? samplesIn(reader, request.units, zeroUs, viewport) : null,
+  ]);
+  const rulerUs = request.units.length === 1 && !isWrappedBuild(reader.manifest) ? 0 : sinceFirstUs;
+  return {
+    quantity: 'us',
+    extent,
+    whole: extent,
+    tracks,
+    frames,
+    trail: [],
+    memoryMeasure: isRust ? 'net_resident' : 'allocated',
+    ...(memory && { clock: { zeroUs, rulerUs, longestUnitUs, memory } }),
+  };
+}
+
+/** A lane's thread has its own name where the range holds only one unit's. */
+async function tracksOf(
+  reader: SessionReader,
+  source: FlameSource,
+  inView: string,
+  lanes: number[],
+): Promise<FlameTrack[]> {
+  const { sql, parameters } = timelineSpans({ ...source, search: '' }, `${inView} AND part <> ${UNITS_PART}`);
+  const parts = await reader.all<{ lane: number; part: number; rows: number; name: string | null }>(
+    `SELECT lane, part, rows, nullif(name, '') AS name
+     FROM (SELECT lane, part, max(depth) + 1 AS rows, CASE WHEN min(unit) = max(unit) THEN min(unit) END AS unit, part >> 1 AS thread
+       FROM ${sql} GROUP BY lane, part)
+     LEFT JOIN stored.threads USING (unit, thread)`,
+    parameters,
+  );
+  const nameOf = ({ lane, part, name }: (typeof parts)[number]): string => {
+    if (part === UNITS_PART) return `Lane ${lane + 1}`;
+    if (holdsIncludes(part)) return 'Includes';
+    return name ?? (part === 0 ? 'Compiler' : `Thread ${threadOf(part) + 1}`);
+  };
+  return [...parts, ...lanes.map((lane) => ({ lane, part: UNITS_PART, rows: 1, name: null }))]
+    .sort((a, b) => a.lane - b.lane || a.part - b.part)
+    .map((one) => ({
+      id: `${one.lane} ${one.part}`,
+      name: nameOf(one),
+      lane: one.lane,
+      rows: one.rows,
+      holdsUnits: one.part === UNITS_PART,
+    }));
+}
+
+/** Where samples outnumber the pixels, each point is the largest of its pixel. So is the one for each side out of view. */
+async function samplesIn(
+  reader: SessionReader,
+  units: number[],
+  zeroUs: number,
+  viewport: Viewport,
+): Promise<MemorySeries['points']> {
+  const samples = await reader.all<{ atUs: number; most: number }>(
+    `SELECT arg_max(us, bytes) AS atUs, max(bytes) AS most
+     FROM (
+       SELECT at_us - ${zeroUs} AS us, bytes, lag(us, 1, us) OVER byTime AS before_us, lead(us, 1, us) OVER byTime AS after_us
+       FROM ${memoryInUse(units)} WINDOW byTime AS (ORDER BY at_us))
+     GROUP BY CASE WHEN after_us < $from::DOUBLE THEN '-inf'::DOUBLE WHEN before_us > $to::DOUBLE THEN 'inf'::DOUBLE
+       ELSE floor(us / $narrowest::DOUBLE) END
+     ORDER BY atUs`,
+    { ...viewport },
+  );
+  return samples.map(({ atUs, most }) => [atUs, most]);
+}
+
+/** Includes and units overlap a thread's other spans, so what the hits cover is a union over each thread. */
+export async function timelineHits(
+  reader: SessionReader,
+  source: FlameSource,
+  index: number,
+): Promise<FlameHits> {
+  const { zeroUs } = await extentOf(reader, source);
+  const { sql, parameters } = timelineSpans(source);
+  const endBefore = (partition: string): string =>
+    `coalesce(max(start_us + dur_us) OVER (PARTITION BY unit, ${partition} ORDER BY start_us, part, depth ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), start_us)`;
+  const hits = await reader.results.tableOf(
+    `SELECT ${TRACK} AS track, depth, start_us - ${zeroUs} AS start, dur_us AS size,
+       greatest(0, start_us + dur_us - greatest(start_us, ${endBefore('greatest(part, 0) >> 1')})) AS added
+     FROM ${sql} WHERE is_hit QUALIFY start_us >= ${endBefore('part')} ORDER BY start_us, lane, part, depth`,
+    parameters,
+  );
+  const [[sums], [hit = null]] = await Promise.all([
+    reader.all<Omit<FlameHits, 'hit'>>(
+      `SELECT count(*) AS count, coalesce(sum(added), 0) AS covered FROM ${hits}`,
+    ),
+    reader.all<FlameHits['hit']>(`SELECT track, depth, start, size FROM ${hits} WHERE rowid = ${index}`),
+  ]);
+  return { ...sums!, hit };
+}

@@ -1,0 +1,106 @@
+import { isImported } from '../../shared/manifest';
+import type { Selection } from '../../shared/selection';
+import { templatedWord, templateFamily } from '../../shared/template-names';
+import { USES } from '../analysis/header-tables';
+import { TEMPLATE_BY_UNIT } from '../analysis/template-tables';
+import type { SessionReader } from '../session/session-reader';
+import { readSourceText } from './source-text';
+
+const MOST_FILES_SEARCHED = 600;
+
+export interface SourcePlace {
+  /** The unit whose project and remarks apply. */
+  unit: number;
+  file: string;
+  line: number | null;
+  isFoundByName?: boolean;
+}
+
+/** Gives the reason where there is no place. */
+export async function locate(reader: SessionReader, selection: Selection): Promise<SourcePlace | string> {
+  if (isImported(reader.manifest))
+    return 'A trace does not say where its project is. Record the project for its source.';
+  switch (selection.kind) {
+    case 'function':
+      return locateFunction(reader, selection.unit, selection.symbol);
+    case 'template':
+      return (
+        (await locateTemplate(reader, selection.template)) ??
+        'clang gives no position for a template, and no declaration of this name was found.'
+      );
+    case 'file': {
+      const [place] = await reader.all<SourcePlace>(
+        `SELECT unit, file, NULL AS line FROM units WHERE unit = ${selection.unit} AND kind <> 'link'`,
+      );
+      return place ?? 'A link has no source.';
+    }
+    case 'header': {
+      const [place] = await reader.all<SourcePlace>(
+        `SELECT unit, path AS file, NULL AS line FROM ${USES} WHERE header = $header ORDER BY unit LIMIT 1`,
+        { header: selection.header },
+      );
+      return place ?? 'The session has no such header.';
+    }
+    default:
+      return `A ${selection.kind} has no source.`;
+  }
+}
+
+/** A link's function is defined by a compile. LTO may have added to its name, and several compiles must agree. */
+async function locateFunction(
+  reader: SessionReader,
+  unit: number,
+  symbol: string,
+): Promise<SourcePlace | string> {
+  const places = await reader.all<SourcePlace>(
+    `SELECT min(unit) AS unit, file, line FROM definitions
+     WHERE symbol IN ($symbol, split_part($symbol, '.', 1))
+       AND (unit = $unit OR (SELECT kind FROM units WHERE unit = $unit) = 'link')
+     GROUP BY file, line QUALIFY bool_or(symbol = $symbol) = max(bool_or(symbol = $symbol)) OVER ()`,
+    { unit, symbol },
+  );
+  if (places.length === 1) return places[0]!;
+  if (places.length > 1)
+    return 'Several files define a function of this name, and the link does not say which this is.';
+  const [facts] = await reader.all<{ isRust: boolean; isCounted: boolean }>(
+    `SELECT starts_with(compiler, 'rustc') AS isRust, NOT EXISTS (FROM steps WHERE step = 'counters' AND outcome = 'waiting') AS isCounted
+     FROM units WHERE unit = ${unit}`,
+  );
+  if (!facts?.isCounted)
+    return 'Source lines come with the counters. Deepen this session under Statistics for them.';
+  return facts.isRust
+    ? 'rustc gives lines only with debug information, and only for functions that keep code of their own. Set debug = "line-tables-only" in the profile.'
+    : 'The compiler gave no position for this function.';
+}
+
+/** The first template of that name among the files that its slowest user read, the project's own first. */
+async function locateTemplate(reader: SessionReader, template: string): Promise<SourcePlace | null> {
+  const word = templatedWord(templateFamily(template));
+  if (word === null) return null;
+  const files = await reader.all<{ unit: number; file: string }>(
+    `WITH slowest AS (SELECT unit FROM ${TEMPLATE_BY_UNIT} ORDER BY total_us DESC, unit LIMIT 1)
+     SELECT unit, file FROM (SELECT unit, file FROM units UNION SELECT unit, path FROM ${USES}) JOIN slowest USING (unit)
+     WHERE starts_with(file, '/') OR NOT regexp_matches($template, '^(std|__\\w+)::')
+     ORDER BY starts_with(file, '/'), file LIMIT ${MOST_FILES_SEARCHED}`,
+    { template },
+  );
+  for (const { unit, file } of files) {
+    const line = findTemplate((await readSourceText(reader, unit, file)).text ?? '', word);
+    if (line !== null) return { unit, file, line, isFoundByName: true };
+  }
+  return null;
+}
+
+/** The line on which a class or function template of this name is defined. A mere declaration ends in a semicolon. */
+export function findTemplate(text: string, word: string): number | null {
+  if (!text.includes(word)) return null;
+  const code = text.replace(/\/\/.*|\/\*[^]*?\*\//g, (comment) => comment.replace(/[^\n]/g, ' '));
+  const named = new RegExp(
+    String.raw`\b(?:struct|class|union)\s+(?:[A-Z_]+\s+)?${word}\b|[\w>&*]\s+${word}\s*\(`,
+  );
+  for (const { 0: head, index } of code.matchAll(/\btemplate\s*<[^;{]*[;{]/g)) {
+    const match = head.endsWith('{') ? named.exec(head) : null;
+    if (match) return code.slice(0, index + match.index + match[0].lastIndexOf(word)).split('\n').length;
+  }
+  return null;
+}

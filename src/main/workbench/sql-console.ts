@@ -1,0 +1,61 @@
+import { shorten } from '../../shared/quantities';
+import type { SqlAnswer } from '../../shared/results';
+import { asCell } from '../report/query-result';
+import type { SessionReader } from '../session/session-reader';
+import type { OpenSessions } from './open-sessions';
+
+/** An export has every row, and every cell whole. */
+const ROWS_SHOWN = 1000;
+const LONGEST_CELL = 2000;
+
+/** The queries that a page has under way, each under an id by which it can cancel it. */
+export class SqlConsole {
+  private readonly running = new Map<string, AbortController>();
+
+  constructor(private readonly sessions: OpenSessions) {}
+
+  async run(id: string, session: string, sql: string): Promise<SqlAnswer> {
+    const cancellation = new AbortController();
+    this.running.set(id, cancellation);
+    try {
+      return await this.sessions.use(session, (reader) => firstRows(reader, sql, cancellation.signal));
+    } finally {
+      this.running.delete(id);
+    }
+  }
+
+  cancel(id: string): void {
+    this.running.get(id)?.abort();
+  }
+
+  close(): void {
+    for (const id of this.running.keys()) this.cancel(id);
+  }
+}
+
+function firstRows(reader: SessionReader, sql: string, signal: AbortSignal): Promise<SqlAnswer> {
+  const startMs = performance.now();
+  return reader.query(
+    sql,
+    async ({ columns, rows }) => {
+      const shown: SqlAnswer['rows'] = [];
+      let isWhole = true;
+      for await (const row of rows) {
+        isWhole = shown.length < ROWS_SHOWN;
+        if (!isWhole) break;
+        shown.push(
+          row.map(asCell).map((cell) => (typeof cell === 'string' ? shorten(cell, LONGEST_CELL) : cell)),
+        );
+      }
+      return { columns, rows: shown, isWhole, elapsedUs: (performance.now() - startMs) * 1000 };
+    },
+    signal,
+  );
+}
+
+export async function sqlViews(reader: SessionReader): Promise<Record<string, string[]>> {
+  const views = await reader.all<{ name: string; columns: string[] }>(`
+    SELECT table_name AS name, list(column_name ORDER BY ordinal_position) AS columns
+    FROM information_schema.columns WHERE table_schema = 'main' GROUP BY ALL ORDER BY name`);
+  return Object.fromEntries(views.map(({ name, columns }) => [name, columns]));
+}

@@ -1,0 +1,165 @@
+<script setup lang="ts">
+import { computed, onMounted, ref, useTemplateRef, watch, watchPostEffect } from 'vue';
+import { type CommandId, commandOf, COMMANDS } from '../../shared/commands';
+import { shorten } from '../../shared/quantities';
+import { selectionOf } from '../../shared/selection';
+import KeyCaps from '../components/KeyCaps.vue';
+import { folderName } from '../names';
+import { useCommands } from '../stores/commands';
+import { useNavigation } from '../stores/navigation';
+import { handleKey } from '../use-keys';
+import { useRequest } from '../use-request';
+
+const OF_A_KIND = 5;
+const SEARCHED = [
+  { table: 'files', field: 'file', kind: 'File' },
+  { table: 'functions', field: 'function', kind: 'Function' },
+  { table: 'passes', field: 'name', kind: 'Pass' },
+  { table: 'headers', field: 'header', kind: 'Header' },
+] as const;
+
+interface Entry {
+  label: string;
+  kind?: string;
+  keys?: string;
+  run: () => unknown;
+}
+
+const commands = useCommands();
+const navigation = useNavigation();
+const dialog = useTemplateRef('dialog');
+const typed = ref('');
+const cursor = ref(0);
+const text = computed(() => typed.value.trim().toLowerCase());
+onMounted(() => dialog.value?.showModal());
+watch(text, () => (cursor.value = 0));
+watchPostEffect(() =>
+  dialog.value?.querySelector(`#entry-${cursor.value}`)?.scrollIntoView({ block: 'nearest' }),
+);
+
+const { data: home } = useRequest('home', () => ({}));
+const searches = SEARCHED.map((search) => ({
+  ...search,
+  ...useRequest('table', () =>
+    navigation.place.page === 'session' && text.value
+      ? {
+          session: navigation.place.path,
+          table: search.table,
+          filter: text.value,
+          offset: 0,
+          limit: OF_A_KIND,
+        }
+      : null,
+  ),
+}));
+
+const entries = computed((): Entry[] => {
+  const { recentSessions = [], recentProjects = [] } = home.value ?? {};
+  const fixed: Entry[] = [
+    ...(Object.keys(COMMANDS) as CommandId[])
+      .filter((id) => id !== 'palette' && commands.isAvailable(id))
+      .map((id) => ({ ...commandOf(id), run: () => commands.run(id) })),
+    ...recentSessions
+      .slice(0, OF_A_KIND)
+      .map(({ path, name }) => ({ label: name, kind: 'Recent session', run: () => navigation.open(path) })),
+    ...recentProjects
+      .slice(0, OF_A_KIND)
+      .map((path) => ({ label: folderName(path), kind: 'Recent project', run: () => navigation.open(path) })),
+  ];
+  const found = searches.flatMap(({ table, field, kind, data }) =>
+    (data.value?.rows ?? []).map((row) => ({
+      label: shorten(String(row[field]), 200),
+      kind,
+      run: () => navigation.show({ view: 'time', tab: table, filter: '', selected: selectionOf(row) }),
+    })),
+  );
+  return [...fixed.filter(({ label }) => label.toLowerCase().includes(text.value)), ...found];
+});
+
+function choose(entry: Entry | undefined): void {
+  if (!entry) return;
+  dialog.value?.close();
+  commands.dialog = null;
+  void commands.attempt(entry.run);
+}
+
+const step = (by: number): number =>
+  (cursor.value = (cursor.value + by + entries.value.length) % entries.value.length || 0);
+const onKey = (event: KeyboardEvent): void =>
+  handleKey(event, [
+    [['Down'], () => step(1)],
+    [['Up'], () => step(-1)],
+    [['Enter'], () => choose(entries.value[cursor.value])],
+  ]);
+</script>
+
+<template>
+  <dialog
+    ref="dialog"
+    class="popover"
+    aria-label="Commands and search"
+    closedby="any"
+    @cancel="commands.dialog = null"
+  >
+    <input
+      v-model="typed"
+      role="combobox"
+      aria-label="Command or name"
+      aria-controls="entries"
+      :aria-expanded="entries.length > 0"
+      :aria-activedescendant="entries[cursor] && `entry-${cursor}`"
+      :placeholder="
+        navigation.place.page === 'session'
+          ? 'A command, file, function, pass or header'
+          : 'A command or a recent item'
+      "
+      autofocus
+      @keydown="onKey"
+    />
+    <ul v-show="entries.length > 0" id="entries" role="listbox" aria-label="Matches">
+      <li
+        v-for="(entry, at) in entries"
+        :id="`entry-${at}`"
+        :key="at"
+        class="option"
+        role="option"
+        :aria-selected="at === cursor"
+        @click="choose(entry)"
+      >
+        <span class="clip grow">{{ entry.label }}</span>
+        <KeyCaps v-if="entry.keys" :keys="entry.keys" />
+        <span v-else-if="entry.kind" class="badge">{{ entry.kind }}</span>
+      </li>
+    </ul>
+    <p v-if="entries.length === 0" class="option muted">Nothing matches.</p>
+  </dialog>
+</template>
+
+<style scoped>
+dialog {
+  width: 600px;
+  margin-top: 12vh;
+  padding: 8px;
+}
+dialog::backdrop {
+  background: rgb(10 12 18 / 45%);
+}
+input {
+  width: 100%;
+  height: 38px;
+  margin-bottom: 6px;
+}
+ul {
+  max-height: 56vh;
+  overflow: auto;
+}
+li {
+  cursor: pointer;
+}
+li:hover {
+  background: var(--sunken);
+}
+li[aria-selected='true'] {
+  background: var(--accent-soft);
+}
+</style>

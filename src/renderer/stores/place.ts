@@ -1,0 +1,50 @@
+import { z } from 'zod';
+import { SESSION_VIEWS } from '../../shared/commands';
+import { flameOptionsSchema, rangeSchema } from '../../shared/flames';
+import { selectionSchema } from '../../shared/selection';
+
+const NO_OPTIONS = flameOptionsSchema.parse({});
+
+/** A field that an older or newer page wrote differently falls back to its default, and the rest hold. */
+const placeSchema = z.object({
+  page: z.enum(['home', 'project', 'recording', 'session']).catch('home'),
+  /** The project's or the session's folder. */
+  path: z.string().catch(''),
+  view: z.enum(SESSION_VIEWS).catch('overview'),
+  /** The choice among a view's own tabs. */
+  tab: z.string().catch(''),
+  filter: z.string().catch(''),
+  sql: z.string().catch(''),
+  selected: selectionSchema.nullable().catch(null),
+  flame: flameOptionsSchema.catch(NO_OPTIONS),
+  /** The part of the flame that is in view, or null for all of it. */
+  range: rangeSchema.nullable().catch(null),
+});
+export type Place = z.infer<typeof placeSchema>;
+
+const NOWHERE = placeSchema.parse({});
+
+function parseField(name: string, text: string): unknown {
+  try {
+    return typeof NOWHERE[name as keyof Place] === 'string' ? text : JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export const readPlace = (address: string): Place =>
+  placeSchema.parse(
+    Object.fromEntries(
+      [...new URLSearchParams(address)].map(([name, text]) => [name, parseField(name, text)]),
+    ),
+  );
+
+export function writePlace(place: Partial<Place>): string {
+  const fields = Object.entries(place)
+    .filter(
+      ([name, value]) =>
+        value !== undefined && JSON.stringify(value) !== JSON.stringify(NOWHERE[name as keyof Place]),
+    )
+    .map(([name, value]) => [name, typeof value === 'string' ? value : JSON.stringify(value)]);
+  return new URLSearchParams(fields).toString();
+}

@@ -1,0 +1,148 @@
+<script setup lang="ts">
+import { computed, ref, watch } from 'vue';
+import DataTable from '../../../components/DataTable.vue';
+import NoteList from '../../../components/NoteList.vue';
+import SegmentedChoice from '../../../components/SegmentedChoice.vue';
+import UnitPicker from '../../../components/UnitPicker.vue';
+import { useNavigation } from '../../../stores/navigation';
+import { useTab, useUnit, type ViewProps } from '../view-props';
+import FolderTreemap from './FolderTreemap.vue';
+
+const NO_TEMPLATES =
+  'Only clang times templates, and a session of an older Passlight has none. Record it again with clang.';
+
+/** A tab with a `parent` is another way to list what that one lists. */
+const TABS = [
+  { value: 'files', label: 'Files' },
+  { value: 'folders', label: 'Folders', parent: 'files' },
+  { value: 'holdUps', label: 'Hold-ups', parent: 'files', empty: 'No lane sat idle while another worked' },
+  { value: 'passes', label: 'Passes' },
+  { value: 'frontend', label: 'Front end', parent: 'passes' },
+  { value: 'timers', label: 'All timers', parent: 'passes' },
+  { value: 'functions', label: 'Functions' },
+  {
+    value: 'copies',
+    label: 'Copies',
+    parent: 'functions',
+    empty: 'No function was optimised in more than one file',
+  },
+  {
+    value: 'headers',
+    label: 'Headers',
+    empty: 'No headers',
+    why: 'clang times includes. With gcc, the Statistics level lists what each file depends on.',
+  },
+  { value: 'templateFamilies', label: 'Templates', empty: 'No template was instantiated', why: NO_TEMPLATES },
+  {
+    value: 'templates',
+    label: 'Instantiations',
+    parent: 'templateFamilies',
+    empty: 'No template was instantiated',
+    why: NO_TEMPLATES,
+  },
+] as const;
+type Tab = {
+  value: (typeof TABS)[number]['value'];
+  label: string;
+  parent?: Tab['value'];
+  empty?: string;
+  why?: string;
+};
+
+const OWN_LABELS: Partial<Record<Tab['value'], string>> = {
+  files: 'Each file',
+  passes: 'Each pass',
+  functions: 'Each function',
+  templateFamilies: 'Families',
+};
+const SUBJECTS = (TABS as readonly Tab[]).filter(({ parent }) => !parent);
+
+const RANKINGS = [
+  { value: 'flat', label: 'Flat' },
+  { value: 'cumulative', label: 'Cumulative' },
+] as const;
+
+const props = defineProps<ViewProps>();
+
+const navigation = useNavigation();
+const table = useTab(TABS);
+const tab = computed((): Tab => TABS.find(({ value }) => value === table.value)!);
+const subject = computed(() => tab.value.parent ?? table.value);
+const ways = computed(() =>
+  (TABS as readonly Tab[])
+    .filter(({ value, parent }) => (parent ?? value) === subject.value)
+    .map(({ value, label }) => ({ value, label: OWN_LABELS[value] ?? label })),
+);
+
+/** The selected file, which stays while one of its timers is selected. */
+const timedUnit = ref(navigation.unit);
+watch(
+  () => navigation.unit,
+  (chosen) => (timedUnit.value = chosen ?? timedUnit.value),
+);
+const unit = useUnit(props.session, () => timedUnit.value);
+const thread = ref<number | undefined>();
+const ranking = ref<(typeof RANKINGS)[number]['value']>('flat');
+watch(timedUnit, () => (thread.value = undefined));
+const narrowing = computed(() =>
+  table.value === 'timers'
+    ? {
+        unit: timedUnit.value ?? undefined,
+        thread: thread.value,
+        isCumulative: ranking.value === 'cumulative',
+      }
+    : {},
+);
+</script>
+
+<template>
+  <div class="time">
+    <div class="row">
+      <SegmentedChoice
+        label="Table"
+        :options="SUBJECTS"
+        :model-value="subject"
+        @update:model-value="table = $event"
+      />
+      <SegmentedChoice v-if="ways.length > 1" v-model="table" label="Listed as" :options="ways" />
+      <span class="grow" />
+      <input
+        v-if="table !== 'folders'"
+        v-model="navigation.filter"
+        type="search"
+        placeholder="Filter"
+        aria-label="Filter"
+      />
+    </div>
+    <div v-if="table === 'timers'" class="row">
+      <UnitPicker
+        :session="session"
+        :units="timedUnit === null ? [] : [timedUnit]"
+        @choose="timedUnit = $event[0] ?? null"
+      />
+      <select v-if="unit?.threads.length" v-model="thread" aria-label="Thread">
+        <option :value="undefined">All {{ unit.threads.length }} threads, merged</option>
+        <option v-for="one in unit.threads" :key="one.thread" :value="one.thread">{{ one.name }}</option>
+      </select>
+      <SegmentedChoice v-model="ranking" label="Rank by" :options="RANKINGS" />
+    </div>
+    <NoteList :notes="summary.manifest.notes" :topics="[subject === 'functions' ? 'functions' : 'timers']" />
+    <FolderTreemap v-if="table === 'folders'" class="grow" :session="session" />
+    <DataTable
+      v-else
+      :key="`${table} ${ranking}`"
+      class="grow"
+      label="Time"
+      :query="{ session, table, filter: navigation.filter, ...narrowing }"
+      :hidden="summary.manifest.units.ok < summary.manifest.units.planned ? [] : ['status']"
+      :empty-title="tab.empty ?? 'Nothing of this kind was timed'"
+      :empty-text="tab.why"
+    />
+  </div>
+</template>
+
+<style scoped>
+.time {
+  gap: 10px;
+}
+</style>

@@ -1,0 +1,49 @@
+export const SESSION_VIEWS = [
+  'overview',
+  'flame',
+  'time',
+  'statistics',
+  'hotspots',
+  'memory',
+  'sql',
+  'focus',
+] as const;
+export type SessionView = (typeof SESSION_VIEWS)[number];
+
+export interface Command {
+  label: string;
+  /** As Electron spells an accelerator. The page handles it, so that it works in a browser too. */
+  keys?: string;
+  needsSession?: boolean;
+}
+
+const view = (label: string, keys?: string): Command => ({ label, keys, needsSession: true });
+
+/** What the menus, the palette and the sheet of keys offer. */
+export const COMMANDS = {
+  open: { label: 'Open folder…', keys: 'CmdOrCtrl+O' },
+  openTrace: { label: 'Open trace…' },
+  home: { label: 'Library', keys: 'CmdOrCtrl+L' },
+  'export text': { label: 'Export a text report…', needsSession: true },
+  'export json': { label: 'Export a JSON report…', needsSession: true },
+  'export csv': { label: 'Export a CSV report…', needsSession: true },
+  back: { label: 'Back', keys: 'Alt+Left' },
+  forward: { label: 'Forward', keys: 'Alt+Right' },
+  overview: view('Overview', 'Alt+1'),
+  flame: view('Flame', 'Alt+2'),
+  time: view('Time', 'Alt+3'),
+  statistics: view('Statistics', 'Alt+4'),
+  hotspots: view('Hotspots', 'Alt+5'),
+  memory: view('Memory', 'Alt+6'),
+  sql: view('SQL', 'Alt+7'),
+  details: { label: 'Fold or unfold the details', keys: 'CmdOrCtrl+J', needsSession: true },
+  editor: { label: 'Choose an editor…' },
+  'theme system': { label: 'System theme' },
+  'theme light': { label: 'Light theme' },
+  'theme dark': { label: 'Dark theme' },
+  palette: { label: 'Commands and search…', keys: 'CmdOrCtrl+Shift+P' },
+  keys: { label: 'Keys and gestures', keys: '?' },
+} satisfies Record<string, Command>;
+export type CommandId = keyof typeof COMMANDS;
+
+export const commandOf = (id: CommandId): Command => COMMANDS[id];

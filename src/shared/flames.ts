@@ -1,0 +1,109 @@
+import { z } from 'zod';
+import type { MemorySeries } from './results';
+import type { Selection } from './selection';
+import type { FrameCategory, MemoryMeasure } from './vocabulary';
+
+export const flameOptionsSchema = z.object({
+  /** With none, the flame covers every unit. */
+  units: z.array(z.int().min(0)).default([]),
+  hidesManagers: z.boolean().default(false),
+  search: z.string().default(''),
+  // The rest apply to merged stacks only.
+  grouping: z.enum(['pass', 'function', 'file']).default('pass'),
+  weight: z.enum(['time', 'memory']).default('time'),
+  foldsRecursion: z.boolean().default(false),
+  /** The keys from a root down to the frame that is shown as the only root. */
+  focus: z.array(z.string()).default([]),
+});
+export type FlameOptions = z.infer<typeof flameOptionsSchema>;
+
+export const flameSourceSchema = flameOptionsSchema.extend({
+  layout: z.enum(['timeline', 'merged', 'inverted', 'callers', 'callees']),
+  /** The key of the frame whose callers or callees are wanted. */
+  pivot: z.string().optional(),
+  /** Narrows the timeline of one unit to one function's passes, laid end to end. */
+  symbol: z.string().optional(),
+});
+export type FlameSource = z.infer<typeof flameSourceSchema>;
+
+/** Along a flame's axis, in its quantity. */
+export const rangeSchema = z.object({ from: z.number(), to: z.number() });
+export type Range = z.infer<typeof rangeSchema>;
+
+export interface FramePlace {
+  track: string;
+  depth: number;
+  start: number;
+  size: number;
+}
+
+/** What a frame is of. Merged frames with one `key` are of the same thing. */
+export interface FrameLabel {
+  key?: string;
+  category: FrameCategory;
+  name: string;
+  unit?: number | null;
+  function?: string | null;
+  symbol?: string | null;
+  detail?: string | null;
+}
+
+export interface Frame extends FramePlace, FrameLabel {
+  self: number | null;
+  count: number | null;
+  memoryBytes?: number | null;
+  /** True where the frame stands for `count` frames that are too narrow to tell apart at this zoom. */
+  bundled: boolean;
+  isHit: boolean;
+}
+
+export interface FlameTrack {
+  id: string;
+  name: string;
+  lane: number;
+  /** As many as the range that was asked for needs. */
+  rows: number;
+  /** True for a lane's first track, which holds its units. */
+  holdsUnits: boolean;
+}
+
+export interface FlameSlice {
+  quantity: 'us' | 'bytes';
+  /** The whole flame runs from 0 to here. */
+  extent: number;
+  /** What a frame's share is a share of. */
+  whole: number;
+  tracks: FlameTrack[];
+  frames: Frame[];
+  /** The names of the focus's keys. */
+  trail: string[];
+  /** What a frame's bytes are. */
+  memoryMeasure: MemoryMeasure;
+  /** Present in a timeline of units. */
+  clock?: {
+    /** The flame's 0 on the recording's clock, and on its ruler. */
+    zeroUs: number;
+    rulerUs: number;
+    longestUnitUs: number;
+    /** The units' samples added up, with the one on each side of the range. */
+    memory: MemorySeries['points'];
+  };
+}
+
+export interface FlameHits {
+  /** A hit inside another is not counted, here or in what the hits cover. */
+  count: number;
+  covered: number;
+  /** The one that was asked for. */
+  hit: FramePlace | null;
+}
+
+export const passKey = (name: string): string => `pass ${name}`;
+export const fileKey = (unit: number): string => `file ${unit}`;
+export const functionKey = (unit: number, symbol: string): string => `function ${unit} ${symbol}`;
+
+export function keyOf(selection: Selection | null): string | undefined {
+  if (selection?.kind === 'pass') return passKey(selection.name);
+  if (selection?.kind === 'file') return fileKey(selection.unit);
+  return selection?.kind === 'function' ? functionKey(selection.unit, selection.symbol) : undefined;
+}

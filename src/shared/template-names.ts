@@ -1,0 +1,37 @@
+const ARGUMENTS = '<…>';
+
+/** In `operator<<char>` only the second bracket opens the arguments. */
+const OPERATOR = /operator(?:<=>|<<=?|>>=?|->\*?|[<>]=?)(?=<|$)/y;
+
+/** Where the arguments that open at `from` end. An angle inside round brackets or quotes is an operator or a letter. */
+function endOfArguments(name: string, from: number): number {
+  let [angles, rounds] = [0, 0];
+  for (let at = from; at < name.length; at++) {
+    const letter = name[at];
+    if (letter === "'" && name[at + 2] === "'") at += 2;
+    else if (letter === '(') rounds++;
+    else if (letter === ')') rounds--;
+    else if (rounds > 0) continue;
+    else if (letter === '<') angles++;
+    else if (letter === '>' && name[at - 1] !== '-' && --angles === 0) return at + 1;
+  }
+  return name.length;
+}
+
+/** A name without its template arguments: `std::vector<…>::push_back` for every vector's. */
+export function templateFamily(name: string): string {
+  let family = '';
+  for (let at = 0; at < name.length;) {
+    OPERATOR.lastIndex = at;
+    const word = (name[at] === 'o' && OPERATOR.exec(name)?.[0]) || name[at]!;
+    family += word === '<' ? ARGUMENTS : word;
+    at = word === '<' ? endOfArguments(name, at) : at + word.length;
+  }
+  return family;
+}
+
+/** The innermost name that has arguments of its own: `vector` for `std::vector<…>::push_back`. */
+export const templatedWord = (family: string): string | null =>
+  [...family.matchAll(/(\w+)<…>/g)].at(-1)?.[1] ?? null;
+
+export const isFamily = (name: string): boolean => name.includes(ARGUMENTS);
