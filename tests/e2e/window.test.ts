@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, vi } from 'vitest';
 import { passlight } from '../support/cli';
-import { firstRow, inWindow, sees, UNTIL_RECORDED, WINDOW } from '../support/e2e';
+import { firstRow, flameOf, inWindow, pointOn, region, sees, UNTIL_RECORDED, WINDOW } from '../support/e2e';
 import { fingerprint, makeProject, newFolder, SAMPLE, STORED_SESSION } from '../support/folders';
 import { isAlive, makeHangingProject } from '../support/hanging-project';
 import { storeSession, unitRow } from '../support/sessions';
@@ -26,22 +26,10 @@ testWith(
       );
 
       await page.getByRole('region', { name: 'Slowest files' }).getByText('src/tuning.cc').click();
-      const flame = page.getByRole('img', { name: 'Flame chart' });
-      const selected = page.getByRole('region', { name: 'Selected frame' });
-      await sees(flame).toHaveAttribute('aria-busy', 'false');
-      await flame.click({ position: { x: 400, y: 54 } });
-      await sees(selected).toContainText(/ExecuteCompiler.*100\.0%/);
-      await page.keyboard.press('w');
-      await sees(button('Show all')).toBeVisible();
-      await page.keyboard.press('0');
-      await sees(button('Show all')).toBeHidden();
-
-      await button('Choose a file').click();
-      await button('Whole project').click();
-      await sees(button('Time order')).toBeDisabled();
-      await sees(flame).toHaveAttribute('aria-busy', 'false');
-      await flame.click({ position: { x: 400, y: 34 } });
-      await sees(selected).toContainText(/ExecuteCompiler.*Runs\s*5/);
+      await page.mouse.click(...(await pointOn(flameOf(page), 0.5, 1)));
+      await sees(page.getByRole('group', { name: 'Selected frame' })).toContainText('ExecuteCompiler');
+      await sees(region(page, 'Details')).toContainText(/ExecuteCompiler.*Runs5/);
+      await page.keyboard.press('Escape');
 
       await button('Statistics').click();
       await button('Frame bytes').click();

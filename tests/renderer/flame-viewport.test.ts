@@ -2,14 +2,14 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import {
   frameAt,
-  lengthOf,
-  pan,
+  pinAt,
+  placeTracks,
   ROW_HEIGHT,
-  rulerTicks,
-  xOf,
+  RULER_HEIGHT,
+  scrollFor,
   yOf,
-  zoom,
-} from '../../src/renderer/flame/viewport';
+} from '../../src/renderer/flame/rows';
+import { lengthOf, pan, rulerTicks, xOf, zoom } from '../../src/renderer/flame/viewport';
 
 const fraction = fc.double({ min: 0, max: 1, noNaN: true });
 
@@ -18,14 +18,18 @@ test('no run of zooms and pans leaves the flame or collapses the view', () => {
     fc.property(
       fc.integer({ min: 1, max: 1e10 }),
       fc.array(fc.tuple(fc.double({ min: 0.001, max: 50, noNaN: true }), fraction, fraction)),
-      (extentUs, steps) => {
-        let range = { fromUs: 0, toUs: extentUs };
+      (extent, steps) => {
+        let range = { from: 0, to: extent };
         for (const [factor, anchor, shift] of steps) {
-          range = pan(zoom(range, factor, anchor, extentUs), shift * 4 - 2, extentUs);
-          expect(range.fromUs).toBeGreaterThanOrEqual(0);
-          expect(range.toUs).toBeLessThanOrEqual(extentUs + 1e-3);
+          range = pan(zoom(range, factor, anchor, extent), shift * 4 - 2, extent);
+          expect(range.from).toBeGreaterThanOrEqual(0);
+          expect(range.to).toBeLessThanOrEqual(extent + 1e-3);
           expect(lengthOf(range)).toBeGreaterThan(0.99);
-          expect(rulerTicks({ ...range, width: 1000 }, 100).ticks.length).toBeLessThanOrEqual(11);
+          for (const quantity of ['us', 'bytes']) {
+            const labels = rulerTicks({ ...range, width: 1000 }, 100, quantity).map(({ label }) => label);
+            expect(labels.length).toBeLessThanOrEqual(11);
+            expect(new Set(labels).size).toBe(labels.length);
+          }
         }
       },
     ),
@@ -35,19 +39,51 @@ test('no run of zooms and pans leaves the flame or collapses the view', () => {
 test('zooming in keeps the time under the pointer in place', () => {
   fc.assert(
     fc.property(fraction, (anchor) => {
-      const range = zoom({ fromUs: 1000, toUs: 9000 }, 0.25, anchor, 10_000);
-      expect(range.fromUs + anchor * lengthOf(range)).toBeCloseTo(1000 + anchor * 8000);
+      const range = zoom({ from: 1000, to: 9000 }, 0.25, anchor, 10_000);
+      expect(range.from + anchor * lengthOf(range)).toBeCloseTo(1000 + anchor * 8000);
     }),
   );
 });
 
-test('a frame is hit where it is drawn, and not under the ruler', () => {
+const tracksOf = (lanes) =>
+  lanes.flatMap((depths, lane) =>
+    [1, ...depths].map((rows, part) => ({ id: `${lane} ${part - 1}`, lane, rows, holdsUnits: part === 0 })),
+  );
+const lanes = fc
+  .array(fc.array(fc.integer({ min: 1, max: 40 }), { maxLength: 3 }), { minLength: 2, maxLength: 24 })
+  .map(tracksOf);
+
+test('all lanes fit at first, and rows open without the one under the pointer moving', () => {
+  fc.assert(
+    fc.property(lanes, fraction, fraction, (tracks, height, openness) => {
+      const closed = placeTracks(tracks, 500, 0);
+      expect(closed.height).toBeLessThanOrEqual(500.001);
+      const pin = pinAt(closed, 0, height * closed.height);
+      const rows = placeTracks(tracks, 500, openness);
+      const { top, rowHeight } = rows.tracks.get(pin.track);
+      expect(top + pin.depth * rowHeight - scrollFor(rows, pin)).toBeCloseTo(pin.y);
+      for (const track of placeTracks(tracks, 500, 1).tracks.values())
+        expect(track.rowHeight).toBeCloseTo(ROW_HEIGHT);
+    }),
+  );
+});
+
+test("a frame is hit where it is drawn, and a lane's units stay in reach above its rows", () => {
   const frames = [
-    { row: 3, startUs: 100, durUs: 50 },
-    { row: 3, startUs: 150, durUs: 0.001 },
-    { row: 2, startUs: 0, durUs: 400 },
+    { track: '0 0', depth: 3, start: 100, size: 50 },
+    { track: '0 0', depth: 3, start: 150, size: 0.001 },
+    { track: '0 0', depth: 2, start: 0, size: 400 },
+    { track: '0 -1', depth: 0, start: 0, size: 400 },
   ];
-  const view = { fromUs: 50, toUs: 250, width: 800, height: 300, scrollTop: 3 * ROW_HEIGHT };
-  const hit = (us, row) => frameAt(frames, view, xOf(view, us), yOf(view, row) + 5);
-  expect([hit(120, 3), hit(150, 3), hit(200, 3), hit(120, 2)]).toEqual([frames[0], frames[1], null, null]);
+  const rows = placeTracks(tracksOf([[9]]), 300, 1);
+  const view = { from: 50, to: 250, width: 800, height: 300, rows, scrollTop: 3 * ROW_HEIGHT };
+  const hit = (us, depth) =>
+    frameAt(frames, view, xOf(view, us), yOf(view, rows.tracks.get('0 0'), depth) + 5);
+  expect([hit(120, 3), hit(150, 3), hit(200, 3), hit(120, 2)]).toEqual([
+    frames[0],
+    frames[1],
+    null,
+    frames[3],
+  ]);
+  expect(frameAt(frames, view, 400, RULER_HEIGHT - 1)).toBeNull();
 });

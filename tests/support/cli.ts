@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect } from 'vitest';
+import { tablePage } from '../../src/main/analysis/tables';
 import { SessionReader } from '../../src/main/session/session-reader';
 import { noteText } from '../../src/shared/manifest';
 import { newFolder } from './folders';
@@ -37,6 +38,8 @@ export function describeSession(session) {
   return {
     session,
     rows,
+    page: (query) =>
+      withSession(session, (reader) => tablePage(reader, { offset: 0, limit: 1000, ...query })),
     /** The first two columns of a query, as an object. */
     pairs: async (sql) => Object.fromEntries((await rows(sql)).map((row) => Object.values(row))),
     notes: () => readManifest(session).notes.map(noteText).join('\n'),

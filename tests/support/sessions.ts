@@ -3,6 +3,7 @@ import { RowBatch } from '../../src/main/session/row-batch';
 import { SessionWriter } from '../../src/main/session/session-writer';
 import { readManifest } from './cli';
 import { newFolder, STORED_SESSION } from './folders';
+import { packTrace } from './traces';
 
 export function unitRow(unit, fields = {}) {
   const batch = new RowBatch();
@@ -33,4 +34,17 @@ export async function storeSession(commits, name = 'session') {
   await Promise.all(commits.map((tables) => writer.commit(tables)));
   await writer.finish('complete');
   return folder;
+}
+
+/** A session with one unit for each list of trace events. All start at 0, on one lane. */
+export async function storeTraces(traces) {
+  const units = traces.map(async (events, unit) => [
+    ...unitRow(unit, {
+      project: 'p',
+      compiler: 'clang 19',
+      wall_us: events.reduce((end, { ts, dur }) => Math.max(end, ts + dur), 0),
+    }),
+    ...(await packTrace(events, { unit })),
+  ]);
+  return storeSession([(await Promise.all(units)).flat()]);
 }

@@ -25,7 +25,7 @@ const emit = defineEmits<{ pick: [index: number] }>();
 }
 strong {
   flex-shrink: 0;
-  max-width: 40%;
+  max-width: 50ch;
   font-weight: 600;
 }
 .link:first-child {

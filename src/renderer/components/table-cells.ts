@@ -5,8 +5,8 @@ import { ORIGIN_MEANINGS } from '../../shared/vocabulary';
 /** These are cut at their start, since their end tells them apart. */
 export const PATH_KEYS = ['file', 'source', 'header', 'includer', 'chain'];
 
-function widthOf({ key, kind, label }: Column, isFirstName: boolean): string {
-  if (isFirstName) return 'minmax(170px, 5fr)';
+function widthOf({ key, kind, label }: Column, isFirstName: boolean, isOfMany: boolean): string {
+  if (isFirstName) return `minmax(${isOfMany ? 240 : 170}px, 5fr)`;
   if (kind === 'code')
     return key === 'source' || key === 'peak_place' ? 'minmax(170px, 3fr)' : 'minmax(130px, 2fr)';
   if (kind === 'text') return '160px';
@@ -16,7 +16,7 @@ function widthOf({ key, kind, label }: Column, isFirstName: boolean): string {
 /** For `grid-template-columns`. Names share what the other columns leave. */
 export function columnWidths(columns: readonly Column[]): string {
   const firstName = columns.find(({ kind }) => kind === 'code');
-  return columns.map((column) => widthOf(column, column === firstName)).join(' ');
+  return columns.map((column) => widthOf(column, column === firstName, columns.length > 8)).join(' ');
 }
 
 /** A counter's column leads with the name by which scripts know it. */

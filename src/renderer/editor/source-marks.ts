@@ -70,14 +70,17 @@ const MARK_STYLES = EditorView.theme({
   '.subject, .counters': { background: 'var(--accent-soft)' },
   '.counters': {
     display: 'flex',
-    gap: '14px',
+    flexWrap: 'wrap',
+    columnGap: '14px',
     padding: '2px 6px 0',
     color: 'var(--muted)',
     font: '11.5px/18px var(--font)',
   },
+  '.counters span': { whiteSpace: 'nowrap' },
   '.counters b': { color: 'var(--text)', fontWeight: '600' },
-  // Long lines widen the content, and a remark should wrap within the pane.
-  '.marks': { display: 'flex', width: 'calc(100cqw - 70px)', padding: '0 6px 2px' },
+  // Long lines widen the content, and these should wrap within the pane.
+  '.marks, .counters': { width: 'calc(100cqw - 70px)' },
+  '.marks': { display: 'flex', padding: '0 6px 2px' },
   '.indent': { whiteSpace: 'pre' },
   '.words': {
     display: 'grid',

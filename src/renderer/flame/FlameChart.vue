@@ -245,7 +245,7 @@ defineExpose({
           :caption="memoryCaption"
         />
       </div>
-      <footer class="row">
+      <footer class="row" :class="{ heading: isSmall }">
         <strong v-if="isSmall">{{ label }}</strong>
         <div class="grow row" role="group" aria-label="Selected frame" aria-live="polite">
           <FrameFacts v-if="currentFrame" :frame="currentFrame" :slice="slice" is-one-line />
@@ -323,6 +323,12 @@ footer {
   padding: 0 12px;
   border-top: 1px solid var(--border);
   font-size: 12px;
+}
+footer.heading {
+  order: -1;
+  height: 30px;
+  border-top: 0;
+  border-bottom: 1px solid var(--border);
 }
 footer > strong {
   font-weight: 600;

@@ -38,14 +38,6 @@ async function step(by: 1 | -1): Promise<void> {
 
 <template>
   <div class="search" role="search">
-    <input
-      v-model="search"
-      type="search"
-      placeholder="Search frames"
-      aria-label="Search frames"
-      @keydown.enter.exact="step(1)"
-      @keydown.enter.shift="step(-1)"
-    />
     <template v-if="hits">
       <span class="muted number" aria-live="polite">{{ account }}</span>
       <button class="icon-button" aria-label="Previous hit" :disabled="!hits.count" @click="step(-1)">
@@ -55,6 +47,14 @@ async function step(by: 1 | -1): Promise<void> {
         <ChevronDown />
       </button>
     </template>
+    <input
+      v-model="search"
+      type="search"
+      placeholder="Search frames"
+      aria-label="Search frames"
+      @keydown.enter.exact="step(1)"
+      @keydown.enter.shift="step(-1)"
+    />
   </div>
 </template>
 
@@ -65,7 +65,8 @@ async function step(by: 1 | -1): Promise<void> {
   align-items: center;
 }
 input {
-  width: 150px;
+  width: 170px;
+  margin-left: 4px;
 }
 span {
   margin: 0 4px 0 8px;

@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { computed } from 'vue';
-import { RULER_HEIGHT, type View } from './rows';
+import { RULER_HEIGHT, type View, yOf } from './rows';
 
 const LINE_HEIGHT = 14;
 
@@ -8,17 +8,18 @@ const props = defineProps<{ view: View }>();
 
 /** A name stays in sight while its track scrolls by. One with no room is left out. */
 const names = computed(() => {
-  const { rows, scrollTop, height } = props.view;
+  const { rows, height } = props.view;
   let free = -Infinity;
-  return [...rows.tracks.values()].flatMap(({ id, name, top, rows: count, rowHeight, holdsUnits }) => {
-    const [first, last] = [top - scrollTop, top + count * rowHeight - scrollTop];
-    const y =
-      Math.min(Math.max(0, first), last - LINE_HEIGHT) +
-      (first >= 0 ? Math.max(0, (rowHeight - LINE_HEIGHT) / 2) : 0);
-    const at = holdsUnits ? first + (rowHeight - LINE_HEIGHT) / 2 : y;
-    if (last <= 0 || first >= height || at < free || (!holdsUnits && last - first < LINE_HEIGHT)) return [];
-    free = at + LINE_HEIGHT - 2;
-    return { id, name, holdsUnits, y: Math.round(at) };
+  return [...rows.tracks.values()].flatMap((track) => {
+    const { id, name, rowHeight, holdsUnits } = track;
+    const [first = 0, last = 0] = [0, track.rows].map(
+      (depth) => yOf(props.view, track, depth) - RULER_HEIGHT,
+    );
+    const centred = first + (holdsUnits ? rowHeight - LINE_HEIGHT : Math.max(0, rowHeight - LINE_HEIGHT)) / 2;
+    const y = holdsUnits ? centred : Math.max(centred, free, 0);
+    if (last <= 0 || first >= height || (holdsUnits ? y < free - 4 : y + LINE_HEIGHT > last + 2)) return [];
+    free = y + LINE_HEIGHT + 2;
+    return { id, name, holdsUnits, y: Math.round(y) };
   });
 });
 </script>

@@ -50,10 +50,18 @@ export function paintFlame(context: CanvasRenderingContext2D, scene: Scene): voi
   for (const { x } of ticks) context.fillRect(x, RULER_HEIGHT, snap(1, ratio), view.height);
 
   context.font = `12px ${palette.font}`;
-  for (const frame of slice.frames) {
-    const box = boxOf(scene, frame);
-    if (box) paintFrame(context, scene, frame, box);
-  }
+  const paintFrames = (ofUnits: boolean): void => {
+    for (const frame of slice.frames) {
+      const box = view.rows.tracks.get(frame.track)?.holdsUnits === ofUnits && boxOf(scene, frame);
+      if (box) paintFrame(context, scene, frame, box);
+    }
+  };
+  paintFrames(false);
+  context.fillStyle = palette.surface;
+  for (const track of view.rows.tracks.values())
+    if (track.holdsUnits && track.top < view.scrollTop)
+      context.fillRect(0, yOf(view, track, 0), view.width, track.rowHeight);
+  paintFrames(true);
   for (const [place, thickness] of [
     [scene.hovered, 1],
     [scene.current, 2],

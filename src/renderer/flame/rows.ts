@@ -10,7 +10,7 @@ const THINNEST_UNITS = 7;
 const THINNEST_ROW = 0.05;
 const LEAST_ZOOM_TO_OPEN = 3;
 
-export type PlacedTrack = FlameTrack & { top: number; rowHeight: number };
+export type PlacedTrack = FlameTrack & { top: number; rowHeight: number; laneBottom: number };
 
 export interface Rows {
   tracks: Map<string, PlacedTrack>;
@@ -39,15 +39,18 @@ export function placeTracks(tracks: readonly FlameTrack[], room: number, opennes
   const scale = squeeze + (1 - squeeze) * openness;
 
   let top = 0;
+  const bottoms = new Map<number, number>();
   const placed = tracks.map((track, at): [string, PlacedTrack] => {
     if (at > 0) top += scale * (track.holdsUnits ? LANE_GAP : tracks[at - 1]!.holdsUnits ? 0 : TRACK_GAP);
     const rowHeight = track.holdsUnits
       ? closedUnits + (ROW_HEIGHT - closedUnits) * openness
       : ROW_HEIGHT * scale;
-    const one = { ...track, top, rowHeight };
+    const one = { ...track, top, rowHeight, laneBottom: 0 };
     top += track.rows * rowHeight;
+    bottoms.set(track.lane, top);
     return [track.id, one];
   });
+  for (const [, track] of placed) track.laneBottom = bottoms.get(track.lane) ?? top;
   return { tracks: new Map(placed), height: top };
 }
 
@@ -79,12 +82,26 @@ export interface View extends Axis {
   scrollTop: number;
 }
 
-export const yOf = (view: View, track: PlacedTrack, depth: number): number =>
-  RULER_HEIGHT + track.top + depth * track.rowHeight - view.scrollTop;
+/** A lane's units stay at the top while the rest of it scrolls by, so that one sees whose spans those are. */
+export function yOf(
+  { scrollTop }: View,
+  { top, rowHeight, holdsUnits, laneBottom }: PlacedTrack,
+  depth: number,
+): number {
+  const shownTop = holdsUnits ? Math.min(Math.max(top, scrollTop), laneBottom - rowHeight) : top;
+  return RULER_HEIGHT + shownTop + depth * rowHeight - scrollTop;
+}
+
+function rowAt(view: View, y: number): Pick<Pin, 'track' | 'depth'> | null {
+  const units = [...view.rows.tracks.values()].find(
+    (track) => track.holdsUnits && y >= yOf(view, track, 0) && y < yOf(view, track, 1),
+  );
+  return units ? { track: units.id, depth: 0 } : pinAt(view.rows, view.scrollTop, y - RULER_HEIGHT);
+}
 
 /** Every frame is drawn at least a pixel wide, so it can be hit over that pixel. */
 export function frameAt(frames: readonly Frame[], view: View, x: number, y: number): Frame | null {
-  const row = y < RULER_HEIGHT ? null : pinAt(view.rows, view.scrollTop, y - RULER_HEIGHT);
+  const row = y < RULER_HEIGHT ? null : rowAt(view, y);
   if (!row) return null;
   const isHit = ({ track, depth, start, size }: Frame): boolean =>
     track === row.track &&

@@ -4,7 +4,7 @@ import type { Panels } from '../../shared/settings';
 import { call } from '../workbench';
 import { useNavigation } from './navigation';
 
-const FIRST_SHARES = { details: 0.38, source: 0.52, sandwich: 0.42, sql: 0.3 };
+const FIRST_SHARES = { details: 0.42, source: 0.52, sandwich: 0.42, sql: 0.3 };
 export type PanelName = keyof typeof FIRST_SHARES;
 
 /** These need their height, and show the selection themselves. */

@@ -2,11 +2,12 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { tablePage } from '../../../src/main/analysis/tables';
-import { timelineFlame } from '../../../src/main/analysis/timeline-flame';
+import { timelineFlame } from '../../../src/main/analysis/flames/timeline';
 import { recordBuild } from '../../support/builds';
 import { describeSession, passlight, record, withSession } from '../../support/cli';
 import { makeProject, newFolder } from '../../support/folders';
 import { CLANG, testWith } from '../../support/tools';
+import { flameRequest } from '../../support/flames';
 
 const SOURCES = {
   'sum.h': 'namespace n { int total(const int *p, int count); }',
@@ -39,13 +40,11 @@ describe.each(['gcc-12', CLANG])('with %s', (compiler) => {
 
       const [{ us }] = await rows(`SELECT sum(self_us) AS us FROM pass_totals WHERE symbol = '${SYMBOL}'`);
       await withSession(session, async (reader) => {
-        const { extentUs, frames } = await timelineFlame(reader, {
-          unit,
-          symbol: SYMBOL,
-          range: null,
-          pixels: 32_768,
-        });
-        expect(Math.abs(extentUs / us - 1)).toBeLessThan(0.02);
+        const { extent, frames } = await timelineFlame(
+          reader,
+          flameRequest('timeline', { units: [unit], symbol: SYMBOL }),
+        );
+        expect(Math.abs(extent / us - 1)).toBeLessThan(0.02);
         expect(new Set(frames.filter(({ bundled }) => !bundled).map(({ symbol }) => symbol))).toEqual(
           new Set([SYMBOL]),
         );

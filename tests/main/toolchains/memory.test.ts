@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { split } from 'shlex';
 import { describe, expect, test } from 'vitest';
-import { timelineFlame } from '../../../src/main/analysis/timeline-flame';
+import { timelineFlame } from '../../../src/main/analysis/flames/timeline';
 import { readLlvmTimers } from '../../../src/main/formats/llvm-time-report';
 import { buildTimeline } from '../../../src/main/toolchains/clang/timeline';
 import { placePeak } from '../../../src/main/toolchains/store-timeline';
@@ -10,6 +10,7 @@ import { record, withSession } from '../../support/cli';
 import { makeProject, newFolder } from '../../support/folders';
 import { CLANG, CLANGS, testWith } from '../../support/tools';
 import { event, traceOf } from '../../support/traces';
+import { flameRequest } from '../../support/flames';
 
 /** The unroller makes 4,000 stores out of one, and keeps them. */
 const UNROLLED =
@@ -90,12 +91,12 @@ testWith(
     ).toEqual([{ isHigh: true }]);
     expect(['Front end', 'Optimiser', 'Back end', 'Between phases', 'Output and exit']).toContain(phase);
     await withSession(session, async (reader) => {
-      const { memory, extentUs } = await timelineFlame(reader, { unit: 0, range: null, pixels: 2000 });
-      const [{ zeroUs }] = await rows('SELECT min(start_us) AS zeroUs FROM spans');
+      const { clock, extent } = await timelineFlame(reader, flameRequest('timeline', { units: [0] }));
+      const [{ zeroUs }] = await rows('SELECT min(start_us) AS zeroUs FROM units');
       const inside = await rows(
-        `SELECT at_us - ${zeroUs} AS us, rss_bytes FROM memory WHERE us BETWEEN 0 AND ${extentUs} ORDER BY us`,
+        `SELECT at_us - ${zeroUs} AS us, rss_bytes FROM memory WHERE us BETWEEN 0 AND ${extent} ORDER BY us`,
       );
-      expect(memory).toEqual(expect.arrayContaining(inside.map(Object.values)));
+      expect(clock.memory).toEqual(expect.arrayContaining(inside.map(Object.values)));
       expect(inside.length).toBeGreaterThan(3);
     });
   },

@@ -5,6 +5,8 @@ import { baseName, type Finder, LEAST_US } from './finder';
 
 const LEAST_TAIL_SHARE = 0.25;
 const LEAST_TAIL_US = 500_000;
+/** Many short units that happen not to overlap are no tail. */
+const LEAST_PART_OF_TAIL = 0.4;
 const LEAST_FILE_SHARE = 0.25;
 const LEAST_TIMES_OTHERS = 4;
 const LEAST_MEMORY_SHARE = 0.5;
@@ -29,6 +31,7 @@ export const longTail: Finder = async (reader) => {
     FROM tail, ${UNIT_NAMES} WHERE ownUs > 0 ORDER BY ownUs DESC, unit LIMIT 1`);
   if (!tail || tail.us < Math.max(LEAST_TAIL_US, tail.elapsedUs * LEAST_TAIL_SHARE)) return null;
   const { unit, file, us, ownUs, elapsedUs, lanes, busy } = tail;
+  if (ownUs < us * LEAST_PART_OF_TAIL) return null;
   return {
     kind: 'tail',
     title: `The build ends in a long tail, waiting for ${baseName(file)}`,

@@ -164,6 +164,7 @@ header {
 }
 .view {
   padding-block: 2px 12px;
+  container: view / size;
 }
 .handle {
   z-index: 2;

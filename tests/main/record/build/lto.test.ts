@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { tablePage } from '../../../../src/main/analysis/tables';
-import { timelineFlame } from '../../../../src/main/analysis/timeline-flame';
+import { timelineFlame } from '../../../../src/main/analysis/flames/timeline';
 import { LLD_DIALECT } from '../../../../src/main/toolchains/linker/linker';
 import { recordAndCompare, runs } from '../../../support/builds';
 import { passlight, withSession, describeSession } from '../../../support/cli';
@@ -11,6 +11,7 @@ import { disassemble } from '../../../support/code-check';
 import { makeProject, newFolder } from '../../../support/folders';
 import { once, testWith } from '../../../support/tools';
 import { rowsOf, sum } from '../../../support/traces';
+import { flameRequest } from '../../../support/flames';
 
 const LLD = ['clang-19', 'ld.lld-19'];
 const MODULES = [...'abcdef'];
@@ -46,20 +47,21 @@ testWith(LLD, 'a ThinLTO link has one track for each thread, inside its unit', a
   expect(runs(recorded.root, 'app')).toBe('42');
   const link = await linkOf(recorded);
   const flame = await withSession(recorded.session, (reader) =>
-    timelineFlame(reader, { unit: link.unit, range: null, pixels: 500 }),
+    timelineFlame(reader, flameRequest('timeline', { units: [link.unit] })),
   );
-  expect(flame.tracks.map(({ name }) => name).sort()).toEqual([
-    expect.stringContaining('lld'),
-    'llvm-worker-0',
-    'llvm-worker-1',
-  ]);
+  expect(
+    flame.tracks
+      .slice(1)
+      .map(({ name }) => name)
+      .sort(),
+  ).toEqual([expect.stringContaining('lld'), 'llvm-worker-0', 'llvm-worker-1']);
   expect(
     await recorded.rows(
       `FROM spans WHERE unit = ${link.unit} AND NOT (start_us >= ${link.start_us} AND start_us + dur_us <= ${link.start_us + link.wall_us})`,
     ),
   ).toEqual([]);
   const [{ firstUs }] = await recorded.rows('SELECT min(start_us) AS firstUs FROM units');
-  expect(flame.originUs).toBeGreaterThanOrEqual(link.start_us - firstUs);
+  expect(flame.clock.rulerUs).toBe(link.start_us - firstUs);
   const functions = await recorded.rows(
     `SELECT DISTINCT function FROM pass_totals WHERE unit = ${link.unit} AND phase = 'backend' AND function IS NOT NULL`,
   );

@@ -44,6 +44,10 @@ const remarked = computed(() => [...new Set(file.value?.remarks.map(({ line }) =
 const shownLine = ref(0);
 watch(file, (loaded) => (shownLine.value = (loaded?.line ?? 1) - 1));
 
+/** A file opens below its licence. */
+const firstCodeLine = (text: string): number =>
+  (/^(\s|\/\/.*|\/\*[^]*?\*\/)*/.exec(text)?.[0] ?? '').split('\n').length;
+
 function nextRemark(): void {
   shownLine.value = remarked.value.find((line) => line > shownLine.value) ?? remarked.value[0] ?? 1;
   editor.value?.showLine(shownLine.value);
@@ -98,7 +102,7 @@ async function openInEditor(): Promise<void> {
           label="Source text"
           :text="file.text"
           :extensions="extensions"
-          :line="file.line"
+          :line="file.line ?? firstCodeLine(file.text)"
         />
       </template>
     </template>

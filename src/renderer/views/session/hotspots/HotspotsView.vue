@@ -161,4 +161,13 @@ const notes = computed(() => props.summary.manifest.notes.filter(({ step, files 
   grid-auto-flow: column;
   grid-template-rows: repeat(2, minmax(0, 1fr));
 }
+/* With the details open in a small window, the table matters more than the charts. */
+@container view (height < 480px) {
+  .charts {
+    display: none;
+  }
+  .ranking {
+    min-height: 130px;
+  }
+}
 </style>

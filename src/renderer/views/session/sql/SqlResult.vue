@@ -45,7 +45,7 @@ table {
 }
 th,
 td {
-  max-width: 560px;
+  max-width: 29vw;
   padding: 4px 12px;
   border-bottom: 1px solid var(--border);
   text-align: left;

@@ -152,6 +152,7 @@ function openRow(row: Row): void {
     <template v-else>
       <DistributionCard
         v-if="shownColumn && table !== 'folderStats'"
+        class="distribution"
         :query="query"
         :column="shownColumn"
         :noun="tab.noun"
@@ -182,5 +183,10 @@ function openRow(row: Row): void {
 .within {
   flex: 0 1 auto;
   min-width: 0;
+}
+@container view (height < 440px) {
+  .distribution {
+    display: none;
+  }
 }
 </style>

@@ -1,0 +1,103 @@
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { drag, firstRow, flameOf, inWindow, region, sees, WINDOW } from '../support/e2e';
+import { makeProject, newFolder, STORED_SESSION } from '../support/folders';
+import { storeSession } from '../support/sessions';
+import { CLANG, testWith } from '../support/tools';
+
+const boundsOf = (app) => app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].getSize());
+
+testWith(
+  WINDOW,
+  'the menu reopens a recent session where it was left, in a window and panels of the same size',
+  async () => {
+    const home = newFolder();
+    const left = await inWindow({ home, open: STORED_SESSION }, async ({ app, page, button }) => {
+      await app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].setSize(1200, 800));
+      await button('Time').click();
+      await firstRow(page).click();
+      await sees(region(page, 'Details').getByRole('heading').first()).toContainText('.c');
+      const { x, y } = await page.getByRole('separator', { name: 'Height of the details' }).boundingBox();
+      await drag(page, [x + 99, y + 5], [x + 99, y + 95]);
+      await app.evaluate(({ Menu }) => Menu.getApplicationMenu().getMenuItemById('flame').click());
+      await button('Left heavy').click();
+      await sees(flameOf(page)).toBeVisible();
+      await page.keyboard.press('w');
+      await sees(page).toHaveURL(/range=/);
+      return {
+        url: page.url(),
+        details: await region(page, 'Details').boundingBox(),
+        size: await boundsOf(app),
+      };
+    });
+
+    await inWindow({ home }, async ({ app, page, button }) => {
+      await sees(region(page, 'Sessions')).toBeVisible();
+      await app.evaluate(({ Menu }) =>
+        Menu.getApplicationMenu().getMenuItemById('recent').submenu.items[0].click(),
+      );
+      await sees(button('Show all')).toBeVisible();
+      expect({
+        url: page.url(),
+        details: await region(page, 'Details').boundingBox(),
+        size: await boundsOf(app),
+      }).toEqual(left);
+    });
+  },
+);
+
+testWith(
+  [...WINDOW, CLANG],
+  'a folder, a session or a trace opens when it is dropped, and anything else is refused',
+  async () => {
+    const root = makeProject({ 'a.c': 'int f(int n) { return n * 3; }' });
+    execFileSync(CLANG, ['-O2', '-c', 'a.c', '-ftime-trace', '-ftime-trace-granularity=0'], { cwd: root });
+    await inWindow({}, async ({ page, button }) => {
+      await sees(region(page, 'Sessions')).toBeVisible();
+      const input = await page.context().newCDPSession(page);
+      const drop = async (path) => {
+        for (const type of ['dragEnter', 'dragOver', 'drop']) {
+          if (type === 'drop') await sees(page.getByText('Drop a project folder')).toBeVisible();
+          await input.send('Input.dispatchDragEvent', {
+            type,
+            x: 600,
+            y: 300,
+            data: { items: [], files: [path], dragOperationsMask: 1 },
+          });
+        }
+      };
+      await drop(root);
+      await sees(button('Record')).toBeVisible();
+      await drop(join(STORED_SESSION, 'session.json'));
+      await sees(button('Record again…')).toBeVisible();
+      await drop(join(root, 'a.json'));
+      await sees(page.getByRole('heading', { level: 1 })).toHaveText('a');
+      await sees(region(page, 'Slowest functions').getByRole('listitem')).toContainText('f');
+      await drop(join(root, 'a.c'));
+      await sees(page.getByRole('alert')).toContainText('a.c cannot be read as a trace');
+    });
+  },
+);
+
+testWith(WINDOW, 'every view of a session with nothing in it says so', async () => {
+  await inWindow({ open: await storeSession([]) }, async ({ page, button, errors }) => {
+    for (const [view, text] of [
+      ['Overview', 'No one header, template, function or file stands out'],
+      ['Flame', 'Nothing to draw'],
+      ['Sandwich', 'No frame is chosen'],
+      ['Time', 'Nothing of this kind was timed'],
+      ['Folders', 'No file has this figure'],
+      ['Headers', 'No headers'],
+      ['Templates', 'No template was instantiated'],
+      ['Statistics', 'None of these counters was collected'],
+      ['Hotspots', 'No iteration counts were collected'],
+      ['Memory', 'No memory was measured'],
+      ['SQL', 'No result yet'],
+    ]) {
+      await button(view).click();
+      await sees(page.getByRole('main')).toContainText(text);
+    }
+    expect(errors).toEqual([]);
+  });
+});

@@ -1,0 +1,128 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { findings } from '../../../src/main/analysis/findings/findings';
+import { formatDuration } from '../../../src/shared/quantities';
+import { readManifest, record, withSession } from '../../support/cli';
+import { CASES, makeProject } from '../../support/folders';
+import { CLANG, once, testWith } from '../../support/tools';
+
+const times = (count, make) => Array.from({ length: count }, (_, at) => make(at));
+const body = (steps) =>
+  `{ ${times(steps, (at) => `if (p[${at}] > n) n += g(p[${at + 1}] * n);`).join('\n')} return n; }`;
+const functions = (prefix, count, steps) =>
+  `int g(int);\n${times(count, (at) => `int ${prefix}${at}(int *p, int n) ${body(steps)}`).join('\n')}\n`;
+const files = (count, text, extension = 'c') =>
+  Object.fromEntries(times(count, (at) => [`f${at}.${extension}`, text(at)]));
+
+async function recordAndFind(sources, args = ['--collect', 'time']) {
+  const session = await record(makeProject(sources), ['--compiler', CLANG, '-j', '2', ...args]);
+  const found = async () =>
+    Object.fromEntries((await withSession(session.session, findings)).map((one) => [one.kind, one]));
+  return { ...session, found };
+}
+
+const even = once(() =>
+  recordAndFind(
+    {
+      'small.h': 'template <class T> T same(T t) { return t; }\ninline int one() { return 1; }',
+      ...files(
+        12,
+        (at) =>
+          `#include "small.h"\n${functions(`f${at}_`, 40, 3)} int use${at}(int n) { return same(n) + one(); }`,
+        'cc',
+      ),
+    },
+    [],
+  ),
+);
+
+testWith(
+  [CLANG],
+  'a project of even files, with a small header, template and inline function, has no finding',
+  async () => {
+    expect(await (await even()).found()).toEqual({});
+  },
+);
+
+testWith([CLANG], 'a header that many files parse, with the most that precompiling could save', async () => {
+  const header = times(6000, (at) => `struct s${at} { int a, b; }; int h${at}(struct s${at} *);`).join('\n');
+  const { found, rows } = await recordAndFind({
+    'big.h': header,
+    ...files(5, (at) => `#include "big.h"\nint f${at}(void) { return 1; }`),
+  });
+  const [{ saved }] = await rows(
+    "SELECT sum(dur_us) - max(dur_us) AS saved FROM spans WHERE detail = 'big.h'",
+  );
+  expect((await found()).header).toMatchObject({
+    title: 'big.h is parsed again in each of 5 files',
+    evidence: expect.stringContaining(`at most ${formatDuration(saved)}`),
+    link: { view: 'time', tab: 'headers', selected: { kind: 'header', header: 'big.h' } },
+  });
+});
+
+const lopsided = once(() =>
+  recordAndFind({
+    ...files(3, (at) => functions(`f${at}_`, 5, 1)),
+    'z.c': functions('huge', 1, 700) + functions('many', 300, 8),
+  }),
+);
+
+testWith(
+  [CLANG],
+  'a function that takes much of the back end, in a file that takes much of the build',
+  async () => {
+    const { function: heavy, file } = await (await lopsided()).found();
+    expect(heavy).toMatchObject({
+      title: expect.stringMatching(/^huge0 takes [\d.]+% of the back end/),
+      link: { selected: { symbol: 'huge0' } },
+    });
+    expect(file.title).toMatch(/^z\.c takes/);
+  },
+);
+
+testWith([CLANG], 'a long tail with an idle lane', async () => {
+  expect((await (await lopsided()).found()).tail).toMatchObject({
+    title: 'The build ends in a long tail, waiting for z.c',
+    evidence: expect.stringContaining('1 or more of 2 lanes sat idle'),
+  });
+});
+
+testWith([CLANG], 'a file near the memory of a machine that has little', async () => {
+  const { session, found, rows } = await lopsided();
+  expect(await found()).not.toHaveProperty('memory');
+  const manifest = readManifest(session);
+  const [{ peak }] = await rows("SELECT peak_rss_bytes AS peak FROM units WHERE file = 'z.c'");
+  writeFileSync(
+    join(session, 'session.json'),
+    JSON.stringify({ ...manifest, host: { ...manifest.host, memoryBytes: peak * 1.25 } }),
+  );
+  expect((await found()).memory.title).toBe("z.c needs 80.0% of the machine's memory");
+});
+
+testWith([CLANG], 'an iteration outlier', async () => {
+  const { found } = await recordAndFind(
+    { 'a.c': readFileSync(join(CASES, 'iterations.c'), 'utf8') + functions('f', 9, 1) },
+    [],
+  );
+  expect((await found()).iterations).toMatchObject({
+    title: 'chain is slow to converge: 25 iterations',
+    evidence: expect.stringContaining('a.c:8'),
+  });
+});
+
+testWith([CLANG], 'a costly template, and an inline function that every file optimises again', async () => {
+  const header = `int g(int);\ninline __attribute__((noinline)) int big(int *p, int n) ${body(150)}
+template <int A, int B> struct Tree { enum { size = Tree<A - 1, 2 * B>::size + Tree<A - 1, 2 * B + 1>::size }; };
+template <int B> struct Tree<0, B> { enum { size = 1 }; };`;
+  const { found } = await recordAndFind({
+    'a.h': header,
+    ...files(4, (at) => `#include "a.h"\nint f${at}(int *p) { return big(p, Tree<9, 1>::size); }`, 'cc'),
+  });
+  const { template, copies } = await found();
+  expect(template).toMatchObject({
+    title: expect.stringContaining('Instantiating Tree<…>'),
+    evidence: expect.stringContaining('4,092 instantiations in 4 files'),
+  });
+  expect(copies.evidence).toContain('big has most, with 4 copies');
+});

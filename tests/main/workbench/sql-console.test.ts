@@ -1,0 +1,52 @@
+import { randomUUID } from 'node:crypto';
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { OpenSessions } from '../../../src/main/workbench/open-sessions';
+import { SqlConsole } from '../../../src/main/workbench/sql-console';
+import { SQL_EXAMPLES } from '../../../src/renderer/views/session/sql/examples';
+import { fingerprint, makeProject, newFolder, STORED_SESSION } from '../../support/folders';
+
+const session = join(newFolder(), 'session');
+cpSync(STORED_SESSION, session, { recursive: true });
+const sqlConsole = new SqlConsole(new OpenSessions());
+const run = (sql, id = randomUUID()) => sqlConsole.run(id, session, sql);
+
+test('every example runs, on the oldest format too', async () => {
+  for (const { sql } of SQL_EXAMPLES) expect((await run(sql)).columns.length).toBeGreaterThan(2);
+});
+
+test('a long result is cut, and says so', async () => {
+  expect(await run('FROM range(1000)')).toMatchObject({ isWhole: true });
+  const { rows, isWhole } = await run('SELECT range, [range] AS list FROM range(10000000000)');
+  expect([rows.length, rows[7], isWhole]).toEqual([1000, [7, '[7]'], false]);
+});
+
+test('a query that would never end is cancelled, at once or later, and the next one runs', async () => {
+  for (const afterMs of [0, 300]) {
+    const id = randomUUID();
+    const endless = run('SELECT sum(a.range * b.range % 7) FROM range(10000000) a, range(10000000) b', id);
+    setTimeout(() => sqlConsole.cancel(id), afterMs);
+    await expect(endless).rejects.toThrow('The query was cancelled.');
+  }
+  expect((await run('SELECT 1')).rows).toEqual([[1]]);
+});
+
+test('a query writes nothing, and reads no file outside the session', async () => {
+  const outside = join(makeProject({ 'a.csv': 'a\n1' }), 'a.csv');
+  const before = fingerprint(session);
+  for (const sql of [
+    `FROM read_text('${outside}')`,
+    `FROM glob('${session}/../*')`,
+    `COPY units TO '${session}/units.csv'`,
+    'DROP VIEW units',
+    'SELECT 1; DROP VIEW units',
+    'INSTALL httpfs',
+    `FROM enable_logging(storage = 'file', storage_path = '${session}/log.csv', storage_buffer_size = 1)`,
+    `FROM query('FROM enable_logging(storage = ''file'', storage_path = ''${session}/log.csv'')')`,
+    `FROM enable_profiling(format = 'json', save_location = '${session}/session.json')`,
+  ])
+    await expect(run(sql), sql).rejects.toThrow();
+  await run('FROM units');
+  expect(fingerprint(session)).toEqual(before);
+});
