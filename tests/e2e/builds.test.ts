@@ -36,11 +36,12 @@ testWith(
         .click();
       await sees(page.getByRole('region', { name: 'Sampled memory' })).toContainText(/Peak .*iB, in /);
       await button('Time').click();
+      await button('Passes').click();
       await button('All timers').click();
       await button('Cumulative').first().click();
-      await sees(page.getByRole('rowgroup')).toContainText('ExecuteLinker');
+      await sees(page.getByRole('rowgroup').first()).toContainText('ExecuteLinker');
       await page.getByLabel('Thread').selectOption({ index: 2 });
-      await sees(page.getByRole('rowgroup')).not.toContainText('ExecuteLinker');
+      await sees(page.getByRole('rowgroup').first()).not.toContainText('ExecuteLinker');
 
       await button('Memory').click();
       await page.getByLabel('RAM in GiB').fill('0.01');

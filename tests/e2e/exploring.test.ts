@@ -69,7 +69,7 @@ async function walk(page, { pairs }) {
   await sees(page.getByRole('navigation', { name: 'Folder' })).toContainText(/Project.*ui/);
   await button('Show in the flame').click();
   await sees(flameOf(page)).toBeVisible();
-  await sees(button('Choose a file')).toContainText('core/engine.cc');
+  await sees(page.getByTitle('Choose a file')).toContainText('core/engine.cc');
 }
 
 const FILES_SQL = "SELECT file, '=1+1' AS text FROM units ORDER BY file";
@@ -79,6 +79,7 @@ const FILES_CSV =
 async function query(page, sql) {
   await page.getByRole('textbox', { name: 'Query' }).click();
   await page.keyboard.press('Control+a');
+  await page.keyboard.press('Backspace');
   await page.keyboard.insertText(sql);
   await page.keyboard.press('Control+Enter');
 }
@@ -135,7 +136,7 @@ testWith([...WINDOW, CLANG], 'the console runs examples, refuses a write, cancel
     await sees(page.getByRole('alert')).toHaveText('The query was cancelled.');
 
     await query(page, FILES_SQL);
-    await sees(page.getByText(/^4 rows in/)).toBeVisible();
+    await sees(page.getByText('4 rows in')).toBeVisible();
     for (const [format, expected] of [
       ['CSV', FILES_CSV],
       ['JSON', (await passlight(['query', session, FILES_SQL, '--json'])).stdout],

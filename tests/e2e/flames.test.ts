@@ -23,7 +23,7 @@ testWith(
 
       const [{ across, us }] = await rows(`
       SELECT (start_us + dur_us / 2 - (SELECT min(start_us) FROM units)) / (SELECT max(start_us + wall_us) - min(start_us) FROM units) AS across, dur_us AS us
-      FROM spans WHERE name = 'Greedy Register Allocator' AND function LIKE 'simulate%'`);
+      FROM spans WHERE name = 'Greedy Register Allocator' AND function LIKE 'simulate%' ORDER BY dur_us DESC`);
       await page.mouse.move(...(await pointOn(flame, across, 0)));
       await sees(page.getByRole('tooltip')).toContainText('core/engine.cc');
       await page.keyboard.down('Control');
@@ -73,6 +73,7 @@ testWith(
     const { session, pairs } = await slow();
     await inWindow({ open: session }, async ({ page, button, errors }) => {
       const flame = flameOf(page);
+      await sees(region(page, 'Findings')).toBeVisible();
       await page.keyboard.press('Alt+2');
       await sees(flame).toBeVisible();
       await page.keyboard.press('2');
@@ -93,19 +94,19 @@ testWith(
       await page.keyboard.press('r');
       await page.getByLabel('Search frames').fill('');
 
-      await button('Choose a file').click();
+      await page.getByTitle('Choose a file').click();
       await page.getByLabel('Include ui/menu.cc').check();
       await page.getByLabel('Include ui/view.cc').check();
       await page.keyboard.press('Escape');
-      await sees(button('Choose a file')).toContainText('2 files');
+      await sees(page.getByTitle('Choose a file')).toContainText('2 files');
       await flame.focus();
       await page.keyboard.press('Enter');
       await sees(selectedFrame(page)).toContainText(/ExecuteCompiler.*100\.0%.*Runs2$/);
 
-      await button('Choose a file').click();
-      await button('Whole project').click();
+      await page.getByTitle('Choose a file').click();
+      await button('Whole project').last().click();
       await page.keyboard.press('h');
-      await button('Flame options').click();
+      await page.getByTitle('Flame options').click();
       await sees(page.getByLabel('Fold recursion')).toBeChecked();
       await page.getByRole('group', { name: 'Group by' }).getByText('Function').click();
       await page.keyboard.press('Escape');
@@ -150,7 +151,7 @@ testWith(
     await inWindow({ open: session }, async ({ app, page, button }) => {
       await button('Flame').click();
       await button('Left heavy').click();
-      await button('Flame options').click();
+      await page.getByTitle('Flame options').click();
       await page.getByRole('group', { name: 'Weigh by' }).getByText('Memory').click();
       await page.keyboard.press('Escape');
       await page.mouse.click(...(await pointOn(flameOf(page), 0.1, 0)));

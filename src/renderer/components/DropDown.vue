@@ -20,13 +20,7 @@ function placeUnderButton(alignRight: boolean): void {
 
 <template>
   <div class="drop-down">
-    <button
-      ref="button"
-      class="button"
-      :class="{ primary: isPrimary }"
-      :popovertarget="id"
-      :aria-label="label"
-    >
+    <button ref="button" class="button" :class="{ primary: isPrimary }" :popovertarget="id" :title="label">
       <slot name="face" /> <ChevronDown />
     </button>
     <div
