@@ -1,59 +1,63 @@
+import { splitBlocks } from './lines';
 import type { SourcePosition } from './llvm-ir';
 
-export interface Remark {
+/** A long position is wrapped over several lines. */
+const REMARK =
+  /^--- !(\w+)\r?\nPass: +(.*)\r?\nName: +(.*)\r?\n(?:DebugLoc: +\{ File: (.*),\s+Line: (\d+),\s+Column: (\d+) \}\r?\n)?Function: +(.*)([^]*?)\n\.\.\.\r?\n/gm;
+const ARGUMENT = /\n +- (\w+): +(.*)/g;
+const CALLEE = /\n +- Callee: +(.*)/;
+
+/** Its arguments are read only when asked for, since most remarks are passed over by their name. */
+export class Remark {
   /** `Passed`, `Missed` or `Analysis`. */
-  kind: string;
-  pass: string;
-  name: string;
-  symbol: string;
-  position: SourcePosition | null;
-  callee: string | null;
+  readonly kind: string;
+  readonly pass: string;
+  readonly name: string;
+  readonly symbol: string;
+  readonly position: SourcePosition | null;
+  private readonly body: string;
+
+  constructor(match: RegExpExecArray) {
+    this.kind = match[1]!;
+    this.pass = unquote(match[2]!);
+    this.name = unquote(match[3]!);
+    this.position = match[4]
+      ? { file: unquote(match[4]), line: Number(match[5]), column: Number(match[6]) }
+      : null;
+    this.symbol = unquote(match[7]!);
+    this.body = match[8]!;
+  }
+
+  get callee(): string | null {
+    const text = CALLEE.exec(this.body)?.[1];
+    return text === undefined ? null : unquote(text);
+  }
+
   /** Its arguments joined, as the compiler would print them. */
-  message: string;
-  /** The remark's whole-number arguments. */
-  numbers: Map<string, number>;
+  get message(): string {
+    let message = '';
+    for (const match of this.body.matchAll(ARGUMENT)) message += unquote(match[2]!);
+    return message;
+  }
+
+  /** A whole-number argument. A remark leaves out those that are zero. */
+  number(key: string): number {
+    const at = this.body.indexOf(`- ${key}:`);
+    return at < 0 ? 0 : Number(/\d+/.exec(this.body.slice(at + key.length + 3)));
+  }
 }
 
-const HEADER_FIELDS = { Pass: 'pass', Name: 'name', Function: 'symbol' } as const;
-const FIELD = /^(?:(Pass|Name|Function)|\s+- (\w+)):\s+(.*\S)/s;
-const POSITION = /^DebugLoc:\s+\{ File: (.*),\s+Line: (\d+),\s+Column: (\d+) \}/;
-
-/** Reads LLVM's optimisation record. Its YAML has a fixed shape, which lets it stream line by line. */
-export function* readRemarks(lines: Iterable<string>): Generator<Remark> {
-  let remark: Remark | null = null;
-  /** A long position is wrapped over several lines. */
-  let position = '';
-  for (const line of lines) {
-    if (line.startsWith('--- !')) {
-      const kind = line.slice('--- !'.length).trim();
-      remark = {
-        kind,
-        pass: '',
-        name: '',
-        symbol: '',
-        position: null,
-        callee: null,
-        message: '',
-        numbers: new Map(),
-      };
-    } else if (remark === null) continue;
-    else if (line.trimEnd() === '...') {
-      yield remark;
-      remark = null;
-    } else if (position !== '' || line.startsWith('DebugLoc:')) {
-      position += line;
-      if (!line.trimEnd().endsWith('}')) continue;
-      const [, file, row, column] = POSITION.exec(position) ?? [];
-      if (file) remark.position = { file: unquote(file), line: Number(row), column: Number(column) };
-      position = '';
-    } else {
-      const [, field, argument, text = ''] = FIELD.exec(line) ?? [];
-      const value = unquote(text);
-      if (field) remark[HEADER_FIELDS[field as keyof typeof HEADER_FIELDS]] = value;
-      else if (argument) remark.message += value;
-      if (argument === 'Callee') remark.callee = value;
-      else if (argument?.startsWith('Num')) remark.numbers.set(argument, Number(value));
+/** Reads LLVM's optimisation record. Its YAML has a fixed shape, which lets it stream. */
+export function* readRemarks(chunks: Iterable<Uint8Array>): Generator<Remark> {
+  let unfinished = '';
+  for (const block of splitBlocks(chunks)) {
+    const text = unfinished + block;
+    let end = 0;
+    for (const match of text.matchAll(REMARK)) {
+      yield new Remark(match);
+      end = match.index + match[0].length;
     }
+    unfinished = text.slice(end);
   }
 }
 

@@ -77,9 +77,11 @@ node: { title: "*renamed" label: "f\nx.cc:2:5\n32 bytes (static)" }`;
 test("remarks keep quoted symbols, and an argument does not replace the remark's function", () => {
   const remark = (symbol) =>
     `--- !Analysis\nPass:  prologepilog\nName:  StackSize\nDebugLoc: { File: a.c, Line: 1,\n   Column: 0 }\nFunction: ${symbol}\nArgs:\n  - NumStackBytes:   '136'\n  - Function: other\n...\n`;
-  const remarks = [...readRemarks(lines(['f', "'it''s'", String.raw`"\x01gr\u00F8n"`].map(remark).join('')))];
+  const remarks = [
+    ...readRemarks(inChunks(['f', "'it''s'", String.raw`"\x01gr\u00F8n"`].map(remark).join(''), 7)),
+  ];
   expect(remarks.map(({ symbol }) => symbol)).toEqual(['f', "it's", '\x01grøn']);
-  expect(remarks[0].numbers.get('NumStackBytes')).toBe(136);
+  expect(remarks[0].number('NumStackBytes')).toBe(136);
   expect(remarks[0].position).toEqual({ file: 'a.c', line: 1, column: 0 });
 });
 

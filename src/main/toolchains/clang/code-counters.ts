@@ -18,7 +18,6 @@ import { Tally } from '../tally';
 import type { FinishedCompile } from '../toolchain';
 import { plainSymbol } from './event-names';
 
-/** A remark leaves out the keys that are zero. */
 const REMARK_KEYS = new Map<string, Record<string, string[]>>([
   ['InstructionCount', { 'code.instructions': ['NumInstructions'] }],
   ['StackSize', { 'code.frame_bytes': ['NumStackBytes'] }],
@@ -50,10 +49,10 @@ export function codeRequest(setup: CompileSetup): { flags: string[]; remarkPasse
   return { flags, remarkPasses };
 }
 
-export function tallyCodeRemark({ name, symbol, numbers }: Remark, tally: Tally): void {
-  for (const [counter, keys] of Object.entries(REMARK_KEYS.get(name) ?? {})) {
-    const value = keys.reduce((sum, key) => sum + (numbers.get(key) ?? 0), 0);
-    tally.add(counter, plainSymbol(symbol), value);
+export function tallyCodeRemark(remark: Remark, tally: Tally): void {
+  for (const [counter, keys] of Object.entries(REMARK_KEYS.get(remark.name) ?? {})) {
+    const value = keys.reduce((sum, key) => sum + remark.number(key), 0);
+    tally.add(counter, plainSymbol(remark.symbol), value);
   }
 }
 

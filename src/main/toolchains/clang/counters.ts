@@ -93,7 +93,7 @@ export const readCounters: Reader = (compile, rows) => {
   const tally = new Tally();
   const devirtualisations = new Devirtualisations(ir);
   const storeRemark = remarkStore(compile, rows);
-  for (const remark of readRemarks(linesOf(besideOutput(compile.output, '.yaml')))) {
+  for (const remark of readRemarks(readChunks(besideOutput(compile.output, '.yaml')))) {
     const shown = shownRemark(remark);
     if (shown) storeRemark(shown);
     tallyCodeRemark(remark, tally);

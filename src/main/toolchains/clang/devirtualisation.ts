@@ -30,8 +30,9 @@ export class Devirtualisations {
 
   /** Takes the remarks in order, and says which show a call newly direct in their function. */
   isNew(remark: Remark): boolean {
-    const { pass, symbol, callee, position } = remark;
-    if (pass !== 'inline' || callee === null) return false;
+    if (remark.pass !== 'inline') return false;
+    const { symbol, callee, position } = remark;
+    if (callee === null) return false;
     const seen = this.seenIn.get(symbol) ?? new Set<string>();
     this.seenIn.set(symbol, seen);
     // A call that was made direct in the callee arrives direct, and is remarked on again.

@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import type { Note } from '../../../shared/manifest';
 import type { SourcePosition } from '../../formats/llvm-ir';
 import { readRemarks } from '../../formats/llvm-remarks';
+import { readChunks } from '../../platform/files';
 import type { UnitRows } from '../../session/unit-rows';
-import { linesOf, sessionPath } from '../compiler-files';
+import { sessionPath } from '../compiler-files';
 import { SPILL_COUNTERS } from '../machine/assembly-counters';
 import { Tally } from '../tally';
 import type { FinishedCompile } from '../toolchain';
@@ -29,7 +30,7 @@ export function storeRemarkCounters(
   const tally = new Tally();
   const definitions = new Map<string, SourcePosition>();
   for (const file of readdirSync(folder)) {
-    for (const remark of readRemarks(linesOf(join(folder, file)))) {
+    for (const remark of readRemarks(readChunks(join(folder, file)))) {
       tallyCodeRemark(remark, tally);
       // This remark lies at its function, if the build has debug information.
       if (remark.name === 'StackSize' && remark.position?.line)

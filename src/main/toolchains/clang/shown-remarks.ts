@@ -6,15 +6,19 @@ import { plainSymbol } from './event-names';
 export const SHOWN_PASSES = ['loop-vectorize', 'loop-unroll'];
 
 /** A missed hoist is said of most loads in a loop, a missing definition of most calls, and copies of all code. */
-const isNoise = ({ pass, kind, name, message }: Remark): boolean =>
-  pass === 'prologepilog' ||
-  pass === 'asm-printer' ||
-  (pass === 'licm' && kind !== 'Passed') ||
-  (pass === 'regalloc' && !/spills|reloads/.test(message)) ||
-  name === 'NoDefinition';
+function isNoise(remark: Remark): boolean {
+  const { pass, kind, name } = remark;
+  if (pass === 'regalloc') return !/spills|reloads/.test(remark.message);
+  return (
+    pass === 'prologepilog' ||
+    pass === 'asm-printer' ||
+    name === 'NoDefinition' ||
+    (pass === 'licm' && kind !== 'Passed')
+  );
+}
 
 export function shownRemark(remark: Remark): SourceRemark | null {
-  const { symbol, position, kind, pass, message } = remark;
+  const { symbol, position, kind, pass } = remark;
   if (!position || isNoise(remark)) return null;
   return {
     symbol: plainSymbol(symbol),
@@ -22,6 +26,6 @@ export function shownRemark(remark: Remark): SourceRemark | null {
     line: position.line,
     kind: kind === 'Passed' ? 'passed' : kind === 'Missed' ? 'missed' : 'analysis',
     pass,
-    message: message.replace(/ at callsite .*|\S+ total [a-z ]+? cost /gs, '').trim(),
+    message: remark.message.replace(/ at callsite .*|\S+ total [a-z ]+? cost /gs, '').trim(),
   };
 }
