@@ -1,4 +1,4 @@
-// Remakes the pictures in docs/ from sessions of a C++ project with clang, a project with gcc, and a ThinLTO build:
+// Remakes the pictures in docs/ from sessions of googletest with clang, Lua with gcc, and a ThinLTO build:
 //   npm run screenshot -- CLANG GCC LTO
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -6,35 +6,60 @@ import { join, resolve } from 'node:path';
 import electron from 'electron';
 import { withWindow } from './support/window.js';
 
+const SETTLE_MS = 2000;
+
 const home = mkdtempSync(join(tmpdir(), 'passlight-screenshot-'));
 const withSession = (session, work) =>
   withWindow({ electron, home, open: resolve(session) }, async ({ app, page, button }) => {
-    await app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].setContentSize(1360, 790));
+    await app.evaluate(({ BrowserWindow }) => {
+      const [window] = BrowserWindow.getAllWindows();
+      window.setMenuBarVisibility(false);
+      window.setContentSize(1360, 860);
+    });
+    await button('Light theme').click();
+    const settle = () => page.waitForTimeout(SETTLE_MS);
     const save = async (name) => {
       await page.mouse.move(0, 0);
-      await page.waitForTimeout(1500);
+      await page.evaluate(() => document.activeElement.blur());
+      await settle();
       await page.screenshot({ path: `docs/images/${name}.png` });
     };
-    await work({ page, button, save });
+    const firstOf = (name) => page.getByRole('region', { name }).getByRole('listitem').first();
+    await work({ page, button, save, settle, firstOf });
   });
 
-await withSession(process.argv[2], async ({ page, button, save }) => {
+await withSession(process.argv[2], async ({ page, button, save, settle, firstOf }) => {
+  const row = (text) => page.getByRole('rowgroup').first().getByRole('row').filter({ hasText: text }).first();
+  await save('overview');
+  await firstOf('Findings').click();
+  await row('ostream').click();
+  await button('Chains').click();
+  await save('headers');
+
+  await page.getByRole('group', { name: 'Table' }).getByText('Functions').click();
+  await row('OutputJsonTestSuiteForTestResult').click();
+  await save('source');
+
+  await page.keyboard.press('Escape');
   await button('Dark theme').click();
-  await page.getByRole('region', { name: 'Slowest files' }).getByRole('listitem').first().click();
-  await button('Merged').click();
-  await page.waitForTimeout(1000);
-  await page.getByRole('img', { name: 'Flame chart' }).click({ position: { x: 30, y: 214 } });
-  await save('flame');
+  await button('Flame').click();
+  await settle();
+  await save('timeline');
+  await button('Sandwich').click();
+  await row('InstCombinePass').click();
+  await save('sandwich');
 });
 await withSession(process.argv[3], async ({ button, save }) => {
-  await button('Light theme').click();
   await button('Hotspots').click();
   await save('hotspots');
 });
 await withSession(process.argv[4], async ({ page, button, save }) => {
-  await button('Light theme').click();
-  await save('overview');
-  await page.getByRole('region', { name: 'Held the build up' }).getByRole('listitem').first().click();
+  await button('Flame').click();
+  await page.getByTitle('Choose a file').click();
+  await page
+    .getByRole('button', { name: /_unittest / })
+    .first()
+    .click();
   await save('threads');
 });
 rmSync(home, { recursive: true });

@@ -43,11 +43,14 @@ export function useVisibleRows(
 
   /** A row that is out of view comes to the middle. The heading takes about two rows of the view. */
   function reveal(index: number): void {
-    const { height, rows } = placed.value;
+    if (!scroller.value) return;
+    // The observed size lags a frame behind.
+    const { scrollTop: top, clientHeight } = scroller.value;
+    const { height, rows } = placeRows(count(), rowHeight, top, clientHeight);
     const start = rows.find((row) => row.index === index)?.start ?? -1;
-    if (start >= scrollTop.value && start + 2.5 * rowHeight <= scrollTop.value + size.height) return;
-    const scale = Math.max(1, height - size.height) / Math.max(1, count() * rowHeight - size.height);
-    scroller.value?.scrollTo({ top: ((index + 1) * rowHeight - size.height / 2) * scale });
+    if (start >= top && start + 2.2 * rowHeight <= top + clientHeight) return;
+    const scale = Math.max(1, height - clientHeight) / Math.max(1, count() * rowHeight - clientHeight);
+    scroller.value.scrollTo({ top: ((index + 1) * rowHeight - clientHeight / 2) * scale });
   }
 
   return { height: computed(() => placed.value.height), rows: computed(() => placed.value.rows), reveal };
