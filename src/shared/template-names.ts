@@ -30,8 +30,4 @@ export function templateFamily(name: string): string {
   return family;
 }
 
-/** The innermost name that has arguments of its own: `vector` for `std::vector<…>::push_back`. */
-export const templatedWord = (family: string): string | null =>
-  [...family.matchAll(/(\w+)<…>/g)].at(-1)?.[1] ?? null;
-
 export const isFamily = (name: string): boolean => name.includes(ARGUMENTS);

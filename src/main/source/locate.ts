@@ -1,9 +1,10 @@
 import { isImported } from '../../shared/manifest';
 import type { Selection } from '../../shared/selection';
-import { templatedWord, templateFamily } from '../../shared/template-names';
+import { templateFamily } from '../../shared/template-names';
 import { USES } from '../analysis/header-tables';
 import { TEMPLATE_BY_UNIT } from '../analysis/template-tables';
 import type { SessionReader } from '../session/session-reader';
+import { findTemplate } from './find-template';
 import { readSourceText } from './source-text';
 
 const MOST_FILES_SEARCHED = 600;
@@ -62,21 +63,23 @@ async function locateFunction(
   if (places.length === 1) return places[0]!;
   if (places.length > 1)
     return 'Several files define a function of this name, and the link does not say which this is.';
-  const [facts] = await reader.all<{ isRust: boolean; isCounted: boolean }>(
-    `SELECT starts_with(compiler, 'rustc') AS isRust, NOT EXISTS (FROM steps WHERE step = 'counters' AND outcome = 'waiting') AS isCounted
+  const [facts] = await reader.all<{ file: string; isLink: boolean; isRust: boolean; isCounted: boolean }>(
+    `SELECT file, kind = 'link' AS isLink, starts_with(compiler, 'rustc') AS isRust,
+       NOT EXISTS (FROM steps WHERE unit = ${unit} AND step = 'counters' AND outcome = 'waiting') AS isCounted
      FROM units WHERE unit = ${unit}`,
   );
   if (!facts?.isCounted)
     return 'Source lines come with the counters. Deepen this session under Statistics for them.';
-  return facts.isRust
-    ? 'rustc gives lines only with debug information, and only for functions that keep code of their own. Set debug = "line-tables-only" in the profile.'
-    : 'The compiler gave no position for this function.';
+  if (facts.isRust)
+    return 'rustc gives lines only with debug information, and only for functions that keep code of their own. Set debug = "line-tables-only" in the profile.';
+  return facts.isLink
+    ? 'No compile of this session gave a position for this function.'
+    : { unit, file: facts.file, line: null };
 }
 
-/** The first template of that name among the files that its slowest user read, the project's own first. */
+/** The first definition of the template among the files that its slowest user read, the project's own first. */
 async function locateTemplate(reader: SessionReader, template: string): Promise<SourcePlace | null> {
-  const word = templatedWord(templateFamily(template));
-  if (word === null) return null;
+  const family = templateFamily(template);
   const files = await reader.all<{ unit: number; file: string }>(
     `WITH slowest AS (SELECT unit FROM ${TEMPLATE_BY_UNIT} ORDER BY total_us DESC, unit LIMIT 1)
      SELECT unit, file FROM (SELECT unit, file FROM units UNION SELECT unit, path FROM ${USES}) JOIN slowest USING (unit)
@@ -85,22 +88,8 @@ async function locateTemplate(reader: SessionReader, template: string): Promise<
     { template },
   );
   for (const { unit, file } of files) {
-    const line = findTemplate((await readSourceText(reader, unit, file)).text ?? '', word);
+    const line = findTemplate((await readSourceText(reader, unit, file)).text ?? '', family);
     if (line !== null) return { unit, file, line, isFoundByName: true };
-  }
-  return null;
-}
-
-/** The line on which a class or function template of this name is defined. A mere declaration ends in a semicolon. */
-export function findTemplate(text: string, word: string): number | null {
-  if (!text.includes(word)) return null;
-  const code = text.replace(/\/\/.*|\/\*[^]*?\*\//g, (comment) => comment.replace(/[^\n]/g, ' '));
-  const named = new RegExp(
-    String.raw`\b(?:struct|class|union)\s+(?:[A-Z_]+\s+)?${word}\b|[\w>&*]\s+${word}\s*\(`,
-  );
-  for (const { 0: head, index } of code.matchAll(/\btemplate\s*<[^;{]*[;{]/g)) {
-    const match = head.endsWith('{') ? named.exec(head) : null;
-    if (match) return code.slice(0, index + match.index + match[0].lastIndexOf(word)).split('\n').length;
   }
   return null;
 }

@@ -10,7 +10,7 @@ function widthOf({ key, kind, label }: Column, isFirstName: boolean, isOfMany: b
   if (kind === 'code')
     return key === 'source' || key === 'peak_place' ? 'minmax(170px, 3fr)' : 'minmax(130px, 2fr)';
   if (kind === 'text') return '160px';
-  return `${Math.min(330, Math.max(kind === 'word' ? 108 : 78, label.length * 6.3 + 36))}px`;
+  return `${Math.min(330, Math.max(kind === 'word' ? 108 : kind === 'bytes' ? 90 : 80, label.length * 6.6 + 40))}px`;
 }
 
 /** For `grid-template-columns`. Names share what the other columns leave. */

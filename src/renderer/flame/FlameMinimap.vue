@@ -7,6 +7,7 @@ import CrispCanvas from './CrispCanvas.vue';
 import { between, lengthOf, valueAt, xOf } from './viewport';
 
 const DRAG_THRESHOLD = 3;
+const ROWS_SHOWN = 13;
 
 const props = defineProps<{ whole: FlameSlice; range: Range }>();
 const emit = defineEmits<{ pick: [range: Range] }>();
@@ -21,7 +22,7 @@ function paint(context: CanvasRenderingContext2D): void {
   const lanes = [...new Set(tracks.map(({ lane }) => lane))];
   const isTimeline = props.whole.clock !== undefined;
   const bands = new Map(tracks.map(({ id, lane }) => [id, lanes.indexOf(lane)]));
-  const height = size.height / (isTimeline ? lanes.length : (tracks[0]?.rows ?? 1));
+  const height = size.height / (isTimeline ? lanes.length : Math.min(ROWS_SHOWN, tracks[0]?.rows ?? 1));
   const order = (category: string, depth: number): number => (category === 'file' ? -1 : depth);
   for (const { track, depth, start, size: length, category } of frames.toSorted(
     (a, b) => order(a.category, a.depth) - order(b.category, b.depth),

@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { FlaskConical, Folder, FolderOpen, X } from '@lucide/vue';
-import { watch } from 'vue';
+import { computed, watch } from 'vue';
 import EmptyState from '../components/EmptyState.vue';
 import TitledCard from '../components/TitledCard.vue';
 import { folderName } from '../names';
@@ -10,10 +10,18 @@ import { useRequest } from '../use-request';
 import { call } from '../workbench';
 import LibraryList from './LibraryList.vue';
 
+const RECENT_SHOWN = 8;
+
 const navigation = useNavigation();
 const recording = useRecording();
 const { data: home, error, reload } = useRequest('home', () => ({}));
 watch(() => recording.isRunning, reload);
+
+const elsewhere = computed(() =>
+  (home.value?.recentSessions ?? [])
+    .filter(({ path }) => !home.value?.library.some((entry) => entry.path === path))
+    .slice(0, RECENT_SHOWN),
+);
 
 async function forget(path: string): Promise<void> {
   await call('forgetProject', { path });
@@ -43,11 +51,24 @@ async function forget(path: string): Promise<void> {
       <div v-if="home" class="columns">
         <TitledCard title="Sessions">
           <EmptyState
-            v-if="home.library.length === 0"
+            v-if="home.library.length + elsewhere.length === 0"
             title="No sessions yet"
             text="Each recording is saved here."
           />
           <LibraryList v-else :entries="home.library" @changed="reload" />
+          <template v-if="elsewhere.length > 0">
+            <h2>Opened from elsewhere</h2>
+            <ul>
+              <li v-for="{ path, name } in elsewhere" :key="path">
+                <button class="option" :title="path" @click="navigation.open(path)">
+                  <span class="project"
+                    ><strong class="clip">{{ name }}</strong
+                    ><span class="muted clip">{{ path }}</span></span
+                  >
+                </button>
+              </li>
+            </ul>
+          </template>
         </TitledCard>
         <TitledCard title="Recent projects">
           <EmptyState

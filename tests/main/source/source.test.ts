@@ -2,7 +2,7 @@ import { appendFileSync, readFileSync, rmSync, symlinkSync, writeFileSync } from
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { editorWords, openInEditor } from '../../../src/main/source/editor';
-import { findTemplate } from '../../../src/main/source/locate';
+import { findTemplate } from '../../../src/main/source/find-template';
 import { sourceOf } from '../../../src/main/source/source';
 import { readSourceText } from '../../../src/main/source/source-text';
 import { record, withSession } from '../../support/cli';
@@ -106,6 +106,17 @@ template <class T> struct Box;
 template <class T> Box<T> wrap(T t) { return {t}; }
 template <class T, class U = Box<int>>
 class API Box : Base<T> {
+  struct Inner { template <class V> void wrap(V v) {} };
+  template <class V> void wrap(V v) {}
 };`;
-  expect(['Box', 'wrap', 'Base', 'Bo'].map((word) => findTemplate(text, word))).toEqual([5, 3, null, null]);
+  const families = [
+    'Box<…>',
+    'wrap<…>',
+    'Box<…>::wrap<…>',
+    'Box<…>::size',
+    'Base<…>',
+    'Bo<…>',
+    'other::wrap<…>',
+  ];
+  expect(families.map((family) => findTemplate(text, family))).toEqual([5, 3, 7, 5, null, null, null]);
 });

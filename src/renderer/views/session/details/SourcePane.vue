@@ -76,6 +76,12 @@ async function openInEditor(): Promise<void> {
           title="clang gives no position for a template, so this is the first one of that name."
           >found by name</span
         >
+        <span
+          v-else-if="selection.kind === 'function' && file.line === null"
+          class="badge"
+          title="The compiler made this function, as it does for a file's static initialisers, or gave no position for it."
+          >no line of its own</span
+        >
         <span class="grow" />
         <button
           v-if="file.text !== null && remarked.length > 0"

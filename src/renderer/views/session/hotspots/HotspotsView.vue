@@ -133,7 +133,7 @@ const notes = computed(() => props.summary.manifest.notes.filter(({ step, files 
   gap: 10px;
 }
 .ranking {
-  min-height: 220px;
+  min-height: 130px;
 }
 .worst {
   flex: none;
@@ -145,7 +145,7 @@ const notes = computed(() => props.summary.manifest.notes.filter(({ step, files 
   flex: none;
   grid-template: minmax(0, 1fr) / minmax(0, 2fr) minmax(0, 3fr);
   gap: 10px;
-  height: clamp(170px, 28vh, 320px);
+  height: clamp(160px, 30cqh, 320px);
 }
 .charts.many {
   grid-template-columns: minmax(0, 3fr) minmax(0, 2fr);
@@ -165,9 +165,6 @@ const notes = computed(() => props.summary.manifest.notes.filter(({ step, files 
 @container view (height < 480px) {
   .charts {
     display: none;
-  }
-  .ranking {
-    min-height: 130px;
   }
 }
 </style>
