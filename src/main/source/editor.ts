@@ -7,7 +7,7 @@ import { findProgram } from '../platform/programs';
 import { splitWords } from '../project/options';
 import type { SessionReader } from '../session/session-reader';
 import { locate } from './locate';
-import { readSourceText } from './source-text';
+import { openSources } from './source-text';
 
 /** Editors that open a window of their own, and how each is given a line. */
 const EDITORS: Record<string, string> = {
@@ -48,7 +48,8 @@ export async function openInEditor(
 ): Promise<void> {
   const place = await locate(reader, selection);
   if (typeof place === 'string') throw new UserError(place);
-  const { path, text } = await readSourceText(reader, place.unit, place.file);
+  const read = await openSources(reader, place.unit);
+  const { path, text } = await read(place.file);
   if (text === null) throw new UserError(`${path} cannot be opened from here.`);
   const command = chosen || (await findEditor());
   if (!command) throw new UserError('No editor was found. Give the command of yours.');

@@ -30,7 +30,7 @@ function membersOf(code: string, from: number): string {
  * The line that defines a family such as `ns::Box<…>::fill<…>`. The file must name its scopes. A member is looked for
  * only in its class, which stands in where the member is no template or is defined elsewhere.
  */
-export function findTemplate(text: string, family: string): number | null {
+export function findTemplate(text: string, family: string): { line: number; isPrimary: boolean } | null {
   const [outer, ...members] = [...family.matchAll(/(\w+)<…>/g)];
   if (!outer || !text.includes(outer[1]!)) return null;
   const code = text.replace(COMMENT, (comment) => comment.replace(/[^\n]/g, ' '));
@@ -39,5 +39,5 @@ export function findTemplate(text: string, family: string): number | null {
   const start = definitionOf(code, outer[1]!);
   if (start === null) return null;
   const at = members.reduce((after, [, word]) => definitionOf(membersOf(code, after), word!) ?? after, start);
-  return code.slice(0, at).split('\n').length;
+  return { line: code.slice(0, at).split('\n').length, isPrimary: !/^\w+\s*</.test(code.slice(start)) };
 }

@@ -5,7 +5,7 @@ import { USES } from '../analysis/header-tables';
 import { TEMPLATE_BY_UNIT } from '../analysis/template-tables';
 import type { SessionReader } from '../session/session-reader';
 import { findTemplate } from './find-template';
-import { readSourceText } from './source-text';
+import { openSources } from './source-text';
 
 const MOST_FILES_SEARCHED = 600;
 
@@ -87,9 +87,14 @@ async function locateTemplate(reader: SessionReader, template: string): Promise<
      ORDER BY starts_with(file, '/'), file LIMIT ${MOST_FILES_SEARCHED}`,
     { template },
   );
+  if (files.length === 0) return null;
+  const read = await openSources(reader, files[0]!.unit);
+  let specialisation: SourcePlace | null = null;
   for (const { unit, file } of files) {
-    const line = findTemplate((await readSourceText(reader, unit, file)).text ?? '', family);
-    if (line !== null) return { unit, file, line, isFoundByName: true };
+    const found = findTemplate((await read(file)).text ?? '', family);
+    const place = found && { unit, file, line: found.line, isFoundByName: true };
+    if (found?.isPrimary) return place;
+    specialisation ??= place;
   }
-  return null;
+  return specialisation;
 }

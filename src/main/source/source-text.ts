@@ -1,5 +1,6 @@
 import { readFile, realpath, stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
+import { UserError } from '../../shared/errors';
 import type { SourceFile } from '../../shared/results';
 import { digestOf, pathWithin } from '../platform/files';
 import { isHeader, isSource } from '../project/source-files';
@@ -12,32 +13,51 @@ export type SourceText = Pick<SourceFile, 'state' | 'text'> & { path: string };
 const isCode = (path: string): boolean =>
   isSource(path) || isHeader(path) || /\.(rs|def|s|cu|mm?)$/i.test(path);
 
+interface Recorded {
+  root: string;
+  /** When the unit began. */
+  sinceMs: number;
+  digest: string | undefined;
+}
+
+/** Gives a function that reads the files of a unit's project, by their paths in the session. */
+export async function openSources(
+  reader: SessionReader,
+  unit: number,
+): Promise<(file: string) => Promise<SourceText>> {
+  const [[own], inputs] = await Promise.all([
+    reader.all<{ project: string; startUs: number }>(
+      `SELECT project, start_us AS startUs FROM units WHERE unit = ${unit}`,
+    ),
+    reader.all<{ path: string; digest: string }>(
+      `SELECT path, digest FROM stored.inputs JOIN units USING (project) WHERE unit = ${unit}`,
+    ),
+  ]);
+  const { projects, startedAt } = reader.manifest;
+  const root = projects.find(({ name }) => name === own?.project)?.root;
+  if (!own || root === undefined)
+    throw new UserError('The session does not say which project this file is in.');
+  const digests = new Map(inputs.map(({ path, digest }) => [path, digest]));
+  const sinceMs = Date.parse(startedAt) + own.startUs / 1000;
+  return (file) => readSource(file, { root, sinceMs, digest: digests.get(file) });
+}
+
 /**
  * A session may come from a stranger and name any path. So a file is shown only if it is a source in the project,
  * or if the session holds its digest and so knew it already.
  */
-export async function readSourceText(reader: SessionReader, unit: number, file: string): Promise<SourceText> {
-  const [known] = await reader.all<{ project: string; digest: string | null; startUs: number }>(
-    `SELECT project, digest, start_us AS startUs FROM units LEFT JOIN (FROM stored.inputs WHERE path = $file) USING (project) WHERE unit = $unit`,
-    { unit, file },
-  );
-  const { projects, startedAt } = reader.manifest;
-  const root = projects.find(({ name }) => name === known?.project)?.root ?? '/';
+async function readSource(file: string, { root, sinceMs, digest }: Recorded): Promise<SourceText> {
   const path = await realpath(resolve(root, file)).catch(() => null);
   const facts = path === null ? null : await stat(path);
-  if (!known || path === null || !facts?.isFile())
-    return { path: resolve(root, file), state: 'gone', text: null };
+  if (path === null || !facts?.isFile()) return { path: resolve(root, file), state: 'gone', text: null };
   if (facts.size > MAX_BYTES) return { path, state: 'large', text: null };
-
   const isOwn = isCode(path) && pathWithin(root, path) !== null;
-  const content = isOwn || known.digest !== null ? await readFile(path, 'utf8') : null;
-  const text = content?.replace(/^\uFEFF/, '') ?? null;
-  if (content === null) return { path, state: 'withheld', text };
-  if (known.digest === digestOf(content)) return { path, state: 'same', text };
-  if (known.digest !== null) return { path, state: 'changed', text: isOwn ? text : null };
-  return {
-    path,
-    state: facts.ctimeMs <= Date.parse(startedAt) + known.startUs / 1000 ? 'same' : 'unknown',
-    text,
-  };
+  if (!isOwn && digest === undefined) return { path, state: 'withheld', text: null };
+
+  const bytes = await readFile(path);
+  const text = new TextDecoder().decode(bytes);
+  if (digest === undefined) return { path, state: facts.ctimeMs <= sinceMs ? 'same' : 'unknown', text };
+  return digest === digestOf(bytes.toString())
+    ? { path, state: 'same', text }
+    : { path, state: 'changed', text: isOwn ? text : null };
 }

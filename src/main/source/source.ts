@@ -6,7 +6,7 @@ import type { LineRemark, Source, SourceFile } from '../../shared/results';
 import type { Selection } from '../../shared/selection';
 import type { SessionReader } from '../session/session-reader';
 import { locate, type SourcePlace } from './locate';
-import { readSourceText } from './source-text';
+import { openSources } from './source-text';
 
 const MOST_REMARKS = 3000;
 const LONGEST_REMARK = 600;
@@ -25,7 +25,8 @@ export async function sourceOf(reader: SessionReader, selection: Selection): Pro
   const place = await locate(reader, selection);
   if (typeof place === 'string') return { absence: place };
   const { file, line, isFoundByName = false } = place;
-  const { state, text } = await readSourceText(reader, place.unit, file);
+  const read = await openSources(reader, place.unit);
+  const { state, text } = await read(file);
   const isFunction = selection.kind === 'function';
   return {
     file,

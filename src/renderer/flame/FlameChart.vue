@@ -250,11 +250,8 @@ defineExpose({
         <div class="grow row" role="group" aria-label="Selected frame" aria-live="polite">
           <FrameFacts v-if="currentFrame" :frame="currentFrame" :slice="slice" is-one-line />
           <p v-else-if="!isSmall" class="muted clip">
-            {{
-              slice.clock
-                ? 'W and S zoom. Shift+drag summarises a range.'
-                : 'W and S zoom. Click a frame to focus on it.'
-            }}
+            W and S zoom.
+            {{ slice.clock ? 'Shift+drag summarises a range.' : 'Click a frame for its figures.' }}
           </p>
         </div>
         <button v-if="canFocus" class="button small" @click="focusOnCurrent">Focus on subtree</button>

@@ -36,7 +36,7 @@ export function placeTracks(tracks: readonly FlameTrack[], room: number, opennes
     THINNEST_ROW / ROW_HEIGHT,
     Math.min(1, (room - lanes * closedUnits) / (spanRows * ROW_HEIGHT + gaps)),
   );
-  const scale = squeeze + (1 - squeeze) * openness;
+  const scale = squeeze ** (1 - openness);
 
   let top = 0;
   const bottoms = new Map<number, number>();

@@ -4,7 +4,7 @@ import { expect, test, vi } from 'vitest';
 import { editorWords, openInEditor } from '../../../src/main/source/editor';
 import { findTemplate } from '../../../src/main/source/find-template';
 import { sourceOf } from '../../../src/main/source/source';
-import { readSourceText } from '../../../src/main/source/source-text';
+import { openSources } from '../../../src/main/source/source-text';
 import { record, withSession } from '../../support/cli';
 import { makeProject, newFolder } from '../../support/folders';
 import { CLANG, testWith } from '../../support/tools';
@@ -76,7 +76,9 @@ testWith(
     appendFileSync(join(root, 'a.cc'), '\n');
     expect((await read(session, { kind: 'file', unit: 0 })).state).toBe('unknown');
     for (const file of [outside, 'link.h', 'notes.txt'])
-      expect(await withSession(session, (reader) => readSourceText(reader, 0, file))).toMatchObject({
+      expect(
+        await withSession(session, async (reader) => (await openSources(reader, 0))(file)),
+      ).toMatchObject({
         state: 'withheld',
         text: null,
       });
@@ -118,5 +120,14 @@ class API Box : Base<T> {
     'Bo<…>',
     'other::wrap<…>',
   ];
-  expect(families.map((family) => findTemplate(text, family))).toEqual([5, 3, 7, 5, null, null, null]);
+  expect(families.map((family) => findTemplate(text, family)?.line ?? null)).toEqual([
+    5,
+    3,
+    7,
+    5,
+    null,
+    null,
+    null,
+  ]);
+  expect(findTemplate('template <> struct Box<bool> {};', 'Box<…>')).toEqual({ line: 1, isPrimary: false });
 });

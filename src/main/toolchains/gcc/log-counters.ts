@@ -45,7 +45,8 @@ const DEVIRTUALISED_HERE = /^(folding virtual function call|converting indirect 
 const DEVIRTUALISED_IN = /^(?:devirtualizing|converting indirect) call in .*?\/(\d+) to /;
 const INLINED_BY_IPA = /^Inlined .*\/(\d+) into .*\/\d+ which now has/;
 const LIBRARY_CALLS = /distributed: split to \d+ loops and (\d+) library calls/;
-const NODE_NUMBER = /(?<=\S)\/\d+\b/g;
+/** gcc's numbers for functions, and its estimates of the caller. */
+const INTERNAL_FIGURES = /(?<=\S)\/\d+\b| which now has time .*/g;
 
 const NO_FUNCTION: Subject = { label: '(outside any function)' };
 
@@ -81,7 +82,7 @@ export function readLog(
         symbol: null,
         kind: 'passed',
         pass: null,
-        message: entry.text.replace(NODE_NUMBER, ''),
+        message: entry.text.replace(INTERNAL_FIGURES, ''),
       });
     attribution.read(entry);
     messages.read(entry);
