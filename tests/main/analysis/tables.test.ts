@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { memorySeries } from '../../../src/main/analysis/memory';
 import { tablePage } from '../../../src/main/analysis/tables';
 import { RowBatch } from '../../../src/main/session/row-batch';
+import { flameSourceSchema } from '../../../src/shared/flames';
 import { TABLE_IDS } from '../../../src/shared/tables';
 import { withSession } from '../../support/cli';
 import { STORED_SESSION } from '../../support/folders';
@@ -10,12 +11,30 @@ import { storeSession, unitRow } from '../../support/sessions';
 const page = (request, session = STORED_SESSION) =>
   withSession(session, (reader) => tablePage(reader, { offset: 0, limit: 1000, ...request }));
 
+const PASS = { of: { kind: 'pass', name: 'InstCombinePass' } };
+const HEADER = { of: { kind: 'header', header: 'include/audio.h' } };
+const RANGE = { of: { kind: 'range', fromUs: 0, toUs: 1e9, units: [] } };
+const SUBJECTS = {
+  passFunctions: PASS,
+  passFiles: PASS,
+  functionCopies: { of: { kind: 'function', unit: 1, symbol: 'mix_channels' } },
+  includers: HEADER,
+  includeChains: HEADER,
+  headerFiles: HEADER,
+  templateFiles: { of: { kind: 'template', template: 'Box<…>' } },
+  rangePasses: RANGE,
+  rangeFunctions: RANGE,
+  rangeFiles: RANGE,
+  frames: { flame: flameSourceSchema.parse({ layout: 'merged' }) },
+};
+
 test.each(TABLE_IDS)('%s sorts by every column, and is empty for an empty session', async (table) => {
+  const query = { table, ...SUBJECTS[table] };
   await withSession(STORED_SESSION, async (reader) => {
-    const { columns, rowCount } = await tablePage(reader, { table, offset: 0, limit: 1 });
+    const { columns, rowCount } = await tablePage(reader, { ...query, offset: 0, limit: 1 });
     for (const { key } of columns) {
       const { rows } = await tablePage(reader, {
-        table,
+        ...query,
         sort: { key, descending: false },
         offset: 0,
         limit: 1000,
@@ -25,7 +44,7 @@ test.each(TABLE_IDS)('%s sorts by every column, and is empty for an empty sessio
       expect(values).toEqual(values.toSorted((a, b) => (a < b ? -1 : Number(a > b))));
     }
   });
-  expect(await page({ table }, await storeSession([]))).toMatchObject({ rows: [], rowCount: 0 });
+  expect(await page(query, await storeSession([]))).toMatchObject({ rows: [], rowCount: 0 });
 });
 
 test('pages of equal values neither repeat nor skip a row', async () => {

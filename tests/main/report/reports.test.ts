@@ -40,7 +40,8 @@ test('names stay text in every format', async () => {
   const names = ['=1+1', 'Grøn bæk/map<int, "a">', 'a\x1b[2Jb'];
   const session = await storeSession(names.map((file, unit) => unitRow(unit, { file })));
   expect(JSON.parse(await report('json', session)).files.map(({ file }) => file)).toEqual(names);
-  expect(parse(await report('csv', session), { columns: true }).map(({ file }) => file)).toEqual([
+  const records = parse(await report('csv', session), { columns: true });
+  expect(records.filter(({ metric }) => metric === 'wall_us').map(({ file }) => file)).toEqual([
     "'=1+1",
     names[1],
     names[2],

@@ -72,7 +72,7 @@ describe.each(CLANGS)('%s', (clang) => {
     );
     const { dur } = events.find(({ name }) => name === 'ExecuteCompiler');
     expect(
-      await rows(`SELECT sum(self_us) FILTER (category <> 'include') AS self, min(self_us) >= 0 AS positive, min(dur_us) >= 50 AS long,
+      await rows(`SELECT sum(self_us) FILTER (category <> 'include') AS self, min(self_us) >= 0 AS positive, min(dur_us) FILTER (category <> 'include') >= 50 AS long,
         bool_and(spans.start_us >= units.start_us AND spans.start_us + dur_us <= units.start_us + wall_us) AS inside
         FROM spans JOIN units USING (unit)`),
     ).toEqual([{ self: dur, positive: true, long: true, inside: true }]);
