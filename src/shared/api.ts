@@ -30,7 +30,7 @@ import type {
 import { selectionSchema, subjectSchema } from './selection';
 import { panelsSchema, recordSettingsSchema, themeSchema } from './settings';
 import { TABLE_IDS, type TablePage } from './tables';
-import { REPORT_FORMATS } from './vocabulary';
+import { REPORT_FORMATS } from './reports';
 
 const path = z.string().min(1);
 const nothing = z.object({});

@@ -1,8 +1,9 @@
 import { z } from 'zod';
+import { INSTRUCTION_SOURCES, PROFILERS } from './compiler-cost';
 import { MERGE_RULES } from './counter-catalogue';
 import { plural } from './quantities';
 import { recordSettingsSchema } from './settings';
-import { COMPILER_FAMILIES, PROJECT_KINDS, STEPS } from './vocabulary';
+import { COMPILER_FAMILIES, PROJECT_KINDS, SIDES, STEPS } from './vocabulary';
 
 export const SESSION_FORMAT_VERSION = 3;
 
@@ -24,7 +25,7 @@ export type Compiler = z.infer<typeof compilerSchema>;
 
 /** What is missing or approximate, why, and what to do about it. */
 const noteSchema = z.object({
-  topic: z.enum(['project', 'timers', 'functions', 'memory', 'counters', 'iterations']),
+  topic: z.enum(['project', 'timers', 'functions', 'memory', 'counters', 'iterations', 'compiler']),
   text: z.string(),
   /** Present where the note says how far a step has come, so that a deepening replaces it. */
   step: z.enum(STEPS).optional(),
@@ -63,6 +64,10 @@ export const manifestSchema = z.object({
   ),
   compilers: z.array(compilerSchema),
   options: recordSettingsSchema,
+  /** Present in the two sessions of an A/B recording, which share `startedAt`. */
+  side: z.enum(SIDES).optional(),
+  instructionSource: z.enum(INSTRUCTION_SOURCES).optional(),
+  profiler: z.enum(PROFILERS).optional(),
   mergeRules: z.record(z.string(), z.enum(MERGE_RULES)).default({}),
   host: z.object({
     name: z.string(),
@@ -83,6 +88,10 @@ export const usesGcc = ({ compilers }: Manifest): boolean => compilers.some(({ f
 
 /** True for a recording of the user's own build command, and for a focus made from one. */
 export const isWrappedBuild = ({ projects }: Manifest): boolean => projects[0]?.kind === 'build';
+
+/** True where the other side's compiles ran on the same lanes, so that a lane's gaps say nothing about this one. */
+export const sharesLanes = (manifest: Manifest): boolean =>
+  manifest.side !== undefined && !isWrappedBuild(manifest);
 
 export const isImported = ({ projects }: Manifest): boolean => projects[0]?.kind === 'import';
 

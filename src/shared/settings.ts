@@ -2,6 +2,8 @@ import { z } from 'zod';
 
 export const MAX_JOBS = 256;
 
+export const MAX_RUNS = 100;
+
 export const LEVELS = ['time', 'stats', 'deep'] as const;
 export type Level = (typeof LEVELS)[number];
 
@@ -23,8 +25,28 @@ export const recordSettingsSchema = z.object({
   buildCommand: z.string().default(''),
   /** A function's name or symbol. Only the files that hold it are recorded, with every event kept. */
   focus: z.string().default(''),
+  /** How many times each compile is timed. */
+  repeat: z.int().min(1).max(MAX_RUNS).default(1),
+  /** A shell command that cleans before each run of the build command. */
+  prepare: z.string().default(''),
+  instructions: z.boolean().default(false),
+  profileCompiler: z.boolean().default(false),
+  /** What the new side of an A/B recording has in place of `compiler` and `flags`. Null keeps the base's. */
+  against: z
+    .object({ compiler: z.string().min(1).nullable(), flags: z.string().nullable() })
+    .nullable()
+    .default(null),
 });
 export type RecordSettings = z.infer<typeof recordSettingsSchema>;
+
+/** One run of one side, with no measuring of the compiler itself. */
+export const PLAIN_MEASURING = {
+  repeat: 1,
+  prepare: '',
+  instructions: false,
+  profileCompiler: false,
+  against: null,
+} satisfies Partial<RecordSettings>;
 
 export const themeSchema = z.enum(['system', 'light', 'dark']);
 export type Theme = z.infer<typeof themeSchema>;

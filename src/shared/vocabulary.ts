@@ -95,5 +95,5 @@ export const PROJECT_KIND_LABELS: Record<ProjectKind, string> = {
 
 export const BUILD_FINDING = 'Passlight runs your build command, and times each compile and link in it.';
 
-export const REPORT_FORMATS = ['text', 'json', 'csv'] as const;
-export type ReportFormat = (typeof REPORT_FORMATS)[number];
+export const SIDES = ['base', 'new'] as const;
+export type Side = (typeof SIDES)[number];

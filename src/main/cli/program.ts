@@ -2,12 +2,13 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import type { RuleChanges } from '../../shared/counters';
 import { ITERATION_METRICS } from '../../shared/iteration-metrics';
 import { LEVELS, MAX_JOBS } from '../../shared/settings';
-import { REPORT_FORMATS } from '../../shared/vocabulary';
+import { REPORT_FORMATS } from '../../shared/reports';
 import { VERSION } from '../platform/installation';
 import type { Workbench } from '../workbench/workbench';
 import { clang } from './clang';
 import { deepen, type DeepenCommandOptions } from './deepen';
 import { doctor } from './doctor';
+import { addImportCommand } from './import';
 import { collectRule, merge } from './merge';
 import { openWindow, serveUntilInterrupted } from './open';
 import { query } from './query';
@@ -87,6 +88,8 @@ export function createProgram(workbench: Workbench): Command {
     .addOption(jobs())
     .addOption(replayLimit())
     .action((session: string, options: DeepenCommandOptions) => deepen(workbench, session, options));
+
+  addImportCommand(program, workbench);
 
   program
     .command('merge')

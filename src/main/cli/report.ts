@@ -1,5 +1,5 @@
 import { extname } from 'node:path';
-import { REPORT_FORMATS, type ReportFormat } from '../../shared/vocabulary';
+import { REPORT_FORMATS, type ReportFormat } from '../../shared/reports';
 import { writeWhole } from '../platform/files';
 import { REPORT_WRITERS } from '../report/registry';
 import type { Workbench } from '../workbench/workbench';

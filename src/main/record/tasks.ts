@@ -1,4 +1,5 @@
 import type { Note } from '../../shared/manifest';
+import { readProfile } from '../profilers/profile';
 import { runByFunction } from '../replay/function-statistics';
 import { type Replay, replay } from '../replay/replay';
 import type { PackedTable } from '../session/row-batch';
@@ -66,6 +67,7 @@ export const TASKS = {
       });
       return [ONLY_THE_SLOWEST];
     }),
+  readProfile,
   runEmbeddedClang,
   runByFunction,
 };

@@ -1,6 +1,6 @@
 import type { Json } from '@duckdb/node-api';
 import type { Cell } from '../../shared/tables';
-import type { ReportFormat } from '../../shared/vocabulary';
+import type { ReportFormat } from '../../shared/reports';
 import type { QueryResult } from '../session/session-reader';
 import { csvLines } from './csv';
 import { grid } from './text-grid';

@@ -1,4 +1,4 @@
-import type { ReportFormat } from '../../shared/vocabulary';
+import type { ReportFormat } from '../../shared/reports';
 import type { SessionReader } from '../session/session-reader';
 import { csvReport } from './csv';
 import { jsonReport } from './json';

@@ -148,6 +148,21 @@ export const STORED_TABLES = {
   untraced_peaks: { unit: 'INTEGER', bytes: 'BIGINT' },
   // gcc's figures come with its timers, in unit_passes.
   pass_memory: { unit: 'INTEGER', name: 'VARCHAR', measure: 'VARCHAR', bytes: 'BIGINT' },
+  // Counted after the unit's row is written.
+  instruction_counts: { unit: 'INTEGER', instructions: 'BIGINT' },
+  compiler_functions: {
+    unit: 'INTEGER',
+    name: 'VARCHAR',
+    library: 'VARCHAR',
+    self_cost: 'BIGINT',
+    total_cost: 'BIGINT',
+    calls: 'BIGINT',
+  },
+  // callgrind ends the name of a function that is already on the stack with '2, and these names keep that.
+  // A row without a callee holds the caller's own cost.
+  compiler_calls: { unit: 'INTEGER', caller: 'VARCHAR', callee: 'VARCHAR', cost: 'BIGINT', calls: 'BIGINT' },
+  // perf's stacks, outermost first, a name to a line.
+  compiler_stacks: { unit: 'INTEGER', stack: 'VARCHAR', cost: 'BIGINT' },
   // As JSON, what it takes to run a unit of a wrapped build again, since no project can be asked for it.
   commands: { unit: 'INTEGER', command: 'VARCHAR' },
   // Every file that a counting compile read, once for each project.

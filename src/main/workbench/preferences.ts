@@ -7,6 +7,7 @@ import type { Home } from '../../shared/results';
 import {
   MAX_JOBS,
   panelsSchema,
+  PLAIN_MEASURING,
   type RecordSettings,
   recordSettingsSchema,
   themeSchema,
@@ -46,6 +47,7 @@ export const defaultSettings = (): RecordSettings => ({
   excluded: [],
   buildCommand: '',
   focus: '',
+  ...PLAIN_MEASURING,
 });
 
 /** `settings.json` in the data folder. It is read afresh each time, since several workbenches may share it. */

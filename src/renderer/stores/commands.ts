@@ -2,7 +2,7 @@ import { defineStore } from 'pinia';
 import { ref } from 'vue';
 import { type CommandId, commandOf, SESSION_VIEWS, type SessionView } from '../../shared/commands';
 import { messageOf } from '../../shared/errors';
-import type { ReportFormat } from '../../shared/vocabulary';
+import type { ReportFormat } from '../../shared/reports';
 import { exportReport } from '../workbench';
 import { useAppearance } from './appearance';
 import { useNavigation } from './navigation';

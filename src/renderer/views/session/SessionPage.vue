@@ -3,7 +3,7 @@ import { ArrowLeft, ArrowRight, Disc, Download, Pencil } from '@lucide/vue';
 import { type Component, defineAsyncComponent, ref, useTemplateRef, watchEffect } from 'vue';
 import type { SessionView } from '../../../shared/commands';
 import { isImported } from '../../../shared/manifest';
-import { REPORT_FORMATS, type ReportFormat } from '../../../shared/vocabulary';
+import { REPORT_FORMATS, type ReportFormat } from '../../../shared/reports';
 import DropDown from '../../components/DropDown.vue';
 import EmptyState from '../../components/EmptyState.vue';
 import PanelSplitter from '../../components/PanelSplitter.vue';
