@@ -14,3 +14,6 @@ export const COST_UNITS = { perf: 'samples', callgrind: 'instructions' } as cons
 
 /** How the name of code without a symbol begins. Its address or its library follows. */
 export const NO_SYMBOL = '[no symbol]';
+
+/** Not a round number, so that it keeps step with no timer. */
+export const SAMPLES_PER_SECOND = 999;

@@ -77,6 +77,9 @@ export type RecordingStage =
   | 'timing'
   | 'counting'
   | 'replaying'
+  | 'measuring'
+  | 'sampling'
+  | 'profiling'
   | 'saving'
   | 'ended';
 
@@ -90,6 +93,9 @@ export const STAGE_LABELS: Record<RecordingStage, string> = {
   timing: 'Timing compiles',
   counting: 'Collecting counters',
   replaying: 'Replaying the optimiser',
+  measuring: 'Counting instructions',
+  sampling: 'Sampling the compiler',
+  profiling: 'Profiling the compiler',
   saving: 'Saving',
   ended: 'Ended',
 };
@@ -120,6 +126,9 @@ export interface RecordingStatus {
   projectRoot: string;
   /** The session's folder, once it exists. */
   session: string | null;
+  /** In an A/B recording, the other side's folder. `session` is the new side's. */
+  base: string | null;
+  warnings: string[];
   stage: RecordingStage;
   outcome: 'complete' | 'cancelled' | 'error' | null;
   error: string | null;

@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import type { RuleChanges } from '../../shared/counters';
 import { ITERATION_METRICS } from '../../shared/iteration-metrics';
-import { LEVELS, MAX_JOBS } from '../../shared/settings';
+import { LEVELS, MAX_JOBS, MAX_RUNS } from '../../shared/settings';
 import { REPORT_FORMATS } from '../../shared/reports';
 import { VERSION } from '../platform/installation';
 import type { Workbench } from '../workbench/workbench';
@@ -75,6 +75,15 @@ export function createProgram(workbench: Workbench): Command {
     .option(
       '--focus <function>',
       'record only the files that hold it, with every event; the folder may be a session',
+    )
+    .option('--repeat <n>', 'time each compile this many times', wholeNumber(1, MAX_RUNS), 1)
+    .option('--prepare <command>', 'a shell command that cleans before each run of a build command')
+    .option('--instructions', "count each compile's instructions, with perf or else valgrind")
+    .option('--profile-compiler', "find the compiler's own hot functions; exact with --instructions")
+    .option('--against-compiler <path>', 'record a second side with this compiler, and compare the two')
+    .option(
+      '--against-flags <flags>',
+      'record a second side with these in place of --flags, and compare the two',
     )
     .option('--merge <counter=rule>', 'merge a counter by sum, max or none; may be repeated', collectRule)
     .addOption(replayLimit())

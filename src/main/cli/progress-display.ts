@@ -8,6 +8,7 @@ import { say } from './terminal';
 
 const REFRESH_MS = 200;
 const LOG_INTERVAL_US = 2e6;
+const BUILD_STAGES = ['preparing', 'building', 'reading'];
 
 function describe({ stage, stepsDone, stepsTotal, remainingUs }: RecordingStatus): string {
   const steps = stepsTotal > 0 ? `, ${stepsDone}/${stepsTotal} steps` : '';
@@ -55,13 +56,23 @@ function lineDisplay(): Display {
 
 /** Follows the recording on stderr until it ends, showing each failure as it happens. */
 export async function showProgress(recording: Recording, { isBuild = false } = {}): Promise<RecordingStatus> {
+  let warningsShown = 0;
+  const warn = (log: Display['log']): void => {
+    for (const warning of recording.status().warnings.slice(warningsShown)) log(`Warning: ${warning}`);
+    warningsShown = recording.status().warnings.length;
+  };
   // While it runs, a build has the terminal, and shows its own failures.
-  while (isBuild && ['preparing', 'building'].includes(recording.status().stage))
+  while (isBuild && BUILD_STAGES.includes(recording.status().stage)) {
+    warn(say);
     await Promise.race([recording.ended, setTimeout(REFRESH_MS)]);
-  const display = process.stderr.isTTY ? barDisplay() : lineDisplay();
+  }
+  // The second side of a build may yet run, and would write over a bar.
+  const display =
+    process.stderr.isTTY && !(isBuild && recording.status().base) ? barDisplay() : lineDisplay();
   let failuresShown = isBuild ? Infinity : 0;
   for (;;) {
     const status = recording.status();
+    warn((text) => display.log(text));
     for (const { file, message } of status.failures.slice(failuresShown)) {
       display.log(printable(`Failed: ${file}\n${message}`));
     }

@@ -27,6 +27,12 @@ export interface RecordOptions {
   merge?: RuleChanges;
   replayLimit?: number;
   focus?: string;
+  repeat: number;
+  prepare?: string;
+  instructions?: boolean;
+  profileCompiler?: boolean;
+  againstCompiler?: string;
+  againstFlags?: string;
 }
 
 export async function record(
@@ -48,6 +54,10 @@ export async function record(
   if (build && others.length > 0) throw new UserError('A build command runs in one folder.');
   if (build && options.configureArgs)
     throw new UserError('A build is recorded as it is configured, so it takes no --configure-args.');
+  if (!build && options.prepare !== undefined)
+    throw new UserError('--prepare cleans for a build command. Without one, each run compiles into scratch.');
+  const { repeat, instructions = false, profileCompiler = false, againstCompiler, againstFlags } = options;
+  const hasSides = againstCompiler !== undefined || againstFlags !== undefined;
   const defaults = defaultSettings();
   const settings = {
     ...defaults,
@@ -60,6 +70,11 @@ export async function record(
     only: options.only?.filter(Boolean) ?? [],
     buildCommand: joinWords(build ?? []),
     focus,
+    repeat,
+    prepare: options.prepare ?? '',
+    instructions,
+    profileCompiler,
+    against: hasSides ? { compiler: againstCompiler || null, flags: againstFlags ?? null } : null,
   };
   const destination = options.output
     ? { session: options.output, replace: options.force ?? false }
@@ -75,6 +90,10 @@ export async function record(
   if (others.length > 0 || options.compiler || options.flags || options.configureArgs || options.only)
     throw new UserError(
       "A focus on a session uses that session's files, compiler and flags. To change them, give the project's folder.",
+    );
+  if (repeat > 1 || instructions || profileCompiler || hasSides)
+    throw new UserError(
+      "A focus on a session makes one plain run. To measure more, give the project's folder.",
     );
   await followToEnd(
     workbench,

@@ -24,6 +24,8 @@ import { isPrecompiledHeader, usesHeader } from './precompiled-headers';
 
 export interface PlannedUnit extends SourceTree {
   unit: number;
+  /** From 0. All of run 0's units are numbered before any later run's. */
+  run: number;
   key: string;
   project: ProjectIdentity;
   kind: UnitKind;
@@ -97,6 +99,7 @@ export async function planRecording(
     for (const command of selectCommands(found.commands, show, settings)) {
       plan.units.push({
         unit: plan.units.length,
+        run: 0,
         key: keys.get(command) ?? '',
         project,
         kind: 'compile',

@@ -28,6 +28,8 @@ export class PrecompiledHeaders {
   constructor(private readonly scratch: string) {}
 
   async reserveOutput(header: CompileCommand): Promise<string> {
+    const reserved = this.built.get(header);
+    if (reserved) return reserved;
     const output = join(this.scratch, `header-${this.built.size}`, basename(header.output));
     this.built.set(header, output);
     await mkdir(dirname(output));

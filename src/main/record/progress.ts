@@ -16,7 +16,16 @@ export interface Step {
 }
 
 /** Rough, for the estimate alone: a replay compiles the file again and then optimises it in WebAssembly. */
-const STEP_COSTS = { checking: 0.05, searching: 0.3, timing: 1, counting: 1.3, replaying: 2 };
+const STEP_COSTS = {
+  checking: 0.05,
+  searching: 0.3,
+  timing: 1,
+  counting: 1.3,
+  replaying: 2,
+  measuring: 30,
+  sampling: 3,
+  profiling: 60,
+};
 
 /** The time that the steps will take on the lanes, given each finished file's time and the mean for the rest. */
 export function estimateRemainingUs(
@@ -49,6 +58,8 @@ export function estimateRemainingUs(
 export class Progress {
   readonly epochUs = epochUs();
   session: string | null = null;
+  base: string | null = null;
+  readonly warnings: string[] = [];
   stage: RecordingStage = 'preparing';
   isPartial = false;
   buildStatus: number | null = null;
@@ -127,11 +138,13 @@ export class Progress {
   }
 
   status(): RecordingStatus {
-    const { kind, projectRoot, session, stage, lanes, stepsDone, failureCount, nowUs } = this;
+    const { kind, projectRoot, session, base, stage, lanes, stepsDone, failureCount, nowUs } = this;
     return {
       kind,
       projectRoot,
       session,
+      base,
+      warnings: [...this.warnings],
       stage,
       outcome: null,
       error: null,

@@ -1,42 +1,93 @@
-import type { Compiler } from '../../shared/manifest';
-import type { RecordSettings } from '../../shared/settings';
+import { mkdtemp } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Compiler, Manifest } from '../../shared/manifest';
+import type { ProcessMeter } from '../platform/process-meter';
+import type { CostTools } from '../profilers/registry';
 import type { Project, ProjectIdentity } from '../project/project';
 import { TOOLCHAINS } from '../toolchains/registry';
 import { CompileRunner } from './compile-runner';
 import { type Driver, hostCompilers, isNative } from './compiler-choice';
+import { chooseCostTools } from './compiler-cost';
 import { findHolders } from './focus';
 import { newManifest } from './new-manifest';
-import { type Plan, planRecording } from './plan';
+import { type Plan, type PlannedUnit, planRecording } from './plan';
 import { withPreparedCompilers } from './prepared-compilers';
 import type { Run } from './recording';
-import { closeSession, type Destination, openSession } from './session-steps';
+import { closeSessions, openSession, type SideRequest } from './session-steps';
 import { runStages } from './stages';
+import type { TimedSide } from './timed-runs';
 
-export interface RecordingRequest<P = Project> extends Destination {
-  projects: P[];
-  settings: RecordSettings;
+export interface RecordingRequest {
+  projects: Project[];
   installed: Compiler[];
+  sides: [SideRequest, ...SideRequest[]];
+}
+
+/** A side with its compiles, and the run that has its scratch folder. */
+export interface PlannedSide extends SideRequest {
+  plan: Plan;
+  run: Run;
+  /** True to record only those units that turn out to hold the focus. */
+  searches: boolean;
+}
+
+interface ReadySide extends PlannedSide {
+  units: PlannedUnit[];
+  meter: ProcessMeter;
+  manifest: Manifest;
 }
 
 const NO_METER =
   'CPU time and memory are missing: measuring them needs Linux and a C compiler that builds for this machine.';
 
-export async function recordProjects(request: RecordingRequest, run: Run): Promise<void> {
-  const { projects, settings, installed } = request;
-  const plan = await planRecording(projects, settings, installed, run.scratch, run.signal);
-  await recordPlan(request, plan, run, { searches: settings.focus !== '' });
+export async function recordProjects(
+  { projects, installed, sides }: RecordingRequest,
+  run: Run,
+): Promise<void> {
+  const costTools = await chooseCostTools(sides[0].settings, run);
+  const planned: PlannedSide[] = [];
+  for (const side of sides) {
+    // Paths of one length, since a compiler's work depends a little on them.
+    const scratch = sides.length > 1 ? await mkdtemp(join(run.scratch, 'passlight-')) : run.scratch;
+    const plan = await planRecording(projects, side.settings, installed, scratch, run.signal);
+    planned.push({ ...side, plan, run: { ...run, scratch }, searches: side.settings.focus !== '' });
+  }
+  await recordPlans(planned, projects, installed, costTools);
 }
 
-/** Compiles the plan's units into scratch. With `searches`, only those that turn out to hold the focus. */
-export async function recordPlan(
-  request: RecordingRequest<ProjectIdentity>,
-  plan: Plan,
-  run: Run,
-  { searches }: { searches: boolean },
+/** Compiles each side's units into scratch. */
+export async function recordPlans(
+  sides: readonly PlannedSide[],
+  projects: readonly ProjectIdentity[],
+  installed: readonly Compiler[],
+  costTools: CostTools = {},
 ): Promise<void> {
-  const { projects, settings, installed } = request;
+  const ready: ReadySide[] = [];
+  for (const side of sides) ready.push(await prepare(side, projects, installed));
+
+  // A session that is to be replaced survives everything that can go wrong above.
+  const opened: TimedSide[] = [];
+  let isComplete = false;
+  try {
+    for (const side of ready) opened.push(await open(side, costTools));
+    await runStages(opened);
+    isComplete = true;
+  } finally {
+    await closeSessions(
+      opened.map(({ context }) => context),
+      isComplete,
+    );
+  }
+}
+
+async function prepare(
+  side: PlannedSide,
+  projects: readonly ProjectIdentity[],
+  installed: readonly Compiler[],
+): Promise<ReadySide> {
+  const { settings, run } = side;
   const { progress, signal, scratch } = run;
-  let units = await withPreparedCompilers(plan.units, installed);
+  let units = await withPreparedCompilers(side.plan.units, installed);
   progress.lanes = Math.min(settings.jobs, units.length);
 
   const drivers = units.flatMap(({ driver }): Driver[] => ('compiler' in driver ? [driver] : []));
@@ -48,23 +99,20 @@ export async function recordPlan(
     progress.stage = 'warming';
     await runner.warmUp(embedded, progress.lanes);
   }
-  if (searches) units = await findHolders(units, settings, runner, run);
+  if (side.searches) units = await findHolders(units, settings, runner, run);
   const manifest = await newManifest(projects, units, settings, progress.epochUs);
-
-  // A session that is to be replaced survives everything that can go wrong above.
   signal.throwIfAborted();
-  const context = await openSession(request, manifest, meter, run);
+  return { ...side, units, meter, manifest };
+}
+
+async function open(side: ReadySide, costTools: CostTools): Promise<TimedSide> {
+  const { units, manifest, meter, plan, run } = side;
+  const context = await openSession(side, manifest, meter, costTools, run);
   const { writer } = context;
   for (const text of plan.notes) writer.note({ topic: 'project', text });
   for (const { family } of manifest.compilers)
     for (const note of TOOLCHAINS[family].caveats) writer.note(note);
-  if (native.length > 0 && !meter.measuresResources) writer.note({ topic: 'memory', text: NO_METER });
-
-  let isComplete = false;
-  try {
-    await runStages(units, context);
-    isComplete = true;
-  } finally {
-    await closeSession(context, isComplete);
-  }
+  if (manifest.compilers.some(isNative) && !meter.measuresResources)
+    writer.note({ topic: 'memory', text: NO_METER });
+  return { units, context };
 }

@@ -1,15 +1,13 @@
 import { UserError } from '../../shared/errors';
 import { type Compiler, isWrappedBuild } from '../../shared/manifest';
-import type { RecordSettings } from '../../shared/settings';
 import type { SessionReader } from '../session/session-reader';
 import { withHeaders } from './focus';
-import { recordPlan } from './record-projects';
+import { recordPlans } from './record-projects';
 import type { Run } from './recording';
 import { planAgain } from './revisit';
-import type { Destination } from './session-steps';
+import type { SideRequest } from './session-steps';
 
-export interface RefocusRequest extends Destination {
-  settings: RecordSettings;
+export interface RefocusRequest extends SideRequest {
   installed: Compiler[];
   /** The session's units that hold the function. */
   holders: number[];
@@ -30,5 +28,6 @@ export async function refocus(reader: SessionReader, request: RefocusRequest, ru
     );
   // A build's precompiled headers are where it left them.
   const units = isWrappedBuild(reader.manifest) ? chosen : withHeaders(chosen, all);
-  await recordPlan({ ...request, projects }, { units, notes: [] }, run, { searches: false });
+  const side = { ...request, plan: { units, notes: [] }, run, searches: false };
+  await recordPlans([side], projects, request.installed);
 }

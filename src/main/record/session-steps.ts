@@ -1,6 +1,9 @@
 import type { MergeRules } from '../../shared/counters';
 import type { Manifest } from '../../shared/manifest';
+import type { RecordSettings } from '../../shared/settings';
+import type { Side } from '../../shared/vocabulary';
 import type { ProcessMeter } from '../platform/process-meter';
+import type { CostTools } from '../profilers/registry';
 import { SessionWriter } from '../session/session-writer';
 import { CompileRunner } from './compile-runner';
 import { Inputs } from './inputs';
@@ -17,15 +20,23 @@ export interface Destination {
   replayLimitUs?: number;
 }
 
+/** A recording has one, or with `against` two. */
+export interface SideRequest extends Destination {
+  settings: RecordSettings;
+  side?: Side;
+}
+
 /** Makes the session, and gives all that its steps work with. */
 export async function openSession(
-  { session, replace, mergeRules = {}, replayLimitUs }: Destination,
+  { session, replace, mergeRules = {}, replayLimitUs, side }: SideRequest,
   manifest: Manifest,
   meter: ProcessMeter,
+  costTools: CostTools,
   { progress, workers, scratch, signal }: Run,
 ): Promise<StepContext> {
-  const writer = await SessionWriter.create(session, { ...manifest, mergeRules }, replace);
-  progress.session = session;
+  const tools = { instructionSource: costTools.counter?.source, profiler: costTools.profiler?.profiler };
+  const writer = await SessionWriter.create(session, { ...manifest, ...tools, side, mergeRules }, replace);
+  progress[side === 'base' ? 'base' : 'session'] = session;
   return {
     settings: manifest.options,
     runner: new CompileRunner(meter, workers, scratch, signal),
@@ -35,14 +46,21 @@ export async function openSession(
     writer,
     progress,
     replayLimitUs,
+    costTools,
   };
 }
 
-export async function closeSession(
-  { writer, ledger, progress, runner }: StepContext,
-  isComplete: boolean,
-): Promise<void> {
-  progress.stage = 'saving';
-  writer.replaceStepNotes(ledger.notes());
-  await writer.finish(isComplete ? 'complete' : runner.signal.aborted ? 'cancelled' : 'interrupted');
+/** One session that cannot be saved does not keep the other from it. */
+export async function closeSessions(contexts: readonly StepContext[], isComplete: boolean): Promise<void> {
+  const closings = contexts.map(({ writer, ledger, progress, runner }) => {
+    progress.stage = 'saving';
+    writer.replaceStepNotes(ledger.notes());
+    return writer.finish(isComplete ? 'complete' : runner.signal.aborted ? 'cancelled' : 'interrupted');
+  });
+  await Promise.allSettled(closings);
+  await Promise.all(closings);
 }
+
+/** The sides take turns to go first, so that neither always meets the caches as the other left them. */
+export const inTurn = <T>(sides: readonly T[], turn: number): readonly T[] =>
+  turn % 2 === 0 ? sides : sides.toReversed();

@@ -2,12 +2,13 @@ import type { Note } from '../../shared/manifest';
 import { formatShare } from '../../shared/quantities';
 import type { Step } from '../../shared/vocabulary';
 import { toolchainOf } from '../toolchains/registry';
+import { measureCompilers } from './compiler-cost';
 import { followUp } from './follow-ups';
 import { runOnLanes } from './lanes';
 import type { PlannedUnit } from './plan';
 import { isPrecompiledHeader } from './precompiled-headers';
 import { stepsOf } from './step-ledger';
-import { timeUnit } from './timed-compile';
+import { type TimedSide, timeRuns } from './timed-runs';
 import type { StepContext, TimedUnit } from './unit-steps';
 
 const NOTABLE_WAIT = { us: 1e6, share: 0.2 };
@@ -23,28 +24,15 @@ const STAGE_STEPS = {
 } satisfies Record<string, Record<string, Step[]>>;
 
 /** Every timed compile ends before any other work starts, so that nothing else disturbs the timers. */
-export async function runStages(units: readonly PlannedUnit[], context: StepContext): Promise<void> {
-  const { progress } = context;
-  const { level } = context.settings;
-  const headers = units.filter(({ command }) => isPrecompiledHeader(command));
+export async function runStages(sides: readonly TimedSide[]): Promise<void> {
+  const { units, context } = sides.at(-1)!;
+  const { progress, settings } = context;
   const sources = units.filter(({ command }) => !isPrecompiledHeader(command));
-  progress.expect('timing', units);
-  if (level !== 'time') {
+  if (settings.level !== 'time') {
     progress.expect('counting', sources);
-    progress.expect('replaying', chooseReplays(sources, level));
+    progress.expect('replaying', chooseReplays(sources, settings.level));
   }
-
-  const timed: TimedUnit[] = [];
-  progress.stage = 'timing';
-  for (const group of [headers, sources]) {
-    await runOnLanes(group, progress.lanes, context.runner.signal, async (unit, lane) => {
-      const end = progress.begin(unit, lane, context.writer);
-      const result = await timeUnit(context, unit, lane);
-      if (result.timed && group === sources) timed.push(result.timed);
-      end(result.status);
-    });
-  }
-  await afterTiming(timed, context);
+  for (const [side, timed] of await timeRuns(sides)) await afterTiming(timed, side.context);
 }
 
 /** Does the level's untimed work on the units that compiled. */
@@ -55,11 +43,13 @@ export async function afterTiming(timed: readonly TimedUnit[], context: StepCont
   } = context;
   const waiting = describeWaiting(timed.filter(({ kind }) => kind === 'compile'));
   if (waiting) writer.note({ topic: 'timers', text: waiting });
-  if (level === 'time') return;
-  for (const unit of timed)
-    if (replayQuota(unit) > 0 && stepsOf(unit).length > 0 && !stepsOf(unit).includes('iterations'))
-      writer.note(NO_VALUE_NUMBERING, unit.file);
-  await runFollowUps(timed, level, context);
+  if (level !== 'time') {
+    for (const unit of timed)
+      if (replayQuota(unit) > 0 && stepsOf(unit).length > 0 && !stepsOf(unit).includes('iterations'))
+        writer.note(NO_VALUE_NUMBERING, unit.file);
+    await runFollowUps(timed, level, context);
+  }
+  await measureCompilers(timed, context);
 }
 
 /** Does the untimed work of a level that the files still lack. */

@@ -1,5 +1,6 @@
 import type { RecordSettings } from '../../shared/settings';
 import type { Execution } from '../platform/execution';
+import type { CostTools } from '../profilers/registry';
 import type { SessionWriter } from '../session/session-writer';
 import { toolchainOf } from '../toolchains/registry';
 import type { ExtraCompile, FinishedCompile } from '../toolchains/toolchain';
@@ -25,6 +26,7 @@ export interface StepContext extends CompileContext {
   inputs: Inputs;
   /** Without it, the limit follows the file's compile time. */
   replayLimitUs?: number;
+  costTools?: CostTools;
 }
 
 export type RunnableUnit = PlannedUnit & { driver: Driver };

@@ -40,7 +40,7 @@ export const asInProject = ({ sourceRoot, project }: PlannedUnit, text: string):
 /** A compile that has finished is kept even if the recording is cancelled now, so this takes no signal. */
 export async function readTimers(
   { runner, writer, progress }: StepContext,
-  { file }: PlannedUnit,
+  { file, run }: PlannedUnit,
   finished: FinishedCompile,
 ): Promise<PackedTable[]> {
   try {
@@ -52,7 +52,7 @@ export async function readTimers(
     const cause = messageOf(error).startsWith('ENOENT')
       ? 'the compiler wrote no trace, as with -fsyntax-only'
       : messageOf(error);
-    writer.note({ topic: 'timers', text: `Timers are missing: ${shorten(cause, 300)}` }, file);
+    if (run === 0) writer.note({ topic: 'timers', text: `Timers are missing: ${shorten(cause, 300)}` }, file);
     return [];
   }
 }
@@ -61,12 +61,14 @@ export async function saveUnit(
   { writer, progress, ledger }: StepContext,
   planned: PlannedUnit,
   started: StoredRow<'units'> & { start_us: number },
-  { row, samples = [], tables = [], timed }: Outcome,
+  { row, samples = [], tables = [], ...outcome }: Outcome,
 ): Promise<{ status: UnitStatus; timed?: TimedUnit }> {
   const { status } = row;
-  const { unit, key, project, target, file, output } = planned;
+  const { unit, run, key, project, target, file, output } = planned;
+  // Counters belong to run 0, and so do the manifest's counts.
+  const timed = run === 0 ? outcome.timed : undefined;
   const [command, message] = [started.command, row.message].map((text) => text && asInProject(planned, text));
-  const identity = { unit, key, run: 0, project: project.name, target, file, output };
+  const identity = { unit, key, run, project: project.name, target, file, output };
   const batch = new RowBatch();
   batch.add('units', {
     ...identity,
@@ -89,6 +91,7 @@ export async function saveUnit(
   );
 
   await writer.commit([...batch.pack(), ...tables, ...waiting], (units) => {
+    if (run > 0) return;
     if (status === 'failed') units.failed++;
     if (status !== 'ok') return;
     units.ok++;

@@ -5,14 +5,14 @@ import type { StoredTable } from './schema';
 export const ADDED_COLUMNS: Partial<Record<StoredTable, string[]>> = { pass_totals: ['memory_bytes'] };
 
 /** Format 1 has no table of steps, so what was done is told from the rows that are there. */
-export const FORMAT_1_STEPS = `
+export const format1Steps = (stored: string): string => `
   SELECT unit, step, CASE WHEN is_done THEN 'ok' ELSE 'waiting' END AS outcome, NULL::VARCHAR AS message
-  FROM stored.units u, LATERAL (VALUES
-    ('counters', true, unit IN (SELECT unit FROM stored.stats WHERE name <> 'memory.arena_bytes'
-                                UNION SELECT unit FROM stored.iterations WHERE origin = 'reported')),
+  FROM ${stored}.units u, LATERAL (VALUES
+    ('counters', true, unit IN (SELECT unit FROM ${stored}.stats WHERE name <> 'memory.arena_bytes'
+                                UNION SELECT unit FROM ${stored}.iterations WHERE origin = 'reported')),
     ('ir', compiler NOT LIKE 'gcc%' AND command NOT LIKE '% -flto%', false),
     ('iterations', compiler NOT LIKE 'gcc%' AND regexp_matches(command, ' -O([2-9sz]|fast) '),
-      unit IN (SELECT unit FROM stored.iterations)),
+      unit IN (SELECT unit FROM ${stored}.iterations)),
     ('statistics', compiler LIKE 'clang%', false)) steps(step, applies, is_done)
   WHERE status = 'ok' AND applies AND NOT regexp_matches(output, '\\.[gp]ch$')`;
 

@@ -1,5 +1,4 @@
 import { realpath } from 'node:fs/promises';
-import { join } from 'node:path';
 import {
   type DuckDBConnection,
   type DuckDBInstance,
@@ -12,11 +11,10 @@ import type { Manifest } from '../../shared/manifest';
 import type { Row } from '../../shared/tables';
 import { createDatabase } from './database';
 import { readManifest } from './manifest-file';
-import { ADDED_COLUMNS, FORMAT_1_STEPS } from './migrations';
-import { literalPath, parquetSource } from './parquet';
+import { literalPath } from './parquet';
 import { ResultCache } from './result-cache';
-import { columnsOf, type StoredTable, TABLE_NAMES } from './schema';
 import { toJson } from './sql-values';
+import { defineFirstRun, defineStored, type StoredSession } from './stored-views';
 import { publicViews } from './views';
 
 const INTERRUPT_MS = 50;
@@ -28,19 +26,36 @@ export interface QueryResult {
   rows: AsyncIterable<Json[]>;
 }
 
-/** One state of a session, open for queries. DuckDB runs them on its own threads. */
-export class SessionReader {
+/** The schema whose public views hold every run, for users' SQL. */
+const EVERY_RUN = 'every_run';
+
+const readSession = async (path: string): Promise<StoredSession> => ({
+  manifest: await readManifest(path),
+  folder: await realpath(path),
+});
+
+/**
+ * One state of a session, open for queries. DuckDB runs them on its own threads.
+ * The schema `stored` and the public views hold run 0, and `base` the session that this one is compared with.
+ */
+export class SessionReader implements StoredSession {
   readonly results = new ResultCache((sql, parameters) => this.all(sql, parameters));
+  /** The schema whose stored tables hold every run. */
+  readonly runs: string;
 
   private constructor(
     readonly folder: string,
     readonly manifest: Manifest,
+    readonly base: StoredSession | null,
     private readonly database: DuckDBInstance,
-  ) {}
+  ) {
+    this.runs = manifest.options.repeat > 1 ? 'runs' : 'stored';
+  }
 
-  static async open(path: string): Promise<SessionReader> {
-    const manifest = await readManifest(path);
-    const reader = new SessionReader(await realpath(path), manifest, await createDatabase());
+  static async open(path: string, basePath?: string): Promise<SessionReader> {
+    const base = basePath === undefined ? null : await readSession(basePath);
+    const { folder, manifest } = await readSession(path);
+    const reader = new SessionReader(folder, manifest, base, await createDatabase());
     const connection = await reader.database.connect();
     try {
       await reader.defineViews(connection);
@@ -80,6 +95,7 @@ export class SessionReader {
     // An interrupt that comes between two steps of a query is lost, so it is repeated.
     const interrupts = setInterval(() => signal?.aborted && connection.interrupt(), INTERRUPT_MS);
     try {
+      if (this.runs !== 'stored') await connection.run(`USE ${EVERY_RUN}`);
       const statements = await connection.extractStatements(sql);
       const statement = statements.count === 1 ? await statements.prepare(0) : null;
       if (statement?.statementType !== StatementType.SELECT) {
@@ -106,34 +122,23 @@ export class SessionReader {
   }
 
   private async defineViews(connection: DuckDBConnection): Promise<void> {
+    const folders = [this.folder, ...(this.base ? [this.base.folder] : [])];
     await connection.run(`
-      SET allowed_directories = [${quotedString(this.folder)}, ${literalPath(this.folder)}];
+      SET allowed_directories = [${folders.flatMap((folder) => [quotedString(folder), literalPath(folder)]).join()}];
       SET enable_external_access = false;
       SET parquet_metadata_cache = true;
-      SET lock_configuration = true;
-      CREATE SCHEMA stored`);
-    for (const table of TABLE_NAMES) {
-      try {
-        await connection.run(`CREATE VIEW stored.${table} AS ${this.selectAll(table)}`);
-      } catch (error) {
-        const cause = messageOf(error).split('\n')[0];
-        throw new UserError(`The table ${table} of ${this.folder} is damaged: ${cause}`);
-      }
+      SET lock_configuration = true`);
+    const definePublic = async (schema: string, stored: string): Promise<void> => {
+      for (const [name, sql] of Object.entries(publicViews(this.manifest, stored)))
+        await connection.run(`CREATE VIEW ${schema}.${name} AS ${sql}`);
+    };
+    await defineStored(connection, this.runs, this);
+    if (this.runs !== 'stored') {
+      await defineFirstRun(connection, 'stored', this.runs);
+      await connection.run(`CREATE SCHEMA ${EVERY_RUN}`);
+      await definePublic(EVERY_RUN, this.runs);
     }
-    for (const [name, sql] of Object.entries(publicViews(this.manifest.mergeRules)))
-      await connection.run(`CREATE VIEW ${name} AS ${sql}`);
-  }
-
-  private selectAll(table: StoredTable): string {
-    if (table === 'steps' && this.manifest.formatVersion === 1) return FORMAT_1_STEPS;
-    const files = (this.manifest.tables[table] ?? []).map((file) => join(this.folder, file));
-    const columns = columnsOf(table);
-    const names = columns.map(([name]) => `"${name}"`).join();
-    const empty = (some: typeof columns): string =>
-      `SELECT ${some.map(([name, type]) => `NULL::${type} AS "${name}"`).join()} WHERE false`;
-    if (files.length === 0) return empty(columns);
-    const added = columns.filter(([name]) => ADDED_COLUMNS[table]?.includes(name));
-    const filler = added.length > 0 ? `UNION ALL BY NAME ${empty(added)}` : '';
-    return `SELECT ${names} FROM (FROM ${parquetSource(files)} ${filler})`;
+    await definePublic('main', 'stored');
+    if (this.base) await defineStored(connection, 'base', this.base);
   }
 }

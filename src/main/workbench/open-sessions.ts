@@ -5,6 +5,8 @@ import { SessionReader } from '../session/session-reader';
 
 const MAX_OPEN = 3;
 
+type Paths = [session: string] | [session: string, base: string];
+
 interface Entry {
   revision: string;
   reader: Promise<SessionReader>;
@@ -15,37 +17,40 @@ interface Entry {
 export class OpenSessions {
   private readonly entries = new Map<string, Entry>();
 
-  /** Work that has already sent part of its result somewhere is not `repeatable`. */
+  /** With a `base`, the reader holds both. Work that has already sent part of its result somewhere is not `repeatable`. */
   async use<T>(
     session: string,
     work: (reader: SessionReader) => Promise<T>,
-    { repeatable = true } = {},
+    { repeatable = true, base }: { repeatable?: boolean; base?: string } = {},
   ): Promise<T> {
-    const revision = await revisionOf(session);
+    const paths: Paths = base === undefined ? [session] : [session, base];
+    const revisionNow = async (): Promise<string> => (await Promise.all(paths.map(revisionOf))).join();
+    const revision = await revisionNow();
     try {
-      return await this.useRevision(session, revision, work);
+      return await this.useRevision(paths, revision, work);
     } catch (error) {
       // A recording that ends joins its parts and removes them, perhaps under this query.
-      const latest = await revisionOf(session);
+      const latest = await revisionNow();
       if (!repeatable || latest === revision) throw error;
-      return this.useRevision(session, latest, work);
+      return this.useRevision(paths, latest, work);
     }
   }
 
   close(): void {
-    for (const session of this.entries.keys()) this.drop(session);
+    for (const key of this.entries.keys()) this.drop(key);
   }
 
   private async useRevision<T>(
-    session: string,
+    paths: Paths,
     revision: string,
     work: (reader: SessionReader) => Promise<T>,
   ): Promise<T> {
-    let entry = this.entries.get(session);
+    const key = JSON.stringify(paths);
+    let entry = this.entries.get(key);
     if (entry?.revision !== revision) {
-      this.drop(session);
+      this.drop(key);
       // The cache counts as a user, so that a reader closes when both it and the last query have let go.
-      this.entries.set(session, (entry = { revision, reader: SessionReader.open(session), users: 1 }));
+      this.entries.set(key, (entry = { revision, reader: SessionReader.open(paths[0], paths[1]), users: 1 }));
       if (this.entries.size > MAX_OPEN) this.drop([...this.entries.keys()][0] ?? '');
     }
     entry.users++;
@@ -56,9 +61,9 @@ export class OpenSessions {
     }
   }
 
-  private drop(session: string): void {
-    const entry = this.entries.get(session);
-    this.entries.delete(session);
+  private drop(key: string): void {
+    const entry = this.entries.get(key);
+    this.entries.delete(key);
     if (entry) release(entry);
   }
 }

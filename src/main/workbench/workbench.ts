@@ -1,9 +1,9 @@
-import { basename, resolve } from 'node:path';
+import { basename } from 'node:path';
 import type { ExportRequest, HotspotId } from '../../shared/api';
 import { UserError } from '../../shared/errors';
 import type { Compiler } from '../../shared/manifest';
 import type { Reproducer } from '../../shared/results';
-import type { RecordSettings } from '../../shared/settings';
+import { PLAIN_MEASURING, type RecordSettings } from '../../shared/settings';
 import { focusedFunctions } from '../analysis/focus';
 import { importTrace } from '../import/import-trace';
 import { asFileName } from '../platform/files';
@@ -15,32 +15,20 @@ import { Progress } from '../record/progress';
 import { recordProjects } from '../record/record-projects';
 import { inWorkspace, Recording, type Run } from '../record/recording';
 import { refocus } from '../record/refocus';
-import type { Destination } from '../record/session-steps';
 import { RESULT_WRITERS } from '../report/query-result';
 import { REPORT_WRITERS } from '../report/registry';
 import { writeReproducer } from '../reproducer/reproducer';
-import { newLibraryPath } from '../session/library';
 import { readSettledManifest } from '../session/manifest-file';
 import type { SessionReader } from '../session/session-reader';
-import { checkDestination } from '../session/session-writer';
 import { discoverCompilers, identifyCompiler } from '../toolchains/discovery';
 import { OpenSessions } from './open-sessions';
 import { defaultSettings, PreferenceStore } from './preferences';
+import { destinationFor, type RecordExtras, sidesOf } from './sides';
 import { SqlConsole } from './sql-console';
 
 export interface Report {
   suggestedName: string;
   content: AsyncIterable<string>;
-}
-
-export interface RecordExtras extends Pick<Destination, 'mergeRules' | 'replayLimitUs'> {
-  destination?: { session: string; replace: boolean };
-}
-
-async function destinationFor(name: string, { destination, ...extras }: RecordExtras): Promise<Destination> {
-  if (!destination) return { ...extras, session: newLibraryPath(name), replace: false };
-  await checkDestination(destination.session, destination.replace);
-  return { ...extras, session: resolve(destination.session), replace: destination.replace };
 }
 
 /** The engine behind the window, the browser page and the command line. */
@@ -74,7 +62,7 @@ export class Workbench {
     settings: RecordSettings,
     extras: RecordExtras = {},
   ): Promise<Recording> {
-    const destination = await destinationFor(basename(await resolveFolder(firstFolder)), extras);
+    const sides = await sidesOf(basename(await resolveFolder(firstFolder)), settings, extras);
     const installed = await this.compilersFor(settings);
     const inspect = (folder: string): Promise<Project> => inspectProject(folder, installed.some(isNative));
     const first = await inspect(firstFolder);
@@ -86,7 +74,7 @@ export class Workbench {
         `Two folders are named ${repeated}, so a session could not tell their files apart.`,
       );
 
-    const request = { projects: [first, ...others], settings, installed, ...destination };
+    const request = { projects: [first, ...others], installed, sides };
     return this.start(new Progress('recording', first.root, settings.jobs), (run) =>
       recordProjects(request, run),
     );
@@ -101,9 +89,9 @@ export class Workbench {
   ): Promise<Recording> {
     const root = await resolveFolder(folder);
     const project = { name: basename(root), root, kind: 'build' as const };
-    const destination = await destinationFor(project.name, extras);
+    const sides = await sidesOf(project.name, settings, extras);
     const command = words ?? ['/bin/sh', '-c', settings.buildCommand];
-    const request = { ...destination, project, settings, command, hasTerminal: words !== undefined };
+    const request = { sides, project, command, hasTerminal: words !== undefined };
     return this.start(new Progress('recording', root, settings.jobs), (run) => recordBuild(request, run));
   }
 
@@ -120,7 +108,13 @@ export class Workbench {
         `The session has no timeline of a function ${changes.focus}. Give its name, such as ns::f, or its symbol.`,
       );
     const { name = '', root = '' } = projects[0] ?? {};
-    const settings = { ...options, ...changes, jobs: changes.jobs ?? options.jobs, granularityUs: 0 };
+    const settings = {
+      ...options,
+      ...PLAIN_MEASURING,
+      ...changes,
+      jobs: changes.jobs ?? options.jobs,
+      granularityUs: 0,
+    };
     const holders = functions.map(({ unit }) => unit);
     const request = {
       ...(await destinationFor(name, extras)),

@@ -56,7 +56,6 @@ export class BuildRecorder {
   readonly outputs = new Map<string, number>();
   /** Why calls ran unrecorded. */
   readonly unread = new Set<string>();
-  private unitCount = 0;
   private readonly busyLanes = new Set<number>();
   private readonly keyOf = unitKeys();
   private readonly identify = driverFinder();
@@ -77,6 +76,8 @@ export class BuildRecorder {
     private readonly run: Run,
     /** The first use makes the session. */
     private readonly context: () => Promise<StepContext>,
+    /** Which run this is, and the number of its next unit. */
+    readonly numbering: { run: number; nextUnit: number },
   ) {}
 
   /** A call that cannot be understood runs as it is, and the build goes on. */
@@ -105,7 +106,8 @@ export class BuildRecorder {
 
     const driver = await this.driverOf(call);
     const identity = {
-      unit: this.unitCount++,
+      unit: this.numbering.nextUnit++,
+      run: this.numbering.run,
       key: this.keyOf(file, output),
       project,
       kind,
@@ -184,7 +186,7 @@ export class BuildRecorder {
     for (const note of driver ? TOOLCHAINS[driver.compiler.family].caveats : []) context.writer.note(note);
     const notes: Note[] =
       typeof timers === 'string' ? [{ topic: 'timers', text: timers }] : (timers?.notes ?? []);
-    for (const note of notes) context.writer.note(note, planned.file);
+    if (planned.run === 0) for (const note of notes) context.writer.note(note, planned.file);
 
     const outcome = await this.outcomeOf(context, watched, execution, objectBytes);
     const started = {
@@ -193,9 +195,9 @@ export class BuildRecorder {
       compiler: driver?.compiler.label,
       command: joinWords(call.words),
     };
-    await context.writer.commit([], (units) => units.planned++);
-    await saveUnit(context, planned, started, outcome);
-    if (outcome.timed) this.timed.push(outcome.timed);
+    if (planned.run === 0) await context.writer.commit([], (units) => units.planned++);
+    const { timed } = await saveUnit(context, planned, started, outcome);
+    if (timed) this.timed.push(timed);
     await rm(folder, { recursive: true, force: true });
   }
 

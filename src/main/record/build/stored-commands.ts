@@ -65,7 +65,7 @@ export async function planFromSession(reader: SessionReader): Promise<PlannedUni
     rows.map(async (row) => {
       const stored = commands.get(row.unit)!;
       const driver = await driverOf(stored.command.driver);
-      return { ...row, ...stored, project, sourceRoot: project.root, buildRoot: null, driver };
+      return { ...row, ...stored, run: 0, project, sourceRoot: project.root, buildRoot: null, driver };
     }),
   );
 }
