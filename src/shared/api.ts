@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { BREAKDOWNS, type Comparison, GEOMEAN_PARTS, type HistoryPoint, type RelatedSession } from './comparison';
+import type { CompilerProfile } from './compiler-cost';
 import { MERGE_RULES } from './counter-catalogue';
 import { type FlameHits, type FlameSlice, flameSourceSchema, rangeSchema } from './flames';
 import type {
@@ -54,7 +56,7 @@ const tableQuery = z.object({
   folder: z.string().optional(),
   /** Lists in `statTotals` the counters that have no total too. */
   withAbsent: z.boolean().optional(),
-  /** Narrow `hotspots`. */
+  /** Narrow `hotspots`. In `changes`, the metric is what is compared. */
   metric: z.string().optional(),
   symbol: z.string().optional(),
   worstOfEachFile: z.boolean().optional(),
@@ -66,6 +68,13 @@ const tableQuery = z.object({
   of: selectionSchema.optional(),
   /** The stacks that `frames` lists. */
   flame: flameSourceSchema.optional(),
+  /** Narrows the compiler's profile, whose callers and callees are those of `symbol`. */
+  units: z.array(unit).optional(),
+  /** The session that `changes` compares with, what its rows are, and whether they are the added and removed ones. */
+  base: path.optional(),
+  by: z.enum(BREAKDOWNS).optional(),
+  geomeanBy: z.enum(GEOMEAN_PARTS).optional(),
+  isOneSided: z.boolean().optional(),
 });
 export type TableQuery = z.infer<typeof tableQuery>;
 
@@ -126,6 +135,10 @@ export const INPUT_SCHEMAS = {
   }),
   flameHits: flameSourceSchema.extend({ session: path, index: z.int().min(0) }),
   memory: session.extend({ unit: unit.nullable() }),
+  compilerProfile: session.extend({ units: z.array(unit) }),
+  relatedSessions: session,
+  comparison: session.extend({ base: path, geomeanBy: z.enum(GEOMEAN_PARTS).optional() }),
+  history: session.extend({ metric: z.string() }),
 } as const;
 
 interface Outputs {
@@ -174,6 +187,10 @@ interface Outputs {
   flame: FlameSlice;
   flameHits: FlameHits;
   memory: MemorySeries[];
+  compilerProfile: CompilerProfile | null;
+  relatedSessions: RelatedSession[];
+  comparison: Comparison;
+  history: HistoryPoint[];
 }
 
 export type Method = keyof typeof INPUT_SCHEMAS;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { MemorySeries } from './results';
 import type { Selection } from './selection';
-import type { FrameCategory, MemoryMeasure } from './vocabulary';
+import { type FrameCategory, type MemoryMeasure, type Side, SIDES } from './vocabulary';
 
 export const flameOptionsSchema = z.object({
   /** With none, the flame covers every unit. */
@@ -23,6 +23,11 @@ export const flameSourceSchema = flameOptionsSchema.extend({
   pivot: z.string().optional(),
   /** Narrows the timeline of one unit to one function's passes, laid end to end. */
   symbol: z.string().optional(),
+  /** Merged stacks of the compiler's own functions, in place of its passes. */
+  isOfCompiler: z.boolean().optional(),
+  /** The session to compare with. Frames are as wide as on the side `widthsOf`, and know their size on the other. */
+  base: z.string().min(1).optional(),
+  widthsOf: z.enum(SIDES).optional(),
 });
 export type FlameSource = z.infer<typeof flameSourceSchema>;
 
@@ -52,6 +57,8 @@ export interface Frame extends FramePlace, FrameLabel {
   self: number | null;
   count: number | null;
   memoryBytes?: number | null;
+  /** In a differential flame, its size on the side that is not drawn. */
+  otherSize?: number;
   /** True where the frame stands for `count` frames that are too narrow to tell apart at this zoom. */
   bundled: boolean;
   isHit: boolean;
@@ -68,7 +75,9 @@ export interface FlameTrack {
 }
 
 export interface FlameSlice {
-  quantity: 'us' | 'bytes';
+  quantity: 'us' | 'bytes' | 'large';
+  /** Present in a differential flame. */
+  widthsOf?: Side;
   /** The whole flame runs from 0 to here. */
   extent: number;
   /** What a frame's share is a share of. */

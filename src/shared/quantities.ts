@@ -1,4 +1,6 @@
-export type Quantity = 'us' | 'bytes' | 'count' | 'share' | 'ratio';
+/** `large` is a count too long to read whole. `fraction`, `change` and `margin` are shares that keep small figures. */
+export type Quantity =
+  'us' | 'bytes' | 'count' | 'large' | 'share' | 'fraction' | 'change' | 'margin' | 'ratio';
 
 const counts = new Intl.NumberFormat('en-US', { maximumFractionDigits: 2 });
 const threeDigits = new Intl.NumberFormat('en-US', {
@@ -6,6 +8,8 @@ const threeDigits = new Intl.NumberFormat('en-US', {
   maximumSignificantDigits: 3,
   useGrouping: false,
 });
+
+const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 5 });
 
 export const formatCount = (count: number): string => counts.format(count);
 
@@ -40,11 +44,26 @@ export function formatShare(share: number): string {
   return share > 0 && share < 0.0005 ? '<0.1%' : `${(share * 100).toFixed(1)}%`;
 }
 
+function formatFraction(share: number): string {
+  const percent = share * 100;
+  if (percent > 0 && percent < 0.0005) return '<0.001%';
+  return `${percent.toFixed(percent === 0 || percent >= 1000 ? 0 : percent >= 10 ? 1 : percent >= 0.1 ? 2 : 3)}%`;
+}
+
+export const formatSigned = (value: number, quantity: Quantity): string =>
+  `${value > 0 ? '+' : value < 0 ? '−' : ''}${formatQuantity(Math.abs(value), quantity)}`;
+
+export const formatChange = (change: number): string => formatSigned(change, 'fraction');
+
 const FORMATTERS: Record<Quantity, (value: number) => string> = {
   us: formatDuration,
   bytes: formatBytes,
   count: formatCount,
+  large: (count) => (count < 1e6 ? formatCount(Math.round(count)) : compact.format(count).replace('B', 'G').replace(/[MGT]/, ' $&')),
   share: formatShare,
+  fraction: formatFraction,
+  change: formatChange,
+  margin: (margin) => `±${formatFraction(margin)}`,
   ratio: (ratio) => `${ratio.toFixed(1)}×`,
 };
 

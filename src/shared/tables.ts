@@ -1,4 +1,4 @@
-import { formatQuantity, type Quantity } from './quantities';
+import { formatQuantity, formatSigned, type Quantity } from './quantities';
 import type { Origin } from './vocabulary';
 
 export const TABLE_IDS = [
@@ -32,6 +32,10 @@ export const TABLE_IDS = [
   'rangeFunctions',
   'rangeFiles',
   'frames',
+  'changes',
+  'compilerFunctions',
+  'compilerCallers',
+  'compilerCallees',
 ] as const;
 export type TableId = (typeof TABLE_IDS)[number];
 
@@ -45,6 +49,8 @@ export interface Column {
   label: string;
   /** `code` is a name from the user's project, `text` a longer phrase, `word` a short one. */
   kind: Quantity | 'code' | 'text' | 'word';
+  /** True for a difference, which shows its sign. */
+  isSigned?: boolean;
   description?: string;
   origin?: Origin;
   /** Why a cell of this column may be empty. */
@@ -80,5 +86,6 @@ export const ABSENT = '–';
 
 export function formatCell(cell: Cell | undefined, column: Column): string {
   if (cell === null || cell === undefined) return ABSENT;
-  return typeof cell === 'string' ? cell : formatQuantity(cell, quantityOf(column) ?? 'count');
+  if (typeof cell === 'string') return cell;
+  return (column.isSigned ? formatSigned : formatQuantity)(cell, quantityOf(column) ?? 'count');
 }

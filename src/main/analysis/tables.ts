@@ -3,6 +3,8 @@ import type { TableQuery } from '../../shared/api';
 import type { Subject } from '../../shared/selection';
 import type { Column, Row, Sort, TableId, TablePage } from '../../shared/tables';
 import type { Parameters, SessionReader } from '../session/session-reader';
+import { changes } from './compare/change-table';
+import { compilerCallees, compilerCallers, compilerFunctions } from './compiler/profile-tables';
 import { holdUps } from './concurrency';
 import { fileStats, folderStats, functionStats, statTotals } from './counter-tables';
 import { frames } from './flames/frame-table';
@@ -48,6 +50,10 @@ const TABLES: Record<TableId, DefineTable> = {
   rangeFunctions,
   rangeFiles,
   frames,
+  changes,
+  compilerFunctions,
+  compilerCallers,
+  compilerCallees,
 };
 
 interface MatchingRows {

@@ -2,6 +2,8 @@ import { z } from 'zod';
 import { type Api, INPUT_SCHEMAS, type Method, type Reply } from '../../shared/api';
 import { messageOf, UserError } from '../../shared/errors';
 import type { Destination } from '../../shared/results';
+import { compare } from '../analysis/compare/comparison';
+import { compilerProfile } from '../analysis/compiler/profile-tables';
 import { busyLanes } from '../analysis/concurrency';
 import { distribution } from '../analysis/distribution';
 import { findings } from '../analysis/findings/findings';
@@ -24,10 +26,12 @@ import { previewRecording, previewRevisit } from '../record/preview';
 import { copyTable } from '../report/clipboard';
 import { deleteSession, editSession, listLibrary, setMergeRules } from '../session/library';
 import { readManifest } from '../session/manifest-file';
+import type { SessionReader } from '../session/session-reader';
 import { findEditor, openInEditor } from '../source/editor';
 import { sourceOf } from '../source/source';
 import { identifyPath, listFolders } from './folders';
 import { defaultSettings } from './preferences';
+import { projectHistory, relatedSessions } from './related-sessions';
 import { sqlViews } from './sql-console';
 import type { Workbench } from './workbench';
 
@@ -38,6 +42,11 @@ export function createApi(workbench: Workbench, startPath: string | null): Api {
   const { sessions, preferences } = workbench;
   // A preview follows every keystroke, too often to scan the project again.
   let opened: Project | null = null;
+
+  const read = <T>(
+    { session, base }: { session: string; base?: string },
+    work: (reader: SessionReader) => Promise<T>,
+  ): Promise<T> => sessions.use(session, work, { base });
 
   async function identify(typed: string): Promise<Destination> {
     const { kind, path } = await identifyPath(typed);
@@ -122,27 +131,26 @@ export function createApi(workbench: Workbench, startPath: string | null): Api {
       sessions.use(session, (reader) => focusedFunctions(reader, reader.manifest.options.focus)),
     focus: async ({ session, focus }) => (await workbench.focus(session, { focus, level: 'stats' })).status(),
     unit: ({ session, unit }) => sessions.use(session, (reader) => unitDetails(reader, unit)),
-    table: ({ session, ...request }) => sessions.use(session, (reader) => tablePage(reader, request)),
-    locateRow: ({ session, subject, ...query }) =>
-      sessions.use(session, (reader) => locateRow(reader, query, subject)),
-    distribution: ({ session, key, ...query }) =>
-      sessions.use(session, (reader) => distribution(reader, query, key)),
-    copyTable: ({ session, hidden, ...query }) =>
-      sessions.use(session, (reader) => copyTable(reader, query, hidden)),
+    table: (request) => read(request, (reader) => tablePage(reader, request)),
+    locateRow: (query) => read(query, (reader) => locateRow(reader, query, query.subject)),
+    distribution: (query) => read(query, (reader) => distribution(reader, query, query.key)),
+    copyTable: (query) => read(query, (reader) => copyTable(reader, query, query.hidden)),
     counters: ({ session }) => sessions.use(session, sessionCounters),
     setMergeRule: ({ session, counter, rule }) => setMergeRules(session, { [counter]: rule }).then(done),
     growthPlot: ({ session, metric }) => sessions.use(session, (reader) => growthPlot(reader, metric)),
     previewRevisit: ({ session }) => sessions.use(session, previewRevisit),
     deepen: async ({ session, only }) => (await workbench.deepen(session, { only })).status(),
     exportReproducer: ({ session, hotspot }) => workbench.exportReproducer(session, hotspot),
-    flame: ({ session, ...request }) =>
-      sessions.use(session, (reader) =>
-        (request.layout === 'timeline' ? timelineFlame : mergedFlame)(reader, request),
+    flame: (request) =>
+      read(request, (reader) => (request.layout === 'timeline' ? timelineFlame : mergedFlame)(reader, request)),
+    flameHits: (source) =>
+      read(source, (reader) =>
+        (source.layout === 'timeline' ? timelineHits : mergedHits)(reader, source, source.index),
       ),
-    flameHits: ({ session, index, ...source }) =>
-      sessions.use(session, (reader) =>
-        (source.layout === 'timeline' ? timelineHits : mergedHits)(reader, source, index),
-      ),
+    compilerProfile: ({ session, units }) => sessions.use(session, (reader) => compilerProfile(reader, units)),
+    relatedSessions: ({ session }) => relatedSessions(session),
+    comparison: (request) => read(request, (reader) => compare(reader, request.geomeanBy)),
+    history: ({ session, metric }) => projectHistory(session, metric),
     memory: ({ session, unit }) => sessions.use(session, (reader) => memorySeries(reader, unit)),
   };
 }

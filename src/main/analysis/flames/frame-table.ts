@@ -1,7 +1,7 @@
 import { UserError } from '../../../shared/errors';
 import { CATEGORY_LABELS } from '../../../shared/vocabulary';
 import { type DefineTable, descending, labelled } from '../table-definition';
-import { simplifiedStacks } from './merged';
+import { quantityOfStacks, simplifiedStacks } from './merged';
 import type { Label, Stack } from './stacks';
 
 type FrameSums = Label & { self: number; total: number; count: number | null };
@@ -37,7 +37,7 @@ const FIELDS = {
 /** The table of a sandwich: every frame of the merged stacks. */
 export const frames: DefineTable = async (reader, { flame }) => {
   if (!flame) throw new UserError('This table needs a flame.');
-  const kind = flame.weight === 'time' ? 'us' : 'bytes';
+  const kind = quantityOfStacks(flame);
   const { stacks } = await simplifiedStacks(reader, flame);
   return {
     columns: [

@@ -9,13 +9,14 @@ interface TreeNode {
   size: number;
   self: number;
   count: number | null;
+  otherSize?: number;
   children: Map<string, TreeNode>;
 }
 
 /** In stacks that run upward, every frame counts the runs of the root, and none has time of its own. */
 function merge(stacks: readonly Stack[], isUpward: boolean): Map<string, TreeNode> {
   const roots = new Map<string, TreeNode>();
-  for (const { frames, self, count } of stacks) {
+  for (const { frames, self, count, otherSelf } of stacks) {
     let siblings = roots;
     frames.forEach((label, depth) => {
       let node = siblings.get(label.key);
@@ -23,6 +24,7 @@ function merge(stacks: readonly Stack[], isUpward: boolean): Map<string, TreeNod
         siblings.set(label.key, (node = { label, size: 0, self: 0, count: null, children: new Map() }));
       const isLast = depth === frames.length - 1;
       node.size += self;
+      if (otherSelf !== undefined) node.otherSize = (node.otherSize ?? 0) + otherSelf;
       if (isLast) node.self += self;
       if (count !== null && (isLast || isUpward)) node.count = (node.count ?? 0) + count;
       siblings = node.children;
@@ -40,7 +42,7 @@ export function layOutLeftHeavy(stacks: readonly Stack[], isUpward: boolean): Fr
     const widestFirst = [...siblings.values()].sort(
       (a, b) => b.size - a.size || (a.label.key < b.label.key ? -1 : 1),
     );
-    for (const { label, size, self, count, children } of widestFirst.filter(({ size }) => size > 0)) {
+    for (const { label, size, self, count, otherSize, children } of widestFirst.filter(({ size }) => size > 0)) {
       frames.push({
         ...label,
         track: STACKS_TRACK,
@@ -49,6 +51,7 @@ export function layOutLeftHeavy(stacks: readonly Stack[], isUpward: boolean): Fr
         size,
         self: isUpward ? null : self,
         count,
+        ...(otherSize !== undefined && { otherSize }),
         bundled: false,
         isHit: false,
       });
@@ -75,6 +78,7 @@ export function visibleFrames(
       last.size = frame.start + frame.size - last.start;
       last.count = (last.count ?? 0) + 1;
       last.isHit ||= isHit;
+      delete last.otherSize;
     } else visible.push({ ...frame, bundled: true, count: 1, self: null, isHit });
   }
   return visible;

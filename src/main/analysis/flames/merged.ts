@@ -1,44 +1,48 @@
 import type { FlameHits, FlameSlice, FlameSource, Frame } from '../../../shared/flames';
 import type { SessionReader } from '../../session/session-reader';
+import { differentialStacks } from '../compare/differential-stacks';
+import { compilerStacks } from '../compiler/profile-stacks';
+import { rememberLast } from '../remembered';
 import { layOutLeftHeavy, STACKS_TRACK, visibleFrames } from './left-heavy';
 import { readStacks, type Stacks } from './stacks';
 import { focusOn, orient, runsUpward, simplify } from './transforms';
 import { type FlameRequest, searchOf, viewportOf } from './viewport';
 
-const ANSWERS_KEPT = 4;
-
-const kept = new WeakMap<SessionReader, Map<string, Promise<unknown>>>();
-
 /** Every zoom and pan asks for the same tree again. */
-function remembered<T>(reader: SessionReader, question: unknown, compute: () => Promise<T>): Promise<T> {
-  const answers = kept.get(reader) ?? new Map<string, Promise<unknown>>();
-  kept.set(reader, answers);
-  const key = JSON.stringify(question);
-  const answer = (answers.get(key) as Promise<T> | undefined) ?? compute();
-  answers.delete(key);
-  answers.set(key, answer);
-  answer.catch(() => answers.delete(key));
-  for (const old of [...answers.keys()].slice(0, -ANSWERS_KEPT)) answers.delete(old);
-  return answer;
+const remembered = rememberLast(4);
+
+async function stacksOf(reader: SessionReader, source: FlameSource): Promise<Stacks> {
+  if (!source.isOfCompiler && !source.base) return readStacks(reader, source);
+  const stacks = source.base
+    ? differentialStacks(reader, source.units, source.widthsOf ?? 'new')
+    : compilerStacks(reader, source.units);
+  return { stacks: await stacks, memoryMeasure: 'allocated' };
 }
 
+const choiceOf = ({ units, grouping, weight, isOfCompiler, base, widthsOf }: FlameSource): unknown[] => [
+  units, grouping, weight, isOfCompiler, base, widthsOf,
+];
+
 export async function simplifiedStacks(reader: SessionReader, source: FlameSource): Promise<Stacks> {
-  const choice = { units: source.units, grouping: source.grouping, weight: source.weight };
-  const { stacks, memoryMeasure } = await remembered(reader, choice, () => readStacks(reader, choice));
+  const { stacks, memoryMeasure } = await remembered(reader, choiceOf(source), () => stacksOf(reader, source));
   return { stacks: simplify(stacks, source), memoryMeasure };
 }
 
-function wholeFlame(reader: SessionReader, source: FlameSource): Promise<FlameSlice> {
-  const { layout, units, grouping, weight, hidesManagers, foldsRecursion, focus, pivot } = source;
+export const quantityOfStacks = ({ isOfCompiler, weight }: FlameSource): FlameSlice['quantity'] =>
+  isOfCompiler ? 'large' : weight === 'time' ? 'us' : 'bytes';
+
+export function wholeFlame(reader: SessionReader, source: FlameSource): Promise<FlameSlice> {
+  const { layout, hidesManagers, foldsRecursion, focus, pivot } = source;
   return remembered(
     reader,
-    [layout, units, grouping, weight, hidesManagers, foldsRecursion, focus, pivot],
+    [choiceOf(source), layout, hidesManagers, foldsRecursion, focus, pivot],
     async () => {
       const { stacks: all, memoryMeasure } = await simplifiedStacks(reader, source);
       const { stacks, trail } = focusOn(orient(all, source), focus);
       const frames = layOutLeftHeavy(stacks, runsUpward(source));
       return {
-        quantity: weight === 'time' ? 'us' : 'bytes',
+        quantity: quantityOfStacks(source),
+        ...(source.base && { widthsOf: source.widthsOf ?? 'new' }),
         extent: stacks.reduce((sum, { self }) => sum + self, 0),
         whole: all.reduce((sum, { self }) => sum + self, 0),
         tracks: [

@@ -16,6 +16,8 @@ export interface Stack {
   frames: Label[];
   self: number;
   count: number | null;
+  /** In a differential flame, its self time on the side that is not drawn. */
+  otherSelf?: number;
 }
 
 export interface Stacks {
@@ -59,7 +61,8 @@ interface PathRow {
   total: number;
 }
 
-async function pathStacks(
+/** `paths` selects rows like those of `call_paths`, with their weight as `total`. */
+export async function pathStacks(
   reader: SessionReader,
   paths: string,
   { units, grouping }: Choice,

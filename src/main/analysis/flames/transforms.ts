@@ -7,7 +7,7 @@ const MANAGERS: Label = { key: 'managers', name: "Pass managers' own work", cate
 function hideManagers(stack: Stack): Stack {
   const frames = stack.frames.filter(({ category }) => category !== 'group');
   return stack.frames.at(-1)?.category === 'group'
-    ? { frames: [...frames, MANAGERS], self: stack.self, count: null }
+    ? { ...stack, frames: [...frames, MANAGERS], count: null }
     : { ...stack, frames };
 }
 

@@ -1,0 +1,98 @@
+import { quotedString } from '@duckdb/node-api';
+import { UserError } from '../../../shared/errors';
+import type { Manifest } from '../../../shared/manifest';
+import { type Side, SIDES } from '../../../shared/vocabulary';
+import type { SessionReader } from '../../session/session-reader';
+import { rememberLast } from '../remembered';
+
+export interface ComparedSide {
+  /** Holds the stored tables, with every run. */
+  schema: string;
+  folder: string;
+  manifest: Manifest;
+  runs: number;
+}
+
+export interface Matching {
+  sides: Record<Side, ComparedSide>;
+  isInterleaved: boolean;
+  isSuite: boolean;
+}
+
+/** A recording that stopped early may have only a part of its last run. */
+export async function wholeRuns(reader: SessionReader, schema: string, { state }: Manifest): Promise<number> {
+  const runs = await reader.all<{ count: number }>(
+    `SELECT count(*) FILTER (status = 'ok') AS count FROM ${schema}.units GROUP BY run ORDER BY run`,
+  );
+  const isCutShort = state !== 'complete' && runs.length > 1 && runs.at(-1)!.count < runs.at(-2)!.count;
+  return Math.max(1, runs.length - Number(isCutShort));
+}
+
+/** The rows of both sides, from a query over one side's tables. */
+export const bothSides = ({ sides }: Matching, select: (side: ComparedSide) => string): string =>
+  `(${SIDES.map((side) => `SELECT '${side}' AS side, * FROM (${select(sides[side])})`).join(' UNION ALL BY NAME ')})`;
+
+/**
+ * Makes two tables. `compare.pairs` has a row for each unit of either side, or of both, numbered as the new side's
+ * run 0 numbers it. `compare.members` gives the pair of each run of those that can be compared.
+ */
+async function match(reader: SessionReader): Promise<Matching> {
+  if (!reader.base) throw new UserError('Choose a session to compare with.');
+  const describe = async (schema: string, { folder, manifest }: typeof reader.base): Promise<ComparedSide> => ({
+    schema,
+    folder,
+    manifest,
+    runs: await wholeRuns(reader, schema, manifest),
+  });
+  const sides = { base: await describe('base', reader.base), new: await describe(reader.runs, reader) };
+  const isInterleaved =
+    SIDES.every((side) => sides[side].manifest.side !== undefined) &&
+    sides.base.manifest.side !== sides.new.manifest.side &&
+    sides.base.manifest.startedAt === sides.new.manifest.startedAt;
+  const isSuite = SIDES.some((side) => sides[side].manifest.projects.length > 1);
+  const matching = { sides, isInterleaved, isSuite };
+  // Two checkouts of one project need not have one folder name.
+  const project = isSuite ? "coalesce(project, '')" : quotedString(reader.manifest.projects[0]?.name ?? '');
+
+  await reader.all(`
+    CREATE SCHEMA compare;
+    CREATE TABLE compare.timed AS
+      SELECT *, row_number() OVER (PARTITION BY side, run, project, key ORDER BY unit) AS copy FROM ${bothSides(
+        matching,
+        ({ schema, runs }) => `
+          SELECT unit, run, ${runs} AS runs, ${project} AS project, key, target, file, kind, status,
+            coalesce(split_part(compiler, ' ', 1), '') AS family
+          FROM ${schema}.units WHERE run < ${runs}`,
+      )};
+    -- Another build folder gives other outputs. Such a unit matches by its file, if no other has that file.
+    CREATE TABLE compare.known AS
+      WITH own AS (
+        SELECT side, project, key, copy, min(unit) AS unit, min(target) AS target, min(file) AS file, min(kind) AS kind,
+          count(*) FILTER (status = 'ok') = min(runs) AS is_whole
+        FROM compare.timed GROUP BY side, project, key, copy),
+      keyed AS (
+        SELECT *, CASE WHEN count(*) OVER (PARTITION BY project, key, copy) = 2 THEN [key, copy::VARCHAR] ELSE [file, kind] END AS likeness FROM own),
+      judged AS (
+        SELECT *, count(*) OVER alike = 2 AND min(side) OVER alike <> max(side) OVER alike AS is_matched,
+          max(unit) FILTER (side = 'new') OVER alike AS new_unit, bool_and(is_whole) OVER alike AS are_whole
+        FROM keyed WINDOW alike AS (PARTITION BY project, likeness))
+      SELECT side, project, key, copy, target, file, is_matched,
+        CASE WHEN is_matched THEN new_unit WHEN side = 'new' THEN unit ELSE -1 - unit END AS pair,
+        CASE WHEN is_matched THEN are_whole ELSE is_whole END AS is_whole
+      FROM judged;
+    CREATE TABLE compare.pairs AS
+      SELECT pair, side, project, is_matched, is_whole,
+        ${isSuite ? "project || ': ' || " : ''}coalesce(target, '(no target)') AS target,
+        ${isSuite ? "project || ': ' || " : ''}CASE WHEN count(*) OVER (PARTITION BY project, file) > 1 THEN key ELSE file END AS file
+      FROM compare.known WHERE side = 'new' OR NOT is_matched;
+    CREATE TABLE compare.members AS
+      SELECT side, unit, run, pair, is_matched, family FROM compare.timed JOIN compare.known USING (side, project, key, copy) WHERE is_whole;
+    DROP TABLE compare.timed;
+    DROP TABLE compare.known`);
+  return matching;
+}
+
+const remembered = rememberLast(1);
+
+export const matchingOf = (reader: SessionReader): Promise<Matching> =>
+  remembered(reader, 'matching', () => match(reader));

@@ -1,0 +1,154 @@
+import { quotedString } from '@duckdb/node-api';
+import {
+  type Breakdown,
+  describeCompared,
+  isUnitMetric,
+  ITERATIONS_PREFIX,
+  type UnitMetric,
+} from '../../../shared/comparison';
+import { INSTRUCTION_SOURCE_LABELS } from '../../../shared/compiler-cost';
+import { type MergeRules, openSetOf, SPILLS_AND_FILLS } from '../../../shared/counters';
+import { UserError } from '../../../shared/errors';
+import { hasTimeReports, type Manifest } from '../../../shared/manifest';
+import type { Quantity } from '../../../shared/quantities';
+import { ruleSql, SET_OF_NAME } from '../../session/views';
+
+/** How one kind of value is read from a session, and how far it can be trusted. */
+export interface Measure {
+  quantity: Quantity;
+  /**
+   * The query of `Fields` over a schema. A unit has been measured for a `series` if it has any row of it,
+   * and a row without a value says no more than that.
+   */
+  values: (schema: string) => string;
+  /** `timed` needs several runs, `varying` uses them where there are any, and the rest are of run 0. */
+  kind: 'timed' | 'varying' | 'counted' | 'counter' | 'sampled';
+  /** Changes below any of these are noise: a part of the row, a part of all rows, or an amount for each unit. */
+  noise?: { ofRow?: number; ofAll?: number; amount?: number };
+}
+
+interface Fields {
+  value: string;
+  subject?: string;
+  name?: string;
+  category?: string;
+  series?: string;
+  origin?: string;
+  rule?: string;
+  /** True where a missing row is a zero, and not something added or removed. */
+  isSparse?: string;
+}
+
+function select(fields: Fields, from: string): string {
+  const { value, subject = 'NULL', name = subject, category = 'NULL', isSparse = 'false' } = fields;
+  const { series = "''", origin = "''", rule = "'sum'" } = fields;
+  return `
+    SELECT unit, (${value})::DOUBLE AS value, (${subject})::VARCHAR AS subject, (${name})::VARCHAR AS name,
+      (${category})::VARCHAR AS category, ${series} AS series, ${origin} AS origin, ${rule} AS rule, ${isSparse} AS is_sparse
+    FROM ${from}`;
+}
+
+/** Shares of a count within which two runs of one compile agree. docs/measurements.md has the evidence. */
+const INSTRUCTION_NOISE = { cachegrind: 0.0001, hardware: 0.001 };
+const PEAK_MEMORY_NOISE = 0.02;
+/** The allocator and hash tables shift a little work between functions when a path or an address changes. */
+const FUNCTION_NOISE_OF_ALL = 0.00005;
+const TIME_REPORT_STEP_US = 10_000;
+const TIMER_NOISE_US = 50;
+
+const UNIT_COLUMNS: Record<UnitMetric, string> = {
+  wall: 'wall_us',
+  cpu: 'cpu_us',
+  instructions: 'instructions',
+  peak_rss: 'peak_rss_bytes',
+  object_bytes: 'object_bytes',
+};
+
+function unitMeasure(metric: UnitMetric, manifests: readonly Manifest[]): Measure {
+  const value = UNIT_COLUMNS[metric];
+  const rule = metric === 'peak_rss' ? "'max'" : undefined;
+  const read = {
+    quantity: describeCompared(metric).quantity,
+    values: (schema: string) => select({ value, rule }, `${schema}.units WHERE ${value} IS NOT NULL`),
+  };
+  if (metric === 'peak_rss') return { ...read, kind: 'varying', noise: { ofRow: PEAK_MEMORY_NOISE } };
+  if (metric === 'object_bytes') return { ...read, kind: 'counted' };
+  if (metric !== 'instructions') return { ...read, kind: 'timed' };
+  const [source = 'cachegrind', other] = new Set(manifests.flatMap((one) => one.instructionSource ?? []));
+  if (other)
+    throw new UserError(
+      `Instructions are not compared: one side has ${INSTRUCTION_SOURCE_LABELS[source]}, and the other ${INSTRUCTION_SOURCE_LABELS[other]}.`,
+    );
+  return { ...read, kind: 'counted', noise: { ofRow: INSTRUCTION_NOISE[source] } };
+}
+
+/** Every counter and iteration count as rows of `stats`, with its rule and its series. */
+const counterRows = (schema: string, rules: MergeRules): string => `(
+  SELECT *, ${ruleSql(rules)} AS rule, ${SET_OF_NAME} AS series FROM (
+    FROM ${schema}.stats UNION ALL BY NAME
+    SELECT * REPLACE ('${SPILLS_AND_FILLS}' AS name) FROM ${schema}.stats WHERE name IN ('code.spills', 'code.fills') UNION ALL BY NAME
+    SELECT unit, function, symbol, '${ITERATIONS_PREFIX}' || metric AS name, count AS value, origin, 'max' AS merge FROM ${schema}.iterations)
+  WHERE rule <> 'none')`;
+
+/** With no name, every counter is a subject. With one, its functions are. */
+function counterMeasure(name: string | null, rules: MergeRules): Measure {
+  const common = { value: 'value', series: 'series', origin: 'origin', rule: 'rule', isSparse: 'series <> name' };
+  const ofFunction = { subject: "coalesce(symbol, function, '')", name: "coalesce(function, '(whole file)')" };
+  return {
+    quantity: name === null ? 'count' : describeCompared(name).quantity,
+    kind: 'counter',
+    values(schema) {
+      const rows = counterRows(schema, rules);
+      if (name === null) return select({ ...common, subject: 'name' }, rows);
+      const inSeries = `(SELECT DISTINCT unit, series, origin FROM ${rows} WHERE series = ${quotedString(openSetOf(name) ?? name)})`;
+      return `${select({ ...common, ...ofFunction }, `${rows} counters WHERE counters.name = ${quotedString(name)}`)}
+        UNION ALL ${select({ value: 'NULL', series: 'series', origin: 'origin' }, inSeries)}`;
+    },
+  };
+}
+
+const TIMER_VALUES = {
+  pass: (schema: string) =>
+    select(
+      { value: 'self_us', subject: 'name', category: 'category' },
+      `${schema}.unit_passes WHERE category <> 'include'`,
+    ),
+  function: (schema: string) =>
+    select(
+      { value: 'optimizer_us + backend_us', subject: 'symbol', name: 'function' },
+      `${schema}.functions WHERE optimizer_us IS NOT NULL`,
+    ),
+  // A file of clang's that includes nothing has been measured too.
+  header: (schema: string) => `
+    ${select({ value: 'self_us', subject: 'detail' }, `${schema}.spans WHERE category = 'include'`)} UNION ALL
+    ${select({ value: 'NULL' }, `${schema}.units SEMI JOIN ${schema}.unit_passes USING (unit) WHERE regexp_matches(compiler, '^(clang|embedded)')`)}`,
+};
+
+function profileMeasure(manifests: readonly Manifest[]): Measure {
+  const [profiler, other] = new Set(manifests.flatMap((one) => one.profiler ?? []));
+  if (other)
+    throw new UserError(`The compiler's functions are not compared: one side has ${profiler}'s profile, and the other ${other}'s.`);
+  return {
+    quantity: 'large',
+    kind: profiler === 'perf' ? 'sampled' : 'counted',
+    noise: { ofRow: INSTRUCTION_NOISE.cachegrind, ofAll: FUNCTION_NOISE_OF_ALL },
+    values: (schema) => select({ value: 'self_cost', subject: 'name' }, `${schema}.compiler_functions`),
+  };
+}
+
+/** Throws where the sessions measured it in unlike ways. The last manifest's rules merge the counters of all. */
+export function measureOf(by: Breakdown, metric: string, manifests: readonly Manifest[]): Measure {
+  const { mergeRules } = manifests.at(-1)!;
+  if (by === 'counter') return counterMeasure(null, mergeRules);
+  if (by === 'compilerFunction') return profileMeasure(manifests);
+  if (by === 'pass' || by === 'header' || (by === 'function' && isUnitMetric(metric))) {
+    const amount = manifests.some(hasTimeReports) ? TIME_REPORT_STEP_US : TIMER_NOISE_US;
+    return { quantity: 'us', kind: 'timed', noise: { amount }, values: TIMER_VALUES[by] };
+  }
+  return isUnitMetric(metric) ? unitMeasure(metric, manifests) : counterMeasure(metric, mergeRules);
+}
+
+export const isRepeated = ({ kind }: Measure): boolean => kind === 'timed' || kind === 'varying';
+
+/** Merges a group's values by their rule. */
+export const MERGED = "CASE min(rule) WHEN 'max' THEN max(value) ELSE sum(value) END";

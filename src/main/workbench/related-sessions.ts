@@ -1,0 +1,54 @@
+import { readdir, realpath } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import type { HistoryPoint, RelatedSession } from '../../shared/comparison';
+import type { Manifest } from '../../shared/manifest';
+import { SIDES } from '../../shared/vocabulary';
+import { historyPoint } from '../analysis/compare/history';
+import { listLibrary } from '../session/library';
+import { readManifest } from '../session/manifest-file';
+import { SessionReader } from '../session/session-reader';
+
+const MOST_NEIGHBOURS = 2000;
+const LONGEST_HISTORY = 60;
+
+const projectsOf = ({ projects }: Manifest): string => JSON.stringify(projects.map(({ name }) => name).sort());
+
+/** The sessions in the library and in the folder that holds this one, itself among them, newest first. */
+async function sessionsAround(session: string): Promise<RelatedSession[]> {
+  const [own, folder] = [await readManifest(session), dirname(await realpath(session))];
+  const neighbours = (await readdir(folder, { withFileTypes: true }).catch(() => []))
+    .filter((entry) => entry.isDirectory())
+    .slice(0, MOST_NEIGHBOURS)
+    .map(({ name }) => join(folder, name));
+  const library = await Promise.all((await listLibrary()).map(({ path }) => realpath(path)));
+  const found = await Promise.all(
+    [...new Set([await realpath(session), ...neighbours, ...library])].map((path) =>
+      readManifest(path).then(
+        (manifest) => ({ path, manifest, isSameProject: projectsOf(manifest) === projectsOf(own) }),
+        () => [],
+      ),
+    ),
+  );
+  const order = ({ manifest }: RelatedSession): string => manifest.startedAt + SIDES.indexOf(manifest.side ?? 'new');
+  return found.flat().sort((a, b) => order(b).localeCompare(order(a)));
+}
+
+export async function relatedSessions(session: string): Promise<RelatedSession[]> {
+  const own = await realpath(session);
+  return (await sessionsAround(session)).filter(({ path }) => path !== own);
+}
+
+/** The project's latest whole sessions, oldest first. A damaged one is left out. */
+export async function projectHistory(session: string, metric: string): Promise<HistoryPoint[]> {
+  const whole = (await sessionsAround(session)).filter(
+    ({ isSameProject, manifest }) => isSameProject && manifest.state === 'complete' && !manifest.options.focus,
+  );
+  const points: HistoryPoint[] = [];
+  for (const { path } of whole.slice(0, LONGEST_HISTORY)) {
+    // Read apart from the open sessions, which so many would push out.
+    const reader = await SessionReader.open(path).catch(() => null);
+    const point = await (reader && historyPoint(reader, metric).finally(() => reader.close()));
+    if (point) points.unshift(point);
+  }
+  return points;
+}
