@@ -5,6 +5,7 @@ import { type CommandId, commandOf, COMMANDS } from '../shared/commands';
 import SideBar from './components/SideBar.vue';
 import CommandPalette from './dialogs/CommandPalette.vue';
 import EditorDialog from './dialogs/EditorDialog.vue';
+import ExportDialog from './dialogs/ExportDialog.vue';
 import FolderDialog from './dialogs/FolderDialog.vue';
 import KeySheet from './dialogs/KeySheet.vue';
 import { useAppearance } from './stores/appearance';
@@ -66,6 +67,7 @@ onMounted(async () => {
     <CommandPalette v-if="commands.dialog === 'palette'" />
     <KeySheet v-else-if="commands.dialog === 'keys'" />
     <EditorDialog v-else-if="commands.dialog === 'editor'" />
+    <ExportDialog v-else-if="commands.dialog === 'export'" />
     <p v-if="isDropping" class="drop">Drop a project folder, a session or a trace to open it</p>
     <div
       v-if="notices.current"

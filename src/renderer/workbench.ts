@@ -1,5 +1,5 @@
 import type { ExportRequest, Input, Method, Output, Reply } from '../shared/api';
-import type { Bridge } from '../shared/bridge';
+import type { Bridge, SavedReport } from '../shared/bridge';
 
 const httpBridge: Bridge = {
   async call<M extends Method>(method: M, input: Input<M>): Promise<Reply<Output<M>>> {
@@ -11,8 +11,12 @@ const httpBridge: Bridge = {
     return response.ok ? ((await response.json()) as Reply<Output<M>>) : { error: await response.text() };
   },
   exportReport(request) {
+    const fields = Object.entries(request).map(([name, value]) => [
+      name,
+      typeof value === 'string' ? value : JSON.stringify(value),
+    ]);
     Object.assign(document.createElement('a'), {
-      href: `report?${new URLSearchParams(request).toString()}`,
+      href: `report?${new URLSearchParams(fields).toString()}`,
       download: '',
     }).click();
     return Promise.resolve({ value: null });
@@ -28,9 +32,11 @@ export function unwrap<T>(reply: Reply<T>): T {
   return reply.value;
 }
 
-/** The input is copied through JSON, because IPC cannot clone Vue's proxies. */
-export const call = async <M extends Method>(method: M, input: Input<M>): Promise<Output<M>> =>
-  unwrap(await bridge.call(method, JSON.parse(JSON.stringify(input)) as Input<M>));
+/** IPC cannot clone Vue's proxies. */
+const plain = <T>(value: T): T => JSON.parse(JSON.stringify(value)) as T;
 
-export const exportReport = async (request: ExportRequest): Promise<string | null> =>
-  unwrap(await bridge.exportReport(request));
+export const call = async <M extends Method>(method: M, input: Input<M>): Promise<Output<M>> =>
+  unwrap(await bridge.call(method, plain(input)));
+
+export const exportReport = async (request: ExportRequest): Promise<SavedReport | null> =>
+  unwrap(await bridge.exportReport(plain(request)));

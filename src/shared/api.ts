@@ -1,5 +1,11 @@
 import { z } from 'zod';
-import { BREAKDOWNS, type Comparison, GEOMEAN_PARTS, type HistoryPoint, type RelatedSession } from './comparison';
+import {
+  BREAKDOWNS,
+  type Comparison,
+  GEOMEAN_PARTS,
+  type HistoryPoint,
+  type RelatedSession,
+} from './comparison';
 import type { CompilerProfile } from './compiler-cost';
 import { MERGE_RULES } from './counter-catalogue';
 import { type FlameHits, type FlameSlice, flameSourceSchema, rangeSchema } from './flames';
@@ -32,7 +38,7 @@ import type {
 import { selectionSchema, subjectSchema } from './selection';
 import { panelsSchema, recordSettingsSchema, themeSchema } from './settings';
 import { TABLE_IDS, type TablePage } from './tables';
-import { REPORT_FORMATS } from './reports';
+import { EXPORT_FORMATS } from './reports';
 
 const path = z.string().min(1);
 const nothing = z.object({});
@@ -190,7 +196,7 @@ interface Outputs {
   compilerProfile: CompilerProfile | null;
   relatedSessions: RelatedSession[];
   comparison: Comparison;
-  history: HistoryPoint[];
+  history: { metric: string; points: HistoryPoint[] };
 }
 
 export type Method = keyof typeof INPUT_SCHEMAS;
@@ -201,9 +207,15 @@ export type Api = { [M in Method]: (input: Input<M>) => Promise<Output<M>> };
 /** Errors cross IPC and HTTP as data, so that their messages arrive unchanged. */
 export type Reply<T> = { value: T } | { error: string };
 
-/** A report or, with `sql`, the result of a query. */
+const shownTable = z.object({ title: z.string(), query: tableQuery, hidden: z.array(z.string()) });
+export type ShownTable = z.infer<typeof shownTable>;
+
+/** A report of the session, unless it is of a query's result, of what a view shows, or of a comparison with `base`. */
 export const exportRequestSchema = session.extend({
-  format: z.enum(REPORT_FORMATS),
+  format: z.enum(EXPORT_FORMATS),
   sql: z.string().optional(),
+  view: shownTable.optional(),
+  base: path.optional(),
+  geomeanBy: z.enum(GEOMEAN_PARTS).optional(),
 });
 export type ExportRequest = z.infer<typeof exportRequestSchema>;

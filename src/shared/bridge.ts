@@ -4,11 +4,16 @@ import type { CommandId } from './commands';
 /** A command, or a recent item to open. */
 export type MenuCommand = CommandId | { path: string };
 
+export interface SavedReport {
+  file: string;
+  warnings: string[];
+}
+
 /** How a page reaches the workbench: through the preload in Electron, over HTTP in a browser. */
 export interface Bridge {
   call<M extends Method>(method: M, input: Input<M>): Promise<Reply<Output<M>>>;
   /** Gives the file that was written, or null if the user backed out or the browser took over. */
-  exportReport(request: ExportRequest): Promise<Reply<string | null>>;
+  exportReport(request: ExportRequest): Promise<Reply<SavedReport | null>>;
   /** What only the desktop has. */
   desktop?: {
     choosePath(kind: 'folder' | 'trace'): Promise<Reply<string | null>>;

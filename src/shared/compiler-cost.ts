@@ -1,4 +1,5 @@
 import { formatQuantity, formatShare, plural } from './quantities';
+import type { SessionSummary } from './results';
 
 /** Each counts a little differently, so one's figure is never set against another's. */
 export const INSTRUCTION_SOURCES = ['hardware', 'cachegrind'] as const;
@@ -28,9 +29,15 @@ export interface CompilerProfile {
 }
 
 export function profileSentence({ profiler, cost, namelessCost, units }: CompilerProfile): string {
-  const how = profiler === 'callgrind' ? 'counted exactly by callgrind' : `taken by perf, ${SAMPLES_PER_SECOND} to a second of user time`;
+  const how =
+    profiler === 'callgrind'
+      ? 'counted exactly by callgrind'
+      : `taken by perf, ${SAMPLES_PER_SECOND} to a second of user time`;
   return (
     `${formatQuantity(cost, 'large')} ${COST_UNITS[profiler]} in ${plural(units, 'compile')}, ${how}. ` +
     `${formatShare(namelessCost / cost)} is in code that has no symbol${namelessCost / cost > 0.1 ? ": install the compiler's debug symbols, or use an unstripped build" : ''}.`
   );
 }
+
+export const instructionsDetail = ({ instructions, manifest }: SessionSummary): string =>
+  `in ${plural(instructions?.files ?? 0, 'file')}, by ${INSTRUCTION_SOURCE_LABELS[manifest.instructionSource ?? 'cachegrind']}`;

@@ -116,3 +116,14 @@ export function keyOf(selection: Selection | null): string | undefined {
   if (selection?.kind === 'file') return fileKey(selection.unit);
   return selection?.kind === 'function' ? functionKey(selection.unit, selection.symbol) : undefined;
 }
+
+/** The strength of a differential frame's colour: from -1 where it has halved or less, to 1 where it has doubled or more. */
+export function frameChange({ size, otherSize = size }: Frame, widthsOf: Side): number {
+  const growth = (size - otherSize) / Math.max(size, otherSize);
+  return (widthsOf === 'new' ? 1 : -1) * Math.max(-1, Math.min(1, growth * 2));
+}
+
+export function quantityOfFlame({ isOfCompiler, weight, layout }: FlameSource): FlameSlice['quantity'] {
+  if (isOfCompiler) return 'large';
+  return weight === 'memory' && layout !== 'timeline' ? 'bytes' : 'us';
+}

@@ -59,7 +59,10 @@ const FORMATTERS: Record<Quantity, (value: number) => string> = {
   us: formatDuration,
   bytes: formatBytes,
   count: formatCount,
-  large: (count) => (count < 1e6 ? formatCount(Math.round(count)) : compact.format(count).replace('B', 'G').replace(/[MGT]/, ' $&')),
+  large: (count) =>
+    count < 1e6
+      ? formatCount(Math.round(count))
+      : compact.format(count).replace('B', 'G').replace(/[MGT]/, ' $&'),
   share: formatShare,
   fraction: formatFraction,
   change: formatChange,

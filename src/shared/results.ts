@@ -20,6 +20,8 @@ export interface Destination {
   path: string;
   /** Where in a session the user last was, as the page gave it. */
   place?: string;
+  /** For the folder of an A/B recording, whose new side is the `path`. */
+  base?: string;
 }
 
 export interface Startup {
@@ -157,6 +159,7 @@ export interface SessionSummary {
   /** These cover the compiles that succeeded. */
   wallUs: number | null;
   cpuUs: number | null;
+  instructions: { count: number; files: number } | null;
   phases: { phase: Phase; us: number }[];
   peak: { bytes: number; file: string } | null;
   /** The most memory in use by all units at one time, from their samples. */

@@ -12,33 +12,38 @@ const MAX_BARS = 2000;
 type Times = Pick<SessionSummary, 'elapsedUs' | 'wallUs' | 'cpuUs' | 'lanes' | 'linkCount'>;
 
 export async function summarise(reader: SessionReader): Promise<SessionSummary> {
-  const [[times], phases, [peak], failures, iterationMetrics, steps, inUse] = await Promise.all([
-    reader.all<Times>(`
+  const [[times], phases, [peak], failures, iterationMetrics, steps, inUse, [instructions]] =
+    await Promise.all([
+      reader.all<Times>(`
       SELECT max(start_us + wall_us) - min(start_us) AS elapsedUs,
         sum(wall_us) FILTER (status = 'ok') AS wallUs, sum(cpu_us) FILTER (status = 'ok') AS cpuUs,
         coalesce(max(lane) + 1, 0) AS lanes, count(*) FILTER (kind = 'link' AND status = 'ok') AS linkCount
       FROM units`),
-    reader.all<SessionSummary['phases'][number]>(
-      'SELECT phase, sum(dur_us) AS us FROM stored.unit_phases GROUP BY phase',
-    ),
-    reader.all<NonNullable<SessionSummary['peak']>>(`
+      reader.all<SessionSummary['phases'][number]>(
+        'SELECT phase, sum(dur_us) AS us FROM stored.unit_phases GROUP BY phase',
+      ),
+      reader.all<NonNullable<SessionSummary['peak']>>(`
       SELECT peak_rss_bytes AS bytes, file FROM ${UNIT_NAMES} WHERE bytes IS NOT NULL ORDER BY bytes DESC, unit LIMIT 1`),
-    reader.all<Failure>(`
+      reader.all<Failure>(`
       SELECT file, coalesce(message, '') AS message FROM ${UNIT_NAMES} WHERE status = 'failed'
       ORDER BY unit LIMIT ${MAX_FAILURES}`),
-    reader.all<SessionSummary['iterationMetrics'][number]>(
-      'SELECT metric, count(DISTINCT unit) AS files FROM iterations GROUP BY metric ORDER BY metric',
-    ),
-    reader.all<SessionSummary['steps'][number]>(`
+      reader.all<SessionSummary['iterationMetrics'][number]>(
+        'SELECT metric, count(DISTINCT unit) AS files FROM iterations GROUP BY metric ORDER BY metric',
+      ),
+      reader.all<SessionSummary['steps'][number]>(`
       SELECT step, count(*) AS files, count(*) FILTER (outcome = 'ok') AS done FROM steps GROUP BY step`),
-    peakInUse(reader),
-  ]);
+      peakInUse(reader),
+      reader.all<NonNullable<SessionSummary['instructions']>>(
+        'SELECT sum(instructions) AS count, count(instructions) AS files FROM units HAVING files > 0',
+      ),
+    ]);
   return {
     manifest: reader.manifest,
     ...times!,
     phases: phases.sort((a, b) => PHASES.indexOf(a.phase) - PHASES.indexOf(b.phase)),
     peak: peak ?? null,
     peakInUse: inUse,
+    instructions: instructions ?? null,
     failures,
     iterationMetrics,
     steps,

@@ -6,6 +6,7 @@ import { REPORT_FORMATS } from '../../shared/reports';
 import { VERSION } from '../platform/installation';
 import type { Workbench } from '../workbench/workbench';
 import { clang } from './clang';
+import { addCompareCommand } from './compare';
 import { deepen, type DeepenCommandOptions } from './deepen';
 import { doctor } from './doctor';
 import { addImportCommand } from './import';
@@ -140,6 +141,8 @@ export function createProgram(workbench: Workbench): Command {
     )
     .option('-o, --output <file>', 'stdout by default')
     .action((session: string, options: ReportOptions) => report(workbench, session, options));
+
+  addCompareCommand(program, workbench);
 
   program
     .command('query')

@@ -1,10 +1,14 @@
-import { RESULT_WRITERS } from '../report/query-result';
+import { sessionAt } from '../workbench/folders';
 import type { Workbench } from '../workbench/workbench';
-import { print } from './terminal';
+import { deliverTo } from './report';
 
-export const query = (workbench: Workbench, session: string, sql: string, json: boolean): Promise<void> =>
-  workbench.sessions.use(
-    session,
-    (reader) => reader.query(sql, (result) => print(RESULT_WRITERS[json ? 'json' : 'text'](result))),
-    { repeatable: false },
+export const query = async (
+  workbench: Workbench,
+  session: string,
+  sql: string,
+  json: boolean,
+): Promise<void> =>
+  workbench.exportReport(
+    { session: await sessionAt(session), sql, format: json ? 'json' : 'text' },
+    deliverTo(),
   );

@@ -1,3 +1,5 @@
+import { Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
 import { join as joinWords } from 'shlex';
 import { changeRules, type RuleChanges } from '../../shared/counters';
 import { UserError } from '../../shared/errors';
@@ -6,12 +8,14 @@ import type { RecordingStatus } from '../../shared/results';
 import type { Level } from '../../shared/settings';
 import { summarise } from '../analysis/overview';
 import type { Recording } from '../record/recording';
-import { focusText, summaryText } from '../report/text';
+import { focusBlocks, summaryFacts } from '../report/documents/session-document';
+import { asText } from '../report/documents/text';
 import { printable } from '../report/text-grid';
 import { isSession } from '../session/manifest-file';
 import { defaultSettings } from '../workbench/preferences';
 import type { Workbench } from '../workbench/workbench';
 import { showProgress } from './progress-display';
+import { deliverTo } from './report';
 import { EXIT, onInterrupt, print, say } from './terminal';
 
 export interface RecordOptions {
@@ -104,19 +108,22 @@ export async function record(
 /** The build has stdout and the exit status to itself, so the session's path goes to stderr. */
 async function followBuild(workbench: Workbench, recording: Recording): Promise<void> {
   onInterrupt(() => void recording.cancel());
-  const { outcome, error, session, buildStatus } = await showProgress(recording, { isBuild: true });
+  const { outcome, error, session, base, buildStatus } = await showProgress(recording, { isBuild: true });
   if (error !== null) say(printable(`passlight: ${error}`));
-  if (session !== null) {
-    await describeSession(workbench, session);
-    say(printable(`Saved ${session}`));
-  }
+  if (session !== null && base !== null)
+    await workbench.exportReport({ session, base, format: 'text' }, async ({ content }) =>
+      say(await text(Readable.from(content))),
+    );
+  else if (session !== null) await describeSession(workbench, session);
+  for (const saved of [base, session]) if (saved !== null) say(printable(`Saved ${saved}`));
   const own = outcome === 'cancelled' ? EXIT.interrupted : EXIT.unusable;
   process.exitCode = buildStatus === 0 && outcome === 'cancelled' ? own : (buildStatus ?? own);
 }
 
 async function describeSession(workbench: Workbench, session: string): Promise<void> {
   const summary = await workbench.sessions.use(session, summarise);
-  say((summaryText(summary) + (await workbench.sessions.use(session, focusText))).trimEnd());
+  const focused = await workbench.sessions.use(session, focusBlocks);
+  say(asText([{ kind: 'facts', facts: summaryFacts(summary) }, ...focused]).trimEnd());
   for (const note of summary.manifest.notes) say(printable(`Note: ${noteText(note)}`));
 }
 
@@ -124,12 +131,15 @@ async function describeSession(workbench: Workbench, session: string): Promise<v
 export async function followToEnd(workbench: Workbench, recording: Recording): Promise<RecordingStatus> {
   onInterrupt(() => void recording.cancel());
   const status = await showProgress(recording);
-  const { kind, outcome, error, session, isPartial } = status;
+  const { kind, outcome, error, session, base, isPartial } = status;
   if (error !== null)
     throw new UserError(
       session && kind === 'recording' ? `${error}\nWhat had finished is kept in ${session}.` : error,
     );
-  if (session !== null) {
+  if (session !== null && base !== null) {
+    await workbench.exportReport({ session, base, format: 'text' }, deliverTo());
+    say(printable(`Saved ${base}\nSaved ${session}`));
+  } else if (session !== null) {
     await describeSession(workbench, session);
     await print([`${session}\n`]);
   }

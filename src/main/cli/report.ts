@@ -1,23 +1,35 @@
 import { extname } from 'node:path';
-import { REPORT_FORMATS, type ReportFormat } from '../../shared/reports';
+import { UserError } from '../../shared/errors';
+import { FORMATS, REPORT_FORMATS, type ReportFormat } from '../../shared/reports';
 import { writeWhole } from '../platform/files';
-import { REPORT_WRITERS } from '../report/registry';
+import { printable } from '../report/text-grid';
+import type { Deliver } from '../workbench/exports';
+import { sessionAt } from '../workbench/folders';
 import type { Workbench } from '../workbench/workbench';
-import { print } from './terminal';
+import { print, say } from './terminal';
 
 export interface ReportOptions {
   format?: ReportFormat;
   output?: string;
 }
 
-export function report(
-  workbench: Workbench,
-  session: string,
-  { format, output }: ReportOptions,
-): Promise<void> {
+export function chosenFormat({ format, output }: ReportOptions): ReportFormat {
   const extension = extname(output ?? '').toLowerCase();
-  const implied = REPORT_FORMATS.find((candidate) => `.${REPORT_WRITERS[candidate].extension}` === extension);
-  return workbench.exportReport({ session, format: format ?? implied ?? 'text' }, ({ content }) =>
-    output ? writeWhole(output, content) : print(content),
-  );
+  if (!format && extension === '.pdf')
+    throw new UserError('Only the window makes a PDF. Write HTML here, and print that from a browser.');
+  return format ?? REPORT_FORMATS.find((one) => `.${FORMATS[one].extension}` === extension) ?? 'text';
+}
+
+export const deliverTo =
+  (output?: string): Deliver<void> =>
+  ({ content, warnings }) => {
+    for (const warning of warnings) say(printable(`Note: ${warning}`));
+    return output ? writeWhole(output, content) : print(content);
+  };
+
+export async function report(workbench: Workbench, session: string, options: ReportOptions): Promise<void> {
+  const format = chosenFormat(options);
+  if (!options.output && process.stdout.isTTY && (format === 'xlsx' || format === 'bundle'))
+    throw new UserError(`The format ${format} is not text. Name a file with -o.`);
+  await workbench.exportReport({ session: await sessionAt(session), format }, deliverTo(options.output));
 }

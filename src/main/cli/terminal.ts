@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import type { Content } from '../platform/files';
 
 export const EXIT = { done: 0, partial: 1, unusable: 2, interrupted: 130 } as const;
 
@@ -8,7 +9,7 @@ export function say(line: string): void {
 }
 
 /** Stops early if the reader has left. */
-export async function print(content: Iterable<string> | AsyncIterable<string>): Promise<void> {
+export async function print(content: Content): Promise<void> {
   for await (const text of content) {
     if (process.stdout.errored) return;
     if (!process.stdout.write(text)) await once(process.stdout, 'drain').catch(() => undefined);

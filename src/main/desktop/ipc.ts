@@ -5,6 +5,7 @@ import { writeWhole } from '../platform/files';
 import { dispatch, toReply } from '../workbench/api';
 import type { Workbench } from '../workbench/workbench';
 import { PAGE_URL } from './page-protocol';
+import { printToPdf } from './print';
 
 const FOLDER_DIALOG: OpenDialogOptions = {
   title: 'Open a project folder or a session',
@@ -35,18 +36,19 @@ export function registerIpc(window: BrowserWindow, workbench: Workbench, api: Ap
   );
 
   // The page never names the file: only the user's choice in the dialog is written.
-  handle(CHANNELS.exportReport, (request) =>
-    toReply(() =>
-      workbench.exportReport(exportRequestSchema.parse(request), async ({ suggestedName, content }) => {
+  handle(CHANNELS.exportReport, (input) =>
+    toReply(() => {
+      const request = exportRequestSchema.parse(input);
+      return workbench.exportReport(request, async ({ suggestedName, content, warnings }) => {
         const { canceled, filePath } = await dialog.showSaveDialog(window, {
           title: 'Export report',
           defaultPath: suggestedName,
           properties: ['showOverwriteConfirmation'],
         });
         if (canceled) return null;
-        await writeWhole(filePath, content);
-        return filePath;
-      }),
-    ),
+        await writeWhole(filePath, request.format === 'pdf' ? [await printToPdf(content)] : content);
+        return { file: filePath, warnings };
+      });
+    }),
   );
 }

@@ -43,7 +43,7 @@ export function installMenu(
           },
           ...items('home'),
           SEPARATOR,
-          ...items('export text', 'export json', 'export csv'),
+          ...items('export'),
           SEPARATOR,
           ...items('editor'),
           { role: 'quit' },

@@ -33,11 +33,10 @@ export function* readChunks(file: string): Generator<Uint8Array> {
   }
 }
 
+export type Content = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
+
 /** Replaces `file` only once all of the new content is written. */
-export async function writeWhole(
-  file: string,
-  content: Iterable<string> | AsyncIterable<string>,
-): Promise<void> {
+export async function writeWhole(file: string, content: Content): Promise<void> {
   const draft = `${file}.${randomUUID().slice(0, 8)}.draft`;
   try {
     await pipeline(content, createWriteStream(draft));

@@ -55,6 +55,8 @@ export async function previewRecording(
       throw new UserError('Type the command that builds this project.');
     const title =
       'Run your build in the project folder, where it writes as it always does, and time each compile and link';
+    if (settings.prepare.trim() !== '')
+      steps.push({ title: 'Clean before each run', commands: [settings.prepare] });
     steps.push({ title, commands: [settings.buildCommand] });
   } else if ('commands' in project) {
     const selected = isSelected(settings);
@@ -77,17 +79,28 @@ export async function previewRecording(
       { title: `Time each compile that ${system.name} lists`, commands: [] },
     );
   }
-  if (settings.level !== 'time')
-    steps.push({
-      title: 'Compile each file again, untimed, for counters and iteration counts',
-      commands: [],
-    });
-  if (settings.level === 'deep')
-    steps.push({
-      title:
-        "With clang or rustc, replay each file for all of LLVM's statistics; with clang, compile it once more for each pass's memory",
-      commands: [],
-    });
+  const { repeat, against, instructions, profileCompiler } = settings;
+  const told = (isOn: unknown, title: string, commands: string[] = []): unknown =>
+    isOn && steps.push({ title, commands });
+  told(against, 'Do the same for the second side, in turns with the first', [
+    `${against?.compiler ?? 'COMPILER'} … ${against?.flags ?? settings.flags}`,
+  ]);
+  told(repeat > 1, `Time all of that ${repeat} times`);
+  told(settings.level !== 'time', 'Compile each file again, untimed, for counters and iteration counts');
+  told(
+    settings.level === 'deep',
+    "With clang or rustc, replay each file for all of LLVM's statistics; with clang, compile it once more for each pass's memory",
+  );
+  told(
+    instructions,
+    'Compile each file under perf to count its instructions or, without hardware counters, under cachegrind, which is tens of times slower',
+  );
+  told(
+    profileCompiler,
+    instructions
+      ? 'Compile each file under callgrind, which is tens of times slower'
+      : "Compile each file under perf, to sample the compiler's functions",
+  );
   return { matchingFiles: project.files.filter(matchesGlobs(settings.only)), steps };
 }
 

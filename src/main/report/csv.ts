@@ -1,8 +1,10 @@
 import { stringify } from 'csv-stringify/sync';
+import type { ShownTable } from '../../shared/api';
 import { noteText } from '../../shared/manifest';
 import { type Cell, type Column, quantityOf, type Row } from '../../shared/tables';
 import { wholeTable } from '../analysis/tables';
 import type { SessionReader } from '../session/session-reader';
+import { plainTable } from './plain-table';
 import { SECTIONS } from './sections';
 
 const HEADER = ['section', 'file', 'function', 'symbol', 'name', 'metric', 'value', 'origin', 'note'];
@@ -18,7 +20,13 @@ function noteOn(row: Row): string | null {
 }
 
 function recordsOf(section: string, row: Row, columns: readonly Column[]): (Cell | undefined)[][] {
-  const subject = [section, row.file, row.function, row.symbol, row.name ?? row.pass];
+  const subject = [
+    section,
+    row.file,
+    row.function,
+    row.symbol,
+    row.name ?? row.pass ?? row.header ?? row.template,
+  ];
   return columns
     .filter((column) => quantityOf(column) !== null && row[column.key] !== null)
     .map(({ key, origin }) => [...subject, key, row[key], origin ?? row.origin, noteOn(row)]);
@@ -33,4 +41,12 @@ export async function* csvReport(reader: SessionReader): AsyncGenerator<string> 
   }
   const blanks = Array<Cell>(HEADER.length - 2).fill(null);
   yield csvLines(reader.manifest.notes.map((note) => ['notes', ...blanks, noteText(note)]));
+}
+
+/** A view's table keeps its own columns. */
+export async function* viewAsCsv(
+  reader: SessionReader,
+  { query, hidden }: ShownTable,
+): AsyncGenerator<string> {
+  for await (const record of (await plainTable(reader, query, hidden)).records) yield csvLines([record]);
 }

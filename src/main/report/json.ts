@@ -1,5 +1,7 @@
-import { noteText } from '../../shared/manifest';
+import type { ShownTable } from '../../shared/api';
+import { type Manifest, noteText } from '../../shared/manifest';
 import type { Column, Row } from '../../shared/tables';
+import { findings } from '../analysis/findings/findings';
 import { summarise } from '../analysis/overview';
 import { wholeTable } from '../analysis/tables';
 import type { SessionReader } from '../session/session-reader';
@@ -27,11 +29,45 @@ const fieldsOf = (row: Row, columns: readonly Column[]): Row =>
       .map((key) => [key, row[key] ?? null]),
   );
 
+/** The start of an object to which more fields are streamed. */
+export const openObject = (head: object): string => JSON.stringify(head, null, 2).replace(/\n}$/, '');
+
+/** Streams an array, a row to a line. */
+export async function* jsonRows(
+  rows: AsyncIterable<Row>,
+  pick: (row: Row) => object,
+): AsyncGenerator<string> {
+  let opening = '[';
+  for await (const row of rows) {
+    yield `${opening}\n    ${JSON.stringify(pick(row))}`;
+    opening = ',';
+  }
+  yield opening === '[' ? '[]' : '\n  ]';
+}
+
+export function describeSession(manifest: Manifest): object {
+  const { name, userNotes, state, startedAt, projects, compilers, options, host } = manifest;
+  const { instructionSource = null, profiler = null } = manifest;
+  return {
+    name,
+    userNotes,
+    state,
+    startedAt,
+    projects,
+    compilers,
+    options,
+    host,
+    instructionSource,
+    profiler,
+  };
+}
+
 export async function* jsonReport(reader: SessionReader): AsyncGenerator<string> {
-  const { manifest, elapsedUs, wallUs, cpuUs, peak, peakInUse, phases, failures } = await summarise(reader);
-  const { name, userNotes, state, startedAt, projects, compilers, options, host, units } = manifest;
-  const head = {
-    session: { name, userNotes, state, startedAt, projects, compilers, options, host },
+  const { manifest, elapsedUs, wallUs, cpuUs, instructions, peak, peakInUse, phases, failures } =
+    await summarise(reader);
+  const { units } = manifest;
+  yield openObject({
+    session: describeSession(manifest),
     summary: {
       units_planned: units.planned,
       units_ok: units.ok,
@@ -39,26 +75,33 @@ export async function* jsonReport(reader: SessionReader): AsyncGenerator<string>
       elapsed_us: elapsedUs,
       wall_us: wallUs,
       cpu_us: cpuUs,
+      instructions: instructions?.count ?? null,
+      instructions_units: instructions?.files ?? 0,
       peak_rss_bytes: peak?.bytes ?? null,
       peak_in_use_bytes: peakInUse?.bytes ?? null,
       ...Object.fromEntries(phases.map(({ phase, us }) => [`${phase}_us`, us])),
     },
+    findings: (await findings(reader)).map(({ kind, title, evidence }) => ({ kind, title, evidence })),
     notes: manifest.notes.map(noteText),
     failures,
-  };
-  // The tables are streamed into the same object, a row to a line.
-  yield JSON.stringify(head, null, 2).replace(/\n}$/, '');
+  });
   const origins: Record<string, Record<string, string | undefined>> = {};
   for (const { table, key } of SECTIONS) {
     const { columns, rows } = await wholeTable(reader, { table });
     origins[key] = Object.fromEntries(columns.map((column) => [column.key, column.origin]));
-    yield `,\n  "${key}": [`;
-    let separator = '';
-    for await (const row of rows) {
-      yield `${separator}\n    ${JSON.stringify(fieldsOf(row, columns))}`;
-      separator = ',';
-    }
-    yield '\n  ]';
+    yield `,\n  "${key}": `;
+    yield* jsonRows(rows, (row) => fieldsOf(row, columns));
   }
   yield `,\n  "origins": ${JSON.stringify(origins)}\n}\n`;
+}
+
+export async function* viewAsJson(
+  reader: SessionReader,
+  { query, hidden }: ShownTable,
+): AsyncGenerator<string> {
+  const { columns, rows } = await wholeTable(reader, query);
+  const shown = columns.filter(({ key }) => !hidden.includes(key));
+  yield `${openObject({ session: describeSession(reader.manifest), filter: query.filter ?? '' })},\n  "rows": `;
+  yield* jsonRows(rows, (row) => fieldsOf(row, shown));
+  yield '\n}\n';
 }

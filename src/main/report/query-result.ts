@@ -1,6 +1,6 @@
 import type { Json } from '@duckdb/node-api';
 import type { Cell } from '../../shared/tables';
-import type { ReportFormat } from '../../shared/reports';
+import type { ExportFormat } from '../../shared/reports';
 import type { QueryResult } from '../session/session-reader';
 import { csvLines } from './csv';
 import { grid } from './text-grid';
@@ -37,8 +37,9 @@ async function* csv({ columns, rows }: QueryResult): AsyncGenerator<string> {
   for await (const row of rows) yield csvLines([row.map(asCell)]);
 }
 
-export const RESULT_WRITERS: Record<ReportFormat, (result: QueryResult) => AsyncGenerator<string>> = {
-  text,
-  json,
-  csv,
-};
+export const RESULT_WRITERS: Partial<Record<ExportFormat, (result: QueryResult) => AsyncGenerator<string>>> =
+  {
+    text,
+    json,
+    csv,
+  };

@@ -13,6 +13,8 @@ import { createApi, dispatch } from '../workbench/api';
 import type { Workbench } from '../workbench/workbench';
 
 const MAX_BODY_BYTES = 16 * 2 ** 20;
+/** The address of a download names the view's columns and files. */
+const MAX_HEADER_BYTES = 2 ** 20;
 
 /** Any port is allowed, because an SSH tunnel may give the page another one. */
 const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i;
@@ -60,20 +62,23 @@ export async function serve(workbench: Workbench, startPath: string | null, port
       const reply = await dispatch(api, pathname.slice('/api/'.length), await json(request));
       response.writeHead(200, { 'Content-Type': 'application/json' }).end(JSON.stringify(reply));
     } else if (pathname === '/report') {
-      await workbench.exportReport(
-        exportRequestSchema.parse(Object.fromEntries(searchParams)),
-        ({ suggestedName, content }) => {
-          response.writeHead(200, {
-            'Content-Type': 'application/octet-stream',
-            'Content-Disposition': `attachment; filename*=UTF-8''${encodeURIComponent(suggestedName)}`,
-          });
-          return pipeline(content, response);
-        },
-      );
+      const view: unknown = JSON.parse(searchParams.get('view') ?? 'null');
+      const wanted = exportRequestSchema.parse({
+        ...Object.fromEntries(searchParams),
+        view: view ?? undefined,
+      });
+      if (wanted.format === 'pdf') return refuse(response, 400, 'Only the window makes a PDF.');
+      await workbench.exportReport(wanted, ({ suggestedName, content }) => {
+        response.writeHead(200, {
+          'Content-Type': 'application/octet-stream',
+          'Content-Disposition': `attachment; filename*=UTF-8''${encodeURIComponent(suggestedName)}`,
+        });
+        return pipeline(content, response);
+      });
     } else sendAsset(request, response, () => refuse(response, 404, 'Not found.'));
   }
 
-  const server = createServer((request, response) => {
+  const server = createServer({ maxHeaderSize: MAX_HEADER_BYTES }, (request, response) => {
     respond(request, response).catch((error: unknown) => refuse(response, 400, messageOf(error)));
   });
   await once(server.listen(port, '127.0.0.1'), 'listening').catch((error: unknown) => {

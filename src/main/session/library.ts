@@ -13,14 +13,16 @@ const libraryFolder = (): string => join(dataFolder(), 'sessions');
 const isInLibrary = (session: string): boolean => dirname(resolve(session)) === libraryFolder();
 
 /** Names start with the time, so that they sort by age. */
-export function newLibraryPath(projectName: string): string {
-  const stamp = new Date()
+export function libraryPathOf(projectName: string, time: Date, suffix: string): string {
+  const stamp = time
     .toISOString()
     .replace(/[-:]|Z$/g, '')
     .replace(/[T.]/g, '-');
-  const slug = asFileName(projectName).slice(0, 40);
-  return join(libraryFolder(), `${stamp}-${slug}-${randomBytes(2).toString('hex')}`);
+  return join(libraryFolder(), `${stamp}-${asFileName(projectName).slice(0, 40)}-${suffix}`);
 }
+
+export const newLibraryPath = (projectName: string): string =>
+  libraryPathOf(projectName, new Date(), randomBytes(2).toString('hex'));
 
 /** Newest first. A damaged session is listed with its problem, so that it can be deleted. */
 export async function listLibrary(): Promise<LibraryEntry[]> {

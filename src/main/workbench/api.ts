@@ -49,10 +49,13 @@ export function createApi(workbench: Workbench, startPath: string | null): Api {
   ): Promise<T> => sessions.use(session, work, { base });
 
   async function identify(typed: string): Promise<Destination> {
-    const { kind, path } = await identifyPath(typed);
-    if (kind === 'trace') return { kind: 'session', path: await workbench.importTrace(path) };
+    const found = await identifyPath(typed);
+    if (found.kind === 'trace') return { kind: 'session', path: await workbench.importTrace(found.path) };
     await preferences.flush();
-    return { kind, path, place: (await preferences.read()).sessions.find((one) => one.path === path)?.place };
+    return {
+      ...found,
+      place: (await preferences.read()).sessions.find(({ path }) => path === found.path)?.place,
+    };
   }
 
   return {
@@ -142,15 +145,18 @@ export function createApi(workbench: Workbench, startPath: string | null): Api {
     deepen: async ({ session, only }) => (await workbench.deepen(session, { only })).status(),
     exportReproducer: ({ session, hotspot }) => workbench.exportReproducer(session, hotspot),
     flame: (request) =>
-      read(request, (reader) => (request.layout === 'timeline' ? timelineFlame : mergedFlame)(reader, request)),
+      read(request, (reader) =>
+        (request.layout === 'timeline' ? timelineFlame : mergedFlame)(reader, request),
+      ),
     flameHits: (source) =>
       read(source, (reader) =>
         (source.layout === 'timeline' ? timelineHits : mergedHits)(reader, source, source.index),
       ),
-    compilerProfile: ({ session, units }) => sessions.use(session, (reader) => compilerProfile(reader, units)),
+    compilerProfile: ({ session, units }) =>
+      sessions.use(session, (reader) => compilerProfile(reader, units)),
     relatedSessions: ({ session }) => relatedSessions(session),
     comparison: (request) => read(request, (reader) => compare(reader, request.geomeanBy)),
-    history: ({ session, metric }) => projectHistory(session, metric),
+    history: async ({ session, metric }) => ({ metric, points: await projectHistory(session, metric) }),
     memory: ({ session, unit }) => sessions.use(session, (reader) => memorySeries(reader, unit)),
   };
 }

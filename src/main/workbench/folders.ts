@@ -1,9 +1,12 @@
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
+import { UserError } from '../../shared/errors';
 import type { Destination, FolderListing } from '../../shared/results';
 import { resolveFolder } from '../project/project';
+import { isBundle, unpackBundle } from '../session/bundle';
 import { isSession } from '../session/manifest-file';
+import { isPair, pairIn } from '../session/pairs';
 
 const FOLDER_MARKS = [
   'session.json',
@@ -20,11 +23,22 @@ const expandHome = (path: string): string => path.replace(/^~(?=\/|$)/, () => ho
 /** A file stands for the session or project that it belongs to, or else is taken for a trace. */
 export async function identifyPath(typed: string): Promise<Destination | { kind: 'trace'; path: string }> {
   const given = expandHome(typed);
+  if (await isBundle(given)) return { kind: 'session', path: await unpackBundle(given) };
   const isFile = (await stat(given).catch(() => null))?.isFile();
   if (isFile && !FOLDER_MARKS.includes(basename(given)))
     return { kind: 'trace', path: await realpath(given) };
   const path = await resolveFolder(isFile ? dirname(given) : given);
+  if (await isPair(path)) return { kind: 'session', path: pairIn(path).session, base: pairIn(path).base };
   return { kind: (await isSession(path)) ? 'session' : 'project', path };
+}
+
+/** The session that a command's argument stands for. */
+export async function sessionAt(path: string): Promise<string> {
+  if (await isPair(path))
+    throw new UserError(
+      `${path} is an A/B recording. Give one side: ${Object.values(pairIn(path)).join(' or ')}.`,
+    );
+  return (await isBundle(path)) ? unpackBundle(path) : path;
 }
 
 /** For a browser, which has no dialog that gives a folder's path. */

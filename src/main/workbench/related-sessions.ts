@@ -11,7 +11,8 @@ import { SessionReader } from '../session/session-reader';
 const MOST_NEIGHBOURS = 2000;
 const LONGEST_HISTORY = 60;
 
-const projectsOf = ({ projects }: Manifest): string => JSON.stringify(projects.map(({ name }) => name).sort());
+const projectsOf = ({ projects }: Manifest): string =>
+  JSON.stringify(projects.map(({ name }) => name).sort());
 
 /** The sessions in the library and in the folder that holds this one, itself among them, newest first. */
 async function sessionsAround(session: string): Promise<RelatedSession[]> {
@@ -29,7 +30,8 @@ async function sessionsAround(session: string): Promise<RelatedSession[]> {
       ),
     ),
   );
-  const order = ({ manifest }: RelatedSession): string => manifest.startedAt + SIDES.indexOf(manifest.side ?? 'new');
+  const order = ({ manifest }: RelatedSession): string =>
+    manifest.startedAt + SIDES.indexOf(manifest.side ?? 'new');
   return found.flat().sort((a, b) => order(b).localeCompare(order(a)));
 }
 
@@ -41,7 +43,8 @@ export async function relatedSessions(session: string): Promise<RelatedSession[]
 /** The project's latest whole sessions, oldest first. A damaged one is left out. */
 export async function projectHistory(session: string, metric: string): Promise<HistoryPoint[]> {
   const whole = (await sessionsAround(session)).filter(
-    ({ isSameProject, manifest }) => isSameProject && manifest.state === 'complete' && !manifest.options.focus,
+    ({ isSameProject, manifest }) =>
+      isSameProject && manifest.state === 'complete' && !manifest.options.focus,
   );
   const points: HistoryPoint[] = [];
   for (const { path } of whole.slice(0, LONGEST_HISTORY)) {

@@ -6,7 +6,6 @@ import type { Reproducer } from '../../shared/results';
 import { PLAIN_MEASURING, type RecordSettings } from '../../shared/settings';
 import { focusedFunctions } from '../analysis/focus';
 import { importTrace } from '../import/import-trace';
-import { asFileName } from '../platform/files';
 import { inspectProject, type Project, resolveFolder } from '../project/project';
 import { recordBuild } from '../record/build/record-build';
 import { isNative } from '../record/compiler-choice';
@@ -15,21 +14,16 @@ import { Progress } from '../record/progress';
 import { recordProjects } from '../record/record-projects';
 import { inWorkspace, Recording, type Run } from '../record/recording';
 import { refocus } from '../record/refocus';
-import { RESULT_WRITERS } from '../report/query-result';
-import { REPORT_WRITERS } from '../report/registry';
+import type { ComparisonOptions } from '../report/comparison-tables';
 import { writeReproducer } from '../reproducer/reproducer';
 import { readSettledManifest } from '../session/manifest-file';
 import type { SessionReader } from '../session/session-reader';
 import { discoverCompilers, identifyCompiler } from '../toolchains/discovery';
+import { type Deliver, writeExport } from './exports';
 import { OpenSessions } from './open-sessions';
 import { defaultSettings, PreferenceStore } from './preferences';
 import { destinationFor, type RecordExtras, sidesOf } from './sides';
 import { SqlConsole } from './sql-console';
-
-export interface Report {
-  suggestedName: string;
-  content: AsyncIterable<string>;
-}
 
 /** The engine behind the window, the browser page and the command line. */
 export class Workbench {
@@ -154,28 +148,11 @@ export class Workbench {
     return inWorkspace(this.closing.signal, (workspace) => importTrace(file, defaultSettings(), workspace));
   }
 
-  exportReport<T>(
-    { session, format, sql }: ExportRequest,
-    deliver: (report: Report) => Promise<T>,
-  ): Promise<T> {
-    const writer = REPORT_WRITERS[format];
+  exportReport<T>(request: ExportRequest & ComparisonOptions, deliver: Deliver<T>): Promise<T> {
     return this.sessions.use(
-      session,
-      (reader) => {
-        const name = asFileName(reader.manifest.name);
-        if (sql === undefined)
-          return deliver({
-            suggestedName: `${name}-report.${writer.extension}`,
-            content: writer.write(reader),
-          });
-        const suggestedName = `${name}-query.${writer.extension}`;
-        return reader.query(
-          sql,
-          (result) => deliver({ suggestedName, content: RESULT_WRITERS[format](result) }),
-          this.closing.signal,
-        );
-      },
-      { repeatable: false },
+      request.session,
+      (reader) => writeExport(reader, request, deliver, this.closing.signal),
+      { repeatable: false, base: request.base },
     );
   }
 

@@ -1,3 +1,4 @@
+import { type FlameSlice, type Frame, frameChange } from '../../shared/flames';
 import { FRAME_CATEGORIES, type FrameCategory } from '../../shared/vocabulary';
 
 const COLOURS = [
@@ -9,6 +10,8 @@ const COLOURS = [
   'muted',
   'accent',
   'danger',
+  'category-slower',
+  'category-faster',
   'frame-text',
   'dark-frame-text',
 ] as const;
@@ -27,3 +30,10 @@ export function readPalette(): Palette {
 
 export const textOn = (palette: Palette, category: FrameCategory): string =>
   palette[category === 'file' || category === 'function' ? 'dark-frame-text' : 'frame-text'];
+
+/** A frame of a differential flame has the colour of its change, and any other that of its category. */
+export function fillOf(palette: Palette, frame: Frame, { widthsOf }: FlameSlice): string {
+  if (!widthsOf) return palette.categories[frame.category];
+  const change = frameChange(frame, widthsOf);
+  return `color-mix(in srgb, ${palette[change > 0 ? 'category-slower' : 'category-faster']} ${Math.abs(change) * 100}%, ${palette.categories.other})`;
+}

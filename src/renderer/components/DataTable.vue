@@ -11,6 +11,7 @@ import {
   type Row,
   type Sort,
 } from '../../shared/tables';
+import { useOnScreen } from '../on-screen';
 import { useFunctionMenu } from '../stores/function-menu';
 import { useNavigation } from '../stores/navigation';
 import { useNotices } from '../stores/notices';
@@ -54,6 +55,11 @@ const { first, error, rowAt, load } = useTablePages(sortedQuery);
 const columns = computed(() => first.value?.columns.filter(({ key }) => !props.hidden?.includes(key)) ?? []);
 
 const scroller = useTemplateRef('scroller');
+useOnScreen(scroller, () => ({
+  title: props.label,
+  query: sortedQuery(),
+  hidden: [...(props.hidden ?? [])],
+}));
 const { height, rows, reveal } = useVisibleRows(scroller, () => first.value?.rowCount ?? 0, ROW_HEIGHT);
 const visible = computed(() => rows.value.map((place) => ({ ...place, row: rowAt(place.index) })));
 watch([visible, first], () => load(visible.value.map(({ index }) => index)));

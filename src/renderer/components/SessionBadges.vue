@@ -9,6 +9,13 @@ const STATE_LABELS = { recording: 'Recording', cancelled: 'Cancelled', interrupt
 
 <template>
   <span v-for="{ label } in manifest.compilers" :key="label" class="badge">{{ label }}</span>
+  <span v-if="manifest.side" class="badge accent">{{ manifest.side === 'base' ? 'Base' : 'New' }}</span>
+  <span
+    v-if="manifest.options.repeat > 1"
+    class="badge"
+    title="Compare and History use them all. Other views show the first."
+    >{{ manifest.options.repeat }} runs</span
+  >
   <span v-if="manifest.options.focus" class="badge accent">Focus</span>
   <span
     v-if="manifest.state !== 'complete'"

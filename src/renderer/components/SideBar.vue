@@ -1,10 +1,13 @@
 <script setup lang="ts">
 import {
+  ChartLine,
+  Cpu,
   Crosshair,
   Database,
   Disc,
   Flame,
   FolderOpen,
+  GitCompareArrows,
   Keyboard,
   LayoutDashboard,
   Library,
@@ -35,6 +38,9 @@ const ICONS: Record<SessionView, Component> = {
   hotspots: Repeat,
   memory: MemoryStick,
   sql: Database,
+  compiler: Cpu,
+  compare: GitCompareArrows,
+  history: ChartLine,
   focus: Crosshair,
 };
 
@@ -102,6 +108,7 @@ nav {
   flex-direction: column;
   gap: 2px;
   padding: 14px 10px 12px;
+  overflow: hidden auto;
   border-right: 1px solid var(--border);
   background: var(--surface);
 }

@@ -3,8 +3,10 @@ import { computed, type Ref, shallowRef, useTemplateRef, watch } from 'vue';
 import type { Frame, FramePlace, Range } from '../../shared/flames';
 import BreadCrumbs from '../components/BreadCrumbs.vue';
 import CategoryLegend from '../components/CategoryLegend.vue';
+import CategorySwatch from '../components/CategorySwatch.vue';
 import EmptyState from '../components/EmptyState.vue';
 import LoadingState from '../components/LoadingState.vue';
+import { useOnScreen } from '../on-screen';
 import { useAppearance } from '../stores/appearance';
 import { useFunctionMenu } from '../stores/function-menu';
 import { useNavigation } from '../stores/navigation';
@@ -26,6 +28,7 @@ import { useFlameView } from './use-flame-view';
 const KEY_ZOOM = 0.7;
 const KEY_PAN = 0.2;
 const KEY_SCROLL = 60;
+const AS_TIMELINE = { grouping: 'pass', weight: 'time', foldsRecursion: false } as const;
 
 const props = defineProps<{
   /** Only its search may change: a parent gives the chart a new key for another flame. */
@@ -44,6 +47,13 @@ const functionMenu = useFunctionMenu();
 const navigation = useNavigation();
 const area = useTemplateRef('area');
 const size = useSize(area);
+if (!props.isSmall)
+  useOnScreen(area, () => {
+    // A timeline's table is of its merged stacks, which have no grouping or weight of their own.
+    const source = slice.value?.clock ? { ...props.source, ...AS_TIMELINE } : props.source;
+    const query = { table: 'frames' as const, flame: source, filter: source.search, base: source.base };
+    return { title: props.label, query, hidden: [] };
+  });
 const { whole, slice, error, sharpen } = useFlameData(() => props.source, range);
 const { view, setRange, move, zoomBy, fit, reveal } = useFlameView(slice, range, size);
 
@@ -263,7 +273,16 @@ defineExpose({
           Select the pass
         </button>
         <button v-if="range" class="button small" @click="range = null">Show all</button>
-        <CategoryLegend v-if="!isSmall" class="key" :class="{ spare: currentFrame }" :of="whole.frames" />
+        <ul v-if="whole.widthsOf" class="legend key" aria-label="Legend">
+          <li><CategorySwatch category="slower" /> Slower</li>
+          <li><CategorySwatch category="faster" /> Faster</li>
+        </ul>
+        <CategoryLegend
+          v-else-if="!isSmall"
+          class="key"
+          :class="{ spare: currentFrame }"
+          :of="whole.frames"
+        />
       </footer>
     </template>
   </section>

@@ -1,6 +1,7 @@
 <script setup lang="ts">
 import { computed, useTemplateRef } from 'vue';
 import type { FlameSlice, Range } from '../../shared/flames';
+import { fillOf } from '../charts/palette';
 import { useAppearance } from '../stores/appearance';
 import { useSize } from '../use-size';
 import CrispCanvas from './CrispCanvas.vue';
@@ -24,10 +25,11 @@ function paint(context: CanvasRenderingContext2D): void {
   const bands = new Map(tracks.map(({ id, lane }) => [id, lanes.indexOf(lane)]));
   const height = size.height / (isTimeline ? lanes.length : Math.min(ROWS_SHOWN, tracks[0]?.rows ?? 1));
   const order = (category: string, depth: number): number => (category === 'file' ? -1 : depth);
-  for (const { track, depth, start, size: length, category } of frames.toSorted(
+  for (const frame of frames.toSorted(
     (a, b) => order(a.category, a.depth) - order(b.category, b.depth),
   )) {
-    context.fillStyle = appearance.palette.categories[category];
+    const { track, depth, start, size: length } = frame;
+    context.fillStyle = fillOf(appearance.palette, frame, props.whole);
     const top = (isTimeline ? (bands.get(track) ?? 0) : depth) * height;
     context.fillRect(
       xOf(axis.value, start),

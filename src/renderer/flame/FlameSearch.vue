@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { ChevronDown, ChevronUp } from '@lucide/vue';
 import { computed, ref, watch } from 'vue';
-import type { FramePlace } from '../../shared/flames';
+import { type FramePlace, quantityOfFlame } from '../../shared/flames';
 import { formatCount, formatQuantity, plural } from '../../shared/quantities';
 import { useRequest } from '../use-request';
 import { call } from '../workbench';
@@ -21,10 +21,9 @@ const account = computed(() => {
   if (!hits.value) return '';
   const { count, covered } = hits.value;
   if (count === 0) return 'No hits';
-  const isMemory = props.source.weight === 'memory' && props.source.layout !== 'timeline';
   const position =
     index.value === null ? plural(count, 'hit') : `${formatCount(index.value + 1)} of ${formatCount(count)}`;
-  return `${position} · ${formatQuantity(covered, isMemory ? 'bytes' : 'us')}`;
+  return `${position} · ${formatQuantity(covered, quantityOfFlame(props.source))}`;
 });
 
 async function step(by: 1 | -1): Promise<void> {

@@ -18,14 +18,22 @@ const unit = computed(() =>
     : undefined,
 );
 const facts = computed((): Fact[] => {
-  const { size, self, count, memoryBytes, bundled, category } = props.frame;
-  const { quantity, whole, memoryMeasure } = props.slice;
+  const { size, self, count, memoryBytes, bundled, category, otherSize } = props.frame;
+  const { quantity, whole, memoryMeasure, widthsOf } = props.slice;
   const total = {
-    label: quantity === 'us' ? 'Total' : MEMORY_MEASURES[memoryMeasure].label,
+    label: quantity === 'bytes' ? MEMORY_MEASURES[memoryMeasure].label : 'Total',
     value: size,
     quantity,
   };
   if (bundled) return count === 1 ? [total] : [];
+  if (widthsOf && otherSize !== undefined) {
+    const [base, own] = widthsOf === 'new' ? [otherSize, size] : [size, otherSize];
+    return [
+      { label: 'Base', value: base, quantity },
+      { label: 'New', value: own, quantity },
+      ...(base > 0 ? [{ label: 'Change', value: own / base - 1, quantity: 'change' as const }] : []),
+    ];
+  }
   const within = category === 'file' ? undefined : unit.value;
   const all: (Omit<Fact, 'value'> & { value?: number | null })[] = [
     total,

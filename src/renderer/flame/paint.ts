@@ -1,6 +1,6 @@
 import type { FlameSlice, Frame, FramePlace, Range } from '../../shared/flames';
 import type { Selection } from '../../shared/selection';
-import { type Palette, textOn } from '../charts/palette';
+import { fillOf, type Palette, textOn } from '../charts/palette';
 import { frameLabel, showsSelection } from './frame-text';
 import { RULER_HEIGHT, type View, yOf } from './rows';
 import { rulerTicks, xOf } from './viewport';
@@ -101,7 +101,7 @@ function paintFrame(context: CanvasRenderingContext2D, scene: Scene, frame: Fram
   const [left, top, width, height] = box;
   const isFaded = scene.isSearching && !frame.isHit;
   context.globalAlpha = isFaded ? 0.16 : frame.bundled && !frame.isHit ? 0.8 : 1;
-  context.fillStyle = palette.categories[frame.category];
+  context.fillStyle = fillOf(palette, frame, scene.slice);
   if (width > 6 && height > 6) {
     context.beginPath();
     context.roundRect(...box, 2.5);

@@ -37,6 +37,7 @@ export const between = (a: number, b: number): Range => ({ from: Math.min(a, b),
 const UNITS = {
   us: { base: 1000, names: ['µs', 'ms', 's'] },
   bytes: { base: 1024, names: ['B', 'KiB', 'MiB', 'GiB'] },
+  large: { base: 1000, names: ['', 'k', 'M', 'G', 'T'] },
 };
 
 /** Round values, 1, 2 or 5 times a power of ten of their unit apart, about `spacing` pixels from each other. */

@@ -1,8 +1,8 @@
 import { defineStore } from 'pinia';
 import { ref } from 'vue';
+import type { ExportRequest } from '../../shared/api';
 import { type CommandId, commandOf, SESSION_VIEWS, type SessionView } from '../../shared/commands';
 import { messageOf } from '../../shared/errors';
-import type { ReportFormat } from '../../shared/reports';
 import { exportReport } from '../workbench';
 import { useAppearance } from './appearance';
 import { useNavigation } from './navigation';
@@ -14,16 +14,11 @@ export const useCommands = defineStore('commands', () => {
   const navigation = useNavigation();
   const notices = useNotices();
   const panels = usePanels();
-  const dialog = ref<'palette' | 'keys' | 'editor' | null>(null);
+  const dialog = ref<'palette' | 'keys' | 'editor' | 'export' | null>(null);
 
-  /** A report of the open session or, with `sql`, the result of a query. */
-  async function save(format: ReportFormat, sql?: string): Promise<void> {
-    const file = await exportReport({
-      session: navigation.place.path,
-      format,
-      ...(sql !== undefined && { sql }),
-    });
-    if (file !== null) notices.show('success', `Saved ${file}`);
+  async function save(request: Omit<ExportRequest, 'session'>): Promise<void> {
+    const saved = await exportReport({ ...request, session: navigation.place.path });
+    if (saved) notices.show('success', [`Saved ${saved.file}`, ...saved.warnings].join('\n'));
   }
 
   const views = Object.fromEntries(SESSION_VIEWS.map((view) => [view, () => navigation.show({ view })]));
@@ -32,9 +27,7 @@ export const useCommands = defineStore('commands', () => {
     open: () => navigation.choosePath('folder'),
     openTrace: () => navigation.choosePath('trace'),
     home: () => navigation.go({ page: 'home' }),
-    'export text': () => save('text'),
-    'export json': () => save('json'),
-    'export csv': () => save('csv'),
+    export: () => (dialog.value = 'export'),
     back: () => history.back(),
     forward: () => history.forward(),
     details: panels.foldDetails,

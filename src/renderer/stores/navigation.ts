@@ -61,8 +61,8 @@ export const useNavigation = defineStore('navigation', () => {
     show({ view: 'flame', range: null, ...change, flame: { ...place.value.flame, focus: [], ...options } });
   }
 
-  function arrive({ kind, path, place: last = '' }: Destination, how?: { inPlace: boolean }): void {
-    go({ ...readPlace(last), page: kind, path }, how);
+  function arrive({ kind, path, base, place: last = '' }: Destination, how?: { inPlace: boolean }): void {
+    go({ ...(base ? { view: 'compare', base } : readPlace(last)), page: kind, path }, how);
   }
 
   const open = async (path: string): Promise<void> => arrive(await call('identify', { path }));

@@ -4,11 +4,11 @@ import type { Panels } from '../../shared/settings';
 import { call } from '../workbench';
 import { useNavigation } from './navigation';
 
-const FIRST_SHARES = { details: 0.42, source: 0.52, sandwich: 0.42, sql: 0.3 };
+const FIRST_SHARES = { details: 0.42, source: 0.52, sandwich: 0.42, sql: 0.3, calls: 0.4 };
 export type PanelName = keyof typeof FIRST_SHARES;
 
 /** These need their height, and show the selection themselves. */
-const FOLDED_AT_FIRST = ['memory', 'sql', 'focus', 'sandwich', 'folders'];
+const FOLDED_AT_FIRST = ['memory', 'sql', 'focus', 'sandwich', 'folders', 'compiler', 'compare', 'history'];
 
 export const usePanels = defineStore('panels', () => {
   const navigation = useNavigation();

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { SESSION_VIEWS } from '../../shared/commands';
+import { GEOMEAN_PARTS } from '../../shared/comparison';
 import { flameOptionsSchema, rangeSchema } from '../../shared/flames';
 import { selectionSchema } from '../../shared/selection';
 
@@ -15,6 +16,12 @@ const placeSchema = z.object({
   tab: z.string().catch(''),
   filter: z.string().catch(''),
   sql: z.string().catch(''),
+  /** The session to compare with, and what is compared or charted. */
+  base: z.string().catch(''),
+  metric: z.string().catch('wall'),
+  geomeanBy: z.enum(GEOMEAN_PARTS).nullable().catch(null),
+  /** The compiler's function whose callers and callees are shown. */
+  pivot: z.string().catch(''),
   selected: selectionSchema.nullable().catch(null),
   flame: flameOptionsSchema.catch(NO_OPTIONS),
   /** The part of the flame that is in view, or null for all of it. */

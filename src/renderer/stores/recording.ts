@@ -52,6 +52,7 @@ export const useRecording = defineStore('recording', () => {
     const {
       kind,
       session: path,
+      base,
       error,
       stepsDone,
       buildStatus,
@@ -61,7 +62,7 @@ export const useRecording = defineStore('recording', () => {
     if (navigation.place.page === 'recording') {
       // A build that failed stays on screen, since its output says why.
       if (path && !error && stepsDone && !buildStatus)
-        navigation.go({ page: 'session', path, ...(view && { view }) });
+        navigation.go({ page: 'session', path, ...(base ? { view: 'compare', base } : view && { view }) });
     } else if (error && kind === 'recording') notices.show('error', error);
     if (kind !== 'deepening' || (!error && !failureCount)) return;
     const refusals = failures.map(({ file, message }) => `${file}: ${message}`);

@@ -6,6 +6,7 @@ import { ACTIVITY_LABELS, type RecordingStatus, STAGE_LABELS } from '../../share
 import EChart from '../charts/EChart.vue';
 import { lanesChart, lanesChartHeight } from '../charts/lanes-chart';
 import FailureList from '../components/FailureList.vue';
+import NoteList from '../components/NoteList.vue';
 import TitledCard from '../components/TitledCard.vue';
 import { folderName } from '../names';
 import { useAppearance } from '../stores/appearance';
@@ -13,7 +14,7 @@ import { useNavigation } from '../stores/navigation';
 import { useRecording } from '../stores/recording';
 
 const OUTCOME_LABELS = { complete: 'Finished', cancelled: 'Cancelled', error: 'The recording stopped' };
-const LEGEND = { frontend: 'Timed compile', group: 'Counters or replay', analysis: 'Running' };
+const LEGEND = { 'category-file': 'Timed compile', 'border-strong': 'Untimed work', accent: 'Running' };
 
 const props = defineProps<{ status: RecordingStatus }>();
 
@@ -83,6 +84,7 @@ const timeLeft = computed(() => {
       <p class="muted number">
         {{ formatRoughDuration(status.elapsedUs) }} so far. Cancelling keeps every file that has finished.
       </p>
+      <NoteList :notes="status.warnings.map((text) => ({ topic: 'compiler', text }))" />
       <pre v-if="status.error" class="problem" role="alert">{{ status.error }}</pre>
     </TitledCard>
 

@@ -13,7 +13,11 @@ const SUBJECTS: Partial<Record<Breakdown, string>> = {
   header: 'name AS header',
 };
 
-const NAME_KEYS: Partial<Record<Breakdown, string>> = { file: 'file', function: 'function', header: 'header' };
+const NAME_KEYS: Partial<Record<Breakdown, string>> = {
+  file: 'file',
+  function: 'function',
+  header: 'header',
+};
 
 const NO_VERDICT = 'It was not tested.';
 
@@ -32,7 +36,8 @@ const GEOMEAN: Column = {
   key: 'geomean',
   label: 'Geomean',
   kind: 'change',
-  description: "The geometric mean of the parts' ratios, in which a small part counts as much as a large one.",
+  description:
+    "The geometric mean of the parts' ratios, in which a small part counts as much as a large one.",
   absence: 'No part is above zero on both sides.',
 };
 
@@ -43,13 +48,21 @@ const IMPACT: Column = {
   description: 'Its change as a part of all changes, up and down, with what was added and removed.',
 };
 
-const UNITS: Column = { key: 'units', label: 'Units', kind: 'count', description: 'Those that have it on both sides.' };
+const UNITS: Column = {
+  key: 'units',
+  label: 'Units',
+  kind: 'count',
+  description: 'Those that have it on both sides.',
+};
 
 /** The common counters lead. A change is weighed by the root of its count, so that 0 to 1 does not top the list. */
 const COUNTER_WEIGHT = `(change <> 0 AND name IN (${[...Object.keys(CATALOGUE), SPILLS_AND_FILLS].map((name) => `'${name}'`).join()}))::INTEGER
   + 1 - 1 / (1 + abs(change) / sqrt(greatest(base, new, 1)))`;
 
-export const changes: DefineTable = async (reader, { by = 'file', metric, geomeanBy, isOneSided = false }) => {
+export const changes: DefineTable = async (
+  reader,
+  { by = 'file', metric, geomeanBy, isOneSided = false },
+) => {
   const { measure, sql, parameters } = await changesOf(reader, { by, metric, geomeanBy });
   const kind = measure.quantity;
   const nameKey = NAME_KEYS[by] ?? 'name';
@@ -70,7 +83,12 @@ export const changes: DefineTable = async (reader, { by = 'file', metric, geomea
     by === 'counter' ? UNITS : IMPACT,
   ];
   return {
-    columns: [...names, ...(isOneSided ? [{ key: 'presence', label: 'Listed as', kind: 'word' } as const, change, IMPACT] : compared)],
+    columns: [
+      ...names,
+      ...(isOneSided
+        ? [{ key: 'presence', label: 'Listed as', kind: 'word' } as const, change, IMPACT]
+        : compared),
+    ],
     sql: `
       SELECT id, ${by === 'header' ? '' : `name AS ${nameKey},`} ${SUBJECTS[by] ? `${SUBJECTS[by]},` : ''} presence, base, new, change, relative,
         margin, relative_margin, verdict, reason, geomean, units, impact, ${COUNTER_WEIGHT} AS weight, presence <> 'both' AS is_one_sided

@@ -48,7 +48,10 @@ function runsSql(matching: Matching, measure: Measure, { by, geomeanBy }: Change
   // A project or target is added only if none of its units is matched.
   const unmatched = isOfUnits ? `${id} NOT IN (SELECT ${id} FROM compare.pairs WHERE is_matched)` : 'false';
   const listOf = (side: Side): string =>
-    Array.from({ length: runsOf(side) }, (_, run) => `coalesce(max(value) FILTER (side = '${side}' AND run = ${run}), 0)`).join();
+    Array.from(
+      { length: runsOf(side) },
+      (_, run) => `coalesce(max(value) FILTER (side = '${side}' AND run = ${run}), 0)`,
+    ).join();
   const meanOf = (side: Side): string => `sum(value) FILTER (side = '${side}') / ${runsOf(side)}`;
   return `
     WITH measured AS MATERIALIZED (

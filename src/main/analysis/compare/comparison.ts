@@ -84,6 +84,9 @@ export async function compare(reader: SessionReader, chosenPart?: GeomeanPart): 
     totals,
     omissions,
     counters: counters.map(({ name }) => name),
-    breakdowns: [...(await usefulBreakdowns(reader, matching)), ...(counters.length > 0 ? ['counter' as const] : [])],
+    breakdowns: [
+      ...(await usefulBreakdowns(reader, matching)),
+      ...(counters.length > 0 ? ['counter' as const] : []),
+    ],
   };
 }

@@ -15,7 +15,8 @@ const ofRecording =
 /** What would change a time or a count, if it were not the same. */
 const CONDITIONS: Record<string, (manifest: Manifest) => string> = {
   Host: ofRecording(
-    ({ host }) => `${host.name} (${host.cpu}, ${plural(host.cores, 'core')}, ${formatBytes(host.memoryBytes)}, ${host.system})`,
+    ({ host }) =>
+      `${host.name} (${host.cpu}, ${plural(host.cores, 'core')}, ${formatBytes(host.memoryBytes)}, ${host.system})`,
   ),
   Compiler: ({ compilers }) =>
     compilers

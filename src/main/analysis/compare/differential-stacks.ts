@@ -20,7 +20,10 @@ export async function differentialStacks(
       WHERE side = '${side}' AND pair IN ${timed('base')} AND pair IN ${timed('new')}`;
     return pathStacks(reader, paths, { units, grouping: 'pass', weight: 'time' });
   };
-  const [drawn, other] = await Promise.all([stacksOf(widthsOf), stacksOf(widthsOf === 'new' ? 'base' : 'new')]);
+  const [drawn, other] = await Promise.all([
+    stacksOf(widthsOf),
+    stacksOf(widthsOf === 'new' ? 'base' : 'new'),
+  ]);
   return [
     ...drawn.map((stack) => ({ ...stack, otherSelf: 0 })),
     ...other.map(({ frames, self }) => ({ frames, self: 0, count: null, otherSelf: self })),

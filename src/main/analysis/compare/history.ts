@@ -10,7 +10,9 @@ export async function historyPoint(reader: SessionReader, metric: string): Promi
   const { folder, manifest } = reader;
   const measure = measureOf('total', metric, [manifest]);
   const runs = isRepeated(measure) ? await wholeRuns(reader, reader.runs, manifest) : 1;
-  const [total] = await reader.all<Pick<HistoryPoint, 'mean' | 'least' | 'most' | 'units'> & { origin: string }>(`
+  const [total] = await reader.all<
+    Pick<HistoryPoint, 'mean' | 'least' | 'most' | 'units'> & { origin: string }
+  >(`
     SELECT avg(value) AS mean, min(value) AS least, max(value) AS most, min(units) AS units, min(origin) AS origin FROM (
       SELECT ${openSetOf(metric) ? `coalesce(${MERGED}, 0)` : MERGED} AS value, count(DISTINCT unit) AS units,
         string_agg(DISTINCT origin, ' and ' ORDER BY origin) AS origin
@@ -28,5 +30,13 @@ export async function historyPoint(reader: SessionReader, metric: string): Promi
     !isUnitMetric(metric) && origin,
   ];
   const series = conditions.filter(Boolean).join(', ');
-  return { path: folder, name, startedAt, gitCommit: projects[0]?.gitCommit ?? null, series, runs, ...figures };
+  return {
+    path: folder,
+    name,
+    startedAt,
+    gitCommit: projects[0]?.gitCommit ?? null,
+    series,
+    runs,
+    ...figures,
+  };
 }

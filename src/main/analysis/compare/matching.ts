@@ -38,7 +38,10 @@ export const bothSides = ({ sides }: Matching, select: (side: ComparedSide) => s
  */
 async function match(reader: SessionReader): Promise<Matching> {
   if (!reader.base) throw new UserError('Choose a session to compare with.');
-  const describe = async (schema: string, { folder, manifest }: typeof reader.base): Promise<ComparedSide> => ({
+  const describe = async (
+    schema: string,
+    { folder, manifest }: typeof reader.base,
+  ): Promise<ComparedSide> => ({
     schema,
     folder,
     manifest,

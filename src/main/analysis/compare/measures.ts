@@ -92,8 +92,17 @@ const counterRows = (schema: string, rules: MergeRules): string => `(
 
 /** With no name, every counter is a subject. With one, its functions are. */
 function counterMeasure(name: string | null, rules: MergeRules): Measure {
-  const common = { value: 'value', series: 'series', origin: 'origin', rule: 'rule', isSparse: 'series <> name' };
-  const ofFunction = { subject: "coalesce(symbol, function, '')", name: "coalesce(function, '(whole file)')" };
+  const common = {
+    value: 'value',
+    series: 'series',
+    origin: 'origin',
+    rule: 'rule',
+    isSparse: 'series <> name',
+  };
+  const ofFunction = {
+    subject: "coalesce(symbol, function, '')",
+    name: "coalesce(function, '(whole file)')",
+  };
   return {
     quantity: name === null ? 'count' : describeCompared(name).quantity,
     kind: 'counter',
@@ -127,7 +136,9 @@ const TIMER_VALUES = {
 function profileMeasure(manifests: readonly Manifest[]): Measure {
   const [profiler, other] = new Set(manifests.flatMap((one) => one.profiler ?? []));
   if (other)
-    throw new UserError(`The compiler's functions are not compared: one side has ${profiler}'s profile, and the other ${other}'s.`);
+    throw new UserError(
+      `The compiler's functions are not compared: one side has ${profiler}'s profile, and the other ${other}'s.`,
+    );
   return {
     quantity: 'large',
     kind: profiler === 'perf' ? 'sampled' : 'counted',

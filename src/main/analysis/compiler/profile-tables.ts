@@ -14,12 +14,20 @@ function costColumns({ manifest }: SessionReader, key: string, label: string, de
   const unit = COST_UNITS[manifest.profiler ?? 'perf'];
   return [
     { key: `${key}_cost`, label, kind: 'large', origin, description: `The ${unit} ${description}` },
-    { key: `${key}_share`, label: `${label} share`, kind: 'fraction', origin: 'derived', description: `As a part of all ${unit}.` },
+    {
+      key: `${key}_share`,
+      label: `${label} share`,
+      kind: 'fraction',
+      origin: 'derived',
+      description: `As a part of all ${unit}.`,
+    },
   ];
 }
 
 const callsColumn = ({ manifest }: SessionReader): Column[] =>
-  manifest.profiler === 'callgrind' ? [{ key: 'calls', label: 'Calls', kind: 'large', origin: 'reported' }] : [];
+  manifest.profiler === 'callgrind'
+    ? [{ key: 'calls', label: 'Calls', kind: 'large', origin: 'reported' }]
+    : [];
 
 export const compilerFunctions: DefineTable = (reader, { units = [] }) => ({
   columns: [

@@ -1,7 +1,8 @@
 import { UserError } from '../../../shared/errors';
+import { quantityOfFlame } from '../../../shared/flames';
 import { CATEGORY_LABELS } from '../../../shared/vocabulary';
 import { type DefineTable, descending, labelled } from '../table-definition';
-import { quantityOfStacks, simplifiedStacks } from './merged';
+import { simplifiedStacks } from './merged';
 import type { Label, Stack } from './stacks';
 
 type FrameSums = Label & { self: number; total: number; count: number | null };
@@ -37,7 +38,7 @@ const FIELDS = {
 /** The table of a sandwich: every frame of the merged stacks. */
 export const frames: DefineTable = async (reader, { flame }) => {
   if (!flame) throw new UserError('This table needs a flame.');
-  const kind = quantityOfStacks(flame);
+  const kind = quantityOfFlame(flame);
   const { stacks } = await simplifiedStacks(reader, flame);
   return {
     columns: [

@@ -42,7 +42,9 @@ export function layOutLeftHeavy(stacks: readonly Stack[], isUpward: boolean): Fr
     const widestFirst = [...siblings.values()].sort(
       (a, b) => b.size - a.size || (a.label.key < b.label.key ? -1 : 1),
     );
-    for (const { label, size, self, count, otherSize, children } of widestFirst.filter(({ size }) => size > 0)) {
+    for (const { label, size, self, count, otherSize, children } of widestFirst.filter(
+      ({ size }) => size > 0,
+    )) {
       frames.push({
         ...label,
         track: STACKS_TRACK,

@@ -1,4 +1,10 @@
-import type { FlameHits, FlameSlice, FlameSource, Frame } from '../../../shared/flames';
+import {
+  type FlameHits,
+  type FlameSlice,
+  type FlameSource,
+  type Frame,
+  quantityOfFlame,
+} from '../../../shared/flames';
 import type { SessionReader } from '../../session/session-reader';
 import { differentialStacks } from '../compare/differential-stacks';
 import { compilerStacks } from '../compiler/profile-stacks';
@@ -20,16 +26,20 @@ async function stacksOf(reader: SessionReader, source: FlameSource): Promise<Sta
 }
 
 const choiceOf = ({ units, grouping, weight, isOfCompiler, base, widthsOf }: FlameSource): unknown[] => [
-  units, grouping, weight, isOfCompiler, base, widthsOf,
+  units,
+  grouping,
+  weight,
+  isOfCompiler,
+  base,
+  widthsOf,
 ];
 
 export async function simplifiedStacks(reader: SessionReader, source: FlameSource): Promise<Stacks> {
-  const { stacks, memoryMeasure } = await remembered(reader, choiceOf(source), () => stacksOf(reader, source));
+  const { stacks, memoryMeasure } = await remembered(reader, choiceOf(source), () =>
+    stacksOf(reader, source),
+  );
   return { stacks: simplify(stacks, source), memoryMeasure };
 }
-
-export const quantityOfStacks = ({ isOfCompiler, weight }: FlameSource): FlameSlice['quantity'] =>
-  isOfCompiler ? 'large' : weight === 'time' ? 'us' : 'bytes';
 
 export function wholeFlame(reader: SessionReader, source: FlameSource): Promise<FlameSlice> {
   const { layout, hidesManagers, foldsRecursion, focus, pivot } = source;
@@ -41,7 +51,7 @@ export function wholeFlame(reader: SessionReader, source: FlameSource): Promise<
       const { stacks, trail } = focusOn(orient(all, source), focus);
       const frames = layOutLeftHeavy(stacks, runsUpward(source));
       return {
-        quantity: quantityOfStacks(source),
+        quantity: quantityOfFlame(source),
         ...(source.base && { widthsOf: source.widthsOf ?? 'new' }),
         extent: stacks.reduce((sum, { self }) => sum + self, 0),
         whole: all.reduce((sum, { self }) => sum + self, 0),

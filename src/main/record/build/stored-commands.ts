@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { z } from 'zod';
-import { messageOf } from '../../../shared/errors';
+import { messageOf, UserError } from '../../../shared/errors';
 import type { StoredRow } from '../../session/schema';
 import type { SessionReader } from '../../session/session-reader';
 import { identifyCompiler, identifyRustc } from '../../toolchains/discovery';
@@ -56,6 +56,8 @@ export function driverFinder(): (program: string) => Promise<ChosenDriver> {
 /** The units of a recorded build, ready to run again without it. */
 export async function planFromSession(reader: SessionReader): Promise<PlannedUnit[]> {
   const commands = await storedCommands(reader);
+  if (!reader.manifest.tables.commands)
+    throw new UserError("The session has no commands to run again. A bundle leaves a build's commands out.");
   const driverOf = driverFinder();
   const project = reader.manifest.projects[0]!;
   const rows = await reader.all<Pick<PlannedUnit, 'unit' | 'key' | 'kind' | 'file' | 'output' | 'target'>>(

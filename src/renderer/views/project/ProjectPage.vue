@@ -11,6 +11,7 @@ import { useNavigation } from '../../stores/navigation';
 import { useRecording } from '../../stores/recording';
 import { useRequest } from '../../use-request';
 import FileChooser from './FileChooser.vue';
+import MeasuringForm from './MeasuringForm.vue';
 import SettingsForm from './SettingsForm.vue';
 
 const props = defineProps<{ path: string }>();
@@ -60,6 +61,7 @@ const notes = computed(() => project.value?.notes.map((text) => ({ topic: 'proje
     <div class="columns grow">
       <div class="stack left">
         <SettingsForm v-model="settings" v-model:runs-build="runsBuild" :project="project" />
+        <MeasuringForm v-model="settings" :compilers="project.compilers" :runs-build="runsBuild" />
         <TitledCard title="What Record will run">
           <p v-if="lacksCommand" class="muted">Type the command that builds this project.</p>
           <p v-else-if="previewError" class="problem" role="alert">{{ previewError }}</p>

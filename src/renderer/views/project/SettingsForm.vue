@@ -44,7 +44,7 @@ const compilers = computed(() =>
 
 function chooseWay(way: string): void {
   runsBuild.value = way === 'build';
-  change({ buildCommand: way === 'build' ? (props.project.buildCommands[0] ?? '') : '' });
+  change({ buildCommand: way === 'build' ? (props.project.buildCommands[0] ?? '') : '', prepare: '' });
 }
 
 function change(changes: Partial<RecordSettings>): void {

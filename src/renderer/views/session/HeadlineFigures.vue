@@ -1,6 +1,15 @@
 <script setup lang="ts">
 import { computed } from 'vue';
-import { formatBytes, formatCount, formatDuration, formatShare, plural } from '../../../shared/quantities';
+import { instructionsDetail } from '../../../shared/compiler-cost';
+import { sharesLanes } from '../../../shared/manifest';
+import {
+  formatBytes,
+  formatCount,
+  formatDuration,
+  formatQuantity,
+  formatShare,
+  plural,
+} from '../../../shared/quantities';
 import type { SessionSummary } from '../../../shared/results';
 import { ABSENT } from '../../../shared/tables';
 import { PHASE_LABELS } from '../../../shared/vocabulary';
@@ -11,7 +20,7 @@ const props = defineProps<{ summary: SessionSummary }>();
 const duration = (us: number | null): string => (us === null ? ABSENT : formatDuration(us));
 
 const figures = computed(() => {
-  const { wallUs, cpuUs, elapsedUs, peak, lanes, linkCount, manifest } = props.summary;
+  const { wallUs, cpuUs, elapsedUs, instructions, peak, lanes, linkCount, manifest } = props.summary;
   const [ok, planned] = [manifest.units.ok - linkCount, manifest.units.planned - linkCount];
   const files = ok === planned ? plural(ok, 'file') : `${formatCount(ok)} of ${plural(planned, 'file')}`;
   return [
@@ -23,13 +32,22 @@ const figures = computed(() => {
     {
       label: 'Elapsed',
       value: duration(elapsedUs),
-      detail: `on ${plural(lanes, 'lane')}`,
+      detail: sharesLanes(manifest) ? 'shared with the other side' : `on ${plural(lanes, 'lane')}`,
     },
     {
       label: 'CPU time',
       value: duration(cpuUs),
       detail: cpuUs === null ? 'not measured' : 'user and system',
     },
+    ...(instructions
+      ? [
+          {
+            label: 'Instructions run',
+            value: formatQuantity(instructions.count, 'large'),
+            detail: instructionsDetail(props.summary),
+          },
+        ]
+      : []),
     {
       label: 'Peak memory',
       value: peak ? formatBytes(peak.bytes) : ABSENT,
@@ -89,7 +107,8 @@ const parts = computed(() => {
 }
 dl {
   display: grid;
-  grid-template-columns: repeat(4, minmax(0, 1fr));
+  grid-auto-columns: minmax(0, 1fr);
+  grid-auto-flow: column;
   margin-bottom: 4px;
   font-size: 12px;
 }

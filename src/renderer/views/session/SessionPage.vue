@@ -3,8 +3,6 @@ import { ArrowLeft, ArrowRight, Disc, Download, Pencil } from '@lucide/vue';
 import { type Component, defineAsyncComponent, ref, useTemplateRef, watchEffect } from 'vue';
 import type { SessionView } from '../../../shared/commands';
 import { isImported } from '../../../shared/manifest';
-import { REPORT_FORMATS, type ReportFormat } from '../../../shared/reports';
-import DropDown from '../../components/DropDown.vue';
 import EmptyState from '../../components/EmptyState.vue';
 import PanelSplitter from '../../components/PanelSplitter.vue';
 import SessionBadges from '../../components/SessionBadges.vue';
@@ -15,6 +13,9 @@ import { useNavigation } from '../../stores/navigation';
 import { usePanels } from '../../stores/panels';
 import { useKeys } from '../../use-keys';
 import { useRequest } from '../../use-request';
+import CompareView from './compare/CompareView.vue';
+import HistoryView from './compare/HistoryView.vue';
+import CompilerView from './CompilerView.vue';
 import DetailsPanel from './details/DetailsPanel.vue';
 import FlameView from './flames/FlameView.vue';
 import FocusView from './FocusView.vue';
@@ -33,13 +34,10 @@ const VIEWS: Record<SessionView, Component> = {
   statistics: StatisticsView,
   hotspots: HotspotsView,
   memory: MemoryView,
+  compiler: CompilerView,
+  compare: CompareView,
+  history: HistoryView,
   sql: defineAsyncComponent(() => import('./sql/SqlView.vue')),
-};
-
-const FORMATS: Record<ReportFormat, [name: string, use: string]> = {
-  text: ['Text', 'The top of each table, to read'],
-  json: ['JSON', 'Every row, for scripts'],
-  csv: ['CSV', 'Every number, for spreadsheets'],
 };
 
 const props = defineProps<{ session: string }>();
@@ -51,11 +49,6 @@ const workspace = useTemplateRef('workspace');
 const { data: summary, error, reload } = useRequest('summary', () => ({ session: props.session }));
 const isEditing = ref(false);
 watchEffect(() => (navigation.hasFocus = Boolean(summary.value?.manifest.options.focus)));
-
-function save(format: ReportFormat, closeMenu: () => void): Promise<void> {
-  closeMenu();
-  return commands.save(format);
-}
 
 function startSearch(): boolean {
   const field = [...(workspace.value?.querySelectorAll<HTMLInputElement>('input[type=search]') ?? [])].find(
@@ -103,15 +96,7 @@ useKeys([
       >
         <Disc /> Record again…
       </button>
-      <DropDown label="Export" is-primary align-right>
-        <template #face><Download /> Export</template>
-        <template #default="{ close }">
-          <button v-for="format in REPORT_FORMATS" :key="format" class="option" @click="save(format, close)">
-            <strong class="format">{{ FORMATS[format][0] }}</strong>
-            <span class="muted">{{ FORMATS[format][1] }}</span>
-          </button>
-        </template>
-      </DropDown>
+      <button class="button primary" @click="commands.run('export')"><Download /> Export</button>
     </header>
     <div ref="workspace" class="workspace">
       <component
@@ -169,9 +154,5 @@ header {
 .handle {
   z-index: 2;
   margin-top: -10px;
-}
-.format {
-  width: 40px;
-  font-weight: 600;
 }
 </style>

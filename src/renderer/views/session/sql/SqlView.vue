@@ -95,7 +95,7 @@ function runExample(sql: string, closeMenu: () => void): Promise<void> {
         :key="format"
         class="button"
         :disabled="!result"
-        @click="commands.save(format, result?.sql)"
+        @click="commands.save({ format, sql: result?.sql })"
       >
         <Download /> {{ format.toUpperCase() }}
       </button>

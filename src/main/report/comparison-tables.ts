@@ -1,0 +1,50 @@
+import type { TableQuery } from '../../shared/api';
+import {
+  type Breakdown,
+  BREAKDOWN_NAMES,
+  BREAKDOWNS,
+  type Comparison,
+  describeCompared,
+  type GeomeanPart,
+  isUnitMetric,
+} from '../../shared/comparison';
+import type { LimitResult } from '../analysis/compare/limits';
+
+export interface ComparisonOptions {
+  geomeanBy?: GeomeanPart;
+  /** To break down, beside wall time and instructions. */
+  metrics?: string[];
+  limits?: LimitResult[];
+}
+
+export interface ComparisonTable {
+  by: Breakdown;
+  /** Null where the breakdown has only one. */
+  metric: string | null;
+  title: string;
+  query: TableQuery;
+}
+
+/** The tables that a report of a comparison holds. */
+export function comparisonTables(
+  comparison: Comparison,
+  { metrics = [], limits = [] }: ComparisonOptions,
+): ComparisonTable[] {
+  const { breakdowns, totals, counters, geomeanBy } = comparison;
+  const known = [...totals.map(({ metric }) => metric), ...counters];
+  const wanted = [
+    ...new Set(['wall', 'instructions', ...metrics, ...limits.map(({ metric }) => metric)]),
+  ].filter((metric) => known.includes(metric));
+  const metricsOf = (by: Breakdown): (string | null)[] => {
+    if (by === 'project' || by === 'target' || by === 'file') return wanted;
+    return by === 'function' ? [null, ...wanted.filter((metric) => !isUnitMetric(metric))] : [null];
+  };
+  return BREAKDOWNS.filter((by) => breakdowns.includes(by)).flatMap((by) =>
+    metricsOf(by).map((metric) => ({
+      by,
+      metric,
+      title: BREAKDOWN_NAMES[by][1] + (metric === null ? '' : `: ${describeCompared(metric).label}`),
+      query: { table: 'changes' as const, by, metric: metric ?? undefined, geomeanBy },
+    })),
+  );
+}

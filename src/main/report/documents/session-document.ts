@@ -1,0 +1,187 @@
+import { instructionsDetail, profileSentence } from '../../../shared/compiler-cost';
+import { SPILLS_AND_FILLS } from '../../../shared/counters';
+import { type FlameSource, flameSourceSchema } from '../../../shared/flames';
+import { noteText, sharesLanes } from '../../../shared/manifest';
+import { jobsThatFit } from '../../../shared/memory-budget';
+import { formatBytes, formatCount, formatDuration, shorten } from '../../../shared/quantities';
+import type { SessionSummary } from '../../../shared/results';
+import type { TableId } from '../../../shared/tables';
+import { PHASE_LABELS } from '../../../shared/vocabulary';
+import { compilerProfile } from '../../analysis/compiler/profile-tables';
+import { findings } from '../../analysis/findings/findings';
+import { wholeFlame } from '../../analysis/flames/merged';
+import { focusedFunctions } from '../../analysis/focus';
+import { memoryBudget } from '../../analysis/memory-budget';
+import { laneBars, summarise } from '../../analysis/overview';
+import { tablePage } from '../../analysis/tables';
+import type { SessionReader } from '../../session/session-reader';
+import { SECTIONS } from '../sections';
+import { type Block, type Document, type Extent, listBlock, tableBlock } from './blocks';
+
+const TOP_ROWS = 10;
+const FOCUSED_SHOWN = 3;
+const FOCUSED_COUNTERS = 25;
+const LONGEST_SUBJECT = 70;
+
+/** As many as fit a terminal. The totals list them all. */
+const SHOWN_COUNTERS = [
+  'code.instructions',
+  'code.frame_bytes',
+  'code.spills',
+  'code.fills',
+  SPILLS_AND_FILLS,
+  'code.regs_saved',
+  'opt.inlined',
+];
+
+export function summaryFacts(summary: SessionSummary): string[][] {
+  const { manifest, elapsedUs, wallUs, cpuUs, instructions, peak, peakInUse, phases, linkCount } = summary;
+  const { planned, ok, failed } = manifest.units;
+  const duration = (label: string, us: number | null): string[][] =>
+    us === null ? [] : [[label, formatDuration(us)]];
+  return [
+    ['Session', `${manifest.name} (${manifest.state})`],
+    ['Recorded', `${manifest.startedAt} on ${manifest.host.name}`],
+    ...manifest.projects.map(({ root, gitCommit }) => [
+      'Project',
+      gitCommit ? `${root} at ${gitCommit.slice(0, 12)}` : root,
+    ]),
+    ...(manifest.options.buildCommand ? [['Build', manifest.options.buildCommand]] : []),
+    ...(manifest.options.focus ? [['Focus', manifest.options.focus]] : []),
+    ...manifest.compilers.map(({ label, target }) => ['Compiler', `${label} for ${target}`]),
+    ['Level', [manifest.options.level, manifest.options.flags].filter(Boolean).join(', with ')],
+    ...(manifest.options.repeat > 1
+      ? [['Runs', `${manifest.options.repeat}; these figures are of the first`]]
+      : []),
+    [
+      'Files',
+      `${formatCount(ok - linkCount)} of ${formatCount(planned - linkCount)} compiled${linkCount > 0 ? `, ${formatCount(linkCount)} linked` : ''}${failed > 0 ? `, ${formatCount(failed)} failed` : ''}`,
+    ],
+    ...duration('Elapsed', elapsedUs),
+    ...duration('Compile time', wallUs),
+    ...phases.flatMap(({ phase, us }) => duration(`  ${PHASE_LABELS[phase]}`, us)),
+    ...duration('CPU time', cpuUs),
+    ...(instructions
+      ? [['Instructions run', `${formatCount(instructions.count)} ${instructionsDetail(summary)}`]]
+      : []),
+    ...(peak ? [['Peak memory', `${formatBytes(peak.bytes)} in ${peak.file}`]] : []),
+    ...(peakInUse ? [['Most in use', `${formatBytes(peakInUse.bytes)} by all lanes at once`]] : []),
+  ];
+}
+
+async function memoryBlocks(reader: SessionReader): Promise<Block[]> {
+  const { atPeak, peaks, arena } = await memoryBudget(reader);
+  if (peaks.length === 0) return [];
+  const { memoryBytes } = reader.manifest.host;
+  const jobs = jobsThatFit(peaks, memoryBytes);
+  const facts = [
+    ...atPeak
+      .slice(0, TOP_ROWS)
+      .map(({ file, bytes }, index) => [
+        index === 0 ? 'When most was in use' : '',
+        `${formatBytes(bytes)} in ${file}`,
+      ]),
+    ...(arena ? [['Largest arena', `${formatBytes(arena.bytes)} in ${arena.file}`]] : []),
+    [
+      `Jobs that fit in ${formatBytes(memoryBytes)}`,
+      `${formatCount(jobs)}${jobs === peaks.length ? ' or more' : ''}`,
+    ],
+  ];
+  return [{ kind: 'facts', title: 'Memory', facts }];
+}
+
+/** The passes and counters of the slowest functions that the session's focus names. Empty without a focus. */
+export async function focusBlocks(reader: SessionReader): Promise<Block[]> {
+  const { focus } = reader.manifest.options;
+  const blocks: Block[] = [];
+  const functions = focus ? await focusedFunctions(reader, focus) : [];
+  for (const { unit, symbol, function: name, file } of functions.slice(0, FOCUSED_SHOWN)) {
+    const subject = `${shorten(name, LONGEST_SUBJECT)} in ${file}`;
+    blocks.push(
+      ...(await tableBlock(reader, `Passes on ${subject}`, { table: 'timers', unit, symbol }, TOP_ROWS)),
+      ...(await tableBlock(
+        reader,
+        `Counters of ${subject}`,
+        { table: 'functionCounters', unit, symbol },
+        FOCUSED_COUNTERS,
+      )),
+    );
+  }
+  return blocks;
+}
+
+export async function flameBlock(
+  reader: SessionReader,
+  title: string,
+  source: Partial<FlameSource>,
+): Promise<Block[]> {
+  const slice = await wholeFlame(reader, flameSourceSchema.parse({ layout: 'merged', ...source }));
+  return slice.extent > 0 ? [{ kind: 'flame', title, slice }] : [];
+}
+
+async function pictures(reader: SessionReader): Promise<Block[]> {
+  const chart = async (
+    title: string,
+    table: TableId,
+    name: string,
+    value: string,
+    colour: string,
+  ): Promise<Block[]> => {
+    const { rows } = await tablePage(reader, { table, offset: 0, limit: TOP_ROWS });
+    const bars = rows
+      .filter((row) => Number(row[value]) > 0)
+      .map((row) => ({
+        label: String(row[name]),
+        value: Number(row[value]),
+        text: formatDuration(Number(row[value])),
+        colour: String(row.category ?? colour),
+      }));
+    return bars.length > 0 ? [{ kind: 'bars', title, bars }] : [];
+  };
+  const lanes = sharesLanes(reader.manifest)
+    ? []
+    : (await laneBars(reader)).filter(({ startUs }) => startUs !== null);
+  return [
+    ...(await chart('Wall time by file', 'files', 'file', 'wall_us', 'frontend')),
+    ...(await chart('Self time by pass', 'passes', 'name', 'self_us', 'pass')),
+    ...(await chart('Time by function', 'functions', 'function', 'total_us', 'function')),
+    ...(lanes.length > 1 ? [{ kind: 'lanes' as const, title: 'Lanes over time', bars: lanes }] : []),
+    ...(await flameBlock(reader, 'Pass time, merged over all files', {})),
+  ];
+}
+
+export async function sessionDocument(
+  reader: SessionReader,
+  { rows, totals, hasPictures }: Extent,
+): Promise<Document> {
+  const summary = await summarise(reader);
+  const { name, userNotes, notes } = summary.manifest;
+  const profile = await compilerProfile(reader);
+  const blocks: Block[] = [
+    { kind: 'facts', facts: summaryFacts(summary) },
+    ...(userNotes ? [{ kind: 'verbatim' as const, text: userNotes }] : []),
+    ...listBlock(
+      'Findings',
+      (await findings(reader)).map(({ title, evidence }) => `${title}. ${evidence}`),
+    ),
+    ...(hasPictures ? await pictures(reader) : []),
+    ...(await focusBlocks(reader)),
+    ...(await memoryBlocks(reader)),
+  ];
+  for (const { table, title } of SECTIONS) {
+    const limit = table === 'statTotals' ? totals : rows;
+    blocks.push(...(await tableBlock(reader, title, { table, counters: SHOWN_COUNTERS }, limit)));
+  }
+  blocks.push(
+    ...summary.failures.map(({ file, message }): Block => ({
+      kind: 'verbatim',
+      title: `Failed: ${file}`,
+      text: message,
+    })),
+    ...listBlock('Notes', [
+      ...notes.map(noteText),
+      ...(profile ? [`The compiler's profile has ${profileSentence(profile)}`] : []),
+    ]),
+  );
+  return { title: `${name}: where the compiler's time went`, blocks };
+}

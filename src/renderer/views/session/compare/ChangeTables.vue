@@ -1,0 +1,125 @@
+<script setup lang="ts">
+import { computed, ref } from 'vue';
+import { type Breakdown, BREAKDOWN_NAMES, type Comparison } from '../../../../shared/comparison';
+import { flameSourceSchema } from '../../../../shared/flames';
+import { formatCount } from '../../../../shared/quantities';
+import type { Row } from '../../../../shared/tables';
+import type { Side } from '../../../../shared/vocabulary';
+import DataTable from '../../../components/DataTable.vue';
+import SegmentedChoice from '../../../components/SegmentedChoice.vue';
+import FlameChart from '../../../flame/FlameChart.vue';
+import { useNavigation } from '../../../stores/navigation';
+import { useRequest } from '../../../use-request';
+import MetricPicker from './MetricPicker.vue';
+import VerdictBadge from './VerdictBadge.vue';
+
+const ORDER = [
+  'file',
+  'project',
+  'target',
+  'pass',
+  'function',
+  'header',
+  'counter',
+  'compilerFunction',
+] as const;
+
+const WIDTHS = [
+  { value: 'new', label: 'As wide as the new side' },
+  { value: 'base', label: 'As the base' },
+] as const;
+
+const props = defineProps<{ session: string; base: string; comparison: Comparison }>();
+
+const navigation = useNavigation();
+const tabs = computed(() => [
+  ...ORDER.filter((by) => props.comparison.breakdowns.includes(by)).map((by) => ({
+    value: by,
+    label: by === 'compilerFunction' ? 'Compiler' : BREAKDOWN_NAMES[by][1],
+  })),
+  ...(props.comparison.breakdowns.includes('pass') ? [{ value: 'flame' as const, label: 'Flame' }] : []),
+]);
+const tab = computed({
+  get: (): Breakdown | 'flame' =>
+    tabs.value.find(({ value }) => value === navigation.place.tab)?.value ?? 'file',
+  set: (chosen) => navigation.show({ tab: chosen }),
+});
+
+/** Null where the breakdown has one measure only. */
+const ofUnits = computed(() => {
+  const all = props.comparison.totals.map(({ metric }) => metric);
+  if (tab.value === 'function') return props.comparison.breakdowns.includes('pass') ? ['wall'] : [];
+  return ['file', 'project', 'target'].includes(tab.value) ? all : null;
+});
+const metric = computed(() => {
+  const offered = [...(ofUnits.value ?? []), ...props.comparison.counters];
+  return offered.find((one) => one === navigation.place.metric) ?? offered[0] ?? 'wall';
+});
+
+const query = computed(() => ({
+  session: props.session,
+  base: props.base,
+  table: 'changes' as const,
+  by: tab.value === 'flame' ? undefined : tab.value,
+  metric: ofUnits.value ? metric.value : undefined,
+  geomeanBy: props.comparison.geomeanBy,
+}));
+const { data: oneSided } = useRequest('table', () =>
+  query.value.by ? { ...query.value, isOneSided: true, offset: 0, limit: 1 } : null,
+);
+const wantsOneSided = ref(false);
+const isOneSided = computed(() => wantsOneSided.value && Boolean(oneSided.value?.rowCount));
+
+const widthsOf = ref<Side>('new');
+const focus = ref<string[]>([]);
+const flame = computed(() => ({
+  ...flameSourceSchema.parse({ layout: 'merged', base: props.base, widthsOf: widthsOf.value }),
+  session: props.session,
+  search: navigation.filter,
+  focus: focus.value,
+}));
+
+function open({ name }: Row): void {
+  if (tab.value === 'counter') navigation.show({ tab: 'file', metric: String(name) });
+}
+</script>
+
+<template>
+  <div class="row">
+    <SegmentedChoice v-model="tab" label="Changes by" :options="tabs" />
+    <MetricPicker v-if="ofUnits" :metric="metric" :of-units="ofUnits" :counters="comparison.counters" />
+    <SegmentedChoice v-if="tab === 'flame'" v-model="widthsOf" label="Widths" :options="WIDTHS" />
+    <label v-if="oneSided?.rowCount" class="row one-sided">
+      <input v-model="wantsOneSided" type="checkbox" /> {{ formatCount(oneSided.rowCount) }} added or removed
+    </label>
+    <span class="grow" />
+    <input v-model="navigation.filter" type="search" placeholder="Filter" aria-label="Filter" />
+  </div>
+  <FlameChart
+    v-if="tab === 'flame'"
+    :key="`${widthsOf} ${focus}`"
+    class="grow"
+    label="Differential flame"
+    :source="flame"
+    @focus="focus = $event"
+  />
+  <DataTable
+    v-else
+    :key="`${tab} ${isOneSided}`"
+    class="grow"
+    label="Changes"
+    :query="{ ...query, isOneSided, filter: navigation.filter }"
+    empty-title="Nothing of this kind is on both sides"
+    :open-hint="tab === 'counter' ? 'Click a counter for its files' : undefined"
+    @open="open"
+  >
+    <template #verdict="{ row }"><VerdictBadge :verdict="row.verdict" :reason="row.reason" /></template>
+  </DataTable>
+</template>
+
+<style scoped>
+.one-sided {
+  flex: none;
+  gap: 6px;
+}
+</style>

@@ -1,0 +1,167 @@
+<script setup lang="ts">
+import { computed } from 'vue';
+import { describeCompared, ITERATIONS_PREFIX, UNIT_METRICS } from '../../../../shared/comparison';
+import { formatChange, formatCount, formatQuantity } from '../../../../shared/quantities';
+import { ABSENT } from '../../../../shared/tables';
+import EChart from '../../../charts/EChart.vue';
+import { historyChart, historySeries, runsText } from '../../../charts/history-chart';
+import EmptyState from '../../../components/EmptyState.vue';
+import LoadingState from '../../../components/LoadingState.vue';
+import { formatDate } from '../../../names';
+import { useAppearance } from '../../../stores/appearance';
+import { useNavigation } from '../../../stores/navigation';
+import { useRequest } from '../../../use-request';
+import type { ViewProps } from '../view-props';
+import MetricPicker from './MetricPicker.vue';
+
+const props = defineProps<ViewProps>();
+
+const appearance = useAppearance();
+const navigation = useNavigation();
+const metric = computed(() => navigation.place.metric);
+const { data: history, error } = useRequest('history', () => ({
+  session: props.session,
+  metric: metric.value,
+}));
+const points = computed(() => (history.value?.metric === metric.value ? history.value.points : null));
+const quantity = computed(() => describeCompared(metric.value).quantity);
+const { data: stored } = useRequest('counters', () => ({ session: props.session }));
+const counters = computed(() => [
+  ...(stored.value ?? [])
+    .filter(({ origins, rule }) => origins.length > 0 && rule !== 'none')
+    .map(({ name }) => name),
+  ...props.summary.iterationMetrics.map((one) => ITERATIONS_PREFIX + one.metric),
+]);
+const chart = computed(() =>
+  historyChart(points.value ?? [], quantity.value, props.summary.manifest.startedAt, appearance.palette),
+);
+
+/** Newest first, each with the session before it that was measured alike. */
+const rows = computed(() =>
+  (points.value ?? [])
+    .map((point, at, all) => {
+      const before = all.slice(0, at).findLast(({ series }) => series === point.series);
+      const isComparable = before && before.units === point.units && before.mean > 0;
+      return { point, before, change: isComparable ? formatChange(point.mean / before.mean - 1) : ABSENT };
+    })
+    .reverse(),
+);
+</script>
+
+<template>
+  <div class="history">
+    <div class="row">
+      <MetricPicker :metric="metric" :of-units="Object.keys(UNIT_METRICS)" :counters="counters" />
+      <p class="muted clip grow">This project's sessions, in the library and beside this one.</p>
+      <ul class="legend" aria-label="Legend">
+        <li v-for="[name, colour] in historySeries(points ?? [], appearance.palette)" :key="name">
+          <span class="swatch" :style="{ background: colour }" /> {{ name }}
+        </li>
+      </ul>
+    </div>
+    <div v-if="!points || points.length < 2" class="card grow">
+      <EmptyState v-if="error" title="The history cannot be shown" :text="error" />
+      <LoadingState v-else-if="!points" />
+      <EmptyState
+        v-else
+        :title="points.length === 0 ? 'No session has this metric' : 'One session has this metric'"
+        text="Record the project again after a change, and each session becomes a point here, with its git commit."
+      />
+    </div>
+    <template v-else>
+      <div class="card plot">
+        <EChart :option="chart" :label="`${describeCompared(metric).label} in each session`" />
+      </div>
+      <div class="card grow list" tabindex="0" role="group" aria-label="Sessions">
+        <table>
+          <thead>
+            <tr>
+              <th>Recorded</th>
+              <th>Commit</th>
+              <th>Measured with</th>
+              <th class="number">Units</th>
+              <th class="number">{{ describeCompared(metric).label }}</th>
+              <th
+                class="number"
+                title="Against the session before, if that has as many units. It is not tested for noise."
+              >
+                Change
+              </th>
+              <td />
+            </tr>
+          </thead>
+          <tbody>
+            <tr v-for="{ point, before, change } in rows" :key="point.path">
+              <td>
+                <button class="link" @click="navigation.open(point.path)">
+                  {{ formatDate(point.startedAt) }}
+                </button>
+              </td>
+              <td class="mono">{{ point.gitCommit?.slice(0, 10) ?? ABSENT }}</td>
+              <td>{{ point.series }}</td>
+              <td class="number">{{ formatCount(point.units) }}</td>
+              <td class="number" :title="runsText(point, quantity)">
+                {{ formatQuantity(point.mean, quantity) }}
+              </td>
+              <td class="number">{{ change }}</td>
+              <td class="number">
+                <button
+                  v-if="before"
+                  class="link"
+                  @click="
+                    navigation.go({
+                      page: 'session',
+                      path: point.path,
+                      view: 'compare',
+                      base: before.path,
+                      metric,
+                    })
+                  "
+                >
+                  Compare with the one before
+                </button>
+              </td>
+            </tr>
+          </tbody>
+        </table>
+      </div>
+    </template>
+  </div>
+</template>
+
+<style scoped>
+.history {
+  gap: 10px;
+}
+.plot {
+  display: grid;
+  flex: none;
+  height: 48%;
+  padding: 10px 14px;
+}
+.list {
+  overflow: auto;
+}
+table {
+  width: 100%;
+  border-collapse: collapse;
+}
+tr > * {
+  height: 30px;
+  padding: 0 12px;
+  border-bottom: 1px solid color-mix(in srgb, var(--border) 55%, transparent);
+  text-align: left;
+}
+thead tr > * {
+  position: sticky;
+  top: 0;
+  height: 36px;
+  color: var(--muted);
+  background: var(--surface);
+  font-size: 12px;
+  font-weight: 600;
+}
+tr > .number {
+  text-align: right;
+}
+</style>
