@@ -47,7 +47,7 @@ export function formatShare(share: number): string {
 function formatFraction(share: number): string {
   const percent = share * 100;
   if (percent > 0 && percent < 0.0005) return '<0.001%';
-  return `${percent.toFixed(percent === 0 || percent >= 1000 ? 0 : percent >= 10 ? 1 : percent >= 0.1 ? 2 : 3)}%`;
+  return `${percent.toFixed(percent === 0 || percent >= 100 ? 0 : percent >= 10 ? 1 : percent >= 0.1 ? 2 : 3)}%`;
 }
 
 export const formatSigned = (value: number, quantity: Quantity): string =>

@@ -26,7 +26,7 @@ export const runsText = ({ runs, least, most }: HistoryPoint, quantity: Quantity
 export function historyChart(
   points: readonly HistoryPoint[],
   quantity: Quantity,
-  startedAt: string,
+  openSession: string,
   palette: Palette,
 ): EChartsOption {
   return {
@@ -75,7 +75,7 @@ export function historyChart(
           connectNulls: true,
           symbol: 'circle',
           showAllSymbol: true,
-          data: own((point) => ({ value: point.mean, symbolSize: point.startedAt === startedAt ? 14 : 8 })),
+          data: own((point) => ({ value: point.mean, symbolSize: point.path === openSession ? 14 : 8 })),
           markLine: {
             silent: true,
             symbol: 'none',

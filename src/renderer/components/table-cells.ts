@@ -1,16 +1,17 @@
-import { shorten } from '../../shared/quantities';
+import { formatCount, shorten } from '../../shared/quantities';
 import { type Column, partialCoverage, type Row } from '../../shared/tables';
 import { ORIGIN_MEANINGS } from '../../shared/vocabulary';
 
 /** These are cut at their start, since their end tells them apart. */
 export const PATH_KEYS = ['file', 'source', 'header', 'includer', 'chain'];
 
-function widthOf({ key, kind, label }: Column, isFirstName: boolean, isOfMany: boolean): string {
+function widthOf({ key, kind, label, isSigned }: Column, isFirstName: boolean, isOfMany: boolean): string {
   if (isFirstName) return `minmax(${isOfMany ? 240 : 170}px, 5fr)`;
   if (kind === 'code')
     return key === 'source' || key === 'peak_place' ? 'minmax(170px, 3fr)' : 'minmax(130px, 2fr)';
   if (kind === 'text') return '160px';
-  return `${Math.min(330, Math.max(kind === 'word' ? 108 : kind === 'bytes' ? 90 : 80, label.length * 6.6 + 40))}px`;
+  if (key === 'verdict') return '118px';
+  return `${Math.min(330, Math.max(kind === 'word' || kind === 'large' ? 108 : kind === 'bytes' || kind === 'margin' || isSigned ? 96 : 80, label.length * 6.6 + 40))}px`;
 }
 
 /** For `grid-template-columns`. Names share what the other columns leave. */
@@ -31,5 +32,6 @@ export function cellHint(row: Row, column: Column): string | undefined {
   const coverage = partialCoverage(row, column);
   if (coverage) return `This total covers ${coverage}. ${column.absence ?? ''}`;
   if (typeof cell !== 'number') return cell ? shorten(cell, 1500) : (column.absence ?? 'Not measured.');
+  if (column.kind === 'large') return formatCount(cell);
   return column.kind === 'us' ? `${cell} µs` : column.kind === 'bytes' ? `${cell} bytes` : undefined;
 }

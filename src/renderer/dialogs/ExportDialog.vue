@@ -67,11 +67,13 @@ function save(format: ExportFormat): Promise<void> {
 <style scoped>
 dialog.export {
   width: 600px;
+  /* The choice of scope stays under the pointer as the list changes. */
+  margin-top: 9vh;
 }
 .formats {
   display: grid;
-  grid-template: repeat(7, 52px) / 1fr 1fr;
-  grid-auto-flow: column;
+  grid-auto-rows: 52px;
+  grid-template-columns: 1fr 1fr;
   gap: 0 8px;
 }
 .option {

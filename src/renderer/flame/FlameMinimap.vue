@@ -25,9 +25,7 @@ function paint(context: CanvasRenderingContext2D): void {
   const bands = new Map(tracks.map(({ id, lane }) => [id, lanes.indexOf(lane)]));
   const height = size.height / (isTimeline ? lanes.length : Math.min(ROWS_SHOWN, tracks[0]?.rows ?? 1));
   const order = (category: string, depth: number): number => (category === 'file' ? -1 : depth);
-  for (const frame of frames.toSorted(
-    (a, b) => order(a.category, a.depth) - order(b.category, b.depth),
-  )) {
+  for (const frame of frames.toSorted((a, b) => order(a.category, a.depth) - order(b.category, b.depth))) {
     const { track, depth, start, size: length } = frame;
     context.fillStyle = fillOf(appearance.palette, frame, props.whole);
     const top = (isTimeline ? (bands.get(track) ?? 0) : depth) * height;

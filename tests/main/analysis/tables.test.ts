@@ -28,7 +28,9 @@ const SUBJECTS = {
   frames: { flame: flameSourceSchema.parse({ layout: 'merged' }) },
 };
 
-test.each(TABLE_IDS)('%s sorts by every column, and is empty for an empty session', async (table) => {
+const OF_ONE_SESSION = TABLE_IDS.filter((table) => table !== 'changes');
+
+test.each(OF_ONE_SESSION)('%s sorts by every column, and is empty for an empty session', async (table) => {
   const query = { table, ...SUBJECTS[table] };
   await withSession(STORED_SESSION, async (reader) => {
     const { columns, rowCount } = await tablePage(reader, { ...query, offset: 0, limit: 1 });

@@ -31,7 +31,7 @@ function lanes(all: readonly LaneBar[]): string {
   const count = Math.max(...all.map(({ lane }) => lane)) + 1;
   const units = all.map(({ file, lane, startUs, wallUs }) => {
     const place = `left:${percent(startUs, endUs)};width:${percent(wallUs, endUs)};top:${percent(lane, count)};height:${percent(1, count)}`;
-    return `<div class="frontend" style="${place}" title="${escape(file)}: ${formatDuration(wallUs)}">${escape(file.split('/').at(-1)!)}</div>`;
+    return `<div class="file" style="${place}" title="${escape(file)}: ${formatDuration(wallUs)}">${escape(file.split('/').at(-1)!)}</div>`;
   });
   return `<div class="frames" style="height:${Math.min(480, count * 24)}px">${units.join('')}</div><p class="ends"><span>0</span><span>${formatDuration(endUs)}</span></p>`;
 }

@@ -1,6 +1,7 @@
 import { instructionsDetail, profileSentence } from '../../../shared/compiler-cost';
 import { SPILLS_AND_FILLS } from '../../../shared/counters';
 import { type FlameSource, flameSourceSchema } from '../../../shared/flames';
+import { ownName } from '../../../shared/function-names';
 import { noteText, sharesLanes } from '../../../shared/manifest';
 import { jobsThatFit } from '../../../shared/memory-budget';
 import { formatBytes, formatCount, formatDuration, shorten } from '../../../shared/quantities';
@@ -131,7 +132,7 @@ async function pictures(reader: SessionReader): Promise<Block[]> {
     const bars = rows
       .filter((row) => Number(row[value]) > 0)
       .map((row) => ({
-        label: String(row[name]),
+        label: name === 'function' ? ownName(String(row[name])) : String(row[name]),
         value: Number(row[value]),
         text: formatDuration(Number(row[value])),
         colour: String(row.category ?? colour),
@@ -142,7 +143,7 @@ async function pictures(reader: SessionReader): Promise<Block[]> {
     ? []
     : (await laneBars(reader)).filter(({ startUs }) => startUs !== null);
   return [
-    ...(await chart('Wall time by file', 'files', 'file', 'wall_us', 'frontend')),
+    ...(await chart('Wall time by file', 'files', 'file', 'wall_us', 'file')),
     ...(await chart('Self time by pass', 'passes', 'name', 'self_us', 'pass')),
     ...(await chart('Time by function', 'functions', 'function', 'total_us', 'function')),
     ...(lanes.length > 1 ? [{ kind: 'lanes' as const, title: 'Lanes over time', bars: lanes }] : []),

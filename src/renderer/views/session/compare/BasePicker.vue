@@ -26,7 +26,7 @@ const groups = computed(() =>
 );
 
 // The list runs newest first, so this is the other side of an A/B recording, or else the session before.
-watch(related, (sessions) => {
+watch([related, base], ([sessions]) => {
   const { startedAt, side } = props.summary.manifest;
   const earlier = sessions?.find(
     ({ isSameProject, manifest }) =>

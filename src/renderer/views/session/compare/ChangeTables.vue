@@ -3,7 +3,7 @@ import { computed, ref } from 'vue';
 import { type Breakdown, BREAKDOWN_NAMES, type Comparison } from '../../../../shared/comparison';
 import { flameSourceSchema } from '../../../../shared/flames';
 import { formatCount } from '../../../../shared/quantities';
-import type { Row } from '../../../../shared/tables';
+import { formatCell, type Row } from '../../../../shared/tables';
 import type { Side } from '../../../../shared/vocabulary';
 import DataTable from '../../../components/DataTable.vue';
 import SegmentedChoice from '../../../components/SegmentedChoice.vue';
@@ -29,9 +29,10 @@ const WIDTHS = [
   { value: 'base', label: 'As the base' },
 ] as const;
 
-const props = defineProps<{ session: string; base: string; comparison: Comparison }>();
+const props = defineProps<{ session: string; comparison: Comparison }>();
 
 const navigation = useNavigation();
+const base = props.comparison.sides.base.path;
 const tabs = computed(() => [
   ...ORDER.filter((by) => props.comparison.breakdowns.includes(by)).map((by) => ({
     value: by,
@@ -58,7 +59,7 @@ const metric = computed(() => {
 
 const query = computed(() => ({
   session: props.session,
-  base: props.base,
+  base: base,
   table: 'changes' as const,
   by: tab.value === 'flame' ? undefined : tab.value,
   metric: ofUnits.value ? metric.value : undefined,
@@ -67,13 +68,18 @@ const query = computed(() => ({
 const { data: oneSided } = useRequest('table', () =>
   query.value.by ? { ...query.value, isOneSided: true, offset: 0, limit: 1 } : null,
 );
+const oneSidedText = computed(() => {
+  const { rowCount = 0, sum, columns = [] } = oneSided.value ?? {};
+  const column = columns.find(({ key }) => key === sum?.key);
+  return `${formatCount(rowCount)} added or removed${column ? `: ${formatCell(sum?.value, column)}` : ''}`;
+});
 const wantsOneSided = ref(false);
 const isOneSided = computed(() => wantsOneSided.value && Boolean(oneSided.value?.rowCount));
 
 const widthsOf = ref<Side>('new');
 const focus = ref<string[]>([]);
 const flame = computed(() => ({
-  ...flameSourceSchema.parse({ layout: 'merged', base: props.base, widthsOf: widthsOf.value }),
+  ...flameSourceSchema.parse({ layout: 'merged', base: base, widthsOf: widthsOf.value }),
   session: props.session,
   search: navigation.filter,
   focus: focus.value,
@@ -90,7 +96,7 @@ function open({ name }: Row): void {
     <MetricPicker v-if="ofUnits" :metric="metric" :of-units="ofUnits" :counters="comparison.counters" />
     <SegmentedChoice v-if="tab === 'flame'" v-model="widthsOf" label="Widths" :options="WIDTHS" />
     <label v-if="oneSided?.rowCount" class="row one-sided">
-      <input v-model="wantsOneSided" type="checkbox" /> {{ formatCount(oneSided.rowCount) }} added or removed
+      <input v-model="wantsOneSided" type="checkbox" /> {{ oneSidedText }}
     </label>
     <span class="grow" />
     <input v-model="navigation.filter" type="search" placeholder="Filter" aria-label="Filter" />
@@ -121,5 +127,6 @@ function open({ name }: Row): void {
 .one-sided {
   flex: none;
   gap: 6px;
+  font-weight: 550;
 }
 </style>

@@ -72,12 +72,7 @@ function swap(): void {
       <DifferenceList :differences="comparison.differences" />
       <TotalChanges v-if="comparison.totals.length > 0" :comparison="comparison" />
       <NoteList :notes="notes" />
-      <ChangeTables
-        :key="comparison.sides.base.path"
-        :session="session"
-        :base="base"
-        :comparison="comparison"
-      />
+      <ChangeTables :key="comparison.sides.base.path" :session="session" :comparison="comparison" />
     </template>
   </div>
 </template>

@@ -33,7 +33,7 @@ const counters = computed(() => [
   ...props.summary.iterationMetrics.map((one) => ITERATIONS_PREFIX + one.metric),
 ]);
 const chart = computed(() =>
-  historyChart(points.value ?? [], quantity.value, props.summary.manifest.startedAt, appearance.palette),
+  historyChart(points.value ?? [], quantity.value, props.session, appearance.palette),
 );
 
 /** Newest first, each with the session before it that was measured alike. */
@@ -49,7 +49,7 @@ const rows = computed(() =>
 </script>
 
 <template>
-  <div class="history">
+  <div class="sessions">
     <div class="row">
       <MetricPicker :metric="metric" :of-units="Object.keys(UNIT_METRICS)" :counters="counters" />
       <p class="muted clip grow">This project's sessions, in the library and beside this one.</p>
@@ -130,7 +130,7 @@ const rows = computed(() =>
 </template>
 
 <style scoped>
-.history {
+.sessions {
   gap: 10px;
 }
 .plot {
