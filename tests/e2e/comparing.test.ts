@@ -68,7 +68,7 @@ testWith(
 
       await button('Counters').click();
       await page.getByRole('row').filter({ hasText: 'code.instructions' }).click();
-      await sees(page.getByLabel('Metric')).toHaveValue('code.instructions');
+      await sees(page.getByLabel('Metric', { exact: true })).toHaveValue('code.instructions');
       await sees(firstRow(page)).toContainText(/mixer\.c.*higher/);
 
       await page.getByRole('group', { name: 'Changes by' }).getByText('Flame').click();

@@ -85,7 +85,7 @@ export const passMemory: DefineTable = ({ manifest }, { unit }) => ({
   ],
   sql: `
     SELECT name, measure, ${labelled('measure', MEASURE_LABELS)} AS measure_label, max(file_bytes) AS most_bytes,
-      arg_max(file, file_bytes) AS file, sum(file_bytes) AS bytes, count(*) AS files
+      arg_min(file, (-file_bytes, file)) AS file, sum(file_bytes) AS bytes, count(*) AS files
     FROM (SELECT unit, name, measure, sum(bytes) AS file_bytes FROM pass_memory GROUP BY ALL) JOIN ${UNIT_NAMES} USING (unit)
     WHERE $unit < 0 OR unit = $unit GROUP BY name, measure`,
   parameters: { unit: unit ?? -1 },

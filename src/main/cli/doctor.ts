@@ -1,7 +1,11 @@
+import { INSTRUCTION_SOURCE_LABELS } from '../../shared/compiler-cost';
+import { messageOf } from '../../shared/errors';
 import type { Compiler } from '../../shared/manifest';
 import { createProcessMeter } from '../platform/process-meter';
 import { findProgram } from '../platform/programs';
+import { inScratch } from '../platform/scratch';
 import { dataFolder } from '../platform/user-folders';
+import { findCounter, findProfiler } from '../profilers/registry';
 import { BUILD_SYSTEMS } from '../project/build-systems';
 import { hostCompilers } from '../record/compiler-choice';
 import { grid } from '../report/text-grid';
@@ -55,9 +59,16 @@ export async function doctor(workbench: Workbench): Promise<void> {
   const resources = meter.measuresResources
     ? 'measured'
     : 'only for the embedded LLVM: other compilers need Linux and a C compiler that builds for this machine';
-  await print([
-    [...sections, grid([...tools, ['CPU time, memory', resources], ['Data folder', dataFolder()]])].join(
-      '\n',
-    ),
+  const costs = await inScratch(async (folder) => [
+    [
+      'Instructions',
+      await findCounter(folder).then(({ source }) => `from ${INSTRUCTION_SOURCE_LABELS[source]}`, messageOf),
+    ],
+    [
+      "The compiler's profile",
+      await findProfiler(false, folder).then(({ profiler }) => `from ${profiler}`, messageOf),
+    ],
   ]);
+  const machine = [['CPU time, memory', resources], ...costs, ['Data folder', dataFolder()]];
+  await print([[...sections, grid([...tools, ...machine])].join('\n')]);
 }

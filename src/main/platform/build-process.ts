@@ -4,6 +4,7 @@ import { constants } from 'node:os';
 import { isatty } from 'node:tty';
 import { UserError } from '../../shared/errors';
 import { signalGroup } from './programs';
+import { watched } from './watchdog';
 
 const TERMINAL_SIGNALS: NodeJS.Signals[] = ['SIGINT', 'SIGQUIT'];
 const PASSED_SIGNALS: NodeJS.Signals[] = [...TERMINAL_SIGNALS, 'SIGTERM', 'SIGHUP'];
@@ -27,12 +28,14 @@ export async function runBuild(
   { cwd, env, signal, onOutput }: BuildOptions,
 ): Promise<number> {
   signal.throwIfAborted();
-  const child = spawn(program, args, {
-    cwd,
-    env: { ...process.env, PWD: cwd, ...env },
-    stdio: onOutput ? ['ignore', 'pipe', 'pipe'] : 'inherit',
-    detached: onOutput !== undefined,
-  });
+  const child = watched(() =>
+    spawn(program, args, {
+      cwd,
+      env: { ...process.env, PWD: cwd, ...env },
+      stdio: onOutput ? ['ignore', 'pipe', 'pipe'] : 'inherit',
+      detached: onOutput !== undefined,
+    }),
+  );
   for (const stream of [child.stdout, child.stderr]) stream?.setEncoding('utf8').on('data', onOutput!);
   const release = onOutput ? stopOnAbort(child, signal) : passSignals(child);
   try {

@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
 import which from 'which';
+import { watched } from './watchdog';
 
 export interface ProgramOptions {
   cwd?: string;
@@ -29,12 +30,14 @@ export function runProgram(
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
     const output = logFile === undefined ? 'pipe' : openSync(logFile, 'w');
-    const child = spawn(program, args, {
-      cwd,
-      env: { ...process.env, ...env },
-      stdio: ['ignore', output, output],
-      detached: true,
-    });
+    const child = watched(() =>
+      spawn(program, args, {
+        cwd,
+        env: { ...process.env, ...env },
+        stdio: ['ignore', output, output],
+        detached: true,
+      }),
+    );
     if (output !== 'pipe') closeSync(output);
 
     const printed = { stdout: '', stderr: '' };

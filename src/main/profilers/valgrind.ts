@@ -26,7 +26,7 @@ const outputsIn = async (folder: string): Promise<string[]> =>
 export const CACHEGRIND: InstructionCounter = {
   source: 'cachegrind',
   warning:
-    'perf cannot count instructions on this machine, so cachegrind will. It is exact, and runs each compile about 30 times slower, plus up to 6 s for each.',
+    'perf cannot count instructions on this machine, so cachegrind will. It is exact, and runs each compile about 20 times slower, plus several seconds for each.',
   works,
   wrap: (command, folder) => [...under('cachegrind', folder), '--cache-sim=no', ...command],
   async count(folder) {
@@ -39,7 +39,7 @@ export const CACHEGRIND: InstructionCounter = {
 
 export const CALLGRIND: CompilerProfiler = {
   profiler: 'callgrind',
-  warning: 'callgrind will profile the compiler. It is exact, and runs each compile about 60 times slower.',
+  warning: 'callgrind will profile the compiler. It is exact, and runs each compile about 100 times slower.',
   works,
   wrap: (command, folder) => [...under('callgrind', folder), ...command],
   files: outputsIn,

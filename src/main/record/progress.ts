@@ -24,7 +24,7 @@ const STEP_COSTS = {
   replaying: 2,
   measuring: 30,
   sampling: 3,
-  profiling: 60,
+  profiling: 100,
 };
 
 /** The time that the steps will take on the lanes, given each finished file's time and the mean for the rest. */

@@ -1,11 +1,9 @@
 import { setMaxListeners } from 'node:events';
-import { mkdtemp, realpath, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { messageOf } from '../../shared/errors';
 import type { RecordingStatus } from '../../shared/results';
 import { builtPath } from '../platform/installation';
 import { createProcessMeter, type ProcessMeter } from '../platform/process-meter';
+import { createScratch } from '../platform/scratch';
 import { WorkerPool } from '../platform/worker-pool';
 import type { Progress } from './progress';
 import type { Tasks } from './tasks';
@@ -25,7 +23,7 @@ export async function inWorkspace<T>(
   signal: AbortSignal,
   work: (workspace: Workspace) => Promise<T>,
 ): Promise<T> {
-  const scratch = await realpath(await mkdtemp(join(tmpdir(), 'passlight-')));
+  const { folder: scratch, remove } = await createScratch();
   const workers = new WorkerPool<Tasks>(builtPath('main', 'worker.js'));
   const meters: ProcessMeter[] = [];
   const createMeter = async (hostCompilers: readonly string[]): Promise<ProcessMeter> => {
@@ -41,7 +39,7 @@ export async function inWorkspace<T>(
   } finally {
     for (const meter of meters) meter.close();
     await workers.close();
-    await rm(scratch, { recursive: true, force: true, maxRetries: 3 });
+    await remove();
   }
 }
 

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readFile, rename, rm, stat, symlink } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { messageOf, UserError } from '../../shared/errors';
 import { readChunks } from '../platform/files';
+import { createScratch } from '../platform/scratch';
 import { dataFolder } from '../platform/user-folders';
 import { libraryPathOf } from './library';
 import { readManifest, readSettledManifest, writeManifest } from './manifest-file';
@@ -21,13 +21,13 @@ export async function* packBundle(session: string): AsyncGenerator<Uint8Array> {
     Object.entries(manifest.tables).filter(([table]) => table !== 'commands'),
   );
   const files = Object.values(tables).flat();
-  const staging = await mkdtemp(join(tmpdir(), 'passlight-bundle-'));
+  const { folder: staging, remove } = await createScratch();
   try {
     await writeManifest(staging, { ...manifest, tables });
-    for (const file of files) await symlink(join(session, file), join(staging, file));
+    for (const file of files) await symlink(resolve(session, file), join(staging, file));
     yield* create({ cwd: staging, follow: true, portable: true, strict: true }, [MANIFEST, ...files]);
   } finally {
-    await rm(staging, { recursive: true, force: true });
+    await remove();
   }
 }
 

@@ -6,6 +6,7 @@ import type { Reproducer } from '../../shared/results';
 import { PLAIN_MEASURING, type RecordSettings } from '../../shared/settings';
 import { focusedFunctions } from '../analysis/focus';
 import { importTrace } from '../import/import-trace';
+import { clearAbandonedScratch } from '../platform/scratch';
 import { inspectProject, type Project, resolveFolder } from '../project/project';
 import { recordBuild } from '../record/build/record-build';
 import { isNative } from '../record/compiler-choice';
@@ -33,6 +34,7 @@ export class Workbench {
   /** The latest recording, which stays here after it ends so that its outcome can be asked for. */
   recording: Recording | null = null;
   private readonly closing = new AbortController();
+  private readonly cleared = clearAbandonedScratch();
   private discovered: Promise<Compiler[]> | null = null;
 
   compilers(lookAgain = false): Promise<Compiler[]> {
@@ -163,6 +165,7 @@ export class Workbench {
     await this.recording?.cancel();
     await this.preferences.flush();
     this.sessions.close();
+    await this.cleared;
   }
 
   private start(progress: Progress, work: (run: Run) => Promise<void>): Recording {

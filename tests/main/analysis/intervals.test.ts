@@ -3,7 +3,6 @@ import { expect, test } from 'vitest';
 import { marginsOf } from '../../../src/main/analysis/compare/intervals';
 import { apportion } from '../../../src/main/analysis/compiler/profile-stacks';
 import { seededRandom } from '../../../src/main/analysis/random';
-import '../../support/seed';
 
 const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
 const five = (draw) => Array.from({ length: 5 }, draw);

@@ -26,17 +26,14 @@ async function exported(format, session = STORED_SESSION) {
   return { file, stderr, text: readFileSync(file, 'utf8') };
 }
 
+const event = (name, ts, dur, detail) => ({ ph: 'X', pid: 1, tid: 1, name, ts, dur, args: { detail } });
 const trapped = once(() =>
   storeTraces([
-    TRAPS.map((name, at) => ({
-      ph: 'X',
-      pid: 1,
-      tid: 1,
-      name: 'RunPass',
-      ts: at * 1000,
-      dur: 900,
-      args: { detail: name },
-    })),
+    [
+      ...TRAPS.map((name, at) => event('RunPass', at * 1000, 900, name)),
+      event('OptFunction', 0, 3000, 'f'),
+      event('CodeGenPasses', 0, 3001, ''),
+    ],
   ]),
 );
 
@@ -136,7 +133,7 @@ testWith(
     const times = await selfTimes();
     await inChromium(pathToFileURL((await exported('html')).file).href, async (page) => {
       const passes = page.locator('section', { hasText: 'Slowest passes' });
-      await sees(passes.getByRole('row').filter({ hasText: 'InstCombinePass' })).toContainText(
+      await sees(passes.getByRole('row').filter({ hasText: /^InstCombinePass/ })).toContainText(
         formatDuration(times.InstCombinePass),
       );
       await passes.getByRole('button', { name: 'Runs' }).click();
@@ -229,7 +226,7 @@ test("a bundle opens elsewhere with the same report, once, and without the build
   expect(sessions).toHaveLength(1);
   const session = join(env.PASSLIGHT_HOME, 'sessions', sessions[0]);
   expect(readManifest(session).tables.commands).toBeUndefined();
-  expect((await passlight(['deepen', session], env)).stderr).toMatch(
+  expect((await passlight(['record', session, '--focus=main'], env)).stderr).toMatch(
     /A bundle leaves a build's commands out/,
   );
 });
