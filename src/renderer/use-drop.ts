@@ -1,24 +1,24 @@
 import { type Ref, ref } from 'vue';
 import { useCommands } from './stores/commands';
-import { useNavigation } from './stores/navigation';
+import { useImporting } from './stores/importing';
 import { desktop } from './workbench';
 
-/** Opens what is dropped on the page. The answer is true while something is held over it. */
+/** Opens or imports what is dropped on the page. The answer is true while something is held over it. */
 export function useDrop(): Ref<boolean> {
   const commands = useCommands();
-  const navigation = useNavigation();
+  const importing = useImporting();
   const isOver = ref(false);
   const holdsFiles = ({ dataTransfer }: DragEvent): boolean => dataTransfer?.types.includes('Files') ?? false;
 
-  function open([file, ...more]: File[]): Promise<void> {
-    const path = desktop?.pathOf(file);
+  function open(files: File[]): Promise<void> {
     if (!desktop)
       throw new Error(
-        'A browser does not say where a dropped file is. Choose Open folder, and give its path.',
+        'A browser does not say where a dropped file is. Choose Open folder or Import, and give its path.',
       );
-    if (!path || more.length > 0)
-      throw new Error('Drop one folder, session or trace that is on this machine.');
-    return navigation.open(path);
+    const paths = files.map((file) => desktop!.pathOf(file));
+    if (paths.length === 0 || paths.includes(''))
+      throw new Error('Drop files or folders that are on this machine.');
+    return importing.start(paths, { isDropped: true });
   }
 
   addEventListener('dragover', (event) => {

@@ -9,7 +9,7 @@ export type Method = { origin: Origin; counts: string } | { lacks: string };
 export interface Counter {
   label: string;
   description: string;
-  unit: 'count' | 'bytes';
+  unit: 'count' | 'bytes' | 'us';
   merge: MergeRule;
   methods: Partial<Record<CompilerFamily, Method>>;
 }
@@ -254,6 +254,7 @@ export type CommonCounter = keyof typeof CATALOGUE;
 
 export const LLVM_PREFIX = 'llvm.';
 export const GCC_PREFIX = 'gcc.';
+export const ART_PREFIX = 'art.';
 export const POINTER_KIND_PREFIX = 'frame.pointer_kind.';
 
 const POINTER_ATTRIBUTE = 'The frame-pointer attribute in the IR.';
@@ -302,5 +303,13 @@ export const OPEN_SETS: Record<string, Counter & { pattern: string }> = {
         ),
       ),
     ),
+  },
+  [ART_PREFIX]: {
+    pattern: 'NAME',
+    label: 'ART',
+    description: "One of ART's own statistics, for a whole run of dex2oat. Only an import has them.",
+    unit: 'count',
+    merge: 'sum',
+    methods: {},
   },
 };

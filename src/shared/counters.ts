@@ -7,6 +7,7 @@ import {
   OPEN_SETS,
   POINTER_KIND_PREFIX,
 } from './counter-catalogue';
+import { importedCounterFacts } from './imported-counters';
 
 /** The user's rules, by counter name, which replace the catalogue's. */
 export type MergeRules = Record<string, MergeRule>;
@@ -58,10 +59,16 @@ const LLVM_PERCENTAGE = 'AnalysisConsumer.PercentReachableBlocks';
 export const openSetOf = (name: string): string | undefined =>
   Object.keys(OPEN_SETS).find((prefix) => name.startsWith(prefix));
 
+/** False for the counters that only one compiler has. */
+export const isCommonCounter = (name: string): boolean =>
+  Object.hasOwn(CATALOGUE, name) || name === SPILLS_AND_FILLS || name.startsWith(POINTER_KIND_PREFIX);
+
 export function describeCounter(name: string): Counter {
   if (Object.hasOwn(CATALOGUE, name)) return CATALOGUE[name as CommonCounter];
   if (name === SPILLS_AND_FILLS)
     return { ...CATALOGUE['code.spills'], label: 'Spills + fills', description: 'Spills plus fills.' };
+  const imported = importedCounterFacts(name);
+  if (imported) return { ...imported, label: name, methods: {} };
   const prefix = openSetOf(name) ?? '';
   const own = name.slice(prefix.length);
   const llvmRule = LLVM_MAXIMA.has(own) ? 'max' : own === LLVM_PERCENTAGE ? 'none' : 'sum';

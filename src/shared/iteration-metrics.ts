@@ -16,7 +16,7 @@ export const ITERATION_METRICS = {
     label: 'NewGVN sweeps',
     family: 'llvm',
     description:
-      "The sweeps that NewGVN needed to reach a fixed point. NewGVN stood in for GVN, which counts none. The time is GVN's, in your compile.",
+      "The sweeps that NewGVN needed to reach a fixed point. In a recording it stands in for GVN, which counts none, and the time is GVN's, in your compile.",
   },
   'inliner pipeline runs': {
     label: 'Inliner runs',

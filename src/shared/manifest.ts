@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { INSTRUCTION_SOURCES, PROFILERS } from './compiler-cost';
 import { MERGE_RULES } from './counter-catalogue';
+import { IMPORT_FORMAT_IDS } from './import-formats';
 import { plural } from './quantities';
 import { recordSettingsSchema } from './settings';
-import { COMPILER_FAMILIES, PROJECT_KINDS, SIDES, STEPS } from './vocabulary';
+import { COMPILER_FAMILIES, PHASES, PROJECT_KINDS, SESSION_FAMILIES, SIDES, STEPS } from './vocabulary';
 
 export const SESSION_FORMAT_VERSION = 3;
 
@@ -23,9 +24,32 @@ export const compilerSchema = z.object({
 });
 export type Compiler = z.infer<typeof compilerSchema>;
 
+/** An imported compiler has an empty version, target and path. */
+const sessionCompilerSchema = compilerSchema.extend({ family: z.enum(SESSION_FAMILIES) });
+export type SessionCompiler = z.infer<typeof sessionCompilerSchema>;
+
+const hostSchema = z.object({
+  name: z.string(),
+  system: z.string(),
+  cpu: z.string(),
+  cores: z.int(),
+  memoryBytes: z.number(),
+});
+export type Host = z.infer<typeof hostSchema>;
+
+const importedSchema = z.object({
+  formats: z.array(z.enum(IMPORT_FORMAT_IDS)),
+  /** The hosts of the sessions that went into it. A log does not describe its host. */
+  hosts: z.array(hostSchema),
+  phases: z.array(z.enum(PHASES)),
+  hasTimelines: z.boolean(),
+  /** False unless the units' starts are all on one clock, without which nothing can be said of what ran together. */
+  sharesClock: z.boolean(),
+});
+
 /** What is missing or approximate, why, and what to do about it. */
 const noteSchema = z.object({
-  topic: z.enum(['project', 'timers', 'functions', 'memory', 'counters', 'iterations', 'compiler']),
+  topic: z.enum(['project', 'timers', 'functions', 'memory', 'counters', 'iterations', 'compiler', 'import']),
   text: z.string(),
   /** Present where the note says how far a step has come, so that a deepening replaces it. */
   step: z.enum(STEPS).optional(),
@@ -49,8 +73,8 @@ export const manifestSchema = z.object({
   passlightVersion: z.string(),
   name: z.string(),
   userNotes: z.string(),
-  /** `cancelled` is a stop that was asked for; `interrupted` is any other early end. */
-  state: z.enum(['recording', 'complete', 'cancelled', 'interrupted']),
+  /** `cancelled` is a stop that was asked for; `interrupted` is any other early end. A `partial` import met damaged input. */
+  state: z.enum(['recording', 'complete', 'cancelled', 'interrupted', 'partial']),
   /** The zero of every time in the session. */
   startedAt: z.iso.datetime(),
   recorderPid: z.int().positive().nullable(),
@@ -62,20 +86,16 @@ export const manifestSchema = z.object({
       gitCommit: z.string().nullable(),
     }),
   ),
-  compilers: z.array(compilerSchema),
+  compilers: z.array(sessionCompilerSchema),
   options: recordSettingsSchema,
   /** Present in the two sessions of an A/B recording, which share `startedAt`. */
   side: z.enum(SIDES).optional(),
   instructionSource: z.enum(INSTRUCTION_SOURCES).optional(),
   profiler: z.enum(PROFILERS).optional(),
   mergeRules: z.record(z.string(), z.enum(MERGE_RULES)).default({}),
-  host: z.object({
-    name: z.string(),
-    system: z.string(),
-    cpu: z.string(),
-    cores: z.int(),
-    memoryBytes: z.number(),
-  }),
+  /** Null in an import, unless all of it is known to come from one machine. */
+  host: hostSchema.nullable(),
+  imported: importedSchema.optional(),
   units: z.object({ planned: z.int(), ok: z.int(), failed: z.int(), wallUs: z.number() }),
   notes: z.array(noteSchema),
   /** The Parquet files of each table. A file that is not listed is not part of the session. */
@@ -95,9 +115,14 @@ export const sharesLanes = (manifest: Manifest): boolean =>
 
 export const isImported = ({ projects }: Manifest): boolean => projects[0]?.kind === 'import';
 
-const givesTimeline = ({ family, timelinePlugin }: Compiler): boolean =>
+export const NOT_IMPORTED = 'The imported files do not give it.';
+
+export const sharesClock = ({ imported }: Manifest): boolean => imported?.sharesClock ?? true;
+
+const givesTimeline = ({ family, timelinePlugin }: SessionCompiler): boolean =>
   family !== 'gcc' || timelinePlugin !== undefined;
-export const hasTimelines = ({ compilers }: Manifest): boolean => compilers.some(givesTimeline);
+export const hasTimelines = ({ compilers, imported }: Manifest): boolean =>
+  imported?.hasTimelines ?? compilers.some(givesTimeline);
 export const hasTimeReports = ({ compilers }: Manifest): boolean => !compilers.every(givesTimeline);
 
 /** The notes that apply, as one text, to say why a value is absent. */

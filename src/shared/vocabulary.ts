@@ -78,6 +78,9 @@ export type StepOutcome = 'ok' | 'failed' | 'waiting';
 export const COMPILER_FAMILIES = ['clang', 'gcc', 'rustc', 'embedded'] as const;
 export type CompilerFamily = (typeof COMPILER_FAMILIES)[number];
 
+/** Also the compilers that Passlight cannot run, and knows from imports alone. */
+export const SESSION_FAMILIES = [...COMPILER_FAMILIES, 'art', 'subzero', 'other'] as const;
+
 /** What stands for the embedded LLVM where a compiler's path would. */
 export const EMBEDDED_COMPILER = 'embedded';
 
@@ -90,7 +93,7 @@ export const PROJECT_KIND_LABELS: Record<ProjectKind, string> = {
   meson: 'Meson project',
   loose: 'Loose sources',
   build: 'Build command',
-  import: 'Imported trace',
+  import: 'Import',
 };
 
 export const BUILD_FINDING = 'Passlight runs your build command, and times each compile and link in it.';

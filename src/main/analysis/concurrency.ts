@@ -1,3 +1,4 @@
+import { type Manifest, sharesClock } from '../../shared/manifest';
 import type { BusyLanes } from '../../shared/results';
 import type { SessionReader } from '../session/session-reader';
 import { type DefineTable, descending, FILE_COLUMN, UNIT_NAMES } from './table-definition';
@@ -5,14 +6,15 @@ import { type DefineTable, descending, FILE_COLUMN, UNIT_NAMES } from './table-d
 const PERIODS = 600;
 
 /** The stretches of time between one start or end of a unit and the next, with the units running in each. */
-export const STRETCHES = `(
+export const stretchesOf = (manifest: Manifest): string => `(
   SELECT at_us, lead(at_us, 1, at_us) OVER (ORDER BY at_us) - at_us AS dur_us, sum(sum(change)) OVER (ORDER BY at_us) AS busy
-  FROM (SELECT unnest([start_us, start_us + wall_us]) AS at_us, unnest([1, -1]) AS change FROM units WHERE wall_us IS NOT NULL)
+  FROM (SELECT unnest([start_us, start_us + wall_us]) AS at_us, unnest([1, -1]) AS change FROM units
+    WHERE start_us + wall_us IS NOT NULL AND ${sharesClock(manifest)})
   GROUP BY at_us)`;
 
 export async function busyLanes(reader: SessionReader): Promise<BusyLanes> {
   const stretches = await reader.all<{ atUs: number; durUs: number; busy: number }>(
-    `SELECT at_us - min(at_us) OVER () AS atUs, dur_us AS durUs, busy FROM ${STRETCHES} ORDER BY at_us`,
+    `SELECT at_us - min(at_us) OVER () AS atUs, dur_us AS durUs, busy FROM ${stretchesOf(reader.manifest)} ORDER BY at_us`,
   );
   const periodUs = (stretches.at(-1)?.atUs ?? 0) / PERIODS;
   const means = new Array<number>(periodUs > 0 ? PERIODS : 0).fill(0);
@@ -26,7 +28,7 @@ export async function busyLanes(reader: SessionReader): Promise<BusyLanes> {
 }
 
 /** Whenever lanes are idle, the units that are running share that idle time equally. */
-export const holdUps: DefineTable = () => ({
+export const holdUps: DefineTable = ({ manifest }) => ({
   columns: [
     FILE_COLUMN,
     {
@@ -47,7 +49,7 @@ export const holdUps: DefineTable = () => ({
     { key: 'wall_us', label: 'Wall time', kind: 'us', origin: 'sampled' },
   ],
   sql: `
-    WITH stretches AS (SELECT *, max(busy) OVER () AS lanes FROM ${STRETCHES}),
+    WITH stretches AS (SELECT *, max(busy) OVER () AS lanes FROM ${stretchesOf(manifest)}),
     so_far AS (
       SELECT at_us, coalesce(sum(dur_us * (lanes - busy) / nullif(busy, 0)) OVER earlier, 0) AS idle_us,
         coalesce(sum(dur_us) FILTER (busy = 1) OVER earlier, 0) AS alone_us

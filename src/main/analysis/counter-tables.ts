@@ -1,7 +1,6 @@
 import { quotedIdentifier, quotedString } from '@duckdb/node-api';
-import { GCC_PREFIX, LLVM_PREFIX } from '../../shared/counter-catalogue';
 import { explainCounter } from '../../shared/counter-help';
-import { describeCounter, openSetOf, SPILLS_AND_FILLS } from '../../shared/counters';
+import { describeCounter, isCommonCounter, openSetOf, SPILLS_AND_FILLS } from '../../shared/counters';
 import type { SessionCounter } from '../../shared/results';
 import type { Column, Sort } from '../../shared/tables';
 import type { SessionReader } from '../session/session-reader';
@@ -20,8 +19,6 @@ import {
 const SPILL_PARTS = ['code.spills', 'code.fills'];
 const NO_CODE = 'A function that was inlined everywhere or deleted has no code to count.';
 
-const isCompilersOwn = (name: string): boolean => [LLVM_PREFIX, GCC_PREFIX].includes(openSetOf(name) ?? '');
-
 /** The counters asked for, or else all but the compilers' own. A name that the session does not know is dropped. */
 async function chooseCounters(
   reader: SessionReader,
@@ -30,7 +27,7 @@ async function chooseCounters(
   const all = await sessionCounters(reader);
   return asked
     ? [...new Set(asked)].flatMap((name) => all.filter((counter) => counter.name === name))
-    : all.filter(({ name }) => !isCompilersOwn(name));
+    : all.filter(({ name }) => isCommonCounter(name));
 }
 
 function columnOf(reader: SessionReader, { name, origins }: SessionCounter): Column {
@@ -79,7 +76,9 @@ export const functionStats: DefineTable = async (reader, options) => {
   const columns = counters.map((counter) => {
     const column = columnOf(reader, counter);
     const isCounted = counter.origins.length > 0;
-    return isCounted ? { ...column, absence: [NO_CODE, column.absence].filter(Boolean).join(' ') } : column;
+    return isCounted && !reader.manifest.imported
+      ? { ...column, absence: [NO_CODE, column.absence].filter(Boolean).join(' ') }
+      : column;
   });
 
   return {

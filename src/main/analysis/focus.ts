@@ -10,7 +10,7 @@ import { type DefineTable, UNIT_NAMES } from './table-definition';
 export async function focusedFunctions(reader: SessionReader, focus: string): Promise<FocusedFunction[]> {
   const matching: FocusedFunction[] = [];
   const candidates = reader.each<FocusedFunction>(
-    `SELECT unit, symbol, function, file, optimizer_us + backend_us AS totalUs
+    `SELECT unit, symbol, function, file, coalesce(whole_us, optimizer_us + backend_us) AS totalUs
      FROM stored.functions JOIN ${UNIT_NAMES} USING (unit)
      WHERE totalUs IS NOT NULL AND (contains(function, $word) OR contains(symbol, $word)) ORDER BY totalUs DESC, unit, symbol`,
     { word: focusWord(focus) ?? '' },
@@ -40,7 +40,7 @@ export const functionCounters: DefineTable = async (reader, { unit = -1, symbol 
     ],
     sql: `
       SELECT * FROM (
-        SELECT name, value, origin, CASE WHEN regexp_matches(name, '^(gcc|llvm)\\.') THEN 2 ELSE 1 END AS place FROM stats WHERE ${own}
+        SELECT name, value, origin, CASE WHEN regexp_matches(name, '^(gcc|llvm|subzero|dex2oat)\\.') THEN 2 ELSE 1 END AS place FROM stats WHERE ${own}
         UNION ALL SELECT metric, count, origin, 0 FROM iterations WHERE ${own})
       JOIN (SELECT unnest(from_json($facts, '[{"name":"VARCHAR","label":"VARCHAR","description":"VARCHAR"}]'), recursive := true)) USING (name)`,
     parameters: { ...parameters, facts: JSON.stringify(facts) },

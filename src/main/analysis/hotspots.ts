@@ -1,5 +1,5 @@
 import { ITERATION_METRICS } from '../../shared/iteration-metrics';
-import { reasons } from '../../shared/manifest';
+import { NOT_IMPORTED, reasons } from '../../shared/manifest';
 import { PAUSE_EVENTS } from '../../shared/vocabulary';
 import {
   type DefineTable,
@@ -72,6 +72,7 @@ export const hotspots: DefineTable = ({ manifest }, { metric, unit, symbol, wors
         description: 'In the timed compile, over all runs of the pass, with the analyses that it ran.',
         absence: isTimed
           ? (reasons(manifest, ({ topic }) => topic === 'functions') ??
+            (manifest.imported && NOT_IMPORTED) ??
             'The timed compile did not run this pass on the function.')
           : 'Record at granularity 0 for the time of each function.',
       },

@@ -45,7 +45,7 @@ export const peaks: DefineTable = async (reader, options) => {
     sql: `
       SELECT * EXCLUDE (place), coalesce(nullif(place, ''), CASE unit_kind WHEN 'link' THEN 'Link' END) AS peak_place
       FROM (${table.sql}) LEFT JOIN ${PEAK_PLACES} USING (unit)
-      LEFT JOIN (SELECT unit, value AS arena_bytes FROM stats WHERE name = 'memory.arena_bytes') USING (unit)`,
+      LEFT JOIN (SELECT unit, max(value) AS arena_bytes FROM stats WHERE name = 'memory.arena_bytes' GROUP BY unit) USING (unit)`,
     sort: descending('peak_rss_bytes'),
     summed: undefined,
   };

@@ -1,3 +1,4 @@
+import { sharesClock } from '../../shared/manifest';
 import type { MemorySeries } from '../../shared/results';
 import { SAMPLE_INTERVAL_US } from '../platform/execution';
 import type { SessionReader } from '../session/session-reader';
@@ -22,6 +23,7 @@ async function unitMemory(reader: SessionReader, unit: number): Promise<MemorySe
  * largest sample of a period instead would add up peaks that never coincided.
  */
 async function laneMemory(reader: SessionReader): Promise<MemorySeries[]> {
+  if (!sharesClock(reader.manifest)) return [];
   const rows = await reader.all<{ lane: number; atUs: number; bytes: number }>(`
     WITH timed AS (FROM units WHERE wall_us IS NOT NULL),
     extent AS (SELECT min(start_us) AS first_us, max(start_us + wall_us) - min(start_us) AS length_us FROM timed),

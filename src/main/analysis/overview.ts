@@ -1,4 +1,5 @@
 import { UserError } from '../../shared/errors';
+import { sharesClock } from '../../shared/manifest';
 import type { Failure, LaneBar, SessionSummary, UnitDetails } from '../../shared/results';
 import { PHASES } from '../../shared/vocabulary';
 import type { SessionReader } from '../session/session-reader';
@@ -9,13 +10,14 @@ import { UNIT_NAMES } from './table-definition';
 const MAX_FAILURES = 50;
 const MAX_BARS = 2000;
 
-type Times = Pick<SessionSummary, 'elapsedUs' | 'wallUs' | 'cpuUs' | 'lanes' | 'linkCount'>;
+type Times = Pick<SessionSummary, 'elapsedUs' | 'wallUs' | 'cpuUs' | 'lanes' | 'linkCount' | 'timedCount'>;
 
 export async function summarise(reader: SessionReader): Promise<SessionSummary> {
   const [[times], phases, [peak], failures, iterationMetrics, steps, inUse, [instructions]] =
     await Promise.all([
       reader.all<Times>(`
-      SELECT max(start_us + wall_us) - min(start_us) AS elapsedUs,
+      SELECT CASE WHEN ${sharesClock(reader.manifest)} THEN max(start_us + wall_us) - min(start_us) END AS elapsedUs,
+        count(wall_us) FILTER (status = 'ok') AS timedCount,
         sum(wall_us) FILTER (status = 'ok') AS wallUs, sum(cpu_us) FILTER (status = 'ok') AS cpuUs,
         coalesce(max(lane) + 1, 0) AS lanes, count(*) FILTER (kind = 'link' AND status = 'ok') AS linkCount
       FROM units`),
@@ -54,7 +56,7 @@ export async function summarise(reader: SessionReader): Promise<SessionSummary> 
 export const laneBars = (reader: SessionReader): Promise<LaneBar[]> =>
   reader.all(`
     SELECT unit, file, crate AS label, unit_kind AS kind, lane, status, start_us - min(start_us) OVER () AS startUs, wall_us AS wallUs
-    FROM ${UNIT_NAMES} WHERE wall_us IS NOT NULL ORDER BY wall_us DESC LIMIT ${MAX_BARS}`);
+    FROM ${UNIT_NAMES} WHERE start_us + wall_us IS NOT NULL ORDER BY wall_us DESC LIMIT ${MAX_BARS}`);
 
 export const threadsOf = (reader: SessionReader, unit: number): Promise<UnitDetails['threads']> =>
   reader.all(

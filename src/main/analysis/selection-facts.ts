@@ -39,7 +39,7 @@ function queryFor(selection: Selection): [sql: string, parameters?: Parameters] 
     case 'function':
       return [
         `SELECT coalesce(function, (SELECT min(function) FROM stats WHERE unit = $unit AND symbol = $symbol), $symbol) AS title,
-           'function' AS category, file AS owner, optimizer_us, backend_us, optimizer_us + backend_us AS total_us, ${share('total_us')}
+           'function' AS category, file AS owner, optimizer_us, backend_us, coalesce(whole_us, optimizer_us + backend_us) AS total_us, ${share('total_us')}
          FROM ${UNIT_NAMES} LEFT JOIN (FROM stored.functions WHERE symbol = $symbol) USING (unit) WHERE unit = $unit`,
         { unit: selection.unit, symbol: selection.symbol },
       ];

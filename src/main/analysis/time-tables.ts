@@ -1,4 +1,11 @@
-import { hasTimelines, hasTimeReports, isWrappedBuild, reasons, usesGcc } from '../../shared/manifest';
+import {
+  hasTimelines,
+  hasTimeReports,
+  isWrappedBuild,
+  NOT_IMPORTED,
+  reasons,
+  usesGcc,
+} from '../../shared/manifest';
 import type { Column } from '../../shared/tables';
 import { CATEGORY_LABELS, type Category, type Phase, PHASE_LABELS, PHASES } from '../../shared/vocabulary';
 import type { SessionReader } from '../session/session-reader';
@@ -42,16 +49,21 @@ export const PASS_PART_COLUMNS = [
 const NO_INCLUDES = 'Only clang times includes.';
 
 export const files: DefineTable = (reader) => {
-  const isBuild = isWrappedBuild(reader.manifest);
+  const { imported } = reader.manifest;
+  const isBuild =
+    isWrappedBuild(reader.manifest) ||
+    Boolean(imported?.formats.includes('ninja') || imported?.phases.includes('link'));
   const phases = PHASES.filter((phase) => {
+    if (imported) return imported.phases.includes(phase);
     if (phase === 'link') return isBuild;
     return (
       phase === 'frontend' ||
       (phase === 'optimizer_and_backend' ? hasTimeReports : hasTimelines)(reader.manifest)
     );
   });
-  const absence =
-    'The compile did not run to its end, or this machine cannot measure it: see passlight doctor.';
+  const absence = imported
+    ? NOT_IMPORTED
+    : 'The compile did not run to its end, or this machine cannot measure it: see passlight doctor.';
   const memoryOrigin = reader.manifest.compilers.some(({ family }) => family === 'embedded')
     ? 'sampled'
     : 'reported';
@@ -64,8 +76,9 @@ export const files: DefineTable = (reader) => {
         key: 'wall_us',
         label: 'Wall time',
         kind: 'us',
-        origin: 'sampled',
-        description: 'From start to exit, with the cost of tracing.',
+        ...(imported
+          ? { origin: 'reported', description: 'As its log, trace or session gives it.', absence }
+          : { origin: 'sampled', description: 'From start to exit, with the cost of tracing.' }),
       },
       shareColumn("Its wall time as a part of all units' together."),
       {
@@ -105,12 +118,13 @@ export const files: DefineTable = (reader) => {
     sql: `
       SELECT * EXCLUDE (message, includes_us), wall_us / nullif(sum(wall_us) OVER (), 0) AS share, wall_us - includes_us AS self_us
       FROM ${UNIT_NAMES}
-      LEFT JOIN (SELECT unit, count(*) AS functions FROM stored.functions WHERE optimizer_us IS NOT NULL GROUP BY unit) USING (unit)
+      LEFT JOIN (SELECT unit, count(*) AS functions FROM stored.functions WHERE coalesce(whole_us, optimizer_us) IS NOT NULL GROUP BY unit) USING (unit)
       LEFT JOIN (
         SELECT unit, coalesce(sum(total_us) FILTER (category = 'include'), 0) AS includes_us FROM stored.unit_passes
-        WHERE unit IN (SELECT unit FROM units WHERE kind = 'compile' AND NOT regexp_matches(compiler, '^(gcc|rustc)')) GROUP BY unit) USING (unit)
+        WHERE unit IN (SELECT unit FROM units WHERE kind = 'compile' AND NOT regexp_matches(compiler, '^(gcc|rustc)'))
+        GROUP BY unit HAVING ${!imported} OR bool_or(category = 'include' OR name = 'ExecuteCompiler')) USING (unit)
       LEFT JOIN (
-        SELECT unit, ${phases.map((phase) => `sum(dur_us) FILTER (phase = '${phase}') AS ${phase}_us`).join()}
+        SELECT unit${phases.map((phase) => `, sum(dur_us) FILTER (phase = '${phase}') AS ${phase}_us`).join('')}
         FROM stored.unit_phases GROUP BY unit) USING (unit)`,
     sort: descending('wall_us'),
     identity: 'unit',
@@ -126,7 +140,8 @@ function timerTable(
   sortKey: string,
 ): ReturnType<DefineTable> {
   const absence = reasons(reader.manifest, ({ topic }) => topic === 'timers');
-  const fromTimeline = (column: Column): Column[] => (hasTimelines(reader.manifest) ? [column] : []);
+  const fromTimeline = (column: Column): Column[] =>
+    hasTimelines(reader.manifest) || reader.manifest.imported ? [column] : [];
   return {
     columns: [
       { key: 'name', label, kind: 'code' },

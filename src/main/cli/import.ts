@@ -1,11 +1,56 @@
 import type { Command } from 'commander';
+import { UserError } from '../../shared/errors';
+import { noteText } from '../../shared/manifest';
+import { summarise } from '../analysis/overview';
+import { STANDARD_INPUT } from '../import/inputs';
+import { summaryText } from '../report/text';
+import { printable } from '../report/text-grid';
 import type { Workbench } from '../workbench/workbench';
-import { print } from './terminal';
+import { EXIT, onInterrupt, print, say } from './terminal';
+
+interface ImportOptions {
+  output?: string;
+  force?: boolean;
+}
+
+async function importPaths(
+  workbench: Workbench,
+  typed: string[],
+  { output, force }: ImportOptions,
+): Promise<void> {
+  if (typed.length === 0 && process.stdin.isTTY)
+    throw new UserError('Give the files, folders or sessions to import, or pipe a log in.');
+  if (force && output === undefined) throw new UserError('--force replaces the session that -o names.');
+  const paths = typed.length > 0 ? typed : [STANDARD_INPUT];
+  const destination = output === undefined ? undefined : { session: output, replace: force ?? false };
+  const interruption = new AbortController();
+  onInterrupt(() => interruption.abort());
+
+  let session: string;
+  try {
+    session = await workbench.import({ paths, destination }, interruption.signal);
+  } catch (error) {
+    if (!interruption.signal.aborted) throw error;
+    say('The import was interrupted. Whatever it had stored is kept, as a cancelled session.');
+    process.exitCode = EXIT.interrupted;
+    return;
+  }
+
+  const summary = await workbench.sessions.use(session, summarise);
+  const { notes, state } = summary.manifest;
+  say(summaryText(summary).trimEnd());
+  for (const note of notes) if (note.topic !== 'import') say(printable(`Note: ${noteText(note)}`));
+  for (const note of notes) if (note.topic === 'import') say(printable(noteText(note)));
+  await print([`${session}\n`]);
+  process.exitCode = state === 'complete' ? EXIT.done : EXIT.partial;
+}
 
 export function addImportCommand(program: Command, workbench: Workbench): void {
   program
     .command('import')
-    .description('make a session of a trace of clang -ftime-trace')
-    .argument('<path>')
-    .action(async (path: string) => print([`${await workbench.importTrace(path)}\n`]));
+    .description('make one session of logs, traces, Ninja builds and other sessions')
+    .argument('[path...]', 'files, folders or sessions; - or none for standard input')
+    .option('-o, --output <session>', 'where to save it; the library by default')
+    .option('--force', 'replace a session that is already there')
+    .action((paths: string[], options: ImportOptions) => importPaths(workbench, paths, options));
 }

@@ -17,7 +17,7 @@ const START_UP_MS = 10_000;
 async function startPathOf(workbench: Workbench, typed?: string): Promise<string | undefined> {
   if (typed === undefined) return;
   const { kind, path } = await identifyPath(typed);
-  return kind === 'trace' ? workbench.importTrace(path) : path;
+  return kind === 'trace' ? workbench.import({ paths: [path] }) : path;
 }
 
 export async function serveUntilInterrupted(workbench: Workbench, path?: string, port = 0): Promise<void> {

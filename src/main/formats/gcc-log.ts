@@ -28,7 +28,9 @@ export type GccLogEntry =
   | { kind: 'clone'; from: CallGraphEntry; to: CallGraphEntry; isInlining: boolean };
 
 const ENTRY_START = /;; Function |\d|Callgraph clone;|(?:\S.*?:\d+: )?optimized: /;
-const STATISTIC = /^(\d+) (\S+(?: \S+)*?) "([^"]*?)(?: == (-?\d+))?" "(.*)" (\d+)$/;
+/** `-fdump-statistics-stats` gives totals, with no function. */
+const STATISTIC =
+  /^(\d+)[ \t]+([^\s"][^"]{0,80}?)[ \t]+"([^"]*?)(?: == (-?\d+))?"(?:[ \t]+"(.*)")?[ \t]+(\d{1,19})$/;
 const NODE = String.raw`\*?([^;]+);(\d+);(.*);(\d+);\d+`;
 const CLONE = new RegExp(`^Callgraph clone;${NODE};${NODE};([^;]*)$`);
 const MESSAGE = /^(?:(\S.*?):(\d+)(?::\d+)?: )?optimized: +(.*)/;
@@ -40,24 +42,28 @@ const nodeOf = ([symbol = '', id, file = '', line]: string[]): CallGraphEntry =>
   line: Number(line),
 });
 
+export function statisticIn(line: string): Statistic | null {
+  const [, passNumber, pass = '', counter = '', value, name = '(nofn)', count] = STATISTIC.exec(line) ?? [];
+  if (count === undefined) return null;
+  return {
+    kind: 'statistic',
+    passNumber: Number(passNumber),
+    pass,
+    counter,
+    functionName: name === '(nofn)' ? null : name,
+    count: Number(count),
+    value: value === undefined ? null : Number(value),
+  };
+}
+
 /** Reads any mix of `-fdump-statistics`, `-fopt-info-optimized`, `-fdump-ipa-clones` and the headings of pass dumps. */
 export function* readGccLog(chunks: Iterable<Uint8Array>): Generator<GccLogEntry> {
   for (const line of linesStartingWith(chunks, ENTRY_START)) {
     const heading = readFunctionHeading(line);
     if (heading) yield { kind: 'heading', ...heading };
 
-    const [, passNumber, pass = '', counter = '', value, name, count] = STATISTIC.exec(line) ?? [];
-    if (name !== undefined) {
-      yield {
-        kind: 'statistic',
-        passNumber: Number(passNumber),
-        pass,
-        counter,
-        functionName: name === '(nofn)' ? null : name,
-        count: Number(count),
-        value: value === undefined ? null : Number(value),
-      };
-    }
+    const statistic = statisticIn(line);
+    if (statistic) yield statistic;
 
     const clone = CLONE.exec(line);
     if (clone) {

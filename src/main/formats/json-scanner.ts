@@ -11,10 +11,13 @@ const COMMA = code(',');
 const COLON = code(':');
 const BACKSLASH = code('\\');
 const SPACE = code(' ');
+const MINUS = code('-');
 const ZERO = code('0');
 const NINE = code('9');
 
 const NO_KEY = -1;
+/** A Unix time in microseconds has this many. Longer numbers take the slow way, which refuses an infinite one. */
+const MOST_DIGITS = 16;
 
 const endsLiteral = (byte: number): boolean =>
   byte <= SPACE || byte === COMMA || byte === CLOSE_OBJECT || byte === CLOSE_ARRAY;
@@ -28,12 +31,14 @@ export class JsonScanner {
   private readonly chunks: Iterator<Uint8Array>;
   private bytes = Buffer.alloc(0);
   private at = 0;
-  private bytesDropped = 0;
+  private bytesDropped: number;
   private lastKey = 0;
   /** Only for the first strings of a file, among which its common keys are. */
   private readonly keyAfter = new Int32Array(256).fill(NO_KEY);
 
-  constructor(chunks: Iterable<Uint8Array>) {
+  /** `firstByte` is the place in its file at which the JSON starts. */
+  constructor(chunks: Iterable<Uint8Array>, firstByte = 0) {
+    this.bytesDropped = firstByte;
     this.chunks = chunks[Symbol.iterator]();
   }
 
@@ -46,6 +51,22 @@ export class JsonScanner {
     this.bytes = bytes;
     this.at = at;
     return id;
+  }
+
+  /** The place in the file of the next byte. */
+  get offset(): number {
+    return this.bytesDropped + this.at;
+  }
+
+  /** True if only white space is left. */
+  isAtEnd(): boolean {
+    try {
+      this.peek();
+      return false;
+    } catch (error) {
+      if (error instanceof FormatError) return true;
+      throw error;
+    }
   }
 
   /** The first byte of the next token. */
@@ -112,6 +133,14 @@ export class JsonScanner {
     }
   }
 
+  /** Null, with the value skipped, if it is not a number. */
+  numberIfAny(): number | null {
+    const byte = this.peek();
+    if (byte === MINUS || (byte >= ZERO && byte <= NINE)) return this.number();
+    this.skipValue();
+    return null;
+  }
+
   number(): number {
     this.peek();
     const { bytes } = this;
@@ -120,7 +149,7 @@ export class JsonScanner {
     for (; at < bytes.length && bytes[at]! >= ZERO && bytes[at]! <= NINE; at++) {
       value = value * 10 + (bytes[at]! - ZERO);
     }
-    if (at > this.at && at < bytes.length && endsLiteral(bytes[at]!)) {
+    if (at > this.at && at - this.at <= MOST_DIGITS && at < bytes.length && endsLiteral(bytes[at]!)) {
       this.at = at;
       return value;
     }
@@ -189,7 +218,7 @@ export class JsonScanner {
     this.at = 0;
   }
 
-  private error(problem: string): FormatError {
-    return new FormatError(`${problem} at byte ${this.bytesDropped + this.at}`);
+  error(problem: string): FormatError {
+    return new FormatError(`${problem} at byte ${this.offset}`);
   }
 }

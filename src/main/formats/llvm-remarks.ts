@@ -1,5 +1,6 @@
 import { splitBlocks } from './lines';
 import type { SourcePosition } from './llvm-ir';
+import type { OnDamage } from './log-reader';
 
 /** A long position is wrapped over several lines. */
 const REMARK =
@@ -61,13 +62,44 @@ export function* readRemarks(chunks: Iterable<Uint8Array>): Generator<Remark> {
   }
 }
 
+/** Finds remarks among other output, a line at a time. */
+export class RemarkFinder {
+  private lines: string[] = [];
+  private firstLine = 0;
+
+  constructor(private readonly onDamage: OnDamage) {}
+
+  /** Gives the remark that this line completes. */
+  read(line: string, lineNumber: number): Remark | null {
+    const begins = /^--- !(?:Passed|Missed|Analysis\w*|Failure)$/.test(line);
+    if (begins) {
+      this.finish();
+      this.firstLine = lineNumber;
+    } else if (this.lines.length === 0 || line === '' || line.startsWith('#')) return null;
+    if (line !== '...') {
+      this.lines.push(line.replace(/^(\s*(?:- )?\w+:)\s+/, '$1 '));
+      return null;
+    }
+    const [match] = `${this.lines.join('\n')}\n...\n`.matchAll(REMARK);
+    this.lines = [];
+    if (!match) this.onDamage(this.firstLine, 'a remark lacks its Pass, Name or Function, and is left out');
+    return match ? new Remark(match) : null;
+  }
+
+  finish(): void {
+    if (this.lines.length > 0)
+      this.onDamage(this.firstLine, 'a remark ends without its closing dots, and is left out');
+    this.lines = [];
+  }
+}
+
 function unquote(scalar: string): string {
   if (scalar.startsWith("'")) return scalar.slice(1, -1).replaceAll("''", "'");
   if (!scalar.startsWith('"')) return scalar;
   return scalar
     .slice(1, -1)
     .replace(
-      /\\(?:x(\w{2})|u(\w{4})|U(\w{8})|(.))/g,
+      /\\(?:x([\dA-Fa-f]{2})|u([\dA-Fa-f]{4})|U(000[\dA-Fa-f]{5})|(.))/g,
       (_, ...[x, u, wide, plain]: (string | undefined)[]) =>
         plain ?? String.fromCodePoint(Number.parseInt(x ?? u ?? wide ?? '', 16)),
     );

@@ -1,31 +1,86 @@
+import { ignoreDamage, type LogReader, type OnDamage, readReports, secondsToUs } from './log-reader';
+
+/** A column that the table does not print is null. */
 export interface LlvmTimer {
-  /** The title of the table that lists it. */
-  table: string;
   name: string;
-  /** The net change of allocated memory. Null in a table without the column. */
+  wallUs: number;
+  cpuUs: number | null;
+  /** The net change of allocated memory, which comes with `-track-memory`. */
   netBytes: number | null;
+  instructions: number | null;
 }
 
-const RULE = /^===-+===$/;
-const TIMES = /^\s*(?:(?:[\d.]+ \( *[\d.]+%\)|-----)\s+)+/;
+export interface LlvmTimerTable {
+  line: number;
+  title: string;
+  timers: LlvmTimer[];
+  /** Null in a table that is cut short. */
+  total: LlvmTimer | null;
+}
 
-/** Reads the tables of `-ftime-report`, whose memory column comes with `-mllvm -track-memory`. */
-export function* readLlvmTimers(lines: Iterable<string>): Generator<LlvmTimer> {
-  let table = '';
-  let previous = '';
-  /** The whole-number columns, which follow the times. */
-  let columns: string[] | null = null;
-  for (const raw of lines) {
-    const line = raw.trim();
-    const times = TIMES.exec(line);
-    if (RULE.test(line)) [table, columns] = [previous.replace(/^\.+ | \.+$/g, ''), null];
-    else if (line.endsWith('--- Name ---')) columns = line.match(/Mem|Instr/g) ?? [];
-    else if (columns && times) {
-      const cells = line.slice(times[0].length).split(/\s+/);
-      const name = cells.slice(columns.length).join(' ');
-      const netBytes = columns.includes('Mem') ? Number(cells[columns.indexOf('Mem')]) : null;
-      if (name !== 'Total') yield { table, name, netBytes };
+export const LLVM_RULE = /^===-+===$/;
+const COLUMN = /User Time|System Time|User\+System|Wall Time|Mem|Instr/g;
+const TIME_CELL = /(?:(\d{1,9}\.\d+) ?\( ?[\d.]+%\)|-----) /y;
+const COUNT_CELL = /(-?\d{1,19}) /y;
+
+/** Reads the tables of `-ftime-report` and `-time-passes`. */
+export class LlvmTimeReportReader implements LogReader<LlvmTimerTable> {
+  private readonly tables: LlvmTimerTable[] = [];
+  private open: LlvmTimerTable | null = null;
+  private columns: string[] = [];
+  private heading: { line: number; title: string } | null = null;
+  private previous = '';
+
+  constructor(private readonly onDamage: OnDamage) {}
+
+  read(raw: string, lineNumber: number): void {
+    const line = raw.trimStart();
+    if (line === '') return;
+    if (LLVM_RULE.test(line)) {
+      const title = this.previous.replace(/\s+/g, ' ').replace(/^\.\.\. | \.\.\.$/g, '');
+      [this.heading, this.open] = [{ line: Math.max(1, lineNumber - 1), title }, null];
+    } else if (this.heading && /^--.*---\s?Name\s?---$/.test(line)) {
+      this.tables.push((this.open = { ...this.heading, timers: [], total: null }));
+      this.columns = line.replace(/\s+/g, ' ').match(COLUMN) ?? [];
+      this.heading = null;
+    } else if (this.open) {
+      const timer = this.rowIn(line.replace(/\s+/g, ' '));
+      if (timer?.name === 'Total') [this.open.total, this.open] = [timer, null];
+      else if (timer) this.open.timers.push(timer);
     }
-    previous = line;
+    this.previous = line;
+  }
+
+  finish(): LlvmTimerTable[] {
+    for (const { line, total } of this.tables)
+      if (!total) this.onDamage(line, "a table of LLVM's timers ends without its Total");
+    return this.tables.filter(({ timers }) => timers.length > 0);
+  }
+
+  private rowIn(line: string): LlvmTimer | null {
+    const cells = new Map<string, number>();
+    let at = 0;
+    for (const column of this.columns) {
+      const isCount = column === 'Mem' || column === 'Instr';
+      const cell = isCount ? COUNT_CELL : TIME_CELL;
+      cell.lastIndex = at;
+      const match = cell.exec(line);
+      if (!match) return null;
+      // Dashes stand for a time in a column whose total is under 0.1 µs.
+      cells.set(column, isCount ? Number(match[1]) : secondsToUs(match[1] ?? 0));
+      at = cell.lastIndex;
+    }
+    const wallUs = cells.get('Wall Time');
+    if (wallUs === undefined) return null;
+    return {
+      name: line.slice(at),
+      wallUs,
+      cpuUs: cells.get('User+System') ?? null,
+      netBytes: cells.get('Mem') ?? null,
+      instructions: cells.get('Instr') ?? null,
+    };
   }
 }
+
+export const readLlvmTimerTables = (lines: Iterable<string>): LlvmTimerTable[] =>
+  readReports(new LlvmTimeReportReader(ignoreDamage), lines);

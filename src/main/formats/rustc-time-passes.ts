@@ -1,25 +1,74 @@
+import { z } from 'zod';
+import { secondsToUs } from './log-reader';
+
 export const RUSTC_PASS_START = 'time: {';
 
 export interface RustcPass {
   name: string;
   durUs: number;
-  /** The net change of resident memory, or null where rustc could not read it. */
+  /** The net change of resident memory, or null without a reading on both sides. */
   netBytes: number | null;
 }
 
-interface PassJson {
-  pass: string;
-  time: number;
-  rss_start: number | null;
-  rss_end: number | null;
+export interface RustcPassLine extends RustcPass {
+  /** Before 2020, two spaces for each pass around it. */
+  indent: number;
+  startBytes: number | null;
+  endBytes: number | null;
 }
 
-/** Reads `-Z time-passes -Z time-passes-format=json`. A pass is printed as it ends, so after those inside it. */
+const reading = z.int().nullable();
+const passSchema = z.object({
+  pass: z.string(),
+  time: z.number().min(0).max(1e9),
+  rss_start: reading,
+  rss_end: reading,
+});
+
+const TEXT =
+  /^time:\s*(\d{1,9}\.\d{3})(?:;\s*rss(\s+start|\s+end)?:\s*(\d{1,9})MB(?:\s*->\s*(\d{1,9})MB\s*\(\s*[+-]?\d+MB\))?)?\s+(\S.*)$/;
+const BYTES_PER_MB = 1e6;
+
+function readJson(json: string): Omit<RustcPassLine, 'indent' | 'netBytes'> | null {
+  try {
+    const { pass, time, rss_start, rss_end } = passSchema.parse(JSON.parse(json));
+    return { name: pass, durUs: Math.round(time * 1e6), startBytes: rss_start, endBytes: rss_end };
+  } catch {
+    return null;
+  }
+}
+
+function readText(text: string): ReturnType<typeof readJson> {
+  const [, seconds, side, first, second, name] = TEXT.exec(text) ?? [];
+  if (seconds === undefined || name === undefined) return null;
+  const bytes = (megabytes?: string): number | null => (megabytes ? Number(megabytes) * BYTES_PER_MB : null);
+  const startsWithStart = second !== undefined || side?.trim() === 'start';
+  return {
+    name: name.replace(/\s+/g, ' '),
+    durUs: secondsToUs(seconds),
+    startBytes: startsWithStart ? bytes(first) : null,
+    endBytes: bytes(startsWithStart ? second : first),
+  };
+}
+
+/** Reads a line of `-Z time-passes`, as text or JSON. A pass is printed as it ends, so after those inside it. */
+export function rustcPassIn(line: string): RustcPassLine | null {
+  const text = line.trimStart();
+  if (!text.startsWith('time:')) return null;
+  const rest = text.slice('time:'.length).trimStart();
+  const pass = rest.startsWith('{') ? readJson(rest) : readText(text);
+  if (!pass) return null;
+  const netBytes =
+    pass.startBytes === null || pass.endBytes === null ? null : pass.endBytes - pass.startBytes;
+  return { ...pass, netBytes, indent: line.length - text.length };
+}
+
+/** The passes that were printed as JSON. */
 export function* readRustcPasses(lines: Iterable<string>): Generator<RustcPass> {
   for (const line of lines) {
     if (!line.startsWith(RUSTC_PASS_START)) continue;
-    const { pass, time, rss_start, rss_end } = JSON.parse(line.slice(line.indexOf('{'))) as PassJson;
-    const netBytes = rss_start === null || rss_end === null ? null : rss_end - rss_start;
-    yield { name: pass, durUs: Math.round(time * 1e6), netBytes };
+    const pass = rustcPassIn(line);
+    if (!pass) throw new Error(`rustc printed a timer that cannot be read: ${line}`);
+    yield { name: pass.name, durUs: pass.durUs, netBytes: pass.netBytes };
   }
 }

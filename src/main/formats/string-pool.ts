@@ -1,4 +1,14 @@
+import { FormatError } from './limits';
+
 const QUOTE = '"'.charCodeAt(0);
+
+function unescaped(text: string): string {
+  try {
+    return JSON.parse(`"${text}"`) as string;
+  } catch {
+    throw new FormatError(`the text "${text.slice(0, 60)}" has an escape that JSON does not allow`);
+  }
+}
 
 /**
  * Interns JSON strings by their bytes and decodes one only when it is asked for.
@@ -48,7 +58,7 @@ export class StringPool {
     let text = this.decoded.get(id);
     if (text === undefined) {
       text = this.arena.toString('utf8', this.offsets[id], this.offsets[id + 1]);
-      if (text.includes('\\')) text = JSON.parse(`"${text}"`) as string;
+      if (text.includes('\\')) text = unescaped(text);
       this.decoded.set(id, text);
     }
     return text;

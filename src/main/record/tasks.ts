@@ -4,11 +4,11 @@ import { runByFunction } from '../replay/function-statistics';
 import { type Replay, replay } from '../replay/replay';
 import type { PackedTable } from '../session/row-batch';
 import { UnitRows } from '../session/unit-rows';
-import { readForeignTrace, type TraceFacts } from '../toolchains/clang/foreign-trace';
 import { compareIr } from '../toolchains/clang/ir-comparison';
 import { readPassMemory } from '../toolchains/clang/pass-memory';
 import { compileEmbedded, runEmbeddedClang } from '../toolchains/embedded/compile';
 import { demangle } from '../toolchains/embedded/demangle';
+import { readFiles, surveyFile } from '../toolchains/foreign/read-files';
 import { toolchainOf, TOOLCHAINS } from '../toolchains/registry';
 import type { FinishedCompile } from '../toolchains/toolchain';
 import type { CompilerFamily } from '../../shared/vocabulary';
@@ -37,10 +37,8 @@ export const TASKS = {
     collect(compile.unit, (rows) => toolchainOf(compile.kind, compile.compiler).readTimers(compile, rows)),
   readCounters: (compile: FinishedCompile): Promise<Collected> =>
     collect(compile.unit, (rows) => toolchainOf(compile.kind, compile.compiler).readCounters(compile, rows)),
-  async readForeignTrace(file: string): Promise<TraceFacts & { tables: PackedTable[] }> {
-    const rows = new UnitRows(0);
-    return { ...readForeignTrace(file, rows), tables: await rows.pack(demangle) };
-  },
+  surveyFile,
+  readFiles,
   readFailure: ({ logFile, family }: { logFile: string; family: CompilerFamily }): string =>
     readFailureMessage(logFile, TOOLCHAINS[family]),
   compareIr: (compile: FinishedCompile): Promise<Collected> =>

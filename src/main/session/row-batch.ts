@@ -76,6 +76,16 @@ export function unpack<T extends StoredTable>(tables: readonly PackedTable[], ta
   });
 }
 
+/** Adds an amount to the columns of these names, in place. NULL stays NULL. */
+export function shiftColumns(tables: readonly PackedTable[], amounts: Partial<Record<string, number>>): void {
+  for (const { table, cells } of tables) {
+    columnsOf(table).forEach(([name], index, { length }) => {
+      const amount = amounts[name];
+      if (amount) for (let cell = index; cell < cells.length; cell += length) cells[cell]! += amount;
+    });
+  }
+}
+
 function copyColumn(
   to: Float64Array,
   firstRow: number,

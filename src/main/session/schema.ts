@@ -43,6 +43,8 @@ export const STORED_TABLES = {
     function: 'VARCHAR',
     optimizer_us: 'BIGINT',
     backend_us: 'BIGINT',
+    // In place of the two above, where an imported report does not divide a function's time between them.
+    whole_us: 'BIGINT',
   },
   spans: {
     unit: 'INTEGER',

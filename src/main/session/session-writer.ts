@@ -17,8 +17,10 @@ import { SerialQueue } from '../platform/serial-queue';
 import { createDatabase } from './database';
 import { isSession, readSettledManifest, writeManifest } from './manifest-file';
 import { isFormat1StepNote } from './migrations';
-import { joinParquet, writeParquet } from './parquet';
+import { copyToParquet, joinParquet, writeParquet } from './parquet';
 import { joinPacked, type PackedTable } from './row-batch';
+import type { StoredTable } from './schema';
+import { defineStored, type StoredSession } from './stored-views';
 
 /** A Parquet part costs about 10 ms however small it is, so a write for every file would rival the compiles. */
 const WRITE_INTERVAL_MS = 4000;
@@ -139,6 +141,33 @@ export class SessionWriter {
     if (dueInMs <= 0 || rows >= MAX_WAITING_ROWS || this.failure) return this.write();
     // A failure here is kept, and the next commit or the finish throws it.
     this.timer ??= setTimeout(() => void this.write().catch(() => undefined), dueInMs);
+  }
+
+  /** Adds all or none of another session's rows, up to its `lastUnit`, with its units numbered from `firstUnit`. */
+  copyFrom(
+    source: StoredSession,
+    tables: readonly StoredTable[],
+    { lastUnit, firstUnit }: { lastUnit: number; firstUnit: number },
+  ): Promise<void> {
+    // Format 1 has steps but no file of them.
+    const parts = tables
+      .filter((table) => source.manifest.tables[table] ?? table === 'steps')
+      .map((table) => ({ table, file: `${table}-${this.partCount++}.parquet` }));
+    return this.queue.run(async () => {
+      try {
+        await defineStored(this.connection, 'source', source);
+        for (const { table, file } of parts) {
+          const sql = `SELECT * REPLACE ((unit + ${firstUnit})::INTEGER AS unit) FROM source.${table} WHERE unit <= ${lastUnit}`;
+          await copyToParquet(this.connection, sql, join(this.folder, file));
+        }
+        for (const { table, file } of parts) (this.manifest.tables[table] ??= []).push(file);
+      } catch (error) {
+        await Promise.all(parts.map(({ file }) => rm(join(this.folder, file), { force: true })));
+        throw error;
+      } finally {
+        await this.connection.run('DROP SCHEMA IF EXISTS source CASCADE');
+      }
+    });
   }
 
   /** Calls back once all that has been committed is on disk. */

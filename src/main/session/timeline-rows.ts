@@ -52,6 +52,8 @@ const noSums = (): Sums => ({ count: 0, self_us: 0, total_us: 0 });
 interface FunctionTimes {
   optimizerUs: number;
   backendUs: number;
+  /** Time in neither of those phases, which only an imported trace has. */
+  otherUs: number | null;
   hasBody: boolean;
 }
 
@@ -63,7 +65,12 @@ export function addTimeline(rows: UnitRows, timeline: Timeline, shortestSpanUs =
   timeline.threadNames.forEach((name, thread) => rows.add('threads', { thread, name }));
   const byLabel = timeline.labels.map(noSums);
   const bytesByLabel = timeline.ownBytes && new Float64Array(byLabel.length);
-  const functions = timeline.symbols.map(() => ({ optimizerUs: 0, backendUs: 0, hasBody: false }));
+  const functions = timeline.symbols.map((): FunctionTimes => ({
+    optimizerUs: 0,
+    backendUs: 0,
+    otherUs: null,
+    hasBody: false,
+  }));
 
   for (const track of timeline.tracks.filter(({ event }) => event.length > 0)) {
     const selfUs = selfTimes(track, null);
@@ -79,13 +86,14 @@ export function addTimeline(rows: UnitRows, timeline: Timeline, shortestSpanUs =
   }
 
   addUnitSums(rows, timeline, byLabel, bytesByLabel);
-  functions.forEach(({ optimizerUs, backendUs, hasBody }, function_id) =>
+  functions.forEach(({ optimizerUs, backendUs, otherUs, hasBody }, function_id) =>
     rows.addFunction({
       function_id,
       symbol: timeline.symbols[function_id],
       function: null,
-      optimizer_us: hasBody ? optimizerUs : null,
-      backend_us: hasBody ? backendUs : null,
+      optimizer_us: hasBody && otherUs === null ? optimizerUs : null,
+      backend_us: hasBody && otherUs === null ? backendUs : null,
+      whole_us: hasBody && otherUs !== null ? optimizerUs + backendUs + otherUs : null,
     }),
   );
 }
@@ -115,7 +123,8 @@ function addGroup(
   ofLabel.total_us += total_us;
   if (!owner) return;
   if (phase === 'backend') owner.backendUs += self_us;
-  else owner.optimizerUs += self_us;
+  else if (phase === 'optimizer') owner.optimizerUs += self_us;
+  else owner.otherUs = (owner.otherUs ?? 0) + self_us;
   // LLVM analyses declarations too, but runs passes only on what is defined.
   owner.hasBody ||= category !== 'analysis';
 }

@@ -1,5 +1,5 @@
 import { formatBytes, formatDuration, formatShare, plural } from '../../../shared/quantities';
-import { STRETCHES } from '../concurrency';
+import { stretchesOf } from '../concurrency';
 import { UNIT_NAMES } from '../table-definition';
 import { baseName, type Finder, LEAST_US } from './finder';
 
@@ -22,7 +22,7 @@ export const longTail: Finder = async (reader) => {
     lanes: number;
     busy: number;
   }>(`
-    WITH stretches AS (SELECT *, max(busy) OVER () AS lanes FROM ${STRETCHES}),
+    WITH stretches AS (SELECT *, max(busy) OVER () AS lanes FROM ${stretchesOf(reader.manifest)}),
     tail AS (
       SELECT max(at_us + dur_us) FILTER (2 * busy > lanes) AS from_us, max(at_us) - from_us AS us,
         max(at_us) - min(at_us) AS elapsedUs, max(lanes) AS lanes FROM stretches)
@@ -51,7 +51,7 @@ export const slowFile: Finder = async (reader) => {
     others: number;
   }>(`
     SELECT unit, file, wall_us AS us, sum(wall_us) OVER () AS allUs, count(*) OVER () - 1 AS others
-    FROM ${UNIT_NAMES} WHERE status = 'ok' ORDER BY us DESC, unit LIMIT 1`);
+    FROM ${UNIT_NAMES} WHERE status = 'ok' AND us IS NOT NULL ORDER BY us DESC, unit LIMIT 1`);
   if (!worst || worst.others === 0) return null;
   const { unit, file, us, allUs, others } = worst;
   const meanUs = (allUs - us) / others;
@@ -66,6 +66,7 @@ export const slowFile: Finder = async (reader) => {
 };
 
 export const nearMemoryLimit: Finder = async (reader) => {
+  if (!reader.manifest.host) return null;
   const { memoryBytes } = reader.manifest.host;
   const [worst] = await reader.all<{ unit: number; file: string; bytes: number; untraced: number | null }>(`
     SELECT unit, file, peaks.peak_rss_bytes AS bytes, untraced_peak_bytes AS untraced

@@ -66,7 +66,7 @@ function unoptimisedIrFile(compile: FinishedCompile): string {
   return join(folder, first);
 }
 
-function counterOf(remark: Remark): string | null {
+export function counterOf(remark: Remark): string | null {
   const { pass, kind, name } = remark;
   if (isInlining(remark)) return 'opt.inlined';
   if (kind !== 'Passed') return null;

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { readLlvmTimers } from '../../formats/llvm-time-report';
+import { readLlvmTimerTables } from '../../formats/llvm-time-report';
 import { linesOf } from '../compiler-files';
 import type { ExtraCompile, Reader } from '../toolchain';
 import { categoryOf } from './event-names';
@@ -15,12 +15,12 @@ export const memoryCompile = (folder: string): ExtraCompile => ({
 
 export const readPassMemory: Reader = ({ logFile }, rows) => {
   const netBytes = new Map<string, number>();
-  for (const timer of readLlvmTimers(linesOf(logFile))) {
+  const tables = readLlvmTimerTables(linesOf(logFile)).filter(({ title }) => PASS_TABLE.test(title));
+  for (const timer of tables.flatMap(({ timers }) => timers)) {
     // A pass that is in the pipeline twice is listed again with `#2`.
     const name = timer.name.replace(/ #\d+$/, '');
     // clang 14 counts what a wrapper runs as the wrapper's too.
-    if (timer.netBytes === null || !PASS_TABLE.test(timer.table) || categoryOf(name, 'optimizer') === 'group')
-      continue;
+    if (timer.netBytes === null || categoryOf(name, 'optimizer') === 'group') continue;
     netBytes.set(name, (netBytes.get(name) ?? 0) + timer.netBytes);
   }
   for (const [name, bytes] of netBytes) rows.add('pass_memory', { name, measure: 'net_heap', bytes });

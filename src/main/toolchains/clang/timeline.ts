@@ -90,13 +90,13 @@ class Labeller {
       label[node] = this.labelId(detailIsPass ? detail : trace.name[event]!, phase);
 
       inLoop[node] = Number(outer !== null && (inLoop[parent] === 1 || runsLoopPasses(outer.name)));
-      const onIr = phase === 'optimizer' || phase === 'backend';
+      const onIr = phase === 'optimizer' || phase === 'backend' || phase === 'optimizer_and_backend';
       // The outermost pass works on the module, which has the name of its file or codegen unit.
       const isOutermost = onIr && (outer?.phase !== phase || PHASE_EVENTS.has(outer.name));
       if (isOutermost && worksOnModule(name)) this.functionOfDetail.set(detail, NO_FUNCTION);
       const namesOwn = onIr && detail !== NO_DETAIL && !detailIsPass && !inLoop[node];
       const inherited = outer && onIr ? functionId[parent]! : NO_FUNCTION;
-      functionId[node] = namesOwn ? this.functionNamedBy(detail) : inherited;
+      functionId[node] = namesOwn ? this.functionNamedBy(detail, name === 'OptFunction') : inherited;
     }
     // A spread would give every track a shape of its own, and V8 would compile the loops over it anew.
     const { event, parent, depth, coveredUs } = nesting;
@@ -116,10 +116,12 @@ class Labeller {
     return id;
   }
 
-  private functionNamedBy(detail: number): number {
+  /** clang 9 names a function as its source does, with commas that would pass for a list of functions. */
+  private functionNamedBy(detail: number, isFunction: boolean): number {
     let id = this.functionOfDetail.get(detail);
     if (id === undefined) {
-      const symbol = symbolInDetail(this.trace.strings.text(detail));
+      const text = this.trace.strings.text(detail);
+      const symbol = symbolInDetail(text) ?? (isFunction && text.includes(', ') ? text : null);
       if (symbol !== null && !this.functionIds.has(symbol))
         this.functionIds.set(symbol, this.functionIds.size);
       this.functionOfDetail.set(detail, (id = symbol === null ? NO_FUNCTION : this.functionIds.get(symbol)!));

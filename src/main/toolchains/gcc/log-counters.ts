@@ -41,6 +41,20 @@ const COMMON_NAMES: [RegExp, string][] = [
   ],
 ];
 
+/** The counters that a statistic adds to or, for a histogram, the iterations that it gives. */
+export function meaningOf({ pass, counter, value }: Statistic): {
+  counters: string[];
+  iterations?: { metric: IterationMetric; count: number };
+} {
+  if (value === null) {
+    const common = COMMON_NAMES.find(([pattern]) => pattern.test(`${pass}.${counter}`))?.[1];
+    return { counters: [`${GCC_PREFIX}${pass}.${counter}`, ...(common ? [common] : [])] };
+  }
+  const divisor = HISTOGRAMS.get(counter);
+  const iterations = divisor ? { metric: counter as IterationMetric, count: value / divisor } : undefined;
+  return { counters: [], iterations };
+}
+
 const DEVIRTUALISED_HERE = /^(folding virtual function call|converting indirect call) to /;
 const DEVIRTUALISED_IN = /^(?:devirtualizing|converting indirect) call in .*?\/(\d+) to /;
 const INLINED_BY_IPA = /^Inlined .*\/(\d+) into .*\/\d+ which now has/;
@@ -61,15 +75,10 @@ export function readLog(
 ): Definitions {
   const own = new Tally();
   const attribution = new StatisticAttribution((statistic: Statistic, subject) => {
-    const { pass, counter, count, value } = statistic;
-    const divisor = HISTOGRAMS.get(counter);
-    if (value !== null) {
-      if (divisor && subject) rounds.add(counter as IterationMetric, subject, pass, value / divisor);
-      return;
-    }
-    own.add(`${GCC_PREFIX}${pass}.${counter}`, subject ?? NO_FUNCTION, count);
-    const name = COMMON_NAMES.find(([pattern]) => pattern.test(`${pass}.${counter}`))?.[1];
-    if (name) common.add(name, subject ?? NO_FUNCTION, count);
+    const { counters, iterations } = meaningOf(statistic);
+    if (iterations && subject) rounds.add(iterations.metric, subject, statistic.pass, iterations.count);
+    for (const name of counters)
+      (name.startsWith(GCC_PREFIX) ? own : common).add(name, subject ?? NO_FUNCTION, statistic.count);
   });
   // From gcc 15, messages number functions by their uid.
   const messages = new Messages(common, Number.parseInt(compile.compiler.version) >= 15 ? 'uid' : 'order');

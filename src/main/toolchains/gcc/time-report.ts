@@ -10,7 +10,7 @@ const CATEGORY_PATTERNS: [Category, RegExp][] = [
   ['template', /^(template instantiation|constraint )/],
   [
     'frontend',
-    /^(preprocessing|lexical analysis|parser |constant expression|name lookup|overload res|module |PCH )/,
+    /^(preprocessing|lexical analysis|parser\b|constant expression|name lookup|overload res|module |PCH )/,
   ],
   [
     'analysis',
@@ -18,7 +18,7 @@ const CATEGORY_PATTERNS: [Category, RegExp][] = [
   ],
   [
     'other',
-    /^(garbage collection|dump files|plugin |rest of compilation|unaccounted |varconst|initialize rtl|symout)/,
+    /^(phase |garbage collection|dump files|plugin |rest of compilation|unaccounted |varconst|initialize rtl|symout)/,
   ],
 ];
 
@@ -30,49 +30,65 @@ const PHASE_ROWS: [Phase, RegExp][] = [
   ['optimizer_and_backend', /^phase opt and generate$/],
 ];
 
-const sum = (timers: GccTimer[], key: 'wallUs' | 'heapBytes'): number =>
-  timers.reduce((total, timer) => total + timer[key], 0);
+/** Some hosts print user time alone. */
+const timeOf = ({ wallUs, userUs }: GccTimer): number => wallUs ?? userUs ?? 0;
+
+const timeOfAll = (timers: GccTimer[]): number => timers.reduce((us, timer) => us + timeOf(timer), 0);
+
+const heapOfAll = (timers: GccTimer[]): number | null =>
+  timers.some(({ heapBytes }) => heapBytes === null)
+    ? null
+    : timers.reduce((bytes, { heapBytes }) => bytes + heapBytes!, 0);
 
 export const readTimeReport: Reader = (compile, rows) => {
   const report = readGccTimeReport(linesOf(compile.logFile));
-  if (!report) throw new Error('gcc printed no time report');
-
-  for (const { name, wallUs, heapBytes } of report.timers) {
-    const timer = { name, category: categoryOf(name), self_us: wallUs, memory_bytes: heapBytes };
-    rows.add('spans', { ...timer, thread: 0, depth: 0, dur_us: wallUs });
-    rows.add('pass_totals', { ...timer, thread: 0, total_us: wallUs });
-    rows.add('unit_passes', { ...timer, total_us: wallUs });
-  }
-  for (const [phase, pattern] of PHASE_ROWS) {
-    const parts = report.phases.filter(({ name }) => pattern.test(name));
-    if (parts.length > 0) rows.add('unit_phases', { phase, dur_us: sum(parts, 'wallUs') });
-  }
-  addCallPaths(rows, report);
-  rows.addCounter('memory.arena_bytes', null, report.total.heapBytes, 'reported');
+  if (!report?.total) throw new Error('gcc printed no time report');
+  storeTimeReport(rows, report);
+  if (report.total.heapBytes !== null)
+    rows.addCounter('memory.arena_bytes', null, report.total.heapBytes, 'reported');
   return [];
 };
 
+export function storeTimeReport(rows: UnitRows, { timers: listed, phases, total }: GccTimeReport): void {
+  // Phases divide the same time as timers do, so they stand in only where the report ends before those.
+  const timers = listed.length === 0 && !total ? phases : listed;
+  for (const timer of timers) {
+    const { name, heapBytes } = timer;
+    const us = timeOf(timer);
+    const row = { name, category: categoryOf(name), self_us: us, memory_bytes: heapBytes };
+    rows.add('spans', { ...row, thread: 0, depth: 0, dur_us: us });
+    rows.add('pass_totals', { ...row, thread: 0, total_us: us });
+    rows.add('unit_passes', { ...row, total_us: us });
+  }
+  for (const [phase, pattern] of PHASE_ROWS) {
+    const parts = phases.filter(({ name }) => pattern.test(name));
+    if (parts.length > 0) rows.add('unit_phases', { phase, dur_us: timeOfAll(parts) });
+  }
+  addCallPaths(rows, timers, total);
+}
+
 /** The report is flat, so the flame groups its rows by category under gcc's own total. */
-function addCallPaths(rows: UnitRows, { timers, total }: GccTimeReport): void {
-  const add = (parent: number | null, category: Category, timer: GccTimer, selfUs: number): number => {
-    const { name, wallUs: total_us, heapBytes: memory_bytes } = timer;
+function addCallPaths(rows: UnitRows, timers: GccTimer[], total: GccTimer | null): void {
+  const add = (
+    parent: number | null,
+    category: Category,
+    name: string,
+    [self_us, total_us]: [self: number, total: number],
+    memory_bytes: number | null,
+  ): number => {
     const path = callPathId(parent, name);
-    rows.add('call_paths', { path, parent, name, category, self_us: selfUs, total_us, memory_bytes });
+    rows.add('call_paths', { path, parent, name, category, self_us, total_us, memory_bytes });
     return path;
   };
   // Tiny rows are hidden and the rest are rounded, so they can miss the total either way.
-  const listedUs = sum(timers, 'wallUs');
-  const wallUs = Math.max(total.wallUs, listedUs);
-  const root = add(null, 'other', { ...total, name: 'gcc', wallUs }, wallUs - listedUs);
+  const listedUs = timeOfAll(timers);
+  const wholeUs = Math.max(total ? timeOf(total) : 0, listedUs);
+  const root = add(null, 'other', 'gcc', [wholeUs - listedUs, wholeUs], heapOfAll(total ? [total] : timers));
   for (const category of new Set(timers.map(({ name }) => categoryOf(name)))) {
     const members = timers.filter(({ name }) => categoryOf(name) === category);
     const name = `${CATEGORY_LABELS[category]} timers`;
-    const group = add(
-      root,
-      category,
-      { name, wallUs: sum(members, 'wallUs'), heapBytes: sum(members, 'heapBytes') },
-      0,
-    );
-    for (const timer of members) add(group, category, timer, timer.wallUs);
+    const group = add(root, category, name, [0, timeOfAll(members)], heapOfAll(members));
+    for (const timer of members)
+      add(group, category, timer.name, [timeOf(timer), timeOf(timer)], timer.heapBytes);
   }
 }

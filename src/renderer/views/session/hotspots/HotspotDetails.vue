@@ -9,10 +9,11 @@ import FunctionName from '../../../components/FunctionName.vue';
 import { useNavigation } from '../../../stores/navigation';
 import ReproducerDialog from './ReproducerDialog.vue';
 
-const props = defineProps<{ session: string; row: Row }>();
+const props = defineProps<{ session: string; row: Row; isRecorded: boolean }>();
 
 const navigation = useNavigation();
 const isExporting = ref(false);
+const name = computed(() => String(props.row.function ?? 'Some function of the file'));
 const hotspot = computed(() => ({
   unit: Number(props.row.unit),
   symbol: String(props.row.symbol),
@@ -24,9 +25,7 @@ const hotspot = computed(() => ({
   <section class="card row" aria-label="Selected hotspot">
     <div class="grow">
       <p class="row">
-        <strong class="mono clip" :title="String(row.function)"
-          ><FunctionName :name="String(row.function)"
-        /></strong>
+        <strong class="mono clip" :title="name"><FunctionName :name="name" /></strong>
         <span class="badge" :title="ORIGIN_MEANINGS[row.origin as Origin]">{{ row.origin }}</span>
         <span class="muted clip facts"
           >{{ formatCount(Number(row.count)) }} against a median of {{ formatCount(Number(row.median)) }}, in
@@ -41,7 +40,12 @@ const hotspot = computed(() => ({
     >
       <Flame /> Show flame
     </button>
-    <button class="button primary" :disabled="row.symbol === null" @click="isExporting = true">
+    <button
+      v-if="isRecorded"
+      class="button primary"
+      :disabled="row.symbol === null"
+      @click="isExporting = true"
+    >
       <FileDown /> Export reproducer
     </button>
     <ReproducerDialog v-if="isExporting" :session="session" :hotspot="hotspot" @close="isExporting = false" />

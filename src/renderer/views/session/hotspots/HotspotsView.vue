@@ -1,6 +1,7 @@
 <script setup lang="ts">
 import { computed, ref, shallowRef, watch } from 'vue';
 import { ITERATION_METRICS } from '../../../../shared/iteration-metrics';
+import { isImported } from '../../../../shared/manifest';
 import { formatCount, plural } from '../../../../shared/quantities';
 import type { GrowthPlot } from '../../../../shared/results';
 import { isSelected } from '../../../../shared/selection';
@@ -21,11 +22,12 @@ const props = defineProps<ViewProps>();
 const navigation = useNavigation();
 const filter = ref('');
 const worstOfEachFile = ref(false);
-const metrics = computed(() =>
-  Object.keys(ITERATION_METRICS).filter((name) =>
-    props.summary.iterationMetrics.some(({ metric }) => metric === name),
-  ),
-);
+/** An imported trace may have metrics of its own, which follow the known ones. */
+const metrics = computed(() => {
+  const stored = props.summary.iterationMetrics.map(({ metric }) => metric);
+  return [...new Set([...Object.keys(ITERATION_METRICS), ...stored])].filter((name) => stored.includes(name));
+});
+const isRecorded = computed(() => !isImported(props.summary.manifest));
 const metric = computed(() => metrics.value.find((name) => name === navigation.place.tab));
 const query = computed(() => ({
   session: props.session,
@@ -87,13 +89,13 @@ const notes = computed(() => props.summary.manifest.notes.filter(({ step, files 
     <DeepenBar
       v-if="newGvn"
       :session="session"
-      :action="newGvn.done < newGvn.files ? 'Examine the rest' : null"
+      :action="isRecorded && newGvn.done < newGvn.files ? 'Examine the rest' : null"
     >
       NewGVN stood in for GVN, and examined
       <strong>{{ formatCount(newGvn.done) }} of {{ plural(newGvn.files, 'file') }}</strong
       >.
     </DeepenBar>
-    <DeepenBar v-else-if="uncounted" :session="session" action="Examine the rest"
+    <DeepenBar v-else-if="uncounted" :session="session" :action="isRecorded ? 'Examine the rest' : null"
       >Iteration counts were collected for {{ uncounted }}.</DeepenBar
     >
     <NoteList :notes="notes" :topics="['iterations']" />
@@ -124,7 +126,7 @@ const notes = computed(() => props.summary.manifest.notes.filter(({ step, files 
       :is-marked="(row) => isSame(row, selected)"
       @open="picked = $event"
     />
-    <HotspotDetails v-if="selected" :session="session" :row="selected" />
+    <HotspotDetails v-if="selected" :session="session" :row="selected" :is-recorded="isRecorded" />
   </div>
 </template>
 

@@ -14,7 +14,8 @@ const props = defineProps<ViewProps>();
 
 const navigation = useNavigation();
 const { data: budget } = useRequest('memoryBudget', () => ({ session: props.session }));
-const gibibytes = ref<number | ''>(Math.max(1, Math.floor(props.summary.manifest.host.memoryBytes / GIB)));
+const { host } = props.summary.manifest;
+const gibibytes = ref<number | ''>(host ? Math.max(1, Math.floor(host.memoryBytes / GIB)) : '');
 
 const fit = computed(() => {
   const peaks = budget.value?.peaks ?? [];
@@ -29,12 +30,17 @@ const fit = computed(() => {
 
 <template>
   <TitledCard title="The whole build" class="budget">
-    <template v-if="summary.peakInUse && budget">
-      <p class="row">
+    <template
+      v-if="
+        budget &&
+        (summary.peakInUse || (summary.manifest.imported && (budget.arena || budget.peaks.length > 0)))
+      "
+    >
+      <p v-if="summary.peakInUse" class="row">
         <span class="grow">Most in use at once</span>
         <strong class="number">{{ formatBytes(summary.peakInUse.bytes) }}</strong>
       </p>
-      <ul class="grow" aria-label="Units behind the peak">
+      <ul v-if="summary.peakInUse" class="grow" aria-label="Units behind the peak">
         <li v-for="{ unit, file, bytes } in budget.atPeak" :key="unit">
           <button class="row" :title="file" @click="navigation.unit = unit">
             <span class="mono clip path grow"
@@ -50,7 +56,7 @@ const fit = computed(() => {
         >
         <strong class="number">{{ formatBytes(budget.arena.bytes) }}</strong>
       </p>
-      <div class="part">
+      <div v-if="budget.peaks.length > 0" class="part">
         <label class="row">
           In <input v-model.number="gibibytes" type="number" min="0" step="any" aria-label="RAM in GiB" />
           <span class="grow">GiB</span>

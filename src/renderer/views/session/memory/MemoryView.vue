@@ -1,5 +1,6 @@
 <script setup lang="ts">
 import { computed } from 'vue';
+import { NOT_IMPORTED, sharesClock } from '../../../../shared/manifest';
 import EChart from '../../../charts/EChart.vue';
 import { memoryChart } from '../../../charts/memory-chart';
 import DataTable from '../../../components/DataTable.vue';
@@ -32,6 +33,16 @@ const { data: series, error } = useRequest('memory', () => ({
   unit: navigation.unit,
 }));
 const coverage = computed(() => coverageText(props.summary, 'memory'));
+const whyNoSamples = computed(() => {
+  const { manifest } = props.summary;
+  if (!manifest.imported) return 'Memory was not measured, or the compile ended before its first sample.';
+  const mayHaveSamples = manifest.imported.formats.some(
+    (format) => format === 'session' || format === 'chrome-trace',
+  );
+  return mayHaveSamples && navigation.unit === null && !sharesClock(manifest)
+    ? 'The units are not on one clock, so their memory cannot be stacked. Choose a file.'
+    : NOT_IMPORTED;
+});
 const chart = computed(() =>
   memoryChart(series.value ?? [], unit.value?.peakBytes ?? null, appearance.palette),
 );
@@ -48,7 +59,11 @@ const chart = computed(() =>
       <span class="grow" />
       <SegmentedChoice v-model="table" label="Table" :options="TABS" />
     </div>
-    <DeepenBar v-if="table === 'passMemory' && coverage" :session="session" action="Measure the rest…">
+    <DeepenBar
+      v-if="table === 'passMemory' && coverage"
+      :session="session"
+      :action="summary.manifest.imported ? null : 'Measure the rest…'"
+    >
       clang's memory for each pass takes a compile of its own, which {{ coverage }} have had.
     </DeepenBar>
     <NoteList
@@ -58,11 +73,7 @@ const chart = computed(() =>
     />
     <div class="top">
       <TitledCard title="Memory over time" :hint="unit ? peakText(unit) : 'Sampled, with all lanes stacked'">
-        <EmptyState
-          v-if="error || series?.length === 0"
-          title="No samples"
-          :text="error ?? 'Memory was not measured, or the compile ended before its first sample.'"
-        />
+        <EmptyState v-if="error || series?.length === 0" title="No samples" :text="error ?? whyNoSamples" />
         <LoadingState v-else-if="!series" />
         <EChart v-else class="grow" :option="chart" label="Memory over time" />
       </TitledCard>

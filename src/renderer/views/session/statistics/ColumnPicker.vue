@@ -14,7 +14,13 @@ const GROUPS = {
   memory: 'Memory',
   llvm: "LLVM's own",
   gcc: "gcc's own",
+  art: "ART's own",
+  dex2oat: "dex2oat's run",
+  subzero: "Subzero's own",
 };
+
+const groupOf = (name: string): string =>
+  Object.keys(GROUPS).find((prefix) => name.startsWith(`${prefix}.`)) ?? '';
 
 const props = defineProps<{ counters: readonly SessionCounter[]; manifest: Manifest }>();
 const emit = defineEmits<{ reset: [] }>();
@@ -31,10 +37,10 @@ const groups = computed(() => {
     .filter(({ name, label }) =>
       `${name} ${label}`.toLowerCase().includes(search.value.trim().toLowerCase()),
     );
-  return Object.entries(GROUPS)
+  return Object.entries({ ...GROUPS, '': 'Others' })
     .map(([prefix, title]) => ({
       title,
-      members: matching.filter(({ name }) => name.startsWith(`${prefix}.`)),
+      members: matching.filter(({ name }) => groupOf(name) === prefix),
     }))
     .filter(({ members }) => members.length > 0);
 });

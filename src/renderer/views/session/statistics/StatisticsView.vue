@@ -1,12 +1,13 @@
 <script setup lang="ts">
 import { X } from '@lucide/vue';
 import { computed, ref, shallowRef, watch } from 'vue';
-import { SPILLS_AND_FILLS } from '../../../../shared/counters';
+import { isCommonCounter, SPILLS_AND_FILLS } from '../../../../shared/counters';
 import { type Column, quantityOf, type Row, type Sort } from '../../../../shared/tables';
 import DataTable from '../../../components/DataTable.vue';
 import NoteList from '../../../components/NoteList.vue';
 import SegmentedChoice from '../../../components/SegmentedChoice.vue';
 import { useColumns } from '../../../stores/columns';
+import { useNavigation } from '../../../stores/navigation';
 import { useRequest } from '../../../use-request';
 import DeepenBar from '../DeepenBar.vue';
 import { coverageText, useTab, type ViewProps } from '../view-props';
@@ -34,7 +35,21 @@ const DEFAULT_COLUMNS = [
 const props = defineProps<ViewProps>();
 
 const columns = useColumns();
-const table = useTab(TABS);
+const navigation = useNavigation();
+const { data: counters } = useRequest('counters', () => ({ session: props.session }));
+/** An import has whichever counters its files gave, so it opens on those. */
+const imported = computed(() =>
+  props.summary.manifest.imported ? counters.value?.filter(({ origins }) => origins.length > 0) : undefined,
+);
+const addressed = useTab(TABS);
+const table = computed({
+  get: () =>
+    navigation.place.tab === '' &&
+    imported.value?.every(({ name, byFunction }) => !byFunction || !isCommonCounter(name))
+      ? 'statTotals'
+      : addressed.value,
+  set: (tab) => (addressed.value = tab),
+});
 const tab = computed(() => TABS.find(({ value }) => value === table.value) ?? TABS[0]);
 const filter = ref('');
 /** The file or folder that a click has narrowed the next finer table to. */
@@ -43,12 +58,19 @@ const narrowed = computed(() => (within.value?.table === table.value ? within.va
 const firstSort = ref<Sort>();
 const sortedColumn = shallowRef<Column>();
 
-const { data: counters } = useRequest('counters', () => ({ session: props.session }));
 const offered = computed(() =>
   (counters.value ?? []).filter(({ byFunction }) => byFunction || table.value !== 'functionStats'),
 );
+const defaultColumns = computed(
+  () =>
+    imported.value
+      ?.filter((counter) => offered.value.includes(counter))
+      .filter(({ name }, _, all) => isCommonCounter(name) || !isCommonCounter(all[0]!.name))
+      .slice(0, DEFAULT_COLUMNS.length)
+      .map(({ name }) => name) ?? DEFAULT_COLUMNS,
+);
 const chosen = computed({
-  get: () => columns.picked ?? DEFAULT_COLUMNS,
+  get: () => columns.picked ?? defaultColumns.value,
   set: (names) => (columns.picked = names),
 });
 const query = computed(() => ({
@@ -119,7 +141,11 @@ function openRow(row: Row): void {
         @reset="columns.picked = null"
       />
     </div>
-    <DeepenBar v-if="coverage.counters || coverage.deep" :session="session" action="Deepen…">
+    <DeepenBar
+      v-if="coverage.counters || coverage.deep"
+      :session="session"
+      :action="manifest.imported ? null : 'Deepen…'"
+    >
       <template v-if="coverage.counters">Counters were collected for {{ coverage.counters }}.</template>
       <template v-else
         >The deep level's counters cover {{ coverage.deep }}. They include selects, removed checks and LLVM's

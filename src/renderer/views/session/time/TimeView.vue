@@ -1,5 +1,6 @@
 <script setup lang="ts">
 import { computed, ref, watch } from 'vue';
+import { NOT_IMPORTED, sharesClock } from '../../../../shared/manifest';
 import DataTable from '../../../components/DataTable.vue';
 import NoteList from '../../../components/NoteList.vue';
 import SegmentedChoice from '../../../components/SegmentedChoice.vue';
@@ -7,6 +8,8 @@ import UnitPicker from '../../../components/UnitPicker.vue';
 import { useNavigation } from '../../../stores/navigation';
 import { useTab, useUnit, type ViewProps } from '../view-props';
 import FolderTreemap from './FolderTreemap.vue';
+
+const NOTHING_TIMED = 'Nothing of this kind was timed';
 
 const NO_TEMPLATES =
   'Only clang times templates, and a session of an older Passlight has none. Record it again with clang.';
@@ -74,6 +77,15 @@ const ways = computed(() =>
     .map(({ value, label }) => ({ value, label: OWN_LABELS[value] ?? label })),
 );
 
+/** What an import lacks may well have happened in the compile. */
+const empty = computed(() => {
+  const { manifest } = props.summary;
+  const isKnown = !manifest.imported || (table.value === 'holdUps' && sharesClock(manifest));
+  return isKnown
+    ? { title: tab.value.empty ?? NOTHING_TIMED, text: tab.value.why }
+    : { title: NOTHING_TIMED, text: NOT_IMPORTED };
+});
+
 /** The selected file, which stays while one of its timers is selected. */
 const timedUnit = ref(navigation.unit);
 watch(
@@ -135,8 +147,8 @@ const narrowing = computed(() =>
       label="Time"
       :query="{ session, table, filter: navigation.filter, ...narrowing }"
       :hidden="summary.manifest.units.ok < summary.manifest.units.planned ? [] : ['status']"
-      :empty-title="tab.empty ?? 'Nothing of this kind was timed'"
-      :empty-text="tab.why"
+      :empty-title="empty.title"
+      :empty-text="empty.text"
     />
   </div>
 </template>

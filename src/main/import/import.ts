@@ -1,0 +1,64 @@
+import { resolve } from 'node:path';
+import { UserError } from '../../shared/errors';
+import type { Manifest } from '../../shared/manifest';
+import type { RecordSettings } from '../../shared/settings';
+import { epochUs } from '../platform/execution';
+import { newManifest } from '../record/new-manifest';
+import type { Workspace } from '../record/recording';
+import { newLibraryPath } from '../session/library';
+import { checkDestination } from '../session/session-writer';
+import { Account } from './account';
+import { FileImport } from './file-import';
+import { ImportedSession } from './imported-session';
+import { findInputs } from './inputs';
+import { Lanes } from './lanes';
+import { planImport } from './plan';
+import { importSessions, refuseBothSides } from './session-import';
+
+export interface ImportRequest {
+  /** Files, folders and sessions. `-` is standard input. */
+  paths: readonly string[];
+  /** Without one, the session goes into the library. */
+  destination?: { session: string; replace: boolean };
+}
+
+/** Makes one session of all that the paths hold, and gives its folder. Its first notes are the account. */
+export async function importPaths(
+  { paths, destination }: ImportRequest,
+  defaults: RecordSettings,
+  workspace: Workspace,
+): Promise<string> {
+  const { scratch, signal } = workspace;
+  const threads = defaults.jobs;
+  if (destination) await checkDestination(destination.session, destination.replace);
+  const account = new Account();
+  const lanes = new Lanes();
+  const inputs = await findInputs(paths, { scratch, signal, output: destination?.session ?? null, account });
+  const { title, root, sessions } = inputs;
+  await refuseBothSides(sessions);
+  const plan = await planImport(inputs, { lanes, account, threads }, workspace);
+
+  const options = { ...defaults, level: 'time' as const, granularityUs: 0, jobs: 1 };
+  const manifest: Manifest = { ...(await newManifest([], [], options, epochUs())), name: title, host: null };
+  const folder = destination ? resolve(destination.session) : newLibraryPath(title);
+  const session = new ImportedSession(
+    { session: folder, replace: destination?.replace ?? false },
+    manifest,
+    account,
+    lanes,
+  );
+  try {
+    await importSessions(sessions, root, session, signal);
+    const hadSessions = !session.isEmpty;
+    const project = { name: title, root, kind: 'import' as const, gitCommit: null };
+    manifest.projects.push(project);
+    await new FileImport(plan, session, title).run(threads, workspace);
+    if (hadSessions && account.formats.length === 1) manifest.projects.pop();
+  } catch (error) {
+    await session.finish(signal.aborted ? 'cancelled' : 'interrupted').catch(() => undefined);
+    throw error;
+  }
+  if (session.isEmpty) throw new UserError(account.failure());
+  await session.finish(account.isPartial ? 'partial' : 'complete');
+  return folder;
+}

@@ -1,0 +1,141 @@
+import { createReadStream, createWriteStream } from 'node:fs';
+import { readdir, realpath, stat } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { messageOf, UserError } from '../../shared/errors';
+import { MAX_FILE_BYTES, pathWithin } from '../platform/files';
+import { isSession } from '../session/manifest-file';
+import type { Account } from './account';
+
+export const STANDARD_INPUT = '-';
+
+export interface InputFile {
+  path: string;
+  /** Relative to the folder that holds all the input, so that it is the same in another checkout. */
+  name: string;
+  /** True if the user named it, and so expects it to be read. */
+  isNamed: boolean;
+}
+
+export interface Inputs {
+  title: string;
+  root: string;
+  files: InputFile[];
+  sessions: string[];
+}
+
+const NEVER_LOGS = new Set(['.git', 'node_modules']);
+
+/** gcc puts the source's own ending before that of its statistics. */
+const SIDE_FILE_ENDING =
+  /(?<=[^/])(\.opt\.yaml|\.llvm_timings\.json|\.json|\.su|\.stats|(\.\w+)?\.\d+t\.statistics)$/;
+export const LINK_TRACE_ENDING = '.time-trace';
+
+const unzipped = (path: string): string => path.replace(/\.gz$/i, '');
+
+/** What the files of one compile have in common. A link's trace keeps its ending, since `a.o` is often linked to `a`. */
+export function stemOf(path: string): string {
+  const plain = unzipped(path);
+  return plain.replace(SIDE_FILE_ENDING.test(plain) ? SIDE_FILE_ENDING : /(?<=[^/])\.[a-z]+$/i, '');
+}
+
+/** True for the names that compilers give to what they write beside an output. */
+export const isSideFile = (path: string): boolean =>
+  SIDE_FILE_ENDING.test(unzipped(path)) || unzipped(path).endsWith(LINK_TRACE_ENDING);
+
+export const nameWithin = (root: string, path: string): string => pathWithin(root, path) ?? path;
+
+/** A pipe can be read only once, and an import looks at each file before it reads it. */
+async function copyOf(
+  source: NodeJS.ReadableStream,
+  name: string,
+  copy: string,
+  signal: AbortSignal,
+): Promise<InputFile> {
+  async function* withinLimit(chunks: AsyncIterable<string | Buffer>): AsyncGenerator<string | Buffer> {
+    let bytes = 0;
+    for await (const chunk of chunks) {
+      if ((bytes += chunk.length) > MAX_FILE_BYTES)
+        throw new UserError(`${name} is over the limit of 8 GiB.`);
+      yield chunk;
+    }
+  }
+  await pipeline(source, withinLimit, createWriteStream(copy), { signal });
+  return { path: copy, name, isNamed: true };
+}
+
+function commonFolder([first = resolve(), ...others]: string[]): string {
+  let folder = first;
+  while (folder !== dirname(folder) && others.some((other) => pathWithin(folder, other) === null))
+    folder = dirname(folder);
+  return folder;
+}
+
+/** Each file and session under the paths, once. `output` is left out, in case it lies among them. */
+export async function findInputs(
+  paths: readonly string[],
+  {
+    scratch,
+    signal,
+    output,
+    account,
+  }: { scratch: string; signal: AbortSignal; output: string | null; account: Account },
+): Promise<Inputs> {
+  const files = new Map<string, boolean>();
+  const sessions = new Set<string>();
+  const piped: InputFile[] = [];
+  const folders: string[] = [];
+  const realOutput = output && (await realpath(output).catch(() => null));
+
+  async function walk(folder: string): Promise<void> {
+    signal.throwIfAborted();
+    if (folder === realOutput) return;
+    if (await isSession(folder)) return void sessions.add(folder);
+    const entries = await readdir(folder, { withFileTypes: true }).catch((error: unknown) => {
+      account.damaged(folder, messageOf(error));
+      return [];
+    });
+    for (const entry of entries) {
+      const path = join(folder, entry.name);
+      if (entry.isDirectory() && !NEVER_LOGS.has(entry.name)) await walk(path);
+      // A link to a folder could lead round in a circle.
+      const isLinked = entry.isSymbolicLink() && (await stat(path).catch(() => null))?.isFile();
+      const real = isLinked ? await realpath(path) : path;
+      if ((entry.isFile() || isLinked) && !files.has(real)) files.set(real, false);
+    }
+  }
+
+  for (const typed of new Set(paths)) {
+    const status =
+      typed === STANDARD_INPUT
+        ? null
+        : await stat(typed).catch((error: unknown) => {
+            throw new UserError(
+              `Cannot import ${typed}: ${messageOf(error).replace(/^\w+: |, stat .*/gs, '')}.`,
+            );
+          });
+    if (!status?.isFile() && !status?.isDirectory()) {
+      const [source, name] = status ? [createReadStream(typed), basename(typed)] : [process.stdin, 'stdin'];
+      piped.push(await copyOf(source, name, join(scratch, `pipe-${piped.length}`), signal));
+      continue;
+    }
+    let path = await realpath(typed);
+    if (basename(path) === 'session.json' && (await isSession(dirname(path)))) path = dirname(path);
+    else if (status.isFile()) files.set(path, true);
+    folders.push(files.has(path) ? dirname(path) : path);
+    if (path === realOutput && (await isSession(path)))
+      throw new UserError(`${typed} cannot be both an input and the output. Choose another name.`);
+    if (!files.has(path)) await walk(path);
+  }
+
+  const root = commonFolder(folders);
+  const found = [...files].map(([path, isNamed]) => ({ path, name: nameWithin(root, path), isNamed }));
+  const all = [...found.sort((a, b) => (a.name < b.name ? -1 : 1)), ...piped];
+  const lone = paths.length === 1 && all[0]?.isNamed && !all[0].name.startsWith('.') ? all[0] : null;
+  return {
+    title: lone ? stemOf(lone.name) : basename(root) || root,
+    root,
+    files: all,
+    sessions: [...sessions].sort(),
+  };
+}

@@ -1,0 +1,98 @@
+import { existsSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import type { Note } from '../../shared/manifest';
+import { pathWithin } from '../platform/files';
+import { runOnLanes } from '../record/lanes';
+import type { Workspace } from '../record/recording';
+import type { Survey } from '../toolchains/foreign/read-files';
+import type { Account } from './account';
+import { type InputFile, type Inputs, isSideFile, LINK_TRACE_ENDING, nameWithin, stemOf } from './inputs';
+import type { Lanes } from './lanes';
+import { type BuildStep, stepsOf } from './ninja-build';
+
+/** The files that are read together, because they may be of one compile. */
+export interface Job {
+  files: InputFile[];
+  step: BuildStep | null;
+  epochUs: number | null;
+}
+
+export interface Plan {
+  jobs: Job[];
+  steps: BuildStep[];
+  /** The Unix time of the earliest trace that is no step of a build. */
+  zeroEpochUs: number | null;
+  notes: Note[];
+}
+
+const BESIDE_OBJECT = ['.json', '.su', '.opt.yaml', '.stats'];
+
+const NO_STEP = 'in the build folder, but beside no output that the Ninja log lists';
+
+/** Looks at every file, finds the Ninja logs and the traces of their steps, and puts the work in order of time. */
+export async function planImport(
+  { files, root }: Inputs,
+  { lanes, account, threads }: { lanes: Lanes; account: Account; threads: number },
+  { workers, scratch, signal }: Workspace,
+): Promise<Plan> {
+  const surveys = new Map<InputFile, Survey>();
+  await runOnLanes(files, threads, signal, async (file) => {
+    surveys.set(file, await workers.run('surveyFile', { file: file.path, scratch }, signal));
+  });
+
+  const byStem = new Map<string, Job>();
+  const logs: InputFile[] = [];
+  for (const file of files) {
+    const { damage, skips, ninja, epochUs } = surveys.get(file)!;
+    account.damaged(file.name, damage);
+    for (const reason of skips) account.skipped(file.name, reason, file.isNamed);
+    if (ninja) logs.push(file);
+    if (ninja || damage.length + skips.length > 0) continue;
+    const job = byStem.get(stemOf(file.path)) ?? { files: [], step: null, epochUs: null };
+    job.files.push(file);
+    job.epochUs ??= epochUs;
+    byStem.set(stemOf(file.path), job);
+  }
+
+  const plan: Plan = { jobs: [], steps: [], zeroEpochUs: null, notes: [] };
+  const given = new Set(files.map(({ path }) => path));
+  for (const log of logs) {
+    const { steps, notes } = stepsOf(surveys.get(log)!.ninja!, log.name, lanes);
+    if (steps.length === 0) account.skipped(log.name, 'a Ninja log with no steps', log.isNamed);
+    else account.read(log.name, 'ninja');
+    plan.notes.push(...notes);
+    for (const step of steps) {
+      plan.steps.push(step);
+      const output = resolve(dirname(log.path), step.output);
+      const stem = step.kind === 'compile' ? stemOf(output) : output + LINK_TRACE_ENDING;
+      const beside = step.kind === 'compile' ? BESIDE_OBJECT.map((ending) => stem + ending) : [stem];
+      const unasked = beside
+        .flatMap((path) => [path, `${path}.gz`])
+        .filter((path) => !given.has(path) && existsSync(path));
+      for (const path of unasked) given.add(path);
+      const own = [
+        ...(byStem.get(stem)?.files ?? []),
+        ...unasked.map((path) => ({ path, name: nameWithin(root, path), isNamed: false })),
+      ];
+      byStem.delete(stem);
+      if (own.length > 0) plan.jobs.push({ files: own, step, epochUs: null });
+    }
+  }
+
+  // Such as the traces of CMake's trial compiles, and of files that are no longer built.
+  const isLeftOver = ({ files: own, epochUs }: Job): boolean =>
+    epochUs !== null &&
+    own.every(({ isNamed }) => !isNamed) &&
+    own.some(
+      ({ path }) => isSideFile(path) && logs.some((log) => pathWithin(dirname(log.path), path) !== null),
+    );
+  const others = [...byStem.values()].sort((a, b) => (a.epochUs ?? Infinity) - (b.epochUs ?? Infinity) || 0);
+  for (const job of others) {
+    if (isLeftOver(job)) for (const { name } of job.files) account.skipped(name, NO_STEP);
+    else {
+      plan.jobs.push(job);
+      plan.zeroEpochUs ??= job.epochUs;
+    }
+  }
+  return plan;
+}

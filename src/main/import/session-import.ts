@@ -1,0 +1,137 @@
+import { isDeepStrictEqual } from 'node:util';
+import { messageOf, UserError } from '../../shared/errors';
+import {
+  EXAMPLE_FILES_PER_NOTE,
+  hasTimelines,
+  type Manifest,
+  type Note,
+  sharesClock,
+} from '../../shared/manifest';
+import { LEVELS } from '../../shared/settings';
+import type { Phase } from '../../shared/vocabulary';
+import { readSettledManifest } from '../session/manifest-file';
+import { STORED_TABLES, type StoredTable, TABLE_NAMES } from '../session/schema';
+import { SessionReader } from '../session/session-reader';
+import type { ImportedSession, NewUnit } from './imported-session';
+import { nameWithin } from './inputs';
+
+/** Units are stored anew, with their instruction counts. Commands are of no use without their machine. */
+const NOT_COPIED: StoredTable[] = ['units', 'instruction_counts', 'commands'];
+const PROFILE_TABLES: StoredTable[] = ['compiler_functions', 'compiler_calls', 'compiler_stacks'];
+
+const FIRST_RUN_ONLY: Note = {
+  topic: 'project',
+  text: 'Of a session with repeated runs, only the first is imported.',
+};
+const OTHER_MEASURE: Note = {
+  topic: 'compiler',
+  text: "Instruction counts and profiles are kept only from the sessions that used the first one's tool.",
+};
+
+/** The two sides of an A/B recording are one project compiled twice, and their sum would mean nothing. */
+export async function refuseBothSides(folders: readonly string[]): Promise<void> {
+  const sides = await Promise.all(
+    folders.map(async (one) => (await readSettledManifest(one).catch(() => null))?.side),
+  );
+  if (sides.includes('base') && sides.includes('new'))
+    throw new UserError(
+      'These are both sides of an A/B recording. Import the sessions of one side, or compare the two.',
+    );
+}
+
+/** Adds whole sessions, such as the shards of a build. Each keeps its hosts, its clock and lanes of its own. */
+export async function importSessions(
+  folders: readonly string[],
+  root: string,
+  target: ImportedSession,
+  signal: AbortSignal,
+): Promise<void> {
+  for (const folder of folders) {
+    signal.throwIfAborted();
+    const name = nameWithin(root, folder) || folder;
+    let reader: SessionReader | null = null;
+    try {
+      await readSettledManifest(folder);
+      await addSession((reader = await SessionReader.open(folder)), name, target);
+    } catch (error) {
+      target.account.damaged(name, messageOf(error));
+    } finally {
+      reader?.close();
+    }
+  }
+}
+
+async function addSession(reader: SessionReader, name: string, target: ImportedSession): Promise<void> {
+  const { manifest } = reader;
+  const { account, lanes } = target;
+  const units = await reader.all<NewUnit & { unit: number }>('FROM stored.units ORDER BY unit');
+  const phases = await reader.all<{ phase: Phase }>('SELECT DISTINCT phase FROM stored.unit_phases');
+  const lastUnit = units.at(-1)?.unit;
+  if (lastUnit === undefined) return account.skipped(name, 'a session with no units', true);
+
+  const { profiler, instructionSource } = manifest;
+  const keepsProfile = !profiler || profiler === (target.manifest.profiler ??= profiler);
+  const keepsCounts =
+    !instructionSource || instructionSource === (target.manifest.instructionSource ??= instructionSource);
+  const tables = TABLE_NAMES.filter(
+    (table) =>
+      'unit' in STORED_TABLES[table] &&
+      !NOT_COPIED.includes(table) &&
+      (keepsProfile || !PROFILE_TABLES.includes(table)),
+  );
+  const writer = await target.open();
+  const firstUnit = target.reserveUnits(lastUnit + 1);
+  await writer.copyFrom(reader, tables, { lastUnit, firstUnit });
+
+  const firstLane = lanes.reserve(
+    units.reduce((count, { lane }) => Math.max(count, (lane ?? -1) + 1), 0),
+    reader,
+  );
+  if (!sharesClock(manifest)) lanes.leaveOut();
+  await target.commitUnits(
+    units.map((unit) => ({
+      ...unit,
+      unit: firstUnit + unit.unit,
+      lane: typeof unit.lane === 'number' ? firstLane + unit.lane : null,
+      instructions: keepsCounts ? unit.instructions : null,
+    })),
+  );
+  target.addPhases(phases.map(({ phase }) => phase));
+  mergeManifest(manifest, target, account.formats.length === 0);
+  if (manifest.options.repeat > 1) writer.note(FIRST_RUN_ONLY, name);
+  if (!keepsProfile || !keepsCounts) writer.note(OTHER_MEASURE, name);
+  account.read(name, 'session');
+  if (manifest.state !== 'complete')
+    account.damaged(name, `the session is ${manifest.state}, so it may lack units`);
+}
+
+function mergeManifest(from: Manifest, target: ImportedSession, isFirst: boolean): void {
+  const { manifest, imported } = target;
+  const { options } = manifest;
+  for (const compiler of from.compilers) target.addCompiler(compiler);
+  for (const project of from.projects) {
+    const known = manifest.projects.find(({ name }) => name === project.name);
+    if (!known) manifest.projects.push({ ...project, kind: 'import' });
+    else if (known.gitCommit !== project.gitCommit) known.gitCommit = null;
+  }
+  for (const host of from.imported?.hosts ?? (from.host ? [from.host] : []))
+    if (!imported.hosts.some((known) => isDeepStrictEqual(known, host))) imported.hosts.push(host);
+  imported.formats.push(...(from.imported?.formats ?? []));
+  imported.hasTimelines ||= hasTimelines(from);
+  manifest.mergeRules = { ...from.mergeRules, ...manifest.mergeRules };
+  options.granularityUs = Math.max(options.granularityUs, from.options.granularityUs);
+  if (isFirst || LEVELS.indexOf(from.options.level) < LEVELS.indexOf(options.level))
+    options.level = from.options.level;
+  options.flags = isFirst || options.flags === from.options.flags ? from.options.flags : '';
+
+  // A note that counts a session's own files, or tells of its own import, would be untrue of the whole.
+  for (const note of from.notes.filter(({ topic, step, files }) => topic !== 'import' && (!step || files))) {
+    const known = manifest.notes.find(({ text }) => text === note.text);
+    if (!known) manifest.notes.push(structuredClone(note));
+    else if (known.files && note.files)
+      known.files = {
+        count: known.files.count + note.files.count,
+        examples: [...known.files.examples, ...note.files.examples].slice(0, EXAMPLE_FILES_PER_NOTE),
+      };
+  }
+}

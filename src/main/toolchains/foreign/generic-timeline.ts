@@ -1,0 +1,102 @@
+import { CATEGORIES, type Category, PAUSE_EVENTS, type Phase, PHASES } from '../../../shared/vocabulary';
+import { type Annotation, NO_DETAIL, type TracedProcess } from '../../formats/chrome-trace';
+import { nest, NO_PARENT } from '../../formats/nesting';
+import { type Label, NO_FUNCTION, type Timeline, type Track } from '../../session/timeline-rows';
+import type { Dialect } from '../clang/event-names';
+
+const textOf = ({ strings }: TracedProcess, id = NO_DETAIL): string | null =>
+  id === NO_DETAIL ? null : strings.text(id) || null;
+
+export function statedCategory(trace: TracedProcess, annotation?: Annotation): Category | undefined {
+  const stated = textOf(trace, annotation?.category)?.toLowerCase();
+  return CATEGORIES.find((category) => category === stated);
+}
+
+/** The symbol that an event names, or else its function. `names` learns what to call it. */
+export function symbolOf(
+  trace: TracedProcess,
+  annotation: Annotation | undefined,
+  names: Map<string, string>,
+): string | null {
+  const [symbol, name] = [textOf(trace, annotation?.symbol), textOf(trace, annotation?.function)];
+  if (symbol !== null && name !== null) names.set(symbol, name);
+  return symbol ?? name;
+}
+
+function phaseByCategory(category: Category, outer: Label | null): Phase | null {
+  if (category === 'frontend' || category === 'template' || category === 'include') return 'frontend';
+  return outer?.phase ?? null;
+}
+
+/**
+ * The timeline of a trace whose events say what they are. With a dialect, which fits a trace that Passlight
+ * exported, the phases come from the events' names.
+ */
+export function genericTimeline(
+  trace: TracedProcess,
+  dialect: Dialect | null,
+  names: Map<string, string>,
+): Timeline {
+  const labels: Label[] = [];
+  const labelIds = new Map<string, number>();
+  const functionIds = new Map<string, number>();
+  const categoryOf = (event: number): Category =>
+    statedCategory(trace, trace.annotations.get(event)) ?? 'pass';
+  const idIn = (ids: Map<string, number>, key: string): number =>
+    ids.get(key) ?? ids.set(key, ids.size).size - 1;
+
+  const trackOf = (thread: number, events: number[]): Track => {
+    // Of two events with the same start and length, `nest` takes the later for the outer.
+    const isInOrderOfStarting = events.every(
+      (event, at) => at === 0 || trace.startUs[events[at - 1]!]! <= trace.startUs[event]!,
+    );
+    const { event, parent, depth, coveredUs } = nest(
+      trace,
+      isInOrderOfStarting ? events.toReversed() : events,
+    );
+    const label = new Int32Array(event.length);
+    const functionId = new Int32Array(event.length);
+    event.forEach((index, node) => {
+      const annotation = trace.annotations.get(index);
+      const name = trace.strings.text(trace.name[index]!);
+      const category = categoryOf(index);
+      const outer = parent[node] === NO_PARENT ? null : labels[label[parent[node]!]!]!;
+      const stated = PHASES.find((phase) => phase === textOf(trace, annotation?.phase));
+      const isApart = PAUSE_EVENTS.includes(name) || category === 'include';
+      const phase = isApart
+        ? null
+        : (stated ?? (dialect ? dialect.phaseOf(name, outer) : phaseByCategory(category, outer)));
+      label[node] = idIn(labelIds, `${category} ${phase} ${name}`);
+      labels[label[node]] ??= { name, category, phase };
+      const symbol = symbolOf(trace, annotation, names);
+      const inherited = outer && !isApart ? functionId[parent[node]!]! : NO_FUNCTION;
+      functionId[node] = symbol === null ? inherited : idIn(functionIds, symbol);
+    });
+    return { event, parent, depth, coveredUs, thread, label, functionId };
+  };
+
+  const threads = new Map<number, { firstUs: number; events: number[] }>();
+  const includes: number[] = [];
+  trace.threadId.forEach((id, event) => {
+    if (categoryOf(event) === 'include') return includes.push(event);
+    const thread = threads.get(id) ?? { firstUs: Infinity, events: [] };
+    thread.firstUs = Math.min(thread.firstUs, trace.startUs[event]!);
+    thread.events.push(event);
+    threads.set(id, thread);
+  });
+  const ordered = [...threads].sort(([, a], [, b]) => a.firstUs - b.firstUs);
+  const tracks = [...ordered.map(([, { events }], thread) => trackOf(thread, events)), trackOf(0, includes)];
+  return {
+    labels,
+    symbols: [...functionIds.keys()],
+    tracks,
+    threadNames: ordered.length > 1 ? ordered.map(([id]) => trace.threadNames.get(id) ?? null) : [],
+    startUs: (event) => trace.startUs[event]!,
+    durUs: (event) => trace.durUs[event]!,
+    detail: (event) =>
+      textOf(trace, trace.detail[event]) ??
+      (categoryOf(event) === 'include' ? trace.strings.text(trace.name[event]!) : null),
+    ownBytes: null,
+    untraced: [],
+  };
+}

@@ -1,0 +1,101 @@
+import type { Phase, UnitKind } from '../../../shared/vocabulary';
+import type { Trace, TracedProcess } from '../../formats/chrome-trace';
+import { addTimeline } from '../../session/timeline-rows';
+import { categoryOf, CLANG_DIALECT, type Dialect, llvmPhaseOf } from '../clang/event-names';
+import { markProfilerStalls } from '../clang/profiler-stalls';
+import { buildTimeline } from '../clang/timeline';
+import { LLD_DIALECT } from '../linker/linker';
+import { RUSTC_DIALECT } from '../rustc/phases';
+import { LLVM } from './llvm-reports';
+import { RUSTC } from './rustc';
+import { UnitDraft, type UnitFacts } from './unit-draft';
+
+export interface Tracer {
+  compiler: UnitFacts['compiler'];
+  kind: UnitKind;
+  dialect: Dialect;
+}
+
+/** Up to clang 9 no event parts the optimiser from the back end. */
+const CLANG_9_DIALECT: Dialect = {
+  phaseOf: (name, outer): Phase | null =>
+    name === 'OptModule' || name === 'OptFunction'
+      ? 'optimizer_and_backend'
+      : CLANG_DIALECT.phaseOf(name, outer),
+  categoryOf,
+};
+
+const TOOL_DIALECT: Dialect = { phaseOf: llvmPhaseOf, categoryOf };
+
+/** Which of LLVM's programs wrote these events. A pid or a process name says little, so their own names tell. */
+export function tracerOf(trace: TracedProcess): Tracer | null {
+  const names = new Set([...new Set(trace.name)].map((name) => trace.strings.text(name)));
+  const has = (name: string): boolean => names.has(name) || trace.totals.has(name);
+  if (has('ExecuteCompiler')) {
+    const isOld = has('OptModule') && !['CodeGenPasses', 'PerModulePasses', 'Optimizer'].some(has);
+    const compiler = { family: 'clang', label: 'clang' } as const;
+    return { compiler, kind: 'compile', dialect: isOld ? CLANG_9_DIALECT : CLANG_DIALECT };
+  }
+  if (has('ExecuteLinker'))
+    return { compiler: { family: 'clang', label: 'lld' }, kind: 'link', dialect: LLD_DIALECT };
+  if (trace.processName?.startsWith('rustc') || has('codegen_crate'))
+    return { compiler: RUSTC, kind: 'compile', dialect: RUSTC_DIALECT };
+  return trace.totals.size > 0 ? { compiler: LLVM, kind: 'compile', dialect: TOOL_DIALECT } : null;
+}
+
+/** Counts the trace's times from its first event, and gives where that was and how long all of them take. */
+export function startAtZero(
+  trace: Trace,
+  firstUs = Infinity,
+  lastUs = -Infinity,
+): { startUs: number; wallUs: number } {
+  const startUs = trace.startUs.reduce((least, us) => Math.min(least, us), firstUs);
+  const endUs = trace.startUs.reduce((most, us, event) => Math.max(most, us + trace.durUs[event]!), lastUs);
+  trace.startUs = trace.startUs.map((us) => us - startUs);
+  return { startUs, wallUs: endUs - startUs };
+}
+
+/** A trace that was written without Passlight, so with a granularity and a folder that are not known. */
+export function llvmTraceUnit(trace: TracedProcess, { compiler, kind, dialect }: Tracer): UnitDraft {
+  const unit = new UnitDraft('llvm-trace', compiler);
+  const { startUs, wallUs } = startAtZero(trace);
+  const context = {
+    directory: null,
+    sourceRoot: '',
+    buildRoot: null,
+    recordingEpochUs: 0,
+    startUs: 0,
+    wallUs,
+  };
+  let timeline = buildTimeline(trace, { ...context, granularityUs: 1 }, dialect);
+  const isCoarse = timeline.untraced.length > 0;
+  const shortestUs = trace.durUs.reduce((least, us) => Math.min(least, us), 2 ** 31);
+  // At a coarser granularity the silence after an event is mostly work that was not traced.
+  if (!isCoarse) {
+    const events = trace.name.length;
+    markProfilerStalls(trace);
+    if (trace.name.length > events)
+      timeline = buildTimeline(trace, { ...context, granularityUs: 0 }, dialect);
+  }
+  unit.timers = (rows) => addTimeline(rows, timeline);
+  const granularityUs = isCoarse ? Math.max(1, Math.floor(shortestUs)) : 0;
+  Object.assign(unit.facts, {
+    kind,
+    wallUs,
+    timeline: { startUs, epochUs: trace.beginningOfTimeUs, granularityUs },
+  });
+
+  if (isCoarse)
+    unit.note(
+      'timers',
+      "Short events were not traced. They count in each pass's total time, but their self time stays with whatever ran them. Pass -ftime-trace-granularity=0 for all.",
+    );
+  if (compiler === RUSTC)
+    unit.note(
+      'timers',
+      "rustc's trace holds LLVM's passes alone, so it leaves out the front end and the link.",
+    );
+  if (timeline.threadNames.length > 0)
+    unit.note('timers', "A trace's timers are added over its threads, so they can exceed its wall time.");
+  return unit;
+}

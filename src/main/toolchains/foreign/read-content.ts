@@ -1,0 +1,142 @@
+import { stripVTControlCharacters } from 'node:util';
+import { messageOf } from '../../../shared/errors';
+import { readTracedProcesses, type TracedProcess } from '../../formats/chrome-trace';
+import { FormatError } from '../../formats/limits';
+import { splitLines } from '../../formats/lines';
+import { artSource } from './art';
+import { gccStatisticSource, gccTimerSource, stackUsageSource } from './gcc';
+import { statedCategory } from './generic-timeline';
+import { genericTraceUnit } from './generic-trace';
+import { llvmRemarkSource } from './llvm-remarks';
+import { llvmReportSource } from './llvm-reports';
+import { llvmTraceUnit, tracerOf } from './llvm-trace';
+import type { LogSource } from './log-source';
+import { rustcSource } from './rustc';
+import { subzeroSource } from './subzero';
+import type { UnitDraft } from './unit-draft';
+
+const LOG_SOURCES: LogSource[] = [
+  artSource,
+  subzeroSource,
+  llvmReportSource,
+  llvmRemarkSource,
+  gccTimerSource,
+  gccStatisticSource,
+  stackUsageSource,
+  rustcSource,
+];
+
+/** The bytes of a file from an offset on. */
+export type Content = (firstByte: number) => Iterable<Uint8Array>;
+
+export interface Reading {
+  units: UnitDraft[];
+  /** Each names its line or offset. */
+  damage: string[];
+  skips: string[];
+}
+
+const HEAD_BYTES = 1 << 16;
+
+export function headOf(chunks: Iterable<Uint8Array>): Buffer {
+  const parts: Uint8Array[] = [];
+  let length = 0;
+  for (const chunk of chunks) if ((length += parts[parts.push(chunk) - 1]!.length) >= HEAD_BYTES) break;
+  return Buffer.concat(parts);
+}
+
+/** Where a trace begins, at the start of a line or after a byte-order mark. */
+function traceStartIn(head: string): number | null {
+  const key = head.search(/"traceEvents"\s*:\s*\[/);
+  const [opening, end] =
+    key < 0
+      ? [/^(?:\xEF\xBB\xBF)?([ \t]*)(?=\[)/gm, head.length]
+      : [/^(?:\xEF\xBB\xBF)?([ \t]*)(?=\{\s*")/gm, key + 1];
+  const candidates = [...head.slice(0, end).matchAll(opening)].filter(
+    ({ index, 0: before }) =>
+      key >= 0 || /^\[\s*\{[^]{0,2000}?"ph"\s*:\s*"/.test(head.slice(index + before.length)),
+  );
+  // Of the objects that open a line before the key, the least indented is the one around it.
+  const start = candidates.reduce<RegExpExecArray | null>(
+    (best, one) => (!best || (key >= 0 && one[1]!.length <= best[1]!.length) ? one : best),
+    null,
+  );
+  return start && start.index + start[0].length;
+}
+
+function unitsOf(processes: TracedProcess[], reading: Reading): UnitDraft[] {
+  const units = processes.flatMap((trace) => {
+    if (trace.unclosed > 0)
+      throw new FormatError('the trace ends inside an event, as when its program crashed');
+    if (trace.name.length + trace.counters.length === 0) return [];
+    const tracer = tracerOf(trace);
+    const saysWhatItHolds = [...trace.annotations.values()].some((one) => statedCategory(trace, one));
+    const isLlvms = tracer && !saysWhatItHolds && trace.counters.length === 0;
+    return isLlvms ? llvmTraceUnit(trace, tracer) : genericTraceUnit(trace, tracer);
+  });
+  if (units.length === 0) reading.skips.push('a trace with no events');
+  return units.sort((a, b) => (a.facts.timeline?.startUs ?? 0) - (b.facts.timeline?.startUs ?? 0));
+}
+
+/** What build services put before each line. */
+const TIME_STAMP = /^\[?\d{4}-\d\d-\d\dT[\d:.]+Z\]? ?/;
+
+/** Ninja holds a command's output back until it ends, and prints it right under this line. */
+const NINJA_STATUS = /^\[\d+\/\d+\] (?:(?:Building|Compiling) \S+ object (.+)|)/;
+
+function readLog(chunks: Iterable<Uint8Array>, reading: Reading): UnitDraft[] {
+  const readers = LOG_SOURCES.map((source) =>
+    source({
+      onDamage: (line, problem) => reading.damage.push(`line ${line}: ${problem}`),
+      onSkip: (reason) => reading.skips.push(reason),
+    }),
+  );
+  const steps: { line: number; output: string | null }[] = [];
+  let lineNumber = 0;
+  try {
+    for (const raw of splitLines(chunks)) {
+      const line = (raw.includes('\x1b') ? stripVTControlCharacters(raw) : raw)
+        .replace(TIME_STAMP, '')
+        .trimEnd();
+      lineNumber++;
+      const status = NINJA_STATUS.exec(line);
+      if (status) steps.push({ line: lineNumber, output: status[1] ?? null });
+      for (const reader of readers) reader.read(line, lineNumber);
+    }
+  } catch (error) {
+    if (!(error instanceof FormatError)) throw error;
+    reading.damage.push(`line ${lineNumber + 1}: ${error.message}`);
+  }
+
+  const units = readers.flatMap((reader) => reader.finish()).sort((a, b) => a.line - b.line);
+  let step = -1;
+  for (const unit of units) {
+    while (steps[step + 1] && steps[step + 1]!.line < unit.line) step++;
+    unit.facts.name ??= steps[step]?.output ?? null;
+  }
+  return units;
+}
+
+/** Recognises what a file holds: traces, one after another, or reports among other output. */
+export function readContent(content: Content): Reading {
+  const reading: Reading = { units: [], damage: [], skips: [] };
+  const add = (units: UnitDraft[]): void => units.forEach((unit) => reading.units.push(unit));
+  try {
+    for (let from = 0; ;) {
+      const head = headOf(content(from));
+      const start = traceStartIn(head.toString('latin1'));
+      if (start === null) {
+        if (head.length > 0) add(readLog(content(from), reading));
+        return reading;
+      }
+      add(readLog([head.subarray(0, start)], reading));
+      const { processes, endByte } = readTracedProcesses(content(from + start), from + start);
+      add(unitsOf(processes, reading));
+      from = endByte;
+    }
+  } catch (error) {
+    if (!(error instanceof FormatError)) throw error;
+    reading.damage.push(messageOf(error));
+    return reading;
+  }
+}
