@@ -15,7 +15,7 @@ const MAIN_LAYERS = {
   profilers: ['platform', 'formats', 'session'],
   record: ['platform', 'formats', 'project', 'session', 'toolchains', 'replay', 'profilers'],
   reproducer: ['platform', 'project', 'session', 'toolchains', 'replay', 'record'],
-  import: ['platform', 'session', 'record'],
+  import: ['platform', 'formats', 'session', 'toolchains', 'record'],
   analysis: ['platform', 'session'],
   source: ['platform', 'project', 'session', 'analysis'],
   report: ['platform', 'session', 'analysis'],

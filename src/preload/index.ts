@@ -5,7 +5,7 @@ const bridge: Bridge = {
   call: (method, input) => ipcRenderer.invoke(CHANNELS.call, method, input),
   exportReport: (request) => ipcRenderer.invoke(CHANNELS.exportReport, request),
   desktop: {
-    choosePath: (kind) => ipcRenderer.invoke(CHANNELS.choosePath, kind),
+    choosePaths: (kind) => ipcRenderer.invoke(CHANNELS.choosePaths, kind),
     pathOf: (file) => webUtils.getPathForFile(file as File),
     onMenuCommand(listener) {
       ipcRenderer.on(CHANNELS.menuCommand, (_event, command: MenuCommand) => listener(command));

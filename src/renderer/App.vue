@@ -10,6 +10,7 @@ import FolderDialog from './dialogs/FolderDialog.vue';
 import KeySheet from './dialogs/KeySheet.vue';
 import { useAppearance } from './stores/appearance';
 import { useCommands } from './stores/commands';
+import { useImporting } from './stores/importing';
 import { IN_PLACE, useNavigation } from './stores/navigation';
 import { useNotices } from './stores/notices';
 import { usePanels } from './stores/panels';
@@ -23,6 +24,7 @@ import SessionPage from './views/session/SessionPage.vue';
 import { call, desktop } from './workbench';
 
 const appearance = useAppearance();
+const importing = useImporting();
 const navigation = useNavigation();
 const notices = useNotices();
 const recording = useRecording();
@@ -63,12 +65,28 @@ onMounted(async () => {
       />
       <HomePage v-else />
     </main>
-    <FolderDialog v-if="navigation.isBrowsingFolders" />
+    <FolderDialog
+      v-if="navigation.isBrowsingFolders"
+      title="Open a project folder, a session or a trace"
+      action="Open"
+      :choose="navigation.open"
+      @close="navigation.isBrowsingFolders = false"
+    />
+    <FolderDialog
+      v-else-if="importing.isAsking"
+      title="Import a log, a trace or a folder of them"
+      action="Import"
+      :choose="(path) => importing.start([path])"
+      @close="importing.isAsking = false"
+    />
     <CommandPalette v-if="commands.dialog === 'palette'" />
     <KeySheet v-else-if="commands.dialog === 'keys'" />
     <EditorDialog v-else-if="commands.dialog === 'editor'" />
     <ExportDialog v-else-if="commands.dialog === 'export'" />
-    <p v-if="isDropping" class="drop">Drop a project folder, a session or a trace to open it</p>
+    <p v-if="isDropping" class="drop">
+      Drop a project folder or a session to open it, or logs and traces to import them
+    </p>
+    <p v-if="importing.running > 0" class="notice popover" role="status">Reading…</p>
     <div
       v-if="notices.current"
       class="notice popover row"

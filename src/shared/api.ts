@@ -92,6 +92,7 @@ export const INPUT_SCHEMAS = {
   setPanels: z.object({ panels: panelsSchema }),
   listFolders: z.object({ path: path.nullable() }),
   identify: folder,
+  import: z.object({ paths: z.array(path).min(1), isDropped: z.boolean() }),
   openProject: folder,
   forgetProject: folder,
   previewRecording: recording,
@@ -154,6 +155,7 @@ interface Outputs {
   setPanels: null;
   listFolders: FolderListing;
   identify: Destination;
+  import: Destination;
   openProject: ProjectOverview;
   forgetProject: null;
   previewRecording: RecordingPreview;

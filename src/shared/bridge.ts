@@ -16,7 +16,8 @@ export interface Bridge {
   exportReport(request: ExportRequest): Promise<Reply<SavedReport | null>>;
   /** What only the desktop has. */
   desktop?: {
-    choosePath(kind: 'folder' | 'trace'): Promise<Reply<string | null>>;
+    /** One folder to open, or any number of files or folders to import. Empty if the user backs out. */
+    choosePaths(kind: 'folder' | 'files' | 'folders'): Promise<Reply<string[]>>;
     /** Empty for a dropped file that is not on disk. */
     pathOf(file: unknown): string;
     onMenuCommand(listener: (command: MenuCommand) => void): void;
@@ -26,7 +27,7 @@ export interface Bridge {
 export const CHANNELS = {
   call: 'passlight:call',
   exportReport: 'passlight:export-report',
-  choosePath: 'passlight:choose-path',
+  choosePaths: 'passlight:choose-paths',
   menuCommand: 'passlight:menu-command',
 } as const;
 

@@ -25,7 +25,8 @@ const view = (label: string, keys?: string): Command => ({ label, keys, needsSes
 /** What the menus, the palette and the sheet of keys offer. */
 export const COMMANDS = {
   open: { label: 'Open folder…', keys: 'CmdOrCtrl+O' },
-  openTrace: { label: 'Open trace…' },
+  import: { label: 'Import files…' },
+  importFolders: { label: 'Import folders…' },
   home: { label: 'Library', keys: 'CmdOrCtrl+L' },
   export: { label: 'Export…', keys: 'CmdOrCtrl+E', needsSession: true },
   back: { label: 'Back', keys: 'Alt+Left' },

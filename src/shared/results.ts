@@ -167,6 +167,8 @@ export interface SessionSummary {
   /** The most units that ran at one time. */
   lanes: number;
   linkCount: number;
+  /** The units that `wallUs` covers. An imported one may have no wall time. */
+  timedCount: number;
   failures: Failure[];
   iterationMetrics: { metric: string; files: number }[];
   /** For each kind of untimed work, the files that it applies to and those that have it. */

@@ -11,11 +11,12 @@ const FOLDER_DIALOG: OpenDialogOptions = {
   title: 'Open a project folder or a session',
   properties: ['openDirectory'],
 };
-const TRACE_DIALOG: OpenDialogOptions = {
-  title: 'Open a trace of clang -ftime-trace',
-  properties: ['openFile'],
-  filters: [{ name: 'Traces', extensions: ['json'] }],
-};
+const importDialog = (kind: 'openFile' | 'openDirectory'): OpenDialogOptions => ({
+  title: 'Import logs, traces or sessions',
+  buttonLabel: 'Import',
+  // .ninja_log is a hidden file.
+  properties: [kind, 'multiSelections', 'showHiddenFiles'],
+});
 
 export function registerIpc(window: BrowserWindow, workbench: Workbench, api: Api): void {
   const handle = (channel: string, answer: (...args: unknown[]) => Promise<Reply<unknown>>): void =>
@@ -27,12 +28,12 @@ export function registerIpc(window: BrowserWindow, workbench: Workbench, api: Ap
 
   handle(CHANNELS.call, (method, input) => dispatch(api, method, input));
 
-  handle(CHANNELS.choosePath, (kind) =>
-    toReply(
-      async () =>
-        (await dialog.showOpenDialog(window, kind === 'trace' ? TRACE_DIALOG : FOLDER_DIALOG)).filePaths[0] ??
-        null,
-    ),
+  handle(CHANNELS.choosePaths, (kind) =>
+    toReply(async () => {
+      const options =
+        kind === 'folder' ? FOLDER_DIALOG : importDialog(kind === 'files' ? 'openFile' : 'openDirectory');
+      return (await dialog.showOpenDialog(window, options)).filePaths;
+    }),
   );
 
   // The page never names the file: only the user's choice in the dialog is written.

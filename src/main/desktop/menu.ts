@@ -30,7 +30,7 @@ export function installMenu(
       {
         label: '&File',
         submenu: [
-          ...items('open', 'openTrace'),
+          ...items('open', 'import', 'importFolders'),
           {
             id: 'recent',
             label: 'Open recent',

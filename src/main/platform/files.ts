@@ -7,7 +7,7 @@ import { messageOf, UserError } from '../../shared/errors';
 
 /** Text of this size dies young in V8's heap. Larger chunks cause full collections. */
 const CHUNK_BYTES = 1 << 15;
-const MAX_FILE_BYTES = 8 * 2 ** 30;
+export const MAX_FILE_BYTES = 8 * 2 ** 30;
 
 function refuseIfTooLarge(file: string): void {
   if (statSync(file).size > MAX_FILE_BYTES) throw new UserError(`${file} is over the limit of 8 GiB.`);
@@ -18,14 +18,15 @@ export async function readText(file: string): Promise<string> {
   return new TextDecoder().decode(await readFile(file));
 }
 
-export function* readChunks(file: string): Generator<Uint8Array> {
+export function* readChunks(file: string, firstByte = 0): Generator<Uint8Array> {
   refuseIfTooLarge(file);
   const descriptor = openSync(file, 'r');
   try {
-    for (;;) {
+    for (let at = firstByte; ;) {
       const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
-      const length = readSync(descriptor, chunk);
+      const length = readSync(descriptor, chunk, 0, CHUNK_BYTES, firstByte > 0 ? at : null);
       if (length === 0) return;
+      at += length;
       yield chunk.subarray(0, length);
     }
   } finally {

@@ -110,9 +110,9 @@ async function open(side: ReadySide, costTools: CostTools): Promise<TimedSide> {
   const context = await openSession(side, manifest, meter, costTools, run);
   const { writer } = context;
   for (const text of plan.notes) writer.note({ topic: 'project', text });
-  for (const { family } of manifest.compilers)
+  const compilers = units.flatMap(({ driver }) => ('compiler' in driver ? driver.compiler : []));
+  for (const family of new Set(compilers.map(({ family }) => family)))
     for (const note of TOOLCHAINS[family].caveats) writer.note(note);
-  if (manifest.compilers.some(isNative) && !meter.measuresResources)
-    writer.note({ topic: 'memory', text: NO_METER });
+  if (compilers.some(isNative) && !meter.measuresResources) writer.note({ topic: 'memory', text: NO_METER });
   return { units, context };
 }

@@ -58,7 +58,7 @@ export async function planAgain(
 ): Promise<PlannedUnit[]> {
   const { manifest } = reader;
   if (isImported(manifest))
-    throw new UserError('An imported trace has no command to run again. Record its project.');
+    throw new UserError('An imported session has no command to run again. Record its project.');
   if (isWrappedBuild(manifest)) return planFromSession(reader);
   const projects = await Promise.all(
     manifest.projects.map(({ root }) => inspectProject(root, installed.some(isNative))),

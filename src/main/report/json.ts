@@ -46,20 +46,12 @@ export async function* jsonRows(
 }
 
 export function describeSession(manifest: Manifest): object {
-  const { name, userNotes, state, startedAt, projects, compilers, options, host } = manifest;
-  const { instructionSource = null, profiler = null } = manifest;
-  return {
-    name,
-    userNotes,
-    state,
-    startedAt,
-    projects,
-    compilers,
-    options,
-    host,
-    instructionSource,
-    profiler,
+  const { name, userNotes, state, startedAt, projects, compilers, options, host, imported } = manifest;
+  const tools = {
+    instructionSource: manifest.instructionSource ?? null,
+    profiler: manifest.profiler ?? null,
   };
+  return { name, userNotes, state, startedAt, projects, compilers, options, host, imported, ...tools };
 }
 
 export async function* jsonReport(reader: SessionReader): AsyncGenerator<string> {

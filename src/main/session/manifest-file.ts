@@ -54,4 +54,4 @@ export const writeManifest = (folder: string, manifest: Manifest): Promise<void>
   writeJson(manifestPath(folder), manifest);
 
 const isRecorderAlive = ({ recorderPid, host }: Manifest): boolean =>
-  recorderPid !== null && host.name === hostname() && isRunning(recorderPid);
+  recorderPid !== null && (host?.name ?? hostname()) === hostname() && isRunning(recorderPid);

@@ -2,7 +2,10 @@ import type { Note } from '../../shared/manifest';
 import type { StoredTable } from './schema';
 
 /** The tables of formats 1 and 2 lack these, which read as NULL. */
-export const ADDED_COLUMNS: Partial<Record<StoredTable, string[]>> = { pass_totals: ['memory_bytes'] };
+export const ADDED_COLUMNS: Partial<Record<StoredTable, string[]>> = {
+  pass_totals: ['memory_bytes'],
+  functions: ['whole_us'],
+};
 
 /** Format 1 has no table of steps, so what was done is told from the rows that are there. */
 export const format1Steps = (stored: string): string => `

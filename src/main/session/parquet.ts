@@ -42,13 +42,15 @@ export async function writeParquet(
   } else await connection.run(sql);
 }
 
-export async function joinParquet(
+export async function copyToParquet(connection: DuckDBConnection, sql: string, file: string): Promise<void> {
+  await connection.run(`COPY (${sql}) TO ${quotedString(file)} (${WRITE_OPTIONS})`);
+}
+
+export const joinParquet = (
   connection: DuckDBConnection,
   parts: readonly string[],
   file: string,
-): Promise<void> {
-  await connection.run(`COPY (FROM ${parquetSource(parts)}) TO ${quotedString(file)} (${WRITE_OPTIONS})`);
-}
+): Promise<void> => copyToParquet(connection, `FROM ${parquetSource(parts)}`, file);
 
 async function stage(connection: DuckDBConnection, { columns, rowCount }: ColumnTable): Promise<void> {
   const appender = await connection.createAppender('staged');

@@ -37,8 +37,13 @@ export class UnitRows {
   }
 
   /** A null subject makes it a value of the whole file. */
-  addCounter(name: string, subject: Subject | null, value: number, origin: Origin): void {
-    const merge = ruleOf(name);
+  addCounter(
+    name: string,
+    subject: Subject | null,
+    value: number,
+    origin: Origin,
+    merge = ruleOf(name),
+  ): void {
     const row: StoredRow<'stats'> = {
       name,
       symbol: symbolOf(subject),
@@ -58,7 +63,12 @@ export class UnitRows {
 
   addIterations(
     subject: Subject | null,
-    { metric, pass, count, origin }: { metric: IterationMetric; pass: string; count: number; origin: Origin },
+    {
+      metric,
+      pass,
+      count,
+      origin,
+    }: { metric: IterationMetric | (string & {}); pass: string; count: number; origin: Origin },
   ): void {
     const row = { metric, pass, count, origin, symbol: symbolOf(subject), function: labelOf(subject) };
     this.named.push({ table: 'iterations', row });

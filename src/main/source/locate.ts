@@ -20,7 +20,7 @@ export interface SourcePlace {
 /** Gives the reason where there is no place. */
 export async function locate(reader: SessionReader, selection: Selection): Promise<SourcePlace | string> {
   if (isImported(reader.manifest))
-    return 'A trace does not say where its project is. Record the project for its source.';
+    return 'An imported session does not have its project. Record the project for its source.';
   switch (selection.kind) {
     case 'function':
       return locateFunction(reader, selection.unit, selection.symbol);

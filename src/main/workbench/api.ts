@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { z } from 'zod';
 import { type Api, INPUT_SCHEMAS, type Method, type Reply } from '../../shared/api';
 import { messageOf, UserError } from '../../shared/errors';
@@ -29,7 +30,8 @@ import { readManifest } from '../session/manifest-file';
 import type { SessionReader } from '../session/session-reader';
 import { findEditor, openInEditor } from '../source/editor';
 import { sourceOf } from '../source/source';
-import { identifyPath, listFolders } from './folders';
+import { holdsNoProject } from './dropped';
+import { expandHome, identifyPath, listFolders } from './folders';
 import { defaultSettings } from './preferences';
 import { projectHistory, relatedSessions } from './related-sessions';
 import { sqlViews } from './sql-console';
@@ -50,7 +52,8 @@ export function createApi(workbench: Workbench, startPath: string | null): Api {
 
   async function identify(typed: string): Promise<Destination> {
     const found = await identifyPath(typed);
-    if (found.kind === 'trace') return { kind: 'session', path: await workbench.importTrace(found.path) };
+    if (found.kind === 'trace')
+      return { kind: 'session', path: await workbench.import({ paths: [found.path] }) };
     await preferences.flush();
     return {
       ...found,
@@ -75,6 +78,15 @@ export function createApi(workbench: Workbench, startPath: string | null): Api {
     setEditor: ({ command }) => preferences.update(() => ({ editor: command })).then(done),
     listFolders: ({ path }) => listFolders(path),
     identify: ({ path }) => identify(path),
+    async import({ paths, isDropped }) {
+      const one = isDropped && paths.length === 1 ? await identify(paths[0]!) : null;
+      if (one && !(one.kind === 'project' && (await holdsNoProject(one.path)))) return one;
+      // Made absolute, so that no path stands for standard input.
+      return {
+        kind: 'session',
+        path: await workbench.import({ paths: paths.map((path) => resolve(expandHome(path))) }),
+      };
+    },
 
     async openProject({ path }) {
       const compilers = await workbench.compilers(true);

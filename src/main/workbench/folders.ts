@@ -8,7 +8,7 @@ import { isBundle, unpackBundle } from '../session/bundle';
 import { isSession } from '../session/manifest-file';
 import { isPair, pairIn } from '../session/pairs';
 
-const FOLDER_MARKS = [
+export const FOLDER_MARKS = [
   'session.json',
   'compile_commands.json',
   'CMakeLists.txt',
@@ -18,9 +18,9 @@ const FOLDER_MARKS = [
 ];
 
 /** No shell has seen a path that is typed into the page. */
-const expandHome = (path: string): string => path.replace(/^~(?=\/|$)/, () => homedir());
+export const expandHome = (path: string): string => path.replace(/^~(?=\/|$)/, () => homedir());
 
-/** A file stands for the session or project that it belongs to, or else is taken for a trace. */
+/** A file stands for the session or project that it belongs to, or else is taken for a log or a trace. */
 export async function identifyPath(typed: string): Promise<Destination | { kind: 'trace'; path: string }> {
   const given = expandHome(typed);
   if (await isBundle(given)) return { kind: 'session', path: await unpackBundle(given) };

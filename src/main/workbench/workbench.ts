@@ -5,7 +5,7 @@ import type { Compiler } from '../../shared/manifest';
 import type { Reproducer } from '../../shared/results';
 import { PLAIN_MEASURING, type RecordSettings } from '../../shared/settings';
 import { focusedFunctions } from '../analysis/focus';
-import { importTrace } from '../import/import-trace';
+import { importPaths, type ImportRequest } from '../import/import';
 import { clearAbandonedScratch } from '../platform/scratch';
 import { inspectProject, type Project, resolveFolder } from '../project/project';
 import { recordBuild } from '../record/build/record-build';
@@ -146,8 +146,9 @@ export class Workbench {
     return this.sessions.use(session, write, { repeatable: false });
   }
 
-  importTrace(file: string): Promise<string> {
-    return inWorkspace(this.closing.signal, (workspace) => importTrace(file, defaultSettings(), workspace));
+  /** Gives the new session's folder. */
+  import(request: ImportRequest, signal = this.closing.signal): Promise<string> {
+    return inWorkspace(signal, (workspace) => importPaths(request, defaultSettings(), workspace));
   }
 
   exportReport<T>(request: ExportRequest & ComparisonOptions, deliver: Deliver<T>): Promise<T> {

@@ -4,7 +4,12 @@ import { formatCount } from '../../shared/quantities';
 
 defineProps<{ manifest: Manifest }>();
 
-const STATE_LABELS = { recording: 'Recording', cancelled: 'Cancelled', interrupted: 'Interrupted' };
+const STATE_LABELS = {
+  recording: 'Recording',
+  cancelled: 'Cancelled',
+  interrupted: 'Interrupted',
+  partial: 'Partial',
+};
 </script>
 
 <template>

@@ -1,23 +1,19 @@
 <script setup lang="ts">
 import { CornerLeftUp, Folder } from '@lucide/vue';
 import { ref, watch } from 'vue';
-import { useNavigation } from '../stores/navigation';
 import { useRequest } from '../use-request';
 import ModalDialog from '../components/ModalDialog.vue';
 
-const navigation = useNavigation();
+defineProps<{ title: string; action: string; choose: (path: string) => Promise<void> }>();
+const emit = defineEmits<{ close: [] }>();
+
 const typed = ref('');
 const { data: listing } = useRequest('listFolders', () => ({ path: typed.value || null }));
 watch(listing, (first) => (typed.value ||= first?.path ?? ''), { once: true });
 </script>
 
 <template>
-  <ModalDialog
-    title="Open a project folder, a session or a trace"
-    confirm-label="Open"
-    :confirm="() => navigation.open(typed)"
-    @close="navigation.isBrowsingFolders = false"
-  >
+  <ModalDialog :title="title" :confirm-label="action" :confirm="() => choose(typed)" @close="emit('close')">
     <input v-model="typed" class="mono" aria-label="Folder" required autofocus />
     <div class="card folders">
       <button v-if="listing?.parent" type="button" class="option muted" @click="typed = listing.parent">

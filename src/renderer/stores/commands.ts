@@ -5,12 +5,14 @@ import { type CommandId, commandOf, SESSION_VIEWS, type SessionView } from '../.
 import { messageOf } from '../../shared/errors';
 import { exportReport } from '../workbench';
 import { useAppearance } from './appearance';
+import { useImporting } from './importing';
 import { useNavigation } from './navigation';
 import { useNotices } from './notices';
 import { usePanels } from './panels';
 
 export const useCommands = defineStore('commands', () => {
   const appearance = useAppearance();
+  const importing = useImporting();
   const navigation = useNavigation();
   const notices = useNotices();
   const panels = usePanels();
@@ -25,7 +27,8 @@ export const useCommands = defineStore('commands', () => {
   const actions: Record<CommandId, () => unknown> = {
     ...(views as Record<SessionView, () => void>),
     open: () => navigation.choosePath('folder'),
-    openTrace: () => navigation.choosePath('trace'),
+    import: () => importing.choose('files'),
+    importFolders: () => importing.choose('folders'),
     home: () => navigation.go({ page: 'home' }),
     export: () => (dialog.value = 'export'),
     back: () => history.back(),

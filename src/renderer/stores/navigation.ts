@@ -67,10 +67,10 @@ export const useNavigation = defineStore('navigation', () => {
 
   const open = async (path: string): Promise<void> => arrive(await call('identify', { path }));
 
-  async function choosePath(kind: 'folder' | 'trace'): Promise<void> {
+  async function choosePath(kind: 'folder'): Promise<void> {
     isBrowsingFolders.value = !desktop;
-    const path = desktop ? unwrap(await desktop.choosePath(kind)) : null;
-    if (path !== null) await open(path);
+    const [path] = desktop ? unwrap(await desktop.choosePaths(kind)) : [];
+    if (path !== undefined) await open(path);
   }
 
   /** The selected file, or the selected function's. */

@@ -1,9 +1,10 @@
 <script setup lang="ts">
-import { FlaskConical, Folder, FolderOpen, X } from '@lucide/vue';
+import { FileInput, FlaskConical, Folder, FolderOpen, X } from '@lucide/vue';
 import { computed, watch } from 'vue';
 import EmptyState from '../components/EmptyState.vue';
 import TitledCard from '../components/TitledCard.vue';
 import { folderName } from '../names';
+import { useCommands } from '../stores/commands';
 import { useNavigation } from '../stores/navigation';
 import { useRecording } from '../stores/recording';
 import { useRequest } from '../use-request';
@@ -12,6 +13,7 @@ import LibraryList from './LibraryList.vue';
 
 const RECENT_SHOWN = 8;
 
+const commands = useCommands();
 const navigation = useNavigation();
 const recording = useRecording();
 const { data: home, error, reload } = useRequest('home', () => ({}));
@@ -35,13 +37,14 @@ async function forget(path: string): Promise<void> {
       <header>
         <h1>See where your compiler spends its time</h1>
         <p class="muted">
-          Open a C, C++ or Rust project, or drop a folder, a session or a trace here. Passlight compiles into
-          a scratch folder, unless you have it run your own build.
+          Open a C, C++ or Rust project, or drop a folder, a session or a compiler's logs here. Passlight
+          compiles into a scratch folder, unless you have it run your own build.
         </p>
         <div class="row">
           <button class="button primary" @click="navigation.choosePath('folder')">
             <FolderOpen /> Open a folder…
           </button>
+          <button class="button" @click="commands.run('import')"><FileInput /> Import…</button>
           <button class="button" :disabled="!home" @click="home && navigation.open(home.samplePath)">
             <FlaskConical /> Try the sample project
           </button>

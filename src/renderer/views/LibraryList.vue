@@ -22,7 +22,7 @@ const nameOf = (entry: LibraryEntry): string =>
   'manifest' in entry ? entry.manifest.name : folderName(entry.path);
 
 const describe = ({ startedAt, units }: Manifest): string =>
-  `${formatDate(startedAt)} · ${plural(units.ok, 'file')} · ${formatDuration(units.wallUs)} of compile time`;
+  `${formatDate(startedAt)} · ${plural(units.ok, 'file')}${units.wallUs > 0 ? ` · ${formatDuration(units.wallUs)} of compile time` : ''}`;
 
 async function remove(session: string): Promise<void> {
   await call('deleteSession', { session });

@@ -1,5 +1,5 @@
 import type { Difference } from '../../../shared/comparison';
-import { isImported, type Manifest } from '../../../shared/manifest';
+import type { Manifest } from '../../../shared/manifest';
 import { formatBytes, plural } from '../../../shared/quantities';
 import type { SessionReader } from '../../session/session-reader';
 import { bothSides, type Matching } from './matching';
@@ -7,17 +7,14 @@ import { bothSides, type Matching } from './matching';
 const MOST_OPTION_DIFFERENCES = 3;
 const NONE = '(none)';
 
-const ofRecording =
-  (describe: (manifest: Manifest) => string) =>
-  (manifest: Manifest): string =>
-    isImported(manifest) ? 'unknown, since it was imported' : describe(manifest);
+const UNKNOWN = 'unknown';
 
 /** What would change a time or a count, if it were not the same. */
 const CONDITIONS: Record<string, (manifest: Manifest) => string> = {
-  Host: ofRecording(
-    ({ host }) =>
-      `${host.name} (${host.cpu}, ${plural(host.cores, 'core')}, ${formatBytes(host.memoryBytes)}, ${host.system})`,
-  ),
+  Host: ({ host }) =>
+    host
+      ? `${host.name} (${host.cpu}, ${plural(host.cores, 'core')}, ${formatBytes(host.memoryBytes)}, ${host.system})`
+      : UNKNOWN,
   Compiler: ({ compilers }) =>
     compilers
       .map(({ label, target }) => (target ? `${label} for ${target}` : label))
@@ -27,7 +24,7 @@ const CONDITIONS: Record<string, (manifest: Manifest) => string> = {
   Flags: ({ options }) => options.flags.trim(),
   'Configure arguments': ({ options }) => options.configureArgs.trim(),
   'Build command': ({ options }) => options.buildCommand.trim(),
-  Jobs: ofRecording(({ options }) => String(options.jobs)),
+  Jobs: ({ options, imported }) => (imported ? UNKNOWN : String(options.jobs)),
   Granularity: ({ options }) => `${options.granularityUs} µs`,
   "gcc's timers": ({ compilers }) =>
     compilers.some(({ family, timelinePlugin }) => family === 'gcc' && !timelinePlugin) ? 'time report' : '',

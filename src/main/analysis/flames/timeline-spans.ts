@@ -16,7 +16,7 @@ const unitSpans = (units: readonly number[]): string => `
   UNION ALL BY NAME
   SELECT unit, lane, ${UNITS_PART} AS part, 0 AS depth, 'file' AS category, coalesce(crate, file) AS name,
     nullif(status, 'ok') AS detail, start_us, wall_us AS dur_us
-  FROM ${UNIT_NAMES} WHERE ${amongUnits(units)} AND wall_us IS NOT NULL`;
+  FROM ${UNIT_NAMES} WHERE ${amongUnits(units)} AND start_us + wall_us IS NOT NULL`;
 
 /**
  * A function's passes lie scattered among those of the others. Its outermost spans are laid end to end here,

@@ -1,5 +1,5 @@
 import type { FlameHits, FlameSlice, FlameSource, FlameTrack, Frame } from '../../../shared/flames';
-import { isWrappedBuild } from '../../../shared/manifest';
+import { isWrappedBuild, sharesClock } from '../../../shared/manifest';
 import type { MemorySeries } from '../../../shared/results';
 import type { SessionReader } from '../../session/session-reader';
 import { memoryInUse } from '../memory-budget';
@@ -28,7 +28,7 @@ async function extentOf(reader: SessionReader, source: FlameSource): Promise<Ext
     SELECT coalesce(min(start_us), 0) AS zeroUs, coalesce(max(start_us + wall_us) - zeroUs, 0) AS extent,
       coalesce(max(wall_us), 0) AS longestUnitUs, coalesce(min(start_us) - (SELECT min(start_us) FROM units), 0) AS sinceFirstUs,
       coalesce(list(DISTINCT lane ORDER BY lane), []) AS lanes, bool_or(starts_with(compiler, 'rustc')) AS isRust
-    FROM units WHERE ${amongUnits(source.units)} AND wall_us IS NOT NULL`);
+    FROM units WHERE ${amongUnits(source.units)} AND start_us + wall_us IS NOT NULL`);
   if (source.symbol === undefined) return units!;
   const { sql, parameters } = timelineSpans({ ...source, search: '', hidesManagers: false });
   const [laid] = await reader.all<{ extent: number }>(
@@ -120,6 +120,7 @@ async function samplesIn(
   zeroUs: number,
   viewport: Viewport,
 ): Promise<MemorySeries['points']> {
+  if (units.length !== 1 && !sharesClock(reader.manifest)) return [];
   const samples = await reader.all<{ atUs: number; most: number }>(
     `SELECT arg_max(us, bytes) AS atUs, max(bytes) AS most
      FROM (

@@ -38,26 +38,34 @@ const SHOWN_COUNTERS = [
 export function summaryFacts(summary: SessionSummary): string[][] {
   const { manifest, elapsedUs, wallUs, cpuUs, instructions, peak, peakInUse, phases, linkCount } = summary;
   const { planned, ok, failed } = manifest.units;
+  const hosts = [...new Set(manifest.imported?.hosts.map(({ name }) => name))].join(', ');
+  const failures = failed > 0 ? `, ${formatCount(failed)} failed` : '';
   const duration = (label: string, us: number | null): string[][] =>
     us === null ? [] : [[label, formatDuration(us)]];
   return [
     ['Session', `${manifest.name} (${manifest.state})`],
-    ['Recorded', `${manifest.startedAt} on ${manifest.host.name}`],
+    manifest.imported
+      ? ['Imported', `${manifest.startedAt}${hosts ? `, from ${hosts}` : ''}`]
+      : ['Recorded', `${manifest.startedAt} on ${manifest.host?.name}`],
     ...manifest.projects.map(({ root, gitCommit }) => [
       'Project',
       gitCommit ? `${root} at ${gitCommit.slice(0, 12)}` : root,
     ]),
     ...(manifest.options.buildCommand ? [['Build', manifest.options.buildCommand]] : []),
     ...(manifest.options.focus ? [['Focus', manifest.options.focus]] : []),
-    ...manifest.compilers.map(({ label, target }) => ['Compiler', `${label} for ${target}`]),
-    ['Level', [manifest.options.level, manifest.options.flags].filter(Boolean).join(', with ')],
+    ...manifest.compilers.map(({ label, target }) => ['Compiler', target ? `${label} for ${target}` : label]),
+    ...(manifest.imported
+      ? []
+      : [['Level', [manifest.options.level, manifest.options.flags].filter(Boolean).join(', with ')]]),
     ...(manifest.options.repeat > 1
       ? [['Runs', `${manifest.options.repeat}; these figures are of the first`]]
       : []),
-    [
-      'Files',
-      `${formatCount(ok - linkCount)} of ${formatCount(planned - linkCount)} compiled${linkCount > 0 ? `, ${formatCount(linkCount)} linked` : ''}${failed > 0 ? `, ${formatCount(failed)} failed` : ''}`,
-    ],
+    manifest.imported
+      ? ['Units', formatCount(planned) + failures]
+      : [
+          'Files',
+          `${formatCount(ok - linkCount)} of ${formatCount(planned - linkCount)} compiled${linkCount > 0 ? `, ${formatCount(linkCount)} linked` : ''}${failures}`,
+        ],
     ...duration('Elapsed', elapsedUs),
     ...duration('Compile time', wallUs),
     ...phases.flatMap(({ phase, us }) => duration(`  ${PHASE_LABELS[phase]}`, us)),
@@ -72,7 +80,7 @@ export function summaryFacts(summary: SessionSummary): string[][] {
 
 async function memoryBlocks(reader: SessionReader): Promise<Block[]> {
   const { atPeak, peaks, arena } = await memoryBudget(reader);
-  if (peaks.length === 0) return [];
+  if (peaks.length === 0 || !reader.manifest.host) return [];
   const { memoryBytes } = reader.manifest.host;
   const jobs = jobsThatFit(peaks, memoryBytes);
   const facts = [

@@ -20,19 +20,28 @@ const props = defineProps<{ summary: SessionSummary }>();
 const duration = (us: number | null): string => (us === null ? ABSENT : formatDuration(us));
 
 const figures = computed(() => {
-  const { wallUs, cpuUs, elapsedUs, instructions, peak, lanes, linkCount, manifest } = props.summary;
+  const { wallUs, cpuUs, elapsedUs, instructions, peak, lanes, linkCount, timedCount, manifest } =
+    props.summary;
   const [ok, planned] = [manifest.units.ok - linkCount, manifest.units.planned - linkCount];
   const files = ok === planned ? plural(ok, 'file') : `${formatCount(ok)} of ${plural(planned, 'file')}`;
   return [
     {
       label: 'Compile time',
       value: duration(wallUs),
-      detail: `summed over ${files}${linkCount > 0 ? ` and ${plural(linkCount, 'link')}` : ''}`,
+      detail:
+        timedCount < manifest.units.ok
+          ? `known for ${formatCount(timedCount)} of ${plural(manifest.units.ok, 'unit')}`
+          : `summed over ${files}${linkCount > 0 ? ` and ${plural(linkCount, 'link')}` : ''}`,
     },
     {
       label: 'Elapsed',
       value: duration(elapsedUs),
-      detail: sharesLanes(manifest) ? 'shared with the other side' : `on ${plural(lanes, 'lane')}`,
+      detail:
+        elapsedUs === null
+          ? 'not known'
+          : sharesLanes(manifest)
+            ? 'shared with the other side'
+            : `on ${plural(lanes, 'lane')}`,
     },
     {
       label: 'CPU time',
@@ -57,7 +66,7 @@ const figures = computed(() => {
 });
 
 const parts = computed(() => {
-  const { phases, wallUs } = props.summary;
+  const { phases, wallUs, manifest } = props.summary;
   if (phases.length === 0) return [];
   const timedUs = phases.reduce((sum, { us }) => sum + us, 0);
   const wholeUs = Math.max(timedUs, wallUs ?? 0);
@@ -65,7 +74,13 @@ const parts = computed(() => {
     ...phases.map(({ phase, us }) => ({ label: PHASE_LABELS[phase], us, colour: `var(--phase-${phase})` })),
     // Threads that work side by side can add up to more than the wall time, and leave no rest.
     ...(wholeUs > timedUs
-      ? [{ label: 'Start-up, tracing and the rest', us: wholeUs - timedUs, colour: 'var(--border-strong)' }]
+      ? [
+          {
+            label: manifest.imported ? 'In no known phase' : 'Start-up, tracing and the rest',
+            us: wholeUs - timedUs,
+            colour: 'var(--border-strong)',
+          },
+        ]
       : []),
   ].map((part) => ({ ...part, share: part.us / wholeUs }));
 });

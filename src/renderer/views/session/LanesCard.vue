@@ -33,9 +33,11 @@ const hint = computed(() => {
   return [
     ...(means.length > 0 ? [`${formatCount(Math.round(mean * 10) / 10)} of ${lanes} busy on average.`] : []),
     ...(shown < manifest.units.ok ? [`The ${plural(shown, 'longest unit')}.`] : []),
-    isWrappedBuild(manifest)
-      ? 'In the gaps the build ran no compiler.'
-      : "In the gaps Passlight read each compile's output.",
+    manifest.imported
+      ? ''
+      : isWrappedBuild(manifest)
+        ? 'In the gaps the build ran no compiler.'
+        : "In the gaps Passlight read each compile's output.",
   ].join(' ');
 });
 </script>

@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { computed } from 'vue';
-import { hasTimeReports, type Note, reasons } from '../../../shared/manifest';
+import { hasTimeReports, NOT_IMPORTED, type Note, reasons } from '../../../shared/manifest';
 import { selectionOf } from '../../../shared/selection';
 import type { Cell, Row } from '../../../shared/tables';
 import FailureList from '../../components/FailureList.vue';
@@ -17,9 +17,11 @@ const props = defineProps<ViewProps>();
 
 const navigation = useNavigation();
 const manifest = computed(() => props.summary.manifest);
+const account = computed(() => manifest.value.notes.filter(({ topic }) => topic === 'import'));
+const caveats = computed(() => manifest.value.notes.filter(({ topic }) => topic !== 'import'));
 
 const absence = (topic: Note['topic']): string | undefined =>
-  reasons(manifest.value, (note) => note.topic === topic);
+  reasons(manifest.value, (note) => note.topic === topic) ?? (manifest.value.imported && NOT_IMPORTED);
 
 function openFlame(unit: Cell | undefined): void {
   navigation.showFlame(
@@ -36,6 +38,9 @@ function openTime(tab: string, row?: Row): void {
 <template>
   <div>
     <p v-if="manifest.userNotes" class="user-notes">{{ manifest.userNotes }}</p>
+    <TitledCard v-if="account.length > 0" title="What was imported">
+      <NoteList :notes="account" />
+    </TitledCard>
     <FindingsCard :session="session" />
     <HeadlineFigures :summary="summary" />
     <FailureList :failures="summary.failures" :count="manifest.units.failed" />
@@ -89,8 +94,8 @@ function openTime(tab: string, row?: Row): void {
         @more="openTime('functions')"
       />
     </div>
-    <TitledCard v-if="manifest.notes.length > 0" title="About these numbers">
-      <NoteList :notes="manifest.notes" />
+    <TitledCard v-if="caveats.length > 0" title="About these numbers">
+      <NoteList :notes="caveats" />
     </TitledCard>
   </div>
 </template>
