@@ -30,7 +30,7 @@ export interface LlvmStatisticsObject {
 
 const FIRST_PAIR = /^\{\s*"[\w-]+\.(?:[^"\\]|\\.){1,4000}"\s*:\s*-?\d/;
 /** Other programs write flat objects with dotted keys too, but they seldom capitalise them. */
-const TELLING_KEY = /"(?:time\.[^"]+\.wall"|[\w-]+\.[A-Z]|(?:code|frame|opt|memory|gcc|llvm)\.[a-z])/;
+const TELLING_KEY = /"(?:time\.[^"]+\.wall"|[\w-]+\.[A-Z])/;
 
 /** Finds the objects of `-stats-json` among other output, one pair to a line or all on one. */
 export class LlvmStatisticsJsonReader implements LogReader<LlvmStatisticsObject> {

@@ -3,10 +3,11 @@ import { runOnLanes } from '../record/lanes';
 import type { Workspace } from '../record/recording';
 import type { FileOutcome, ReadUnit } from '../toolchains/foreign/read-files';
 import type { ImportedSession, NewUnit } from './imported-session';
-import { type InputFile, LINK_TRACE_ENDING, stemOf } from './inputs';
+import type { InputFile } from './inputs';
 import type { Place } from './lanes';
-import { type BuildStep, cmakeSource, traceOffset } from './ninja-build';
+import { type BuildStep, traceOffset } from './ninja-build';
 import type { Job, Plan } from './plan';
+import { cmakeSource, namesOf, type UnitName } from './unit-names';
 
 const UNRECOGNISED = 'no known report in it';
 const STALE = "left over from another compile than the Ninja log's, as after a hit in a compiler cache";
@@ -53,48 +54,39 @@ export class FileImport {
   }
 
   private async store(job: Job, outcomes: FileOutcome[], units: ReadUnit[]): Promise<void> {
-    const { account } = this.session;
-    const refusals = new Set<string>();
-    let stored = 0;
-    const numbers = job.files.map(() => 0);
-    const isOnly = units.length === 1;
+    const names = namesOf(job, units, this.plan.jobs.length === 1);
     const timelines = units.flatMap(({ facts }) => facts.timeline ?? []);
     const firstUs = timelines.reduce((least, { startUs }) => Math.min(least, startUs), Infinity);
+    const refusals: string[] = [];
 
-    for (const unit of units) {
-      const { name, timeline, wallUs } = unit.facts;
-      const step = (isOnly && job.step) || this.stepsByOutput.get(name ?? '');
-      const offsetUs =
-        step && timeline
-          ? traceOffset(step, wallUs!, timeline.epochUs && timeline.epochUs + timeline.startUs)
-          : 0;
-      if (step && !this.waitingSteps.has(step)) refusals.add(REPEATED);
-      else if (offsetUs === null) refusals.add(STALE);
-      else {
-        stored++;
-        const file = job.files[unit.file]!.name;
-        const hasOthers = units[stored]?.file === unit.file || numbers[unit.file]! > 0;
-        const fileName = isOnly ? stemOf(file).replace(LINK_TRACE_ENDING, '') : file;
-        const own = name ?? (hasOthers ? `${fileName} #${++numbers[unit.file]!}` : fileName);
-        const place = step ? null : this.placeOf(unit, timelines.length > 1 ? { job, firstUs } : null);
-        await (step ? this.storeStep(step, unit, offsetUs) : this.storeUnit(own, unit, place, 0));
-      }
+    for (const [index, unit] of units.entries()) {
+      const step = (units.length === 1 && job.step) || this.stepsByOutput.get(unit.facts.name ?? '');
+      const offsetUs = step ? traceOffset(step, unit.facts) : 0;
+      if (step && !this.waitingSteps.has(step)) refusals.push(REPEATED);
+      else if (offsetUs === null) refusals.push(STALE);
+      else if (step) await this.storeStep(step, unit, offsetUs);
+      else
+        await this.storeUnit(
+          names[index]!,
+          unit,
+          this.placeOf(unit, timelines.length > 1 ? { job, firstUs } : null),
+          0,
+        );
     }
-    job.files.forEach((file, index) => this.accountFor(file, outcomes[index]!, stored > 0));
-    for (const { name } of job.files.filter((_, index) => outcomes[index]!.formats.length > 0))
-      for (const reason of refusals) account.skipped(name, reason);
+    job.files.forEach((file, index) => {
+      const { formats, damage, skips } = outcomes[index]!;
+      const refused = formats.length > 0 ? new Set(refusals) : [];
+      const kept = refusals.length < units.length ? formats : [];
+      this.accountFor(file, { formats: kept, damage, skips: [...skips, ...refused] });
+    });
   }
 
-  private accountFor(
-    { name, isNamed }: InputFile,
-    { formats, damage, skips }: FileOutcome,
-    isStored: boolean,
-  ): void {
+  private accountFor({ name, isNamed }: InputFile, { formats, damage, skips }: FileOutcome): void {
     const { account } = this.session;
-    for (const format of isStored ? formats : []) account.read(name, format);
+    for (const format of formats) account.read(name, format);
     account.damaged(name, damage);
-    for (const reason of formats.length + damage.length + skips.length > 0 ? skips : [UNRECOGNISED])
-      account.skipped(name, reason, isNamed && reason === UNRECOGNISED);
+    for (const reason of skips) account.skipped(name, reason, isNamed && formats.length === 0);
+    if (formats.length + damage.length + skips.length === 0) account.skipped(name, UNRECOGNISED, isNamed);
   }
 
   /** `shared` is given where one file has several timelines, which are then on the clock of that file. */
@@ -119,11 +111,11 @@ export class FileImport {
     const place =
       step.place ?? (unit?.facts.timeline ? this.session.lanes.placeAfterOthers(step.wallUs) : null);
     const known = { output: step.name, kind: unit?.facts.kind ?? step.kind, wall_us: step.wallUs };
-    return this.storeUnit(step.name, unit, place, offsetUs, known);
+    return this.storeUnit({ key: step.name, file: step.name }, unit, place, offsetUs, known);
   }
 
   private storeUnit(
-    name: string,
+    { key, file }: UnitName,
     unit: ReadUnit | null,
     place: Place | null,
     offsetUs: number,
@@ -135,10 +127,10 @@ export class FileImport {
     const { options } = session.manifest;
     options.granularityUs = Math.max(options.granularityUs, facts?.timeline?.granularityUs ?? 0);
     const row: NewUnit = {
-      key: name,
+      key,
       project: this.project,
-      file: name,
-      ...cmakeSource(name),
+      file,
+      ...cmakeSource(file),
       kind: facts?.kind,
       compiler: facts?.compiler.label,
       status: 'ok',

@@ -3,6 +3,7 @@ import type { Note } from '../../shared/manifest';
 import { formatCount, plural } from '../../shared/quantities';
 import type { UnitKind } from '../../shared/vocabulary';
 import type { NinjaLog, NinjaStep } from '../formats/ninja-log';
+import type { UnitFacts } from '../toolchains/foreign/unit-draft';
 import type { Lanes, Place } from './lanes';
 
 export interface BuildStep {
@@ -25,12 +26,6 @@ const kindOf = (output: string): UnitKind =>
 
 const mainOutput = ({ outputs }: NinjaStep): string =>
   (outputs.find((output) => kindOf(output) !== 'other') ?? outputs[0]!).replaceAll('\\', '/');
-
-/** CMake names an object after its target and its source: `lib/CMakeFiles/core.dir/src/a.cc.o`. */
-export function cmakeSource(name: string): { file: string; target: string } | null {
-  const [, folder, target, source] = /^(.*?)CMakeFiles\/([^/]+)\.dir\/(.+?)(?:\.o|\.obj)?$/.exec(name) ?? [];
-  return target ? { file: posix.join(folder!, source!.replace(/(?<=^|\/)__(?=\/)/g, '..')), target } : null;
-}
 
 /**
  * Each output's latest step, so that no file counts twice. Only the steps of one build can share a timeline,
@@ -95,9 +90,11 @@ const ROUNDING_US = 2000;
 const CLOCK_SLACK_US = 2_000_000;
 
 /** How far into the step its trace begins, or null if that trace is left over from another compile. */
-export function traceOffset(step: BuildStep, traceUs: number, traceEpochUs: number | null): number | null {
-  const roomUs = step.wallUs - traceUs;
-  const statedUs = traceEpochUs === null || step.startEpochUs === null ? 0 : traceEpochUs - step.startEpochUs;
+export function traceOffset(step: BuildStep, { timeline, wallUs }: UnitFacts): number | null {
+  if (!timeline) return 0;
+  const { epochUs, startUs } = timeline;
+  const roomUs = step.wallUs - wallUs!;
+  const statedUs = epochUs === null || step.startEpochUs === null ? 0 : epochUs + startUs - step.startEpochUs;
   if (roomUs < -ROUNDING_US || Math.abs(statedUs) > step.wallUs + CLOCK_SLACK_US) return null;
   return Math.round(Math.max(0, Math.min(statedUs, roomUs)));
 }

@@ -81,14 +81,16 @@ export async function planImport(
 
   // Such as the traces of CMake's trial compiles, and of files that are no longer built.
   const isLeftOver = ({ files: own, epochUs }: Job): boolean =>
-    epochUs !== null &&
     own.every(({ isNamed }) => !isNamed) &&
     own.some(
-      ({ path }) => isSideFile(path) && logs.some((log) => pathWithin(dirname(log.path), path) !== null),
+      ({ path }) =>
+        isSideFile(path) &&
+        (epochUs !== null || !path.endsWith('.json')) &&
+        logs.some((log) => pathWithin(dirname(log.path), path) !== null),
     );
   const others = [...byStem.values()].sort((a, b) => (a.epochUs ?? Infinity) - (b.epochUs ?? Infinity) || 0);
   for (const job of others) {
-    if (isLeftOver(job)) for (const { name } of job.files) account.skipped(name, NO_STEP);
+    if (isLeftOver(job)) for (const { name } of job.files.filter(({ path }) => isSideFile(path))) account.skipped(name, NO_STEP);
     else {
       plan.jobs.push(job);
       plan.zeroEpochUs ??= job.epochUs;

@@ -92,7 +92,8 @@ class Labeller {
       inLoop[node] = Number(outer !== null && (inLoop[parent] === 1 || runsLoopPasses(outer.name)));
       const onIr = phase === 'optimizer' || phase === 'backend' || phase === 'optimizer_and_backend';
       // The outermost pass works on the module, which has the name of its file or codegen unit.
-      const isOutermost = onIr && (outer?.phase !== phase || PHASE_EVENTS.has(outer.name));
+      const isOutermost =
+        onIr && (outer?.phase !== phase || PHASE_EVENTS.has(outer.name) || outer.name === 'Backend');
       if (isOutermost && worksOnModule(name)) this.functionOfDetail.set(detail, NO_FUNCTION);
       const namesOwn = onIr && detail !== NO_DETAIL && !detailIsPass && !inLoop[node];
       const inherited = outer && onIr ? functionId[parent]! : NO_FUNCTION;

@@ -7,6 +7,10 @@ import type { Dialect } from '../clang/event-names';
 const textOf = ({ strings }: TracedProcess, id = NO_DETAIL): string | null =>
   id === NO_DETAIL ? null : strings.text(id) || null;
 
+/** Such an event stands for the whole process, from its start to its exit, and is no span. */
+export const isWholeUnit = (trace: TracedProcess, annotation?: Annotation): boolean =>
+  textOf(trace, annotation?.category)?.toLowerCase() === 'unit';
+
 export function statedCategory(trace: TracedProcess, annotation?: Annotation): Category | undefined {
   const stated = textOf(trace, annotation?.category)?.toLowerCase();
   return CATEGORIES.find((category) => category === stated);
@@ -78,6 +82,7 @@ export function genericTimeline(
   const threads = new Map<number, { firstUs: number; events: number[] }>();
   const includes: number[] = [];
   trace.threadId.forEach((id, event) => {
+    if (isWholeUnit(trace, trace.annotations.get(event))) return;
     if (categoryOf(event) === 'include') return includes.push(event);
     const thread = threads.get(id) ?? { firstUs: Infinity, events: [] };
     thread.firstUs = Math.min(thread.firstUs, trace.startUs[event]!);

@@ -25,7 +25,9 @@ interface Compile {
 
 /** Up to clang 19 the optimiser and the back end each print a table under the one title. */
 const identityOf = ({ title, timers }: LlvmTimerTable): string =>
-  title === PASSES ? `${title} ${timers.some(({ name }) => isOptimisers(name))}` : title;
+  title === PASSES
+    ? `${title} ${timers.filter(({ name }) => isOptimisers(name)).length * 2 > timers.length}`
+    : title;
 
 /** Nothing marks where one compile's reports end, but each is printed once, and clang's own table comes last. */
 function divide(reports: { line: number; statistics?: Statistics; table?: LlvmTimerTable }[]): Compile[] {
@@ -49,7 +51,10 @@ function unitOf({ line, statistics, tables }: Compile): UnitDraft {
   statistics?.add?.(unit);
   if (statistics?.add && all.length > 0) unit.facts.formats.push('llvm-timers');
   if (statistics && !statistics.add)
-    unit.note('counters', `The statistics file has timers and ${NO_STATISTICS}.`);
+    unit.note(
+      'counters',
+      'A statistics file has timers and no counters, as from a compiler that is built without statistics.',
+    );
   if (all.length > 0) addLlvmTimers(unit, all);
   return unit;
 }

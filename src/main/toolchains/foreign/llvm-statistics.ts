@@ -1,6 +1,4 @@
-import { CATALOGUE, LLVM_PREFIX } from '../../../shared/counter-catalogue';
-import { openSetOf } from '../../../shared/counters';
-import { SUBZERO_PREFIX } from '../../../shared/imported-counters';
+import { LLVM_PREFIX } from '../../../shared/counter-catalogue';
 import type { Pair } from '../../formats/llvm-stats-json';
 import type { DescribedStatistic } from '../../formats/llvm-stats-text';
 import { NEWGVN_MAXIMUM } from '../clang/statistics';
@@ -85,12 +83,6 @@ export function addDescribedStatistics(unit: UnitDraft, statistics: readonly Des
   );
 }
 
-/** Passlight's own export of this form also has counters under their public names, and those are taken as they are. */
 export function addNamedStatistics(unit: UnitDraft, pairs: readonly Pair[]): void {
-  const isPublic = (name: string): boolean =>
-    Object.hasOwn(CATALOGUE, name) || openSetOf(name) !== undefined || name.startsWith(SUBZERO_PREFIX);
-  for (const [name, value] of pairs) if (!isPublic(name)) addStatistic(unit, name, value);
-  const stated = pairs.filter(([name]) => isPublic(name));
-  for (const [name] of stated) unit.forget(name);
-  for (const [name, value] of stated) unit.count(name, null, value);
+  for (const [name, value] of pairs) addStatistic(unit, name, value);
 }

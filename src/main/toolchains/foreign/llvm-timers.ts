@@ -44,9 +44,9 @@ const JSON_PHASES = new Map([
   ['codegen', 'Machine code generation'],
 ]);
 
-/** The optimiser's passes go by their class, and the back end's by a description or, in JSON, by their flag. */
+/** The optimiser's passes go by their class. The back end's, but for two, go by a description or in JSON by a flag. */
 export const isOptimisers = (name: string): boolean =>
-  /^(?:[A-Z]|llvm::)[\w:]*(?:Pass|Analysis|AA|AAManager|Wrapper|Proxy)(?:<|$| #)/.test(name);
+  /^(?!ReachingDefAnalysis|BreakFalseDeps)(?:[A-Z]|llvm::)[\w:]*(?:<|$| #)/.test(name);
 
 /** Up to LLVM 15 a timer goes on while the passes and analyses that it calls for are timed too. */
 const WRAPPERS = ['ModuleInlinerWrapperPass', 'DevirtSCCRepeatedPass'];

@@ -16,12 +16,10 @@ export interface Tracer {
   dialect: Dialect;
 }
 
-/** Up to clang 9 no event parts the optimiser from the back end. */
-const CLANG_9_DIALECT: Dialect = {
+/** An old clang has no event around its optimiser, and clang 9 none around its back end either. */
+const OLD_CLANG_DIALECT: Dialect = {
   phaseOf: (name, outer): Phase | null =>
-    name === 'OptModule' || name === 'OptFunction'
-      ? 'optimizer_and_backend'
-      : CLANG_DIALECT.phaseOf(name, outer),
+    name === 'Backend' ? 'optimizer_and_backend' : CLANG_DIALECT.phaseOf(name, outer),
   categoryOf,
 };
 
@@ -32,9 +30,9 @@ export function tracerOf(trace: TracedProcess): Tracer | null {
   const names = new Set([...new Set(trace.name)].map((name) => trace.strings.text(name)));
   const has = (name: string): boolean => names.has(name) || trace.totals.has(name);
   if (has('ExecuteCompiler')) {
-    const isOld = has('OptModule') && !['CodeGenPasses', 'PerModulePasses', 'Optimizer'].some(has);
+    const isOld = !has('Optimizer');
     const compiler = { family: 'clang', label: 'clang' } as const;
-    return { compiler, kind: 'compile', dialect: isOld ? CLANG_9_DIALECT : CLANG_DIALECT };
+    return { compiler, kind: 'compile', dialect: isOld ? OLD_CLANG_DIALECT : CLANG_DIALECT };
   }
   if (has('ExecuteLinker'))
     return { compiler: { family: 'clang', label: 'lld' }, kind: 'link', dialect: LLD_DIALECT };

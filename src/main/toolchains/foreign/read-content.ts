@@ -5,7 +5,7 @@ import { FormatError } from '../../formats/limits';
 import { splitLines } from '../../formats/lines';
 import { artSource } from './art';
 import { gccStatisticSource, gccTimerSource, stackUsageSource } from './gcc';
-import { statedCategory } from './generic-timeline';
+import { isWholeUnit, statedCategory } from './generic-timeline';
 import { genericTraceUnit } from './generic-trace';
 import { llvmRemarkSource } from './llvm-remarks';
 import { llvmReportSource } from './llvm-reports';
@@ -70,7 +70,9 @@ function unitsOf(processes: TracedProcess[], reading: Reading): UnitDraft[] {
       throw new FormatError('the trace ends inside an event, as when its program crashed');
     if (trace.name.length + trace.counters.length === 0) return [];
     const tracer = tracerOf(trace);
-    const saysWhatItHolds = [...trace.annotations.values()].some((one) => statedCategory(trace, one));
+    const saysWhatItHolds = [...trace.annotations.values()].some(
+      (one) => statedCategory(trace, one) ?? isWholeUnit(trace, one),
+    );
     const isLlvms = tracer && !saysWhatItHolds && trace.counters.length === 0;
     return isLlvms ? llvmTraceUnit(trace, tracer) : genericTraceUnit(trace, tracer);
   });

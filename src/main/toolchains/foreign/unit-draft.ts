@@ -70,10 +70,6 @@ export class UnitDraft {
     counter.values.set(symbol, earlier === undefined ? value : mergeValues(counter.merge, earlier, value));
   }
 
-  forget(name: string): void {
-    this.counters.delete(name);
-  }
-
   /** Offers a compiler's own counter under each common name that it is a part of. */
   countAsCommon(format: ImportFormat, own: string, symbol: string | null, value: number): void {
     for (const [common, { parts }] of Object.entries(IMPORTED_METHODS[format] ?? {}))
