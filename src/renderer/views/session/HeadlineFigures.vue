@@ -28,10 +28,9 @@ const figures = computed(() => {
     {
       label: 'Compile time',
       value: duration(wallUs),
-      detail:
-        timedCount < manifest.units.ok
-          ? `known for ${formatCount(timedCount)} of ${plural(manifest.units.ok, 'unit')}`
-          : `summed over ${files}${linkCount > 0 ? ` and ${plural(linkCount, 'link')}` : ''}`,
+      detail: manifest.imported
+        ? `known for ${formatCount(timedCount)} of ${plural(manifest.units.ok, 'unit')}`
+        : `summed over ${files}${linkCount > 0 ? ` and ${plural(linkCount, 'link')}` : ''}`,
     },
     {
       label: 'Elapsed',
