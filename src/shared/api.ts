@@ -130,6 +130,7 @@ export const INPUT_SCHEMAS = {
   setMergeRule: session.extend({ counter: z.string(), rule: z.enum(MERGE_RULES).nullable() }),
   growthPlot: session.extend({ metric: z.string() }),
   previewRevisit: session,
+  resume: session,
   deepen: session.extend({ only: z.array(z.string().min(1)) }),
   exportReproducer: session.extend({ hotspot }),
   flame: flameSourceSchema.extend({
@@ -190,6 +191,7 @@ interface Outputs {
   setMergeRule: null;
   growthPlot: GrowthPlot;
   previewRevisit: RecordingPreview['steps'];
+  resume: RecordingStatus;
   deepen: RecordingStatus;
   exportReproducer: Reproducer;
   flame: FlameSlice;

@@ -96,6 +96,8 @@ export const manifestSchema = z.object({
   /** Null in an import, unless all of it is known to come from one machine. */
   host: hostSchema.nullable(),
   imported: importedSchema.optional(),
+  /** Shows that the session was made with this data folder. See session/seal.ts. */
+  seal: z.string().optional(),
   units: z.object({ planned: z.int(), ok: z.int(), failed: z.int(), wallUs: z.number() }),
   notes: z.array(noteSchema),
   /** The Parquet files of each table. A file that is not listed is not part of the session. */
@@ -118,6 +120,9 @@ export const isImported = ({ projects }: Manifest): boolean => projects[0]?.kind
 export const NOT_IMPORTED = 'The imported files do not give it.';
 
 export const sharesClock = ({ imported }: Manifest): boolean => imported?.sharesClock ?? true;
+
+/** True where the session holds all that ran at each moment, so that idle lanes and memory in use can be told. */
+export const showsOverlap = (manifest: Manifest): boolean => sharesClock(manifest) && !sharesLanes(manifest);
 
 const givesTimeline = ({ family, timelinePlugin }: SessionCompiler): boolean =>
   family !== 'gcc' || timelinePlugin !== undefined;

@@ -1,4 +1,4 @@
-import { type Manifest, sharesClock } from '../../shared/manifest';
+import { type Manifest, showsOverlap } from '../../shared/manifest';
 import type { BusyLanes } from '../../shared/results';
 import type { SessionReader } from '../session/session-reader';
 import { type DefineTable, descending, FILE_COLUMN, UNIT_NAMES } from './table-definition';
@@ -9,7 +9,7 @@ const PERIODS = 600;
 export const stretchesOf = (manifest: Manifest): string => `(
   SELECT at_us, lead(at_us, 1, at_us) OVER (ORDER BY at_us) - at_us AS dur_us, sum(sum(change)) OVER (ORDER BY at_us) AS busy
   FROM (SELECT unnest([start_us, start_us + wall_us]) AS at_us, unnest([1, -1]) AS change FROM units
-    WHERE start_us + wall_us IS NOT NULL AND ${sharesClock(manifest)})
+    WHERE start_us + wall_us IS NOT NULL AND ${showsOverlap(manifest)})
   GROUP BY at_us)`;
 
 export async function busyLanes(reader: SessionReader): Promise<BusyLanes> {

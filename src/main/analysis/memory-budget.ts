@@ -1,4 +1,4 @@
-import { sharesClock } from '../../shared/manifest';
+import { showsOverlap } from '../../shared/manifest';
 import type { MemoryBudget, SessionSummary } from '../../shared/results';
 import type { SessionReader } from '../session/session-reader';
 import { amongUnits, UNIT_NAMES } from './table-definition';
@@ -18,7 +18,7 @@ export const memoryInUse = (units: readonly number[] = []): string => `(
 
 /** `atUs` is on the recording's clock. */
 export async function peakInUse(reader: SessionReader): Promise<SessionSummary['peakInUse']> {
-  if (!sharesClock(reader.manifest)) return null;
+  if (!showsOverlap(reader.manifest)) return null;
   const [peak] = await reader.all<NonNullable<SessionSummary['peakInUse']>>(
     `SELECT at_us AS atUs, bytes FROM ${memoryInUse()} ORDER BY bytes DESC, at_us LIMIT 1`,
   );

@@ -3,8 +3,8 @@ import { UserError } from '../../shared/errors';
 import { noteText } from '../../shared/manifest';
 import { summarise } from '../analysis/overview';
 import { STANDARD_INPUT } from '../import/inputs';
-import { summaryText } from '../report/text';
-import { printable } from '../report/text-grid';
+import { summaryFacts } from '../report/documents/session-document';
+import { grid, printable } from '../report/text-grid';
 import type { Workbench } from '../workbench/workbench';
 import { EXIT, onInterrupt, print, say } from './terminal';
 
@@ -38,7 +38,7 @@ async function importPaths(
 
   const summary = await workbench.sessions.use(session, summarise);
   const { notes, state } = summary.manifest;
-  say(summaryText(summary).trimEnd());
+  say(grid(summaryFacts(summary)).trimEnd());
   for (const note of notes) if (note.topic !== 'import') say(printable(`Note: ${noteText(note)}`));
   for (const note of notes) if (note.topic === 'import') say(printable(noteText(note)));
   await print([`${session}\n`]);

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { messageOf } from '../../shared/errors';
 import { PACKAGE_ROOT } from '../platform/installation';
 import { runProgram } from '../platform/programs';
@@ -16,7 +17,9 @@ const START_UP_MS = 10_000;
 
 async function startPathOf(workbench: Workbench, typed?: string): Promise<string | undefined> {
   if (typed === undefined) return;
-  const { kind, path } = await identifyPath(typed);
+  const found = await identifyPath(typed);
+  const { kind } = found;
+  const path = 'base' in found ? dirname(found.path) : found.path;
   return kind === 'trace' ? workbench.import({ paths: [path] }) : path;
 }
 

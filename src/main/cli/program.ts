@@ -16,6 +16,7 @@ import { query } from './query';
 import { record, type RecordOptions } from './record';
 import { report, type ReportOptions } from './report';
 import { reproducer, type ReproducerOptions } from './reproducer';
+import { trustOption } from './trust';
 
 const wholeNumber =
   (least: number, most: number) =>
@@ -66,6 +67,7 @@ export function createProgram(workbench: Workbench): Command {
     .argument('[folder...]', 'the current folder by default; several make one session')
     .option('-o, --output <session>', 'where to save it; the library by default')
     .option('--force', 'replace a session that is already there')
+    .addOption(new Option('--resume', 'record what the session at -o still lacks').conflicts('force'))
     .option('--compiler <path>', "a clang or gcc to use instead of the project's, or embedded")
     .option('--flags <flags>', 'appended to each compile')
     .option('--configure-args <args>', 'appended to the CMake or Meson command')
@@ -86,8 +88,14 @@ export function createProgram(workbench: Workbench): Command {
       '--against-flags <flags>',
       'record a second side with these in place of --flags, and compare the two',
     )
+    .option(
+      '--compile-limit <seconds>',
+      'fail a timed compile that takes longer; none by default',
+      wholeNumber(1, 86_400),
+    )
     .option('--merge <counter=rule>', 'merge a counter by sum, max or none; may be repeated', collectRule)
     .addOption(replayLimit())
+    .addOption(trustOption())
     .action((folders: string[], options: RecordOptions) => record(workbench, folders, options));
 
   program
@@ -97,6 +105,7 @@ export function createProgram(workbench: Workbench): Command {
     .option('--only <glob>', 'deepen only the files that match; may be repeated', collect)
     .addOption(jobs())
     .addOption(replayLimit())
+    .addOption(trustOption())
     .action((session: string, options: DeepenCommandOptions) => deepen(workbench, session, options));
 
   addImportCommand(program, workbench);
@@ -116,6 +125,7 @@ export function createProgram(workbench: Workbench): Command {
     .requiredOption('-o, --output <folder>', 'a new folder to write')
     .addOption(new Option('--metric <metric>', 'which loop').choices(Object.keys(ITERATION_METRICS)))
     .option('--only <glob>', 'look only in the files that match; may be repeated', collect)
+    .addOption(trustOption())
     .action((session: string, name: string | undefined, options: ReproducerOptions) =>
       reproducer(workbench, session, name, options),
     );

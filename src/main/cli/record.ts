@@ -16,11 +16,16 @@ import { defaultSettings } from '../workbench/preferences';
 import type { Workbench } from '../workbench/workbench';
 import { showProgress } from './progress-display';
 import { deliverTo } from './report';
+import { sessionsToResume } from './resume';
 import { EXIT, onInterrupt, print, say } from './terminal';
+import { refuseUntrusted } from './trust';
 
 export interface RecordOptions {
   output?: string;
   force?: boolean;
+  resume?: boolean;
+  trust?: boolean;
+  compileLimit?: number;
   compiler?: string;
   flags?: string;
   configureArgs?: string;
@@ -85,7 +90,21 @@ export async function record(
     : undefined;
   const mergeRules = changeRules({}, options.merge ?? {});
   const replayLimitUs = options.replayLimit && options.replayLimit * 1e6;
-  const extras = { destination, mergeRules, replayLimitUs };
+  const compileLimitUs = options.compileLimit && options.compileLimit * 1e6;
+  const extras = { destination, mergeRules, replayLimitUs, compileLimitUs };
+  if (options.resume) {
+    const folders = operands.slice(0, operands.length - (build?.length ?? 0));
+    const sessions = await sessionsToResume(options, folders, settings);
+    if (sessions.length > 0) {
+      const recording = await workbench.resume(sessions, {
+        ...extras,
+        jobs: options.jobs,
+        words: build ?? undefined,
+      });
+      return void (await (build ? followBuild : followToEnd)(workbench, recording));
+    }
+    extras.destination = { session: options.output!, replace: true };
+  }
   if (build) return followBuild(workbench, await workbench.recordBuild(first, settings, extras, build));
   if (!focus || !(await isSession(first))) {
     await followToEnd(workbench, await workbench.record([first, ...others], settings, extras));
@@ -99,6 +118,7 @@ export async function record(
     throw new UserError(
       "A focus on a session makes one plain run. To measure more, give the project's folder.",
     );
+  await refuseUntrusted(first, options);
   await followToEnd(
     workbench,
     await workbench.focus(first, { focus, level: options.collect, jobs: options.jobs }, extras),
@@ -134,7 +154,9 @@ export async function followToEnd(workbench: Workbench, recording: Recording): P
   const { kind, outcome, error, session, base, isPartial } = status;
   if (error !== null)
     throw new UserError(
-      session && kind === 'recording' ? `${error}\nWhat had finished is kept in ${session}.` : error,
+      session && kind === 'recording'
+        ? `${error}\nWhat had finished is kept in ${session}, and --resume records the rest.`
+        : error,
     );
   if (session !== null && base !== null) {
     await workbench.exportReport({ session, base, format: 'text' }, deliverTo());

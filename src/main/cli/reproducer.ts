@@ -5,11 +5,13 @@ import { printable } from '../report/text-grid';
 import { wholeTable } from '../analysis/tables';
 import type { Workbench } from '../workbench/workbench';
 import { EXIT, onInterrupt, print, say } from './terminal';
+import { refuseUntrusted } from './trust';
 
 export interface ReproducerOptions {
   output: string;
   metric?: string;
   only?: string[];
+  trust?: boolean;
 }
 
 /** Takes the highest hotspot of those that the name and the options leave. */
@@ -17,8 +19,9 @@ export async function reproducer(
   workbench: Workbench,
   session: string,
   name: string | undefined,
-  { output, metric, only = [] }: ReproducerOptions,
+  { output, metric, only = [], trust }: ReproducerOptions,
 ): Promise<void> {
+  await refuseUntrusted(session, { trust });
   const inFiles = matchesGlobs(only);
   const hotspot = await workbench.sessions.use(session, async (reader) => {
     for await (const row of (await wholeTable(reader, { table: 'hotspots' })).rows) {

@@ -90,7 +90,8 @@ export async function planImport(
     );
   const others = [...byStem.values()].sort((a, b) => (a.epochUs ?? Infinity) - (b.epochUs ?? Infinity) || 0);
   for (const job of others) {
-    if (isLeftOver(job)) for (const { name } of job.files.filter(({ path }) => isSideFile(path))) account.skipped(name, NO_STEP);
+    if (isLeftOver(job))
+      for (const { name } of job.files.filter(({ path }) => isSideFile(path))) account.skipped(name, NO_STEP);
     else {
       plan.jobs.push(job);
       plan.zeroEpochUs ??= job.epochUs;

@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { closeSync, createWriteStream, openSync, readSync, statSync } from 'node:fs';
-import { readFile, rename, rm } from 'node:fs/promises';
+import { readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { isAbsolute, relative, sep } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { messageOf, UserError } from '../../shared/errors';
@@ -37,10 +37,12 @@ export function* readChunks(file: string, firstByte = 0): Generator<Uint8Array> 
 export type Content = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
 
 /** Replaces `file` only once all of the new content is written. */
-export async function writeWhole(file: string, content: Content): Promise<void> {
+export async function writeWhole(file: string, content: Content, { replace = true } = {}): Promise<void> {
   const draft = `${file}.${randomUUID().slice(0, 8)}.draft`;
   try {
     await pipeline(content, createWriteStream(draft));
+    // Unlike a rename, this fails if the file is there.
+    if (!replace) await writeFile(file, '', { flag: 'wx' });
     await rename(draft, file);
   } catch (error) {
     await rm(draft, { force: true }).catch(() => undefined);
@@ -48,8 +50,8 @@ export async function writeWhole(file: string, content: Content): Promise<void> 
   }
 }
 
-export const writeJson = (file: string, value: unknown): Promise<void> =>
-  writeWhole(file, [JSON.stringify(value, null, 2), '\n']);
+export const writeJson = (file: string, value: unknown, options?: { replace: boolean }): Promise<void> =>
+  writeWhole(file, [JSON.stringify(value, null, 2), '\n'], options);
 
 /** The path relative to `root`, with forward slashes, or null if it lies outside. */
 export function pathWithin(root: string, path: string): string | null {

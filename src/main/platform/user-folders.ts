@@ -9,11 +9,18 @@ export const dataFolder = (): string => resolve(process.env.PASSLIGHT_HOME || st
 
 const cacheFolder = (): string => (process.env.PASSLIGHT_HOME ? join(dataFolder(), 'cache') : standard.cache);
 
-/** Gives the cached folder `name`, filling it first if need be. Other processes see it whole or not at all. */
-export async function cachedFolder(name: string, fill: (folder: string) => Promise<void>): Promise<string> {
-  const folder = join(cacheFolder(), name);
+export const cachedFolder = (name: string, fill: (folder: string) => Promise<void>): Promise<string> =>
+  cachedIn(cacheFolder(), name, fill);
+
+/** Gives the folder `name`, filling it first if need be. Other processes see it whole or not at all. */
+export async function cachedIn(
+  parent: string,
+  name: string,
+  fill: (folder: string) => Promise<void>,
+): Promise<string> {
+  const folder = join(parent, name);
   if (existsSync(folder)) return folder;
-  await mkdir(cacheFolder(), { recursive: true });
+  await mkdir(parent, { recursive: true });
   const draft = await mkdtemp(`${folder}-draft-`);
   try {
     await fill(draft);

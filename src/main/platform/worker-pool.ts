@@ -7,7 +7,7 @@ type Tasks = Record<string, (input: never) => unknown>;
 
 /** Runs the tasks that a worker script serves, one to a thread, starting threads as they are needed. */
 export class WorkerPool<T extends Tasks> {
-  private readonly idle: Worker[] = [];
+  private idle: Worker[] = [];
 
   constructor(private readonly script: string) {}
 
@@ -18,19 +18,34 @@ export class WorkerPool<T extends Tasks> {
     signal?: AbortSignal,
   ): Promise<Awaited<ReturnType<T[Name]>>> {
     signal?.throwIfAborted();
-    // Without the flag every thread would warn that node:wasi is experimental.
-    const worker = this.idle.pop() ?? new Worker(this.script, { execArgv: ['--no-warnings'] });
-    worker.postMessage({ name, input });
+    const worker = this.idle.pop() ?? this.startWorker();
+    const died = new AbortController();
+    const onExit = (): void => died.abort();
+    worker.once('exit', onExit).postMessage({ name, input });
     let reply: Reply<Awaited<ReturnType<T[Name]>>>;
     try {
-      [reply] = (await once(worker, 'message', { signal })) as [typeof reply];
+      [reply] = (await once(worker, 'message', {
+        signal: AbortSignal.any([died.signal, ...(signal ? [signal] : [])]),
+      })) as [typeof reply];
     } catch (error) {
+      const cause = died.signal.aborted ? 'it ended without an answer' : messageOf(error);
       await worker.terminate();
-      throw error;
+      throw signal?.aborted ? error : new Error(`a worker thread died: ${cause}`);
+    } finally {
+      worker.off('exit', onExit);
     }
     this.idle.push(worker);
     if ('error' in reply) throw new Error(reply.error);
     return reply.value;
+  }
+
+  private startWorker(): Worker {
+    // Without the flag every thread would warn that node:wasi is experimental.
+    const worker = new Worker(this.script, { execArgv: ['--no-warnings'] });
+    // One that dies while it is idle is only taken off the list.
+    return worker
+      .on('error', () => undefined)
+      .once('exit', () => (this.idle = this.idle.filter((one) => one !== worker)));
   }
 
   async close(): Promise<void> {

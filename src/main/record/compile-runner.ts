@@ -1,6 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { UserError } from '../../shared/errors';
+import { formatRoughDuration } from '../../shared/quantities';
 import { describeExit, type Execution } from '../platform/execution';
 import { resourcePath } from '../platform/installation';
 import type { ProcessMeter } from '../platform/process-meter';
@@ -44,8 +45,11 @@ export class CompileRunner {
     }
   }
 
-  run({ driver, command, directory, env, folder }: CompileJob, isSampled = true): Promise<Execution> {
-    const { signal } = this;
+  run(
+    { driver, command, directory, env, folder }: CompileJob,
+    isSampled = true,
+    signal = this.signal,
+  ): Promise<Execution> {
     const logFile = logFileOf(folder);
     return driver.compiler.family === 'embedded'
       ? this.workers.run('compileEmbedded', { command, directory, logFile }, signal)
@@ -64,6 +68,16 @@ export class CompileRunner {
     const { failure } = execution;
     if (failure === null) return execution;
     throw new Error(fromFirstError(await this.failureMessage(job, failure)) ?? failure);
+  }
+
+  /** Throws, with a message for the user, if the compile has to be stopped. */
+  async runWithin(job: CompileJob, limitUs?: number): Promise<Execution> {
+    if (limitUs === undefined) return this.run(job);
+    const limit = AbortSignal.timeout(limitUs / 1000);
+    return this.run(job, true, AbortSignal.any([this.signal, limit])).catch((error: unknown) => {
+      if (!limit.aborted) throw error;
+      throw new UserError(`The compiler was stopped at the limit of ${formatRoughDuration(limitUs)}.`);
+    });
   }
 
   async failureMessage(

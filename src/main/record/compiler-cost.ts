@@ -35,7 +35,9 @@ export async function measureCompilers(timed: readonly TimedUnit[], context: Ste
   const units = compiles.filter(({ driver }) => isNative(driver.compiler));
   if (units.length < compiles.length) writer.note(NOT_A_PROCESS);
   const profileStage = profiler?.profiler === 'perf' ? 'sampling' : 'profiling';
-  if (profiler) progress.expect(profileStage, units);
+  const lacking = (tool: keyof CostTools): TimedUnit[] =>
+    units.filter(({ unit }) => !context.measured?.[tool].has(unit));
+  if (profiler) progress.expect(profileStage, lacking('profiler'));
 
   async function runStage(
     stage: 'measuring' | 'sampling' | 'profiling',
@@ -43,9 +45,10 @@ export async function measureCompilers(timed: readonly TimedUnit[], context: Ste
     missing: string,
     read: (unit: number, folder: string) => Promise<PackedTable[]>,
   ): Promise<void> {
-    progress.expect(stage, units);
+    const chosen = lacking(stage === 'measuring' ? 'counter' : 'profiler');
+    progress.expect(stage, chosen);
     progress.stage = stage;
-    await runOnLanes(units, progress.lanes, runner.signal, async (unit, lane) => {
+    await runOnLanes(chosen, progress.lanes, runner.signal, async (unit, lane) => {
       const end = progress.begin(unit, lane, writer);
       try {
         const tables = await runner

@@ -1,15 +1,13 @@
-import { messageOf, UserError } from '../../shared/errors';
+import { UserError } from '../../shared/errors';
 import type { Compiler } from '../../shared/manifest';
 import { matchesGlobs } from '../project/source-files';
 
 import type { SessionReader } from '../session/session-reader';
 import { SessionWriter } from '../session/session-writer';
-import { runOnLanes } from './lanes';
 import type { Run } from './recording';
-import { compiledUnits, Revisit, type StoredUnit } from './revisit';
+import { compiledUnits, keepUnchanged, Revisit } from './revisit';
 import { runFollowUps } from './stages';
-import { StepLedger, type StepRecord } from './step-ledger';
-import type { TimedUnit } from './unit-steps';
+import { StepLedger, storedSteps } from './step-ledger';
 
 export interface DeepenOptions {
   /** Globs on project-relative paths. With none, every file is deepened. */
@@ -26,7 +24,7 @@ export async function deepenSession(
 ): Promise<void> {
   const { progress, signal } = run;
   const { manifest } = reader;
-  const records = await reader.all<StepRecord>('SELECT steps.*, file FROM steps JOIN units USING (unit)');
+  const records = await storedSteps(reader);
   const matches = matchesGlobs(only);
   const chosen = (await compiledUnits(reader)).filter(({ file }) => matches(file));
   if (chosen.length === 0)
@@ -66,27 +64,4 @@ export async function deepenSession(
     if (ledger.isComplete() && ok + failed === planned) await writer.finish('complete', { level: 'deep' });
     else await writer.finish(manifest.state);
   }
-}
-
-async function keepUnchanged(
-  stored: readonly StoredUnit[],
-  revisit: Revisit,
-  { progress, signal }: Run,
-): Promise<TimedUnit[]> {
-  const units: TimedUnit[] = [];
-  progress.stage = 'checking';
-  progress.knowTimes(stored);
-  progress.expect('checking', stored);
-  await runOnLanes(stored, progress.lanes, signal, async (unit, lane) => {
-    const end = progress.begin(unit, lane);
-    try {
-      units.push(await revisit.unchanged(unit));
-      end('followUp');
-    } catch (error) {
-      signal.throwIfAborted();
-      progress.fail({ file: unit.file, message: messageOf(error) });
-      end('failed');
-    }
-  });
-  return units;
 }

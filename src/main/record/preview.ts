@@ -8,6 +8,7 @@ import { BUILD_SYSTEMS } from '../project/build-systems';
 import type { CompileCommand } from '../project/compile-command';
 import { displayPath, type Project } from '../project/project';
 import { isSelected, matchesGlobs } from '../project/source-files';
+import { isOwnSession } from '../session/seal';
 import type { SessionReader } from '../session/session-reader';
 import { C_DRIVER } from '../toolchains/c-driver';
 import { TOOLCHAINS } from '../toolchains/registry';
@@ -128,7 +129,13 @@ export async function previewRevisit(reader: SessionReader): Promise<RecordingPr
   );
   const title = 'Compile the files again, into scratch, with commands like the recorded ones';
   const versions = { title: 'Ask the compiler for its version', commands: compilers.map(({ path }) => path) };
+  const foreign = {
+    title:
+      'This session was not recorded here, and it names the programs and options that will run. Go on only if you trust its author',
+    commands: [options.flags].filter(Boolean),
+  };
   return [
+    ...((await isOwnSession(reader)) ? [] : [foreign]),
     versions,
     ...configured,
     { title, commands: stored.length > 0 ? stored : samples.map(({ command }) => command) },

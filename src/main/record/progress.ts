@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
+import { formatRoughDuration } from '../../shared/quantities';
 import type { Failure, LaneBar, RecordingStage, RecordingStatus } from '../../shared/results';
 import { epochUs } from '../platform/execution';
 import type { SessionWriter } from '../session/session-writer';
@@ -8,6 +9,8 @@ const MAX_FAILURES = 50;
 const MAX_OUTPUT_LENGTH = 20_000;
 
 /** One piece of work on one file, as the estimate sees it. */
+const LONG_COMPILE_US = 120e6;
+
 export interface Step {
   unit: number;
   /** As a multiple of the file's timed compile. */
@@ -56,7 +59,7 @@ export function estimateRemainingUs(
 
 /** What a recording has done and has yet to do. */
 export class Progress {
-  readonly epochUs = epochUs();
+  epochUs = epochUs();
   session: string | null = null;
   base: string | null = null;
   readonly warnings: string[] = [];
@@ -69,6 +72,7 @@ export class Progress {
   private readonly timedUs = new Map<number, number>();
   private readonly bars: LaneBar[] = [];
   private readonly failures: Failure[] = [];
+  private readonly warnedOf = new WeakSet<LaneBar>();
   private failureCount = 0;
   private stepsEnded = 0;
   private stepsDone = 0;
@@ -81,6 +85,11 @@ export class Progress {
 
   get nowUs(): number {
     return epochUs() - this.epochUs;
+  }
+
+  /** Sets the clock so that a resumed recording goes on where the earlier part ended. */
+  continueFrom(us: number): void {
+    this.epochUs = epochUs() - us;
   }
 
   /** Replaces what was expected of a stage, as its true list of files becomes known. */
@@ -137,7 +146,20 @@ export class Progress {
     this.ending = { outcome, error, elapsedUs: this.nowUs };
   }
 
+  /** Nothing tells a hang from a slow compile, so the user is told and decides. */
+  private warnOfLongCompiles(): void {
+    for (const bar of this.stage === 'timing' ? this.bars : []) {
+      if (bar.status !== 'running' || this.nowUs - bar.startUs < LONG_COMPILE_US || this.warnedOf.has(bar))
+        continue;
+      this.warnedOf.add(bar);
+      this.warnings.push(
+        `${bar.file} has been compiling for ${formatRoughDuration(LONG_COMPILE_US)}. If it hangs, cancel: what has finished is kept, and --resume with --compile-limit goes on past it.`,
+      );
+    }
+  }
+
   status(): RecordingStatus {
+    this.warnOfLongCompiles();
     const { kind, projectRoot, session, base, stage, lanes, stepsDone, failureCount, nowUs } = this;
     return {
       kind,

@@ -40,6 +40,9 @@ interface ReadySide extends PlannedSide {
 const NO_METER =
   'CPU time and memory are missing: measuring them needs Linux and a C compiler that builds for this machine.';
 
+const SHARED_LANES =
+  "The other side's compiles ran on the same lanes, so the elapsed time covers both, and idle lanes and the most memory in use are not given.";
+
 export async function recordProjects(
   { projects, installed, sides }: RecordingRequest,
   run: Run,
@@ -109,6 +112,7 @@ async function open(side: ReadySide, costTools: CostTools): Promise<TimedSide> {
   const { units, manifest, meter, plan, run } = side;
   const context = await openSession(side, manifest, meter, costTools, run);
   const { writer } = context;
+  if (side.side) writer.note({ topic: 'project', text: SHARED_LANES });
   for (const text of plan.notes) writer.note({ topic: 'project', text });
   const compilers = units.flatMap(({ driver }) => ('compiler' in driver ? driver.compiler : []));
   for (const family of new Set(compilers.map(({ family }) => family)))

@@ -11,10 +11,11 @@ import { planFromSession } from './build/stored-commands';
 import { CompileRunner } from './compile-runner';
 import { hostCompilers, isNative } from './compiler-choice';
 import { dependencyFlags, type Input, Inputs } from './inputs';
+import { runOnLanes } from './lanes';
 import { type PlannedUnit, planRecording } from './plan';
 import { isPrecompiledHeader, PrecompiledHeaders, usesHeader } from './precompiled-headers';
 import { withPreparedCompilers } from './prepared-compilers';
-import type { Workspace } from './recording';
+import type { Run, Workspace } from './recording';
 import { timedJob } from './timed-compile';
 import { compileAgain, type CompileContext, type RunnableUnit, type TimedUnit } from './unit-steps';
 import { asInProject } from './unit-store';
@@ -75,7 +76,7 @@ export class Revisit implements CompileContext {
 
   private constructor(
     private readonly manifest: Manifest,
-    planned: readonly PlannedUnit[],
+    readonly planned: readonly PlannedUnit[],
     readonly runner: CompileRunner,
     readonly inputs: Inputs,
     private readonly scratch: string,
@@ -115,11 +116,7 @@ export class Revisit implements CompileContext {
     if (label !== stored.compiler)
       throw new UserError(`It was recorded with ${stored.compiler}, and the compiler is now ${label}.`);
 
-    for (const header of this.plannedHeaders) {
-      if (!usesHeader(unit.command, header.command)) continue;
-      if (!this.builtHeaders.has(header)) this.builtHeaders.set(header, this.buildHeader(runnable(header)));
-      await this.builtHeaders.get(header);
-    }
+    await this.buildHeaders(this.plannedHeaders.filter((header) => usesHeader(unit.command, header.command)));
     const { command } = timedJob(
       this,
       unit,
@@ -134,6 +131,13 @@ export class Revisit implements CompileContext {
       throw new UserError('Its compile command has changed since the recording.');
     await (unit.kind === 'link' ? this.checkLinkInputs(unit, stored) : this.checkInputs(unit, stored));
     return { ...unit, wallUs: stored.wallUs, optimizerUs: stored.optimizerUs, cpuUs: null };
+  }
+
+  async buildHeaders(headers: readonly PlannedUnit[]): Promise<void> {
+    for (const header of headers) {
+      if (!this.builtHeaders.has(header)) this.builtHeaders.set(header, this.buildHeader(runnable(header)));
+      await this.builtHeaders.get(header);
+    }
   }
 
   private async buildHeader(header: RunnableUnit): Promise<void> {
@@ -176,4 +180,28 @@ function runnable(planned: PlannedUnit): RunnableUnit {
   const { driver } = planned;
   if ('problem' in driver) throw new UserError(driver.problem);
   return { ...planned, driver };
+}
+
+/** Each unit that has changed is a failure of the run, with its cause. */
+export async function keepUnchanged(
+  stored: readonly StoredUnit[],
+  revisit: Revisit,
+  { progress, signal }: Run,
+): Promise<TimedUnit[]> {
+  const units: TimedUnit[] = [];
+  progress.stage = 'checking';
+  progress.knowTimes(stored);
+  progress.expect('checking', stored);
+  await runOnLanes(stored, progress.lanes, signal, async (unit, lane) => {
+    const end = progress.begin(unit, lane);
+    try {
+      units.push(await revisit.unchanged(unit));
+      end('followUp');
+    } catch (error) {
+      signal.throwIfAborted();
+      progress.fail({ file: unit.file, message: messageOf(error) });
+      end('failed');
+    }
+  });
+  return units;
 }

@@ -18,6 +18,7 @@ export interface Destination {
   replace: boolean;
   mergeRules?: MergeRules;
   replayLimitUs?: number;
+  compileLimitUs?: number;
 }
 
 /** A recording has one, or with `against` two. */
@@ -28,7 +29,7 @@ export interface SideRequest extends Destination {
 
 /** Makes the session, and gives all that its steps work with. */
 export async function openSession(
-  { session, replace, mergeRules = {}, replayLimitUs, side }: SideRequest,
+  { session, replace, mergeRules = {}, replayLimitUs, compileLimitUs, side }: SideRequest,
   manifest: Manifest,
   meter: ProcessMeter,
   costTools: CostTools,
@@ -46,6 +47,7 @@ export async function openSession(
     writer,
     progress,
     replayLimitUs,
+    compileLimitUs,
     costTools,
   };
 }

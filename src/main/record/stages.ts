@@ -44,6 +44,8 @@ export async function afterTiming(timed: readonly TimedUnit[], context: StepCont
   const waiting = describeWaiting(timed.filter(({ kind }) => kind === 'compile'));
   if (waiting) writer.note({ topic: 'timers', text: waiting });
   if (level !== 'time') {
+    // A resumed recording may have come this far before.
+    writer.dropNote(NO_VALUE_NUMBERING);
     for (const unit of timed)
       if (replayQuota(unit) > 0 && stepsOf(unit).length > 0 && !stepsOf(unit).includes('iterations'))
         writer.note(NO_VALUE_NUMBERING, unit.file);

@@ -4,6 +4,7 @@ import { formatCount, plural } from '../../shared/quantities';
 import type { Step, StepOutcome } from '../../shared/vocabulary';
 import { numbersValues } from '../replay/pipeline';
 import { type PackedTable, RowBatch } from '../session/row-batch';
+import type { SessionReader } from '../session/session-reader';
 import { countsStatistics } from '../toolchains/clang/counters';
 import { IR_COUNTERS } from '../toolchains/clang/ir-comparison';
 import { optimisationFlag, usesGccModules, whyNoMachineCode } from '../toolchains/flag-effects';
@@ -76,6 +77,9 @@ const EXPLANATIONS: Record<
       `clang's memory for each pass was measured in ${formatCount(done)} of ${plural(all, 'file')}. ${DEEPEN}`,
   },
 };
+
+export const storedSteps = (reader: SessionReader): Promise<StepRecord[]> =>
+  reader.all('SELECT steps.*, file FROM steps JOIN units USING (unit)');
 
 /** Which untimed work has been done on which file. */
 export class StepLedger {

@@ -74,7 +74,7 @@ async function compile(context: StepContext, unit: RunnableUnit, job: UnitJob): 
   if (refusal) return failed(refusal);
   let execution: Execution;
   try {
-    execution = await runner.run(job);
+    execution = await runner.runWithin(job, context.compileLimitUs);
   } catch (error) {
     return runner.signal.aborted ? { row: { status: 'cancelled' } } : failed(messageOf(error));
   }

@@ -8,6 +8,8 @@ import type { StepContext, TimedUnit } from './unit-steps';
 export interface TimedSide {
   units: readonly PlannedUnit[];
   context: StepContext;
+  /** What a resumed recording has: the numbers of the units that have run, those that failed, and run 0's sources. */
+  earlier?: { ended: ReadonlySet<number>; failed: ReadonlySet<number>; timed: readonly TimedUnit[] };
 }
 
 interface Turn {
@@ -38,13 +40,14 @@ function turnsOf(sides: readonly TimedSide[], run: number): Turn[] {
 export async function timeRuns(sides: readonly TimedSide[]): Promise<Map<TimedSide, TimedUnit[]>> {
   const { progress, runner, settings } = sides[0]!.context;
   const runs = Array.from({ length: settings.repeat }, (_, run) => turnsOf(sides, run));
-  const timed = new Map(sides.map((side) => [side, [] as TimedUnit[]]));
+  const timed = new Map(sides.map((side) => [side, [...(side.earlier?.timed ?? [])]]));
   const failed = new Set<PlannedUnit>();
   const isHeader = ({ planned }: Turn): boolean => isPrecompiledHeader(planned.command);
 
   progress.stage = 'timing';
   for (const [run, turns] of runs.entries()) {
-    const isWanted = ({ first }: Turn): boolean => !failed.has(first);
+    const isWanted = ({ first, planned, side: { earlier } }: Turn): boolean =>
+      !failed.has(first) && !earlier?.failed.has(first.unit) && !earlier?.ended.has(planned.unit);
     const steps = runs.slice(run).flatMap((later) => later.filter(isWanted).map(({ step }) => step));
     progress.expect('timing', steps);
     for (const group of [turns.filter(isHeader), turns.filter((turn) => !isHeader(turn))]) {

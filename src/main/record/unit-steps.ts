@@ -26,7 +26,10 @@ export interface StepContext extends CompileContext {
   inputs: Inputs;
   /** Without it, the limit follows the file's compile time. */
   replayLimitUs?: number;
+  compileLimitUs?: number;
   costTools?: CostTools;
+  /** In a resumed recording, the units whose compiler has been counted, and profiled. */
+  measured?: Record<keyof CostTools, ReadonlySet<number>>;
 }
 
 export type RunnableUnit = PlannedUnit & { driver: Driver };

@@ -50,8 +50,11 @@ export async function readSettledManifest(folder: string): Promise<Manifest> {
   return manifest;
 }
 
-export const writeManifest = (folder: string, manifest: Manifest): Promise<void> =>
-  writeJson(manifestPath(folder), manifest);
+export const writeManifest = (
+  folder: string,
+  manifest: Manifest,
+  options?: { replace: boolean },
+): Promise<void> => writeJson(manifestPath(folder), manifest, options);
 
 const isRecorderAlive = ({ recorderPid, host }: Manifest): boolean =>
   recorderPid !== null && (host?.name ?? hostname()) === hostname() && isRunning(recorderPid);

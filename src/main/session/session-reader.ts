@@ -1,4 +1,5 @@
-import { realpath } from 'node:fs/promises';
+import { lstat, realpath } from 'node:fs/promises';
+import { join } from 'node:path';
 import {
   type DuckDBConnection,
   type DuckDBInstance,
@@ -29,10 +30,20 @@ export interface QueryResult {
 /** The schema whose public views hold every run, for users' SQL. */
 const EVERY_RUN = 'every_run';
 
-const readSession = async (path: string): Promise<StoredSession> => ({
-  manifest: await readManifest(path),
-  folder: await realpath(path),
-});
+const filesOf = ({ folder, manifest }: StoredSession): string[] =>
+  Object.values(manifest.tables).flatMap((files) => files.map((file) => join(folder, file)));
+
+/** A link in a stranger's session could lead a query to any file. */
+async function readSession(path: string): Promise<StoredSession> {
+  const session = { manifest: await readManifest(path), folder: await realpath(path) };
+  for (const file of filesOf(session)) {
+    if ((await lstat(file).catch(() => null))?.isFile() === false)
+      throw new UserError(
+        `${file} is damaged: it is a link or a folder, and a session's tables are plain files.`,
+      );
+  }
+  return session;
+}
 
 /**
  * One state of a session, open for queries. DuckDB runs them on its own threads.
@@ -122,9 +133,9 @@ export class SessionReader implements StoredSession {
   }
 
   private async defineViews(connection: DuckDBConnection): Promise<void> {
-    const folders = [this.folder, ...(this.base ? [this.base.folder] : [])];
+    const files = [...filesOf(this), ...(this.base ? filesOf(this.base) : [])];
     await connection.run(`
-      SET allowed_directories = [${folders.flatMap((folder) => [quotedString(folder), literalPath(folder)]).join()}];
+      SET allowed_paths = [${files.flatMap((file) => [quotedString(file), literalPath(file)]).join()}];
       SET enable_external_access = false;
       SET parquet_metadata_cache = true;
       SET lock_configuration = true`);

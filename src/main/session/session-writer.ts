@@ -17,14 +17,17 @@ import { SerialQueue } from '../platform/serial-queue';
 import { createDatabase } from './database';
 import { isSession, readSettledManifest, writeManifest } from './manifest-file';
 import { isFormat1StepNote } from './migrations';
-import { copyToParquet, joinParquet, writeParquet } from './parquet';
+import { copyToParquet, joinParquet, parquetSource, writeParquet } from './parquet';
 import { joinPacked, type PackedTable } from './row-batch';
-import type { StoredTable } from './schema';
+import { type StoredTable, TABLE_NAMES } from './schema';
+import { isOwnSession, sealOf } from './seal';
 import { defineStored, type StoredSession } from './stored-views';
 
 /** A Parquet part costs about 10 ms however small it is, so a write for every file would rival the compiles. */
 const WRITE_INTERVAL_MS = 4000;
 const MAX_WAITING_ROWS = 500_000;
+
+const LEFTOVER = new RegExp(`^((${TABLE_NAMES.join('|')})(-\\d+)?\\.parquet|session\\.json\\.\\w+\\.draft)$`);
 
 type Tally = (units: Manifest['units']) => void;
 
@@ -61,6 +64,7 @@ export class SessionWriter {
   private constructor(
     readonly folder: string,
     private readonly manifest: Manifest,
+    private readonly isOwn: boolean,
     private readonly database: DuckDBInstance,
     private readonly connection: DuckDBConnection,
   ) {
@@ -70,18 +74,22 @@ export class SessionWriter {
 
   static async create(folder: string, manifest: Manifest, replace: boolean): Promise<SessionWriter> {
     await checkDestination(folder, replace);
+    // Only the old session's own files go; a report that the user keeps beside them stays.
+    const old = replace && (await isSession(folder)) ? await readSettledManifest(folder) : null;
     try {
       await mkdir(folder, { recursive: true });
     } catch (error) {
       throw new UserError(`Cannot create the session: ${messageOf(error)}`);
     }
-    // Only the old session's own files go; a report that the user keeps beside them stays.
-    const replaced = (await isSession(folder))
-      ? Object.values((await readSettledManifest(folder)).tables)
-      : [];
-    await writeManifest(folder, manifest);
-    await Promise.all(replaced.flat().map((file) => rm(join(folder, file), { force: true })));
-    return SessionWriter.connect(folder, manifest);
+    // Of two that start together, the second finds the first's manifest.
+    await writeManifest(
+      folder,
+      { ...manifest, seal: await sealOf(folder, manifest) },
+      { replace: old !== null },
+    );
+    const replaced = Object.values(old?.tables ?? {}).flat();
+    await Promise.all(replaced.map((file) => rm(join(folder, file), { force: true })));
+    return SessionWriter.connect(folder, manifest, true);
   }
 
   /** Opens a settled session to add to it. `expected` is the state of it on which the additions were planned. */
@@ -89,17 +97,21 @@ export class SessionWriter {
     const settled = await readSettledManifest(folder);
     if (!isDeepStrictEqual(settled.tables, expected.tables))
       throw new UserError(`${folder} was changed by another Passlight meanwhile. Try again.`);
+    // A kill can leave a part that no manifest came to list.
+    const listed = new Set(Object.values(settled.tables).flat());
+    for (const file of await readdir(folder))
+      if (LEFTOVER.test(file) && !listed.has(file)) await rm(join(folder, file), { force: true });
     // Format 1 is left to `upgrade`. Later formats only added tables.
     const formatVersion = settled.formatVersion === 1 ? 1 : SESSION_FORMAT_VERSION;
     const manifest: Manifest = { ...settled, formatVersion, state: 'recording', recorderPid: process.pid };
     await writeManifest(folder, manifest);
-    return SessionWriter.connect(folder, manifest);
+    return SessionWriter.connect(folder, manifest, await isOwnSession({ folder, manifest }));
   }
 
-  private static async connect(folder: string, manifest: Manifest): Promise<SessionWriter> {
+  private static async connect(folder: string, manifest: Manifest, isOwn: boolean): Promise<SessionWriter> {
     // One thread, because the other cores belong to the compiles that are being timed.
     const database = await createDatabase({ threads: '1' });
-    return new SessionWriter(folder, manifest, database, await database.connect());
+    return new SessionWriter(folder, manifest, isOwn, database, await database.connect());
   }
 
   /** Notes with the same text become one, which counts the files that it holds for. */
@@ -116,6 +128,34 @@ export class SessionWriter {
   addCompiler(compiler: Compiler): void {
     if (!this.manifest.compilers.some(({ label }) => label === compiler.label))
       this.manifest.compilers.push(compiler);
+  }
+
+  dropNote({ text }: Note): void {
+    this.manifest.notes = this.manifest.notes.filter((note) => note.text !== text);
+  }
+
+  /** Takes out the units that an interrupt cut short, so that they can run again under their own numbers. */
+  dropCancelledUnits(): Promise<void> {
+    return this.queue.run(async () => {
+      const { tables } = this.manifest;
+      const paths = (table: string): string[] => (tables[table] ?? []).map((file) => join(this.folder, file));
+      if (!tables.units) return;
+      const cancelled = `(SELECT unit FROM ${parquetSource(paths('units'))} WHERE status = 'cancelled')`;
+      const rewritten = ['memory', 'units'].filter((table) => tables[table]);
+      const [old, kept] = [rewritten.flatMap(paths), { ...tables }];
+      for (const table of rewritten) {
+        const file = `${table}-${this.partCount++}.parquet`;
+        await copyToParquet(
+          this.connection,
+          `FROM ${parquetSource(paths(table))} WHERE unit NOT IN ${cancelled}`,
+          join(this.folder, file),
+        );
+        kept[table] = [file];
+      }
+      this.manifest.tables = kept;
+      await this.save(this.manifest);
+      await Promise.all(old.map((file) => rm(file)));
+    });
   }
 
   replaceStepNotes(notes: readonly Note[]): void {
@@ -193,9 +233,9 @@ export class SessionWriter {
           await writeParquet(this.connection, packed, join(this.folder, file));
         for (const { packed, file } of parts) (this.manifest.tables[packed.table] ??= []).push(file);
         for (const tally of tallies) tally(this.manifest.units);
-        await writeManifest(this.folder, this.manifest);
+        await this.save(this.manifest);
       } catch (error) {
-        throw (this.failure = error as Error);
+        throw (this.failure = this.explain(error));
       }
       for (const callback of callbacks) callback();
     });
@@ -209,14 +249,32 @@ export class SessionWriter {
         // What broke an interrupted recording, such as a full disk, would break this too.
         const joinedParts = state === 'interrupted' ? [] : await this.joinParts();
         const options = { ...this.manifest.options, ...changedOptions };
-        await writeManifest(this.folder, { ...this.manifest, options, state, recorderPid: null });
+        await this.save({ ...this.manifest, options, state, recorderPid: null });
         await Promise.all(joinedParts.map((part) => rm(part)));
+      } catch (error) {
+        this.failure ??= this.explain(error);
       } finally {
         this.connection.closeSync();
         this.database.closeSync();
       }
     });
     if (this.failure) throw this.failure;
+  }
+
+  /** Sessions that are imported into one may be a stranger's. */
+  private async save(manifest: Manifest): Promise<void> {
+    const isOwn = this.isOwn && !manifest.imported?.formats.includes('session');
+    await writeManifest(this.folder, {
+      ...manifest,
+      seal: isOwn ? await sealOf(this.folder, manifest) : undefined,
+    });
+  }
+
+  private explain(error: unknown): Error {
+    const cause = messageOf(error)
+      .split('\n')[0]!
+      .replace(/^(IO Error|Cannot write).*: (?=\w+ \w+)/, '');
+    return new UserError(`The session ${this.folder} cannot be written: ${cause}`);
   }
 
   private async joinParts(): Promise<string[]> {

@@ -4,6 +4,7 @@ import { UserError } from '../../shared/errors';
 import type { SourceFile } from '../../shared/results';
 import { digestOf, pathWithin } from '../platform/files';
 import { isHeader, isSource } from '../project/source-files';
+import { isOwnSession } from '../session/seal';
 import type { SessionReader } from '../session/session-reader';
 
 const MAX_BYTES = 16 * 2 ** 20;
@@ -15,6 +16,7 @@ const isCode = (path: string): boolean =>
 
 interface Recorded {
   root: string;
+  isOwnSession: boolean;
   /** When the unit began. */
   sinceMs: number;
   digest: string | undefined;
@@ -39,19 +41,21 @@ export async function openSources(
     throw new UserError('The session does not say which project this file is in.');
   const digests = new Map(inputs.map(({ path, digest }) => [path, digest]));
   const sinceMs = Date.parse(startedAt) + own.startUs / 1000;
-  return (file) => readSource(file, { root, sinceMs, digest: digests.get(file) });
+  const isOwn = await isOwnSession(reader);
+  return (file) => readSource(file, { root, isOwnSession: isOwn, sinceMs, digest: digests.get(file) });
 }
 
 /**
- * A session may come from a stranger and name any path. So a file is shown only if it is a source in the project,
- * or if the session holds its digest and so knew it already.
+ * A session may come from a stranger and name any path or root. So a file is shown only if the session holds its digest
+ * and so knew it already, or if it is a source in a project that was recorded here.
  */
-async function readSource(file: string, { root, sinceMs, digest }: Recorded): Promise<SourceText> {
+async function readSource(file: string, recorded: Recorded): Promise<SourceText> {
+  const { root, sinceMs, digest } = recorded;
   const path = await realpath(resolve(root, file)).catch(() => null);
   const facts = path === null ? null : await stat(path);
   if (path === null || !facts?.isFile()) return { path: resolve(root, file), state: 'gone', text: null };
   if (facts.size > MAX_BYTES) return { path, state: 'large', text: null };
-  const isOwn = isCode(path) && pathWithin(root, path) !== null;
+  const isOwn = recorded.isOwnSession && isCode(path) && pathWithin(root, path) !== null;
   if (!isOwn && digest === undefined) return { path, state: 'withheld', text: null };
 
   const bytes = await readFile(path);

@@ -154,6 +154,7 @@ export function createApi(workbench: Workbench, startPath: string | null): Api {
     setMergeRule: ({ session, counter, rule }) => setMergeRules(session, { [counter]: rule }).then(done),
     growthPlot: ({ session, metric }) => sessions.use(session, (reader) => growthPlot(reader, metric)),
     previewRevisit: ({ session }) => sessions.use(session, previewRevisit),
+    resume: async ({ session }) => (await workbench.resume([session], {})).status(),
     deepen: async ({ session, only }) => (await workbench.deepen(session, { only })).status(),
     exportReproducer: ({ session, hotspot }) => workbench.exportReproducer(session, hotspot),
     flame: (request) =>

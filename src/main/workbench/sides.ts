@@ -8,7 +8,7 @@ import { newLibraryPath } from '../session/library';
 import { isPair } from '../session/pairs';
 import { checkDestination } from '../session/session-writer';
 
-export interface RecordExtras extends Pick<Destination, 'mergeRules' | 'replayLimitUs'> {
+export interface RecordExtras extends Pick<Destination, 'mergeRules' | 'replayLimitUs' | 'compileLimitUs'> {
   destination?: { session: string; replace: boolean };
 }
 

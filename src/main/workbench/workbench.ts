@@ -15,6 +15,7 @@ import { Progress } from '../record/progress';
 import { recordProjects } from '../record/record-projects';
 import { inWorkspace, Recording, type Run } from '../record/recording';
 import { refocus } from '../record/refocus';
+import { resumeRecording, type ResumeRequest } from '../record/resume';
 import type { ComparisonOptions } from '../report/comparison-tables';
 import { writeReproducer } from '../reproducer/reproducer';
 import { readSettledManifest } from '../session/manifest-file';
@@ -121,6 +122,23 @@ export class Workbench {
     return this.start(new Progress('recording', root, settings.jobs), (run) =>
       this.sessions.use(session, (reader) => refocus(reader, request, run), { repeatable: false }),
     );
+  }
+
+  /** Takes one session, or the base and the new side of an A/B recording. */
+  async resume(
+    sessions: readonly string[],
+    { jobs, ...request }: Omit<ResumeRequest, 'installed'> & { jobs?: number },
+  ): Promise<Recording> {
+    const [first] = await Promise.all(sessions.map(readSettledManifest));
+    const installed = await this.compilers();
+    const withAll = (readers: SessionReader[], run: Run): Promise<void> =>
+      readers.length === sessions.length
+        ? resumeRecording(readers, { ...request, installed }, run)
+        : this.sessions.use(sessions[readers.length]!, (reader) => withAll([...readers, reader], run), {
+            repeatable: false,
+          });
+    const progress = new Progress('recording', first!.projects[0]?.root ?? '', jobs ?? first!.options.jobs);
+    return this.start(progress, (run) => withAll([], run));
   }
 
   async deepen(session: string, options: DeepenOptions, jobs = defaultSettings().jobs): Promise<Recording> {

@@ -90,6 +90,12 @@ export const useRecording = defineStore('recording', () => {
     void follow('focus');
   }
 
+  async function finish(path: string): Promise<void> {
+    accept(await call('resume', { session: path }));
+    navigation.go({ page: 'recording' });
+    void follow();
+  }
+
   /** The session stays on screen, and fills in as its files finish. */
   async function deepen(path: string, only: string[]): Promise<void> {
     accept(await call('deepen', { session: path, only }));
@@ -98,5 +104,5 @@ export const useRecording = defineStore('recording', () => {
 
   const cancel = (): Promise<null> => call('cancelRecording', {});
 
-  return { status, isRunning, revisionOf, touch, resume, start, focus, deepen, cancel };
+  return { status, isRunning, revisionOf, touch, resume, start, focus, finish, deepen, cancel };
 });

@@ -76,8 +76,8 @@ export class BuildRecorder {
     private readonly run: Run,
     /** The first use makes the session. */
     private readonly context: () => Promise<StepContext>,
-    /** Which run this is, and the number of its next unit. */
-    readonly numbering: { run: number; nextUnit: number },
+    /** Which run this is, the number of its next unit, and the keys that it has from before it was resumed. */
+    readonly numbering: { run: number; nextUnit: number; recorded: ReadonlySet<string> },
   ) {}
 
   /** A call that cannot be understood runs as it is, and the build goes on. */
@@ -104,11 +104,14 @@ export class BuildRecorder {
     const [file, output] = [sessionPath(tree, command.source), sessionPath(tree, command.output)];
     if (!isSelected(settings)(file)) return answer;
 
+    const key = this.keyOf(file, output);
+    if (this.numbering.recorded.has(key)) return answer;
+
     const driver = await this.driverOf(call);
     const identity = {
       unit: this.numbering.nextUnit++,
       run: this.numbering.run,
-      key: this.keyOf(file, output),
+      key,
       project,
       kind,
       file,

@@ -1,4 +1,5 @@
 import { UserError } from '../../../shared/errors';
+import type { RecordSettings } from '../../../shared/settings';
 import { runBuild } from '../../platform/build-process';
 import { interceptCompilers } from '../../platform/interception';
 import type { CostTools } from '../../profilers/registry';
@@ -47,10 +48,11 @@ export class BuildSide {
   opening: Promise<StepContext> | undefined;
   private timed: TimedUnit[] = [];
   private nextUnit = 0;
+  private recorded: ReadonlySet<string> = new Set();
 
   private constructor(
     private readonly build: Build,
-    private readonly request: SideRequest,
+    private readonly settings: RecordSettings,
     private readonly changes: Changes,
     private readonly run: Run,
     private readonly open: () => Promise<StepContext>,
@@ -63,17 +65,36 @@ export class BuildSide {
     run: Run,
   ): Promise<BuildSide> {
     const { settings } = request;
-    const replacement = settings.compiler === null ? null : await identifyCompiler(settings.compiler);
-    if (replacement && !isNative(replacement))
-      throw new UserError(
-        'The embedded LLVM cannot stand in for the compiler of a build. Choose an installed one.',
-      );
-    const changes = { replacement, options: userOptions(settings) };
+    const changes = await changesOf(settings);
     const meter = await run.createMeter(buildersOf(changes));
     const manifest = await newManifest([build.project], [], settings, run.progress.epochUs);
-    return new BuildSide(build, request, changes, run, () =>
+    return new BuildSide(build, settings, changes, run, () =>
       openSession(request, manifest, meter, costTools, run),
     );
+  }
+
+  /** Goes on with a session. The units that it has run unrecorded, should the build make them again. */
+  static async resume(
+    build: Build,
+    context: StepContext,
+    earlier: { keys: ReadonlySet<string>; nextUnit: number; timed: TimedUnit[] },
+    run: Run,
+  ): Promise<BuildSide> {
+    const opening = Promise.resolve(context);
+    const side = new BuildSide(
+      build,
+      context.settings,
+      await changesOf(context.settings),
+      run,
+      () => opening,
+    );
+    [side.opening, side.recorded, side.nextUnit, side.timed] = [
+      opening,
+      earlier.keys,
+      earlier.nextUnit,
+      earlier.timed,
+    ];
+    return side;
   }
 
   /** Runs the build as it is, recording each compile and link, and gives its exit status. */
@@ -81,9 +102,9 @@ export class BuildSide {
     const { build, changes, run } = this;
     const { progress, signal } = run;
     const context = (): Promise<StepContext> => (this.opening ??= this.open());
-    const numbering = { run: runIndex, nextUnit: this.nextUnit };
+    const numbering = { run: runIndex, nextUnit: this.nextUnit, recorded: this.recorded };
     const sorter = new CallSorter(changes);
-    const recorder = new BuildRecorder(build.project, this.request.settings, sorter, run, context, numbering);
+    const recorder = new BuildRecorder(build.project, this.settings, sorter, run, context, numbering);
     const interception = await interceptCompilers(run.scratch, buildersOf(changes), (call) =>
       recorder.answer(call),
     );
@@ -117,15 +138,18 @@ export class BuildSide {
 
   /** The untimed work reads the build's files, so it must come before the other side builds over them. */
   async followUp(): Promise<void> {
-    this.run.progress.lanes = this.request.settings.jobs;
+    this.run.progress.lanes = this.settings.jobs;
     await afterTiming(this.timed, await this.opening!);
   }
 
   private async takeFirstRun(recorder: BuildRecorder, startedMs: number, status: number): Promise<void> {
     const { project, command } = this.build;
-    const { settings } = this.request;
+    const { settings } = this;
     const isWhole = settings.only.length + settings.excluded.length === 0;
-    const unseen = isWhole ? await findUnseenObjects(project.root, command, startedMs, recorder.outputs) : [];
+    const unseen =
+      isWhole && this.recorded.size === 0
+        ? await findUnseenObjects(project.root, command, startedMs, recorder.outputs)
+        : [];
     const unread = [...recorder.unread].map(
       (cause) => `A compiler's call could not be read, and ran unrecorded: ${cause}`,
     );
@@ -139,8 +163,17 @@ export class BuildSide {
         topic: 'project',
         text: `No file that the build compiled holds a function ${settings.focus}.`,
       });
-    this.timed = recorder.timed;
+    this.timed = [...this.timed, ...recorder.timed];
   }
+}
+
+async function changesOf(settings: RecordSettings): Promise<Changes> {
+  const replacement = settings.compiler === null ? null : await identifyCompiler(settings.compiler);
+  if (replacement && !isNative(replacement))
+    throw new UserError(
+      'The embedded LLVM cannot stand in for the compiler of a build. Choose an installed one.',
+    );
+  return { replacement, options: userOptions(settings) };
 }
 
 const buildersOf = ({ replacement }: Changes): string[] => hostCompilers(replacement ? [replacement] : []);

@@ -20,6 +20,13 @@ const storedSchema = z.object({
   }),
 });
 
+/** Sessions are shared and an environment holds secrets, so only what compilers are known to read is stored. */
+const STORED_VARIABLES =
+  /^((C|C_INCLUDE_|CPLUS_INCLUDE_|LIBRARY_|LD_LIBRARY_|COMPILER_)?PATH|GCC_EXEC_PREFIX|SOURCE_DATE_EPOCH|OUT_DIR|RUSTC_BOOTSTRAP|CARGO_(PKG_\w+|CRATE_NAME|BIN_NAME|MANIFEST_(DIR|PATH)))$/;
+
+const storedEnvironment = (env: Record<string, string>): Record<string, string> =>
+  Object.fromEntries(Object.entries(env).filter(([name]) => STORED_VARIABLES.test(name)));
+
 export const commandRow = ({
   unit,
   command,
@@ -27,7 +34,10 @@ export const commandRow = ({
   generatesCode,
 }: RunnableUnit): StoredRow<'commands'> => ({
   unit,
-  command: JSON.stringify({ generatesCode, command: { ...command, driver: driver.program } }),
+  command: JSON.stringify({
+    generatesCode,
+    command: { ...command, env: storedEnvironment(command.env), driver: driver.program },
+  }),
 });
 
 export async function storedCommands(
@@ -56,7 +66,7 @@ export function driverFinder(): (program: string) => Promise<ChosenDriver> {
 /** The units of a recorded build, ready to run again without it. */
 export async function planFromSession(reader: SessionReader): Promise<PlannedUnit[]> {
   const commands = await storedCommands(reader);
-  if (!reader.manifest.tables.commands)
+  if (!reader.manifest.tables.commands && reader.manifest.state === 'complete')
     throw new UserError("The session has no commands to run again. A bundle leaves a build's commands out.");
   const driverOf = driverFinder();
   const project = reader.manifest.projects[0]!;

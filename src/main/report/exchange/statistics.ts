@@ -1,27 +1,21 @@
 import { LLVM_PREFIX } from '../../../shared/counter-catalogue';
 import { UserError } from '../../../shared/errors';
+import type { ImportFormat } from '../../../shared/import-formats';
+import { IMPORTED_METHODS } from '../../../shared/imported-counters';
 import type { SessionReader } from '../../session/session-reader';
 
-const SUBZERO_ROWS = {
-  'code.instructions': 'Inst Count  ',
-  'code.regs_saved': 'Regs Saved  ',
-  'code.frame_bytes': 'Frame Bytes ',
-  'code.spills': 'Spills      ',
-  'code.fills': 'Fills       ',
-};
+/** The compiler's own name for each common counter that it has. Of several that add up to one, the first. */
+const ownNames = (format: ImportFormat): Record<string, string> =>
+  Object.fromEntries(
+    Object.entries(IMPORTED_METHODS[format] ?? {}).flatMap(([name, { parts }]) =>
+      parts ? [[name, parts[0]!]] : [],
+    ),
+  );
 
+const SUBZERO_ROWS = ownNames('subzero');
+const SUBZERO_WIDTH = 12;
+const ART_NAMES = ownNames('art');
 const ART_PREFIX = 'art.';
-
-/** The nearest of ART's counters to each common one. */
-const ART_NAMES = {
-  'opt.inlined': 'InlinedInvoke',
-  'opt.devirtualized': 'InlinedInvokeVirtualOrInterface',
-  'opt.simplified': 'InstructionSimplifications',
-  'opt.checks_removed': 'RemovedCheckedCast',
-  'opt.intrinsics': 'IntrinsicRecognized',
-  'opt.invariants_moved': 'LoopInvariantMoved',
-  'opt.selects': 'SelectGenerated',
-};
 
 interface Total {
   name: string;
@@ -52,7 +46,10 @@ async function totalsOf(
 function subzeroRows(name: string, values: Record<string, number | null>): string {
   const [spills = null, fills = null] = [values['code.spills'], values['code.fills']];
   return [
-    ...Object.entries(SUBZERO_ROWS).map(([counter, label]) => [label, values[counter] ?? null]),
+    ...Object.entries(SUBZERO_ROWS).map(([counter, label]) => [
+      label.padEnd(SUBZERO_WIDTH),
+      values[counter] ?? null,
+    ]),
     ['Spills+Fills', spills === null || fills === null ? null : spills + fills],
   ]
     .map(([label, value]) => (value === null ? '' : `|${name.replace(/\p{Cc}/gu, ' ')}|${label}|${value}\n`))
@@ -91,7 +88,7 @@ export async function* artStats(reader: SessionReader, warn: Warn): AsyncGenerat
   if (totals.length === 0)
     throw new UserError('The session has no counters of optimisations. Record at the stats level.');
   for (const { name, value } of totals) {
-    const label = ART_NAMES[name as keyof typeof ART_NAMES] ?? name.slice(ART_PREFIX.length);
+    const label = ART_NAMES[name] ?? name.slice(ART_PREFIX.length);
     yield `OptStat#${label.replace(/\p{Cc}/gu, ' ')}: ${value}\n`;
   }
 }

@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { computed } from 'vue';
-import { hasTimeReports, NOT_IMPORTED, type Note, reasons } from '../../../shared/manifest';
+import { hasTimeReports, NOT_IMPORTED, type Note, reasons, sharesLanes } from '../../../shared/manifest';
 import { selectionOf } from '../../../shared/selection';
 import type { Cell, Row } from '../../../shared/tables';
 import FailureList from '../../components/FailureList.vue';
@@ -44,7 +44,7 @@ function openTime(tab: string, row?: Row): void {
     <FindingsCard :session="session" />
     <HeadlineFigures :summary="summary" />
     <FailureList :failures="summary.failures" :count="manifest.units.failed" />
-    <div v-if="summary.elapsedUs" class="lists">
+    <div v-if="summary.elapsedUs && !sharesLanes(manifest)" class="lists">
       <LanesCard class="lanes" :session="session" :summary="summary" @open="openFlame" />
       <RankedList
         title="Held the build up"

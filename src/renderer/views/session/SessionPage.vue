@@ -23,6 +23,7 @@ import FunctionMenu from './FunctionMenu.vue';
 import HotspotsView from './hotspots/HotspotsView.vue';
 import MemoryView from './memory/MemoryView.vue';
 import OverviewView from './OverviewView.vue';
+import ResumeButton from './ResumeButton.vue';
 import StatisticsView from './statistics/StatisticsView.vue';
 import TimeView from './time/TimeView.vue';
 
@@ -89,6 +90,7 @@ useKeys([
       </button>
       <SessionBadges :manifest="summary.manifest" />
       <span class="muted clip grow">{{ formatDate(summary.manifest.startedAt) }}</span>
+      <ResumeButton :session="session" :manifest="summary.manifest" />
       <button
         v-if="summary.manifest.projects.length === 1 && !isImported(summary.manifest)"
         class="button"

@@ -56,7 +56,7 @@ function choose({ target }: Event): void {
 }
 
 async function browse(): Promise<void> {
-  typed.value = unwrap(await desktop!.choosePath('folder')) ?? typed.value;
+  typed.value = unwrap(await desktop!.choosePaths('folder'))[0] ?? typed.value;
 }
 
 async function takeTyped(): Promise<void> {

@@ -18,7 +18,7 @@ const WARNINGS: Record<SourceFile['state'], string | null> = {
   unknown: 'This file was written after the recording, and may have changed.',
   gone: 'This file is gone, or was generated in a scratch folder.',
   withheld:
-    'This file is outside the project, and the session has no digest of it. Deepen the session to see it.',
+    'The session has no digest of this file, which is outside the project or was not recorded here. Deepen the session to see it.',
   large: 'This file is over 16 MiB, which is too large to show.',
 };
 

@@ -1,0 +1,52 @@
+import { isDeepStrictEqual } from 'node:util';
+import { UserError } from '../../shared/errors';
+import type { RecordSettings } from '../../shared/settings';
+import { resolveFolder } from '../project/project';
+import { isSession, readManifest } from '../session/manifest-file';
+import { isPair, pairIn } from '../session/pairs';
+import { defaultSettings } from '../workbench/preferences';
+import { refuseUntrusted } from './trust';
+
+/**
+ * The session at `-o`, or both sides of an A/B recording. There is none if the recording was stopped before it made one.
+ * A session keeps its own settings, so the command may repeat them or leave them out, but not change them.
+ */
+export async function sessionsToResume(
+  { output, trust }: { output?: string; trust?: boolean },
+  folders: readonly string[],
+  given: RecordSettings,
+): Promise<string[]> {
+  if (!output) throw new UserError('--resume needs the session to go on with: -o SESSION --resume');
+  const sessions = (await isPair(output))
+    ? Object.values(pairIn(output))
+    : (await isSession(output))
+      ? [output]
+      : [];
+  if (sessions[0] === undefined) return [];
+  for (const session of sessions) await refuseUntrusted(session, { trust });
+
+  const { options, projects } = await readManifest(sessions[0]);
+  const roots = await Promise.all(folders.map(resolveFolder));
+  if (
+    roots.length > 0 &&
+    !isDeepStrictEqual(
+      roots,
+      projects.map(({ root }) => root),
+    )
+  )
+    throw new UserError(
+      `${output} is a recording of ${projects.map(({ root }) => root).join(' and ')}, so it cannot go on with another folder.`,
+    );
+  const defaults = defaultSettings();
+  const changed = (Object.keys(given) as (keyof RecordSettings)[]).find(
+    (key) =>
+      !['jobs', 'against', 'buildCommand'].includes(key) &&
+      !isDeepStrictEqual(given[key], options[key]) &&
+      !isDeepStrictEqual(given[key], defaults[key]),
+  );
+  if (changed)
+    throw new UserError(
+      `${output} was recorded with ${JSON.stringify(options[changed])} for ${changed}, and --resume cannot change that.`,
+    );
+  return sessions;
+}
