@@ -76,7 +76,7 @@ const layers = [
 ];
 
 export default defineConfig(
-  { ignores: ['out/'] },
+  { ignores: ['out/', 'dist/'] },
   js.configs.recommended,
   typescript.configs.recommended,
   vue.configs['flat/recommended'],
