@@ -1,0 +1,44 @@
+import { spawnSync } from 'node:child_process';
+import { readdirSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+
+export const PASSLIGHT = [process.execPath, resolve('out/main/passlight.js')];
+
+/** Runs the commands one after another, and gives their wall time together and the largest peak of memory. */
+export function measure(...commands) {
+  const started = performance.now();
+  const peaks = commands.map((command) => {
+    const { status, stderr } = spawnSync('/usr/bin/time', ['-f', '%M', ...command], {
+      encoding: 'utf8',
+      maxBuffer: 2 ** 30,
+    });
+    if (status !== 0) throw new Error(`${command.join(' ')} failed:\n${stderr}`);
+    return Number(stderr.trim().split('\n').at(-1)) / 1024;
+  });
+  return { seconds: (performance.now() - started) / 1000, mebibytes: Math.max(...peaks) };
+}
+
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+/** Runs the rivals in turns, so that a drift in the machine's speed hits all, and gives the median of each figure. */
+export async function inTurns(runs, rivals) {
+  const results = Object.fromEntries(Object.keys(rivals).map((name) => [name, []]));
+  for (let run = 0; run < runs; run++)
+    for (const [name, rival] of Object.entries(rivals)) results[name].push(await rival());
+  const medians = (all) =>
+    Object.fromEntries(Object.keys(all[0]).map((key) => [key, median(all.map((one) => one[key]))]));
+  return Object.fromEntries(Object.entries(results).map(([name, all]) => [name, medians(all)]));
+}
+
+export const bytesIn = (folder) =>
+  readdirSync(folder).reduce((sum, file) => sum + statSync(join(folder, file)).size, 0);
+
+const figure = (value) => Number(value.toPrecision(3));
+
+export function report(work, ours, theirs, unit, bar) {
+  const verdict =
+    bar === undefined ? '' : `; bar ${figure(bar)}×, ${ours / theirs <= bar ? 'met' : 'MISSED'}`;
+  console.log(
+    `${work}: ${figure(ours)} ${unit} against ${figure(theirs)} ${unit}, ${figure(ours / theirs)}×${verdict}`,
+  );
+}
