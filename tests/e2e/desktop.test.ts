@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { drag, firstRow, flameOf, inWindow, region, sees, WINDOW } from '../support/e2e';
 import { makeProject, newFolder, STORED_SESSION } from '../support/folders';
+import { ART, SUBZERO } from '../support/logs';
 import { storeSession } from '../support/sessions';
 import { CLANG, testWith } from '../support/tools';
 
@@ -49,21 +50,21 @@ testWith(
 
 testWith(
   [...WINDOW, CLANG],
-  'a folder, a session or a trace opens when it is dropped, and anything else is refused',
+  'a dropped project or session opens, logs and traces are imported, and anything else is refused',
   async () => {
     const root = makeProject({ 'a.c': 'int f(int n) { return n * 3; }' });
     execFileSync(CLANG, ['-O2', '-c', 'a.c', '-ftime-trace', '-ftime-trace-granularity=0'], { cwd: root });
-    await inWindow({}, async ({ page, button }) => {
+    await inWindow({}, async ({ app, page, button, errors }) => {
       await sees(region(page, 'Sessions')).toBeVisible();
       const input = await page.context().newCDPSession(page);
-      const drop = async (path) => {
+      const drop = async (...files) => {
         for (const type of ['dragEnter', 'dragOver', 'drop']) {
           if (type === 'drop') await sees(page.getByText('Drop a project folder')).toBeVisible();
           await input.send('Input.dispatchDragEvent', {
             type,
             x: 600,
             y: 300,
-            data: { items: [], files: [path], dragOperationsMask: 1 },
+            data: { items: [], files, dragOperationsMask: 1 },
           });
         }
       };
@@ -75,7 +76,25 @@ testWith(
       await sees(page.getByRole('heading', { level: 1 })).toHaveText('a');
       await sees(region(page, 'Slowest functions').getByRole('listitem')).toContainText('f');
       await drop(join(root, 'a.c'));
-      await sees(page.getByRole('alert')).toContainText('a.c cannot be read as a trace');
+      await sees(page.getByRole('alert')).toContainText('no known report in it (a.c)');
+
+      const logs = makeProject({ 'device.log': ART, 'sz.txt': SUBZERO }, 'logs');
+      await drop(logs);
+      await sees(region(page, 'What was imported')).toContainText('Read: Subzero log (sz.txt)');
+      await drop(join(logs, 'device.log'), join(root, 'a.json'));
+      await sees(region(page, 'What was imported')).toContainText('Read: LLVM time trace');
+
+      await app.evaluate(
+        ({ dialog, Menu }, file) => {
+          dialog.showOpenDialog = async () => ({ filePaths: [file] });
+          Menu.getApplicationMenu().getMenuItemById('import').click();
+        },
+        join(logs, 'device.log'),
+      );
+      await sees(page.getByRole('heading', { level: 1 })).toHaveText('device');
+      await button('Statistics').click();
+      await sees(page.getByText('art.InlinedInvoke', { exact: true })).toBeVisible();
+      expect(errors).toEqual([]);
     });
   },
 );

@@ -58,6 +58,8 @@ export interface TracedProcess extends Trace {
   counters: CounterEvent[];
   /** The `B` events that no `E` closes. */
   unclosed: number;
+  /** Other than LLVM's includes. They need not nest, so they are not read. */
+  hasAsyncEvents: boolean;
 }
 
 function withScanner<T>(
@@ -75,7 +77,7 @@ function withScanner<T>(
 
 /** Reads the Chrome trace that LLVM's time profiler writes, which is of one process. */
 export const readChromeTrace = (chunks: Iterable<Uint8Array>): Trace =>
-  withScanner(chunks, 0, (scanner) => new TraceReader(scanner, false).read()[0] ?? emptyTrace());
+  withScanner(chunks, 0, (scanner) => new TraceReader(scanner, false).read()[0]!);
 
 /** Reads any Chrome trace, as an object or as a bare list of events, and says where in the file it ends. */
 export const readTracedProcesses = (
@@ -128,6 +130,7 @@ class TraceReader {
 
   read(): TracedProcess[] {
     let beginningOfTimeUs: number | null = null;
+    this.processOf(0);
     if (this.scanner.peek() === OPEN_ARRAY) this.readBareList();
     else beginningOfTimeUs = this.readObject();
     return [...this.processes.values()].map(({ trace, open }) => {
@@ -218,7 +221,8 @@ class TraceReader {
     } else if (type === words.M && detail !== NO_DETAIL) {
       if (name === words.thread_name) trace.threadNames.set(threadId, trace.strings.text(detail));
       else if (name === words.process_name) trace.processName = trace.strings.text(detail);
-    } else if (type === words.b || type === words.B) {
+    } else if ((type === words.b || type === words.e) && name !== words.Source) trace.hasAsyncEvents = true;
+    else if (type === words.b || type === words.B) {
       const byThread = type === words.B ? open.nested : open.async;
       const begun = byThread.get(threadId) ?? [];
       begun.push({ name, detail, startUs: timeUs, annotation });
@@ -246,6 +250,7 @@ class TraceReader {
         annotations: new Map<number, Annotation>(),
         counters: [],
         unclosed: 0,
+        hasAsyncEvents: false,
       };
       const trace = { ...emptyTrace(this.scanner.strings), ...own };
       this.processes.set(id, (process = { trace, open: { nested: new Map(), async: new Map() } }));

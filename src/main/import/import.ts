@@ -53,7 +53,10 @@ export async function importPaths(
     const project = { name: title, root, kind: 'import' as const, gitCommit: null };
     manifest.projects.push(project);
     await new FileImport(plan, session, title).run(threads, workspace);
-    if (hadSessions && account.formats.length === 1) manifest.projects.pop();
+    if (hadSessions && account.formats.length === 1) {
+      manifest.projects.pop();
+      manifest.name = manifest.projects.map(({ name }) => name).join(', ');
+    }
   } catch (error) {
     await session.finish(signal.aborted ? 'cancelled' : 'interrupted').catch(() => undefined);
     throw error;

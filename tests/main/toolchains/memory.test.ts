@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { split } from 'shlex';
 import { describe, expect, test } from 'vitest';
 import { timelineFlame } from '../../../src/main/analysis/flames/timeline';
-import { readLlvmTimers } from '../../../src/main/formats/llvm-time-report';
+import { readLlvmTimerTables } from '../../../src/main/formats/llvm-time-report';
 import { buildTimeline } from '../../../src/main/toolchains/clang/timeline';
 import { placePeak } from '../../../src/main/toolchains/store-timeline';
 import { record, withSession } from '../../support/cli';
@@ -140,7 +140,10 @@ test("LLVM's report is read by its columns, with any line ending and a name that
     '   0.0010 ( 50.0%)        -----          -4096        77  2 Address Pass #2',
     '   0.0020 (100.0%)   0.0020 (100.0%)     -4096        77  Total',
   ];
-  expect([...readLlvmTimers(lines)]).toEqual([
-    { table: 'Pass execution timing report', name: '2 Address Pass #2', netBytes: -4096 },
+  expect(readLlvmTimerTables(lines)).toMatchObject([
+    {
+      title: 'Pass execution timing report',
+      timers: [{ name: '2 Address Pass #2', netBytes: -4096, instructions: 77 }],
+    },
   ]);
 });

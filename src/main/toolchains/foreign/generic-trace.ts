@@ -11,6 +11,7 @@ const ANY_COMPILER = { family: 'other', label: 'Chrome trace' } as const;
 export function genericTraceUnit(trace: TracedProcess, tracer: Tracer | null): UnitDraft {
   const unit = new UnitDraft('chrome-trace', tracer?.compiler ?? ANY_COMPILER);
   Object.assign(unit.facts, { name: trace.processName, kind: tracer?.kind ?? 'compile' });
+  if (trace.hasAsyncEvents) unit.note('timers', 'Async events are left out, since they need not nest.');
   const samples = addCounters(unit, trace);
   if (samples.length > 0) {
     unit.facts.peakBytes = samples.reduce((most, { bytes }) => Math.max(most, bytes), 0);

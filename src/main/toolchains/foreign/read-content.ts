@@ -3,6 +3,7 @@ import { messageOf } from '../../../shared/errors';
 import { readTracedProcesses, type TracedProcess } from '../../formats/chrome-trace';
 import { FormatError } from '../../formats/limits';
 import { splitLines } from '../../formats/lines';
+import { headOf, traceStartIn } from '../../formats/trace-start';
 import { artSource } from './art';
 import { gccStatisticSource, gccTimerSource, stackUsageSource } from './gcc';
 import { isWholeUnit, statedCategory } from './generic-timeline';
@@ -36,34 +37,6 @@ export interface Reading {
   skips: string[];
 }
 
-const HEAD_BYTES = 1 << 16;
-
-export function headOf(chunks: Iterable<Uint8Array>): Buffer {
-  const parts: Uint8Array[] = [];
-  let length = 0;
-  for (const chunk of chunks) if ((length += parts[parts.push(chunk) - 1]!.length) >= HEAD_BYTES) break;
-  return Buffer.concat(parts);
-}
-
-/** Where a trace begins, at the start of a line or after a byte-order mark. */
-function traceStartIn(head: string): number | null {
-  const key = head.search(/"traceEvents"\s*:\s*\[/);
-  const [opening, end] =
-    key < 0
-      ? [/^(?:\xEF\xBB\xBF)?([ \t]*)(?=\[)/gm, head.length]
-      : [/^(?:\xEF\xBB\xBF)?([ \t]*)(?=\{\s*")/gm, key + 1];
-  const candidates = [...head.slice(0, end).matchAll(opening)].filter(
-    ({ index, 0: before }) =>
-      key >= 0 || /^\[\s*\{[^]{0,2000}?"ph"\s*:\s*"/.test(head.slice(index + before.length)),
-  );
-  // Of the objects that open a line before the key, the least indented is the one around it.
-  const start = candidates.reduce<RegExpExecArray | null>(
-    (best, one) => (!best || (key >= 0 && one[1]!.length <= best[1]!.length) ? one : best),
-    null,
-  );
-  return start && start.index + start[0].length;
-}
-
 function unitsOf(processes: TracedProcess[], reading: Reading): UnitDraft[] {
   const units = processes.flatMap((trace) => {
     if (trace.unclosed > 0)
@@ -86,10 +59,13 @@ const TIME_STAMP = /^\[?\d{4}-\d\d-\d\dT[\d:.]+Z\]? ?/;
 /** Ninja holds a command's output back until it ends, and prints it right under this line. */
 const NINJA_STATUS = /^\[\d+\/\d+\] (?:(?:Building|Compiling) \S+ object (.+)|)/;
 
-function readLog(chunks: Iterable<Uint8Array>, reading: Reading): UnitDraft[] {
+/** `firstByte` is above 0 where the text follows a trace, whose lines were not counted. */
+function readLog(chunks: Iterable<Uint8Array>, firstByte: number, reading: Reading): UnitDraft[] {
+  const onDamage = (line: number, problem: string): void =>
+    void reading.damage.push(`line ${line}${firstByte > 0 ? ` after byte ${firstByte}` : ''}: ${problem}`);
   const readers = LOG_SOURCES.map((source) =>
     source({
-      onDamage: (line, problem) => reading.damage.push(`line ${line}: ${problem}`),
+      onDamage,
       onSkip: (reason) => reading.skips.push(reason),
     }),
   );
@@ -107,7 +83,7 @@ function readLog(chunks: Iterable<Uint8Array>, reading: Reading): UnitDraft[] {
     }
   } catch (error) {
     if (!(error instanceof FormatError)) throw error;
-    reading.damage.push(`line ${lineNumber + 1}: ${error.message}`);
+    onDamage(lineNumber + 1, error.message);
   }
 
   const units = readers.flatMap((reader) => reader.finish()).sort((a, b) => a.line - b.line);
@@ -126,12 +102,12 @@ export function readContent(content: Content): Reading {
   try {
     for (let from = 0; ;) {
       const head = headOf(content(from));
-      const start = traceStartIn(head.toString('latin1'));
+      const start = traceStartIn(head);
       if (start === null) {
-        if (head.length > 0) add(readLog(content(from), reading));
+        if (head.length > 0) add(readLog(content(from), from, reading));
         return reading;
       }
-      add(readLog([head.subarray(0, start)], reading));
+      add(readLog([head.subarray(0, start)], from, reading));
       const { processes, endByte } = readTracedProcesses(content(from + start), from + start);
       add(unitsOf(processes, reading));
       from = endByte;

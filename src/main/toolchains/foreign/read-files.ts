@@ -8,9 +8,10 @@ import { messageOf } from '../../../shared/errors';
 import { IMPORT_FORMAT_IDS, type ImportFormat } from '../../../shared/import-formats';
 import { splitLines } from '../../formats/lines';
 import { NINJA_HEADING, type NinjaLog, readNinjaLog } from '../../formats/ninja-log';
+import { headOf } from '../../formats/trace-start';
 import { MAX_FILE_BYTES, readChunks } from '../../platform/files';
 import type { PackedTable } from '../../session/row-batch';
-import { headOf, readContent } from './read-content';
+import { readContent } from './read-content';
 import type { UnitDraft, UnitFacts } from './unit-draft';
 
 export interface FileOutcome {
