@@ -1,4 +1,5 @@
 import { UserError } from '../../shared/errors';
+import { type Manifest, sharesClock } from '../../shared/manifest';
 import { formatDuration, type Quantity, shorten } from '../../shared/quantities';
 import type { SelectionFacts } from '../../shared/results';
 import type { Selection } from '../../shared/selection';
@@ -28,7 +29,7 @@ const FACTS: Record<string, [label: string, quantity: Quantity]> = {
   rebuild_us: ['Rebuild', 'us'],
 };
 
-function queryFor(selection: Selection): [sql: string, parameters?: Parameters] {
+function queryFor(selection: Selection, manifest: Manifest): [sql: string, parameters?: Parameters] {
   const share = (part: string): string => `${part} / ${TIMED_US} AS share`;
   switch (selection.kind) {
     case 'file':
@@ -66,7 +67,8 @@ function queryFor(selection: Selection): [sql: string, parameters?: Parameters] 
       ];
     case 'range':
       return [
-        `SELECT $title AS title, $length::DOUBLE AS length_us, round(coalesce(sum(clipped_us), 0) / length_us, 1) AS busy, count(*) AS files
+        `SELECT $title AS title, $length::DOUBLE AS length_us, count(*) AS files,
+           CASE WHEN ${sharesClock(manifest)} THEN round(coalesce(sum(clipped_us), 0) / length_us, 1) END AS busy
          FROM ${unitsIn(selection)}`,
         {
           title: `A range of ${formatDuration(selection.toUs - selection.fromUs)}`,
@@ -91,7 +93,7 @@ export async function describeSelection(
   reader: SessionReader,
   selection: Selection,
 ): Promise<SelectionFacts> {
-  const [row] = await reader.all(...queryFor(selection));
+  const [row] = await reader.all(...queryFor(selection, reader.manifest));
   if (!row) throw new UserError(`The session has no times for this ${selection.kind}.`);
   return {
     title: shorten(String(row.title), LONGEST_TITLE),

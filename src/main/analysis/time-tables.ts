@@ -64,6 +64,7 @@ export const files: DefineTable = (reader) => {
   const absence = imported
     ? NOT_IMPORTED
     : 'The compile did not run to its end, or this machine cannot measure it: see passlight doctor.';
+  const hasHosts = imported !== undefined && imported.hosts.length > 0 && reader.manifest.host === null;
   const memoryOrigin = reader.manifest.compilers.some(({ family }) => family === 'embedded')
     ? 'sampled'
     : 'reported';
@@ -71,6 +72,7 @@ export const files: DefineTable = (reader) => {
     columns: [
       FILE_COLUMN,
       ...(isBuild ? [{ key: 'unit_kind', label: 'Kind', kind: 'word' } as const] : []),
+      ...(hasHosts ? [{ key: 'host', label: 'Host', kind: 'word', absence } as const] : []),
       { key: 'status', label: 'Status', kind: 'word' },
       {
         key: 'wall_us',
@@ -117,7 +119,7 @@ export const files: DefineTable = (reader) => {
     ],
     sql: `
       SELECT * EXCLUDE (message, includes_us), wall_us / nullif(sum(wall_us) OVER (), 0) AS share, wall_us - includes_us AS self_us
-      FROM ${UNIT_NAMES}
+      FROM ${UNIT_NAMES} ${hasHosts ? 'JOIN (SELECT unit, host FROM units) USING (unit)' : ''}
       LEFT JOIN (SELECT unit, count(*) AS functions FROM stored.functions WHERE coalesce(whole_us, optimizer_us) IS NOT NULL GROUP BY unit) USING (unit)
       LEFT JOIN (
         SELECT unit, coalesce(sum(total_us) FILTER (category = 'include'), 0) AS includes_us FROM stored.unit_passes

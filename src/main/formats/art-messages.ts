@@ -54,7 +54,8 @@ export const isMethod = (name: string): boolean => name.endsWith(')') && /^\S+ [
 /** Android 6 divides the compiled methods among three back ends. */
 export function attemptsIn(message: string): { attempted: number; compiled: number } | null {
   if (message === 'Did not compile any method.') return { attempted: 0, compiled: 0 };
-  const [, attempted] = /^Attempted compilation of (\d{1,15}) methods:.*\.$/.exec(message) ?? [];
+  const [, attempted] =
+    /^Attempted compilation of (\d{1,15}) methods:.* (?:compiled|quick)\./.exec(message) ?? [];
   if (attempted === undefined) return null;
   const parts = [...message.matchAll(/\((\d{1,15})\)/g)].map(([, count]) => Number(count));
   return { attempted: Number(attempted), compiled: parts.reduce((sum, part) => sum + part, 0) };

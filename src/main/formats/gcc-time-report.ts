@@ -54,8 +54,10 @@ export class GccTimeReportReader implements LogReader<GccTimeReport> {
       return;
     }
     const timer = this.open || (this.reports.length > 0 && line.includes('TOTAL')) ? this.rowIn(line) : null;
-    if (!timer) return;
     const { open } = this;
+    if (!timer && open && line.includes('%)'))
+      this.onDamage(lineNumber, "a row of gcc's time report cannot be read, and is left out");
+    if (!timer) return;
     if (!open) {
       if (timer.name === 'TOTAL') this.dropInterleaved(lineNumber);
     } else if (timer.name === 'TOTAL') [open.total, this.open] = [timer, null];

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { MAX_NAME_BYTES, nameTooLong } from './limits';
 
 const NEWLINE = '\n'.charCodeAt(0);
@@ -26,6 +27,21 @@ export function* splitLines(chunks: Iterable<Uint8Array>): Generator<string> {
     const lines = block.split(block.includes('\r') ? /\r?\n/ : '\n');
     if (lines.at(-1) === '') lines.pop();
     yield* lines;
+  }
+}
+
+/** What build services put before each line. */
+const TIME_STAMP = /^\[?\d{4}-\d\d-\d\dT[\d:.]+Z\]? ?/;
+
+/**
+ * The lines of a log as its program wrote them, without what a terminal, a build service or a web page adds:
+ * colours, time stamps, spaces that do not break, and lines that are written over each other.
+ */
+export function* logLines(chunks: Iterable<Uint8Array>): Generator<string> {
+  for (const raw of splitLines(chunks)) {
+    const plain = raw.includes('\x1b') ? stripVTControlCharacters(raw) : raw;
+    for (const line of plain.trimEnd().split('\r'))
+      yield line.replace(TIME_STAMP, '').replaceAll('\xa0', ' ').trimEnd();
   }
 }
 

@@ -14,7 +14,7 @@ export interface LlvmStatisticsBlock {
 }
 
 const TITLE = /^\.\.\.\s+statistics\s+collected\s+\.\.\.$/i;
-const ROW = /^(\d{1,20})\s+(\S+)\s+-\s+(\S.*)$/;
+const ROW = /^(\d{1,20})\s+(\S+)\s+[-–—]\s+(\S.*)$/;
 
 /** Reads the blocks of `-stats`. A block has no closing line, so it lasts until the next table. */
 export class LlvmStatisticsTextReader implements LogReader<LlvmStatisticsBlock> {

@@ -47,6 +47,8 @@ export class LlvmTimeReportReader implements LogReader<LlvmTimerTable> {
       const timer = this.rowIn(line.replace(/\s+/g, ' '));
       if (timer?.name === 'Total') [this.open.total, this.open] = [timer, null];
       else if (timer) this.open.timers.push(timer);
+      else if (line.includes('%)'))
+        this.onDamage(lineNumber, "a row of LLVM's timers cannot be read, and is left out");
     }
     this.previous = line;
   }

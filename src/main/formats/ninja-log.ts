@@ -22,7 +22,9 @@ export interface NinjaLog {
 export const NINJA_HEADING = /^\s*#\s*ninja\s+log\s+v(\d+)$/i;
 const VERSIONS = { oldest: 5, newest: 7 };
 
-const TIMES = /^\s*(\d{1,10})\s+(\d{1,10})\s+(\d{1,20})\s+/;
+const TIMES = /^ *(\d{1,10}) *\t *(\d{1,10}) *\t *(\d{1,20}) *\t/;
+const TIMES_WITHOUT_TABS = /^ *(\d{1,10}) +(\d{1,10}) +(\d{1,20}) +/;
+const FIELDS = 5;
 const HASH = /\s([\da-f]{1,16})$/i;
 
 /** Covers the coarsest file times, and the work that Ninja does around its commands. */
@@ -53,11 +55,12 @@ export function readNinjaLog(lines: Iterable<string>, onDamage: OnDamage): Ninja
       throw new FormatError(`it is a Ninja log of version ${version}, and only 5 to 7 are known`);
     if (heading || version === null || line === '') continue;
 
-    const times = TIMES.exec(line);
+    const times = (line.includes('\t') ? TIMES : TIMES_WITHOUT_TABS).exec(line);
     const hash = HASH.exec(line.slice(-17));
     const output = times && hash ? line.slice(times[0].length, -hash[0].length).trim() : '';
     if (!times || !hash || output === '' || Number(times[2]) < Number(times[1])) {
-      if (/^\s*\d/.test(line)) onDamage(lineNumber, 'a row of the Ninja log cannot be read, and is left out');
+      if (/^\s*\d/.test(line) || line.split('\t').length >= FIELDS)
+        onDamage(lineNumber, 'a row of the Ninja log cannot be read, and is left out');
       continue;
     }
     const command = `${times[1]} ${times[2]} ${hash[1]}`;

@@ -26,7 +26,7 @@ const passSchema = z.object({
 });
 
 const TEXT =
-  /^time:\s*(\d{1,9}\.\d{3})(?:;\s*rss(\s+start|\s+end)?:\s*(\d{1,9})MB(?:\s*->\s*(\d{1,9})MB\s*\(\s*[+-]?\d+MB\))?)?\s+(\S.*)$/;
+  /^time:\s*(\d{1,9}\.\d{3})(?:;\s*rss(\s+start|\s+end)?:\s*(\d{1,9})MB(?:\s*->\s*(\d{1,9})MB\s*\(\s*[+-]?\d+MB\))?)?\s+(?!rss\b)(\w.*)$/;
 const BYTES_PER_MB = 1e6;
 
 function readJson(json: string): Omit<RustcPassLine, 'indent' | 'netBytes'> | null {

@@ -7,9 +7,13 @@ export interface StackUsage {
   frameBytes: number;
 }
 
-const END = /\s(\d{1,15})\s+(?:static|dynamic|dynamic,bounded)$/;
+const END = /\s(\d{1,15})\s+(?:static|dynamic|dynamic,bounded)$/i;
 const PLACE = /^((?:[A-Za-z]:)?[^:]+):(?:(\d+):(\d+:)?)?(?=\S)/;
 const LONGEST_END = 80;
+
+/** True for a line of three fields that starts with a place, whether or not the rest can be read. */
+export const resemblesStackUsage = (text: string): boolean =>
+  PLACE.test(text) && text.split('\t').length === 3;
 
 /** Reads a line of the `.su` file that `-fstack-usage` writes. */
 export function stackUsageIn(text: string): StackUsage | null {

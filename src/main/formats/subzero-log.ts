@@ -50,7 +50,7 @@ const SIZED_NAME = /\(i=(\d{1,15}):b=(\d{1,15})\)$/;
 const VALUE = /^(\d{1,19})\s*(MB)?$/;
 const POOL = /^(\w+)=(\d{1,19})$/;
 
-const HEADING = /(?:^|\s-\s+)(Cumulative|Flat)\s+(?:function\s+)?times:$/i;
+const HEADING = /(?:^|\s[-–—]\s+)(Cumulative|Flat)\s+(?:function\s+)?times:$/i;
 const OLD_ROW = /^(\d{1,9}\.\d{6})\s+\(\s*[\d.]+%\):\s+(?:\[\s*(\d{1,15})\]\s+)?(\S.*)$/;
 const ROW = /^(\d{1,9}\.\d{6})\s+(?:(?:[\d.]+|-?nan)%\s+){1,2}(\d{1,15})\s+(\S.*)$/;
 const LAST_LINE = /^Number\s+of\s+timer\s+updates:\s*(\d{1,19})$/i;
@@ -78,6 +78,8 @@ export class SubzeroLogReader implements LogReader<SubzeroRun> {
     if (name !== undefined)
       this.table.rows.push({ name, us: secondsToUs(seconds!), count: Number(count) || null });
     else if (updates !== undefined) [this.table.dump.updates, this.table] = [Number(updates), null];
+    else if (/^\d+\.\d{6}\s/.test(line))
+      this.onDamage(lineNumber, "a row of Subzero's timers cannot be read, and is left out");
   }
 
   finish(): SubzeroRun[] {

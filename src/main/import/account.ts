@@ -52,8 +52,8 @@ export class Account {
         text: `Read: ${IMPORT_FORMATS[format].label}`,
         files: this.filesRead.get(format),
       })),
-      ...[...this.filesSkipped].map(([reason, files]) => ({ text: `Skipped: ${reason}`, files })),
       ...[...this.damage, ...more].map((text) => ({ text })),
+      ...[...this.filesSkipped].map(([reason, files]) => ({ text: `Skipped: ${reason}`, files })),
     ].map((note) => ({ topic: 'import', ...note }));
   }
 

@@ -117,6 +117,8 @@ export class ImportedSession {
 
     if (imported.hasTimelines && !imported.sharesClock)
       writer.note({ topic: 'timers', text: SEVERAL_CLOCKS });
+    if (this.lanes.hosts.length > 1)
+      writer.note({ topic: 'timers', text: `The lanes are ${this.lanes.hosts.join(', ')}.` });
     for (const [what, count] of [['Wall time', known.wall] as const, ['CPU time', known.cpu] as const]) {
       const text = `${what} is known for ${formatCount(count)} of ${plural(known.units, 'unit')}, and its total covers only those.`;
       if (count > 0 && count < known.units) writer.note({ topic: 'project', text });

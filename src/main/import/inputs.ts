@@ -133,7 +133,7 @@ export async function findInputs(
   const all = [...found.sort((a, b) => (a.name < b.name ? -1 : 1)), ...piped];
   const lone = paths.length === 1 && all[0]?.isNamed && !all[0].name.startsWith('.') ? all[0] : null;
   return {
-    title: lone ? stemOf(lone.name) : basename(root) || root,
+    title: lone ? stemOf(lone.name) : (folders.length > 0 && basename(root)) || 'import',
     root,
     files: all,
     sessions: [...sessions].sort(),

@@ -11,12 +11,15 @@ const NO_CLOCK = Symbol('no clock');
  */
 export class Lanes {
   private readonly lanes: { clock: unknown; endUs: number }[] = [];
-  private strays = 0;
+  private unclocked = 0;
+  private hasUnplaced = false;
+  /** Such as `1 to 8 on north`, for each session that has lanes here. */
+  readonly hosts: string[] = [];
 
   /** True if every unit that took time has its true place among all the others. */
   get sharesClock(): boolean {
     const clocks = new Set(this.lanes.map(({ clock }) => clock));
-    return clocks.size === 1 && this.strays === (clocks.has(NO_CLOCK) ? 1 : 0);
+    return clocks.size === 1 && this.unclocked <= 1 && !this.hasUnplaced;
   }
 
   /** With units in order of their start, this takes no more lanes than ran at once. */
@@ -28,19 +31,21 @@ export class Lanes {
   }
 
   placeAfterOthers(wallUs: number): Place {
-    this.strays++;
+    this.unclocked++;
     return this.place(NO_CLOCK, this.lanes.find(({ clock }) => clock === NO_CLOCK)?.endUs ?? 0, wallUs);
   }
 
   /** Notes a unit that took time, at no known moment. */
   leaveOut(): void {
-    this.strays += 2;
+    this.hasUnplaced = true;
   }
 
   /** Sets lanes aside for a session that has its own, and gives the first. */
-  reserve(count: number, clock: unknown): number {
+  reserve(count: number, host: string): number {
     const first = this.lanes.length;
+    const clock = Symbol(host);
     for (let lane = 0; lane < count; lane++) this.lanes.push({ clock, endUs: Infinity });
+    if (count > 0) this.hosts.push(`${first + 1}${count > 1 ? ` to ${first + count}` : ''} on ${host}`);
     return first;
   }
 }

@@ -83,10 +83,8 @@ async function addSession(reader: SessionReader, name: string, target: ImportedS
   const firstUnit = target.reserveUnits(lastUnit + 1);
   await writer.copyFrom(reader, tables, { lastUnit, firstUnit });
 
-  const firstLane = lanes.reserve(
-    units.reduce((count, { lane }) => Math.max(count, (lane ?? -1) + 1), 0),
-    reader,
-  );
+  const laneCount = units.reduce((count, { lane }) => Math.max(count, (lane ?? -1) + 1), 0);
+  const firstLane = lanes.reserve(laneCount, manifest.host?.name ?? name);
   if (!sharesClock(manifest)) lanes.leaveOut();
   await target.commitUnits(
     units.map((unit) => ({

@@ -155,8 +155,10 @@ test("shards of two machines keep their hosts, and the session has neither's mem
       JSON.stringify({ ...manifest, host: { ...manifest.host, name } }),
     );
   }
-  const { session, stderr } = await imported([folder]);
+  const { session, stderr, page } = await imported([folder]);
   expect(stderr).toContain('from north, south');
+  expect(stderr).toMatch(/The lanes are 1.* on north, .* on south\./);
+  expect((await page({ table: 'files' })).columns.map(({ key }) => key)).toContain('host');
   expect(readManifest(session).host).toBeNull();
   expect((await passlight(['report', session])).stdout).not.toContain('Jobs that fit');
 });

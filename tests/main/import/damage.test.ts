@@ -75,6 +75,8 @@ const FORMS = {
   'CRLF and a byte-order mark': (text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`,
   'blank lines and trailing space': (text) => `\n\n${text.replaceAll('\n', '  \n\n')}`,
   'text above and below': (text) => `$ make all\nBuild of Monday: 3 files\n${text}\nDone.\n`,
+  'copied from a web page': (text) => (text.includes('{') ? text : text.replaceAll(' ', '\xa0')),
+  'carriage returns alone': (text) => text.replaceAll('\n', '\r'),
   'spaces for tabs, and no last newline': (text) => text.replaceAll('\t', '    ').trimEnd(),
 };
 

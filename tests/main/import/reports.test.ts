@@ -389,3 +389,16 @@ test.each([
     expect.stringMatching(problem),
   ]);
 });
+
+test.each([
+  ['SUBZERO', '0.600000 60.0%', '0.600000 ??'],
+  ['SUBZERO', '|120', '|12o'],
+  ['LLVM_TIMERS', '0.0200 (', '0,0200 ('],
+  ['GCC_15', '0.20 (', '0,20 ('],
+  ['STACK_USAGE', '\t48', '\tn/a'],
+  ['RUSTC', '120MB', '120 M'],
+])('a garbled row of %s is named, not passed over', async (format, from, to) => {
+  const text = logs.REPORTS[format].replace(from, to);
+  const line = text.slice(0, text.indexOf(to)).split('\n').length;
+  expect((await read(text)).damage).toContainEqual(expect.stringMatching(`^line ${line}: .*left out`));
+});

@@ -1,7 +1,7 @@
 import type { IterationMetric } from '../../../shared/iteration-metrics';
 import { statisticIn } from '../../formats/gcc-log';
 import { GccTimeReportReader } from '../../formats/gcc-time-report';
-import { stackUsageIn } from '../../formats/stack-usage';
+import { resemblesStackUsage, stackUsageIn } from '../../formats/stack-usage';
 import { meaningOf } from '../gcc/log-counters';
 import { storeTimeReport } from '../gcc/time-report';
 import { type LogSource, TOTALS_ONLY, withMeaning } from './log-source';
@@ -62,11 +62,13 @@ export const gccStatisticSource: LogSource = () => {
   };
 };
 
-export const stackUsageSource: LogSource = () => {
+export const stackUsageSource: LogSource = ({ onDamage }) => {
+  const unread: number[] = [];
   let unit: UnitDraft | null = null;
   return {
     read(text, lineNumber) {
       const usage = stackUsageIn(text);
+      if (!usage && text.includes('\t') && resemblesStackUsage(text)) unread.push(lineNumber);
       if (!usage) return;
       const { file, line, hasColumn, name, frameBytes } = usage;
       unit ??= new UnitDraft(
@@ -78,6 +80,10 @@ export const stackUsageSource: LogSource = () => {
       unit.count('code.frame_bytes', symbol, frameBytes);
       if (line) unit.otherRows.push((rows) => rows.add('definitions', { symbol, file, line }));
     },
-    finish: () => (unit ? [unit] : []),
+    finish() {
+      if (!unit) return [];
+      for (const line of unread) onDamage(line, 'a row of stack usage cannot be read, and is left out');
+      return [unit];
+    },
   };
 };

@@ -1,8 +1,7 @@
-import { stripVTControlCharacters } from 'node:util';
 import { messageOf } from '../../../shared/errors';
 import { readTracedProcesses, type TracedProcess } from '../../formats/chrome-trace';
 import { FormatError } from '../../formats/limits';
-import { splitLines } from '../../formats/lines';
+import { logLines } from '../../formats/lines';
 import { headOf, traceStartIn } from '../../formats/trace-start';
 import { artSource } from './art';
 import { gccStatisticSource, gccTimerSource, stackUsageSource } from './gcc';
@@ -53,9 +52,6 @@ function unitsOf(processes: TracedProcess[], reading: Reading): UnitDraft[] {
   return units.sort((a, b) => (a.facts.timeline?.startUs ?? 0) - (b.facts.timeline?.startUs ?? 0));
 }
 
-/** What build services put before each line. */
-const TIME_STAMP = /^\[?\d{4}-\d\d-\d\dT[\d:.]+Z\]? ?/;
-
 /** Ninja holds a command's output back until it ends, and prints it right under this line. */
 const NINJA_STATUS = /^\[\d+\/\d+\] (?:(?:Building|Compiling) \S+ object (.+)|)/;
 
@@ -72,10 +68,7 @@ function readLog(chunks: Iterable<Uint8Array>, firstByte: number, reading: Readi
   const steps: { line: number; output: string | null }[] = [];
   let lineNumber = 0;
   try {
-    for (const raw of splitLines(chunks)) {
-      const line = (raw.includes('\x1b') ? stripVTControlCharacters(raw) : raw)
-        .replace(TIME_STAMP, '')
-        .trimEnd();
+    for (const line of logLines(chunks)) {
       lineNumber++;
       const status = NINJA_STATUS.exec(line);
       if (status) steps.push({ line: lineNumber, output: status[1] ?? null });

@@ -6,7 +6,7 @@ import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import { messageOf } from '../../../shared/errors';
 import { IMPORT_FORMAT_IDS, type ImportFormat } from '../../../shared/import-formats';
-import { splitLines } from '../../formats/lines';
+import { logLines } from '../../formats/lines';
 import { NINJA_HEADING, type NinjaLog, readNinjaLog } from '../../formats/ninja-log';
 import { headOf } from '../../formats/trace-start';
 import { MAX_FILE_BYTES, readChunks } from '../../platform/files';
@@ -36,6 +36,7 @@ export interface ReadUnit {
 
 const GZIP_MAGIC = Buffer.from([0x1f, 0x8b]);
 const NOT_TEXT = 'not UTF-8 text, but a binary file or UTF-16 (save a log as UTF-8)';
+const START_BYTES = 1024;
 const TAIL_BYTES = 512;
 
 /** Runs `work` on the file or, if it is gzipped, on as much of it as can be unpacked into scratch. */
@@ -74,10 +75,11 @@ export async function surveyFile({ file, scratch }: { file: string; scratch: str
   const survey: Survey = { damage: [], skips: [], ninja: null, epochUs: null };
   const unpacking: string[] = [];
   const look = (plain: string): void => {
-    const head = headOf(readChunks(plain)).toString();
-    if (head.slice(0, 1024).includes('\0')) survey.skips.push(NOT_TEXT);
-    else if (head.split('\n', 20).some((line) => NINJA_HEADING.test(line.trimEnd()))) {
-      survey.ninja = readNinjaLog(splitLines(readChunks(plain)), (line, problem) =>
+    const bytes = headOf(readChunks(plain));
+    const head = bytes.toString();
+    if (bytes.subarray(0, START_BYTES).includes(0)) survey.skips.push(NOT_TEXT);
+    else if ([...logLines([bytes.subarray(0, START_BYTES)])].some((line) => NINJA_HEADING.test(line))) {
+      survey.ninja = readNinjaLog(logLines(readChunks(plain)), (line, problem) =>
         survey.damage.push(`line ${line}: ${problem}`),
       );
       survey.damage.push(...unpacking);

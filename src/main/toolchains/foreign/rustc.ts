@@ -84,7 +84,7 @@ export const rustcSource: LogSource = ({ onDamage }) => {
     read(text, line) {
       const pass = rustcPassIn(text);
       if (pass) passes.push({ ...pass, line });
-      else if (/^time:\s*\{\s*"pass"/.test(text))
+      else if (/^\s*time:\s*(\{\s*"pass"|\d+\.\d{3}\W+rss\b)/.test(text))
         onDamage(line, "a line of rustc's timers cannot be read, and is left out");
     },
     // Other programs print a lone "time:" too.
