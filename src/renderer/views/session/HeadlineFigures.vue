@@ -29,7 +29,7 @@ const figures = computed(() => {
       label: 'Compile time',
       value: duration(wallUs),
       detail: manifest.imported
-        ? `known for ${formatCount(timedCount)} of ${plural(manifest.units.ok, 'unit')}`
+        ? `${timedCount < manifest.units.ok ? `known for ${formatCount(timedCount)} of` : 'summed over'} ${plural(manifest.units.ok, 'unit')}`
         : `summed over ${files}${linkCount > 0 ? ` and ${plural(linkCount, 'link')}` : ''}`,
     },
     {
