@@ -91,13 +91,17 @@ test('damaged files are named with their place, and the rest is kept in a partia
     'cut.json': logs.clangTrace().slice(0, 200),
   });
   writeFileSync(join(folder, 'b.json.gz'), gzipSync(logs.clangTrace({ beginningOfTime: 1e15 })));
-  writeFileSync(join(folder, 'art.gz'), gzipSync(logs.ART).subarray(0, -8));
+  writeFileSync(
+    join(folder, 'art.gz'),
+    gzipSync(`${logs.ART}OptStat#Cut: 12345\n`, { level: 0 }).subarray(0, -12),
+  );
   writeFileSync(join(folder, 'huge.log'), '');
   truncateSync(join(folder, 'huge.log'), 9 * 2 ** 30);
   const { stderr, session, rows } = await imported([folder], 1);
   expect(stderr).toContain('Damaged: cut.json: the JSON is cut off at byte 200.');
   expect(stderr).toMatch(/Damaged: art\.gz: it cannot be unpacked past byte \d+/);
   expect(stderr).toMatch(/Damaged: huge\.log: .*limit of 8 GiB/);
+  expect(await rows("FROM stats WHERE name = 'art.Cut'")).toEqual([]);
   expect(readManifest(session).state).toBe('partial');
   expect(await rows('SELECT file, lane, start_us FROM units ORDER BY unit')).toEqual([
     { file: 'b', lane: 0, start_us: 0 },

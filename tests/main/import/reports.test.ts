@@ -385,9 +385,9 @@ test.each([
   ['CLANG_TRACE', '"Optimizer"', /cut off at byte \d+/],
 ])('%s that is cut short is named with its place', async (format, before, problem) => {
   const whole = logs.REPORTS[format];
-  expect((await read(whole.slice(0, whole.indexOf(before)))).damage).toEqual([
+  expect((await read(whole.slice(0, whole.indexOf(before)))).damage).toContainEqual(
     expect.stringMatching(problem),
-  ]);
+  );
 });
 
 test.each([

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { createReadStream, createWriteStream, statSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
+import { rm, truncate } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
@@ -48,14 +48,18 @@ async function unpacked<T>(
 ): Promise<T> {
   if (!headOf(readChunks(file)).subarray(0, 2).equals(GZIP_MAGIC)) return work(file);
   const plain = join(scratch, randomUUID());
+  let wholeLinesBytes = 0;
+  let isCut = false;
   async function* whileValid(source: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
     let bytes = 0;
     try {
       for await (const chunk of source) {
         yield chunk;
+        if (chunk.includes('\n')) wholeLinesBytes = bytes + chunk.lastIndexOf('\n') + 1;
         if ((bytes += chunk.length) > MAX_FILE_BYTES) return;
       }
     } catch (error) {
+      isCut = true;
       damage.push(`it cannot be unpacked past byte ${bytes} (${messageOf(error)})`);
     }
   }
@@ -64,6 +68,8 @@ async function unpacked<T>(
   try {
     await pipeline(whileValid(source.pipe(gunzip)), createWriteStream(plain));
     if (statSync(plain).size > MAX_FILE_BYTES) throw new Error('unpacked, it is over the limit of 8 GiB');
+    // Half a line could end in half a number.
+    if (isCut) await truncate(plain, wholeLinesBytes);
     return work(plain);
   } finally {
     source.destroy();
