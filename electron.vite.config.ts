@@ -26,6 +26,7 @@ export default defineConfig({
           index: 'src/main/index.ts',
           passlight: 'src/main/cli/passlight.ts',
           worker: 'src/main/record/worker.ts',
+          demangler: 'src/main/toolchains/embedded/demangler-thread.ts',
         },
         // platform/installation.ts finds the package from its own depth, so chunks stay beside the entries.
         output: { chunkFileNames: '[name]-[hash].js' },

@@ -1,7 +1,7 @@
 const ARGUMENTS = '<…>';
 
 /** In `operator<<char>` only the second bracket opens the arguments. */
-const OPERATOR = /operator(?:<=>|<<=?|>>=?|->\*?|[<>]=?)(?=<|$)/y;
+const OPERATOR = /operator(?:<=>|<<=?|<=?)(?=<|$)/y;
 
 /** Where the arguments that open at `from` end. An angle inside round brackets or quotes is an operator or a letter. */
 function endOfArguments(name: string, from: number): number {
@@ -20,14 +20,14 @@ function endOfArguments(name: string, from: number): number {
 
 /** A name without its template arguments: `std::vector<…>::push_back` for every vector's. */
 export function templateFamily(name: string): string {
-  let family = '';
-  for (let at = 0; at < name.length;) {
-    OPERATOR.lastIndex = at;
-    const word = (name[at] === 'o' && OPERATOR.exec(name)?.[0]) || name[at]!;
-    family += word === '<' ? ARGUMENTS : word;
-    at = word === '<' ? endOfArguments(name, at) : at + word.length;
+  let [family, from] = ['', 0];
+  for (let angle = name.indexOf('<'); angle >= 0; angle = name.indexOf('<', from)) {
+    OPERATOR.lastIndex = angle - 'operator'.length;
+    const isOperator = angle - from >= 'operator'.length && OPERATOR.test(name);
+    family += isOperator ? name.slice(from, OPERATOR.lastIndex) : name.slice(from, angle) + ARGUMENTS;
+    from = isOperator ? OPERATOR.lastIndex : endOfArguments(name, angle);
   }
-  return family;
+  return family + name.slice(from);
 }
 
 export const isFamily = (name: string): boolean => name.includes(ARGUMENTS);

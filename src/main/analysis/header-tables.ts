@@ -1,4 +1,5 @@
 import type { Column } from '../../shared/tables';
+import { parsesIn } from '../session/migrations';
 import {
   countColumn,
   type DefineTable,
@@ -16,13 +17,10 @@ const NOT_PARSED = 'Only clang times includes, and it does not parse a header th
 const NO_DEPENDENCIES =
   'Dependency files come with the counters. Record at the Statistics level, or deepen this session.';
 
-/** Each parse of a header. One inside another parse of the same header adds nothing to its total. */
-export const PARSES = `(
-  SELECT unit, project, detail AS path, ${headerName('detail')} AS header, depth, start_us, start_us + dur_us AS end_us, self_us,
-    CASE WHEN start_us >= coalesce(max(start_us + dur_us) OVER (
-      PARTITION BY unit, detail ORDER BY start_us, depth ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), start_us)
-    THEN dur_us ELSE 0 END AS total_us
-  FROM (FROM stored.spans WHERE category = 'include') JOIN (SELECT unit, project FROM units) USING (unit))`;
+const named = (rows: string): string =>
+  `(SELECT *, ${headerName('path')} AS header FROM ${rows} JOIN (SELECT unit, project FROM units) USING (unit))`;
+
+const PARSES = named(parsesIn('stored'));
 
 /** A crate's dependency file leaves out the crates that depend on it, so it would understate a rebuild. */
 const DEPENDENTS = `(
@@ -31,8 +29,7 @@ const DEPENDENTS = `(
 
 /** One row for each header of each unit. */
 export const USES = `(
-  FROM (SELECT unit, project, path, header, count(*) AS count, sum(self_us) AS self_us, sum(total_us) AS total_us FROM ${PARSES} GROUP BY ALL)
-  FULL JOIN ${DEPENDENTS} USING (unit, project, path, header))`;
+  FROM ${named('stored.unit_headers')} FULL JOIN ${DEPENDENTS} USING (unit, project, path, header))`;
 
 const TOTAL = timeColumn(
   'total_us',

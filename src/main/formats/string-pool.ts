@@ -19,7 +19,7 @@ export class StringPool {
   /** String `id` is `arena[offsets[id] .. offsets[id + 1]]`. */
   private readonly offsets = [0];
   private readonly hashes: number[] = [];
-  private readonly decoded = new Map<number, string>();
+  private readonly decoded: (string | undefined)[] = [];
   /** Open addressing; a slot holds an id plus one. */
   private slots = new Int32Array(1 << 10);
 
@@ -50,16 +50,16 @@ export class StringPool {
   /** Adds a string that is not from the file. `intern` never gives its id. */
   addText(text: string): number {
     const id = this.add(this.arena, 0, 0, -1);
-    this.decoded.set(id, text);
+    this.decoded[id] = text;
     return id;
   }
 
   text(id: number): string {
-    let text = this.decoded.get(id);
+    let text = this.decoded[id];
     if (text === undefined) {
       text = this.arena.toString('utf8', this.offsets[id], this.offsets[id + 1]);
       if (text.includes('\\')) text = unescaped(text);
-      this.decoded.set(id, text);
+      this.decoded[id] = text;
     }
     return text;
   }
@@ -77,9 +77,12 @@ export class StringPool {
     const start = this.offsets[id]!;
     const end = start + to - from;
     if (end > this.arena.length) this.arena = Buffer.concat([this.arena], end * 2);
-    bytes.copy(this.arena, start, from, to);
+    // A call of `copy` costs as much as a few hundred bytes do here.
+    const { arena } = this;
+    for (let at = start; at < end; at++) arena[at] = bytes[from++]!;
     this.offsets.push(end);
     this.hashes.push(hash);
+    this.decoded.push(undefined);
     if (this.size * 2 > this.slots.length) {
       this.slots = new Int32Array(this.slots.length * 4);
       for (let earlier = 0; earlier < id; earlier++) this.place(earlier);

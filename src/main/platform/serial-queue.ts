@@ -2,7 +2,7 @@
 export class SerialQueue {
   private last: Promise<unknown> = Promise.resolve();
 
-  run(work: () => Promise<void>): Promise<void> {
+  run<T>(work: () => Promise<T>): Promise<T> {
     const done = this.last.then(work);
     this.last = done.catch(() => undefined);
     return done;

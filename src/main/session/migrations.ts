@@ -24,3 +24,18 @@ export const isFormat1StepNote = ({ text }: Note): boolean =>
   /^(Only the .* were replayed|The time level collects no|The recording ended early|LLVM's own statistics are not|(Counters|Iteration counts) are missing)/.test(
     text,
   );
+
+/** Tables that an older session has no file of, and that a reader works out from its other rows. */
+export const DERIVED_TABLES: StoredTable[] = ['steps', 'unit_headers'];
+
+/** Each parse of a header. One inside another parse of the same header adds nothing to its total. */
+export const parsesIn = (stored: string): string => `(
+  SELECT unit, detail AS path, depth, start_us, start_us + dur_us AS end_us, self_us,
+    CASE WHEN start_us >= coalesce(max(start_us + dur_us) OVER (
+      PARTITION BY unit, detail ORDER BY start_us, depth ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), start_us)
+    THEN dur_us ELSE 0 END AS total_us
+  FROM ${stored}.spans WHERE category = 'include')`;
+
+export const headersFromSpans = (stored: string): string => `
+  SELECT unit, path, count(*) AS count, sum(self_us)::BIGINT AS self_us, sum(total_us)::BIGINT AS total_us
+  FROM ${parsesIn(stored)} GROUP BY ALL`;

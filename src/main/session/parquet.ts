@@ -1,18 +1,14 @@
-import {
-  DOUBLE,
-  type DuckDBConnection,
-  DuckDBDataChunk,
-  LIST,
-  listValue,
-  quotedString,
-  VARCHAR,
-} from '@duckdb/node-api';
+import { randomBytes } from 'node:crypto';
+import { DOUBLE, type DuckDBConnection, DuckDBDataChunk, quotedString } from '@duckdb/node-api';
 import duckdb from '@duckdb/node-bindings';
 import type { ColumnTable } from './row-batch';
 import { columnsOf } from './schema';
 
 const ROWS_PER_CHUNK = 2048;
-const WRITE_OPTIONS = 'FORMAT parquet, COMPRESSION zstd, PARQUET_VERSION v2';
+const WRITE_OPTIONS = 'FORMAT parquet, COMPRESSION zstd, PARQUET_VERSION v2, WRITE_BLOOM_FILTER false';
+
+/** No name holds it, since none can know it. */
+const SEPARATOR = `\x1f${randomBytes(6).toString('hex')}`;
 
 /** DuckDB takes paths as globs, so a folder named `a[1]` has to be escaped. */
 export const literalPath = (path: string): string => quotedString(path.replace(/[[*?]/g, '[$&]'));
@@ -34,12 +30,11 @@ export async function writeParquet(
     if (type === 'DOUBLE') return `nullif("${name}", 'nan'::DOUBLE) AS "${name}"`;
     // NaN is no integer, so the cast gives NULL. It plans faster than nullif, and planning is most of a small write.
     const whole = `try_cast("${name}" AS ${type === 'VARCHAR' ? 'BIGINT' : type})`;
-    return `${type === 'VARCHAR' ? `$strings[${whole} + 1]` : whole} AS "${name}"`;
+    return `${type === 'VARCHAR' ? `strings[${whole} + 1]` : whole} AS "${name}"`;
   });
-  const sql = `COPY (SELECT ${decoded.join()} FROM staged) TO ${quotedString(file)} (${WRITE_OPTIONS})`;
-  if (sql.includes('$strings[')) {
-    await connection.run(sql, { strings: listValue(packed.strings) }, { strings: LIST(VARCHAR) });
-  } else await connection.run(sql);
+  await stageTexts(connection, packed.texts);
+  const strings = `(SELECT list(text) AS strings FROM (SELECT unnest(string_split(joined, '${SEPARATOR}')) AS text FROM texts))`;
+  await copyToParquet(connection, `SELECT ${decoded.join()} FROM staged, ${strings}`, file);
 }
 
 export async function copyToParquet(connection: DuckDBConnection, sql: string, file: string): Promise<void> {
@@ -63,6 +58,19 @@ async function stage(connection: DuckDBConnection, { columns, rowCount }: Column
       duckdb.copy_data_to_vector(vector, 0, buffer, byteOffset, byteLength);
     });
     appender.appendDataChunk(chunk);
+  }
+  appender.closeSync();
+}
+
+/** Each list crosses into DuckDB as one string. As a parameter, a list would be copied for every 2,048 rows. */
+async function stageTexts(connection: DuckDBConnection, texts: ColumnTable['texts']): Promise<void> {
+  await connection.run('CREATE OR REPLACE TABLE texts (joined VARCHAR)');
+  const appender = await connection.createAppender('texts');
+  for (const list of texts) {
+    for (let first = 0; first < list.length; first += ROWS_PER_CHUNK) {
+      appender.appendVarchar(list.slice(first, first + ROWS_PER_CHUNK).join(SEPARATOR));
+      appender.endRow();
+    }
   }
   appender.closeSync();
 }

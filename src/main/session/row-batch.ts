@@ -8,8 +8,11 @@ export interface PackedTable {
   strings: string[];
 }
 
-/** The same by column, as DuckDB takes them. */
-export type ColumnTable = Omit<PackedTable, 'cells'> & { columns: Float64Array<ArrayBuffer>[] };
+/** The same by column, as DuckDB takes them. Text is an index into all of `texts`, laid end to end. */
+export type ColumnTable = Pick<PackedTable, 'table' | 'rowCount'> & {
+  columns: Float64Array<ArrayBuffer>[];
+  texts: string[][];
+};
 
 function intern(strings: Map<string, number>, text: string): number {
   let index = strings.get(text);
@@ -92,12 +95,9 @@ function copyColumn(
   from: Float64Array,
   at: number,
   width: number,
-  indexes: number[] | null,
+  shift: number,
 ): void {
-  for (let row = firstRow, cell = at; cell < from.length; row++, cell += width) {
-    const value = from[cell]!;
-    to[row] = indexes && !Number.isNaN(value) ? indexes[value]! : value;
-  }
+  for (let row = firstRow, cell = at; cell < from.length; row++, cell += width) to[row] = from[cell]! + shift;
 }
 
 /** One table for each kind among these, with their rows in order. */
@@ -107,15 +107,14 @@ export function joinPacked(tables: readonly PackedTable[]): ColumnTable[] {
     const rowCount = parts.reduce((sum, part) => sum + part.rowCount, 0);
     const isText = columnsOf(table).map(([, type]) => type === 'VARCHAR');
     const columns = isText.map(() => new Float64Array(rowCount));
-    const strings = new Map<string, number>();
-    let firstRow = 0;
+    let [firstRow, firstText] = [0, 0];
     for (const part of parts) {
-      const indexes = part.strings.map((text) => intern(strings, text));
       columns.forEach((column, at) =>
-        copyColumn(column, firstRow, part.cells, at, columns.length, isText[at] ? indexes : null),
+        copyColumn(column, firstRow, part.cells, at, columns.length, isText[at] ? firstText : 0),
       );
       firstRow += part.rowCount;
+      firstText += part.strings.length;
     }
-    return { table, rowCount, columns, strings: [...strings.keys()] };
+    return { table, rowCount, columns, texts: parts.map(({ strings }) => strings) };
   });
 }

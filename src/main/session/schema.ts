@@ -71,7 +71,7 @@ export const STORED_TABLES = {
     total_us: 'BIGINT',
     memory_bytes: 'BIGINT',
   },
-  // The next four are sums made while recording, so that no overview scans the two tables above.
+  // The next five are sums made while recording, so that no overview scans the two tables above.
   unit_passes: {
     unit: 'INTEGER',
     name: 'VARCHAR',
@@ -95,6 +95,8 @@ export const STORED_TABLES = {
     total_us: 'BIGINT',
     memory_bytes: 'BIGINT',
   },
+  // A parse inside another parse of the same header adds nothing to `total_us`.
+  unit_headers: { unit: 'INTEGER', path: 'VARCHAR', count: 'BIGINT', self_us: 'BIGINT', total_us: 'BIGINT' },
   // `family_us` is the time of those instantiations that no other of their family contains.
   templates: {
     unit: 'INTEGER',

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, rm } from 'node:fs/promises';
+import { mkdir, readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
@@ -16,7 +16,7 @@ import type { RecordSettings } from '../../shared/settings';
 import { SerialQueue } from '../platform/serial-queue';
 import { createDatabase } from './database';
 import { isSession, readSettledManifest, writeManifest } from './manifest-file';
-import { isFormat1StepNote } from './migrations';
+import { DERIVED_TABLES, isFormat1StepNote } from './migrations';
 import { copyToParquet, joinParquet, parquetSource, writeParquet } from './parquet';
 import { joinPacked, type PackedTable } from './row-batch';
 import { type StoredTable, TABLE_NAMES } from './schema';
@@ -25,7 +25,9 @@ import { defineStored, type StoredSession } from './stored-views';
 
 /** A Parquet part costs about 10 ms however small it is, so a write for every file would rival the compiles. */
 const WRITE_INTERVAL_MS = 4000;
-const MAX_WAITING_ROWS = 500_000;
+const MAX_WAITING_ROWS = 250_000;
+/** Parts of this size read as fast as one file, and joining them would write everything a second time. */
+const LARGE_PART_BYTES = 2 ** 17;
 
 const LEFTOVER = new RegExp(`^((${TABLE_NAMES.join('|')})(-\\d+)?\\.parquet|session\\.json\\.\\w+\\.draft)$`);
 
@@ -59,6 +61,7 @@ export class SessionWriter {
   private waiting = noneWaiting();
   private timer: NodeJS.Timeout | undefined;
   private writtenAtMs = -Infinity;
+  private lastWrite = Promise.resolve();
   private failure: Error | null = null;
 
   private constructor(
@@ -178,7 +181,13 @@ export class SessionWriter {
     if (tally) this.waiting.tallies.push(tally);
     const rows = this.waiting.tables.reduce((sum, { rowCount }) => sum + rowCount, 0);
     const dueInMs = this.writtenAtMs + WRITE_INTERVAL_MS - performance.now();
-    if (dueInMs <= 0 || rows >= MAX_WAITING_ROWS || this.failure) return this.write();
+    if (rows >= MAX_WAITING_ROWS && !this.failure) {
+      // The caller goes on while this is written, but waits for the write before, so that memory stays bounded.
+      const before = this.lastWrite;
+      this.lastWrite = this.write().catch(() => undefined);
+      return before;
+    }
+    if (dueInMs <= 0 || this.failure) return this.write();
     // A failure here is kept, and the next commit or the finish throws it.
     this.timer ??= setTimeout(() => void this.write().catch(() => undefined), dueInMs);
   }
@@ -189,9 +198,8 @@ export class SessionWriter {
     tables: readonly StoredTable[],
     { lastUnit, firstUnit }: { lastUnit: number; firstUnit: number },
   ): Promise<void> {
-    // Format 1 has steps but no file of them.
     const parts = tables
-      .filter((table) => source.manifest.tables[table] ?? table === 'steps')
+      .filter((table) => source.manifest.tables[table] ?? DERIVED_TABLES.includes(table))
       .map((table) => ({ table, file: `${table}-${this.partCount++}.parquet` }));
     return this.queue.run(async () => {
       try {
@@ -286,6 +294,8 @@ export class SessionWriter {
       // A file that the manifest on disk lists must stay as it is until the new manifest is there.
       const whole = files.includes(plainName) ? `${table}-${this.partCount++}.parquet` : plainName;
       const parts = files.map((file) => join(this.folder, file));
+      const sizes = await Promise.all(parts.map(async (part) => (await stat(part)).size));
+      if (parts.length > 1 && sizes.reduce((a, b) => a + b) / parts.length >= LARGE_PART_BYTES) continue;
       await joinParquet(this.connection, parts, join(this.folder, whole));
       this.manifest.tables[table] = [whole];
       joined.push(...parts);

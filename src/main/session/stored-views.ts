@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { DuckDBConnection } from '@duckdb/node-api';
 import { messageOf, UserError } from '../../shared/errors';
 import type { Manifest } from '../../shared/manifest';
-import { ADDED_COLUMNS, format1Steps } from './migrations';
+import { ADDED_COLUMNS, format1Steps, headersFromSpans } from './migrations';
 import { parquetSource } from './parquet';
 import { columnsOf, STORED_TABLES, type StoredTable, TABLE_NAMES } from './schema';
 
@@ -26,6 +26,7 @@ function selectFiles({ folder, manifest }: StoredSession, table: StoredTable): s
 function selectAll(session: StoredSession, table: StoredTable, schema: string): string {
   const { formatVersion, tables } = session.manifest;
   if (table === 'steps' && formatVersion === 1) return format1Steps(schema);
+  if (table === 'unit_headers' && !tables.unit_headers) return headersFromSpans(schema);
   if (table !== 'units' || !tables.instruction_counts) return selectFiles(session, table);
   return `
     SELECT units.* REPLACE (counts.instructions AS instructions) FROM (${selectFiles(session, table)}) units

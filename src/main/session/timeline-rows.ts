@@ -1,6 +1,7 @@
 import type { Category, Phase } from '../../shared/vocabulary';
 import { type Nesting, NO_PARENT } from '../formats/nesting';
 import { callPathId } from './call-paths';
+import { addHeaders } from './header-rows';
 import { addTemplates } from './template-rows';
 import type { UnitRows } from './unit-rows';
 
@@ -72,12 +73,14 @@ export function addTimeline(rows: UnitRows, timeline: Timeline, shortestSpanUs =
     hasBody: false,
   }));
 
+  const includes: { track: Track; selfUs: Float64Array }[] = [];
   for (const track of timeline.tracks.filter(({ event }) => event.length > 0)) {
     const selfUs = selfTimes(track, null);
     const totalBytes = timeline.ownBytes && sumUpward(track, timeline.ownBytes);
     addSpans(rows, timeline, track, totalBytes, shortestSpanUs);
     addCallPaths(rows, timeline, track, selfUs, totalBytes);
-    addTemplates(rows, timeline, track, selfUs);
+    if (holdsIncludes(timeline, track)) includes.push({ track, selfUs });
+    else addTemplates(rows, timeline, track, selfUs);
     for (const group of sumByFunctionAndLabel(timeline, track, selfUs)) {
       const { label, functionId, memory_bytes } = group;
       addGroup(rows, track.thread, group, timeline.labels[label]!, byLabel[label]!, functions[functionId]);
@@ -85,6 +88,7 @@ export function addTimeline(rows: UnitRows, timeline: Timeline, shortestSpanUs =
     }
   }
 
+  addHeaders(rows, timeline, includes);
   addUnitSums(rows, timeline, byLabel, bytesByLabel);
   functions.forEach(({ optimizerUs, backendUs, otherUs, hasBody }, function_id) =>
     rows.addFunction({
@@ -97,6 +101,9 @@ export function addTimeline(rows: UnitRows, timeline: Timeline, shortestSpanUs =
     }),
   );
 }
+
+const holdsIncludes = ({ labels }: Timeline, { label }: Track): boolean =>
+  labels[label[0]!]!.category === 'include';
 
 function addGroup(
   rows: UnitRows,
@@ -185,8 +192,8 @@ function addSpans(
   shortestUs: number,
 ): void {
   const isKept = new Uint8Array(track.event.length);
-  // Includes are few, and the table of headers counts them from their spans.
-  const keepsAll = timeline.labels[track.label[0]!]!.category === 'include';
+  // Includes are few, and their chains are told from their spans.
+  const keepsAll = holdsIncludes(timeline, track);
   for (let node = 0; node < isKept.length; node++)
     isKept[node] = Number(keepsAll || timeline.durUs(track.event[node]!) >= shortestUs);
   // A dropped child's time stays with its parent, so the spans alone still add up.

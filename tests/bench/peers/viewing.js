@@ -130,7 +130,7 @@ const TABLES = [
 export async function tables(options) {
   const session = sessionOf(options, 1e7);
   const database = await (await DuckDBInstance.create()).connect();
-  const scan = `SELECT name, count(*), sum(dur_us), sum(self_us) FROM '${join(session, 'spans.parquet')}' GROUP BY name`;
+  const scan = `SELECT name, count(*), sum(dur_us), sum(self_us) FROM '${join(session, 'spans*.parquet')}' GROUP BY name`;
   const { peer, ours } = await inTurns(options.runs, {
     peer: () => timed(() => database.runAndReadAll(scan)),
     ours: () =>

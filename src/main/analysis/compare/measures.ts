@@ -129,7 +129,7 @@ const TIMER_VALUES = {
     ),
   // A file of clang's that includes nothing has been measured too.
   header: (schema: string) => `
-    ${select({ value: 'self_us', subject: 'detail' }, `${schema}.spans WHERE category = 'include'`)} UNION ALL
+    ${select({ value: 'self_us', subject: 'path' }, `${schema}.unit_headers`)} UNION ALL
     ${select({ value: 'NULL' }, `${schema}.units SEMI JOIN ${schema}.unit_passes USING (unit) WHERE regexp_matches(compiler, '^(clang|embedded)')`)}`,
 };
 

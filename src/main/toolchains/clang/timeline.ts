@@ -3,6 +3,7 @@ import { posix, resolve } from 'node:path';
 import { PAUSE_EVENTS, PHASES, type Phase } from '../../../shared/vocabulary';
 import { NO_DETAIL, type Trace } from '../../formats/chrome-trace';
 import { nest, NO_PARENT } from '../../formats/nesting';
+import { memoise } from '../../platform/memoise';
 import { type Label, NO_FUNCTION, type Timeline, type Track } from '../../session/timeline-rows';
 import { sessionPath } from '../compiler-files';
 import type { FinishedCompile } from '../toolchain';
@@ -35,6 +36,8 @@ export function buildTimeline(trace: Trace, context: Context, dialect = CLANG_DI
     lists.map((events) => labeller.label(thread, events)),
   );
   const offsetUs = placeOnClock(trace, context);
+  // Spans and the sums of headers and templates each ask for the same text.
+  const details = new Array<string | null | undefined>(trace.strings.size);
   return {
     labels: labeller.labels,
     symbols: [...labeller.functionIds.keys()],
@@ -43,7 +46,10 @@ export function buildTimeline(trace: Trace, context: Context, dialect = CLANG_DI
     startUs: (event) => offsetUs + trace.startUs[event]!,
     durUs: (event) => trace.durUs[event]!,
     ownBytes: trace.bytes.length > 0 ? (event) => trace.bytes[event] ?? 0 : null,
-    detail: (event) => describeDetail(trace, event, context),
+    detail: (event) =>
+      trace.detail[event] === NO_DETAIL
+        ? null
+        : (details[trace.detail[event]!] ??= describeDetail(trace, event, context)),
     untraced: context.granularityUs > 0 ? findUntraced(trace, tracks, labeller.labels) : [],
   };
 }
@@ -138,13 +144,14 @@ function placeOnClock(trace: Trace, { recordingEpochUs, startUs, wallUs }: Conte
   return Math.max(startUs, Math.min(statedUs, startUs + wallUs - lengthUs));
 }
 
+const plainPath = memoise((path) => posix.normalize(path.replaceAll('\\', '/')));
+
 function describeDetail(trace: Trace, event: number, context: Context): string | null {
   const { directory, sourceRoot } = context;
-  if (trace.detail[event] === NO_DETAIL) return null;
   const detail = trace.strings.text(trace.detail[event]!);
   if (detail === WHOLE_MODULE || detail === '') return null;
   const isInclude = trace.strings.text(trace.name[event]!) === INCLUDE_EVENT;
-  if (directory === null) return isInclude ? posix.normalize(detail.replaceAll('\\', '/')) : detail;
+  if (directory === null) return isInclude ? plainPath(detail) : detail;
   if (!isInclude) return detail.replaceAll(`${sourceRoot}/`, '');
   // Every spelling of one header becomes the same path. `..` after a link needs the file system.
   let header: string;
