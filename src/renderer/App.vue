@@ -2,6 +2,7 @@
 import { X } from '@lucide/vue';
 import { onMounted, ref } from 'vue';
 import { type CommandId, commandOf, COMMANDS } from '../shared/commands';
+import ImportProgress from './components/ImportProgress.vue';
 import SideBar from './components/SideBar.vue';
 import CommandPalette from './dialogs/CommandPalette.vue';
 import EditorDialog from './dialogs/EditorDialog.vue';
@@ -86,7 +87,7 @@ onMounted(async () => {
     <p v-if="isDropping" class="drop">
       Drop a project folder or a session to open it, or logs and traces to import them
     </p>
-    <p v-if="importing.running > 0" class="notice popover" role="status">Reading…</p>
+    <ImportProgress v-if="importing.running > 0" class="notice popover" />
     <div
       v-if="notices.current"
       class="notice popover row"

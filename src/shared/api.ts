@@ -19,6 +19,7 @@ import type {
   FolderListing,
   GrowthPlot,
   Home,
+  ImportStatus,
   LaneBar,
   MemoryBudget,
   MemorySeries,
@@ -93,6 +94,8 @@ export const INPUT_SCHEMAS = {
   listFolders: z.object({ path: path.nullable() }),
   identify: folder,
   import: z.object({ paths: z.array(path).min(1), isDropped: z.boolean() }),
+  importStatus: nothing,
+  cancelImport: nothing,
   openProject: folder,
   forgetProject: folder,
   previewRecording: recording,
@@ -157,6 +160,8 @@ interface Outputs {
   listFolders: FolderListing;
   identify: Destination;
   import: Destination;
+  importStatus: ImportStatus;
+  cancelImport: null;
   openProject: ProjectOverview;
   forgetProject: null;
   previewRecording: RecordingPreview;

@@ -330,3 +330,9 @@ export interface SqlAnswer {
   isWhole: boolean;
   elapsedUs: number;
 }
+
+/** How many of an import's files have been read. The total is 0 until they have all been found. */
+export interface ImportStatus {
+  done: number;
+  total: number;
+}

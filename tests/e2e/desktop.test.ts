@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { closeSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { drag, firstRow, flameOf, inWindow, region, sees, WINDOW } from '../support/e2e';
@@ -98,6 +99,23 @@ testWith(
     });
   },
 );
+
+testWith(WINDOW, 'an import that waits can be cancelled', async () => {
+  const pipe = join(newFolder(), 'log');
+  execFileSync('mkfifo', [pipe]);
+  const writer = openSync(pipe, 'r+');
+  await inWindow({}, async ({ app, page, button }) => {
+    await sees(region(page, 'Sessions')).toBeVisible();
+    await app.evaluate(({ dialog }, file) => {
+      dialog.showOpenDialog = async () => ({ filePaths: [file] });
+    }, pipe);
+    await button('Import…').click();
+    await button('Cancel').click();
+    closeSync(writer);
+    await sees(page.getByRole('alert')).toContainText('The import was cancelled');
+    await sees(button('Cancel')).toBeHidden();
+  });
+});
 
 testWith(WINDOW, 'every view of a session with nothing in it says so', async () => {
   await inWindow({ open: await storeSession([]) }, async ({ page, button, errors }) => {

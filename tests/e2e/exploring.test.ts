@@ -77,6 +77,7 @@ const FILES_CSV =
   "file,text\ncore/engine.cc,'=1+1\nui/iterations.c,'=1+1\nui/menu.cc,'=1+1\nui/view.cc,'=1+1\n";
 
 async function query(page, sql) {
+  await sees(page.getByText('stat_totals', { exact: true })).toBeVisible();
   await page.getByRole('textbox', { name: 'Query' }).click();
   await page.keyboard.press('Control+a');
   await page.keyboard.press('Backspace');

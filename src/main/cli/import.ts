@@ -5,7 +5,9 @@ import { summarise } from '../analysis/overview';
 import { STANDARD_INPUT } from '../import/inputs';
 import { summaryFacts } from '../report/documents/session-document';
 import { grid, printable } from '../report/text-grid';
+import { ImportCancelled } from '../workbench/imports';
 import type { Workbench } from '../workbench/workbench';
+import { showImport } from './progress-display';
 import { EXIT, onInterrupt, print, say } from './terminal';
 
 interface ImportOptions {
@@ -23,15 +25,16 @@ async function importPaths(
   if (force && output === undefined) throw new UserError('--force replaces the session that -o names.');
   const paths = typed.length > 0 ? typed : [STANDARD_INPUT];
   const destination = output === undefined ? undefined : { session: output, replace: force ?? false };
-  const interruption = new AbortController();
-  onInterrupt(() => interruption.abort());
+  onInterrupt(() => workbench.imports.cancel());
 
   let session: string;
   try {
-    session = await workbench.import({ paths, destination }, interruption.signal);
+    session = await showImport(workbench.imports.run({ paths, destination }), () =>
+      workbench.imports.status(),
+    );
   } catch (error) {
-    if (!interruption.signal.aborted) throw error;
-    say('The import was interrupted. Whatever it had stored is kept, as a cancelled session.');
+    if (!(error instanceof ImportCancelled)) throw error;
+    say(error.message);
     process.exitCode = EXIT.interrupted;
     return;
   }
@@ -49,7 +52,7 @@ export function addImportCommand(program: Command, workbench: Workbench): void {
   program
     .command('import')
     .description('make one session of logs, traces, Ninja builds and other sessions')
-    .argument('[path...]', 'files, folders or sessions; - or none for standard input')
+    .argument('[path...]', 'files, folders, sessions or bundles; - or none for standard input')
     .option('-o, --output <session>', 'where to save it; the library by default')
     .option('--force', 'replace a session that is already there')
     .action((paths: string[], options: ImportOptions) => importPaths(workbench, paths, options));

@@ -1,13 +1,14 @@
 import { setTimeout } from 'node:timers/promises';
 import { MultiBar, Presets } from 'cli-progress';
 import { formatRoughDuration } from '../../shared/quantities';
-import { type RecordingStatus, STAGE_LABELS } from '../../shared/results';
+import { type ImportStatus, type RecordingStatus, STAGE_LABELS } from '../../shared/results';
 import type { Recording } from '../record/recording';
 import { printable } from '../report/text-grid';
 import { say } from './terminal';
 
 const REFRESH_MS = 200;
 const LOG_INTERVAL_US = 2e6;
+const QUIET_US = 1e6;
 const BUILD_STAGES = ['preparing', 'building', 'reading'];
 
 function describe({ stage, stepsDone, stepsTotal, remainingUs }: RecordingStatus): string {
@@ -16,8 +17,15 @@ function describe({ stage, stepsDone, stepsTotal, remainingUs }: RecordingStatus
   return STAGE_LABELS[stage] + steps + left;
 }
 
+interface State {
+  stage: string;
+  stepsDone: number;
+  stepsTotal: number;
+  elapsedUs: number;
+}
+
 interface Display {
-  update(status: RecordingStatus): void;
+  update(state: State, text: string): void;
   log(text: string): void;
   stop(): void;
 }
@@ -29,8 +37,7 @@ function barDisplay(): Display {
   );
   const bar = bars.create(1, 0, { text: '' });
   return {
-    update: (status) =>
-      bar.update(status.stepsDone / Math.max(1, status.stepsTotal), { text: describe(status) }),
+    update: ({ stepsDone, stepsTotal }, text) => bar.update(stepsDone / Math.max(1, stepsTotal), { text }),
     log(text) {
       bars.log(`${text}\n`);
       bars.update();
@@ -41,17 +48,40 @@ function barDisplay(): Display {
 
 /** For a log file: a line for each stage, and one every few seconds in which a step ended. */
 function lineDisplay(): Display {
-  let last: RecordingStatus | null = null;
+  let last: State | null = null;
   return {
-    update(status) {
+    update(state, text) {
       const isDue =
-        last && status.stepsDone > last.stepsDone && status.elapsedUs - last.elapsedUs >= LOG_INTERVAL_US;
-      if (!isDue && status.stage === last?.stage) return;
-      say(describe((last = status)));
+        last && state.stepsDone > last.stepsDone && state.elapsedUs - last.elapsedUs >= LOG_INTERVAL_US;
+      if (!isDue && state.stage === last?.stage) return;
+      last = state;
+      say(text);
     },
     log: say,
     stop: () => undefined,
   };
+}
+
+/** Most imports end at once, so nothing is shown for the first second. */
+export async function showImport<T>(work: Promise<T>, status: () => ImportStatus): Promise<T> {
+  const startMs = performance.now();
+  let display: Display | undefined;
+  const timer = setInterval(() => {
+    const { done, total } = status();
+    const elapsedUs = (performance.now() - startMs) * 1000;
+    if (elapsedUs < QUIET_US || total < 2) return;
+    display ??= process.stderr.isTTY ? barDisplay() : lineDisplay();
+    display.update(
+      { stage: 'importing', stepsDone: done, stepsTotal: total, elapsedUs },
+      `Reading, ${done}/${total} files`,
+    );
+  }, REFRESH_MS);
+  try {
+    return await work;
+  } finally {
+    clearInterval(timer);
+    display?.stop();
+  }
 }
 
 /** Follows the recording on stderr until it ends, showing each failure as it happens. */
@@ -81,7 +111,7 @@ export async function showProgress(recording: Recording, { isBuild = false } = {
       display.stop();
       return status;
     }
-    display.update(status);
+    display.update(status, describe(status));
     await Promise.race([recording.ended, setTimeout(REFRESH_MS)]);
   }
 }

@@ -1,4 +1,5 @@
 import type { Note } from '../../shared/manifest';
+import type { ImportStatus } from '../../shared/results';
 import { runOnLanes } from '../record/lanes';
 import type { Workspace } from '../record/recording';
 import type { FileOutcome, ReadUnit } from '../toolchains/foreign/read-files';
@@ -40,13 +41,15 @@ export class FileImport {
   }
 
   /** A thread waits for its turn to store, so no more results are in memory than there are threads. */
-  async run(threads: number, { workers, scratch, signal }: Workspace): Promise<void> {
+  async run(threads: number, { workers, scratch, signal }: Workspace, status: ImportStatus): Promise<void> {
+    status.total = this.plan.jobs.reduce((count, { files }) => count + files.length, 0);
     let turn: Promise<unknown> = Promise.resolve();
     await runOnLanes(this.plan.jobs, threads, signal, async (job) => {
       const reading = workers.run('readFiles', { files: job.files.map(({ path }) => path), scratch }, signal);
       await (turn = Promise.all([reading, turn]).then(([{ outcomes, units }]) =>
         this.store(job, outcomes, units),
       ));
+      status.done += job.files.length;
     });
     for (const step of [...this.waitingSteps]) await this.storeStep(step, null, 0);
     const notes = [...this.plan.notes, ...(this.byUnixClock > 1 ? [BY_STATED_TIMES] : [])];

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { UserError } from '../../shared/errors';
 import type { Manifest } from '../../shared/manifest';
+import type { ImportStatus } from '../../shared/results';
 import type { RecordSettings } from '../../shared/settings';
 import { epochUs } from '../platform/execution';
 import { newManifest } from '../record/new-manifest';
@@ -27,6 +28,7 @@ export async function importPaths(
   { paths, destination }: ImportRequest,
   defaults: RecordSettings,
   workspace: Workspace,
+  status: ImportStatus,
 ): Promise<string> {
   const { scratch, signal } = workspace;
   const threads = defaults.jobs;
@@ -48,11 +50,11 @@ export async function importPaths(
     lanes,
   );
   try {
-    await importSessions(sessions, root, session, signal);
+    await importSessions(sessions, session, signal);
     const hadSessions = !session.isEmpty;
     const project = { name: title, root, kind: 'import' as const, gitCommit: null };
     manifest.projects.push(project);
-    await new FileImport(plan, session, title).run(threads, workspace);
+    await new FileImport(plan, session, title).run(threads, workspace, status);
     if (hadSessions && account.formats.length === 1) {
       manifest.projects.pop();
       manifest.name = manifest.projects.map(({ name }) => name).join(', ');

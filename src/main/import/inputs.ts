@@ -1,9 +1,10 @@
 import { createReadStream, createWriteStream } from 'node:fs';
-import { readdir, realpath, stat } from 'node:fs/promises';
+import { mkdtemp, readdir, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { messageOf, UserError } from '../../shared/errors';
 import { MAX_FILE_BYTES, pathWithin } from '../platform/files';
+import { extractBundle, isBundle } from '../session/bundle';
 import { isSession } from '../session/manifest-file';
 import type { Account } from './account';
 
@@ -17,11 +18,13 @@ export interface InputFile {
   isNamed: boolean;
 }
 
+export type InputSession = Pick<InputFile, 'path' | 'name'>;
+
 export interface Inputs {
   title: string;
   root: string;
   files: InputFile[];
-  sessions: string[];
+  sessions: InputSession[];
 }
 
 const NEVER_LOGS = new Set(['.git', 'node_modules']);
@@ -69,6 +72,28 @@ function commonFolder([first = resolve(), ...others]: string[]): string {
   while (folder !== dirname(folder) && others.some((other) => pathWithin(folder, other) === null))
     folder = dirname(folder);
   return folder;
+}
+
+/** In a folder only the ending tells a bundle, which saves a look into every file. */
+async function openBundles(
+  files: InputFile[],
+  scratch: string,
+  account: Account,
+): Promise<{ others: InputFile[]; bundles: InputSession[] }> {
+  const others: InputFile[] = [];
+  const bundles: InputSession[] = [];
+  for (const file of files) {
+    if (!((file.isNamed || file.path.endsWith('.passlight')) && (await isBundle(file.path)))) {
+      others.push(file);
+      continue;
+    }
+    const path = await mkdtemp(join(scratch, 'bundle-'));
+    await extractBundle(file.path, path).then(
+      () => bundles.push({ path, name: file.name }),
+      (error: unknown) => account.damaged(file.name, messageOf(error)),
+    );
+  }
+  return { others, bundles };
 }
 
 /** Each file and session under the paths, once. `output` is left out, in case it lies among them. */
@@ -131,11 +156,15 @@ export async function findInputs(
   const root = commonFolder(folders);
   const found = [...files].map(([path, isNamed]) => ({ path, name: nameWithin(root, path), isNamed }));
   const all = [...found.sort((a, b) => (a.name < b.name ? -1 : 1)), ...piped];
+  const { others, bundles } = await openBundles(all, scratch, account);
   const lone = paths.length === 1 && all[0]?.isNamed && !all[0].name.startsWith('.') ? all[0] : null;
   return {
     title: lone ? stemOf(lone.name) : (folders.length > 0 && basename(root)) || 'import',
     root,
-    files: all,
-    sessions: [...sessions].sort(),
+    files: others,
+    sessions: [
+      ...[...sessions].sort().map((path) => ({ path, name: nameWithin(root, path) || path })),
+      ...bundles,
+    ],
   };
 }

@@ -13,7 +13,7 @@ import { readSettledManifest } from '../session/manifest-file';
 import { STORED_TABLES, type StoredTable, TABLE_NAMES } from '../session/schema';
 import { SessionReader } from '../session/session-reader';
 import type { ImportedSession, NewUnit } from './imported-session';
-import { nameWithin } from './inputs';
+import type { InputSession } from './inputs';
 
 /** Units are stored anew, with their instruction counts. Commands are of no use without their machine. */
 const NOT_COPIED: StoredTable[] = ['units', 'instruction_counts', 'commands'];
@@ -29,9 +29,9 @@ const OTHER_MEASURE: Note = {
 };
 
 /** The two sides of an A/B recording are one project compiled twice, and their sum would mean nothing. */
-export async function refuseBothSides(folders: readonly string[]): Promise<void> {
+export async function refuseBothSides(sessions: readonly InputSession[]): Promise<void> {
   const sides = await Promise.all(
-    folders.map(async (one) => (await readSettledManifest(one).catch(() => null))?.side),
+    sessions.map(async ({ path }) => (await readSettledManifest(path).catch(() => null))?.side),
   );
   if (sides.includes('base') && sides.includes('new'))
     throw new UserError(
@@ -41,14 +41,12 @@ export async function refuseBothSides(folders: readonly string[]): Promise<void>
 
 /** Adds whole sessions, such as the shards of a build. Each keeps its hosts, its clock and lanes of its own. */
 export async function importSessions(
-  folders: readonly string[],
-  root: string,
+  sessions: readonly InputSession[],
   target: ImportedSession,
   signal: AbortSignal,
 ): Promise<void> {
-  for (const folder of folders) {
+  for (const { path: folder, name } of sessions) {
     signal.throwIfAborted();
-    const name = nameWithin(root, folder) || folder;
     let reader: SessionReader | null = null;
     try {
       await readSettledManifest(folder);

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readFile, rename, rm, stat, symlink } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { messageOf, UserError } from '../../shared/errors';
+import type { Manifest } from '../../shared/manifest';
 import { readChunks } from '../platform/files';
 import { createScratch } from '../platform/scratch';
 import { dataFolder } from '../platform/user-folders';
@@ -37,35 +38,40 @@ export async function isBundle(path: string): Promise<boolean> {
   return Buffer.from(start).toString('latin1', 0, MANIFEST.length + 1) === `${MANIFEST}\0`;
 }
 
-/** Puts a bundle's session into the library, once, and gives its folder. Nothing but its own plain files is taken. */
-export async function unpackBundle(file: string): Promise<string> {
+/** Nothing but the session's own plain files is taken. */
+export async function extractBundle(file: string, folder: string): Promise<Manifest> {
   const { extract } = await import('tar');
+  let bytes = 0;
+  await extract({
+    file,
+    cwd: folder,
+    strict: true,
+    preserveOwner: false,
+    filter: (name, entry) =>
+      'type' in entry &&
+      entry.type === 'File' &&
+      ENTRY_NAME.test(name) &&
+      (bytes += entry.size) <= MOST_BYTES,
+  }).catch((error: unknown) => {
+    throw new UserError(`The bundle ${file} is damaged: ${messageOf(error)}`);
+  });
+  if (bytes > MOST_BYTES) throw new UserError(`The bundle ${file} is over the limit of 8 GiB.`);
+  const manifest = await readManifest(folder).catch((error: unknown) => {
+    throw new UserError(messageOf(error).replaceAll(folder, file));
+  });
+  const missing = Object.values(manifest.tables)
+    .flat()
+    .find((table) => !existsSync(join(folder, table)));
+  if (missing) throw new UserError(`The bundle ${file} is damaged: it lacks ${missing}.`);
+  return manifest;
+}
+
+/** Puts a bundle's session into the library, once, and gives its folder. */
+export async function unpackBundle(file: string): Promise<string> {
   await mkdir(dataFolder(), { recursive: true });
   const draft = await mkdtemp(join(dataFolder(), 'bundle-'));
   try {
-    let bytes = 0;
-    await extract({
-      file,
-      cwd: draft,
-      strict: true,
-      preserveOwner: false,
-      filter: (name, entry) =>
-        'type' in entry &&
-        entry.type === 'File' &&
-        ENTRY_NAME.test(name) &&
-        (bytes += entry.size) <= MOST_BYTES,
-    }).catch((error: unknown) => {
-      throw new UserError(`The bundle ${file} is damaged: ${messageOf(error)}`);
-    });
-    if (bytes > MOST_BYTES) throw new UserError(`The bundle ${file} is over the limit of 8 GiB.`);
-    const { name, startedAt, tables } = await readManifest(draft).catch((error: unknown) => {
-      throw new UserError(messageOf(error).replaceAll(draft, file));
-    });
-    const missing = Object.values(tables)
-      .flat()
-      .find((table) => !existsSync(join(draft, table)));
-    if (missing) throw new UserError(`The bundle ${file} is damaged: it lacks ${missing}.`);
-
+    const { name, startedAt } = await extractBundle(file, draft);
     const digest = createHash('sha256')
       .update(await readFile(join(draft, MANIFEST)))
       .digest('hex');

@@ -53,7 +53,7 @@ export function createApi(workbench: Workbench, startPath: string | null): Api {
   async function identify(typed: string): Promise<Destination> {
     const found = await identifyPath(typed);
     if (found.kind === 'trace')
-      return { kind: 'session', path: await workbench.import({ paths: [found.path] }) };
+      return { kind: 'session', path: await workbench.imports.run({ paths: [found.path] }) };
     await preferences.flush();
     return {
       ...found,
@@ -84,9 +84,11 @@ export function createApi(workbench: Workbench, startPath: string | null): Api {
       // Made absolute, so that no path stands for standard input.
       return {
         kind: 'session',
-        path: await workbench.import({ paths: paths.map((path) => resolve(expandHome(path))) }),
+        path: await workbench.imports.run({ paths: paths.map((path) => resolve(expandHome(path))) }),
       };
     },
+    importStatus: () => Promise.resolve(workbench.imports.status()),
+    cancelImport: () => Promise.resolve(workbench.imports.cancel()).then(done),
 
     async openProject({ path }) {
       const compilers = await workbench.compilers(true);

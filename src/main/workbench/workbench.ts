@@ -5,7 +5,6 @@ import type { Compiler } from '../../shared/manifest';
 import type { Reproducer } from '../../shared/results';
 import { PLAIN_MEASURING, type RecordSettings } from '../../shared/settings';
 import { focusedFunctions } from '../analysis/focus';
-import { importPaths, type ImportRequest } from '../import/import';
 import { clearAbandonedScratch } from '../platform/scratch';
 import { inspectProject, type Project, resolveFolder } from '../project/project';
 import { recordBuild } from '../record/build/record-build';
@@ -22,6 +21,7 @@ import { readSettledManifest } from '../session/manifest-file';
 import type { SessionReader } from '../session/session-reader';
 import { discoverCompilers, identifyCompiler } from '../toolchains/discovery';
 import { type Deliver, writeExport } from './exports';
+import { Imports } from './imports';
 import { OpenSessions } from './open-sessions';
 import { defaultSettings, PreferenceStore } from './preferences';
 import { destinationFor, type RecordExtras, sidesOf } from './sides';
@@ -31,6 +31,7 @@ import { SqlConsole } from './sql-console';
 export class Workbench {
   readonly sessions = new OpenSessions();
   readonly sql = new SqlConsole(this.sessions);
+  readonly imports = new Imports();
   readonly preferences = new PreferenceStore();
   /** The latest recording, which stays here after it ends so that its outcome can be asked for. */
   recording: Recording | null = null;
@@ -165,10 +166,6 @@ export class Workbench {
   }
 
   /** Gives the new session's folder. */
-  import(request: ImportRequest, signal = this.closing.signal): Promise<string> {
-    return inWorkspace(signal, (workspace) => importPaths(request, defaultSettings(), workspace));
-  }
-
   exportReport<T>(request: ExportRequest & ComparisonOptions, deliver: Deliver<T>): Promise<T> {
     return this.sessions.use(
       request.session,
@@ -181,6 +178,7 @@ export class Workbench {
   async close(): Promise<void> {
     this.closing.abort();
     this.sql.close();
+    this.imports.cancel();
     await this.recording?.cancel();
     await this.preferences.flush();
     this.sessions.close();

@@ -30,7 +30,9 @@ function load(): void {
     EditorView.contentAttributes.of({ 'aria-label': props.label, tabindex: '0' }),
     EditorView.updateListener.of(({ docChanged, state }) => docChanged && emit('edit', state.doc.toString())),
   ];
-  editor?.setState(EditorState.create({ doc: props.text, extensions }));
+  // Extensions can arrive while the user is typing.
+  const selection = editor?.state.doc.toString() === props.text ? editor.state.selection : undefined;
+  editor?.setState(EditorState.create({ doc: props.text, selection, extensions }));
   showLine(props.line ?? 1);
 }
 

@@ -47,9 +47,12 @@ test.each([
   [['record', '--compiler', 'embedded', '--', 'true'], 'cannot stand in'],
   [['record', 'tests/fixtures/workspace'], 'passlight record -- cargo build --release'],
   [['record', 'resources/sample', '--focus', 'f', '--granularity', '50'], 'takes no --granularity'],
-  [['record', 'tests/fixtures/session-format-2', '--focus', 'nothing'], 'no timeline of a function nothing'],
+  [
+    ['record', 'tests/fixtures/session-format-2', '--focus', 'nothing', '--trust'],
+    'no timeline of a function nothing',
+  ],
   [['report', 'docs'], 'is not a session'],
-  [['report', 'tests/fixtures/session-format-1', '--format', 'pdf'], 'text, json, csv'],
+  [['report', 'tests/fixtures/session-format-1', '--format', 'pdf'], 'choices are html, md, text'],
   [
     ['report', 'tests/fixtures/session-format-1', '-o', 'no/such/report.txt'],
     'Cannot write no/such/report.txt',

@@ -226,7 +226,7 @@ test("a bundle opens elsewhere with the same report, once, and without the build
   expect(sessions).toHaveLength(1);
   const session = join(env.PASSLIGHT_HOME, 'sessions', sessions[0]);
   expect(readManifest(session).tables.commands).toBeUndefined();
-  expect((await passlight(['record', session, '--focus=main'], env)).stderr).toMatch(
+  expect((await passlight(['record', session, '--focus=main', '--trust'], env)).stderr).toMatch(
     /A bundle leaves a build's commands out/,
   );
 });

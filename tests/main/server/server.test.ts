@@ -6,6 +6,7 @@ import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { serve } from '../../../src/main/server/server';
 import { defaultSettings } from '../../../src/main/workbench/preferences';
 import { Workbench } from '../../../src/main/workbench/workbench';
+import { PLAIN_MEASURING } from '../../../src/shared/settings';
 import { makeProject, newFolder, STORED_SESSION } from '../../support/folders';
 
 let home, workbench, server;
@@ -101,6 +102,7 @@ test('stored settings of format 1 are read, with a BOM too', async () => {
     ...JSON.parse(stored).projects[0].settings,
     buildCommand: '',
     focus: '',
+    ...PLAIN_MEASURING,
   });
 });
 

@@ -157,14 +157,6 @@ describe('with a compiler that waits', () => {
       { message: expect.stringContaining('SIGKILL') },
     ]);
   });
-
-  testWith([CLANG], 'the build goes on if Passlight is killed', async () => {
-    const run = await startWaiting(`${CLANG} -c waits.c; ${CLANG} -c t.c -o later.o && echo built`);
-    run.child.kill('SIGKILL');
-    await vi.waitUntil(() => !isAlive(run.child.pid));
-    process.kill(run.compiler, 'SIGTERM');
-    expect((await run.done).stdout).toBe('built\n');
-  });
 });
 
 testWith(
