@@ -1,5 +1,6 @@
-// Remakes the pictures in docs/ from sessions of googletest with clang, Lua with gcc, and a ThinLTO build:
-//   npm run screenshot -- CLANG GCC LTO
+// Remakes the pictures in docs/ from sessions of googletest with clang, Lua with gcc, a ThinLTO build,
+// Lua as A/B with repeated runs, and a profile of clang at -O0:
+//   npm run screenshot -- CLANG GCC LTO AB PROFILE
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -61,5 +62,15 @@ await withSession(process.argv[4], async ({ page, button, save }) => {
     .first()
     .click();
   await save('threads');
+});
+await withSession(process.argv[5], async ({ page, save }) => {
+  await page.getByRole('main').getByRole('button', { name: 'Passes', exact: true }).click();
+  await save('compare');
+});
+await withSession(process.argv[6], async ({ page, button, save }) => {
+  await button('Compiler').click();
+  await page.getByLabel('Filter').fill('FramePointer');
+  await page.getByRole('row').filter({ hasText: 'DisableFramePointerElim' }).first().click();
+  await save('compiler');
 });
 rmSync(home, { recursive: true });
