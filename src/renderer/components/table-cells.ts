@@ -11,6 +11,7 @@ function widthOf({ key, kind, label, isSigned }: Column, isFirstName: boolean, i
     return key === 'source' || key === 'peak_place' ? 'minmax(170px, 3fr)' : 'minmax(130px, 2fr)';
   if (kind === 'text') return '160px';
   if (key === 'verdict') return '118px';
+  if (key === 'base' || key === 'new') return '104px';
   return `${Math.min(330, Math.max(kind === 'word' || kind === 'large' ? 108 : kind === 'bytes' || kind === 'margin' || isSigned ? 96 : 80, label.length * 6.6 + 40))}px`;
 }
 

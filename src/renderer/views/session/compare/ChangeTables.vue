@@ -119,7 +119,12 @@ function open({ name }: Row): void {
     :open-hint="tab === 'counter' ? 'Click a counter for its files' : undefined"
     @open="open"
   >
-    <template #verdict="{ row }"><VerdictBadge :verdict="row.verdict" :reason="row.reason" /></template>
+    <template #verdict="{ row }"
+      ><VerdictBadge
+        :verdict="row.verdict"
+        :reason="row.reason"
+        :metric="tab === 'counter' ? row.name : query.metric"
+    /></template>
   </DataTable>
 </template>
 
