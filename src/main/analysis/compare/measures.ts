@@ -48,7 +48,7 @@ function select(fields: Fields, from: string): string {
     FROM ${from}`;
 }
 
-/** Shares of a count within which two runs of one compile agree. docs/measurements.md has the evidence. */
+/** Shares of a count within which two runs of one compile agree. */
 const INSTRUCTION_NOISE = { cachegrind: 0.0001, hardware: 0.001 };
 const PEAK_MEMORY_NOISE = 0.02;
 /** The allocator and hash tables shift a little work between functions when a path or an address changes. */
