@@ -1,4 +1,12 @@
-import { CLOSE_ARRAY, CLOSE_OBJECT, JsonScanner, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from './json-scanner';
+import {
+  CLOSE_ARRAY,
+  CLOSE_OBJECT,
+  JsonScanner,
+  OPEN_ARRAY,
+  OPEN_OBJECT,
+  phrase,
+  QUOTE,
+} from './json-scanner';
 import { FormatError } from './limits';
 import { StringPool } from './string-pool';
 
@@ -95,6 +103,13 @@ const WORDS = [
   ...(['X', 'B', 'E', 'b', 'e', 'C', 'M', 'thread_name', 'process_name', 'Source', ''] as const),
 ];
 
+/** What stands between the values of nearly every event of LLVM's. Stepping over it saves reading the keys. */
+const BEFORE_LENGTH = phrase(',"ph":"X","dur":');
+const BEFORE_NAME = phrase(',"name":');
+const BEFORE_DETAIL = phrase(',"args":{"detail":');
+const opening = (processId: number, threadId: number): DataView =>
+  phrase(`{"pid":${processId},"tid":${threadId},"ts":`);
+
 /** Past this, a double no longer holds every microsecond. */
 const LATEST_US = Number.MAX_SAFE_INTEGER;
 
@@ -114,6 +129,7 @@ interface Process {
 class TraceReader {
   private readonly words: Record<(typeof WORDS)[number], number>;
   private readonly processes = new Map<number, Process>();
+  private last = { processId: 0, threadId: 0, opening: opening(0, 0) };
   private detail = NO_DETAIL;
   private count: number | null = null;
   private bytes: number | null = null;
@@ -197,7 +213,19 @@ class TraceReader {
     let durUs = 0;
     this.detail = this.pass = NO_DETAIL;
     this.count = this.bytes = this.annotation = this.values = null;
-    for (let more = scanner.enter(OPEN_OBJECT, CLOSE_OBJECT); more; more = scanner.more(CLOSE_OBJECT)) {
+    const opensAsLast = scanner.skips(this.last.opening);
+    if (opensAsLast) {
+      ({ processId, threadId } = this.last);
+      timeUs = this.time();
+      if (scanner.skips(BEFORE_LENGTH)) {
+        type = words.X;
+        durUs = Math.max(0, this.time());
+      }
+      if (scanner.skips(BEFORE_NAME)) name = scanner.string();
+      if (scanner.skips(BEFORE_DETAIL)) this.readArgs(words.detail);
+    }
+    let more = opensAsLast ? scanner.more(CLOSE_OBJECT) : scanner.enter(OPEN_OBJECT, CLOSE_OBJECT);
+    for (; more; more = scanner.more(CLOSE_OBJECT)) {
       const key = scanner.key();
       if (key === words.name) name = scanner.string();
       else if (key === words.ph) type = scanner.string();
@@ -205,13 +233,20 @@ class TraceReader {
       else if (key === words.dur) durUs = Math.max(0, this.time());
       else if (key === words.tid) threadId = this.id();
       else if (key === words.pid) processId = this.id();
-      else if (key === words.args && scanner.peek() === OPEN_OBJECT) this.readArgs();
-      else if (key === words.cat && scanner.peek() === QUOTE) {
+      else if (key === words.args && scanner.peek() === OPEN_OBJECT) {
+        if (scanner.enter(OPEN_OBJECT, CLOSE_OBJECT)) this.readArgs(scanner.key());
+      } else if (key === words.cat && scanner.peek() === QUOTE) {
         const category = scanner.string();
         if (category !== words[''] && category !== words.Source) this.annotated().category = category;
       } else scanner.skipValue();
     }
     if (name === -1 && type !== words.E) return;
+    // A named process or thread has a negative number, which is not how it is written.
+    if (
+      (processId !== this.last.processId || threadId !== this.last.threadId) &&
+      Math.min(processId, threadId) >= 0
+    )
+      this.last = { processId, threadId, opening: opening(processId, threadId) };
 
     const { trace, open } = this.processOf(this.partsProcesses ? processId : 0);
     const { detail, annotation } = this;
@@ -258,25 +293,28 @@ class TraceReader {
     return process;
   }
 
-  private readArgs(): void {
+  /** Reads on from the first key to the end of the object. */
+  private readArgs(firstKey: number): void {
+    this.readArg(firstKey);
+    while (this.scanner.more(CLOSE_OBJECT)) this.readArg(this.scanner.key());
+  }
+
+  private readArg(key: number): void {
     const { scanner, words } = this;
-    for (let more = scanner.enter(OPEN_OBJECT, CLOSE_OBJECT); more; more = scanner.more(CLOSE_OBJECT)) {
-      const key = scanner.key();
-      if (scanner.peek() === QUOTE) {
-        const text = scanner.string();
-        if (key === words.detail || key === words.name) this.detail = text;
-        else if (key === words.function) this.annotated().function = text;
-        else if (key === words.symbol) this.annotated().symbol = text;
-        else if (key === words.phase) this.annotated().phase = text;
-        else if (key === words.pass) this.pass = text;
-        continue;
-      }
-      const value = scanner.numberIfAny();
-      if (value === null) continue;
-      if (key === words.count) this.count = value;
-      else if (key === words.bytes) this.bytes = value;
-      if (this.partsProcesses) (this.values ??= []).push([key, value]);
+    if (scanner.peek() === QUOTE) {
+      const text = scanner.string();
+      if (key === words.detail || key === words.name) this.detail = text;
+      else if (key === words.function) this.annotated().function = text;
+      else if (key === words.symbol) this.annotated().symbol = text;
+      else if (key === words.phase) this.annotated().phase = text;
+      else if (key === words.pass) this.pass = text;
+      return;
     }
+    const value = scanner.numberIfAny();
+    if (value === null) return;
+    if (key === words.count) this.count = value;
+    else if (key === words.bytes) this.bytes = value;
+    if (this.partsProcesses) (this.values ??= []).push([key, value]);
   }
 
   private takeTotal(trace: Trace, name: number, us: number): boolean {

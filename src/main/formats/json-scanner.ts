@@ -1,5 +1,5 @@
 import { FormatError, MAX_NAME_BYTES, MAX_NESTING, nameTooLong, nestedTooDeep } from './limits';
-import { StringPool } from './string-pool';
+import { areEqual, StringPool, wordsOf } from './string-pool';
 
 const code = (character: string): number => character.charCodeAt(0);
 export const QUOTE = code('"');
@@ -19,6 +19,20 @@ const NO_KEY = -1;
 /** A Unix time in microseconds has this many. Longer numbers take the slow way, which refuses an infinite one. */
 const MOST_DIGITS = 16;
 
+const MIXER = 0x2c1b3c6d;
+
+/** The exclusive or turns such a byte into 0, which is the only one that a subtraction of 1 gives a top bit. */
+function hasQuoteOrBackslash(word: number): boolean {
+  const quotes = word ^ 0x22222222;
+  const backslashes = word ^ 0x5c5c5c5c;
+  return (
+    ((((quotes - 0x01010101) & ~quotes) | ((backslashes - 0x01010101) & ~backslashes)) & 0x80808080) !== 0
+  );
+}
+
+/** Text that `skips` looks for. */
+export const phrase = (text: string): DataView => wordsOf(Buffer.from(text));
+
 const endsLiteral = (byte: number): boolean =>
   byte <= SPACE || byte === COMMA || byte === CLOSE_OBJECT || byte === CLOSE_ARRAY;
 
@@ -30,6 +44,7 @@ export class JsonScanner {
   readonly strings = new StringPool();
   private readonly chunks: Iterator<Uint8Array>;
   private bytes = Buffer.alloc(0);
+  private words = wordsOf(this.bytes);
   private at = 0;
   private bytesDropped: number;
   private lastKey = 0;
@@ -45,11 +60,9 @@ export class JsonScanner {
   /** The id that `string` and `key` give for this text. */
   idOf(text: string): number {
     const { bytes, at } = this;
-    this.bytes = Buffer.from(JSON.stringify(text));
-    this.at = 0;
+    this.load(Buffer.from(JSON.stringify(text)), 0);
     const id = this.string();
-    this.bytes = bytes;
-    this.at = at;
+    this.load(bytes, at);
     return id;
   }
 
@@ -99,10 +112,19 @@ export class JsonScanner {
     return false;
   }
 
+  /** Steps over these very bytes, if they come next. Where the end of a chunk divides them, the answer is no. */
+  skips(expected: DataView): boolean {
+    const { at } = this;
+    const length = expected.byteLength;
+    if (at + length > this.bytes.length || !areEqual(this.words, at, expected, 0, length)) return false;
+    this.at = at + length;
+    return true;
+  }
+
   /** Keys come in the same order again and again, so the one that followed last time is tried before any lookup. */
   key(): number {
     const expected = this.keyAfter[this.lastKey] ?? NO_KEY;
-    const end = expected === NO_KEY ? 0 : this.strings.endOfQuoted(expected, this.bytes, this.at);
+    const end = expected === NO_KEY ? 0 : this.strings.endOfQuoted(expected, this.words, this.at);
     if (end > 0 && this.bytes[end] === COLON) {
       this.at = end + 1;
       return (this.lastKey = expected);
@@ -117,17 +139,24 @@ export class JsonScanner {
   string(): number {
     this.expect(QUOTE);
     for (;;) {
-      const { bytes, at: from } = this;
+      const { bytes, words, at: from } = this;
+      const { length } = bytes;
       let hash = 0;
-      for (let at = from; at < bytes.length; at++) {
+      for (let at = from; at < length; at++) {
+        for (; at + 4 < length; at += 4) {
+          const word = words.getInt32(at, true);
+          if (hasQuoteOrBackslash(word)) break;
+          hash = Math.imul(hash ^ word, MIXER);
+          hash ^= hash >>> 15;
+        }
         const byte = bytes[at]!;
         if (byte === QUOTE) {
           if (at - from > MAX_NAME_BYTES) throw nameTooLong();
           this.at = at + 1;
-          return this.strings.intern(bytes, from, at, (hash ^ (hash >>> 15)) & 0x3fffffff);
+          return this.strings.intern(words, from, at, (hash ^ (hash >>> 15)) & 0x3fffffff);
         }
         if (byte === BACKSLASH) at++;
-        hash = Math.imul(hash ^ byte, 0x01000193);
+        hash = Math.imul(hash ^ byte, MIXER);
       }
       this.refill();
     }
@@ -214,8 +243,13 @@ export class JsonScanner {
       throw new FormatError(`the JSON is cut off at byte ${this.bytesDropped + this.bytes.length}`);
     }
     this.bytesDropped += this.at;
-    this.bytes = Buffer.concat(parts);
-    this.at = 0;
+    this.load(Buffer.concat(parts), 0);
+  }
+
+  private load(bytes: Buffer<ArrayBuffer>, at: number): void {
+    this.bytes = bytes;
+    this.words = wordsOf(bytes);
+    this.at = at;
   }
 
   error(problem: string): FormatError {

@@ -10,12 +10,25 @@ function unescaped(text: string): string {
   }
 }
 
+/** Bytes are compared, copied and hashed four at a time through this, which is about three times as fast. */
+export const wordsOf = ({ buffer, byteOffset, length }: Uint8Array): DataView =>
+  new DataView(buffer, byteOffset, length);
+
+export function areEqual(a: DataView, aFrom: number, b: DataView, bFrom: number, length: number): boolean {
+  let at = 0;
+  for (; at + 4 <= length; at += 4)
+    if (a.getInt32(aFrom + at, true) !== b.getInt32(bFrom + at, true)) return false;
+  for (; at < length; at++) if (a.getUint8(aFrom + at) !== b.getUint8(bFrom + at)) return false;
+  return true;
+}
+
 /**
  * Interns JSON strings by their bytes and decodes one only when it is asked for.
  * Most strings in a trace belong to short events, whose text is never stored.
  */
 export class StringPool {
   private arena = Buffer.allocUnsafe(1 << 16);
+  private words = wordsOf(this.arena);
   /** String `id` is `arena[offsets[id] .. offsets[id + 1]]`. */
   private readonly offsets = [0];
   private readonly hashes: number[] = [];
@@ -27,7 +40,7 @@ export class StringPool {
     return this.hashes.length;
   }
 
-  intern(bytes: Buffer, from: number, to: number, hash: number): number {
+  intern(bytes: DataView, from: number, to: number, hash: number): number {
     const mask = this.slots.length - 1;
     for (let slot = hash & mask; ; slot = (slot + 1) & mask) {
       const id = this.slots[slot]! - 1;
@@ -37,19 +50,19 @@ export class StringPool {
   }
 
   /** Where the string `id` ends with its quote, if it stands in quotes at `from`. Otherwise 0. */
-  endOfQuoted(id: number, bytes: Buffer, from: number): number {
+  endOfQuoted(id: number, bytes: DataView, from: number): number {
     const to = from + 1 + this.offsets[id + 1]! - this.offsets[id]!;
     const isThere =
-      to < bytes.length &&
-      bytes[from] === QUOTE &&
-      bytes[to] === QUOTE &&
+      to < bytes.byteLength &&
+      bytes.getUint8(from) === QUOTE &&
+      bytes.getUint8(to) === QUOTE &&
       this.holds(id, bytes, from + 1, to);
     return isThere ? to + 1 : 0;
   }
 
   /** Adds a string that is not from the file. `intern` never gives its id. */
   addText(text: string): number {
-    const id = this.add(this.arena, 0, 0, -1);
+    const id = this.add(this.words, 0, 0, -1);
     this.decoded[id] = text;
     return id;
   }
@@ -64,22 +77,20 @@ export class StringPool {
     return text;
   }
 
-  private holds(id: number, bytes: Buffer, from: number, to: number): boolean {
-    const { arena } = this;
-    let at = this.offsets[id]!;
-    if (this.offsets[id + 1]! - at !== to - from) return false;
-    while (from < to) if (arena[at++] !== bytes[from++]) return false;
-    return true;
+  private holds(id: number, bytes: DataView, from: number, to: number): boolean {
+    const at = this.offsets[id]!;
+    return this.offsets[id + 1]! - at === to - from && areEqual(this.words, at, bytes, from, to - from);
   }
 
-  private add(bytes: Buffer, from: number, to: number, hash: number): number {
+  private add(bytes: DataView, from: number, to: number, hash: number): number {
     const id = this.size;
-    const start = this.offsets[id]!;
-    const end = start + to - from;
-    if (end > this.arena.length) this.arena = Buffer.concat([this.arena], end * 2);
+    let at = this.offsets[id]!;
+    const end = at + to - from;
+    if (end > this.arena.length) this.words = wordsOf((this.arena = Buffer.concat([this.arena], end * 2)));
     // A call of `copy` costs as much as a few hundred bytes do here.
-    const { arena } = this;
-    for (let at = start; at < end; at++) arena[at] = bytes[from++]!;
+    const { words } = this;
+    for (; at + 4 <= end; at += 4, from += 4) words.setInt32(at, bytes.getInt32(from, true), true);
+    while (at < end) words.setUint8(at++, bytes.getUint8(from++));
     this.offsets.push(end);
     this.hashes.push(hash);
     this.decoded.push(undefined);

@@ -27,9 +27,10 @@ export async function writeParquet(
   );
   await stage(connection, packed);
   const decoded = columns.map(([name, type]) => {
-    if (type === 'DOUBLE') return `nullif("${name}", 'nan'::DOUBLE) AS "${name}"`;
-    // NaN is no integer, so the cast gives NULL. It plans faster than nullif, and planning is most of a small write.
-    const whole = `try_cast("${name}" AS ${type === 'VARCHAR' ? 'BIGINT' : type})`;
+    const known = `nullif("${name}", 'nan'::DOUBLE)`;
+    if (type === 'DOUBLE') return `${known} AS "${name}"`;
+    // NaN is no integer, so the cast alone gives NULL. That plans faster, but words an error for each row.
+    const whole = `try_cast(${packed.rowCount > ROWS_PER_CHUNK ? known : `"${name}"`} AS ${type === 'VARCHAR' ? 'BIGINT' : type})`;
     return `${type === 'VARCHAR' ? `strings[${whole} + 1]` : whole} AS "${name}"`;
   });
   await stageTexts(connection, packed.texts);

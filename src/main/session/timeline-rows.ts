@@ -159,8 +159,16 @@ function addUnitSums(
   });
   for (const [phase, dur_us] of phases) rows.add('unit_phases', { phase, dur_us });
   for (const { label, count, totalUs } of untraced) {
-    rows.add('pass_totals', { ...label, thread: 0, count, total_us: totalUs });
-    rows.add('unit_passes', { ...label, count, total_us: totalUs });
+    const row = {
+      name: label.name,
+      category: label.category,
+      phase: label.phase,
+      thread: 0,
+      count,
+      total_us: totalUs,
+    };
+    rows.add('pass_totals', row);
+    rows.add('unit_passes', row);
   }
 }
 

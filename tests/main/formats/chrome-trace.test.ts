@@ -35,6 +35,31 @@ test('reads what JSON.parse reads, whatever the chunk size, spacing or other key
   );
 });
 
+test("events in LLVM's own order of keys read as in any other, on every thread", () => {
+  const threaded = fc.array(
+    fc.tuple(fc.constantFrom(0, 7, 77, 'main'), text, fc.nat(), fc.nat(), fc.option(text)),
+  );
+  fc.assert(
+    fc.property(
+      threaded,
+      fc.integer({ min: 1, max: 400 }),
+      fc.constantFrom({}, { count: 2 }),
+      (list, size, more) => {
+        const inOrder = list.map(([tid, name, ts, dur, detail]) => ({
+          ...{ pid: 7, tid, ts, ph: 'X', dur, name },
+          ...(detail !== null && { args: { detail, ...more } }),
+        }));
+        const [usual, reversed] = [
+          inOrder,
+          inOrder.map((one) => Object.fromEntries(Object.entries(one).reverse())),
+        ].map((traceEvents) => readChromeTrace(inChunks(JSON.stringify({ traceEvents }), size)));
+        const threadsOf = ({ threadId }) => threadId.map((id) => Math.max(id, -1));
+        expect([eventsOf(usual), threadsOf(usual)]).toEqual([eventsOf(reversed), threadsOf(reversed)]);
+      },
+    ),
+  );
+});
+
 test('a trace cut anywhere is refused with the offset', () => {
   const json = JSON.stringify({ traceEvents: [event('A', 10, 200, 'f'), event('B', 0, 300)] });
   for (let length = 0; length < json.length; length++) {

@@ -188,12 +188,12 @@ function findUntraced(trace: Trace, tracks: Track[], labels: Label[]): Timeline[
   return [...left].flatMap(([name, rest]) => {
     if (rest.count <= 0 || rest.totalUs <= 0 || name === 'RunLoopPass') return [];
     const known = name === 'RunPass' ? UNTRACED_BACKEND : labels.find((label) => label.name === name);
-    return [{ label: known ?? labelByNameAlone(name), ...rest }];
+    return [{ label: known ?? labelByNameAlone(name), count: rest.count, totalUs: rest.totalUs }];
   });
 }
 
 /** With no event to show where it ran, a name is placed only if it is plainly an IR pass or analysis. */
-function labelByNameAlone(name: string): Label {
+const labelByNameAlone = memoise((name): Label => {
   const phase = /Pass$/.test(name) || categoryOf(name, 'optimizer') === 'analysis' ? 'optimizer' : null;
   return { name, category: categoryOf(name, phase), phase };
-}
+});

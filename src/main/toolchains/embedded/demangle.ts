@@ -19,6 +19,7 @@ const RUST_ESCAPES: Partial<Record<string, string>> = {
 
 /** Rust's older symbols demangle as C++ names, with their punctuation escaped and a hash at the end. */
 function readableRust(name: string): string {
+  if (!name.includes('::h')) return name;
   const [, path, rest = ''] = /^(.*)::h[0-9a-f]{16}( \(.*\))?$/.exec(name) ?? [];
   if (path === undefined) return name;
   const unescape = (whole: string, code: string): string =>
