@@ -236,3 +236,27 @@ test('with the managers hidden, each span of a timeline lies under its other anc
     }
   });
 });
+
+test('a crowded timeline has the outer rows of each unit, and all rows once it is zoomed or searched', async () => {
+  const events = Array.from({ length: 6 }, (_, depth) =>
+    event(`Level${5 - depth}`, 5 - depth, 900 + 2 * depth),
+  );
+  const units = await Promise.all(
+    Array.from({ length: 400 }, async (_, unit) => [
+      ...unitRow(unit, { project: 'p', start_us: unit * 1000 }),
+      ...(await packTrace(events, { unit, startUs: unit * 1000 })),
+    ]),
+  );
+  await withSession(await storeSession([units.flat()]), async (reader) => {
+    const rowsOf = async (more) => {
+      const { tracks, frames } = await timelineFlame(
+        reader,
+        ask({ layout: 'timeline', pixels: 1000, ...more }),
+      );
+      return [tracks.at(-1).rows, new Set(frames.map(({ depth }) => depth)).size];
+    };
+    expect(await rowsOf({})).toEqual([3, 3]);
+    expect(await rowsOf({ range: { from: 200_000, to: 210_000 } })).toEqual([6, 6]);
+    expect(await rowsOf({ search: 'level5' })).toEqual([6, 6]);
+  });
+});

@@ -5,12 +5,17 @@ import type { SessionReader } from '../../session/session-reader';
 import { memoryInUse } from '../memory-budget';
 import { amongUnits, headerName } from '../table-definition';
 import { holdsIncludes, threadOf, timelineSpans, UNITS_PART } from './timeline-spans';
-import { type FlameRequest, LONGEST_NAME, type Viewport, viewportOf } from './viewport';
+import { type FlameRequest, LONGEST_NAME, searchOf, type Viewport, viewportOf } from './viewport';
 
 const LONGEST_SYMBOL = 4000;
 
 /** With more lanes in view their rows are too thin to read, and frames are bundled more widely. */
 const LANES_IN_FULL_DETAIL = 4;
+
+/** Past this many units in view, each shows only as many of its outer rows as its width leaves readable. */
+const UNITS_IN_FULL_DEPTH = 100;
+const PIXELS_FOR_A_ROW = 6;
+const FEWEST_ROWS = 3;
 
 const TRACK = "lane || ' ' || part";
 
@@ -38,6 +43,23 @@ async function extentOf(reader: SessionReader, source: FlameSource): Promise<Ext
   return { ...units!, ...laid, zeroUs: 0, lanes: [] };
 }
 
+/** Conditions that spare a query the units out of view, and the rows that are too crowded to tell apart. */
+async function narrowing(
+  reader: SessionReader,
+  request: FlameRequest,
+  overlaps: (length: string) => string,
+): Promise<{ ofUnits: string; ofDepth: string }> {
+  if (request.symbol !== undefined) return { ofUnits: amongUnits(request.units), ofDepth: 'true' };
+  const [shown] = await reader.all<{ first: number; last: number; count: number; lanes: number }>(`
+    SELECT coalesce(min(unit), 0) AS first, coalesce(max(unit), 0) AS last, count(*) AS count, count(DISTINCT lane) AS lanes
+    FROM units WHERE ${amongUnits(request.units)} AND ${overlaps('wall_us')}`);
+  const { first, last, count, lanes } = shown!;
+  const rows = Math.max(FEWEST_ROWS, Math.floor((request.pixels * lanes) / count / PIXELS_FOR_A_ROW));
+  // A hit may lie at any depth.
+  const showsAll = count <= UNITS_IN_FULL_DEPTH || searchOf(request) !== '';
+  return { ofUnits: `unit BETWEEN ${first} AND ${last}`, ofDepth: showsAll ? 'true' : `depth < ${rows}` };
+}
+
 /** Units and their spans in time order. The answer's size follows the pixels, however many spans there are. */
 export async function timelineFlame(reader: SessionReader, request: FlameRequest): Promise<FlameSlice> {
   const { zeroUs, extent, longestUnitUs, sinceFirstUs, lanes, isRust } = await extentOf(reader, request);
@@ -45,7 +67,10 @@ export async function timelineFlame(reader: SessionReader, request: FlameRequest
   const { first = 0, last = lanes.at(-1) ?? 0 } = request.lanes ?? {};
   const crowding = lanes.filter((lane) => lane >= first && lane <= last).length / LANES_IN_FULL_DETAIL;
   const narrowest = `CASE part WHEN ${UNITS_PART} THEN ${viewport.narrowest} ELSE ${viewport.narrowest * Math.max(1, crowding)} END::DOUBLE`;
-  const inView = `start_us < ${Math.ceil(zeroUs + viewport.to)} AND start_us + dur_us > ${Math.floor(zeroUs + viewport.from)}`;
+  const overlaps = (length: string): string =>
+    `start_us < ${Math.ceil(zeroUs + viewport.to)} AND start_us + ${length} > ${Math.floor(zeroUs + viewport.from)}`;
+  const { ofUnits, ofDepth } = await narrowing(reader, request, overlaps);
+  const inView = `${overlaps('dur_us')} AND ${ofUnits} AND ${ofDepth}`;
   const { sql, parameters } = timelineSpans(
     request,
     `${inView} AND (part = ${UNITS_PART} OR lane BETWEEN ${first} AND ${last})`,
@@ -60,7 +85,7 @@ export async function timelineFlame(reader: SessionReader, request: FlameRequest
          left(CASE category WHEN 'include' THEN ${headerName('detail')} ELSE detail END, ${LONGEST_NAME}) AS detail,
          self_us AS self, NULL AS count, memory_bytes AS memoryBytes, false AS bundled, is_hit AS isHit
        FROM (FROM visible WHERE dur_us >= narrowest) JOIN (SELECT unit, project FROM units) USING (unit)
-       LEFT JOIN (FROM stored.functions WHERE ${amongUnits(request.units)}) USING (unit, function_id)
+       LEFT JOIN (FROM stored.functions WHERE ${ofUnits}) USING (unit, function_id)
        UNION ALL
        SELECT track, depth, min(start), max(start + dur_us) - min(start), arg_max(category, dur_us), arg_max(name, dur_us),
          NULL, NULL, NULL, NULL, NULL, count(*), NULL, true, bool_or(is_hit)
