@@ -249,10 +249,7 @@ test('a crowded timeline has the outer rows of each unit, and all rows once it i
   );
   await withSession(await storeSession([units.flat()]), async (reader) => {
     const rowsOf = async (more) => {
-      const { tracks, frames } = await timelineFlame(
-        reader,
-        ask({ layout: 'timeline', pixels: 1000, ...more }),
-      );
+      const { tracks, frames } = await timelineFlame(reader, ask('timeline', { pixels: 1000, ...more }));
       return [tracks.at(-1).rows, new Set(frames.map(({ depth }) => depth)).size];
     };
     expect(await rowsOf({})).toEqual([3, 3]);
