@@ -5,7 +5,10 @@ directories:
   output: dist
 files:
   - out
-  - resources
+# Among `files`, electron-builder would leave out the .cc sources.
+extraResources:
+  - from: resources
+    to: app/resources
 # Compilers read the plugin and the sample, and WebAssembly its headers, and none of them can look into an archive.
 asar: false
 # DuckDB's binding uses Node-API, so one binary serves Node and Electron.

@@ -12,7 +12,7 @@ import { _electron, expect } from '@playwright/test';
 import electron from 'electron';
 import { startDisplay } from './support/window.js';
 
-const FOR_LONG = { timeout: 300_000 };
+const FOR_LONG = { timeout: 120_000 };
 
 const scratch = mkdtempSync(join(tmpdir(), 'passlight-install-'));
 const display = await startDisplay();
