@@ -11,6 +11,7 @@ const THINNEST_LABELLED_ROW = 13;
 const THINNEST_PARTED_ROW = 5;
 const TICK_SPACING = 100;
 const NARROWEST_LETTER = 3;
+const BUNDLE_OPACITY = 0.8;
 
 export interface Scene {
   slice: FlameSlice;
@@ -50,18 +51,31 @@ export function paintFlame(context: CanvasRenderingContext2D, scene: Scene): voi
   for (const { x } of ticks) context.fillRect(x, RULER_HEIGHT, snap(1, ratio), view.height);
 
   context.font = `12px ${palette.font}`;
-  const paintFrames = (ofUnits: boolean): void => {
-    for (const frame of slice.frames) {
-      const box = view.rows.tracks.get(frame.track)?.holdsUnits === ofUnits && boxOf(scene, frame);
-      if (box) paintFrame(context, scene, frame, box);
+  const units: [Frame, Box][] = [];
+  const slivers = new Map<string, Box[]>();
+  for (const frame of slice.frames) {
+    if (frame.start > view.to || frame.start + frame.size < view.from) continue;
+    const box = boxOf(scene, frame);
+    if (!box) continue;
+    if (view.rows.tracks.get(frame.track)!.holdsUnits) units.push([frame, box]);
+    else if (!frame.bundled || scene.isSearching) paintFrame(context, scene, frame, box);
+    else {
+      const fill = fillOf(palette, frame, slice);
+      (slivers.get(fill) ?? slivers.set(fill, []).get(fill)!).push(box);
     }
-  };
-  paintFrames(false);
+  }
+  // Most frames of a large build are bundles, and setting a colour costs more than filling one.
+  context.globalAlpha = BUNDLE_OPACITY;
+  for (const [fill, boxes] of slivers) {
+    context.fillStyle = fill;
+    for (const box of boxes) context.fillRect(box[0], box[1], box[2], box[3]);
+  }
+  context.globalAlpha = 1;
   context.fillStyle = palette.surface;
   for (const track of view.rows.tracks.values())
     if (track.holdsUnits && track.top < view.scrollTop)
       context.fillRect(0, yOf(view, track, 0), view.width, track.rowHeight);
-  paintFrames(true);
+  for (const [frame, box] of units) paintFrame(context, scene, frame, box);
   for (const [place, thickness] of [
     [scene.hovered, 1],
     [scene.current, 2],
@@ -100,7 +114,7 @@ function paintFrame(context: CanvasRenderingContext2D, scene: Scene, frame: Fram
   const { palette, ratio } = scene;
   const [left, top, width, height] = box;
   const isFaded = scene.isSearching && !frame.isHit;
-  context.globalAlpha = isFaded ? 0.16 : frame.bundled && !frame.isHit ? 0.8 : 1;
+  context.globalAlpha = isFaded ? 0.16 : frame.bundled && !frame.isHit ? BUNDLE_OPACITY : 1;
   context.fillStyle = fillOf(palette, frame, scene.slice);
   if (width > 6 && height > 6) {
     context.beginPath();

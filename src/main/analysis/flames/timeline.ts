@@ -14,7 +14,7 @@ const LANES_IN_FULL_DETAIL = 4;
 
 /** Past this many units in view, each shows only as many of its outer rows as its width leaves readable. */
 const UNITS_IN_FULL_DEPTH = 100;
-const PIXELS_FOR_A_ROW = 6;
+const PIXELS_FOR_A_ROW = 16;
 const FEWEST_ROWS = 3;
 
 const TRACK = "lane || ' ' || part";
@@ -57,7 +57,8 @@ async function narrowing(
   const rows = Math.max(FEWEST_ROWS, Math.floor((request.pixels * lanes) / count / PIXELS_FOR_A_ROW));
   // A hit may lie at any depth.
   const showsAll = count <= UNITS_IN_FULL_DEPTH || searchOf(request) !== '';
-  return { ofUnits: `unit BETWEEN ${first} AND ${last}`, ofDepth: showsAll ? 'true' : `depth < ${rows}` };
+  const outerRows = `depth < ${rows} AND (category <> 'include' OR depth <= ${rows - FEWEST_ROWS})`;
+  return { ofUnits: `unit BETWEEN ${first} AND ${last}`, ofDepth: showsAll ? 'true' : outerRows };
 }
 
 /** Units and their spans in time order. The answer's size follows the pixels, however many spans there are. */
