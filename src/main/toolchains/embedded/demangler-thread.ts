@@ -26,3 +26,4 @@ do {
     onOutput: (bytes, _memory, stream) => stream === 'stdout' && output?.push(Buffer.from(bytes)),
   });
 } while (output);
+throw new Error('the demangler ended before it read a name');
