@@ -4,13 +4,13 @@ import { focusWord, matchesFocus } from '../../shared/function-names';
 import { describeMetric } from '../../shared/iteration-metrics';
 import type { FocusedFunction } from '../../shared/results';
 import type { SessionReader } from '../session/session-reader';
-import { type DefineTable, UNIT_NAMES } from './table-definition';
+import { type DefineTable, FUNCTION_US, UNIT_NAMES } from './table-definition';
 
 /** The timed functions that a focus names, slowest first. */
 export async function focusedFunctions(reader: SessionReader, focus: string): Promise<FocusedFunction[]> {
   const matching: FocusedFunction[] = [];
   const candidates = reader.each<FocusedFunction>(
-    `SELECT unit, symbol, function, file, coalesce(whole_us, optimizer_us + backend_us) AS totalUs
+    `SELECT unit, symbol, function, file, ${FUNCTION_US} AS totalUs
      FROM stored.functions JOIN ${UNIT_NAMES} USING (unit)
      WHERE totalUs IS NOT NULL AND (contains(function, $word) OR contains(symbol, $word)) ORDER BY totalUs DESC, unit, symbol`,
     { word: focusWord(focus) ?? '' },

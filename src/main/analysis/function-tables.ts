@@ -4,6 +4,7 @@ import {
   descending,
   FILE_COLUMN,
   FUNCTION_COLUMN,
+  FUNCTION_US,
   shareColumn,
   subjectOf,
   TIMED_US,
@@ -13,7 +14,7 @@ import {
 import { PASS_PART_COLUMNS, phaseColumn } from './time-tables';
 
 const TIMED_FUNCTIONS = `(
-  SELECT unit, function_id, function, symbol, file, unit_kind, optimizer_us, backend_us, coalesce(whole_us, optimizer_us + backend_us) AS total_us
+  SELECT unit, function_id, function, symbol, file, unit_kind, optimizer_us, backend_us, ${FUNCTION_US} AS total_us
   FROM stored.functions JOIN ${UNIT_NAMES} USING (unit) WHERE total_us IS NOT NULL)`;
 
 const TOTAL_COLUMN = {

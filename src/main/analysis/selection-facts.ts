@@ -8,7 +8,7 @@ import type { FrameCategory } from '../../shared/vocabulary';
 import type { Parameters, SessionReader } from '../session/session-reader';
 import { USES } from './header-tables';
 import { unitsIn } from './range-tables';
-import { TIMED_US, UNIT_NAMES } from './table-definition';
+import { FUNCTION_US, TIMED_US, UNIT_NAMES } from './table-definition';
 import { TEMPLATE_BY_UNIT } from './template-tables';
 
 const LONGEST_TITLE = 4000;
@@ -40,7 +40,7 @@ function queryFor(selection: Selection, manifest: Manifest): [sql: string, param
     case 'function':
       return [
         `SELECT coalesce(function, (SELECT min(function) FROM stats WHERE unit = $unit AND symbol = $symbol), $symbol) AS title,
-           'function' AS category, file AS owner, optimizer_us, backend_us, coalesce(whole_us, optimizer_us + backend_us) AS total_us, ${share('total_us')}
+           'function' AS category, file AS owner, optimizer_us, backend_us, ${FUNCTION_US} AS total_us, ${share('total_us')}
          FROM ${UNIT_NAMES} LEFT JOIN (FROM stored.functions WHERE symbol = $symbol) USING (unit) WHERE unit = $unit`,
         { unit: selection.unit, symbol: selection.symbol },
       ];

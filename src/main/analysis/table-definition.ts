@@ -61,6 +61,9 @@ export const amongUnits = (units: readonly number[]): string =>
 export const headerName = (path: string): string =>
   `CASE WHEN (SELECT count(DISTINCT project) FROM units) > 1 AND NOT starts_with(${path}, '/') THEN project || ': ' ELSE '' END || ${path}`;
 
+/** A row of `functions` has its time whole where an imported report does not divide it by phase. */
+export const FUNCTION_US = 'coalesce(whole_us, optimizer_us + backend_us)';
+
 /** All that the compilers' timers cover, each microsecond once. */
 export const TIMED_US = 'nullif((SELECT sum(self_us) FROM stored.unit_passes), 0)';
 

@@ -13,6 +13,7 @@ import {
   type DefineTable,
   descending,
   FILE_COLUMN,
+  FUNCTION_US,
   countColumn,
   labelled,
   shareColumn,
@@ -120,7 +121,7 @@ export const files: DefineTable = (reader) => {
     sql: `
       SELECT * EXCLUDE (message, includes_us), wall_us / nullif(sum(wall_us) OVER (), 0) AS share, wall_us - includes_us AS self_us
       FROM ${UNIT_NAMES} ${hasHosts ? 'JOIN (SELECT unit, host FROM units) USING (unit)' : ''}
-      LEFT JOIN (SELECT unit, count(*) AS functions FROM stored.functions WHERE coalesce(whole_us, optimizer_us) IS NOT NULL GROUP BY unit) USING (unit)
+      LEFT JOIN (SELECT unit, count(*) AS functions FROM stored.functions WHERE ${FUNCTION_US} IS NOT NULL GROUP BY unit) USING (unit)
       LEFT JOIN (
         SELECT unit, coalesce(sum(total_us) FILTER (category = 'include'), 0) AS includes_us FROM stored.unit_passes
         WHERE unit IN (SELECT unit FROM units WHERE kind = 'compile' AND NOT regexp_matches(compiler, '^(gcc|rustc)'))

@@ -167,6 +167,19 @@ test("shards of two machines keep their hosts, and the session has neither's mem
   expect((await passlight(['report', session])).stdout).not.toContain('Jobs that fit');
 });
 
+test("two imports compare by function, where a report does not divide a function's time by phase", async () => {
+  const traceOf = (dur) => [{ ph: 'X', name: 'Fold', ts: 0, dur, args: { function: 'area' } }];
+  const [base, own] = await Promise.all(
+    [400, 700].map((dur) => imported([makeProject({ 'a.json': traceOf(dur) })])),
+  );
+  const { tables } = JSON.parse(
+    (await passlight(['compare', base.session, own.session, '--format=json'])).stdout,
+  );
+  expect(tables.find(({ by }) => by === 'function').rows).toMatchObject([
+    { function: 'area', base: 400, new: 700 },
+  ]);
+});
+
 test('the example for authors of compilers gives what the manual says', async () => {
   const [, example] = /```json\n([^]*?)```/.exec(readFileSync('docs/importing.md', 'utf8'));
   const { unit, damage } = await read(example);

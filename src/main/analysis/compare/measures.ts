@@ -12,6 +12,7 @@ import { UserError } from '../../../shared/errors';
 import { hasTimeReports, type Manifest } from '../../../shared/manifest';
 import type { Quantity } from '../../../shared/quantities';
 import { ruleSql, SET_OF_NAME } from '../../session/views';
+import { FUNCTION_US } from '../table-definition';
 
 /** How one kind of value is read from a session, and how far it can be trusted. */
 export interface Measure {
@@ -124,8 +125,8 @@ const TIMER_VALUES = {
     ),
   function: (schema: string) =>
     select(
-      { value: 'optimizer_us + backend_us', subject: 'symbol', name: 'function' },
-      `${schema}.functions WHERE optimizer_us IS NOT NULL`,
+      { value: FUNCTION_US, subject: 'symbol', name: 'function' },
+      `${schema}.functions WHERE ${FUNCTION_US} IS NOT NULL`,
     ),
   // A file of clang's that includes nothing has been measured too.
   header: (schema: string) => `
