@@ -1,7 +1,7 @@
 /** A name from a project could hold escape sequences, which a terminal would obey. */
 export const printable = (text: string): string => text.replace(/[^\P{Cc}\n\t]/gu, '\ufffd');
 
-const oneLine = (text: string): string => text.replace(/\p{Cc}/gu, ' ');
+export const oneLine = (text: string): string => text.replace(/\p{Cc}/gu, ' ');
 
 /** Lays rows out in columns two spaces apart. */
 export function grid(rows: readonly string[][], alignRight: readonly boolean[] = []): string {

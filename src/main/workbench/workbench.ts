@@ -165,7 +165,6 @@ export class Workbench {
     return this.sessions.use(session, write, { repeatable: false });
   }
 
-  /** Gives the new session's folder. */
   exportReport<T>(request: ExportRequest & ComparisonOptions, deliver: Deliver<T>): Promise<T> {
     return this.sessions.use(
       request.session,

@@ -65,7 +65,7 @@ const current = (isHere: boolean): 'page' | undefined => (isHere ? 'page' : unde
     <button class="option" :aria-current="current(page === 'home')" @click="navigation.go({ page: 'home' })">
       <Library /> Library
     </button>
-    <button class="option" @click="navigation.choosePath('folder')"><FolderOpen /> Open folder</button>
+    <button class="option" @click="navigation.chooseFolder()"><FolderOpen /> Open folder</button>
     <button
       v-if="recording.isRunning"
       class="option"

@@ -26,7 +26,7 @@ export const useCommands = defineStore('commands', () => {
   const views = Object.fromEntries(SESSION_VIEWS.map((view) => [view, () => navigation.show({ view })]));
   const actions: Record<CommandId, () => unknown> = {
     ...(views as Record<SessionView, () => void>),
-    open: () => navigation.choosePath('folder'),
+    open: () => navigation.chooseFolder(),
     import: () => importing.choose('files'),
     importFolders: () => importing.choose('folders'),
     home: () => navigation.go({ page: 'home' }),

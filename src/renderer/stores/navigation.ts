@@ -67,9 +67,9 @@ export const useNavigation = defineStore('navigation', () => {
 
   const open = async (path: string): Promise<void> => arrive(await call('identify', { path }));
 
-  async function choosePath(kind: 'folder'): Promise<void> {
+  async function chooseFolder(): Promise<void> {
     isBrowsingFolders.value = !desktop;
-    const [path] = desktop ? unwrap(await desktop.choosePaths(kind)) : [];
+    const [path] = desktop ? unwrap(await desktop.choosePaths('folder')) : [];
     if (path !== undefined) await open(path);
   }
 
@@ -93,6 +93,6 @@ export const useNavigation = defineStore('navigation', () => {
     showFlame,
     arrive,
     open,
-    choosePath,
+    chooseFolder,
   };
 });

@@ -41,7 +41,7 @@ async function forget(path: string): Promise<void> {
           compiles into a scratch folder, unless you have it run your own build.
         </p>
         <div class="row">
-          <button class="button primary" @click="navigation.choosePath('folder')">
+          <button class="button primary" @click="navigation.chooseFolder()">
             <FolderOpen /> Open a folder…
           </button>
           <button class="button" @click="commands.run('import')"><FileInput /> Import…</button>

@@ -1,11 +1,10 @@
 import { escapeUTF8 } from 'entities/escape';
 import { shorten } from '../../../shared/quantities';
 import { type Column, quantityOf, type Row } from '../../../shared/tables';
+import { oneLine } from '../text-grid';
 import { type Block, cellText, type Document, type TableBlock, tableHeading } from './blocks';
 
 const WIDEST_CELL = 80;
-
-const oneLine = (text: string): string => text.replace(/\p{Cc}/gu, ' ');
 
 /** GitHub also reads @ as a mention, # as a reference and $ as mathematics. */
 const plain = (text: string): string => oneLine(text).replace(/[\\`*_[\]<>|&~@#$]/g, '\\$&');

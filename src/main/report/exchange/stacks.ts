@@ -4,6 +4,7 @@ import { simplifiedStacks } from '../../analysis/flames/merged';
 import { amongUnits, UNIT_NAMES } from '../../analysis/table-definition';
 import { VERSION } from '../../platform/installation';
 import type { SessionReader } from '../../session/session-reader';
+import { oneLine } from '../text-grid';
 
 const SPEEDSCOPE_UNITS = { us: 'microseconds', bytes: 'bytes', large: 'none' };
 
@@ -24,7 +25,7 @@ async function weighedStacks(
 export async function* folded(reader: SessionReader, source: FlameSource): AsyncGenerator<string> {
   const weights = new Map<string, number>();
   for (const { names, weight } of await weighedStacks(reader, source)) {
-    const stack = names.map((name) => name.replaceAll(';', ',').replace(/\p{Cc}/gu, ' ')).join(';');
+    const stack = names.map((name) => oneLine(name.replaceAll(';', ','))).join(';');
     weights.set(stack, (weights.get(stack) ?? 0) + weight);
   }
   for (const stack of [...weights.keys()].sort()) yield `${stack} ${weights.get(stack)}\n`;

@@ -1,8 +1,9 @@
-import { LLVM_PREFIX } from '../../../shared/counter-catalogue';
+import { ART_PREFIX, LLVM_PREFIX } from '../../../shared/counter-catalogue';
 import { UserError } from '../../../shared/errors';
 import type { ImportFormat } from '../../../shared/import-formats';
 import { IMPORTED_METHODS } from '../../../shared/imported-counters';
 import type { SessionReader } from '../../session/session-reader';
+import { oneLine } from '../text-grid';
 
 /** The compiler's own name for each common counter that it has. Of several that add up to one, the first. */
 const ownNames = (format: ImportFormat): Record<string, string> =>
@@ -15,7 +16,6 @@ const ownNames = (format: ImportFormat): Record<string, string> =>
 const SUBZERO_ROWS = ownNames('subzero');
 const SUBZERO_WIDTH = 12;
 const ART_NAMES = ownNames('art');
-const ART_PREFIX = 'art.';
 
 interface Total {
   name: string;
@@ -52,7 +52,7 @@ function subzeroRows(name: string, values: Record<string, number | null>): strin
     ]),
     ['Spills+Fills', spills === null || fills === null ? null : spills + fills],
   ]
-    .map(([label, value]) => (value === null ? '' : `|${name.replace(/\p{Cc}/gu, ' ')}|${label}|${value}\n`))
+    .map(([label, value]) => (value === null ? '' : `|${oneLine(name)}|${label}|${value}\n`))
     .join('');
 }
 
@@ -89,6 +89,6 @@ export async function* artStats(reader: SessionReader, warn: Warn): AsyncGenerat
     throw new UserError('The session has no counters of optimisations. Record at the stats level.');
   for (const { name, value } of totals) {
     const label = ART_NAMES[name] ?? name.slice(ART_PREFIX.length);
-    yield `OptStat#${label.replace(/\p{Cc}/gu, ' ')}: ${value}\n`;
+    yield `OptStat#${oneLine(label)}: ${value}\n`;
   }
 }

@@ -1,21 +1,17 @@
 <script setup lang="ts">
-import { computed, type WritableComputedRef } from 'vue';
+import { computed } from 'vue';
 import type { Compiler } from '../../../shared/manifest';
 import { MAX_RUNS, type RecordSettings } from '../../../shared/settings';
 import TitledCard from '../../components/TitledCard.vue';
+import { useSettings } from './use-settings';
 
 /** The fewest that give a useful interval. */
 const RUNS_TO_COMPARE = 5;
 
 defineProps<{ compilers: readonly Compiler[]; runsBuild: boolean }>();
 const settings = defineModel<RecordSettings>({ required: true });
+const { change, field, setCount } = useSettings(settings);
 
-function change(changes: Partial<RecordSettings>): void {
-  settings.value = { ...settings.value, ...changes };
-}
-
-const field = <K extends keyof RecordSettings>(key: K): WritableComputedRef<RecordSettings[K]> =>
-  computed({ get: () => settings.value[key], set: (value) => change({ [key]: value }) });
 const [instructions, profileCompiler, prepare] = [
   field('instructions'),
   field('profileCompiler'),
@@ -37,12 +33,6 @@ const setAgainst = (key: 'compiler' | 'flags', event: Event): void =>
   change({
     against: { ...settings.value.against!, [key]: valueOf(event).trim() === '' ? null : valueOf(event) },
   });
-
-function setRuns(event: Event): void {
-  const repeat = Math.min(MAX_RUNS, Math.max(1, Math.round(Number(valueOf(event)))));
-  (event.target as HTMLInputElement).value = String(repeat);
-  change({ repeat });
-}
 </script>
 
 <template>
@@ -50,7 +40,13 @@ function setRuns(event: Event): void {
     <div class="form">
       <label class="field">
         <span>Runs</span>
-        <input type="number" min="1" :max="MAX_RUNS" :value="settings.repeat" @change="setRuns" />
+        <input
+          type="number"
+          min="1"
+          :max="MAX_RUNS"
+          :value="settings.repeat"
+          @change="setCount('repeat', MAX_RUNS, $event)"
+        />
         <small>A verdict on time needs several.</small>
       </label>
       <div class="choices">

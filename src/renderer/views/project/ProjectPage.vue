@@ -36,7 +36,7 @@ const notes = computed(() => project.value?.notes.map((text) => ({ topic: 'proje
 
 <template>
   <EmptyState v-if="error" title="This folder cannot be recorded" :text="error">
-    <button class="button" @click="navigation.choosePath('folder')">Open another folder…</button>
+    <button class="button" @click="navigation.chooseFolder()">Open another folder…</button>
   </EmptyState>
   <EmptyState v-else-if="!project || !settings" title="Looking through the folder…" />
   <div v-else class="page stack">

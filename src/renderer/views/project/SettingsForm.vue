@@ -5,6 +5,7 @@ import { type Level, MAX_JOBS, type RecordSettings } from '../../../shared/setti
 import type { CompilerFamily } from '../../../shared/vocabulary';
 import SegmentedChoice from '../../components/SegmentedChoice.vue';
 import TitledCard from '../../components/TitledCard.vue';
+import { useSettings } from './use-settings';
 
 /** No compiler's path is empty or a lone slash. */
 const OTHER = '/';
@@ -29,6 +30,7 @@ const FAMILY_HINTS: Record<CompilerFamily, string> = {
 const props = defineProps<{ project: ProjectOverview }>();
 const settings = defineModel<RecordSettings>({ required: true });
 const runsBuild = defineModel<boolean>('runsBuild', { required: true });
+const { change, setCount } = useSettings(settings);
 
 const ways = computed(() => [
   { value: 'build', label: 'Run my build' },
@@ -45,10 +47,6 @@ const compilers = computed(() =>
 function chooseWay(way: string): void {
   runsBuild.value = way === 'build';
   change({ buildCommand: way === 'build' ? (props.project.buildCommands[0] ?? '') : '', prepare: '' });
-}
-
-function change(changes: Partial<RecordSettings>): void {
-  settings.value = { ...settings.value, ...changes };
 }
 
 const valueOf = (event: Event): string => (event.target as HTMLInputElement).value;
@@ -70,12 +68,6 @@ const family = computed(() => {
   );
   return chosen && !isTypingCompiler.value ? chosen.family : null;
 });
-
-function setJobs(event: Event): void {
-  const jobs = Math.min(MAX_JOBS, Math.max(1, Math.round(Number(valueOf(event)))));
-  (event.target as HTMLInputElement).value = String(jobs);
-  change({ jobs });
-}
 </script>
 
 <template>
@@ -156,7 +148,13 @@ function setJobs(event: Event): void {
       </div>
       <label class="field">
         <span>Jobs</span>
-        <input type="number" min="1" :max="MAX_JOBS" :value="settings.jobs" @change="setJobs" />
+        <input
+          type="number"
+          min="1"
+          :max="MAX_JOBS"
+          :value="settings.jobs"
+          @change="setCount('jobs', MAX_JOBS, $event)"
+        />
         <small>{{
           runsBuild ? 'For the counters, after the build.' : 'Fewer jobs give steadier times.'
         }}</small>
