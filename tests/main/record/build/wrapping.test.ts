@@ -82,7 +82,9 @@ testWith(
   [CROSS_GCC],
   "a cross gcc without plugin headers has its report kept out of the build's output",
   async () => {
-    const root = makeProject({ 't.c': `${TWICE}#warning careful` });
+    // gcc hides the timers that round to 0, and for one small function that can be all of them.
+    const many = Array.from({ length: 100 }, (_, at) => TWICE.replace('twice', `twice${at}`)).join('');
+    const root = makeProject({ 't.c': `${many}#warning careful` });
     const recorded = await recordAndCompare(root, `${CROSS_GCC} -O2 -c t.c; echo after >&2`, TIME);
     expect(recorded.stderr).not.toContain('TOTAL');
     expect(await recorded.rows('SELECT DISTINCT start_us FROM spans')).toEqual([{ start_us: null }]);
