@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { closeSync, createWriteStream, openSync, readSync, statSync } from 'node:fs';
-import { readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { closeSync, existsSync, openSync, readSync, statSync } from 'node:fs';
+import { type FileHandle, open, readFile, rename, rm } from 'node:fs/promises';
 import { isAbsolute, relative, sep } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { messageOf, UserError } from '../../shared/errors';
@@ -36,16 +36,18 @@ export function* readChunks(file: string, firstByte = 0): Generator<Uint8Array> 
 
 export type Content = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
 
-/** Replaces `file` only once all of the new content is written. */
+/** Replaces `file` only once all of the new content is written. With `replace` off, a file that is there is an error. */
 export async function writeWhole(file: string, content: Content, { replace = true } = {}): Promise<void> {
-  const draft = `${file}.${randomUUID().slice(0, 8)}.draft`;
+  // First writers share one draft's name, so only one of them at a time can find that the file is not there.
+  const draft = `${file}.${replace ? randomUUID().slice(0, 8) : 'first'}.draft`;
+  let handle: FileHandle | undefined;
   try {
-    await pipeline(content, createWriteStream(draft));
-    // Unlike a rename, this fails if the file is there.
-    if (!replace) await writeFile(file, '', { flag: 'wx' });
+    handle = await open(draft, 'wx');
+    if (!replace && existsSync(file)) throw new Error('EEXIST: file already exists');
+    await pipeline(content, handle.createWriteStream());
     await rename(draft, file);
   } catch (error) {
-    await rm(draft, { force: true }).catch(() => undefined);
+    if (handle) await Promise.allSettled([handle.close(), rm(draft, { force: true })]);
     throw new UserError(`Cannot write ${file}: ${messageOf(error).replace(/, \w+ '.*\.draft'.*/s, '')}`);
   }
 }
