@@ -1,11 +1,15 @@
 import { chmod } from 'node:fs/promises';
 import vue from '@vitejs/plugin-vue';
 import { defineConfig } from 'electron-vite';
+import { webAssemblyFromC } from './scripts/webassembly.js';
 
 export default defineConfig({
   main: {
-    // npm link sets this mode only once, and every build writes the file anew.
-    plugins: [{ name: 'executable-bin', writeBundle: () => chmod('out/main/passlight.js', 0o755) }],
+    plugins: [
+      webAssemblyFromC(),
+      // npm link sets this mode only once, and every build writes the file anew.
+      { name: 'executable-bin', writeBundle: () => chmod('out/main/passlight.js', 0o755) },
+    ],
     build: {
       // The command line and its workers run on plain Node, which is older than Electron's.
       target: 'node20',
@@ -19,6 +23,7 @@ export default defineConfig({
           'commander',
           'csv-stringify',
           'which',
+          'hyparquet-writer',
         ],
       },
       rollupOptions: {
@@ -26,7 +31,6 @@ export default defineConfig({
           index: 'src/main/index.ts',
           passlight: 'src/main/cli/passlight.ts',
           worker: 'src/main/record/worker.ts',
-          demangler: 'src/main/toolchains/embedded/demangler-thread.ts',
         },
         // platform/installation.ts finds the package from its own depth, so chunks stay beside the entries.
         output: { chunkFileNames: '[name]-[hash].js' },

@@ -7,10 +7,11 @@ import typescript from 'typescript-eslint';
 /** The folders of src/main that each may import. All may import src/shared. */
 const MAIN_LAYERS = {
   platform: [],
-  formats: [],
+  kernels: [],
+  formats: ['kernels'],
   project: ['platform'],
-  session: ['platform', 'formats'],
-  toolchains: ['platform', 'formats', 'session'],
+  session: ['platform', 'kernels', 'formats'],
+  toolchains: ['platform', 'kernels', 'formats', 'session'],
   replay: ['platform', 'session', 'toolchains'],
   profilers: ['platform', 'formats', 'session'],
   record: ['platform', 'formats', 'project', 'session', 'toolchains', 'replay', 'profilers'],

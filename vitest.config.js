@@ -1,6 +1,8 @@
 import { defineConfig } from 'vitest/config';
+import { webAssemblyFromC } from './scripts/webassembly.js';
 
 export default defineConfig({
+  plugins: [webAssemblyFromC()],
   test: {
     include: ['tests/**/*.test.ts'],
     globalSetup: 'tests/support/global-setup.ts',

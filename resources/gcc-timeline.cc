@@ -64,14 +64,15 @@ void begin(const char *name, tree function = NULL_TREE) { open_events[depth++] =
 void end_until(int wanted_depth) {
   while (depth > wanted_depth) {
     Event &event = open_events[--depth];
-    fprintf(out, "{\"ph\":\"X\",\"ts\":%lld,\"dur\":%lld,\"name\":\"%s\",\"args\":{\"bytes\":%zu", event.start_us,
-            now_us - event.start_us, event.name, event.bytes);
+    // With LLVM's keys in LLVM's order, Passlight reads an event several times faster.
+    fprintf(out, "{\"pid\":1,\"tid\":1,\"ts\":%lld,\"ph\":\"X\",\"dur\":%lld,\"name\":\"%s\",\"args\":{\"bytes\":%zu",
+            event.start_us, now_us - event.start_us, event.name, event.bytes);
     if (event.detail) {
       fputs(",\"detail\":", out);
       write_string(event.detail);
       free(event.detail);
     }
-    fputs(depth > 0 ? "}},\n" : "}}\n", out);
+    fputs(depth > 0 ? "}}," : "}}", out);
   }
 }
 
@@ -154,7 +155,7 @@ void on_start(void *, void *) {
     exit(1);
   }
   free(file);
-  fprintf(out, "{\"beginningOfTime\":%lld,\"traceEvents\":[\n", epoch_us);
+  fprintf(out, "{\"beginningOfTime\":%lld,\"traceEvents\":[", epoch_us);
 }
 
 void on_finish(void *, void *) {

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { unpack } from '../../src/main/session/row-batch';
+import { RowBatch, unpack } from '../../src/main/session/row-batch';
+import { UnitRows } from '../../src/main/session/unit-rows';
 import { readContent } from '../../src/main/toolchains/foreign/read-content';
 import { describeSession, passlight } from './cli';
 import { newFolder } from './folders';
@@ -8,8 +9,7 @@ import { inChunks } from './traces';
 
 const byKey = (rows, key, value) => Object.fromEntries(rows.map((row) => [row[key], value(row)]));
 
-function describeUnit(facts, tables) {
-  const rows = (table) => unpack(tables, table);
+function describeUnit(facts, rows) {
   return {
     ...facts,
     rows,
@@ -40,14 +40,18 @@ function describeUnit(facts, tables) {
   };
 }
 
-export const draftsOf = (content) =>
-  readContent((firstByte) => inChunks(Buffer.from(content).subarray(firstByte), 4096));
+export const draftsOf = (content, batch = new RowBatch()) =>
+  readContent((firstByte) => inChunks(Buffer.from(content).subarray(firstByte), 4096), batch.strings);
 
 /** Reads a file's content on this thread, with no session. */
 export async function read(content) {
-  const { units: drafts, damage, skips } = draftsOf(content);
-  const units = [];
-  for (const draft of drafts) units.push(describeUnit(draft.facts, await draft.pack()));
+  const batch = new RowBatch();
+  const { units: drafts, damage, skips } = draftsOf(content, batch);
+  for (const [number, draft] of drafts.entries()) await draft.addTo(new UnitRows(number, batch));
+  const tables = batch.pack();
+  const units = drafts.map(({ facts }, number) =>
+    describeUnit(facts, (table) => unpack(tables, table).filter(({ unit }) => unit === number)),
+  );
   return { units, unit: units[0], damage, skips };
 }
 

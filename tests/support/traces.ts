@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { readChromeTrace } from '../../src/main/formats/chrome-trace';
+import { StringPool } from '../../src/main/kernels/string-pool';
 import { unpack } from '../../src/main/session/row-batch';
 import { addTimeline } from '../../src/main/session/timeline-rows';
 import { UnitRows } from '../../src/main/session/unit-rows';
@@ -16,12 +17,14 @@ export const event = (name, ts, dur, detail) => ({
   ...(detail === undefined ? {} : { args: { detail } }),
 });
 
+/** Each chunk overwrites the one before, as a file's may. */
 export function* inChunks(text, size) {
-  const bytes = Buffer.from(text);
-  for (let at = 0; at < bytes.length; at += size) yield bytes.subarray(at, at + size);
+  const [bytes, chunk] = [Buffer.from(text), Buffer.alloc(size)];
+  for (let at = 0; at < bytes.length; at += size) yield chunk.subarray(0, bytes.copy(chunk, 0, at));
 }
 
-export const traceOf = (traceEvents) => readChromeTrace([Buffer.from(JSON.stringify({ traceEvents }))]);
+export const traceOf = (traceEvents, strings = new StringPool()) =>
+  readChromeTrace([Buffer.from(JSON.stringify({ traceEvents }))], strings);
 
 export function packTrace(events, { unit = 0, ...context } = {}, dialect = undefined) {
   const rows = new UnitRows(unit);
@@ -34,7 +37,7 @@ export function packTrace(events, { unit = 0, ...context } = {}, dialect = undef
     wallUs: 1e9,
     granularityUs: 0,
   };
-  const trace = traceOf(events);
+  const trace = traceOf(events, rows.strings);
   if (!context.granularityUs) markProfilerStalls(trace);
   addTimeline(rows, buildTimeline(trace, { ...defaults, ...context }, dialect));
   return rows.pack(async (symbols) => symbols);

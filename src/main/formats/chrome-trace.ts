@@ -1,101 +1,39 @@
-import {
-  CLOSE_ARRAY,
-  CLOSE_OBJECT,
-  JsonScanner,
-  OPEN_ARRAY,
-  OPEN_OBJECT,
-  phrase,
-  QUOTE,
-} from './json-scanner';
+import { CLOSE_ARRAY, CLOSE_OBJECT, JsonScanner, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from './json-scanner';
 import { FormatError } from './limits';
-import { StringPool } from './string-pool';
+import type { StringPool } from '../kernels/string-pool';
+import type { OnRun } from '../kernels/usual-events';
+import {
+  type Annotation,
+  type CounterEvent,
+  emptyTrace,
+  EventList,
+  type Events,
+  NO_DETAIL,
+  type Trace,
+  type TracedProcess,
+} from './trace';
 
-export const NO_DETAIL = -1;
-
-/** Events as columns, in the order in which the file completes them. Names and details are ids in `strings`. */
-export interface Trace {
-  strings: StringPool;
-  name: number[];
-  detail: number[];
-  threadId: number[];
-  startUs: number[];
-  durUs: number[];
-  /** What each event allocated, less the events inside it. Empty if the trace does not say. */
-  bytes: number[];
-  /** LLVM's `Total NAME` events, by NAME. They cover every event, whatever the granularity. */
-  totals: Map<string, { count: number; us: number }>;
-  /** By thread id. */
-  threadNames: Map<number, string>;
-  /** The Unix time of the trace's zero. */
-  beginningOfTimeUs: number | null;
-}
-
-export const emptyTrace = (strings = new StringPool()): Trace => ({
-  strings,
-  name: [],
-  detail: [],
-  threadId: [],
-  startUs: [],
-  durUs: [],
-  bytes: [],
-  totals: new Map(),
-  threadNames: new Map(),
-  beginningOfTimeUs: null,
-});
-
-/** What an event says of itself beyond LLVM's fields, as ids in `strings`, or `NO_DETAIL`. */
-export interface Annotation {
-  category: number;
-  function: number;
-  symbol: number;
-  phase: number;
-}
-
-export interface CounterEvent extends Annotation {
-  name: number;
-  pass: number;
-  atUs: number;
-  /** Its numeric arguments, each with the id of its key. */
-  values: [key: number, value: number][];
-}
-
-export interface TracedProcess extends Trace {
-  processName: string | null;
-  /** By event. Only those that have a category, a function or a phase have one. */
-  annotations: Map<number, Annotation>;
-  counters: CounterEvent[];
-  /** The `B` events that no `E` closes. */
-  unclosed: number;
-  /** Other than LLVM's includes. They need not nest, so they are not read. */
-  hasAsyncEvents: boolean;
-}
-
-function withScanner<T>(
-  chunks: Iterable<Uint8Array>,
-  firstByte: number,
-  read: (scanner: JsonScanner) => T,
-): T {
-  const scanner = new JsonScanner(chunks, firstByte);
+function read(
+  scanner: JsonScanner,
+  partsProcesses: boolean,
+): { processes: TracedProcess[]; endByte: number } {
   try {
-    return read(scanner);
+    return { processes: new TraceReader(scanner, partsProcesses).read(), endByte: scanner.offset };
   } finally {
     scanner.close();
   }
 }
 
 /** Reads the Chrome trace that LLVM's time profiler writes, which is of one process. */
-export const readChromeTrace = (chunks: Iterable<Uint8Array>): Trace =>
-  withScanner(chunks, 0, (scanner) => new TraceReader(scanner, false).read()[0]!);
+export const readChromeTrace = (chunks: Iterable<Uint8Array>, strings: StringPool): Trace =>
+  read(new JsonScanner(chunks, strings), false).processes[0]!;
 
 /** Reads any Chrome trace, as an object or as a bare list of events, and says where in the file it ends. */
 export const readTracedProcesses = (
   chunks: Iterable<Uint8Array>,
-  firstByte = 0,
-): { processes: TracedProcess[]; endByte: number } =>
-  withScanner(chunks, firstByte, (scanner) => ({
-    processes: new TraceReader(scanner, true).read(),
-    endByte: scanner.offset,
-  }));
+  strings: StringPool,
+  firstByte: number,
+): ReturnType<typeof read> => read(new JsonScanner(chunks, strings, firstByte), true);
 
 const WORDS = [
   ...(['name', 'ph', 'ts', 'dur', 'pid', 'tid', 'cat', 'args'] as const),
@@ -103,12 +41,11 @@ const WORDS = [
   ...(['X', 'B', 'E', 'b', 'e', 'C', 'M', 'thread_name', 'process_name', 'Source', ''] as const),
 ];
 
-/** What stands between the values of nearly every event of LLVM's. Stepping over it saves reading the keys. */
-const BEFORE_LENGTH = phrase(',"ph":"X","dur":');
-const BEFORE_NAME = phrase(',"name":');
-const BEFORE_DETAIL = phrase(',"args":{"detail":');
-const opening = (processId: number, threadId: number): DataView =>
-  phrase(`{"pid":${processId},"tid":${threadId},"ts":`);
+function takeTotal({ strings, totals }: Trace, name: number, count: number, us: number): boolean {
+  const totalled = /^Total (.+)/s.exec(strings.text(name))?.[1];
+  if (totalled !== undefined) totals.set(strings.idOf(totalled), { count, us });
+  return totalled !== undefined;
+}
 
 /** Past this, a double no longer holds every microsecond. */
 const LATEST_US = Number.MAX_SAFE_INTEGER;
@@ -122,6 +59,7 @@ interface Begun {
 
 interface Process {
   trace: TracedProcess;
+  events: EventList;
   /** By thread, the `B` events and the async ones that have begun. LLVM gives all of the latter one id. */
   open: Record<'nested' | 'async', Map<number, Begun[]>>;
 }
@@ -129,7 +67,6 @@ interface Process {
 class TraceReader {
   private readonly words: Record<(typeof WORDS)[number], number>;
   private readonly processes = new Map<number, Process>();
-  private last = { processId: 0, threadId: 0, opening: opening(0, 0) };
   private detail = NO_DETAIL;
   private count: number | null = null;
   private bytes: number | null = null;
@@ -141,7 +78,9 @@ class TraceReader {
     private readonly scanner: JsonScanner,
     private readonly partsProcesses: boolean,
   ) {
-    this.words = Object.fromEntries(WORDS.map((word) => [word, scanner.idOf(word)])) as typeof this.words;
+    this.words = Object.fromEntries(
+      WORDS.map((word) => [word, scanner.strings.idOf(word)]),
+    ) as typeof this.words;
   }
 
   read(): TracedProcess[] {
@@ -149,7 +88,8 @@ class TraceReader {
     this.processOf(0);
     if (this.scanner.peek() === OPEN_ARRAY) this.readBareList();
     else beginningOfTimeUs = this.readObject();
-    return [...this.processes.values()].map(({ trace, open }) => {
+    return [...this.processes.values()].map(({ trace, events, open }) => {
+      Object.assign(trace, events.events());
       trace.beginningOfTimeUs = beginningOfTimeUs;
       for (const begun of open.nested.values()) trace.unclosed += begun.length;
       return trace;
@@ -165,8 +105,10 @@ class TraceReader {
       if (key === 'traceEvents') {
         sawEvents = true;
         if (scanner.enter(OPEN_ARRAY, CLOSE_ARRAY)) {
-          do this.readEvent();
-          while (scanner.more(CLOSE_ARRAY));
+          do {
+            scanner.usualEvents(this.takeRun);
+            this.readEvent();
+          } while (scanner.more(CLOSE_ARRAY));
         }
       } else if (key === 'beginningOfTime') beginningOfTimeUs = this.time();
       else scanner.skipValue();
@@ -179,9 +121,18 @@ class TraceReader {
   private readBareList(): void {
     const { scanner } = this;
     if (!scanner.enter(OPEN_ARRAY, CLOSE_ARRAY)) return;
-    do if (scanner.peek() !== CLOSE_ARRAY) this.readEvent();
-    while (!scanner.isAtEnd() && scanner.more(CLOSE_ARRAY) && !scanner.isAtEnd());
+    do {
+      scanner.usualEvents(this.takeRun);
+      if (!scanner.isAtEnd() && scanner.peek() !== CLOSE_ARRAY) this.readEvent();
+    } while (!scanner.isAtEnd() && scanner.more(CLOSE_ARRAY));
   }
+
+  private readonly takeRun: OnRun = (processId, kind, run) => {
+    const { trace, events } = this.processOf(this.partsProcesses ? processId : 0);
+    if (kind === 'events') events.addAll(run as unknown as Events);
+    else
+      run.name!.forEach((name, at) => trace.totals.set(name, { count: run.count![at]!, us: run.us![at]! }));
+  };
 
   private time(): number {
     const us = this.scanner.number();
@@ -213,19 +164,7 @@ class TraceReader {
     let durUs = 0;
     this.detail = this.pass = NO_DETAIL;
     this.count = this.bytes = this.annotation = this.values = null;
-    const opensAsLast = scanner.skips(this.last.opening);
-    if (opensAsLast) {
-      ({ processId, threadId } = this.last);
-      timeUs = this.time();
-      if (scanner.skips(BEFORE_LENGTH)) {
-        type = words.X;
-        durUs = Math.max(0, this.time());
-      }
-      if (scanner.skips(BEFORE_NAME)) name = scanner.string();
-      if (scanner.skips(BEFORE_DETAIL)) this.readArgs(words.detail);
-    }
-    let more = opensAsLast ? scanner.more(CLOSE_OBJECT) : scanner.enter(OPEN_OBJECT, CLOSE_OBJECT);
-    for (; more; more = scanner.more(CLOSE_OBJECT)) {
+    for (let more = scanner.enter(OPEN_OBJECT, CLOSE_OBJECT); more; more = scanner.more(CLOSE_OBJECT)) {
       const key = scanner.key();
       if (key === words.name) name = scanner.string();
       else if (key === words.ph) type = scanner.string();
@@ -233,26 +172,20 @@ class TraceReader {
       else if (key === words.dur) durUs = Math.max(0, this.time());
       else if (key === words.tid) threadId = this.id();
       else if (key === words.pid) processId = this.id();
-      else if (key === words.args && scanner.peek() === OPEN_OBJECT) {
-        if (scanner.enter(OPEN_OBJECT, CLOSE_OBJECT)) this.readArgs(scanner.key());
-      } else if (key === words.cat && scanner.peek() === QUOTE) {
+      else if (key === words.args && scanner.peek() === OPEN_OBJECT) this.readArgs();
+      else if (key === words.cat && scanner.peek() === QUOTE) {
         const category = scanner.string();
         if (category !== words[''] && category !== words.Source) this.annotated().category = category;
       } else scanner.skipValue();
     }
     if (name === -1 && type !== words.E) return;
-    // A named process or thread has a negative number, which is not how it is written.
-    if (
-      (processId !== this.last.processId || threadId !== this.last.threadId) &&
-      Math.min(processId, threadId) >= 0
-    )
-      this.last = { processId, threadId, opening: opening(processId, threadId) };
 
-    const { trace, open } = this.processOf(this.partsProcesses ? processId : 0);
+    const process = this.processOf(this.partsProcesses ? processId : 0);
+    const { trace, open } = process;
     const { detail, annotation } = this;
     if (type === words.X) {
-      if (!this.takeTotal(trace, name, durUs))
-        this.add(trace, threadId, name, detail, timeUs, durUs, annotation);
+      if (this.count === null || !takeTotal(trace, name, this.count, durUs))
+        this.add(process, threadId, name, detail, timeUs, durUs, annotation);
     } else if (type === words.M && detail !== NO_DETAIL) {
       if (name === words.thread_name) trace.threadNames.set(threadId, trace.strings.text(detail));
       else if (name === words.process_name) trace.processName = trace.strings.text(detail);
@@ -266,7 +199,7 @@ class TraceReader {
       const begun = (type === words.E ? open.nested : open.async).get(threadId)?.pop();
       if (!begun) return;
       const lengthUs = Math.max(0, timeUs - begun.startUs);
-      this.add(trace, threadId, begun.name, begun.detail, begun.startUs, lengthUs, begun.annotation);
+      this.add(process, threadId, begun.name, begun.detail, begun.startUs, lengthUs, begun.annotation);
     } else if (type === words.C)
       trace.counters.push({
         ...this.annotated(),
@@ -288,15 +221,18 @@ class TraceReader {
         hasAsyncEvents: false,
       };
       const trace = { ...emptyTrace(this.scanner.strings), ...own };
-      this.processes.set(id, (process = { trace, open: { nested: new Map(), async: new Map() } }));
+      this.processes.set(
+        id,
+        (process = { trace, events: new EventList(), open: { nested: new Map(), async: new Map() } }),
+      );
     }
     return process;
   }
 
-  /** Reads on from the first key to the end of the object. */
-  private readArgs(firstKey: number): void {
-    this.readArg(firstKey);
-    while (this.scanner.more(CLOSE_OBJECT)) this.readArg(this.scanner.key());
+  private readArgs(): void {
+    const { scanner } = this;
+    for (let more = scanner.enter(OPEN_OBJECT, CLOSE_OBJECT); more; more = scanner.more(CLOSE_OBJECT))
+      this.readArg(scanner.key());
   }
 
   private readArg(key: number): void {
@@ -317,15 +253,8 @@ class TraceReader {
     if (this.partsProcesses) (this.values ??= []).push([key, value]);
   }
 
-  private takeTotal(trace: Trace, name: number, us: number): boolean {
-    if (this.count === null) return false;
-    const total = /^Total (.+)/s.exec(trace.strings.text(name))?.[1];
-    if (total !== undefined) trace.totals.set(total, { count: this.count, us });
-    return total !== undefined;
-  }
-
   private add(
-    trace: TracedProcess,
+    { trace, events }: Process,
     threadId: number,
     name: number,
     detail: number,
@@ -333,12 +262,7 @@ class TraceReader {
     durUs: number,
     annotation: Annotation | null,
   ): void {
-    if (this.bytes !== null) trace.bytes[trace.name.length] = this.bytes;
-    if (annotation) trace.annotations.set(trace.name.length, annotation);
-    trace.name.push(name);
-    trace.detail.push(detail);
-    trace.threadId.push(threadId);
-    trace.startUs.push(startUs);
-    trace.durUs.push(durUs);
+    if (annotation) trace.annotations.set(events.length, annotation);
+    events.add({ name, detail, threadId, startUs, durUs, bytes: this.bytes });
   }
 }

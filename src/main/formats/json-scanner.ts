@@ -1,5 +1,6 @@
+import { StringPool } from '../kernels/string-pool';
+import { type OnRun, scanUsualEvents } from '../kernels/usual-events';
 import { FormatError, MAX_NAME_BYTES, MAX_NESTING, nameTooLong, nestedTooDeep } from './limits';
-import { areEqual, StringPool, wordsOf } from './string-pool';
 
 const code = (character: string): number => character.charCodeAt(0);
 export const QUOTE = code('"');
@@ -14,56 +15,42 @@ const SPACE = code(' ');
 const MINUS = code('-');
 const ZERO = code('0');
 const NINE = code('9');
+const LAST_ASCII = 0x7f;
 
-const NO_KEY = -1;
 /** A Unix time in microseconds has this many. Longer numbers take the slow way, which refuses an infinite one. */
 const MOST_DIGITS = 16;
-
-const MIXER = 0x2c1b3c6d;
-
-/** The exclusive or turns such a byte into 0, which is the only one that a subtraction of 1 gives a top bit. */
-function hasQuoteOrBackslash(word: number): boolean {
-  const quotes = word ^ 0x22222222;
-  const backslashes = word ^ 0x5c5c5c5c;
-  return (
-    ((((quotes - 0x01010101) & ~quotes) | ((backslashes - 0x01010101) & ~backslashes)) & 0x80808080) !== 0
-  );
-}
-
-/** Text that `skips` looks for. */
-export const phrase = (text: string): DataView => wordsOf(Buffer.from(text));
 
 const endsLiteral = (byte: number): boolean =>
   byte <= SPACE || byte === COMMA || byte === CLOSE_OBJECT || byte === CLOSE_ARRAY;
 
+function unescaped(text: string): string {
+  try {
+    return JSON.parse(`"${text}"`) as string;
+  } catch {
+    throw new FormatError(`the text "${text.slice(0, 60)}" has an escape that JSON does not allow`);
+  }
+}
+
 /**
  * Pulls JSON tokens from chunks of bytes. Unlike `JSON.parse`, it reads files past the longest string,
- * builds no objects, and sees keys that repeat.
+ * builds no objects, and sees keys that repeat. It is done with a chunk before it asks for the next.
  */
 export class JsonScanner {
-  readonly strings = new StringPool();
   private readonly chunks: Iterator<Uint8Array>;
-  private bytes = Buffer.alloc(0);
-  private words = wordsOf(this.bytes);
+  private store = Buffer.alloc(0);
+  /** The part of `store` that is filled. */
+  private bytes = this.store;
   private at = 0;
   private bytesDropped: number;
-  private lastKey = 0;
-  /** Only for the first strings of a file, among which its common keys are. */
-  private readonly keyAfter = new Int32Array(256).fill(NO_KEY);
 
   /** `firstByte` is the place in its file at which the JSON starts. */
-  constructor(chunks: Iterable<Uint8Array>, firstByte = 0) {
+  constructor(
+    chunks: Iterable<Uint8Array>,
+    readonly strings = new StringPool(),
+    firstByte = 0,
+  ) {
     this.bytesDropped = firstByte;
     this.chunks = chunks[Symbol.iterator]();
-  }
-
-  /** The id that `string` and `key` give for this text. */
-  idOf(text: string): number {
-    const { bytes, at } = this;
-    this.load(Buffer.from(JSON.stringify(text)), 0);
-    const id = this.string();
-    this.load(bytes, at);
-    return id;
   }
 
   /** The place in the file of the next byte. */
@@ -112,54 +99,27 @@ export class JsonScanner {
     return false;
   }
 
-  /** Steps over these very bytes, if they come next. Where the end of a chunk divides them, the answer is no. */
-  skips(expected: DataView): boolean {
-    const { at } = this;
-    const length = expected.byteLength;
-    if (at + length > this.bytes.length || !areEqual(this.words, at, expected, 0, length)) return false;
-    this.at = at + length;
-    return true;
+  /** Steps over the events that come next in LLVM's usual spelling, each with its comma. */
+  usualEvents(onRun: OnRun): void {
+    this.at = scanUsualEvents(this.bytes, this.at, this.strings, onRun);
   }
 
-  /** Keys come in the same order again and again, so the one that followed last time is tried before any lookup. */
   key(): number {
-    const expected = this.keyAfter[this.lastKey] ?? NO_KEY;
-    const end = expected === NO_KEY ? 0 : this.strings.endOfQuoted(expected, this.words, this.at);
-    if (end > 0 && this.bytes[end] === COLON) {
-      this.at = end + 1;
-      return (this.lastKey = expected);
-    }
     const id = this.string();
     this.expect(COLON);
-    if (this.lastKey < this.keyAfter.length) this.keyAfter[this.lastKey] = id;
-    return (this.lastKey = id);
+    return id;
   }
 
   /** Reads a string into `strings`, and gives its id. */
   string(): number {
-    this.expect(QUOTE);
-    for (;;) {
-      const { bytes, words, at: from } = this;
-      const { length } = bytes;
-      let hash = 0;
-      for (let at = from; at < length; at++) {
-        for (; at + 4 < length; at += 4) {
-          const word = words.getInt32(at, true);
-          if (hasQuoteOrBackslash(word)) break;
-          hash = Math.imul(hash ^ word, MIXER);
-          hash ^= hash >>> 15;
-        }
-        const byte = bytes[at]!;
-        if (byte === QUOTE) {
-          if (at - from > MAX_NAME_BYTES) throw nameTooLong();
-          this.at = at + 1;
-          return this.strings.intern(words, from, at, (hash ^ (hash >>> 15)) & 0x3fffffff);
-        }
-        if (byte === BACKSLASH) at++;
-        hash = Math.imul(hash ^ byte, MIXER);
-      }
-      this.refill();
-    }
+    const from = this.skipString();
+    const to = this.at - 1;
+    const { bytes, strings } = this;
+    let at = from;
+    while (at < to && bytes[at] !== BACKSLASH && bytes[at]! <= LAST_ASCII) at++;
+    if (at === to) return strings.idOfBytes(bytes, from, to);
+    const text = bytes.toString('utf8', from, to);
+    return strings.encode(text.includes('\\') ? unescaped(text) : text);
   }
 
   /** Null, with the value skipped, if it is not a number. */
@@ -191,7 +151,7 @@ export class JsonScanner {
     let depth = 0;
     do {
       const byte = this.peek();
-      if (byte === QUOTE) this.string();
+      if (byte === QUOTE) this.skipString();
       else if (byte === OPEN_OBJECT || byte === OPEN_ARRAY) {
         if (++depth > MAX_NESTING) throw nestedTooDeep('JSON is');
         this.at++;
@@ -206,6 +166,21 @@ export class JsonScanner {
   /** Releases the source of the chunks. */
   close(): void {
     this.chunks.return?.();
+  }
+
+  /** Gives the place in `bytes` at which its text begins. */
+  private skipString(): number {
+    this.expect(QUOTE);
+    for (;;) {
+      const { bytes, at: from } = this;
+      for (let at = from; at < bytes.length; at += bytes[at] === BACKSLASH ? 2 : 1) {
+        if (bytes[at] !== QUOTE) continue;
+        if (at - from > MAX_NAME_BYTES) throw nameTooLong();
+        this.at = at + 1;
+        return from;
+      }
+      this.refill();
+    }
   }
 
   private literal(): string {
@@ -229,27 +204,26 @@ export class JsonScanner {
 
   /** Keeps the token under way and at least doubles it, so that rescanning a long one stays linear. */
   private refill(): void {
-    const kept = this.bytes.subarray(this.at);
-    if (kept.length > MAX_NAME_BYTES) throw nameTooLong();
-    const parts: Uint8Array[] = [kept];
-    let added = 0;
-    while (added <= kept.length) {
+    const kept = this.bytes.length - this.at;
+    if (kept > MAX_NAME_BYTES) throw nameTooLong();
+    this.store.copyWithin(0, this.at, this.bytes.length);
+    this.bytesDropped += this.at;
+    this.at = 0;
+    let length = kept;
+    while (length <= 2 * kept) {
       const next = this.chunks.next();
       if (next.done) break;
-      parts.push(next.value);
-      added += next.value.length;
+      const needed = length + next.value.length;
+      if (needed > this.store.length) {
+        const larger = Buffer.allocUnsafe(2 * needed);
+        this.store.copy(larger, 0, 0, length);
+        this.store = larger;
+      }
+      this.store.set(next.value, length);
+      length = needed;
     }
-    if (added === 0) {
-      throw new FormatError(`the JSON is cut off at byte ${this.bytesDropped + this.bytes.length}`);
-    }
-    this.bytesDropped += this.at;
-    this.load(Buffer.concat(parts), 0);
-  }
-
-  private load(bytes: Buffer<ArrayBuffer>, at: number): void {
-    this.bytes = bytes;
-    this.words = wordsOf(bytes);
-    this.at = at;
+    this.bytes = this.store.subarray(0, length);
+    if (length === kept) throw new FormatError(`the JSON is cut off at byte ${this.bytesDropped + length}`);
   }
 
   error(problem: string): FormatError {

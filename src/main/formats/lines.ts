@@ -15,7 +15,7 @@ export function* splitBlocks(chunks: Iterable<Uint8Array>): Generator<string> {
       unfinished = [];
       unfinishedBytes = 0;
     }
-    unfinished.push(chunk.subarray(end));
+    unfinished.push(Buffer.from(chunk.subarray(end)));
     if ((unfinishedBytes += chunk.length - end) > MAX_NAME_BYTES) throw nameTooLong();
   }
   if (unfinishedBytes > 0) yield decoder.decode(Buffer.concat(unfinished));

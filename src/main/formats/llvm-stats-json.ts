@@ -12,9 +12,10 @@ function readPairs(chunks: Iterable<Uint8Array>): Pair[] {
   const pairs: Pair[] = [];
   try {
     for (let more = scanner.enter(OPEN_OBJECT, CLOSE_OBJECT); more; more = scanner.more(CLOSE_OBJECT))
-      pairs.push([scanner.strings.text(scanner.key()), scanner.number()]);
+      pairs.push([scanner.strings.decode(scanner.key()), scanner.number()]);
   } finally {
     scanner.close();
+    scanner.strings.release();
   }
   return pairs;
 }

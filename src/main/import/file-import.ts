@@ -1,150 +1,106 @@
-import type { Note } from '../../shared/manifest';
 import type { ImportStatus } from '../../shared/results';
 import { runOnLanes } from '../record/lanes';
 import type { Workspace } from '../record/recording';
-import type { FileOutcome, ReadUnit } from '../toolchains/foreign/read-files';
-import type { ImportedSession, NewUnit } from './imported-session';
+import type { UnitPlace } from '../session/row-batch';
+import type { FileOutcome, ReadGroup } from '../toolchains/foreign/read-files';
+import type { Account } from './account';
+import { inBatches } from './batches';
+import type { ImportedSession, PlacedUnit } from './imported-session';
 import type { InputFile } from './inputs';
-import type { Place } from './lanes';
-import { type BuildStep, traceOffset } from './ninja-build';
+import { Placing } from './placing';
 import type { Job, Plan } from './plan';
-import { cmakeSource, namesOf, type UnitName } from './unit-names';
 
 const UNRECOGNISED = 'no known report in it';
-const STALE = "left over from another compile than the Ninja log's, as after a hit in a compiler cache";
-const REPEATED = 'reports on a step that the files beside its output describe already';
 
-const BY_STATED_TIMES: Note = {
-  topic: 'timers',
-  text: 'Traces are placed by the times that they state. If they come from several builds or machines, the elapsed time and the lanes span them all.',
-};
-const WITHOUT_START_UP: Note = {
-  topic: 'project',
-  text: "The wall time of a trace runs from its first event to its last, and leaves out the compiler's start-up.",
-};
+interface PlacedJob extends ReadGroup {
+  files: InputFile[];
+  places: (PlacedUnit | string)[];
+}
 
-const UNIX_CLOCK = Symbol('Unix time');
+const isPlaced = (place: PlacedUnit | string): place is PlacedUnit => typeof place !== 'string';
 
-/** Reads the plan's files on worker threads, and stores their units in the plan's order. */
-export class FileImport {
-  private readonly waitingSteps: Set<BuildStep>;
-  private readonly stepsByOutput: Map<string, BuildStep>;
-  private byUnixClock = 0;
+/**
+ * Reads the plan's files on worker threads, a batch at a time. Threads read and encode side by side,
+ * but batches take turns to be placed and to be stored, so the session is the same on any number of them.
+ */
+export async function importFiles(
+  plan: Plan,
+  { session, project, threads }: { session: ImportedSession; project: string; threads: number },
+  { workers, scratch, signal }: Workspace,
+  status: ImportStatus,
+): Promise<void> {
+  status.total = plan.jobs.reduce((count, { files }) => count + files.length, 0);
+  const placing = new Placing(plan, session, project);
+  let lastPlaced: Promise<unknown> = Promise.resolve();
+  let lastStored: Promise<unknown> = Promise.resolve();
 
-  constructor(
-    private readonly plan: Plan,
-    private readonly session: ImportedSession,
-    private readonly project: string,
-  ) {
-    this.waitingSteps = new Set(plan.steps);
-    this.stepsByOutput = new Map(plan.steps.map((step) => [step.output, step]));
-  }
+  async function importBatch(jobs: Job[]): Promise<void> {
+    const [earlierPlaced, earlierStored] = [lastPlaced, lastStored];
+    let onRead: (groups: ReadGroup[]) => void;
+    const read = new Promise<ReadGroup[]>((resolve) => (onRead = resolve));
+    const placed = Promise.all([read, earlierPlaced]).then(([groups]) =>
+      groups.map((group, at) => ({ ...group, ...jobs[at]!, places: placing.place(jobs[at]!, group.units) })),
+    );
+    const request = { groups: jobs.map(({ files }) => files.map(({ path }) => path)), scratch };
+    const encoded = workers.run(
+      'importFiles',
+      request,
+      signal,
+      (groups) => (onRead(groups), placed.then(byDraftNumber)),
+    );
 
-  /** A thread waits for its turn to store, so no more results are in memory than there are threads. */
-  async run(threads: number, { workers, scratch, signal }: Workspace, status: ImportStatus): Promise<void> {
-    status.total = this.plan.jobs.reduce((count, { files }) => count + files.length, 0);
-    let turn: Promise<unknown> = Promise.resolve();
-    await runOnLanes(this.plan.jobs, threads, signal, async (job) => {
-      const reading = workers.run('readFiles', { files: job.files.map(({ path }) => path), scratch }, signal);
-      await (turn = Promise.all([reading, turn]).then(([{ outcomes, units }]) =>
-        this.store(job, outcomes, units),
-      ));
-      status.done += job.files.length;
+    lastPlaced = Promise.race([placed, encoded]);
+    lastStored = earlierStored.then(async () => {
+      const [rows, done] = [await encoded, await placed];
+      await session.addUnits(
+        done.flatMap(({ places }) => places.filter(isPlaced)),
+        rows,
+      );
+      for (const job of done) accountFor(job, session.account);
+      status.done += request.groups.flat().length;
     });
-    for (const step of [...this.waitingSteps]) await this.storeStep(step, null, 0);
-    const notes = [...this.plan.notes, ...(this.byUnixClock > 1 ? [BY_STATED_TIMES] : [])];
-    if (!this.session.isEmpty) for (const note of notes) (await this.session.open()).note(note);
+    // Whoever waits for these next reports their failure.
+    for (const turn of [lastPlaced, lastStored]) turn.catch(() => undefined);
+    await encoded;
+    await earlierStored;
   }
 
-  private async store(job: Job, outcomes: FileOutcome[], units: ReadUnit[]): Promise<void> {
-    const names = namesOf(job, units, this.plan.jobs.length === 1);
-    const timelines = units.flatMap(({ facts }) => facts.timeline ?? []);
-    const firstUs = timelines.reduce((least, { startUs }) => Math.min(least, startUs), Infinity);
-    const refusals: string[] = [];
+  await runOnLanes(inBatches(plan.jobs, threads), threads, signal, importBatch).finally(() => lastStored);
+  await session.addUnits(placing.placeOtherSteps());
+  if (!session.isEmpty) for (const note of placing.notes) (await session.open()).note(note);
+}
 
-    for (const [index, unit] of units.entries()) {
-      const step = (units.length === 1 && job.step) || this.stepsByOutput.get(unit.facts.name ?? '');
-      const offsetUs = step ? traceOffset(step, unit.facts) : 0;
-      if (step && !this.waitingSteps.has(step)) refusals.push(REPEATED);
-      else if (offsetUs === null) refusals.push(STALE);
-      else if (step) await this.storeStep(step, unit, offsetUs);
-      else
-        await this.storeUnit(
-          names[index]!,
-          unit,
-          this.placeOf(unit, timelines.length > 1 ? { job, firstUs } : null),
-          0,
-        );
-    }
-    job.files.forEach((file, index) => {
-      const { formats, damage, skips } = outcomes[index]!;
-      const refused = formats.length > 0 ? new Set(refusals) : [];
-      const kept = refusals.length < units.length ? formats : [];
-      this.accountFor(file, { formats: kept, damage, skips: [...skips, ...refused] });
+function byDraftNumber(jobs: PlacedJob[]): Map<number, UnitPlace> {
+  const numbered = new Map<number, UnitPlace>();
+  for (const { units, places } of jobs) {
+    places.forEach((place, at) => {
+      if (isPlaced(place))
+        numbered.set(units[at]!.draftNumber, { unit: place.row.unit, zeroUs: place.zeroUs });
     });
   }
+  return numbered;
+}
 
-  private accountFor({ name, isNamed }: InputFile, { formats, damage, skips }: FileOutcome): void {
-    const { account } = this.session;
-    for (const format of formats) account.read(name, format);
-    account.damaged(name, damage);
-    for (const reason of skips) account.skipped(name, reason, isNamed && formats.length === 0);
-    if (formats.length + damage.length + skips.length === 0) account.skipped(name, UNRECOGNISED, isNamed);
-  }
-
-  /** `shared` is given where one file has several timelines, which are then on the clock of that file. */
-  private placeOf({ facts }: ReadUnit, shared: { job: Job; firstUs: number } | null): Place | null {
-    const { lanes } = this.session;
-    const { zeroEpochUs } = this.plan;
-    const { timeline, wallUs, formats } = facts;
-    if (wallUs === null) return null;
-    if (!timeline) return (lanes.leaveOut(), null);
-    const { startUs, epochUs } = timeline;
-    if (epochUs !== null && zeroEpochUs !== null && epochUs + startUs >= zeroEpochUs) {
-      this.byUnixClock++;
-      return lanes.place(UNIX_CLOCK, epochUs - zeroEpochUs + startUs, wallUs);
-    }
-    return shared && formats.includes('chrome-trace')
-      ? lanes.place(shared.job, startUs - shared.firstUs, wallUs)
-      : lanes.placeAfterOthers(wallUs);
-  }
-
-  private storeStep(step: BuildStep, unit: ReadUnit | null, offsetUs: number): Promise<void> {
-    this.waitingSteps.delete(step);
-    const place =
-      step.place ?? (unit?.facts.timeline ? this.session.lanes.placeAfterOthers(step.wallUs) : null);
-    const known = { output: step.name, kind: unit?.facts.kind ?? step.kind, wall_us: step.wallUs };
-    return this.storeUnit({ key: step.name, file: step.name }, unit, place, offsetUs, known);
-  }
-
-  private storeUnit(
-    { key, file }: UnitName,
-    unit: ReadUnit | null,
-    place: Place | null,
-    offsetUs: number,
-    fromStep?: Partial<NewUnit>,
-  ): Promise<void> {
-    const { session } = this;
-    const facts = unit?.facts;
-    if (facts) session.addCompiler({ ...facts.compiler, version: '', target: '', path: '' });
-    const { options } = session.manifest;
-    options.granularityUs = Math.max(options.granularityUs, facts?.timeline?.granularityUs ?? 0);
-    const row: NewUnit = {
-      key,
-      project: this.project,
+function accountFor({ files, outcomes, places }: PlacedJob, account: Account): void {
+  const refusals = new Set(places.filter((place) => typeof place === 'string'));
+  files.forEach((file, index) => {
+    const { formats, damage, skips } = outcomes[index]!;
+    const kept = places.some(isPlaced) ? formats : [];
+    accountForFile(
       file,
-      ...cmakeSource(file),
-      kind: facts?.kind,
-      compiler: facts?.compiler.label,
-      status: 'ok',
-      lane: place?.lane,
-      start_us: place?.startUs,
-      wall_us: facts?.wallUs,
-      cpu_us: facts?.cpuUs,
-      peak_rss_bytes: facts?.peakBytes,
-      ...fromStep,
-    };
-    const notes = [...(facts?.notes ?? []), ...(facts?.timeline && !fromStep ? [WITHOUT_START_UP] : [])];
-    return session.addUnit(row, unit?.tables ?? [], (place?.startUs ?? 0) + offsetUs, notes);
-  }
+      { formats: kept, damage, skips: [...skips, ...(formats.length > 0 ? refusals : [])] },
+      account,
+    );
+  });
+}
+
+function accountForFile(
+  { name, isNamed }: InputFile,
+  { formats, damage, skips }: FileOutcome,
+  account: Account,
+): void {
+  for (const format of formats) account.read(name, format);
+  account.damaged(name, damage);
+  for (const reason of skips) account.skipped(name, reason, isNamed && formats.length === 0);
+  if (formats.length + damage.length + skips.length === 0) account.skipped(name, UNRECOGNISED, isNamed);
 }

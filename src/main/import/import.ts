@@ -9,7 +9,7 @@ import type { Workspace } from '../record/recording';
 import { newLibraryPath } from '../session/library';
 import { checkDestination } from '../session/session-writer';
 import { Account } from './account';
-import { FileImport } from './file-import';
+import { importFiles } from './file-import';
 import { ImportedSession } from './imported-session';
 import { findInputs } from './inputs';
 import { Lanes } from './lanes';
@@ -54,7 +54,7 @@ export async function importPaths(
     const hadSessions = !session.isEmpty;
     const project = { name: title, root, kind: 'import' as const, gitCommit: null };
     manifest.projects.push(project);
-    await new FileImport(plan, session, title).run(threads, workspace, status);
+    await importFiles(plan, { session, project: title, threads }, workspace, status);
     if (hadSessions && account.formats.length === 1) {
       manifest.projects.pop();
       manifest.name = manifest.projects.map(({ name }) => name).join(', ');

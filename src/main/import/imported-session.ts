@@ -2,13 +2,23 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Manifest, Note, SessionCompiler, SessionState } from '../../shared/manifest';
 import { formatCount, plural, shorten } from '../../shared/quantities';
 import { type Phase, PHASES } from '../../shared/vocabulary';
-import { type PackedTable, RowBatch, shiftColumns, unpack } from '../session/row-batch';
+import type { EncodedPart } from '../session/parquet/encode';
+import { RowBatch } from '../session/row-batch';
 import type { StoredRow } from '../session/schema';
 import { SessionWriter } from '../session/session-writer';
+import type { UnitFacts } from '../toolchains/foreign/unit-draft';
 import type { Account } from './account';
 import type { Lanes } from './lanes';
 
-export type NewUnit = Omit<StoredRow<'units'>, 'unit' | 'run' | 'key'> & { key: string; project: string };
+export type NewUnit = Omit<StoredRow<'units'>, 'run'> & { unit: number; key: string; project: string };
+
+/** A unit of a log or a trace, whose rows' times count from `zeroUs`. A bare step of a build has no facts. */
+export interface PlacedUnit {
+  row: NewUnit;
+  zeroUs: number;
+  facts: UnitFacts | undefined;
+  notes: Note[];
+}
 
 const LONGEST_EXAMPLE = 200;
 
@@ -62,28 +72,37 @@ export class ImportedSession {
     for (const phase of phases) this.phases.add(phase);
   }
 
-  /** Stores a unit of a log or a trace, whose rows' times count from `zeroUs`. */
-  async addUnit(unit: NewUnit, tables: PackedTable[], zeroUs: number, notes: readonly Note[]): Promise<void> {
-    const number = this.reserveUnits(1);
-    shiftColumns(tables, { unit: number, start_us: zeroUs, at_us: zeroUs });
-    this.addPhases(unpack(tables, 'unit_phases').map(({ phase }) => phase!));
-    this.imported.hasTimelines ||= typeof unit.start_us === 'number';
-    this.known.logged++;
+  /** Stores units with all their rows. */
+  async addUnits(
+    units: readonly PlacedUnit[],
+    rows?: { parts: EncodedPart[]; phases: Phase[] },
+  ): Promise<void> {
+    if (units.length === 0) return;
     const writer = await this.open();
-    for (const note of notes) writer.note(note, shorten(unit.file ?? unit.key, LONGEST_EXAMPLE));
-    await this.commitUnits([{ ...unit, unit: number }], tables);
+    const { options } = this.manifest;
+    for (const { row, facts, notes } of units) {
+      if (facts) this.addCompiler({ ...facts.compiler, version: '', target: '', path: '' });
+      options.granularityUs = Math.max(options.granularityUs, facts?.timeline?.granularityUs ?? 0);
+      this.imported.hasTimelines ||= typeof row.start_us === 'number';
+      for (const note of notes) writer.note(note, shorten(row.file ?? row.key, LONGEST_EXAMPLE));
+    }
+    this.known.logged += units.length;
+    this.addPhases(rows?.phases ?? []);
+    await this.commitUnits(
+      units.map(({ row }) => row),
+      rows?.parts,
+    );
   }
 
-  async commitUnits(units: (NewUnit & { unit: number })[], tables: PackedTable[] = []): Promise<void> {
+  async commitUnits(units: NewUnit[], parts: EncodedPart[] = []): Promise<void> {
     const batch = new RowBatch();
     for (const unit of units) batch.add('units', { ...unit, key: this.uniqueKey(unit), run: 0 });
     const ok = units.filter(({ status }) => status === 'ok');
     this.known.units += ok.length;
     this.known.wall += ok.filter(({ wall_us }) => typeof wall_us === 'number').length;
     this.known.cpu += ok.filter(({ cpu_us }) => typeof cpu_us === 'number').length;
-    await (
-      await this.open()
-    ).commit([...batch.pack(), ...tables], (tally) => {
+    const writer = await this.open();
+    await writer.commit([...batch.pack(), ...parts], (tally) => {
       tally.planned += units.length;
       tally.ok += ok.length;
       tally.failed += units.filter(({ status }) => status === 'failed').length;

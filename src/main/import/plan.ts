@@ -1,10 +1,10 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import type { Note } from '../../shared/manifest';
 import { pathWithin } from '../platform/files';
 import { runOnLanes } from '../record/lanes';
 import type { Workspace } from '../record/recording';
-import type { Survey } from '../toolchains/foreign/read-files';
+import type { Survey } from '../toolchains/foreign/survey';
 import type { Account } from './account';
 import { type InputFile, type Inputs, isSideFile, LINK_TRACE_ENDING, nameWithin, stemOf } from './inputs';
 import type { Lanes } from './lanes';
@@ -13,6 +13,7 @@ import { type BuildStep, stepsOf } from './ninja-build';
 /** The files that are read together, because they may be of one compile. */
 export interface Job {
   files: InputFile[];
+  bytes: number;
   step: BuildStep | null;
   epochUs: number | null;
 }
@@ -25,6 +26,8 @@ export interface Plan {
   notes: Note[];
 }
 
+const MOST_FILES_PER_SURVEY = 100;
+
 const BESIDE_OBJECT = ['.json', '.su', '.opt.yaml', '.stats'];
 
 const NO_STEP = 'in the build folder, but beside no output that the Ninja log lists';
@@ -36,20 +39,24 @@ export async function planImport(
   { workers, scratch, signal }: Workspace,
 ): Promise<Plan> {
   const surveys = new Map<InputFile, Survey>();
-  await runOnLanes(files, threads, signal, async (file) => {
-    surveys.set(file, await workers.run('surveyFile', { file: file.path, scratch }, signal));
+  const perTask = Math.min(MOST_FILES_PER_SURVEY, Math.ceil(files.length / threads));
+  const tasks = files.flatMap((_, at) => (at % perTask === 0 ? [files.slice(at, at + perTask)] : []));
+  await runOnLanes(tasks, threads, signal, async (some) => {
+    const found = await workers.run('surveyFiles', { files: some.map(({ path }) => path), scratch }, signal);
+    some.forEach((file, at) => surveys.set(file, found[at]!));
   });
 
   const byStem = new Map<string, Job>();
   const logs: InputFile[] = [];
   for (const file of files) {
-    const { damage, skips, ninja, epochUs } = surveys.get(file)!;
+    const { damage, skips, bytes, ninja, epochUs } = surveys.get(file)!;
     account.damaged(file.name, damage);
     for (const reason of skips) account.skipped(file.name, reason, file.isNamed);
     if (ninja) logs.push(file);
     if (ninja || damage.length + skips.length > 0) continue;
-    const job = byStem.get(stemOf(file.path)) ?? { files: [], step: null, epochUs: null };
+    const job = byStem.get(stemOf(file.path)) ?? { files: [], bytes: 0, step: null, epochUs: null };
     job.files.push(file);
+    job.bytes += bytes;
     job.epochUs ??= epochUs;
     byStem.set(stemOf(file.path), job);
   }
@@ -74,8 +81,9 @@ export async function planImport(
         ...(byStem.get(stem)?.files ?? []),
         ...unasked.map((path) => ({ path, name: nameWithin(root, path), isNamed: false })),
       ];
+      const bytes = unasked.reduce((sum, path) => sum + statSync(path).size, byStem.get(stem)?.bytes ?? 0);
       byStem.delete(stem);
-      if (own.length > 0) plan.jobs.push({ files: own, step, epochUs: null });
+      if (own.length > 0) plan.jobs.push({ files: own, bytes, step, epochUs: null });
     }
   }
 

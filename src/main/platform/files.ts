@@ -7,6 +7,7 @@ import { messageOf, UserError } from '../../shared/errors';
 
 /** Text of this size dies young in V8's heap. Larger chunks cause full collections. */
 const CHUNK_BYTES = 1 << 15;
+const FLEETING_BYTES = 1 << 17;
 export const MAX_FILE_BYTES = 8 * 2 ** 30;
 
 function refuseIfTooLarge(file: string): void {
@@ -18,13 +19,13 @@ export async function readText(file: string): Promise<string> {
   return new TextDecoder().decode(await readFile(file));
 }
 
-export function* readChunks(file: string, firstByte = 0): Generator<Uint8Array> {
+function* readInto(file: string, firstByte: number, nextBuffer: () => Buffer): Generator<Uint8Array> {
   refuseIfTooLarge(file);
   const descriptor = openSync(file, 'r');
   try {
     for (let at = firstByte; ;) {
-      const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
-      const length = readSync(descriptor, chunk, 0, CHUNK_BYTES, firstByte > 0 ? at : null);
+      const chunk = nextBuffer();
+      const length = readSync(descriptor, chunk, 0, chunk.length, firstByte > 0 ? at : null);
       if (length === 0) return;
       at += length;
       yield chunk.subarray(0, length);
@@ -33,6 +34,22 @@ export function* readChunks(file: string, firstByte = 0): Generator<Uint8Array> 
     closeSync(descriptor);
   }
 }
+
+export const readChunks = (file: string, firstByte = 0): Generator<Uint8Array> =>
+  readInto(file, firstByte, () => Buffer.allocUnsafe(CHUNK_BYTES));
+
+/** Fewer bytes where the file ends before. */
+export function readPart(file: string, firstByte: number, length: number): Buffer {
+  const buffer = Buffer.allocUnsafe(length);
+  const [part] = readInto(file, firstByte, () => buffer);
+  return buffer.subarray(0, part?.length ?? 0);
+}
+
+let fleeting: Buffer | undefined;
+
+/** Faster, but each chunk is good only until the next is read, of any file. */
+export const readFleetingChunks = (file: string, firstByte = 0): Generator<Uint8Array> =>
+  readInto(file, firstByte, () => (fleeting ??= Buffer.allocUnsafe(FLEETING_BYTES)));
 
 export type Content = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
 

@@ -3,7 +3,10 @@ import { parentPort, Worker } from 'node:worker_threads';
 import type { Reply } from '../../shared/api';
 import { messageOf } from '../../shared/errors';
 
-type Tasks = Record<string, (input: never) => unknown>;
+/** A task may ask its caller something before it goes on. */
+export type Ask<Question, Answer> = (question: Question) => Promise<Answer>;
+
+type Tasks = Record<string, (input: never, ask: never) => unknown>;
 
 /** Runs the tasks that a worker script serves, one to a thread, starting threads as they are needed. */
 export class WorkerPool<T extends Tasks> {
@@ -16,27 +19,39 @@ export class WorkerPool<T extends Tasks> {
     name: Name,
     input: Parameters<T[Name]>[0],
     signal?: AbortSignal,
+    answer?: Parameters<T[Name]>[1],
   ): Promise<Awaited<ReturnType<T[Name]>>> {
+    type Message = Reply<Awaited<ReturnType<T[Name]>>> | { question: unknown };
     signal?.throwIfAborted();
     const worker = this.idle.pop() ?? this.startWorker();
     const died = new AbortController();
     const onExit = (): void => died.abort();
-    worker.once('exit', onExit).postMessage({ name, input });
-    let reply: Reply<Awaited<ReturnType<T[Name]>>>;
+    const ended = AbortSignal.any([died.signal, ...(signal ? [signal] : [])]);
+    const exchange = async (sent: unknown): Promise<Message> => {
+      worker.postMessage(sent);
+      try {
+        return ((await once(worker, 'message', { signal: ended })) as [Message])[0];
+      } catch (error) {
+        const cause = died.signal.aborted ? 'it ended without an answer' : messageOf(error);
+        throw signal?.aborted ? error : new Error(`a worker thread died: ${cause}`);
+      }
+    };
+
+    let message: Message;
+    worker.once('exit', onExit);
     try {
-      [reply] = (await once(worker, 'message', {
-        signal: AbortSignal.any([died.signal, ...(signal ? [signal] : [])]),
-      })) as [typeof reply];
+      message = await exchange({ name, input });
+      while ('question' in message)
+        message = await exchange(await (answer as Ask<unknown, unknown>)(message.question));
     } catch (error) {
-      const cause = died.signal.aborted ? 'it ended without an answer' : messageOf(error);
       await worker.terminate();
-      throw signal?.aborted ? error : new Error(`a worker thread died: ${cause}`);
+      throw error;
     } finally {
       worker.off('exit', onExit);
     }
     this.idle.push(worker);
-    if ('error' in reply) throw new Error(reply.error);
-    return reply.value;
+    if ('error' in message) throw new Error(message.error);
+    return message.value;
   }
 
   private startWorker(): Worker {
@@ -53,13 +68,16 @@ export class WorkerPool<T extends Tasks> {
   }
 }
 
-export function serveTasks(tasks: Tasks): void {
-  const answer = async ({ name, input }: { name: string; input: never }): Promise<void> => {
+export async function serveTasks(tasks: Tasks): Promise<never> {
+  const port = parentPort!;
+  const next = async <T>(): Promise<T> => ((await once(port, 'message')) as [T])[0];
+  const ask: Ask<unknown, unknown> = (question) => (port.postMessage({ question }), next());
+  for (;;) {
+    const { name, input } = await next<{ name: string; input: never }>();
     try {
-      parentPort?.postMessage({ value: await tasks[name]?.(input) });
+      port.postMessage({ value: await tasks[name]?.(input, ask as never) });
     } catch (error) {
-      parentPort?.postMessage({ error: messageOf(error) });
+      port.postMessage({ error: messageOf(error) });
     }
-  };
-  parentPort?.on('message', (request: { name: string; input: never }) => void answer(request));
+  }
 }

@@ -8,7 +8,8 @@ import { compareIr } from '../toolchains/clang/ir-comparison';
 import { readPassMemory } from '../toolchains/clang/pass-memory';
 import { compileEmbedded, runEmbeddedClang } from '../toolchains/embedded/compile';
 import { demangle } from '../toolchains/embedded/demangle';
-import { readFiles, surveyFile } from '../toolchains/foreign/read-files';
+import { importFiles } from '../toolchains/foreign/read-files';
+import { surveyFiles } from '../toolchains/foreign/survey';
 import { toolchainOf, TOOLCHAINS } from '../toolchains/registry';
 import type { FinishedCompile } from '../toolchains/toolchain';
 import type { CompilerFamily } from '../../shared/vocabulary';
@@ -37,8 +38,8 @@ export const TASKS = {
     collect(compile.unit, (rows) => toolchainOf(compile.kind, compile.compiler).readTimers(compile, rows)),
   readCounters: (compile: FinishedCompile): Promise<Collected> =>
     collect(compile.unit, (rows) => toolchainOf(compile.kind, compile.compiler).readCounters(compile, rows)),
-  surveyFile,
-  readFiles,
+  surveyFiles,
+  importFiles,
   readFailure: ({ logFile, family }: { logFile: string; family: CompilerFamily }): string =>
     readFailureMessage(logFile, TOOLCHAINS[family]),
   compareIr: (compile: FinishedCompile): Promise<Collected> =>

@@ -5,4 +5,4 @@ import { TASKS } from './tasks';
 // Left at 920, V8 spends as long optimising the readers as they take to run, and they are no faster for it.
 setFlagsFromString('--max-inlined-bytecode-size-cumulative=100');
 
-serveTasks(TASKS);
+void serveTasks(TASKS);

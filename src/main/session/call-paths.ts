@@ -1,7 +1,21 @@
 import { createHash } from 'node:crypto';
 import { memoise } from '../platform/memoise';
 
-const hash = memoise((text) => createHash('sha1').update(text).digest().readUIntBE(0, 6));
+const MOST_REMEMBERED_PARENTS = 10_000;
+
+const idsByParent = memoise(() => new Map<number, number>());
 
 /** Identifies a stack of names. 48 bits fit a double, and a million paths collide once in 500 sessions. */
-export const callPathId = (parent: number | null, name: string): number => hash(`${parent ?? ''}/${name}`);
+export function callPathId(parent: number | null, name: string): number {
+  const known = idsByParent(name);
+  let id = known.get(parent ?? -1);
+  if (id === undefined) {
+    if (known.size >= MOST_REMEMBERED_PARENTS) known.clear();
+    id = createHash('sha1')
+      .update(`${parent ?? ''}/${name}`)
+      .digest()
+      .readUIntBE(0, 6);
+    known.set(parent ?? -1, id);
+  }
+  return id;
+}

@@ -1,137 +1,186 @@
-import { compileFunction } from 'node:vm';
-import { memoise } from '../platform/memoise';
-import { columnsOf, type StoredRow, type StoredTable } from './schema';
+import { shiftTimes } from '../formats/trace';
+import { type StringList, StringPool, textsIn } from '../kernels/string-pool';
+import { columnsOf, type STORED_TABLES, type StoredRow, type StoredTable } from './schema';
 
-/** Rows as doubles, one row after another: NaN is NULL, and text is an index into `strings`. */
-export interface PackedTable {
+/** Rows by column, in the schema's order. Every cell is a double: NaN is NULL, and text is the id of a string. */
+export interface ColumnTable {
   table: StoredTable;
   rowCount: number;
-  cells: Float64Array<ArrayBuffer>;
-  strings: string[];
+  columns: Float64Array[];
 }
 
-/** The same by column, as DuckDB takes them. Text is an index into all of `texts`, laid end to end. */
-export type ColumnTable = Pick<PackedTable, 'table' | 'rowCount'> & {
-  columns: Float64Array<ArrayBuffer>[];
-  texts: string[][];
-};
+/** The same with its strings, so that it can cross threads by plain copies. */
+export type PackedTable = ColumnTable & { strings: StringList };
 
-type AnyRow = Record<string, string | number | null | undefined>;
-type WriteRow = (row: AnyRow, unit: number, cells: Float64Array, at: number, draft: TableDraft) => void;
+type Columns<T extends StoredTable> = Record<keyof (typeof STORED_TABLES)[T], Float64Array>;
 
-/** Each table gets code of its own, made from the schema alone. One loop over any table's columns is five times slower. */
-const writerOf = memoise((table): WriteRow => {
-  const statements = columnsOf(table as StoredTable).map(([name, type], index) => {
-    const cell =
-      type === 'VARCHAR'
-        ? `draft.indexOf(row.${name})`
-        : `row.${name} ?? ${name === 'unit' ? 'unit' : 'NaN'}`;
-    return `cells[at + ${index}] = ${cell};`;
-  });
-  return compileFunction(statements.join(''), ['row', 'unit', 'cells', 'at', 'draft']) as WriteRow;
-});
+/** Cells by the name of their column. One that is left out is NULL. */
+export type SomeColumns = Partial<Record<string, ArrayLike<number>>>;
 
-class TableDraft {
-  readonly strings = new Map<string, number>();
-  readonly width: number;
-  cells = new Float64Array(256);
-  length = 0;
-  private readonly write: WriteRow;
+/** The number that a unit is to have, and the time from which its rows are to count. */
+export interface UnitPlace {
+  unit: number;
+  zeroUs: number;
+}
 
-  constructor(table: StoredTable) {
-    this.width = columnsOf(table).length;
-    this.write = writerOf(table);
+const TIME_COLUMNS = ['start_us', 'at_us'];
+
+function endOfRun(cells: Float64Array, first: number, rowCount: number): number {
+  let end = first + 1;
+  while (end < rowCount && cells[end] === cells[first]) end++;
+  return end;
+}
+
+class TableDraft implements ColumnTable {
+  rowCount = 0;
+  columns: Float64Array[];
+
+  constructor(readonly table: StoredTable) {
+    this.columns = columnsOf(table).map(() => new Float64Array(8));
   }
 
-  add(row: AnyRow, unit: number): void {
-    if (this.length + this.width > this.cells.length) {
-      const larger = new Float64Array(this.cells.length * 4);
-      larger.set(this.cells);
-      this.cells = larger;
+  /** Adds rows whose cells are not yet set, and gives the first. */
+  grow(count: number): number {
+    const first = this.rowCount;
+    if ((this.rowCount += count) > this.columns[0]!.length) {
+      this.columns = this.columns.map((column) => {
+        const larger = new Float64Array(Math.max(this.rowCount, 2 * column.length));
+        larger.set(column.subarray(0, first));
+        return larger;
+      });
     }
-    this.write(row, unit, this.cells, this.length, this);
-    this.length += this.width;
+    return first;
   }
 
-  indexOf(text: string | null | undefined): number {
-    if (typeof text !== 'string') return NaN;
-    let index = this.strings.get(text);
-    if (index === undefined) this.strings.set(text, (index = this.strings.size));
-    return index;
+  column(name: string): Float64Array | undefined {
+    return this.columns[columnsOf(this.table).findIndex(([own]) => own === name)];
+  }
+
+  keep(isKept: (row: number) => boolean): void {
+    const kept = Array.from({ length: this.rowCount }, (_, row) => row).filter(isKept);
+    for (const column of this.columns) kept.forEach((from, to) => (column[to] = column[from]!));
+    this.rowCount = kept.length;
   }
 }
 
-/** Gathers rows in a form that crosses threads and enters DuckDB by plain copies. */
+/** Gathers rows for any of the stored tables, with one pool for their text. */
 export class RowBatch {
+  private pool: StringPool | undefined;
   private readonly drafts = new Map<StoredTable, TableDraft>();
 
   /** `unit` is for every row that names none. */
-  constructor(private readonly unit = NaN) {}
+  constructor(public unit = NaN) {}
 
-  add<T extends StoredTable>(table: T, row: StoredRow<T>): void {
-    let draft = this.drafts.get(table);
-    if (!draft) this.drafts.set(table, (draft = new TableDraft(table)));
-    draft.add(row, this.unit);
+  get strings(): StringPool {
+    return (this.pool ??= new StringPool());
   }
 
+  get tables(): ColumnTable[] {
+    return [...this.drafts.values()].filter(({ rowCount }) => rowCount > 0);
+  }
+
+  add<T extends StoredTable>(table: T, row: StoredRow<T>): void {
+    const draft = this.draftOf(table);
+    const at = draft.grow(1);
+    const schema = columnsOf(table);
+    for (let index = 0; index < schema.length; index++) {
+      const name = schema[index]![0];
+      const value = (row as Record<string, string | number | null | undefined>)[name];
+      draft.columns[index]![at] =
+        typeof value === 'string' ? this.strings.idOf(value) : (value ?? (name === 'unit' ? this.unit : NaN));
+    }
+  }
+
+  /** Adds rows many times faster than `add` does. */
+  addColumns(table: StoredTable, columns: SomeColumns, count: number): void {
+    const draft = this.draftOf(table);
+    const first = draft.grow(count);
+    const schema = columnsOf(table);
+    for (let index = 0; index < schema.length; index++) {
+      const name = schema[index]![0];
+      const cells = columns[name];
+      if (cells) draft.columns[index]!.set(cells, first);
+      else draft.columns[index]!.fill(name === 'unit' ? this.unit : NaN, first, first + count);
+    }
+  }
+
+  /** The rows from `first` on, to read or change before any more are added. */
+  columnsFrom<T extends StoredTable>(table: T, first: number): Columns<T> {
+    const { columns, rowCount } = this.draftOf(table);
+    const named = columnsOf(table).map(([name], index) => [name, columns[index]!.subarray(first, rowCount)]);
+    return Object.fromEntries(named) as Columns<T>;
+  }
+
+  rowCountOf(table: StoredTable): number {
+    return this.draftOf(table).rowCount;
+  }
+
+  addPacked(tables: readonly PackedTable[]): void {
+    const lists = new Set(tables.map(({ strings }) => strings));
+    const idsByList = new Map([...lists].map((list) => [list, this.strings.internList(list)]));
+    for (const { table, rowCount, columns, strings } of tables) {
+      const ids = idsByList.get(strings)!;
+      const draft = this.draftOf(table);
+      const first = draft.grow(rowCount);
+      columnsOf(table).forEach(([, type], index) => {
+        const [from, to] = [columns[index]!, draft.columns[index]!];
+        if (type !== 'VARCHAR') return to.set(from, first);
+        for (let row = 0; row < rowCount; row++) to[first + row] = from[row]! >= 0 ? ids[from[row]!]! : NaN;
+      });
+    }
+  }
+
+  /** Takes the rows out of the batch. */
   pack(): PackedTable[] {
-    return [...this.drafts].map(([table, { width, cells, length, strings }]) => ({
+    const strings = this.strings.list();
+    const packed = this.tables.map(({ table, rowCount, columns }) => ({
       table,
-      rowCount: length / width,
-      cells: cells.slice(0, length),
-      strings: [...strings.keys()],
+      rowCount,
+      columns: columns.map((column) => column.slice(0, rowCount)),
+      strings,
     }));
+    this.clear();
+    return packed;
+  }
+
+  /** Moves each unit to the place that has its number for an index. One that has none loses its rows. */
+  relocate(places: readonly (UnitPlace | null)[]): void {
+    for (const draft of this.drafts.values()) {
+      const units = draft.column('unit')!;
+      if (places.includes(null)) draft.keep((row) => places[units[row]!] !== null);
+      const times = TIME_COLUMNS.map((name) => draft.column(name)).find(Boolean);
+      for (let first = 0, end = 0; first < draft.rowCount; first = end) {
+        const { unit, zeroUs } = places[units[first]!]!;
+        end = endOfRun(units, first, draft.rowCount);
+        units.fill(unit, first, end);
+        if (times) shiftTimes(times.subarray(first, end), zeroUs);
+      }
+    }
+  }
+
+  /** Keeps the columns' memory, which costs more to get from the system than to fill. */
+  clear(): void {
+    this.pool?.release();
+    this.pool = undefined;
+    for (const draft of this.drafts.values()) draft.rowCount = 0;
+  }
+
+  private draftOf(table: StoredTable): TableDraft {
+    let draft = this.drafts.get(table);
+    if (!draft) this.drafts.set(table, (draft = new TableDraft(table)));
+    return draft;
   }
 }
 
 export function unpack<T extends StoredTable>(tables: readonly PackedTable[], table: T): StoredRow<T>[] {
-  const { rowCount = 0, cells = [], strings = [] } = tables.find((packed) => packed.table === table) ?? {};
-  const columns = columnsOf(table);
-  return Array.from({ length: rowCount }, (_, row) => {
-    const fields = columns.map(([name, type], index) => {
-      const value = cells[row * columns.length + index]!;
-      return [name, Number.isNaN(value) ? null : type === 'VARCHAR' ? strings[value] : value];
+  const packed = tables.find((one) => one.table === table);
+  if (!packed) return [];
+  const textOf = textsIn(packed.strings);
+  return Array.from({ length: packed.rowCount }, (_, row) => {
+    const fields = columnsOf(table).map(([name, type], index) => {
+      const value = packed.columns[index]![row]!;
+      return [name, Number.isNaN(value) ? null : type === 'VARCHAR' ? textOf(value) : value];
     });
     return Object.fromEntries(fields) as StoredRow<T>;
-  });
-}
-
-/** Adds an amount to the columns of these names, in place. NULL stays NULL. */
-export function shiftColumns(tables: readonly PackedTable[], amounts: Partial<Record<string, number>>): void {
-  for (const { table, cells } of tables) {
-    columnsOf(table).forEach(([name], index, { length }) => {
-      const amount = amounts[name];
-      if (amount) for (let cell = index; cell < cells.length; cell += length) cells[cell]! += amount;
-    });
-  }
-}
-
-function copyColumn(
-  to: Float64Array,
-  firstRow: number,
-  from: Float64Array,
-  at: number,
-  width: number,
-  shift: number,
-): void {
-  for (let row = firstRow, cell = at; cell < from.length; row++, cell += width) to[row] = from[cell]! + shift;
-}
-
-/** One table for each kind among these, with their rows in order. */
-export function joinPacked(tables: readonly PackedTable[]): ColumnTable[] {
-  return [...new Set(tables.map(({ table }) => table))].map((table) => {
-    const parts = tables.filter((part) => part.table === table);
-    const rowCount = parts.reduce((sum, part) => sum + part.rowCount, 0);
-    const isText = columnsOf(table).map(([, type]) => type === 'VARCHAR');
-    const columns = isText.map(() => new Float64Array(rowCount));
-    let [firstRow, firstText] = [0, 0];
-    for (const part of parts) {
-      columns.forEach((column, at) =>
-        copyColumn(column, firstRow, part.cells, at, columns.length, isText[at] ? firstText : 0),
-      );
-      firstRow += part.rowCount;
-      firstText += part.strings.length;
-    }
-    return { table, rowCount, columns, texts: parts.map(({ strings }) => strings) };
   });
 }

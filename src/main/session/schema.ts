@@ -10,6 +10,7 @@ import type {
   UnitKind,
   UnitStatus,
 } from '../../shared/vocabulary';
+import type { ColumnType } from '../kernels/parquet-columns';
 
 /** The stored tables, which are private. views.ts builds the public ones from them. */
 export const STORED_TABLES = {
@@ -176,8 +177,11 @@ export const STORED_TABLES = {
 export type StoredTable = keyof typeof STORED_TABLES;
 export const TABLE_NAMES = Object.keys(STORED_TABLES) as StoredTable[];
 
-export const columnsOf = (table: StoredTable): [name: string, type: string][] =>
-  Object.entries(STORED_TABLES[table]);
+const COLUMN_LISTS = new Map(
+  TABLE_NAMES.map((table) => [table, Object.entries<ColumnType>(STORED_TABLES[table])]),
+);
+
+export const columnsOf = (table: StoredTable): [name: string, type: ColumnType][] => COLUMN_LISTS.get(table)!;
 
 interface Vocabularies {
   category: Category;

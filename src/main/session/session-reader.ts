@@ -12,7 +12,7 @@ import type { Manifest } from '../../shared/manifest';
 import type { Row } from '../../shared/tables';
 import { createDatabase } from './database';
 import { readManifest } from './manifest-file';
-import { literalPath } from './parquet';
+import { literalPath } from './parquet/sql';
 import { ResultCache } from './result-cache';
 import { toJson } from './sql-values';
 import { defineFirstRun, defineStored, type StoredSession } from './stored-views';

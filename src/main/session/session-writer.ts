@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, rm, stat } from 'node:fs/promises';
+import { copyFile, mkdir, readdir, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import type { DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
+import type { DuckDBConnection } from '@duckdb/node-api';
 import { messageOf, UserError } from '../../shared/errors';
 import {
   type Compiler,
@@ -17,13 +17,14 @@ import { SerialQueue } from '../platform/serial-queue';
 import { createDatabase } from './database';
 import { isSession, readSettledManifest, writeManifest } from './manifest-file';
 import { DERIVED_TABLES, isFormat1StepNote } from './migrations';
-import { copyToParquet, joinParquet, parquetSource, writeParquet } from './parquet';
-import { joinPacked, type PackedTable } from './row-batch';
+import { type EncodedPart, encodeParts } from './parquet/encode';
+import { copyToParquet, parquetSource } from './parquet/sql';
+import { type PackedTable, RowBatch } from './row-batch';
 import { type StoredTable, TABLE_NAMES } from './schema';
 import { isOwnSession, sealOf } from './seal';
 import { defineStored, type StoredSession } from './stored-views';
 
-/** A Parquet part costs about 10 ms however small it is, so a write for every file would rival the compiles. */
+/** Every part costs a little to write and to read, however small it is. */
 const WRITE_INTERVAL_MS = 4000;
 const MAX_WAITING_ROWS = 250_000;
 /** Parts of this size read as fast as one file, and joining them would write everything a second time. */
@@ -33,11 +34,14 @@ const LEFTOVER = new RegExp(`^((${TABLE_NAMES.join('|')})(-\\d+)?\\.parquet|sess
 
 type Tally = (units: Manifest['units']) => void;
 
-const noneWaiting = (): { tables: PackedTable[]; tallies: Tally[]; callbacks: (() => void)[] } => ({
-  tables: [],
-  tallies: [],
-  callbacks: [],
-});
+interface Waiting {
+  rows: RowBatch;
+  parts: EncodedPart[];
+  tallies: Tally[];
+  callbacks: (() => void)[];
+}
+
+const noneWaiting = (): Waiting => ({ rows: new RowBatch(), parts: [], tallies: [], callbacks: [] });
 
 /** Refuses a destination that holds anything, unless that is a session and `replace` is set. */
 export async function checkDestination(folder: string, replace: boolean): Promise<void> {
@@ -68,8 +72,6 @@ export class SessionWriter {
     readonly folder: string,
     private readonly manifest: Manifest,
     private readonly isOwn: boolean,
-    private readonly database: DuckDBInstance,
-    private readonly connection: DuckDBConnection,
   ) {
     const files = Object.values(manifest.tables).flat();
     this.partCount = files.reduce((next, file) => Math.max(next, Number(/\d+/.exec(file)?.[0] ?? -1) + 1), 0);
@@ -92,7 +94,7 @@ export class SessionWriter {
     );
     const replaced = Object.values(old?.tables ?? {}).flat();
     await Promise.all(replaced.map((file) => rm(join(folder, file), { force: true })));
-    return SessionWriter.connect(folder, manifest, true);
+    return new SessionWriter(folder, manifest, true);
   }
 
   /** Opens a settled session to add to it. `expected` is the state of it on which the additions were planned. */
@@ -108,13 +110,7 @@ export class SessionWriter {
     const formatVersion = settled.formatVersion === 1 ? 1 : SESSION_FORMAT_VERSION;
     const manifest: Manifest = { ...settled, formatVersion, state: 'recording', recorderPid: process.pid };
     await writeManifest(folder, manifest);
-    return SessionWriter.connect(folder, manifest, await isOwnSession({ folder, manifest }));
-  }
-
-  private static async connect(folder: string, manifest: Manifest, isOwn: boolean): Promise<SessionWriter> {
-    // One thread, because the other cores belong to the compiles that are being timed.
-    const database = await createDatabase({ threads: '1' });
-    return new SessionWriter(folder, manifest, isOwn, database, await database.connect());
+    return new SessionWriter(folder, manifest, await isOwnSession({ folder, manifest }));
   }
 
   /** Notes with the same text become one, which counts the files that it holds for. */
@@ -139,7 +135,7 @@ export class SessionWriter {
 
   /** Takes out the units that an interrupt cut short, so that they can run again under their own numbers. */
   dropCancelledUnits(): Promise<void> {
-    return this.queue.run(async () => {
+    return this.withSql(async (connection) => {
       const { tables } = this.manifest;
       const paths = (table: string): string[] => (tables[table] ?? []).map((file) => join(this.folder, file));
       if (!tables.units) return;
@@ -149,7 +145,7 @@ export class SessionWriter {
       for (const table of rewritten) {
         const file = `${table}-${this.partCount++}.parquet`;
         await copyToParquet(
-          this.connection,
+          connection,
           `FROM ${parquetSource(paths(table))} WHERE unit NOT IN ${cancelled}`,
           join(this.folder, file),
         );
@@ -176,10 +172,11 @@ export class SessionWriter {
    * Adds rows, which are written now if a write is due, and otherwise with the next one.
    * `tally` updates the manifest's unit counts in the same step as the rows that they describe.
    */
-  async commit(tables: readonly PackedTable[], tally?: Tally): Promise<void> {
-    this.waiting.tables.push(...tables);
+  async commit(tables: readonly (PackedTable | EncodedPart)[], tally?: Tally): Promise<void> {
+    this.waiting.parts.push(...tables.filter((table) => 'bytes' in table));
+    this.waiting.rows.addPacked(tables.filter((table) => 'columns' in table));
     if (tally) this.waiting.tallies.push(tally);
-    const rows = this.waiting.tables.reduce((sum, { rowCount }) => sum + rowCount, 0);
+    const rows = this.waiting.rows.tables.reduce((sum, { rowCount }) => sum + rowCount, 0);
     const dueInMs = this.writtenAtMs + WRITE_INTERVAL_MS - performance.now();
     if (rows >= MAX_WAITING_ROWS && !this.failure) {
       // The caller goes on while this is written, but waits for the write before, so that memory stays bounded.
@@ -187,7 +184,7 @@ export class SessionWriter {
       this.lastWrite = this.write().catch(() => undefined);
       return before;
     }
-    if (dueInMs <= 0 || this.failure) return this.write();
+    if (dueInMs <= 0 || this.waiting.parts.length > 0 || this.failure) return this.write();
     // A failure here is kept, and the next commit or the finish throws it.
     this.timer ??= setTimeout(() => void this.write().catch(() => undefined), dueInMs);
   }
@@ -201,19 +198,17 @@ export class SessionWriter {
     const parts = tables
       .filter((table) => source.manifest.tables[table] ?? DERIVED_TABLES.includes(table))
       .map((table) => ({ table, file: `${table}-${this.partCount++}.parquet` }));
-    return this.queue.run(async () => {
+    return this.withSql(async (connection) => {
       try {
-        await defineStored(this.connection, 'source', source);
+        await defineStored(connection, 'source', source);
         for (const { table, file } of parts) {
           const sql = `SELECT * REPLACE ((unit + ${firstUnit})::INTEGER AS unit) FROM source.${table} WHERE unit <= ${lastUnit}`;
-          await copyToParquet(this.connection, sql, join(this.folder, file));
+          await copyToParquet(connection, sql, join(this.folder, file));
         }
         for (const { table, file } of parts) (this.manifest.tables[table] ??= []).push(file);
       } catch (error) {
         await Promise.all(parts.map(({ file }) => rm(join(this.folder, file), { force: true })));
         throw error;
-      } finally {
-        await this.connection.run('DROP SCHEMA IF EXISTS source CASCADE');
       }
     });
   }
@@ -225,7 +220,7 @@ export class SessionWriter {
   }
 
   private write(): Promise<void> {
-    const { tables, tallies, callbacks } = this.waiting;
+    const { rows, parts: encoded, tallies, callbacks } = this.waiting;
     this.waiting = noneWaiting();
     clearTimeout(this.timer);
     this.timer = undefined;
@@ -233,13 +228,12 @@ export class SessionWriter {
     return this.queue.run(async () => {
       if (this.failure) throw this.failure;
       try {
-        const parts = joinPacked(tables).map((packed) => ({
-          packed,
-          file: `${packed.table}-${this.partCount++}.parquet`,
+        const parts = [...encoded, ...(await encodeParts(rows))].map((part) => ({
+          ...part,
+          file: `${part.table}-${this.partCount++}.parquet`,
         }));
-        for (const { packed, file } of parts)
-          await writeParquet(this.connection, packed, join(this.folder, file));
-        for (const { packed, file } of parts) (this.manifest.tables[packed.table] ??= []).push(file);
+        await Promise.all(parts.map(({ file, bytes }) => writeFile(join(this.folder, file), bytes)));
+        for (const { table, file } of parts) (this.manifest.tables[table] ??= []).push(file);
         for (const tally of tallies) tally(this.manifest.units);
         await this.save(this.manifest);
       } catch (error) {
@@ -252,21 +246,29 @@ export class SessionWriter {
   async finish(wanted: SessionState, changedOptions: Partial<RecordSettings> = {}): Promise<void> {
     await this.write().catch(() => undefined);
     const state = this.failure ? 'interrupted' : wanted;
-    await this.queue.run(async () => {
+    await this.withSql(async (connection) => {
       try {
         // What broke an interrupted recording, such as a full disk, would break this too.
-        const joinedParts = state === 'interrupted' ? [] : await this.joinParts();
+        const joinedParts = state === 'interrupted' ? [] : await this.joinParts(connection);
         const options = { ...this.manifest.options, ...changedOptions };
         await this.save({ ...this.manifest, options, state, recorderPid: null });
         await Promise.all(joinedParts.map((part) => rm(part)));
       } catch (error) {
         this.failure ??= this.explain(error);
-      } finally {
-        this.connection.closeSync();
-        this.database.closeSync();
       }
     });
     if (this.failure) throw this.failure;
+  }
+
+  private withSql(work: (connection: DuckDBConnection) => Promise<void>): Promise<void> {
+    return this.queue.run(async () => {
+      const database = await createDatabase();
+      const connection = await database.connect();
+      await work(connection).finally(() => {
+        connection.closeSync();
+        database.closeSync();
+      });
+    });
   }
 
   /** Sessions that are imported into one may be a stranger's. */
@@ -285,8 +287,7 @@ export class SessionWriter {
     return new UserError(`The session ${this.folder} cannot be written: ${cause}`);
   }
 
-  private async joinParts(): Promise<string[]> {
-    await this.connection.run('RESET threads');
+  private async joinParts(connection: DuckDBConnection): Promise<string[]> {
     const joined: string[] = [];
     for (const [table, files] of Object.entries(this.manifest.tables)) {
       const plainName = `${table}.parquet`;
@@ -296,7 +297,8 @@ export class SessionWriter {
       const parts = files.map((file) => join(this.folder, file));
       const sizes = await Promise.all(parts.map(async (part) => (await stat(part)).size));
       if (parts.length > 1 && sizes.reduce((a, b) => a + b) / parts.length >= LARGE_PART_BYTES) continue;
-      await joinParquet(this.connection, parts, join(this.folder, whole));
+      if (parts.length === 1) await copyFile(parts[0]!, join(this.folder, whole));
+      else await copyToParquet(connection, `FROM ${parquetSource(parts)}`, join(this.folder, whole));
       this.manifest.tables[table] = [whole];
       joined.push(...parts);
     }

@@ -3,7 +3,7 @@ import type { DuckDBConnection } from '@duckdb/node-api';
 import { messageOf, UserError } from '../../shared/errors';
 import type { Manifest } from '../../shared/manifest';
 import { ADDED_COLUMNS, format1Steps, headersFromSpans } from './migrations';
-import { parquetSource } from './parquet';
+import { parquetSource } from './parquet/sql';
 import { columnsOf, STORED_TABLES, type StoredTable, TABLE_NAMES } from './schema';
 
 export interface StoredSession {

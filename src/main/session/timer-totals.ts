@@ -1,6 +1,6 @@
 import { MAX_NESTING, nestedTooDeep } from '../formats/limits';
 import { callPathId } from './call-paths';
-import type { Label } from './timeline-rows';
+import type { Label } from './timeline';
 import type { UnitRows } from './unit-rows';
 
 /** A timer of a report that has totals and no timeline. */

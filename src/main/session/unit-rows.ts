@@ -1,11 +1,13 @@
 import { describeCounter } from '../../shared/counters';
 import type { IterationMetric } from '../../shared/iteration-metrics';
 import type { Origin } from '../../shared/vocabulary';
+import type { StringPool } from '../kernels/string-pool';
 import { memoise } from '../platform/memoise';
-import { type PackedTable, RowBatch } from './row-batch';
+import { type PackedTable, RowBatch, type SomeColumns } from './row-batch';
 import type { StoredRow, StoredTable } from './schema';
 
-export type Demangler = (symbols: readonly string[]) => Promise<string[]>;
+/** Symbols and names are ids in the pool. */
+export type Demangler = (symbols: readonly number[], strings: StringPool) => Promise<number[]>;
 
 /** A function's symbol, or what to call it where the compiler's output does not give one. */
 export type Subject = string | { label: string };
@@ -14,26 +16,36 @@ const symbolOf = (subject: Subject | null): string | null => (typeof subject ===
 const labelOf = (subject: Subject | null): string | null =>
   typeof subject === 'string' ? null : (subject?.label ?? null);
 
-type UnitTable = Exclude<StoredTable, 'inputs'>;
-type NamedTable = 'functions' | 'stats' | 'iterations';
+export type UnitTable = Exclude<StoredTable, 'inputs'>;
+const NAMED_TABLES = ['functions', 'stats', 'iterations'] as const;
+type NamedTable = (typeof NAMED_TABLES)[number];
 
 const ruleOf = memoise((name: string) => describeCounter(name).merge);
 
-/** The rows of one unit. Callers give symbols; `pack` demangles them all at once. */
+/** The rows of one unit. Callers give symbols, and `nameFunctions` demangles them all at once. */
 export class UnitRows {
-  private readonly batch: RowBatch;
-  private readonly named: { table: NamedTable; row: StoredRow<NamedTable> }[] = [];
+  /** By table, the first row of this unit. */
+  private readonly firstRows: [table: NamedTable, row: number][];
 
-  constructor(unit: number) {
-    this.batch = new RowBatch(unit);
+  /** Units that share a batch are added one after another. */
+  constructor(
+    unit: number,
+    private readonly batch = new RowBatch(),
+  ) {
+    batch.unit = unit;
+    this.firstRows = NAMED_TABLES.map((table) => [table, batch.rowCountOf(table)]);
   }
 
-  add<T extends Exclude<UnitTable, NamedTable>>(table: T, row: StoredRow<T>): void {
+  get strings(): StringPool {
+    return this.batch.strings;
+  }
+
+  add<T extends Exclude<UnitTable, 'stats' | 'iterations'>>(table: T, row: StoredRow<T>): void {
     this.batch.add(table, row);
   }
 
-  addFunction(row: StoredRow<'functions'>): void {
-    this.named.push({ table: 'functions', row });
+  addColumns(table: UnitTable, columns: SomeColumns, count: number): void {
+    this.batch.addColumns(table, columns, count);
   }
 
   /** A null subject makes it a value of the whole file. */
@@ -52,7 +64,7 @@ export class UnitRows {
       origin,
       merge,
     };
-    this.named.push({ table: 'stats', row });
+    this.batch.add('stats', row);
   }
 
   /** A file with no functions has a true total of zero, which must not read as "not measured". */
@@ -71,17 +83,25 @@ export class UnitRows {
     }: { metric: IterationMetric | (string & {}); pass: string; count: number; origin: Origin },
   ): void {
     const row = { metric, pass, count, origin, symbol: symbolOf(subject), function: labelOf(subject) };
-    this.named.push({ table: 'iterations', row });
+    this.batch.add('iterations', row);
+  }
+
+  async nameFunctions(demangle: Demangler): Promise<void> {
+    for (const [table, first] of this.firstRows) {
+      if (this.batch.rowCountOf(table) === first) continue;
+      const { symbol, function: name } = this.batch.columnsFrom(table, first);
+      const rows: number[] = [];
+      for (let row = 0; row < symbol.length; row++) if (!Number.isNaN(symbol[row])) rows.push(row);
+      const names = await demangle(
+        rows.map((row) => symbol[row]! | 0),
+        this.strings,
+      );
+      rows.forEach((row, index) => (name[row] = names[index]!));
+    }
   }
 
   async pack(demangle: Demangler): Promise<PackedTable[]> {
-    const symbols = [...new Set(this.named.flatMap(({ row }) => row.symbol ?? []))];
-    const demangled = await demangle(symbols);
-    const names = new Map(symbols.map((symbol, index) => [symbol, demangled[index]]));
-    for (const { table, row } of this.named) {
-      if (row.symbol) row.function = names.get(row.symbol);
-      this.batch.add(table, row);
-    }
+    await this.nameFunctions(demangle);
     return this.batch.pack();
   }
 }

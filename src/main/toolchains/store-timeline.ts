@@ -1,5 +1,6 @@
 import { PAUSE_EVENTS, PHASE_LABELS } from '../../shared/vocabulary';
-import { addTimeline, type Label, NO_FUNCTION, type Timeline, type Track } from '../session/timeline-rows';
+import { type Label, NO_FUNCTION, type Timeline } from '../session/timeline';
+import { addTimeline } from '../session/timeline-rows';
 import type { UnitRows } from '../session/unit-rows';
 import type { FinishedCompile } from './toolchain';
 
@@ -9,6 +10,9 @@ export function storeTimeline(rows: UnitRows, timeline: Timeline, compile: Finis
   addTimeline(rows, timeline, compile.keepsEveryEvent ? 0 : undefined);
   if (compile.peakWindow) rows.add('peak_places', placePeak(timeline, compile.peakWindow));
 }
+
+/** A track's first node, and the one after its last. */
+type Nodes = [first: number, end: number];
 
 interface Activity {
   /** That of the innermost event at the instant of the sample. A thread that only waits has none. */
@@ -20,19 +24,19 @@ interface Activity {
   other?: string;
 }
 
-function activityOn(timeline: Timeline, track: Track, { fromUs, toUs }: Window): Activity {
+function activityOn(timeline: Timeline, [first, end]: Nodes, { fromUs, toUs }: Window): Activity {
   const activity: Activity = { phase: null, pass: null, functionId: NO_FUNCTION };
   // A node comes before those inside it, so the last that fits is the innermost.
-  for (let node = 0; node < track.event.length; node++) {
-    const startUs = timeline.startUs(track.event[node]!);
-    if (startUs > toUs || startUs + timeline.durUs(track.event[node]!) < toUs) continue;
-    const { name, category, phase } = timeline.labels[track.label[node]!]!;
+  for (let node = first; node < end; node++) {
+    const startUs = timeline.startUs[timeline.event[node]!]!;
+    if (startUs > toUs || startUs + timeline.durUs[timeline.event[node]!]! < toUs) continue;
+    const { name, category, phase } = timeline.labels[timeline.label[node]!]!;
     if (PAUSE_EVENTS.includes(name)) continue;
     activity.phase = phase;
-    if (phase === null && category === 'other' && track.depth[node]! > 0) activity.other = name;
+    if (phase === null && category === 'other' && timeline.depth[node]! > 0) activity.other = name;
     if (phase === null || startUs > fromUs || category === 'group' || name === 'Frontend') continue;
     activity.pass = name;
-    activity.functionId = track.functionId[node]!;
+    activity.functionId = timeline.functionId[node]!;
   }
   return activity;
 }
@@ -45,21 +49,23 @@ export function placePeak(
   timeline: Timeline,
   window: Window,
 ): { at_us: number; phase_label: string; pass: string | null; function_id: number | null } {
-  const tracks = timeline.tracks.filter(
-    ({ label }) => label.length > 0 && timeline.labels[label[0]!]!.category !== 'include',
+  const { trackEnds, labels, label, event, startUs } = timeline;
+  const tracks = Array.from(trackEnds, (end, track): Nodes => [trackEnds[track - 1] ?? 0, end]).filter(
+    ([first, end]) => first < end && labels[label[first]!]!.category !== 'include',
   );
   const activities = tracks.map((track) => activityOn(timeline, track, window));
   const busy = activities.filter(({ phase }) => phase !== null);
   const phases = [...new Set(busy.map(({ phase }) => PHASE_LABELS[phase!]))].sort();
-  const hasPhase = ({ event, label }: Track, isWanted: (startUs: number) => boolean): boolean =>
-    event.some(
-      (one, node) => timeline.labels[label[node]!]!.phase !== null && isWanted(timeline.startUs(one)),
+  const hasPhase = (isWanted: (fromUs: number) => boolean): boolean =>
+    label.some(
+      (own, node) =>
+        labels[own]!.phase !== null &&
+        labels[own]!.category !== 'include' &&
+        isWanted(startUs[event[node]!]!),
     );
   const between = (): string => {
-    if (!tracks.some((track) => hasPhase(track, (startUs) => startUs <= window.toUs))) return 'Start-up';
-    return tracks.some((track) => hasPhase(track, (startUs) => startUs > window.toUs))
-      ? 'Between phases'
-      : 'Output and exit';
+    if (!hasPhase((fromUs) => fromUs <= window.toUs)) return 'Start-up';
+    return hasPhase((fromUs) => fromUs > window.toUs) ? 'Between phases' : 'Output and exit';
   };
   const { pass = null, functionId = NO_FUNCTION } = busy.length === 1 ? busy[0]! : {};
   return {

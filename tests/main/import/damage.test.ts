@@ -7,8 +7,7 @@ import { stepsOf } from '../../../src/main/import/ninja-build';
 import { draftsOf, read } from '../../support/imports';
 import { NINJA, REPORTS } from '../../support/logs';
 
-/** Without mangled names, since starting the demangler would be most of the time. */
-const SAMPLES = Object.entries(REPORTS).map(([format, text]) => [format, text.replaceAll('_Z', 'z')]);
+const SAMPLES = Object.entries(REPORTS);
 
 const INSERTS = ['\n', '|', '"', '\\', '{', '}', '[', ' ', '-', '.', ':', '9'.repeat(400), '\0', 'é'];
 

@@ -1,7 +1,7 @@
 import type { Note } from '../../../shared/manifest';
 import { formatDuration } from '../../../shared/quantities';
 import { readChromeTrace } from '../../formats/chrome-trace';
-import { readChunks } from '../../platform/files';
+import { readFleetingChunks } from '../../platform/files';
 import { resourcePath } from '../../platform/installation';
 import { C_DRIVER } from '../c-driver';
 import { besideOutput } from '../compiler-files';
@@ -29,7 +29,7 @@ const NO_INLINER_RUNS: Note = {
 };
 
 const readTimers: Reader = (compile, rows) => {
-  const trace = readChromeTrace(readChunks(besideOutput(compile.output, '.json')));
+  const trace = readChromeTrace(readFleetingChunks(besideOutput(compile.output, '.json')), rows.strings);
   // At a coarser granularity the silence after an event is mostly work that was not traced.
   if (compile.granularityUs === 0) markProfilerStalls(trace);
   const timeline = buildTimeline(trace, compile);

@@ -5,7 +5,7 @@ export const INCLUDE_EVENT = 'Source';
 export const WHOLE_MODULE = '[module]';
 
 /** The legacy pass manager, which runs the back end, puts the pass in the detail of these. */
-export const LEGACY_PASS_EVENTS = new Set(['RunPass', 'RunLoopPass']);
+export const LEGACY_PASS_EVENTS = ['RunPass', 'RunLoopPass'];
 
 export const PHASE_EVENTS = new Map<string, Phase>([
   ['Frontend', 'frontend'],
@@ -63,12 +63,3 @@ export const runsLoopPasses = (name: string): boolean => name === 'FunctionToLoo
 
 /** LLVM marks a name from an asm label with a leading byte 1, which the object does not have. */
 export const plainSymbol = (name: string): string => (name.startsWith('\x01') ? name.slice(1) : name);
-
-/**
- * The function that a pass's detail names. A module is `[module]` or, in clang 14, its path.
- * A call-graph component is `(f)`, or `(f, g)`, which is no one function's time.
- */
-export function symbolInDetail(detail: string): string | null {
-  if (detail === '' || detail === WHOLE_MODULE || /[/\\]|, /.test(detail)) return null;
-  return plainSymbol(detail.startsWith('(') ? detail.slice(1, -1) : detail);
-}

@@ -1,4 +1,4 @@
-import { NO_FUNCTION, type Timeline, type Track } from '../../session/timeline-rows';
+import { NO_FUNCTION, type Timeline } from '../../session/timeline';
 
 const REPEATER = 'DevirtSCCRepeatedPass';
 
@@ -6,9 +6,10 @@ const REPEATER = 'DevirtSCCRepeatedPass';
  * The most runs in a row of the inliner's pipeline on each function. The repeater is one event however often it
  * repeats, so a run is an inliner with the function passes that follow it. An older clang has two inliners in a run.
  */
-export function countInlinerRuns({ labels, symbols, tracks }: Timeline): Map<string, number> {
-  const most = new Map<string, number>();
-  const countWithin = ({ label, depth, functionId }: Track, repeater: number): void => {
+export function countInlinerRuns(timeline: Timeline): Map<string, number> {
+  const { strings, labels, symbols, label, depth, functionId } = timeline;
+  const most = new Map<number, number>();
+  const countWithin = (repeater: number): void => {
     const runs = new Map<number, number>();
     const inThisRun = new Set<number>();
     // Nodes come latest first, so a run's function passes come before its inliner.
@@ -19,9 +20,8 @@ export function countInlinerRuns({ labels, symbols, tracks }: Timeline): Map<str
         inThisRun.clear();
       } else if (category === 'pass' && functionId[node] !== NO_FUNCTION) inThisRun.add(functionId[node]!);
     }
-    for (const [id, count] of runs) most.set(symbols[id]!, Math.max(count, most.get(symbols[id]!) ?? 0));
+    for (const [id, count] of runs) most.set(id, Math.max(count, most.get(id) ?? 0));
   };
-  for (const track of tracks)
-    track.label.forEach((label, node) => labels[label]!.name === REPEATER && countWithin(track, node));
-  return most;
+  label.forEach((own, node) => labels[own]!.name === REPEATER && countWithin(node));
+  return new Map([...most].map(([id, count]) => [strings.decode(symbols[id]!), count]));
 }

@@ -1,5 +1,5 @@
 import { STALL_EVENT } from '../../../shared/vocabulary';
-import { NO_DETAIL, type Trace } from '../../formats/chrome-trace';
+import { EventList, NO_DETAIL, someEvents, type Trace } from '../../formats/trace';
 
 const FIRST_CAPACITY = 128;
 const SHORTEST_STALL_US = 5000;
@@ -18,21 +18,24 @@ export function markProfilerStalls(trace: Trace): void {
     if (event > 0 && trace.threadId[event] !== trace.threadId[event - 1])
       [held, capacity] = [0, FIRST_CAPACITY];
     if (held < capacity) continue;
-    overflowing.unshift({ event, held });
+    overflowing.push({ event, held });
     capacity = 2 * capacity + 1;
   }
 
-  const name = trace.strings.addText(STALL_EVENT);
+  const name = trace.strings.idOf(STALL_EVENT);
+  const marked = new EventList();
+  let copied = 0;
   for (const { event, held } of overflowing) {
+    if (held * MOST_US_PER_EVENT < SHORTEST_STALL_US) continue;
     const startUs = trace.startUs[event]! + trace.durUs[event]!;
     const durUs = Math.min(silenceAfter(trace, event, startUs), held * MOST_US_PER_EVENT);
     if (durUs < SHORTEST_STALL_US) continue;
-    trace.name.splice(event + 1, 0, name);
-    trace.detail.splice(event + 1, 0, NO_DETAIL);
-    trace.threadId.splice(event + 1, 0, trace.threadId[event]!);
-    trace.startUs.splice(event + 1, 0, startUs);
-    trace.durUs.splice(event + 1, 0, durUs);
+    marked.addAll(someEvents(trace, copied, (copied = event + 1)));
+    marked.add({ name, detail: NO_DETAIL, threadId: trace.threadId[event]!, startUs, durUs, bytes: null });
   }
+  if (copied === 0) return;
+  marked.addAll(someEvents(trace, copied));
+  Object.assign(trace, marked.events());
 }
 
 /** The time until a later event of its thread begins or ends. */

@@ -1,10 +1,12 @@
-import { once } from 'node:events';
-import { Worker } from 'node:worker_threads';
-import { builtPath } from '../../platform/installation';
-import { SerialQueue } from '../../platform/serial-queue';
+import { demangleWithLibrary } from '../../kernels/libcxxabi';
+import { kernels, NONE } from '../../kernels/module';
+import { oncePerString } from '../../kernels/string-pool';
+import { memoise } from '../../platform/memoise';
 import type { Demangler } from '../../session/unit-rows';
+import { runLlvm } from './llvm-runtime';
 
-const MANGLED = /^_[ZR][\w$.]+$/;
+const ITANIUM = /^_Z[\p{L}\w$.]+$/u;
+const RUST_V0 = /^_R[\w$.]+$/;
 
 const RUST_ESCAPES: Partial<Record<string, string>> = {
   LT: '<',
@@ -34,36 +36,39 @@ function readableRust(name: string): string {
   );
 }
 
-const queue = new SerialQueue();
-const sent = new Int32Array(new SharedArrayBuffer(4));
-let thread: Worker | undefined;
+const itaniumName = memoise((symbol) => readableRust(demangleWithLibrary(symbol) ?? symbol));
 
-/** Starting LLVM takes longer than reading most traces, so one c++filt stays running, on a thread where it can wait. */
-async function filter(lines: string): Promise<string> {
-  thread ??= new Worker(builtPath('main', 'demangler.js'), { workerData: sent, execArgv: ['--no-warnings'] });
-  thread.ref();
-  thread.postMessage(lines);
-  Atomics.add(sent, 0, 1);
-  Atomics.notify(sent, 0);
-  try {
-    const [answer] = (await once(thread, 'message')) as [string];
-    thread.unref();
-    return answer;
-  } catch (error) {
-    [thread, sent[0]] = [undefined, 0];
-    throw error;
-  }
+/** `NONE` for a symbol that c++filt has to read. */
+const uncommonNamesIn = oncePerString((symbol, strings, id) => {
+  if (RUST_V0.test(symbol)) return NONE;
+  return ITANIUM.test(symbol) ? strings.encode(itaniumName(symbol)) : id;
+});
+
+/** Should c++filt abort on one name, its last line is unfinished and the rest keep their symbols. */
+async function filtered(symbols: string[]): Promise<string[]> {
+  const output: Buffer[] = [];
+  await runLlvm(['c++filt', '--no-strip-underscore'], {
+    input: Buffer.from(`${symbols.join('\n')}\n`),
+    onOutput: (bytes, _memory, stream) => stream === 'stdout' && output.push(Buffer.from(bytes)),
+  });
+  return Buffer.concat(output).toString().split('\n').slice(0, -1);
 }
 
 /**
- * Uses the embedded LLVM's demangler, so that a name reads the same from every compiler and host.
- * binutils' is not always installed, and lags behind clang's manglings.
+ * Gives the names that the embedded LLVM gives, so that a name reads the same from every compiler and host.
+ * binutils' demangler is not always installed, and lags behind clang's manglings.
  */
-export const demangle: Demangler = async (symbols) => {
-  const mangled = symbols.filter((symbol) => MANGLED.test(symbol));
-  if (mangled.length === 0) return [...symbols];
-  // Should it abort on one name, the last line is unfinished and the rest keep their symbols.
-  const lines = (await queue.run(() => filter(`${mangled.join('\n')}\n`))).split('\n').slice(0, -1);
-  const names = new Map(lines.map((line, index) => [mangled[index], readableRust(line)]));
-  return symbols.map((symbol) => names.get(symbol) ?? symbol);
+export const demangle: Demangler = async (symbols, strings) => {
+  const uncommonName = uncommonNamesIn(strings);
+  const names = symbols.map((symbol) => {
+    const name = kernels.demangle(strings.address, symbol);
+    return name === NONE ? uncommonName(symbol) : name;
+  });
+  const ofRust = [...new Set(symbols.filter((_, index) => names[index] === NONE))];
+  if (ofRust.length === 0) return names;
+  const lines = await filtered(ofRust.map((symbol) => strings.decode(symbol)));
+  const known = new Map(lines.map((line, index) => [ofRust[index], strings.encode(line)]));
+  return symbols.map((symbol, index) =>
+    names[index] === NONE ? (known.get(symbol) ?? symbol) : names[index]!,
+  );
 };

@@ -1,8 +1,7 @@
 import type { WASI } from 'node:wasi';
 
 export interface Streams {
-  /** Asked whenever the program has read all that it was given. It may block, and gives nothing at the end. */
-  nextInput?(): Uint8Array;
+  input?: Uint8Array;
   /** The bytes are valid only during the call. */
   onOutput(bytes: Uint8Array, memory: WebAssembly.Memory, stream: 'stdout' | 'stderr'): void;
 }
@@ -21,7 +20,7 @@ export class WasiHost {
   private readonly calls: Record<string, SystemCall>;
   private bytes = new Uint8Array();
   private words = new DataView(this.bytes.buffer);
-  private unread: Uint8Array = new Uint8Array();
+  private unread: Uint8Array;
   private readonly pending = new Uint8Array(BUFFER_BYTES);
   private pendingLength = 0;
   private pendingFile = -1;
@@ -32,6 +31,7 @@ export class WasiHost {
     private readonly wasi: WASI,
     private readonly streams: Streams,
   ) {
+    this.unread = streams.input ?? new Uint8Array();
     this.calls = wasi.wasiImport as Record<string, SystemCall>;
   }
 
@@ -76,7 +76,7 @@ export class WasiHost {
       },
       fd_read: (file: number, vectors: number, count: number, result: number): number =>
         file === 0
-          ? this.readInput(vectors, count, result)
+          ? this.transfer(vectors, count, result, this.takeInput)
           : this.flush() || calls.fd_read!(file, vectors, count, result),
       fd_write: (file: number, vectors: number, count: number, result: number): number =>
         this.write(file, vectors, count, result),
@@ -107,11 +107,6 @@ export class WasiHost {
     }
     this.words.setUint32(result >>> 0, moved, true);
     return SUCCESS;
-  }
-
-  private readInput(vectors: number, count: number, result: number): number {
-    if (this.unread.length === 0) this.unread = this.streams.nextInput?.() ?? this.unread;
-    return this.transfer(vectors, count, result, this.takeInput);
   }
 
   private readonly takeInput = (to: number, length: number): number => {

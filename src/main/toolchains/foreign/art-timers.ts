@@ -1,5 +1,5 @@
 import { type ArtRun, type TimingBlock, WHOLE_COMPILE } from '../../formats/art-log';
-import type { Label } from '../../session/timeline-rows';
+import type { Label } from '../../session/timeline';
 import {
   addFlame,
   addPassTotals,
@@ -82,7 +82,8 @@ function addRows(rows: UnitRows, run: ArtRun, whole: TimingBlock | undefined, me
   }
   for (const { work, method, us } of run.slowMethods)
     if (work === 'Compilation' && !functions.has(method)) functions.set(method, { id: functions.size, us });
-  for (const [symbol, { id, us }] of functions) rows.addFunction({ function_id: id, symbol, whole_us: us });
+  for (const [symbol, { id, us }] of functions)
+    rows.add('functions', { function_id: id, symbol, whole_us: us });
 }
 
 export function addArtTimers(unit: UnitDraft, run: ArtRun): void {

@@ -1,7 +1,7 @@
 import { CATEGORIES, type Category, PAUSE_EVENTS, type Phase, PHASES } from '../../../shared/vocabulary';
-import { type Annotation, NO_DETAIL, type TracedProcess } from '../../formats/chrome-trace';
+import { type Annotation, NO_DETAIL, type TracedProcess } from '../../formats/trace';
 import { nest, NO_PARENT } from '../../formats/nesting';
-import { type Label, NO_FUNCTION, type Timeline, type Track } from '../../session/timeline-rows';
+import { type Label, NO_FUNCTION, type Timeline } from '../../session/timeline';
 import type { Dialect } from '../clang/event-names';
 
 const textOf = ({ strings }: TracedProcess, id = NO_DETAIL): string | null =>
@@ -49,36 +49,6 @@ export function genericTimeline(
   const idIn = (ids: Map<string, number>, key: string): number =>
     ids.get(key) ?? ids.set(key, ids.size).size - 1;
 
-  const trackOf = (thread: number, events: number[]): Track => {
-    // Of two events with the same start and length, `nest` takes the later for the outer.
-    const isInOrderOfStarting = events.every(
-      (event, at) => at === 0 || trace.startUs[events[at - 1]!]! <= trace.startUs[event]!,
-    );
-    const { event, parent, depth, coveredUs } = nest(
-      trace,
-      isInOrderOfStarting ? events.toReversed() : events,
-    );
-    const label = new Int32Array(event.length);
-    const functionId = new Int32Array(event.length);
-    event.forEach((index, node) => {
-      const annotation = trace.annotations.get(index);
-      const name = trace.strings.text(trace.name[index]!);
-      const category = categoryOf(index);
-      const outer = parent[node] === NO_PARENT ? null : labels[label[parent[node]!]!]!;
-      const stated = PHASES.find((phase) => phase === textOf(trace, annotation?.phase));
-      const isApart = PAUSE_EVENTS.includes(name) || category === 'include';
-      const phase = isApart
-        ? null
-        : (stated ?? (dialect ? dialect.phaseOf(name, outer) : phaseByCategory(category, outer)));
-      label[node] = idIn(labelIds, `${category} ${phase} ${name}`);
-      labels[label[node]] ??= { name, category, phase };
-      const symbol = symbolOf(trace, annotation, names);
-      const inherited = outer && !isApart ? functionId[parent[node]!]! : NO_FUNCTION;
-      functionId[node] = symbol === null ? inherited : idIn(functionIds, symbol);
-    });
-    return { event, parent, depth, coveredUs, thread, label, functionId };
-  };
-
   const threads = new Map<number, { firstUs: number; events: number[] }>();
   const includes: number[] = [];
   trace.threadId.forEach((id, event) => {
@@ -90,18 +60,53 @@ export function genericTimeline(
     threads.set(id, thread);
   });
   const ordered = [...threads].sort(([, a], [, b]) => a.firstUs - b.firstUs);
-  const tracks = [...ordered.map(([, { events }], thread) => trackOf(thread, events)), trackOf(0, includes)];
+  const tracks = [...ordered.map(([, { events }]) => events), includes].map((events) => {
+    // Of two events with the same start and length, `nest` takes the later for the outer.
+    const isInOrderOfStarting = events.every(
+      (event, at) => at === 0 || trace.startUs[events[at - 1]!]! <= trace.startUs[event]!,
+    );
+    return new Int32Array(isInOrderOfStarting ? events.reverse() : events);
+  });
+  const nesting = nest(trace, tracks);
+  const { event, parent, trackEnds } = nesting;
+
+  const label = new Int32Array(event.length);
+  const functionId = new Int32Array(event.length);
+  event.forEach((index, node) => {
+    const annotation = trace.annotations.get(index);
+    const name = trace.strings.text(trace.name[index]!);
+    const category = categoryOf(index);
+    const outer = parent[node] === NO_PARENT ? null : labels[label[parent[node]!]!]!;
+    const stated = PHASES.find((phase) => phase === textOf(trace, annotation?.phase));
+    const isApart = PAUSE_EVENTS.includes(name) || category === 'include';
+    const phase = isApart
+      ? null
+      : (stated ?? (dialect ? dialect.phaseOf(name, outer) : phaseByCategory(category, outer)));
+    label[node] = idIn(labelIds, `${category} ${phase} ${name}`);
+    labels[label[node]] ??= { name, category, phase };
+    const symbol = symbolOf(trace, annotation, names);
+    const inherited = outer && !isApart ? functionId[parent[node]!]! : NO_FUNCTION;
+    functionId[node] = symbol === null ? inherited : idIn(functionIds, symbol);
+  });
+
   return {
+    ...nesting,
+    strings: trace.strings,
     labels,
-    symbols: [...functionIds.keys()],
-    tracks,
+    label,
+    functionId,
+    symbols: Int32Array.from(functionIds.keys(), (symbol) => trace.strings.idOf(symbol)),
+    // The includes are the first thread's.
+    thread: trackEnds.map((_, track) => (track < ordered.length ? track : 0)),
     threadNames: ordered.length > 1 ? ordered.map(([id]) => trace.threadNames.get(id) ?? null) : [],
-    startUs: (event) => trace.startUs[event]!,
-    durUs: (event) => trace.durUs[event]!,
-    detail: (event) =>
-      textOf(trace, trace.detail[event]) ??
-      (categoryOf(event) === 'include' ? trace.strings.text(trace.name[event]!) : null),
+    startUs: trace.startUs,
+    durUs: trace.durUs,
+    detail: trace.detail.map((id, index) => {
+      if (textOf(trace, id) !== null) return id;
+      return categoryOf(index) === 'include' ? trace.name[index]! : NO_DETAIL;
+    }),
     ownBytes: null,
+    spanBytes: null,
     untraced: [],
   };
 }

@@ -1,5 +1,5 @@
 import { CATALOGUE } from '../../../shared/counter-catalogue';
-import { type CounterEvent, NO_DETAIL, type TracedProcess } from '../../formats/chrome-trace';
+import { type CounterEvent, NO_DETAIL, type TracedProcess } from '../../formats/trace';
 import { addTimeline } from '../../session/timeline-rows';
 import { genericTimeline, symbolOf } from './generic-timeline';
 import { startAtZero, type Tracer } from './llvm-trace';

@@ -3,7 +3,7 @@ import type { Phase } from '../../../shared/vocabulary';
 import { secondsToUs } from '../../formats/log-reader';
 import type { Pair } from '../../formats/llvm-stats-json';
 import type { LlvmTimer, LlvmTimerTable } from '../../formats/llvm-time-report';
-import type { Label } from '../../session/timeline-rows';
+import type { Label } from '../../session/timeline';
 import { addTimers, overlappingTimer, type Timer, timerOver, totalOf } from '../../session/timer-totals';
 import { categoryOf } from '../clang/event-names';
 import { TOTALS_ONLY } from './log-source';

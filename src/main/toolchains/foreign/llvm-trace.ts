@@ -1,5 +1,5 @@
 import type { Phase, UnitKind } from '../../../shared/vocabulary';
-import type { Trace, TracedProcess } from '../../formats/chrome-trace';
+import { extentOf, shiftTimes, type Trace, type TracedProcess } from '../../formats/trace';
 import { addTimeline } from '../../session/timeline-rows';
 import { categoryOf, CLANG_DIALECT, type Dialect, llvmPhaseOf } from '../clang/event-names';
 import { markProfilerStalls } from '../clang/profiler-stalls';
@@ -27,8 +27,8 @@ const TOOL_DIALECT: Dialect = { phaseOf: llvmPhaseOf, categoryOf };
 
 /** Which of LLVM's programs wrote these events. A pid or a process name says little, so their own names tell. */
 export function tracerOf(trace: TracedProcess): Tracer | null {
-  const names = new Set([...new Set(trace.name)].map((name) => trace.strings.text(name)));
-  const has = (name: string): boolean => names.has(name) || trace.totals.has(name);
+  const has = (name: string): boolean =>
+    trace.totals.has(trace.strings.idOf(name)) || trace.name.includes(trace.strings.idOf(name));
   if (has('ExecuteCompiler')) {
     const isOld = !has('Optimizer');
     const compiler = { family: 'clang', label: 'clang' } as const;
@@ -47,9 +47,10 @@ export function startAtZero(
   firstUs = Infinity,
   lastUs = -Infinity,
 ): { startUs: number; wallUs: number } {
-  const startUs = trace.startUs.reduce((least, us) => Math.min(least, us), firstUs);
-  const endUs = trace.startUs.reduce((most, us, event) => Math.max(most, us + trace.durUs[event]!), lastUs);
-  trace.startUs = trace.startUs.map((us) => us - startUs);
+  const extent = extentOf(trace);
+  const startUs = Math.min(firstUs, extent.startUs);
+  const endUs = Math.max(lastUs, extent.endUs);
+  shiftTimes(trace.startUs, -startUs);
   return { startUs, wallUs: endUs - startUs };
 }
 
@@ -67,7 +68,7 @@ export function llvmTraceUnit(trace: TracedProcess, { compiler, kind, dialect }:
   };
   let timeline = buildTimeline(trace, { ...context, granularityUs: 1 }, dialect);
   const isCoarse = timeline.untraced.length > 0;
-  const shortestUs = trace.durUs.reduce((least, us) => Math.min(least, us), 2 ** 31);
+  const shortestUs = Math.min(extentOf(trace).shortestUs, 2 ** 31);
   // At a coarser granularity the silence after an event is mostly work that was not traced.
   if (!isCoarse) {
     const events = trace.name.length;

@@ -1,7 +1,9 @@
 import { messageOf } from '../../../shared/errors';
-import { readTracedProcesses, type TracedProcess } from '../../formats/chrome-trace';
+import { readTracedProcesses } from '../../formats/chrome-trace';
+import type { TracedProcess } from '../../formats/trace';
 import { FormatError } from '../../formats/limits';
 import { logLines } from '../../formats/lines';
+import type { StringPool } from '../../kernels/string-pool';
 import { headOf, traceStartIn } from '../../formats/trace-start';
 import { artSource } from './art';
 import { gccStatisticSource, gccTimerSource, stackUsageSource } from './gcc';
@@ -26,7 +28,7 @@ const LOG_SOURCES: LogSource[] = [
   rustcSource,
 ];
 
-/** The bytes of a file from an offset on. */
+/** The bytes of a file from an offset on. A chunk may be overwritten by the next. */
 export type Content = (firstByte: number) => Iterable<Uint8Array>;
 
 export interface Reading {
@@ -89,7 +91,7 @@ function readLog(chunks: Iterable<Uint8Array>, firstByte: number, reading: Readi
 }
 
 /** Recognises what a file holds: traces, one after another, or reports among other output. */
-export function readContent(content: Content): Reading {
+export function readContent(content: Content, strings: StringPool): Reading {
   const reading: Reading = { units: [], damage: [], skips: [] };
   const add = (units: UnitDraft[]): void => units.forEach((unit) => reading.units.push(unit));
   try {
@@ -101,7 +103,7 @@ export function readContent(content: Content): Reading {
         return reading;
       }
       add(readLog([head.subarray(0, start)], from, reading));
-      const { processes, endByte } = readTracedProcesses(content(from + start), from + start);
+      const { processes, endByte } = readTracedProcesses(content(from + start), strings, from + start);
       add(unitsOf(processes, reading));
       from = endByte;
     }

@@ -1,5 +1,5 @@
 import type { RustcPassLine } from '../../formats/rustc-time-passes';
-import type { Label } from '../../session/timeline-rows';
+import type { Label } from '../../session/timeline';
 import { overlappingTimer, type Timer, timerOver, totalOf } from '../../session/timer-totals';
 
 const oneOf = (names: string): RegExp => new RegExp(`^(?:${names.trim().split(/\s+/).join('|')})$`);

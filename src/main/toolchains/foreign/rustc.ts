@@ -1,5 +1,5 @@
 import { rustcPassIn, type RustcPassLine } from '../../formats/rustc-time-passes';
-import type { Label } from '../../session/timeline-rows';
+import type { Label } from '../../session/timeline';
 import { addTimers, overlappingTimer } from '../../session/timer-totals';
 import { RUSTC_DIALECT } from '../rustc/phases';
 import { type LogSource, TOTALS_ONLY } from './log-source';

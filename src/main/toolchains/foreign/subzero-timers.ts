@@ -1,6 +1,6 @@
 import { MAX_NESTING, nestedTooDeep } from '../../formats/limits';
 import { EACH_FUNCTION, type SubzeroDump, WHOLE_RUN } from '../../formats/subzero-log';
-import type { Label } from '../../session/timeline-rows';
+import type { Label } from '../../session/timeline';
 import {
   addFlame,
   addPassTotals,
@@ -93,7 +93,8 @@ function addRows(
     if (!whole) addSpans(rows, timers.tree, owner);
     return timers;
   });
-  for (const [symbol, { id, us }] of functions) rows.addFunction({ function_id: id, symbol, whole_us: us });
+  for (const [symbol, { id, us }] of functions)
+    rows.add('functions', { function_id: id, symbol, whole_us: us });
 
   const focusedSums = sumByName(focused.flatMap(({ sums }) => sums));
   const { tree, sums } = whole ?? { tree: focused.flatMap((timers) => timers.tree), sums: focusedSums };

@@ -4,8 +4,7 @@ import type { ImportFormat } from '../../../shared/import-formats';
 import { IMPORTED_METHODS } from '../../../shared/imported-counters';
 import type { Note, SessionCompiler } from '../../../shared/manifest';
 import type { UnitKind } from '../../../shared/vocabulary';
-import type { PackedTable } from '../../session/row-batch';
-import { UnitRows } from '../../session/unit-rows';
+import type { UnitRows } from '../../session/unit-rows';
 import { demangle } from '../embedded/demangle';
 
 /** What an import knows of a unit besides its rows. Whatever its source does not give is null. */
@@ -97,20 +96,23 @@ export class UnitDraft {
     for (const [symbol, name] of other.functionNames) this.functionNames.set(symbol, name);
   }
 
-  /** Its rows, as unit 0 and with its start as their zero. */
-  pack(): Promise<PackedTable[]> {
-    const rows = new UnitRows(0);
+  /** Adds its rows, with its start as their zero. */
+  addTo(rows: UnitRows): Promise<void> {
     for (const write of [this.timers, ...this.otherRows]) write?.(rows);
     for (const [name, { merge, values }] of this.counters) {
       const noFunction = values.size > 1 ? OUTSIDE_ANY_FUNCTION : null;
       for (const [symbol, value] of values)
         rows.addCounter(name, symbol ?? noFunction, value, 'reported', merge);
     }
-    return rows.pack(async (symbols) => {
-      const unnamed = symbols.filter((symbol) => !this.functionNames.has(symbol));
-      const demangled = await demangle(unnamed.map((symbol) => this.namesakes.get(symbol) ?? symbol));
-      unnamed.forEach((symbol, index) => this.functionNames.set(symbol, demangled[index]!));
-      return symbols.map((symbol) => this.functionNames.get(symbol)!);
+    return rows.nameFunctions(async (symbols, strings) => {
+      const idsOf = (texts: Map<string, string>): Map<number, number> =>
+        new Map([...texts].map(([symbol, text]) => [strings.idOf(symbol), strings.idOf(text)]));
+      const [namesakes, given] = [idsOf(this.namesakes), idsOf(this.functionNames)];
+      const demangled = await demangle(
+        symbols.map((symbol) => namesakes.get(symbol) ?? symbol),
+        strings,
+      );
+      return symbols.map((symbol, index) => given.get(symbol) ?? demangled[index]!);
     });
   }
 }

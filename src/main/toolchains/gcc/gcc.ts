@@ -1,7 +1,7 @@
 import type { Compiler, Note } from '../../../shared/manifest';
 import { readChromeTrace } from '../../formats/chrome-trace';
 import { GCC_REPORT_HEADING } from '../../formats/gcc-time-report';
-import { readChunks } from '../../platform/files';
+import { readFleetingChunks } from '../../platform/files';
 import { resourcePath } from '../../platform/installation';
 import { C_DRIVER } from '../c-driver';
 import { buildTimeline } from '../clang/timeline';
@@ -36,10 +36,10 @@ function withoutPlugin(compiler: Compiler): Note[] {
 const readTimers: Reader = (compile, rows) => {
   if (!compile.compiler.timelinePlugin)
     return [...readTimeReport(compile, rows), ...withoutPlugin(compile.compiler)];
-  const trace = readChromeTrace(readChunks(besideOutput(compile.output, '.json')));
+  const trace = readChromeTrace(readFleetingChunks(besideOutput(compile.output, '.json')), rows.strings);
   // The plugin writes every event, whatever granularity was asked for.
   storeTimeline(rows, buildTimeline(trace, { ...compile, granularityUs: 0 }), compile);
-  const allocated = trace.bytes.reduce((sum, bytes) => sum + bytes, 0);
+  const allocated = trace.bytes?.reduce((sum, bytes) => sum + bytes, 0) ?? 0;
   rows.addCounter('memory.arena_bytes', null, allocated, 'reported');
   return [WHOLE_FRONT_END];
 };

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import type { Note } from '../../../shared/manifest';
 import type { Phase } from '../../../shared/vocabulary';
 import { readChromeTrace } from '../../formats/chrome-trace';
-import { readChunks } from '../../platform/files';
+import { readFleetingChunks } from '../../platform/files';
 import { categoryOf, type Dialect, llvmPhaseOf } from '../clang/event-names';
 import { markProfilerStalls } from '../clang/profiler-stalls';
 import { buildTimeline } from '../clang/timeline';
@@ -34,7 +34,7 @@ const WAITS_FOR_THREADS: Note = {
 };
 
 const readTimers: Reader = (compile, rows) => {
-  const trace = readChromeTrace(readChunks(traceOf(compile.output)));
+  const trace = readChromeTrace(readFleetingChunks(traceOf(compile.output)), rows.strings);
   if (compile.granularityUs === 0) markProfilerStalls(trace);
   const timeline = buildTimeline(trace, compile, LLD_DIALECT);
   storeTimeline(rows, timeline, compile);

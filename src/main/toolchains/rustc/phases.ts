@@ -1,5 +1,5 @@
 import type { Phase } from '../../../shared/vocabulary';
-import { NO_DETAIL, type Trace } from '../../formats/chrome-trace';
+import { EventList, NO_DETAIL, type Trace } from '../../formats/trace';
 import type { RustcPass } from '../../formats/rustc-time-passes';
 import { categoryOf, type Dialect, llvmPhaseOf } from '../clang/event-names';
 
@@ -69,9 +69,10 @@ export function placePasses(passes: readonly StampedPass[]): { pass: StampedPass
 }
 
 /** Adds the passes to LLVM's trace, whose zero is `zeroUs` after the compile's start. Gives their memory by event. */
-export function addPasses(trace: Trace, passes: readonly StampedPass[], zeroUs: number): Map<number, number> {
-  const netBytes = new Map<number, number>();
-  const names = new Map<string, number>();
+export function addPasses(trace: Trace, passes: readonly StampedPass[], zeroUs: number): Float64Array {
+  const netBytes = new Float64Array(trace.name.length + passes.length).fill(NaN);
+  const list = new EventList();
+  list.addAll(trace);
   ['rustc', 'coordinator'].forEach((thread, index) => {
     const threadId = [...trace.threadNames].find(([, name]) => name === thread)?.[0] ?? -1 - index;
     trace.threadNames.set(threadId, thread);
@@ -79,14 +80,18 @@ export function addPasses(trace: Trace, passes: readonly StampedPass[], zeroUs: 
       ({ name }) => name !== SUMMED_PASS && OF_COORDINATOR.test(name) === (index === 1),
     );
     for (const { pass, startUs } of placePasses(own)) {
-      if (!names.has(pass.name)) names.set(pass.name, trace.strings.addText(pass.name));
-      if (pass.netBytes !== null) netBytes.set(trace.name.length, pass.netBytes);
-      trace.name.push(names.get(pass.name)!);
-      trace.detail.push(NO_DETAIL);
-      trace.threadId.push(threadId);
-      trace.startUs.push(startUs - zeroUs);
-      trace.durUs.push(pass.durUs);
+      netBytes[list.length] = pass.netBytes ?? NaN;
+      const name = trace.strings.idOf(pass.name);
+      list.add({
+        name,
+        detail: NO_DETAIL,
+        threadId,
+        startUs: startUs - zeroUs,
+        durUs: pass.durUs,
+        bytes: null,
+      });
     }
   });
+  Object.assign(trace, list.events());
   return netBytes;
 }

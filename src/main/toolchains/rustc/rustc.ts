@@ -1,9 +1,10 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Note } from '../../../shared/manifest';
-import { emptyTrace, readChromeTrace } from '../../formats/chrome-trace';
+import { readChromeTrace } from '../../formats/chrome-trace';
+import { emptyTrace } from '../../formats/trace';
 import { readRustcPasses, RUSTC_PASS_START } from '../../formats/rustc-time-passes';
-import { readChunks } from '../../platform/files';
+import { readFleetingChunks } from '../../platform/files';
 import { timesFileOf } from '../../platform/interception';
 import { markProfilerStalls } from '../clang/profiler-stalls';
 import { CODE_REMARK_PASSES, storeRemarkCounters } from '../clang/remark-counters';
@@ -32,7 +33,9 @@ const readTimers: Reader = (compile, rows) => {
   const folder = dirname(compile.output);
   // A crate that is only checked has no trace.
   const traceName = readdirSync(folder).find((name) => name.endsWith(TRACE_SUFFIX));
-  const trace = traceName ? readChromeTrace(readChunks(join(folder, traceName))) : emptyTrace();
+  const trace = traceName
+    ? readChromeTrace(readFleetingChunks(join(folder, traceName)), rows.strings)
+    : emptyTrace(rows.strings);
   markProfilerStalls(trace);
   const passes = [...readRustcPasses(linesOf(compile.logFile))];
   const timesFile = timesFileOf(compile.logFile);
@@ -44,7 +47,7 @@ const readTimers: Reader = (compile, rows) => {
   const netBytes = addPasses(trace, stamped, (trace.beginningOfTimeUs ?? startEpochUs) - startEpochUs);
   // rustc traces every event, whatever granularity was asked for.
   const timeline = buildTimeline(trace, { ...compile, granularityUs: 0 }, RUSTC_DIALECT);
-  timeline.spanBytes = (event) => netBytes.get(event);
+  timeline.spanBytes = netBytes;
   for (const { name, durUs, netBytes: bytes } of passes) {
     if (name === SUMMED_PASS)
       timeline.untraced.push({

@@ -1,0 +1,149 @@
+import { NONE } from '../kernels/module';
+import type { StringPool } from '../kernels/string-pool';
+import type { EventColumns } from '../kernels/timelines';
+
+export const NO_DETAIL = NONE;
+
+/** Events as columns, in the order in which the file completes them. Names and details are ids in a pool. */
+export interface Events extends EventColumns {
+  threadId: Float64Array;
+  /** What each event allocated, less the events inside it. Null if the trace does not say. */
+  bytes: Float64Array | null;
+}
+
+export interface TraceEvent {
+  name: number;
+  detail: number;
+  threadId: number;
+  startUs: number;
+  durUs: number;
+  bytes: number | null;
+}
+
+export interface Trace extends Events {
+  strings: StringPool;
+  /** LLVM's `Total NAME` events, by the id of NAME. They cover every event, whatever the granularity. */
+  totals: Map<number, { count: number; us: number }>;
+  /** By thread id. */
+  threadNames: Map<number, string>;
+  /** The Unix time of the trace's zero. */
+  beginningOfTimeUs: number | null;
+}
+
+const FIELDS = ['name', 'detail', 'threadId', 'startUs', 'durUs', 'bytes'] as const;
+
+const columnsFor = (length: number, hasBytes: boolean): Events => ({
+  name: new Int32Array(length),
+  detail: new Int32Array(length),
+  threadId: new Float64Array(length),
+  startUs: new Float64Array(length),
+  durUs: new Float64Array(length),
+  bytes: hasBytes ? new Float64Array(length) : null,
+});
+
+export const someEvents = (events: Events, from: number, to?: number): Events => ({
+  name: events.name.subarray(from, to),
+  detail: events.detail.subarray(from, to),
+  threadId: events.threadId.subarray(from, to),
+  startUs: events.startUs.subarray(from, to),
+  durUs: events.durUs.subarray(from, to),
+  bytes: events.bytes && events.bytes.subarray(from, to),
+});
+
+/** Gathers events, singly or in runs. */
+export class EventList {
+  length = 0;
+  private columns = columnsFor(0, false);
+
+  add({ name, detail, threadId, startUs, durUs, bytes }: TraceEvent): void {
+    const at = this.grow(1, bytes !== null);
+    const { columns } = this;
+    columns.name[at] = name;
+    columns.detail[at] = detail;
+    columns.threadId[at] = threadId;
+    columns.startUs[at] = startUs;
+    columns.durUs[at] = durUs;
+    if (bytes !== null) columns.bytes![at] = bytes;
+  }
+
+  addAll(run: Events): void {
+    this.copy(run, this.grow(run.name.length, Boolean(run.bytes)));
+  }
+
+  events(): Events {
+    return someEvents(this.columns, 0, this.length);
+  }
+
+  /** Gives the first of the new events. */
+  private grow(count: number, hasBytes: boolean): number {
+    const first = this.length;
+    if (first + count > this.columns.name.length) {
+      const held = this.events();
+      this.columns = columnsFor(2 * (first + count), held.bytes !== null);
+      this.copy(held, 0);
+    }
+    if (hasBytes) this.columns.bytes ??= new Float64Array(this.columns.name.length);
+    this.length += count;
+    return first;
+  }
+
+  private copy(run: Events, at: number): void {
+    for (const field of FIELDS) if (run[field]) this.columns[field]!.set(run[field], at);
+  }
+}
+
+export const emptyTrace = (strings: StringPool): Trace => ({
+  strings,
+  ...new EventList().events(),
+  totals: new Map(),
+  threadNames: new Map(),
+  beginningOfTimeUs: null,
+});
+
+/** From the start of the first event to the end of the last, and the length of the shortest. */
+export function extentOf({ startUs, durUs }: Trace): { startUs: number; endUs: number; shortestUs: number } {
+  let firstUs = Infinity;
+  let endUs = -Infinity;
+  let shortestUs = Infinity;
+  for (let event = 0; event < startUs.length; event++) {
+    const start = startUs[event]!;
+    const length = durUs[event]!;
+    if (start < firstUs) firstUs = start;
+    if (start + length > endUs) endUs = start + length;
+    if (length < shortestUs) shortestUs = length;
+  }
+  return { startUs: firstUs, endUs, shortestUs };
+}
+
+/** In place. */
+export function shiftTimes(timesUs: Float64Array, byUs: number): Float64Array {
+  for (let at = 0; at < timesUs.length; at++) timesUs[at]! += byUs;
+  return timesUs;
+}
+
+/** What an event says of itself beyond LLVM's fields, as ids in `strings`, or `NO_DETAIL`. */
+export interface Annotation {
+  category: number;
+  function: number;
+  symbol: number;
+  phase: number;
+}
+
+export interface CounterEvent extends Annotation {
+  name: number;
+  pass: number;
+  atUs: number;
+  /** Its numeric arguments, each with the id of its key. */
+  values: [key: number, value: number][];
+}
+
+export interface TracedProcess extends Trace {
+  processName: string | null;
+  /** By event. Only those that have a category, a function or a phase have one. */
+  annotations: Map<number, Annotation>;
+  counters: CounterEvent[];
+  /** The `B` events that no `E` closes. */
+  unclosed: number;
+  /** Other than LLVM's includes. They need not nest, so they are not read. */
+  hasAsyncEvents: boolean;
+}

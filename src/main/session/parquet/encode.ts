@@ -1,0 +1,129 @@
+import { compress, init } from '@bokuweb/zstd-wasm';
+import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
+import { writePageHeader } from 'hyparquet-writer/src/datapage.js';
+import { writeMetadata } from 'hyparquet-writer/src/metadata.js';
+import { type ColumnType, encodeColumn, MOST_ROWS } from '../../kernels/parquet-columns';
+import type { StringPool } from '../../kernels/string-pool';
+import type { ColumnTable, RowBatch } from '../row-batch';
+import { columnsOf, type StoredTable } from '../schema';
+
+// DuckDB and other writers take text as values, and would find again what the ids in a batch already say.
+// For an import that alone takes longer than everything else together.
+
+/** A Parquet file with some of a table's rows. */
+export interface EncodedPart {
+  table: StoredTable;
+  bytes: Uint8Array;
+}
+
+type Metadata = Parameters<typeof writeMetadata>[1];
+type ChunkFacts = NonNullable<Metadata['row_groups'][number]['columns'][number]['meta_data']>;
+type PageHeader = Parameters<typeof writePageHeader>[1];
+
+const MAGIC = Buffer.from('PAR1');
+/** zstd's level 1 is no faster on names, and leaves them two or three times as large. */
+const LEVELS = { DICTIONARY_PAGE: 3, DATA_PAGE: 1 };
+
+const PHYSICAL_TYPES = {
+  INTEGER: 'INT32',
+  BIGINT: 'INT64',
+  DOUBLE: 'DOUBLE',
+  VARCHAR: 'BYTE_ARRAY',
+} as const;
+
+/** Writes one column of a row group as one page, after its dictionary if it is text. */
+function writeChunk(
+  file: ByteWriter,
+  [name, type]: [string, ColumnType],
+  cells: Float64Array,
+  strings: StringPool,
+): ChunkFacts {
+  const start = file.offset;
+  let savedBytes = 0;
+  const writePage = (
+    content: Uint8Array,
+    header: { type: keyof typeof LEVELS } & Partial<PageHeader>,
+  ): void => {
+    const packed = compress(content, LEVELS[header.type]);
+    writePageHeader(file, {
+      ...header,
+      uncompressed_page_size: content.length,
+      compressed_page_size: packed.length,
+    });
+    file.appendBytes(packed);
+    savedBytes += content.length - packed.length;
+  };
+
+  const { encoding, count, least, most, page, dictionary } = encodeColumn(cells, type, strings);
+  if (dictionary)
+    writePage(dictionary.page, {
+      type: 'DICTIONARY_PAGE',
+      dictionary_page_header: { num_values: dictionary.count, encoding: 'PLAIN' },
+    });
+  const dataOffset = file.offset;
+  const levelEncodings = { definition_level_encoding: 'RLE', repetition_level_encoding: 'RLE' } as const;
+  writePage(page, {
+    type: 'DATA_PAGE',
+    data_page_header: { num_values: cells.length, encoding, ...levelEncodings },
+  });
+  // Queries skip a row group by the range of its numbers.
+  const range =
+    count > 0 && type !== 'VARCHAR' && type !== 'DOUBLE' ? { min_value: least, max_value: most } : {};
+  return {
+    type: PHYSICAL_TYPES[type],
+    encodings: [...new Set(['PLAIN', 'RLE', encoding] as const)],
+    path_in_schema: [name],
+    codec: 'ZSTD',
+    num_values: BigInt(cells.length),
+    total_compressed_size: BigInt(file.offset - start),
+    total_uncompressed_size: BigInt(file.offset - start + savedBytes),
+    dictionary_page_offset: dataOffset > start ? BigInt(start) : undefined,
+    data_page_offset: BigInt(dataOffset),
+    statistics: { null_count: BigInt(cells.length - count), ...range },
+  };
+}
+
+function encodeTable({ table, rowCount, columns }: ColumnTable, strings: StringPool): EncodedPart {
+  const schema = columnsOf(table);
+  const file = new ByteWriter();
+  file.appendBytes(MAGIC);
+  const groupRows = Math.ceil(rowCount / Math.ceil(rowCount / MOST_ROWS));
+  const groups: Metadata['row_groups'] = [];
+  for (let first = 0; first < rowCount; first += groupRows) {
+    const end = Math.min(rowCount, first + groupRows);
+    const chunks = schema.map((column, index) =>
+      writeChunk(file, column, columns[index]!.subarray(first, end), strings),
+    );
+    groups.push({
+      num_rows: BigInt(end - first),
+      total_byte_size: chunks.reduce((sum, chunk) => sum + chunk.total_uncompressed_size, 0n),
+      columns: chunks.map((meta_data) => ({ file_offset: 0n, meta_data })),
+    });
+  }
+  const elements = schema.map(([name, type]): Metadata['schema'][number] => ({
+    name,
+    type: PHYSICAL_TYPES[type],
+    repetition_type: 'OPTIONAL',
+    converted_type: type === 'VARCHAR' ? 'UTF8' : undefined,
+  }));
+  writeMetadata(file, {
+    version: 2,
+    created_by: 'Passlight',
+    schema: [{ name: table, num_children: schema.length }, ...elements],
+    num_rows: BigInt(rowCount),
+    row_groups: groups,
+    metadata_length: 0,
+  });
+  file.appendBytes(MAGIC);
+  return { table, bytes: new Uint8Array(file.getBuffer()) };
+}
+
+let compressorReady: Promise<void> | undefined;
+
+/** Takes the rows out of the batch. */
+export async function encodeParts(batch: RowBatch): Promise<EncodedPart[]> {
+  await (compressorReady ??= init());
+  const parts = batch.tables.map((table) => encodeTable(table, batch.strings));
+  batch.clear();
+  return parts;
+}

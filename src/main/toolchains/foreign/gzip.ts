@@ -1,0 +1,48 @@
+import { randomUUID } from 'node:crypto';
+import { createReadStream, createWriteStream, statSync } from 'node:fs';
+import { rm, truncate } from 'node:fs/promises';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { createGunzip } from 'node:zlib';
+import { messageOf } from '../../../shared/errors';
+import { MAX_FILE_BYTES, readPart } from '../../platform/files';
+
+const GZIP_MAGIC = Buffer.from([0x1f, 0x8b]);
+
+/** Runs `work` on the file or, if it is gzipped, on as much of it as can be unpacked into scratch. */
+export async function unpacked<T>(
+  file: string,
+  scratch: string,
+  damage: string[],
+  work: (plain: string) => T,
+): Promise<T> {
+  if (!readPart(file, 0, GZIP_MAGIC.length).equals(GZIP_MAGIC)) return work(file);
+  const plain = join(scratch, randomUUID());
+  let wholeLinesBytes = 0;
+  let isCut = false;
+  async function* whileValid(source: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+    let bytes = 0;
+    try {
+      for await (const chunk of source) {
+        yield chunk;
+        if (chunk.includes('\n')) wholeLinesBytes = bytes + chunk.lastIndexOf('\n') + 1;
+        if ((bytes += chunk.length) > MAX_FILE_BYTES) return;
+      }
+    } catch (error) {
+      isCut = true;
+      damage.push(`it cannot be unpacked past byte ${bytes} (${messageOf(error)})`);
+    }
+  }
+  const gunzip = createGunzip();
+  const source = createReadStream(file).on('error', (error) => gunzip.destroy(error));
+  try {
+    await pipeline(whileValid(source.pipe(gunzip)), createWriteStream(plain));
+    if (statSync(plain).size > MAX_FILE_BYTES) throw new Error('unpacked, it is over the limit of 8 GiB');
+    // Half a line could end in half a number.
+    if (isCut) await truncate(plain, wholeLinesBytes);
+    return work(plain);
+  } finally {
+    source.destroy();
+    await rm(plain, { force: true });
+  }
+}

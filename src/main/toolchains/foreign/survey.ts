@@ -1,0 +1,58 @@
+import { statSync } from 'node:fs';
+import { messageOf } from '../../../shared/errors';
+import { logLines } from '../../formats/lines';
+import { NINJA_HEADING, type NinjaLog, readNinjaLog } from '../../formats/ninja-log';
+import { readChunks, readPart } from '../../platform/files';
+import { unpacked } from './gzip';
+
+/** What has to be known of every file before any is stored. */
+export interface Survey {
+  damage: string[];
+  skips: string[];
+  /** Unpacked. */
+  bytes: number;
+  ninja: NinjaLog | null;
+  /** The Unix time at which a trace begins, so that the earliest can be the session's zero. */
+  epochUs: number | null;
+}
+
+const NOT_TEXT = 'not UTF-8 text, but a binary file or UTF-16 (save a log as UTF-8)';
+const START_BYTES = 1024;
+const TAIL_BYTES = 512;
+
+async function surveyFile(file: string, scratch: string): Promise<Survey> {
+  const survey: Survey = { damage: [], skips: [], bytes: 0, ninja: null, epochUs: null };
+  const unpacking: string[] = [];
+  const look = (plain: string): void => {
+    survey.bytes = statSync(plain).size;
+    const start = readPart(plain, 0, START_BYTES);
+    if (start.includes(0)) survey.skips.push(NOT_TEXT);
+    else if ([...logLines([start])].some((line) => NINJA_HEADING.test(line))) {
+      survey.ninja = readNinjaLog(logLines(readChunks(plain)), (line, problem) =>
+        survey.damage.push(`line ${line}: ${problem}`),
+      );
+      survey.damage.push(...unpacking);
+    } else {
+      const tail = readPart(plain, Math.max(0, survey.bytes - TAIL_BYTES), TAIL_BYTES);
+      const ends = tail.toString() + start.toString('utf8', 0, TAIL_BYTES);
+      const [, epoch] = /"beginningOfTime"\s*:\s*(\d{1,16})\b/.exec(ends) ?? [];
+      survey.epochUs = epoch === undefined ? null : Number(epoch);
+    }
+  };
+  await unpacked(file, scratch, unpacking, look).catch((error: unknown) =>
+    survey.damage.push(messageOf(error)),
+  );
+  return survey;
+}
+
+export async function surveyFiles({
+  files,
+  scratch,
+}: {
+  files: string[];
+  scratch: string;
+}): Promise<Survey[]> {
+  const surveys: Survey[] = [];
+  for (const file of files) surveys.push(await surveyFile(file, scratch));
+  return surveys;
+}
