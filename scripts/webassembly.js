@@ -7,9 +7,9 @@ import { fileURLToPath } from 'node:url';
 const CACHE = fileURLToPath(new URL('../node_modules/.cache/passlight/', import.meta.url));
 
 const COMMAND = [
-  ...['clang', '-std=c23', '-O2', '-Wall', '-Wextra', '-Werror', '-msimd128', '-mexec-model=reactor', '-s'],
+  ...['clang', '-std=c23', '-O2', '-Wall', '-Wextra', '-Werror', '-msimd128', '-mexec-model=reactor'],
   // A module that overruns its stack then traps, and harms nothing.
-  `-Wl,--stack-first,-z,stack-size=${2 ** 20},--max-memory=${2 ** 32 - 2 ** 16}`,
+  `-Wl,--strip-debug,--stack-first,-z,stack-size=${2 ** 20},--max-memory=${2 ** 32 - 2 ** 16}`,
   ...['module.c', '-lc++abi', '-o', 'module.wasm'],
 ];
 
