@@ -32,6 +32,8 @@ export default defineConfig({
           passlight: 'src/main/cli/passlight.ts',
           worker: 'src/main/record/worker.ts',
         },
+        // Compiling the kernels is slow, and their cache makes that rare.
+        checks: { bundlerTimings: false },
         // platform/installation.ts finds the package from its own depth, so chunks stay beside the entries.
         output: { chunkFileNames: '[name]-[hash].js' },
       },

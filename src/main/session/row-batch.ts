@@ -149,7 +149,7 @@ export class RowBatch {
       const units = draft.column('unit')!;
       if (places.includes(null)) draft.keep((row) => places[units[row]!] !== null);
       const times = TIME_COLUMNS.map((name) => draft.column(name)).find(Boolean);
-      for (let first = 0, end = 0; first < draft.rowCount; first = end) {
+      for (let first = 0, end; first < draft.rowCount; first = end) {
         const { unit, zeroUs } = places[units[first]!]!;
         end = endOfRun(units, first, draft.rowCount);
         units.fill(unit, first, end);

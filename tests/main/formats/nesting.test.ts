@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { nest } from '../../../src/main/formats/nesting';
 import { event, nestedEvents, traceOf } from '../../support/traces';
 
-const nestAll = (events) => nest(traceOf(events), [...events.keys()]);
+const nestAll = (events) => nest(traceOf(events), [Int32Array.from(events.keys())]);
 
 test('recovers the tree from events in any order', () => {
   const shuffled = nestedEvents.chain((events) => fc.shuffledSubarray(events, { minLength: events.length }));

@@ -2,11 +2,11 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { runClang } from '@yowasp/clang';
 import { expect, test } from 'vitest';
-import { demangle } from '../../../src/main/toolchains/embedded/demangle';
 import { EMBEDDED_LLVM } from '../../../src/main/toolchains/embedded/embedded';
 import { runLlvm } from '../../../src/main/toolchains/embedded/llvm-runtime';
 import { readManifest, record } from '../../support/cli';
 import { CASES, makeProject, newFolder } from '../../support/folders';
+import { demangled } from '../../support/names';
 import { once } from '../../support/tools';
 
 const ITERATIONS = readFileSync(join(CASES, 'iterations.c'), 'utf8');
@@ -100,7 +100,7 @@ test('the stated version and target are those of the package', async () => {
 });
 
 test('demangles C++ and Rust, and leaves other names alone', async () => {
-  expect(await demangle(['_Z1fi', 'main', '_Znot', '_RNvC3foo3bar', 'a b'])).toEqual([
+  expect(await demangled(['_Z1fi', 'main', '_Znot', '_RNvC3foo3bar', 'a b'])).toEqual([
     'f(int)',
     'main',
     '_Znot',

@@ -3,12 +3,12 @@ import { cpSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { demangle } from '../../../../src/main/toolchains/embedded/demangle';
 import { placePasses } from '../../../../src/main/toolchains/rustc/phases';
 import { recordBuild, runs, TIME } from '../../../support/builds';
 import { describeSession, passlight } from '../../../support/cli';
 import { disassemble } from '../../../support/code-check';
 import { fingerprint, makeProject, newFolder } from '../../../support/folders';
+import { demangled } from '../../../support/names';
 import { once, testWith } from '../../../support/tools';
 import { nestedEvents } from '../../../support/traces';
 
@@ -129,7 +129,7 @@ testWith(RUST, 'a crate that needs nightly fails as it does without Passlight', 
 
 test("both of Rust's manglings read as Rust", async () => {
   expect(
-    await demangle([
+    await demangled([
       '_RNvCs6kTlim5wnsj_4grid5relay',
       '_ZN45_$LT$grid..Row$u20$as$u20$core..ops..Drop$GT$4drop17h0123456789abcdefE',
     ]),
