@@ -24,6 +24,10 @@ export default defineConfig({
           'csv-stringify',
           'which',
           'hyparquet-writer',
+          'cli-progress',
+          'entities',
+          'env-paths',
+          'shlex',
         ],
       },
       rollupOptions: {

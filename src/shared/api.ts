@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import {
   BREAKDOWNS,
   type Comparison,
@@ -126,6 +126,7 @@ export const INPUT_SCHEMAS = {
   focus: session.extend({ focus: z.string().trim().min(1) }),
   unit: session.extend({ unit }),
   table: tableQuery.extend({ session: path, offset: z.int().min(0), limit: z.int().min(1).max(1000) }),
+  prepareTables: z.object({ session: path, tables: z.array(tableQuery.shape.table) }),
   locateRow: tableQuery.extend({ session: path, subject: subjectSchema }),
   distribution: tableQuery.extend({ session: path, key: z.string() }),
   copyTable: tableQuery.extend({ session: path, hidden: z.array(z.string()) }),
@@ -189,6 +190,7 @@ interface Outputs {
   focus: RecordingStatus;
   unit: UnitDetails;
   table: TablePage;
+  prepareTables: null;
   locateRow: number | null;
   distribution: Distribution | null;
   copyTable: CopiedTable;

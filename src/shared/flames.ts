@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { MemorySeries } from './results';
 import type { Selection } from './selection';
 import { type FrameCategory, type MemoryMeasure, type Side, SIDES } from './vocabulary';

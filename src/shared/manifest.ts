@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { INSTRUCTION_SOURCES, PROFILERS } from './compiler-cost';
 import { MERGE_RULES } from './counter-catalogue';
 import { IMPORT_FORMAT_IDS } from './import-formats';

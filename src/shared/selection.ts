@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { passKey } from './flames';
 import type { Row } from './tables';
 

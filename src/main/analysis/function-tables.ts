@@ -13,9 +13,16 @@ import {
 } from './table-definition';
 import { PASS_PART_COLUMNS, phaseColumn } from './time-tables';
 
-const TIMED_FUNCTIONS = `(
-  SELECT unit, function_id, function, symbol, file, unit_kind, optimizer_us, backend_us, ${FUNCTION_US} AS total_us
-  FROM stored.functions JOIN ${UNIT_NAMES} USING (unit) WHERE total_us IS NOT NULL)`;
+const TIMED = `(SELECT *, ${FUNCTION_US} AS total_us FROM stored.functions WHERE total_us IS NOT NULL)`;
+
+const withFiles = (timed: string): string => `(
+  SELECT unit, function_id, function, symbol, file, unit_kind, optimizer_us, backend_us, total_us
+  FROM ${timed} JOIN ${UNIT_NAMES} USING (unit))`;
+
+const withPasses = (timed: string, units = 'true'): string => `
+  SELECT *, total_us / ${TIMED_US} AS share FROM ${withFiles(timed)} LEFT JOIN (
+    SELECT unit, function_id, sum(self_us) AS self_us, sum(count) AS count FROM stored.pass_totals
+    WHERE category = 'pass' AND ${units} GROUP BY ALL) USING (unit, function_id)`;
 
 const TOTAL_COLUMN = {
   ...timeColumn(
@@ -41,10 +48,13 @@ export const functions: DefineTable = (_reader, { unit }) => ({
     phaseColumn('backend'),
     countColumn('count', 'Pass runs'),
   ],
-  sql: `
-    SELECT *, total_us / ${TIMED_US} AS share FROM ${TIMED_FUNCTIONS} LEFT JOIN (
-      SELECT unit, function_id, sum(self_us) AS self_us, sum(count) AS count FROM stored.pass_totals
-      WHERE category = 'pass' GROUP BY ALL) USING (unit, function_id)`,
+  sql: withPasses(TIMED),
+  opening: {
+    rows: `
+      WITH slowest AS (FROM ${TIMED} ORDER BY total_us DESC, unit, function_id LIMIT $limit)
+      ${withPasses('slowest', 'unit IN (SELECT unit FROM slowest)')}`,
+    totals: `SELECT count(*) AS count, sum(total_us) AS value FROM ${TIMED}`,
+  },
   narrowedTo: { unit },
   sort: descending('total_us'),
   identity: 'unit, function_id',
@@ -68,17 +78,22 @@ export const passFunctions: DefineTable = (_reader, options) => ({
   summed: 'self_us',
 });
 
+/** Each function that a compile optimised, with the place of its definition if that was recorded. */
+const PLACED = `(
+  FROM ${withFiles(TIMED)} LEFT JOIN (
+    SELECT unit, symbol, min(CASE WHEN starts_with(definitions.file, '/') THEN '' ELSE coalesce(project, '') END || ' ' || definitions.file || ':' || line) AS source
+    FROM definitions JOIN units USING (unit) GROUP BY ALL) USING (unit, symbol)
+  WHERE unit_kind = 'compile')`;
+
 /**
  * Copies share a symbol and the place of their definition, which keeps two `static` functions of one name apart.
  * Where no place was recorded, only a C++ symbol with no mark of internal linkage is known to be one function.
  */
-const COPIES = `(
-  SELECT *, symbol || ' ' || coalesce(source,
-    CASE WHEN regexp_matches(symbol, '^_Z') AND NOT regexp_matches(symbol, '_GLOBAL__N|L\\d|\\$_\\d') THEN '' ELSE unit::VARCHAR END) AS original
-  FROM ${TIMED_FUNCTIONS} LEFT JOIN (
-    SELECT unit, symbol, min(CASE WHEN starts_with(definitions.file, '/') THEN '' ELSE coalesce(project, '') END || ' ' || definitions.file || ':' || line) AS source
-    FROM definitions JOIN units USING (unit) GROUP BY ALL) USING (unit, symbol)
-  WHERE unit_kind = 'compile')`;
+const IS_ONE_FUNCTION = `(source IS NOT NULL OR starts_with(symbol, '_Z') AND NOT regexp_matches(symbol, '_GLOBAL__N|L\\d|\\$_\\d'))`;
+
+/** Of equally slow copies, the first unit's stands for all. */
+const MOST_UNITS = 1e7;
+const FUNCTION_KEY = '(unit::BIGINT << 32 | function_id)';
 
 export const copies: DefineTable = () => ({
   columns: [
@@ -92,9 +107,12 @@ export const copies: DefineTable = () => ({
     { ...TOTAL_COLUMN, description: 'Of all its copies.' },
   ],
   sql: `
-    SELECT arg_max(unit, (total_us, -unit)) AS unit, symbol, function, count(*) AS count, sum(total_us) AS total_us,
-      sum(total_us) - max(total_us) AS repeated_us, repeated_us / ${TIMED_US} AS share
-    FROM ${COPIES} GROUP BY original, symbol, function HAVING count(*) > 1`,
+    SELECT unit, symbol, function, count, total_us, repeated_us, repeated_us / ${TIMED_US} AS share
+    FROM (
+      SELECT arg_max(${FUNCTION_KEY}, total_us - unit / ${MOST_UNITS}) AS slowest, count(*) AS count,
+        sum(total_us) AS total_us, sum(total_us) - max(total_us) AS repeated_us
+      FROM ${PLACED} GROUP BY symbol, source HAVING CASE WHEN count(*) > 1 THEN ${IS_ONE_FUNCTION} END)
+    JOIN stored.functions ON ${FUNCTION_KEY} = slowest`,
   sort: descending('repeated_us'),
   identity: 'symbol, unit',
   searched: ['function', 'symbol'],
@@ -106,8 +124,9 @@ export const functionCopies: DefineTable = (_reader, options) => {
   return {
     columns: [FILE_COLUMN, TOTAL_COLUMN, phaseColumn('optimizer'), phaseColumn('backend')],
     sql: `
-      WITH namesakes AS (FROM ${COPIES} WHERE symbol = $symbol)
-      FROM namesakes WHERE original IN (SELECT original FROM namesakes WHERE unit = $unit)`,
+      WITH namesakes AS (FROM ${PLACED} WHERE symbol = $symbol)
+      FROM namesakes WHERE unit = $unit OR ${IS_ONE_FUNCTION} AND EXISTS (
+        FROM namesakes own WHERE own.unit = $unit AND own.source IS NOT DISTINCT FROM namesakes.source)`,
     parameters: { unit, symbol },
     sort: descending('total_us'),
     identity: 'unit',

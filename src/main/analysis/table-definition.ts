@@ -4,6 +4,13 @@ import type { Selection } from '../../shared/selection';
 import type { Column, Sort } from '../../shared/tables';
 import type { Parameters, SessionReader } from '../session/session-reader';
 
+export interface Opening {
+  /** Takes `$limit`, and need not be sorted. */
+  rows: string;
+  /** One row, with the `count` of all rows and the `value` of their summed column. */
+  totals: string;
+}
+
 export interface TableDefinition {
   columns: Column[];
   sql: string;
@@ -17,6 +24,8 @@ export interface TableDefinition {
   searched: string[];
   /** The column whose rows never overlap, so that it can be added up. */
   summed?: string;
+  /** For a table that is slow to compute: a quick way to its first rows, unfiltered and in its own order. */
+  opening?: Opening;
 }
 
 export type TableOptions = Omit<TableQuery, 'table' | 'sort' | 'filter'>;

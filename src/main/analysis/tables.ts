@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { quotedIdentifier } from '@duckdb/node-api';
 import type { TableQuery } from '../../shared/api';
 import type { Subject } from '../../shared/selection';
@@ -67,41 +68,79 @@ interface MatchingRows {
 
 /** A table is computed once and kept, so that a new sort or filter only scans it. */
 export async function matchingRows(reader: SessionReader, query: TableQuery): Promise<MatchingRows> {
-  const table = await TABLES[query.table](reader, query);
+  return keptRows(reader, await TABLES[query.table](reader, query), query);
+}
+
+/** Only a key of the table's own reaches the SQL. */
+const sortOf = (table: TableDefinition, { sort }: TableQuery): Sort =>
+  sort && table.columns.some(({ key }) => key === sort.key) ? sort : table.sort;
+
+const orderOf = (table: TableDefinition, { key, descending }: Sort): string =>
+  `ORDER BY ${quotedIdentifier(key)} ${descending ? 'DESC' : 'ASC'} NULLS LAST, ${table.identity}`;
+
+const narrowingOf = ({ narrowedTo = {} }: TableDefinition): [field: string, value: string | number][] =>
+  Object.entries(narrowedTo).flatMap(([field, value]) => (value === undefined ? [] : [[field, value]]));
+
+async function keptRows(
+  reader: SessionReader,
+  table: TableDefinition,
+  query: TableQuery,
+): Promise<MatchingRows> {
   const kept = await reader.results.tableOf(table.sql, table.parameters);
   const matches = table.searched.map((field) => `contains(lower("${field}"), lower($filter))`).join(' OR ');
-  const narrowing = Object.entries(table.narrowedTo ?? {}).filter(([, value]) => value !== undefined);
+  const narrowing = narrowingOf(table);
   const conditions = [
     `($filter = '' OR ${matches})`,
     ...narrowing.map(([field]) => `"${field}" = $${field}`),
   ];
-  // Only a key of the table's own reaches the SQL.
-  const sort =
-    query.sort && table.columns.some(({ key }) => key === query.sort?.key) ? query.sort : table.sort;
+  const sort = sortOf(table, query);
   return {
     table,
     from: `${kept} WHERE ${conditions.join(' AND ')}`,
     parameters: { filter: query.filter?.trim() ?? '', ...Object.fromEntries(narrowing) },
     sort,
-    orderBy: `ORDER BY ${quotedIdentifier(sort.key)} ${sort.descending ? 'DESC' : 'ASC'} NULLS LAST, ${table.identity}`,
+    orderBy: orderOf(table, sort),
   };
+}
+
+interface Totals {
+  count: number;
+  value: number | null;
+}
+
+async function firstRows(
+  reader: SessionReader,
+  table: TableDefinition,
+  query: TableQuery,
+  limit: number,
+): Promise<[Row[], Totals[]]> {
+  const { opening, summed } = table;
+  const isAsDefined =
+    isDeepStrictEqual(sortOf(table, query), table.sort) && !query.filter && narrowingOf(table).length === 0;
+  if (opening && isAsDefined)
+    return Promise.all([
+      reader.all(`FROM (${opening.rows}) ${orderOf(table, table.sort)}`, { limit }),
+      reader.all<Totals>(opening.totals),
+    ]);
+  const { from, parameters, orderBy } = await keptRows(reader, table, query);
+  return Promise.all([
+    reader.all(`FROM ${from} ${orderBy} LIMIT ${limit}`, parameters),
+    reader.all<Totals>(
+      `SELECT count(*) AS count, ${summed ? `sum("${summed}")` : 'NULL'} AS value FROM ${from}`,
+      parameters,
+    ),
+  ]);
 }
 
 export async function tablePage(
   reader: SessionReader,
   { offset, limit, ...query }: TableQuery & { offset: number; limit: number },
 ): Promise<TablePage> {
-  const { table, from, parameters, sort, orderBy } = await matchingRows(reader, query);
-  const page = { columns: table.columns, sort };
+  const table = await TABLES[query.table](reader, query);
+  const page = { columns: table.columns, sort: sortOf(table, query) };
   if (offset === 0) {
     const { summed } = table;
-    const [rows, [all]] = await Promise.all([
-      reader.all(`FROM ${from} ${orderBy} LIMIT ${limit}`, parameters),
-      reader.all<{ count: number; value: number | null }>(
-        `SELECT count(*) AS count, ${summed ? `sum("${summed}")` : 'NULL'} AS value FROM ${from}`,
-        parameters,
-      ),
-    ]);
+    const [rows, [all]] = await firstRows(reader, table, query, limit);
     const { count, value } = all!;
     return {
       ...page,
@@ -111,12 +150,19 @@ export async function tablePage(
     };
   }
   // The top of a table needs no full sort. Scrolling sorts it once, and each page is then a lookup.
+  const { from, parameters, orderBy } = await keptRows(reader, table, query);
   const sorted = await reader.results.tableOf(`FROM ${from} ${orderBy}`, parameters);
   const rows = await reader.all(
     `FROM ${sorted} WHERE rowid BETWEEN ${offset} AND ${offset + limit - 1} ORDER BY rowid`,
   );
   const [all] = await reader.all<{ count: number }>(`SELECT count(*) AS count FROM ${sorted}`);
   return { ...page, rows, rowCount: all!.count };
+}
+
+/** Computes tables one after another, ahead of the user's first sort, filter or regrouping. */
+export async function prepareTables(reader: SessionReader, tables: readonly TableId[]): Promise<null> {
+  for (const table of tables) await matchingRows(reader, { table });
+  return null;
 }
 
 /** The index of the first row about the subject, as the table is filtered and sorted. */

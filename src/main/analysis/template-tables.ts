@@ -23,7 +23,7 @@ const TIMES: Column[] = [
 const FILES = countColumn('files', 'Files');
 
 const sums = (total: string): string =>
-  `sum(${total}) AS total_us, sum(${total}) / ${TIMED_US} AS share, sum(self_us) AS self_us, sum(count) AS count, count(DISTINCT unit) AS files`;
+  `sum(${total}) AS total_us, sum(${total}) / ${TIMED_US} AS share, sum(self_us) AS self_us, sum(count) AS count`;
 
 const ORDER = {
   sort: descending('total_us'),
@@ -38,15 +38,16 @@ export const templateFamilies: DefineTable = (_reader, { unit }) => ({
     ...TIMES,
     ...(unit === undefined ? [FILES] : []),
   ],
-  sql: `SELECT family AS template, ${sums('family_us')} FROM stored.templates WHERE $unit < 0 OR unit = $unit GROUP BY family`,
+  sql: `SELECT family AS template, ${sums('family_us')}, count(DISTINCT unit) AS files
+    FROM stored.templates WHERE $unit < 0 OR unit = $unit GROUP BY family`,
   parameters: { unit: unit ?? -1 },
   ...ORDER,
 });
 
-/** All instantiations, or those of the selected family. */
+/** All instantiations, or those of the selected family. A unit has one row for each. */
 export const templates: DefineTable = (_reader, { of }) => ({
   columns: [{ key: 'template', label: 'Instantiation', kind: 'code' }, ...TIMES, FILES],
-  sql: `SELECT name AS template, family, ${sums('total_us')} FROM stored.templates GROUP BY name, family`,
+  sql: `SELECT name AS template, any_value(family) AS family, ${sums('total_us')}, count(*) AS files FROM stored.templates GROUP BY name`,
   narrowedTo: { family: of?.kind === 'template' ? of.template : undefined },
   ...ORDER,
 });

@@ -5,7 +5,6 @@ import { dirname } from 'node:path';
 import { messageOf } from '../../shared/errors';
 import { PACKAGE_ROOT } from '../platform/installation';
 import { runProgram } from '../platform/programs';
-import { serve } from '../server/server';
 import { identifyPath } from '../workbench/folders';
 import type { Workbench } from '../workbench/workbench';
 import { EXIT, onInterrupt, print, say } from './terminal';
@@ -24,6 +23,7 @@ async function startPathOf(workbench: Workbench, typed?: string): Promise<string
 }
 
 export async function serveUntilInterrupted(workbench: Workbench, path?: string, port = 0): Promise<void> {
+  const { serve } = await import('../server/server');
   const server = await serve(workbench, (await startPathOf(workbench, path)) ?? null, port);
   const interrupted = new Promise<void>((resolve) => onInterrupt(resolve));
   say('Open this address in a browser on this machine. Ctrl+C stops it.');

@@ -20,6 +20,9 @@ const LAST_ASCII = 0x7f;
 /** A Unix time in microseconds has this many. Longer numbers take the slow way, which refuses an infinite one. */
 const MOST_DIGITS = 16;
 
+/** Fresh memory for each of many small files costs more than scanning them. */
+const spareStores: Buffer<ArrayBuffer>[] = [];
+
 const endsLiteral = (byte: number): boolean =>
   byte <= SPACE || byte === COMMA || byte === CLOSE_OBJECT || byte === CLOSE_ARRAY;
 
@@ -37,9 +40,9 @@ function unescaped(text: string): string {
  */
 export class JsonScanner {
   private readonly chunks: Iterator<Uint8Array>;
-  private store = Buffer.alloc(0);
+  private store = spareStores.pop() ?? Buffer.alloc(0);
   /** The part of `store` that is filled. */
-  private bytes = this.store;
+  private bytes = this.store.subarray(0, 0);
   private at = 0;
   private bytesDropped: number;
 
@@ -163,9 +166,10 @@ export class JsonScanner {
     } while (depth > 0);
   }
 
-  /** Releases the source of the chunks. */
+  /** Releases the source of the chunks. Nothing can be read after this. */
   close(): void {
     this.chunks.return?.();
+    if (spareStores.length === 0) spareStores.push(this.store);
   }
 
   /** Gives the place in `bytes` at which its text begins. */

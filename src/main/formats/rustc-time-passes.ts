@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import { secondsToUs } from './log-reader';
 
 export const RUSTC_PASS_START = 'time: {';
@@ -17,13 +16,10 @@ export interface RustcPassLine extends RustcPass {
   endBytes: number | null;
 }
 
-const reading = z.int().nullable();
-const passSchema = z.object({
-  pass: z.string(),
-  time: z.number().min(0).max(1e9),
-  rss_start: reading,
-  rss_end: reading,
-});
+const MOST_SECONDS = 1e9;
+
+// Checked by hand, since loading zod would be a third of each worker thread's start.
+const isReading = (value: unknown): value is number | null => value === null || Number.isSafeInteger(value);
 
 const TEXT =
   /^time:\s*(\d{1,9}\.\d{3})(?:;\s*rss(\s+start|\s+end)?:\s*(\d{1,9})MB(?:\s*->\s*(\d{1,9})MB\s*\(\s*[+-]?\d+MB\))?)?\s+(?!rss\b)(\w.*)$/;
@@ -31,7 +27,9 @@ const BYTES_PER_MB = 1e6;
 
 function readJson(json: string): Omit<RustcPassLine, 'indent' | 'netBytes'> | null {
   try {
-    const { pass, time, rss_start, rss_end } = passSchema.parse(JSON.parse(json));
+    const { pass, time, rss_start, rss_end } = JSON.parse(json) as Record<string, unknown>;
+    const isTime = typeof time === 'number' && time >= 0 && time <= MOST_SECONDS;
+    if (typeof pass !== 'string' || !isTime || !isReading(rss_start) || !isReading(rss_end)) return null;
     return { name: pass, durUs: Math.round(time * 1e6), startBytes: rss_start, endBytes: rss_end };
   } catch {
     return null;

@@ -10,17 +10,20 @@ const CHUNK_BYTES = 1 << 15;
 const FLEETING_BYTES = 1 << 17;
 export const MAX_FILE_BYTES = 8 * 2 ** 30;
 
-function refuseIfTooLarge(file: string): void {
-  if (statSync(file).size > MAX_FILE_BYTES) throw new UserError(`${file} is over the limit of 8 GiB.`);
+/** Refuses a file that is over the limit. */
+export function readableSize(file: string): number {
+  const { size } = statSync(file);
+  if (size > MAX_FILE_BYTES) throw new UserError(`${file} is over the limit of 8 GiB.`);
+  return size;
 }
 
 export async function readText(file: string): Promise<string> {
-  refuseIfTooLarge(file);
+  readableSize(file);
   return new TextDecoder().decode(await readFile(file));
 }
 
 function* readInto(file: string, firstByte: number, nextBuffer: () => Buffer): Generator<Uint8Array> {
-  refuseIfTooLarge(file);
+  readableSize(file);
   const descriptor = openSync(file, 'r');
   try {
     for (let at = firstByte; ;) {
@@ -41,8 +44,12 @@ export const readChunks = (file: string, firstByte = 0): Generator<Uint8Array> =
 /** Fewer bytes where the file ends before. */
 export function readPart(file: string, firstByte: number, length: number): Buffer {
   const buffer = Buffer.allocUnsafe(length);
-  const [part] = readInto(file, firstByte, () => buffer);
-  return buffer.subarray(0, part?.length ?? 0);
+  const descriptor = openSync(file, 'r');
+  try {
+    return buffer.subarray(0, readSync(descriptor, buffer, 0, length, firstByte));
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
 let fleeting: Buffer | undefined;

@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { glob } from 'tinyglobby';
-import { z } from 'zod';
+import * as z from 'zod';
 import { messageOf, UserError } from '../../shared/errors';
 import { plural } from '../../shared/quantities';
 import { readText } from '../platform/files';

@@ -1,10 +1,13 @@
 import type { TableId } from '../../shared/tables';
+import type { StoredTable } from '../session/schema';
 
 export interface Section {
   table: TableId;
   /** The section's name in JSON and CSV. */
   key: string;
   title: string;
+  /** Without this table a session has nothing to show in it. */
+  needs?: StoredTable;
 }
 
 export const SECTIONS: Section[] = [
@@ -14,11 +17,16 @@ export const SECTIONS: Section[] = [
   { table: 'functions', key: 'functions', title: 'Slowest functions' },
   { table: 'headers', key: 'headers', title: 'Costliest headers' },
   { table: 'templateFamilies', key: 'templates', title: 'Costliest templates' },
-  { table: 'compilerFunctions', key: 'compiler_functions', title: "The compiler's hottest functions" },
+  {
+    table: 'compilerFunctions',
+    key: 'compiler_functions',
+    title: "The compiler's hottest functions",
+    needs: 'compiler_functions',
+  },
   { table: 'holdUps', key: 'hold_ups', title: 'Units that ran while lanes sat idle' },
   { table: 'passMemory', key: 'pass_memory', title: 'Memory by pass' },
-  { table: 'hotspots', key: 'hotspots', title: 'Iteration hotspots' },
-  { table: 'functionStats', key: 'function_stats', title: 'Statistics by function' },
-  { table: 'fileStats', key: 'file_stats', title: 'Statistics by file' },
-  { table: 'statTotals', key: 'stat_totals', title: 'Statistics in total' },
+  { table: 'hotspots', key: 'hotspots', title: 'Iteration hotspots', needs: 'iterations' },
+  { table: 'functionStats', key: 'function_stats', title: 'Statistics by function', needs: 'stats' },
+  { table: 'fileStats', key: 'file_stats', title: 'Statistics by file', needs: 'stats' },
+  { table: 'statTotals', key: 'stat_totals', title: 'Statistics in total', needs: 'stats' },
 ];

@@ -1,4 +1,4 @@
-import { DuckDBInstance } from '@duckdb/node-api';
+import { type DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
 import { spillPath } from '../platform/scratch';
 
 /** An empty DuckDB that downloads nothing. Left alone it would spill into the working directory. */
@@ -9,3 +9,21 @@ export const createDatabase = (options: Record<string, string> = {}): Promise<Du
     autoload_known_extensions: 'false',
     ...options,
   });
+
+/** The database is made at the first connection, and closed with all of them once the work ends. */
+export async function withDatabase<T>(
+  work: (connect: () => Promise<DuckDBConnection>) => Promise<T>,
+): Promise<T> {
+  let database: Promise<DuckDBInstance> | undefined;
+  const connections: DuckDBConnection[] = [];
+  try {
+    return await work(async () => {
+      const connection = await (await (database ??= createDatabase())).connect();
+      connections.push(connection);
+      return connection;
+    });
+  } finally {
+    for (const connection of connections) connection.closeSync();
+    (await database)?.closeSync();
+  }
+}

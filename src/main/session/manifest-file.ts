@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { messageOf, UserError } from '../../shared/errors';
 import { type Manifest, manifestSchema, SESSION_FORMAT_VERSION } from '../../shared/manifest';
 import { readText, writeJson } from '../platform/files';

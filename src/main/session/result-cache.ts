@@ -1,34 +1,38 @@
 import type { Parameters } from './session-reader';
 
-const RESULTS_KEPT = 8;
+const RESULTS_KEPT = 12;
 
 type Run = (sql: string, parameters?: Parameters) => Promise<unknown>;
 
 /** Keeps the last few query results as tables, so that paging through one does not compute it again. */
 export class ResultCache {
-  private readonly tables = new Map<string, Promise<string>>();
+  private readonly computing = new Map<string, Promise<string>>();
+  /** A map keeps the order of insertion, so the first entry is the one least recently asked for. */
+  private readonly tables = new Map<string, string>();
   private made = 0;
 
   constructor(private readonly run: Run) {}
 
   /** The name of a table that holds the result, with `rowid` counting its rows in order. */
-  tableOf(sql: string, parameters?: Parameters): Promise<string> {
+  async tableOf(sql: string, parameters?: Parameters): Promise<string> {
     const key = JSON.stringify([sql, parameters]);
-    const table = this.tables.get(key) ?? this.create(sql, parameters);
-    // A map keeps the order of insertion, so the first entry is the one least recently asked for.
+    const name =
+      this.tables.get(key) ?? (await (this.computing.get(key) ?? this.create(key, sql, parameters)));
+    this.computing.delete(key);
     this.tables.delete(key);
-    this.tables.set(key, table);
-    table.catch(() => this.tables.delete(key));
+    this.tables.set(key, name);
     for (const [oldKey, old] of [...this.tables].slice(0, -RESULTS_KEPT)) {
       this.tables.delete(oldKey);
-      old.then((name) => this.run(`DROP TABLE ${name}`)).catch(() => undefined);
+      this.run(`DROP TABLE ${old}`).catch(() => undefined);
     }
-    return table;
+    return name;
   }
 
-  private async create(sql: string, parameters?: Parameters): Promise<string> {
+  private create(key: string, sql: string, parameters?: Parameters): Promise<string> {
     const name = `stored.result_${this.made++}`;
-    await this.run(`CREATE TABLE ${name} AS ${sql}`, parameters);
-    return name;
+    const created = this.run(`CREATE TABLE ${name} AS ${sql}`, parameters).then(() => name);
+    this.computing.set(key, created);
+    created.catch(() => this.computing.delete(key));
+    return created;
   }
 }

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { copyFile, mkdir, readdir, rm, stat, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { DuckDBConnection } from '@duckdb/node-api';
@@ -14,10 +14,11 @@ import {
 } from '../../shared/manifest';
 import type { RecordSettings } from '../../shared/settings';
 import { SerialQueue } from '../platform/serial-queue';
-import { createDatabase } from './database';
+import { withDatabase } from './database';
 import { isSession, readSettledManifest, writeManifest } from './manifest-file';
 import { DERIVED_TABLES, isFormat1StepNote } from './migrations';
 import { type EncodedPart, encodeParts } from './parquet/encode';
+import { joinParts } from './parquet/join';
 import { copyToParquet, parquetSource } from './parquet/sql';
 import { type PackedTable, RowBatch } from './row-batch';
 import { type StoredTable, TABLE_NAMES } from './schema';
@@ -27,8 +28,6 @@ import { defineStored, type StoredSession } from './stored-views';
 /** Every part costs a little to write and to read, however small it is. */
 const WRITE_INTERVAL_MS = 4000;
 const MAX_WAITING_ROWS = 250_000;
-/** Parts of this size read as fast as one file, and joining them would write everything a second time. */
-const LARGE_PART_BYTES = 2 ** 17;
 
 const LEFTOVER = new RegExp(`^((${TABLE_NAMES.join('|')})(-\\d+)?\\.parquet|session\\.json\\.\\w+\\.draft)$`);
 
@@ -246,13 +245,17 @@ export class SessionWriter {
   async finish(wanted: SessionState, changedOptions: Partial<RecordSettings> = {}): Promise<void> {
     await this.write().catch(() => undefined);
     const state = this.failure ? 'interrupted' : wanted;
-    await this.withSql(async (connection) => {
+    await this.queue.run(async () => {
       try {
+        const { folder, manifest } = this;
+        const parts = manifest.tables;
         // What broke an interrupted recording, such as a full disk, would break this too.
-        const joinedParts = state === 'interrupted' ? [] : await this.joinParts(connection);
+        if (state !== 'interrupted') manifest.tables = await joinParts(folder, parts, () => this.partCount++);
         const options = { ...this.manifest.options, ...changedOptions };
         await this.save({ ...this.manifest, options, state, recorderPid: null });
-        await Promise.all(joinedParts.map((part) => rm(part)));
+        const kept = new Set(Object.values(manifest.tables).flat());
+        const joined = Object.values(parts).flatMap((files) => files.filter((file) => !kept.has(file)));
+        await Promise.all(joined.map((file) => rm(join(folder, file))));
       } catch (error) {
         this.failure ??= this.explain(error);
       }
@@ -261,14 +264,7 @@ export class SessionWriter {
   }
 
   private withSql(work: (connection: DuckDBConnection) => Promise<void>): Promise<void> {
-    return this.queue.run(async () => {
-      const database = await createDatabase();
-      const connection = await database.connect();
-      await work(connection).finally(() => {
-        connection.closeSync();
-        database.closeSync();
-      });
-    });
+    return this.queue.run(() => withDatabase(async (connect) => work(await connect())));
   }
 
   /** Sessions that are imported into one may be a stranger's. */
@@ -285,23 +281,5 @@ export class SessionWriter {
       .split('\n')[0]!
       .replace(/^(IO Error|Cannot write).*: (?=\w+ \w+)/, '');
     return new UserError(`The session ${this.folder} cannot be written: ${cause}`);
-  }
-
-  private async joinParts(connection: DuckDBConnection): Promise<string[]> {
-    const joined: string[] = [];
-    for (const [table, files] of Object.entries(this.manifest.tables)) {
-      const plainName = `${table}.parquet`;
-      if (files.length === 1 && files[0] === plainName) continue;
-      // A file that the manifest on disk lists must stay as it is until the new manifest is there.
-      const whole = files.includes(plainName) ? `${table}-${this.partCount++}.parquet` : plainName;
-      const parts = files.map((file) => join(this.folder, file));
-      const sizes = await Promise.all(parts.map(async (part) => (await stat(part)).size));
-      if (parts.length > 1 && sizes.reduce((a, b) => a + b) / parts.length >= LARGE_PART_BYTES) continue;
-      if (parts.length === 1) await copyFile(parts[0]!, join(this.folder, whole));
-      else await copyToParquet(connection, `FROM ${parquetSource(parts)}`, join(this.folder, whole));
-      this.manifest.tables[table] = [whole];
-      joined.push(...parts);
-    }
-    return joined;
   }
 }

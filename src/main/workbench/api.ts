@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Api, INPUT_SCHEMAS, type Method, type Reply } from '../../shared/api';
 import { messageOf, UserError } from '../../shared/errors';
 import type { Destination } from '../../shared/results';
@@ -17,7 +17,7 @@ import { memoryBudget } from '../analysis/memory-budget';
 import { laneBars, summarise, unitDetails } from '../analysis/overview';
 import { describeSelection } from '../analysis/selection-facts';
 import { sessionCounters } from '../analysis/session-counters';
-import { locateRow, tablePage } from '../analysis/tables';
+import { locateRow, prepareTables, tablePage } from '../analysis/tables';
 import { treemapFiles } from '../analysis/treemap';
 import { resourcePath } from '../platform/installation';
 import { suggestBuilds } from '../project/build-commands';
@@ -149,6 +149,7 @@ export function createApi(workbench: Workbench, startPath: string | null): Api {
     focus: async ({ session, focus }) => (await workbench.focus(session, { focus, level: 'stats' })).status(),
     unit: ({ session, unit }) => sessions.use(session, (reader) => unitDetails(reader, unit)),
     table: (request) => read(request, (reader) => tablePage(reader, request)),
+    prepareTables: ({ session, tables }) => sessions.use(session, (reader) => prepareTables(reader, tables)),
     locateRow: (query) => read(query, (reader) => locateRow(reader, query, query.subject)),
     distribution: (query) => read(query, (reader) => distribution(reader, query, query.key)),
     copyTable: (query) => read(query, (reader) => copyTable(reader, query, query.hidden)),

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { SESSION_VIEWS } from '../../shared/commands';
 import { GEOMEAN_PARTS } from '../../shared/comparison';
 import { flameOptionsSchema, rangeSchema } from '../../shared/flames';

@@ -23,11 +23,11 @@ export const heavyFunction: Finder = async (reader, timedUs) => {
     medianUs: number;
     functions: number;
   }>(`
-    WITH timed AS (FROM stored.functions WHERE backend_us > 0)
+    WITH timed AS NOT MATERIALIZED (FROM stored.functions WHERE backend_us > 0)
     SELECT unit, symbol, function, file, backend_us AS us, optimizer_us AS optimizerUs,
       (SELECT sum(dur_us) FROM stored.unit_phases WHERE phase = 'backend') AS allUs,
       (SELECT quantile_disc(backend_us, 0.5) FROM timed) AS medianUs, (SELECT count(*) FROM timed) AS functions
-    FROM timed JOIN ${UNIT_NAMES} USING (unit) ORDER BY us DESC, unit, symbol LIMIT 1`);
+    FROM (FROM timed ORDER BY backend_us DESC, unit, function_id LIMIT 1) JOIN ${UNIT_NAMES} USING (unit)`);
   if (!worst) return null;
   const { unit, symbol, file, us, optimizerUs, allUs, medianUs, functions } = worst;
   const standsOut = functions === 1 || us >= medianUs * LEAST_TIMES_MEDIAN;
@@ -59,6 +59,7 @@ export const repeatedFunctions: Finder = async (reader, timedUs) => {
 };
 
 export const iterationOutlier: Finder = async (reader, timedUs) => {
+  if (!reader.manifest.tables.iterations) return null;
   const worst = await topRow(reader, { table: 'hotspots' });
   const count = Number(worst?.count ?? 0);
   if (typeof worst?.symbol !== 'string' || count < LEAST_ITERATIONS) return null;

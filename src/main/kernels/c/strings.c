@@ -10,7 +10,8 @@ typedef struct {
 
 /** Open addressing. A slot is free while its `id` is 0, so ids are kept plus one. */
 typedef struct {
-  uint32_t hash;
+  /** The offset repeats the entry's, which spares a lookup one miss of the cache. */
+  uint32_t hash, offset;
   int32_t id;
 } Slot;
 
@@ -23,7 +24,7 @@ typedef struct {
 } Pool;
 
 static void grow(Pool *pool) {
-  int32_t slot_count = pool->slot_count ? 4 * pool->slot_count : 16;
+  int32_t slot_count = pool->slot_count ? 2 * pool->slot_count : 16;
   pool->entries = resize(pool->entries, 0.5 * slot_count * sizeof(Entry));
   Slot *slots = resize(NULL, 1.0 * slot_count * sizeof(Slot));
   memset(slots, 0, slot_count * sizeof(Slot));
@@ -52,12 +53,14 @@ EXPORT("freePool") void free_pool(Pool *pool) {
   free(pool);
 }
 
-/** Good until the pool's next string is added. */
-static inline Text text_of(const Pool *pool, int32_t id) {
-  Text text = {pool->list.bytes + pool->entries[id].offset + 4, 0};
+static inline Text listed_at(const Pool *pool, uint32_t offset) {
+  Text text = {pool->list.bytes + offset + 4, 0};
   memcpy(&text.length, text.bytes - 4, 4);
   return text;
 }
+
+/** Good until the pool's next string is added. */
+static inline Text text_of(const Pool *pool, int32_t id) { return listed_at(pool, pool->entries[id].offset); }
 
 static inline uint64_t mix(uint64_t hash, const char *bytes, uint64_t mask) {
   uint64_t word;
@@ -79,15 +82,15 @@ EXPORT("intern") int32_t intern(Pool *pool, const char *bytes, int32_t length) {
   uint32_t hash = hash_of(bytes, length), mask = pool->slot_count - 1, at = hash & mask;
   for (; pool->slots[at].id; at = (at + 1) & mask) {
     if (pool->slots[at].hash != hash) continue;
-    Text known = text_of(pool, pool->slots[at].id - 1);
+    Text known = listed_at(pool, pool->slots[at].offset);
     if (known.length == length && are_equal(known.bytes, bytes, length)) return pool->slots[at].id - 1;
   }
   char *to = reserve(&pool->list, 4 + length);
   memcpy(to, &length, 4);
   copy(to + 4, bytes, length);
   pool->entries[pool->size] = (Entry){.offset = pool->list.length};
+  pool->slots[at] = (Slot){hash, pool->list.length, ++pool->size};
   pool->list.length += 4 + length;
-  pool->slots[at] = (Slot){hash, ++pool->size};
   return pool->size - 1;
 }
 

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { messageOf, UserError } from '../../../shared/errors';
 import type { StoredRow } from '../../session/schema';
 import type { SessionReader } from '../../session/session-reader';

@@ -79,8 +79,9 @@ export function summaryFacts(summary: SessionSummary): string[][] {
 }
 
 async function memoryBlocks(reader: SessionReader): Promise<Block[]> {
+  if (!reader.manifest.host) return [];
   const { atPeak, peaks, arena } = await memoryBudget(reader);
-  if (peaks.length === 0 || !reader.manifest.host) return [];
+  if (peaks.length === 0) return [];
   const { memoryBytes } = reader.manifest.host;
   const jobs = jobsThatFit(peaks, memoryBytes);
   const facts = [
@@ -159,29 +160,36 @@ async function pictures(reader: SessionReader): Promise<Block[]> {
   ];
 }
 
-export async function sessionDocument(
-  reader: SessionReader,
-  { rows, totals, hasPictures }: Extent,
-): Promise<Document> {
-  const summary = await summarise(reader);
+async function sectionBlocks(reader: SessionReader, { rows, totals }: Extent): Promise<Block[]> {
+  const blocks: Block[] = [];
+  for (const { table, title, needs } of SECTIONS) {
+    if (needs && !reader.manifest.tables[needs]) continue;
+    const limit = table === 'statTotals' ? totals : rows;
+    blocks.push(...(await tableBlock(reader, title, { table, counters: SHOWN_COUNTERS }, limit)));
+  }
+  return blocks;
+}
+
+export async function sessionDocument(reader: SessionReader, extent: Extent): Promise<Document> {
+  // DuckDB plans a query on one thread, so the small ones run beside the large.
+  const [summary, profile, found, tables] = await Promise.all([
+    summarise(reader),
+    compilerProfile(reader),
+    findings(reader),
+    sectionBlocks(reader, extent),
+  ]);
   const { name, userNotes, notes } = summary.manifest;
-  const profile = await compilerProfile(reader);
   const blocks: Block[] = [
     { kind: 'facts', facts: summaryFacts(summary) },
     ...(userNotes ? [{ kind: 'verbatim' as const, text: userNotes }] : []),
     ...listBlock(
       'Findings',
-      (await findings(reader)).map(({ title, evidence }) => `${title}. ${evidence}`),
+      found.map(({ title, evidence }) => `${title}. ${evidence}`),
     ),
-    ...(hasPictures ? await pictures(reader) : []),
+    ...(extent.hasPictures ? await pictures(reader) : []),
     ...(await focusBlocks(reader)),
     ...(await memoryBlocks(reader)),
-  ];
-  for (const { table, title } of SECTIONS) {
-    const limit = table === 'statTotals' ? totals : rows;
-    blocks.push(...(await tableBlock(reader, title, { table, counters: SHOWN_COUNTERS }, limit)));
-  }
-  blocks.push(
+    ...tables,
     ...summary.failures.map(({ file, message }): Block => ({
       kind: 'verbatim',
       title: `Failed: ${file}`,
@@ -191,6 +199,6 @@ export async function sessionDocument(
       ...notes.map(noteText),
       ...(profile ? [`The compiler's profile has ${profileSentence(profile)}`] : []),
     ]),
-  );
+  ];
   return { title: `${name}: where the compiler's time went`, blocks };
 }

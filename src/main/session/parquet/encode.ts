@@ -1,4 +1,3 @@
-import { compress, init } from '@bokuweb/zstd-wasm';
 import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
 import { writePageHeader } from 'hyparquet-writer/src/datapage.js';
 import { writeMetadata } from 'hyparquet-writer/src/metadata.js';
@@ -20,9 +19,11 @@ type Metadata = Parameters<typeof writeMetadata>[1];
 type ChunkFacts = NonNullable<Metadata['row_groups'][number]['columns'][number]['meta_data']>;
 type PageHeader = Parameters<typeof writePageHeader>[1];
 
+type Compress = (content: Uint8Array, level: number) => Uint8Array;
+
 const MAGIC = Buffer.from('PAR1');
-/** zstd's level 1 is no faster on names, and leaves them two or three times as large. */
-const LEVELS = { DICTIONARY_PAGE: 3, DATA_PAGE: 1 };
+/** zstd's level 1 is no faster on names, and leaves them two or three times as large. Packed numbers gain little from any. */
+const LEVELS = { names: 3, indices: -1, numbers: -5 };
 
 const PHYSICAL_TYPES = {
   INTEGER: 'INT32',
@@ -37,14 +38,16 @@ function writeChunk(
   [name, type]: [string, ColumnType],
   cells: Float64Array,
   strings: StringPool,
+  compress: Compress,
 ): ChunkFacts {
   const start = file.offset;
   let savedBytes = 0;
   const writePage = (
     content: Uint8Array,
-    header: { type: keyof typeof LEVELS } & Partial<PageHeader>,
+    level: number,
+    header: Pick<PageHeader, 'type'> & Partial<PageHeader>,
   ): void => {
-    const packed = compress(content, LEVELS[header.type]);
+    const packed = compress(content, level);
     writePageHeader(file, {
       ...header,
       uncompressed_page_size: content.length,
@@ -56,13 +59,13 @@ function writeChunk(
 
   const { encoding, count, least, most, page, dictionary } = encodeColumn(cells, type, strings);
   if (dictionary)
-    writePage(dictionary.page, {
+    writePage(dictionary.page, LEVELS.names, {
       type: 'DICTIONARY_PAGE',
       dictionary_page_header: { num_values: dictionary.count, encoding: 'PLAIN' },
     });
   const dataOffset = file.offset;
   const levelEncodings = { definition_level_encoding: 'RLE', repetition_level_encoding: 'RLE' } as const;
-  writePage(page, {
+  writePage(page, dictionary ? LEVELS.indices : LEVELS.numbers, {
     type: 'DATA_PAGE',
     data_page_header: { num_values: cells.length, encoding, ...levelEncodings },
   });
@@ -83,7 +86,11 @@ function writeChunk(
   };
 }
 
-function encodeTable({ table, rowCount, columns }: ColumnTable, strings: StringPool): EncodedPart {
+function encodeTable(
+  { table, rowCount, columns }: ColumnTable,
+  strings: StringPool,
+  compress: Compress,
+): EncodedPart {
   const schema = columnsOf(table);
   const file = new ByteWriter();
   file.appendBytes(MAGIC);
@@ -92,7 +99,7 @@ function encodeTable({ table, rowCount, columns }: ColumnTable, strings: StringP
   for (let first = 0; first < rowCount; first += groupRows) {
     const end = Math.min(rowCount, first + groupRows);
     const chunks = schema.map((column, index) =>
-      writeChunk(file, column, columns[index]!.subarray(first, end), strings),
+      writeChunk(file, column, columns[index]!.subarray(first, end), strings, compress),
     );
     groups.push({
       num_rows: BigInt(end - first),
@@ -118,12 +125,19 @@ function encodeTable({ table, rowCount, columns }: ColumnTable, strings: StringP
   return { table, bytes: new Uint8Array(file.getBuffer()) };
 }
 
-let compressorReady: Promise<void> | undefined;
+let compressor: Promise<Compress> | undefined;
+
+/** Commands that only read do not wait for it. */
+async function loadCompressor(): Promise<Compress> {
+  const { compress, init } = await import('@bokuweb/zstd-wasm');
+  await init();
+  return compress;
+}
 
 /** Takes the rows out of the batch. */
 export async function encodeParts(batch: RowBatch): Promise<EncodedPart[]> {
-  await (compressorReady ??= init());
-  const parts = batch.tables.map((table) => encodeTable(table, batch.strings));
+  const compress = await (compressor ??= loadCompressor());
+  const parts = batch.tables.map((table) => encodeTable(table, batch.strings, compress));
   batch.clear();
   return parts;
 }

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import { messageOf } from '../../../shared/errors';
-import { MAX_FILE_BYTES, readPart } from '../../platform/files';
+import { MAX_FILE_BYTES, readableSize, readPart } from '../../platform/files';
 
 const GZIP_MAGIC = Buffer.from([0x1f, 0x8b]);
 
@@ -17,6 +17,7 @@ export async function unpacked<T>(
   work: (plain: string) => T,
 ): Promise<T> {
   if (!readPart(file, 0, GZIP_MAGIC.length).equals(GZIP_MAGIC)) return work(file);
+  readableSize(file);
   const plain = join(scratch, randomUUID());
   let wholeLinesBytes = 0;
   let isCut = false;

@@ -46,18 +46,18 @@ export function startAtZero(
   trace: Trace,
   firstUs = Infinity,
   lastUs = -Infinity,
-): { startUs: number; wallUs: number } {
+): { startUs: number; wallUs: number; shortestUs: number } {
   const extent = extentOf(trace);
   const startUs = Math.min(firstUs, extent.startUs);
   const endUs = Math.max(lastUs, extent.endUs);
   shiftTimes(trace.startUs, -startUs);
-  return { startUs, wallUs: endUs - startUs };
+  return { startUs, wallUs: endUs - startUs, shortestUs: extent.shortestUs };
 }
 
 /** A trace that was written without Passlight, so with a granularity and a folder that are not known. */
 export function llvmTraceUnit(trace: TracedProcess, { compiler, kind, dialect }: Tracer): UnitDraft {
   const unit = new UnitDraft('llvm-trace', compiler);
-  const { startUs, wallUs } = startAtZero(trace);
+  const { startUs, wallUs, shortestUs } = startAtZero(trace);
   const context = {
     directory: null,
     sourceRoot: '',
@@ -68,7 +68,6 @@ export function llvmTraceUnit(trace: TracedProcess, { compiler, kind, dialect }:
   };
   let timeline = buildTimeline(trace, { ...context, granularityUs: 1 }, dialect);
   const isCoarse = timeline.untraced.length > 0;
-  const shortestUs = Math.min(extentOf(trace).shortestUs, 2 ** 31);
   // At a coarser granularity the silence after an event is mostly work that was not traced.
   if (!isCoarse) {
     const events = trace.name.length;
@@ -77,7 +76,7 @@ export function llvmTraceUnit(trace: TracedProcess, { compiler, kind, dialect }:
       timeline = buildTimeline(trace, { ...context, granularityUs: 0 }, dialect);
   }
   unit.timers = (rows) => addTimeline(rows, timeline, 0);
-  const granularityUs = isCoarse ? Math.max(1, Math.floor(shortestUs)) : 0;
+  const granularityUs = isCoarse ? Math.max(1, Math.floor(Math.min(shortestUs, 2 ** 31))) : 0;
   Object.assign(unit.facts, {
     kind,
     wallUs,

@@ -102,7 +102,7 @@ export function readContent(content: Content, strings: StringPool): Reading {
         if (head.length > 0) add(readLog(content(from), from, reading));
         return reading;
       }
-      add(readLog([head.subarray(0, start)], from, reading));
+      if (start > 0) add(readLog([head.subarray(0, start)], from, reading));
       const { processes, endByte } = readTracedProcesses(content(from + start), strings, from + start);
       add(unitsOf(processes, reading));
       from = endByte;

@@ -1,8 +1,7 @@
-import { statSync } from 'node:fs';
 import { messageOf } from '../../../shared/errors';
 import { logLines } from '../../formats/lines';
 import { NINJA_HEADING, type NinjaLog, readNinjaLog } from '../../formats/ninja-log';
-import { readChunks, readPart } from '../../platform/files';
+import { readableSize, readChunks, readPart } from '../../platform/files';
 import { unpacked } from './gzip';
 
 /** What has to be known of every file before any is stored. */
@@ -24,7 +23,7 @@ async function surveyFile(file: string, scratch: string): Promise<Survey> {
   const survey: Survey = { damage: [], skips: [], bytes: 0, ninja: null, epochUs: null };
   const unpacking: string[] = [];
   const look = (plain: string): void => {
-    survey.bytes = statSync(plain).size;
+    survey.bytes = readableSize(plain);
     const start = readPart(plain, 0, START_BYTES);
     if (start.includes(0)) survey.skips.push(NOT_TEXT);
     else if ([...logLines([start])].some((line) => NINJA_HEADING.test(line))) {

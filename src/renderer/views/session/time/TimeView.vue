@@ -6,6 +6,7 @@ import NoteList from '../../../components/NoteList.vue';
 import SegmentedChoice from '../../../components/SegmentedChoice.vue';
 import UnitPicker from '../../../components/UnitPicker.vue';
 import { useNavigation } from '../../../stores/navigation';
+import { useRequest } from '../../../use-request';
 import { useTab, useUnit, type ViewProps } from '../view-props';
 import FolderTreemap from './FolderTreemap.vue';
 
@@ -60,6 +61,9 @@ const OWN_LABELS: Partial<Record<Tab['value'], string>> = {
 };
 const SUBJECTS = (TABS as readonly Tab[]).filter(({ parent }) => !parent);
 
+/** These have a row for each name in the build. They are computed while the user reads their neighbour. */
+const SLOW_TO_COMPUTE = ['functions', 'copies', 'templateFamilies', 'templates'] as const;
+
 const RANKINGS = [
   { value: 'flat', label: 'Flat' },
   { value: 'cumulative', label: 'Cumulative' },
@@ -76,6 +80,11 @@ const ways = computed(() =>
     .filter(({ value, parent }) => (parent ?? value) === subject.value)
     .map(({ value, label }) => ({ value, label: OWN_LABELS[value] ?? label })),
 );
+
+useRequest('prepareTables', () => ({
+  session: props.session,
+  tables: SLOW_TO_COMPUTE.filter((slow) => ways.value.some(({ value }) => value === slow)),
+}));
 
 /** What an import lacks may well have happened in the compile. */
 const empty = computed(() => {
