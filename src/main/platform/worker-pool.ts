@@ -55,6 +55,11 @@ export class WorkerPool<T extends Tasks> {
     return message.value;
   }
 
+  /** Lets a thread load while the caller does something else. */
+  startOne(): void {
+    if (this.idle.length === 0) this.idle.push(this.startWorker());
+  }
+
   private startWorker(): Worker {
     // A thread's heap is small beside the arrays that it uses and drops, and V8 would collect all of it again and again.
     setFlagsFromString('--initial-old-space-size=128');
@@ -71,6 +76,13 @@ export class WorkerPool<T extends Tasks> {
   }
 }
 
+/** The memory of the whole arrays in a result, which is handed over and not copied. No task may keep such an array. */
+function buffersIn(value: unknown): ArrayBuffer[] {
+  if (ArrayBuffer.isView(value))
+    return value.byteLength === value.buffer.byteLength ? [value.buffer as ArrayBuffer] : [];
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(buffersIn) : [];
+}
+
 export async function serveTasks(tasks: Tasks): Promise<never> {
   const port = parentPort!;
   const next = async <T>(): Promise<T> => ((await once(port, 'message')) as [T])[0];
@@ -78,7 +90,8 @@ export async function serveTasks(tasks: Tasks): Promise<never> {
   for (;;) {
     const { name, input } = await next<{ name: string; input: never }>();
     try {
-      port.postMessage({ value: await tasks[name]?.(input, ask as never) });
+      const value: unknown = await tasks[name]?.(input, ask as never);
+      port.postMessage({ value }, [...new Set(buffersIn(value))]);
     } catch (error) {
       port.postMessage({ error: messageOf(error) });
     }

@@ -25,6 +25,7 @@ export async function inWorkspace<T>(
 ): Promise<T> {
   const { folder: scratch, remove } = await createScratch();
   const workers = new WorkerPool<Tasks>(builtPath('main', 'worker.js'));
+  workers.startOne();
   const meters: ProcessMeter[] = [];
   const createMeter = async (hostCompilers: readonly string[]): Promise<ProcessMeter> => {
     const meter = await createProcessMeter(hostCompilers);

@@ -15,7 +15,7 @@ import { readManifest } from './manifest-file';
 import { literalPath } from './parquet/sql';
 import { ResultCache } from './result-cache';
 import { toJson } from './sql-values';
-import { defineFirstRun, defineStored, type StoredSession } from './stored-views';
+import { defineFirstRun, defineStored, type StoredSession, unboundView } from './stored-views';
 import { publicViews } from './views';
 
 const INTERRUPT_MS = 50;
@@ -140,8 +140,8 @@ export class SessionReader implements StoredSession {
       SET parquet_metadata_cache = true;
       SET lock_configuration = true`);
     const definePublic = async (schema: string, stored: string): Promise<void> => {
-      for (const [name, sql] of Object.entries(publicViews(this.manifest, stored)))
-        await connection.run(`CREATE VIEW ${schema}.${name} AS ${sql}`);
+      const views = Object.entries(publicViews(this.manifest, stored));
+      await connection.run(views.map(([name, sql]) => unboundView(`${schema}.${name}`, sql)).join(';'));
     };
     await defineStored(connection, this.runs, this);
     if (this.runs !== 'stored') {

@@ -11,6 +11,10 @@ export interface StoredSession {
   manifest: Manifest;
 }
 
+/** Binding every view at once would be half the time of opening a session. */
+export const unboundView = (name: string, sql: string): string =>
+  `CREATE VIEW ${name} WITH (DEFER_BINDING) AS ${sql}`;
+
 function selectFiles({ folder, manifest }: StoredSession, table: StoredTable): string {
   const files = (manifest.tables[table] ?? []).map((file) => join(folder, file));
   const columns = columnsOf(table);
@@ -42,7 +46,11 @@ export async function defineStored(
   await connection.run(`CREATE SCHEMA ${schema}`);
   for (const table of TABLE_NAMES) {
     try {
-      await connection.run(`CREATE VIEW ${schema}.${table} AS ${selectAll(session, table, schema)}`);
+      const [view, sql] = [`${schema}.${table}`, selectAll(session, table, schema)];
+      // Binding reads a table's first file, and so finds one that is damaged.
+      await connection.run(
+        session.manifest.tables[table] ? `CREATE VIEW ${view} AS ${sql}` : unboundView(view, sql),
+      );
     } catch (error) {
       const cause = messageOf(error).split('\n')[0];
       throw new UserError(`The table ${table} of ${session.folder} is damaged: ${cause}`);

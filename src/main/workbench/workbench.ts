@@ -6,7 +6,7 @@ import type { Reproducer } from '../../shared/results';
 import { PLAIN_MEASURING, type RecordSettings } from '../../shared/settings';
 import { focusedFunctions } from '../analysis/focus';
 import { clearAbandonedScratch } from '../platform/scratch';
-import { inspectProject, type Project, resolveFolder } from '../project/project';
+import { inspectProject, type ListedProject, type Project, resolveFolder } from '../project/project';
 import { recordBuild } from '../record/build/record-build';
 import { isNative } from '../record/compiler-choice';
 import { type DeepenOptions, deepenSession } from '../record/deepen';
@@ -49,8 +49,13 @@ export class Workbench {
   }
 
   /** Asking every installed compiler what it is takes most of a second, which a named one makes needless. */
-  private async compilersFor({ compiler }: RecordSettings): Promise<Compiler[]> {
-    const named = compiler === null ? null : await identifyCompiler(compiler);
+  private async compilersFor({ compiler }: RecordSettings, projects: Project[]): Promise<Compiler[]> {
+    const [own = null] = projects.every((project): project is ListedProject => project.kind === 'database')
+      ? projects.map(({ commands }) => commands[0]?.driver)
+      : [];
+    const named = await (compiler === null
+      ? own && identifyCompiler(own).catch(() => null)
+      : identifyCompiler(compiler));
     return named && isNative(named) ? [named] : this.compilers();
   }
 
@@ -61,19 +66,20 @@ export class Workbench {
     extras: RecordExtras = {},
   ): Promise<Recording> {
     const sides = await sidesOf(basename(await resolveFolder(firstFolder)), settings, extras);
-    const installed = await this.compilersFor(settings);
-    const inspect = (folder: string): Promise<Project> => inspectProject(folder, installed.some(isNative));
-    const first = await inspect(firstFolder);
-    const others = await Promise.all(otherFolders.map(inspect));
-    const names = [first, ...others].map(({ name }) => name);
+    const inspect = (hasNative: boolean): Promise<Project[]> =>
+      Promise.all([firstFolder, ...otherFolders].map((folder) => inspectProject(folder, hasNative)));
+    const withNative = await inspect(true);
+    const installed = await this.compilersFor(settings, withNative);
+    const projects = installed.some(isNative) ? withNative : await inspect(false);
+    const names = projects.map(({ name }) => name);
     const repeated = names.find((name, index) => names.indexOf(name) < index);
     if (repeated)
       throw new UserError(
         `Two folders are named ${repeated}, so a session could not tell their files apart.`,
       );
 
-    const request = { projects: [first, ...others], installed, sides };
-    return this.start(new Progress('recording', first.root, settings.jobs), (run) =>
+    const request = { projects, installed, sides };
+    return this.start(new Progress('recording', projects[0]!.root, settings.jobs), (run) =>
       recordProjects(request, run),
     );
   }

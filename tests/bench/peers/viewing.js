@@ -127,6 +127,9 @@ const TABLES = [
   'templates',
 ];
 
+/** What the window computes in the background once it shows the first of each. */
+const PREPARED = { functions: ['functions', 'copies'], templateFamilies: ['templateFamilies', 'templates'] };
+
 export async function tables(options) {
   const session = sessionOf(options, 1e7);
   const database = await (await DuckDBInstance.create()).connect();
@@ -151,11 +154,16 @@ export async function tables(options) {
           const ask = (more) =>
             timed(async () => ({ columns } = await call('table', { table, offset: 0, limit: 200, ...more })));
           times[`Regroup as ${table}`] = (await ask()).ms;
+          if (PREPARED[table]) {
+            const prepare = () => call('prepareTables', { tables: PREPARED[table] });
+            times[`In the background after ${table}`] = (await timed(prepare)).ms;
+          }
           times[`Sort ${table}`] = (await ask({ sort: { key: columns[0].key, descending: false } })).ms;
           times[`Filter ${table}`] = (await ask({ filter: 'str' })).ms;
         }
         return times;
       }),
   });
-  for (const [work, ms] of Object.entries(ours)) report(`${work}, against a scan`, ms, peer.ms, 'ms', 2);
+  for (const [work, ms] of Object.entries(ours))
+    report(`${work}, against a scan`, ms, peer.ms, 'ms', work.startsWith('In the') ? undefined : 2);
 }

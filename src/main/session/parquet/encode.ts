@@ -23,7 +23,7 @@ type Compress = (content: Uint8Array, level: number) => Uint8Array;
 
 const MAGIC = Buffer.from('PAR1');
 /** zstd's level 1 is no faster on names, and leaves them two or three times as large. Packed numbers gain little from any. */
-const LEVELS = { names: 3, indices: -1, numbers: -5 };
+const LEVELS = { names: 2, indices: -1, numbers: -5 };
 
 const PHYSICAL_TYPES = {
   INTEGER: 'INT32',
