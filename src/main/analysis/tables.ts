@@ -59,6 +59,8 @@ const TABLES: Record<TableId, DefineTable> = {
 
 interface MatchingRows {
   table: TableDefinition;
+  /** The name of the table that holds every row. */
+  kept: string;
   /** What follows FROM to select the rows that pass the filter. */
   from: string;
   parameters: Parameters;
@@ -96,6 +98,7 @@ async function keptRows(
   const sort = sortOf(table, query);
   return {
     table,
+    kept,
     from: `${kept} WHERE ${conditions.join(' AND ')}`,
     parameters: { filter: query.filter?.trim() ?? '', ...Object.fromEntries(narrowing) },
     sort,
@@ -122,14 +125,21 @@ async function firstRows(
       reader.all(`FROM (${opening.rows}) ${orderOf(table, table.sort)}`, { limit }),
       reader.all<Totals>(opening.totals),
     ]);
-  const { from, parameters, orderBy } = await keptRows(reader, table, query);
-  return Promise.all([
-    reader.all(`FROM ${from} ${orderBy} LIMIT ${limit}`, parameters),
-    reader.all<Totals>(
-      `SELECT count(*) AS count, ${summed ? `sum("${summed}")` : 'NULL'} AS value FROM ${from}`,
-      parameters,
-    ),
-  ]);
+  const { kept, from, parameters, orderBy } = await keptRows(reader, table, query);
+  const totals = `count(*) AS count, ${summed ? `sum("${summed}")` : 'NULL'} AS value`;
+  if (!query.filter)
+    return Promise.all([
+      reader.all(`FROM ${from} ${orderBy} LIMIT ${limit}`, parameters),
+      reader.all<Totals>(`SELECT ${totals} FROM ${from}`, parameters),
+    ]);
+  // Matching text is the slow part, so it is done once for both.
+  const rows = await reader.all<{ row: Row; totals: Totals }>(
+    `WITH matches AS MATERIALIZED (SELECT rowid AS kept_id, * FROM ${from})
+     SELECT kept AS row, (SELECT totals FROM (SELECT ${totals} FROM matches) totals) AS totals
+     FROM ${kept} kept WHERE rowid IN (SELECT kept_id FROM matches ${orderBy} LIMIT ${limit}) ${orderBy}`,
+    parameters,
+  );
+  return [rows.map(({ row }) => row), [rows[0]?.totals ?? { count: 0, value: null }]];
 }
 
 export async function tablePage(

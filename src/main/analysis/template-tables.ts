@@ -1,4 +1,5 @@
 import type { Column } from '../../shared/tables';
+import type { SessionReader } from '../session/session-reader';
 import {
   countColumn,
   type DefineTable,
@@ -20,6 +21,9 @@ const TIMES: Column[] = [
   countColumn('count', 'Instantiations'),
 ];
 
+/** Past this, each family's bits take more memory than they save. */
+const MOST_UNITS_AS_BITS = 20_000;
+
 const FILES = countColumn('files', 'Files');
 
 const sums = (total: string): string =>
@@ -32,13 +36,23 @@ const ORDER = {
   summed: 'self_us',
 };
 
-export const templateFamilies: DefineTable = (_reader, { unit }) => ({
+/** A bit for each unit takes half as long as count(DISTINCT unit). */
+const countOfUnits = async (reader: SessionReader): Promise<string> => {
+  const [units] = await reader.all<{ last: number }>(
+    'SELECT coalesce(max(unit), 0) AS last FROM stored.units',
+  );
+  return units!.last > MOST_UNITS_AS_BITS
+    ? 'count(DISTINCT unit)'
+    : `bit_count(bitstring_agg(unit, 0, ${units!.last}))`;
+};
+
+export const templateFamilies: DefineTable = async (reader, { unit }) => ({
   columns: [
     { key: 'template', label: 'Family', kind: 'code' },
     ...TIMES,
     ...(unit === undefined ? [FILES] : []),
   ],
-  sql: `SELECT family AS template, ${sums('family_us')}, count(DISTINCT unit) AS files
+  sql: `SELECT family AS template, ${sums('family_us')}, ${await countOfUnits(reader)} AS files
     FROM stored.templates WHERE $unit < 0 OR unit = $unit GROUP BY family`,
   parameters: { unit: unit ?? -1 },
   ...ORDER,

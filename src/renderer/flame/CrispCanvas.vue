@@ -31,7 +31,10 @@ const pixels = computed(() => ({
 watchPostEffect(() => {
   const context = canvas.value?.getContext('2d');
   if (!context || props.width === 0) return;
-  Object.assign(context.canvas, pixels.value);
+  const { width, height } = pixels.value;
+  // Setting a size, even the same one, makes a new bitmap.
+  if (context.canvas.width === width && context.canvas.height === height) context.reset();
+  else Object.assign(context.canvas, pixels.value);
   context.scale(ratio.value, ratio.value);
   props.paint(context, ratio.value);
 });

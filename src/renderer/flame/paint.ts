@@ -10,7 +10,6 @@ const NARROWEST_LABELLED_FRAME = 30;
 const THINNEST_LABELLED_ROW = 13;
 const THINNEST_PARTED_ROW = 5;
 const TICK_SPACING = 100;
-const NARROWEST_LETTER = 3;
 const BUNDLE_OPACITY = 0.8;
 
 export interface Scene {
@@ -30,6 +29,12 @@ export interface Scene {
 
 type Box = [left: number, top: number, width: number, height: number];
 
+interface RowBand {
+  top: number;
+  height: number;
+  gap: number;
+}
+
 const snap = (length: number, ratio: number): number => Math.round(length * ratio) / ratio;
 
 export function paintFlame(context: CanvasRenderingContext2D, scene: Scene): void {
@@ -46,41 +51,29 @@ export function paintFlame(context: CanvasRenderingContext2D, scene: Scene): voi
   context.textBaseline = 'middle';
   // This turns ligatures off, so the -> in a name stays two characters.
   context.textRendering = 'optimizeSpeed';
+  // A label is then as wide as its letters together.
+  context.fontKerning = 'none';
 
   context.fillStyle = palette.sunken;
   for (const { x } of ticks) context.fillRect(x, RULER_HEIGHT, snap(1, ratio), view.height);
 
   context.font = `12px ${palette.font}`;
-  const units: [Frame, Box][] = [];
-  const slivers = new Map<string, Box[]>();
-  for (const frame of slice.frames) {
-    if (frame.start > view.to || frame.start + frame.size < view.from) continue;
-    const box = boxOf(scene, frame);
-    if (!box) continue;
-    if (view.rows.tracks.get(frame.track)!.holdsUnits) units.push([frame, box]);
-    else if (!frame.bundled || scene.isSearching) paintFrame(context, scene, frame, box);
-    else {
-      const fill = fillOf(palette, frame, slice);
-      (slivers.get(fill) ?? slivers.set(fill, []).get(fill)!).push(box);
-    }
-  }
-  // Most frames of a large build are bundles, and setting a colour costs more than filling one.
-  context.globalAlpha = BUNDLE_OPACITY;
-  for (const [fill, boxes] of slivers) {
-    context.fillStyle = fill;
-    for (const box of boxes) context.fillRect(box[0], box[1], box[2], box[3]);
-  }
-  context.globalAlpha = 1;
+  const units: Frame[] = [];
+  const others: Frame[] = [];
+  for (const frame of slice.frames)
+    if (frame.start <= view.to && frame.start + frame.size >= view.from)
+      (view.rows.tracks.get(frame.track)?.holdsUnits ? units : others).push(frame);
+  paintFrames(context, scene, others);
   context.fillStyle = palette.surface;
   for (const track of view.rows.tracks.values())
     if (track.holdsUnits && track.top < view.scrollTop)
       context.fillRect(0, yOf(view, track, 0), view.width, track.rowHeight);
-  for (const [frame, box] of units) paintFrame(context, scene, frame, box);
+  paintFrames(context, scene, units);
   for (const [place, thickness] of [
     [scene.hovered, 1],
     [scene.current, 2],
   ] as const) {
-    const box = place && boxOf(scene, place);
+    const box = place && boxOf(scene, place, rowOf(scene, place));
     if (box) outline(context, box, palette.text, snap(thickness, ratio));
   }
 
@@ -97,17 +90,59 @@ export function paintFlame(context: CanvasRenderingContext2D, scene: Scene): voi
   paintScrollbar(context, scene);
 }
 
-/** Null for a frame that is out of view. */
-function boxOf({ view, ratio }: Scene, frame: FramePlace): Box | null {
-  const track = view.rows.tracks.get(frame.track);
+/** Most frames of a large build are plain slivers. Those of one colour are filled together, and as one where they touch. */
+function paintFrames(context: CanvasRenderingContext2D, scene: Scene, frames: readonly Frame[]): void {
+  const [narrow, bundles] = [new Map<string, Box[]>(), new Map<string, Box[]>()];
+  let before: Frame | undefined;
+  let row: RowBand | null = null;
+  for (const frame of frames) {
+    if (frame.track !== before?.track || frame.depth !== before.depth) row = rowOf(scene, frame);
+    before = frame;
+    const box = boxOf(scene, frame, row);
+    if (!box) continue;
+    const isSliver = frame.bundled || (!isRounded(box) && !showsSelection(frame, scene.selection));
+    if (!isSliver || scene.isSearching) {
+      paintFrame(context, scene, frame, box);
+      continue;
+    }
+    const [byFill, fill] = [frame.bundled ? bundles : narrow, fillOf(scene.palette, frame, scene.slice)];
+    const boxes = byFill.get(fill) ?? byFill.set(fill, []).get(fill)!;
+    const last = boxes.at(-1);
+    if (last?.[1] === box[1] && box[0] >= last[0] && box[0] <= last[0] + last[2])
+      last[2] = Math.max(last[2], box[0] + box[2] - last[0]);
+    else boxes.push(box);
+  }
+  for (const byFill of [narrow, bundles]) {
+    context.globalAlpha = byFill === bundles ? BUNDLE_OPACITY : 1;
+    for (const [fill, boxes] of byFill) {
+      context.fillStyle = fill;
+      for (const box of boxes) context.fillRect(box[0], box[1], box[2], box[3]);
+    }
+  }
+  context.globalAlpha = 1;
+}
+
+const isRounded = (box: Box): boolean => box[2] > 12 && box[3] > 6;
+
+/** Null for a row that is out of view. */
+function rowOf({ view, ratio }: Scene, { track: id, depth }: FramePlace): RowBand | null {
+  const track = view.rows.tracks.get(id);
   if (!track) return null;
-  const top = snap(yOf(view, track, frame.depth), ratio);
-  const bottom = snap(yOf(view, track, frame.depth + 1), ratio);
-  const left = snap(Math.max(0, xOf(view, frame.start)), ratio);
-  const right = snap(Math.min(view.width, xOf(view, frame.start + frame.size)), ratio);
-  if (right < left || top > view.height || bottom < RULER_HEIGHT || bottom === top) return null;
+  const top = snap(yOf(view, track, depth), ratio);
+  const bottom = snap(yOf(view, track, depth + 1), ratio);
+  if (top > view.height || bottom < RULER_HEIGHT || bottom === top) return null;
   const gap = track.rowHeight >= THINNEST_PARTED_ROW ? snap(1, ratio) : 0;
-  return [left, top, Math.max(1 / ratio, right - left - (right - left > 3 ? gap : 0)), bottom - top - gap];
+  return { top, height: bottom - top - gap, gap };
+}
+
+/** Null for a frame that is out of view. */
+function boxOf({ view, ratio }: Scene, frame: FramePlace, row: RowBand | null): Box | null {
+  if (!row) return null;
+  const left = snap(Math.max(0, xOf(view, frame.start)), ratio);
+  const width = snap(Math.min(view.width, xOf(view, frame.start + frame.size)), ratio) - left;
+  return width < 0
+    ? null
+    : [left, row.top, Math.max(1 / ratio, width - (width > 3 ? row.gap : 0)), row.height];
 }
 
 function paintFrame(context: CanvasRenderingContext2D, scene: Scene, frame: Frame, box: Box): void {
@@ -116,7 +151,7 @@ function paintFrame(context: CanvasRenderingContext2D, scene: Scene, frame: Fram
   const isFaded = scene.isSearching && !frame.isHit;
   context.globalAlpha = isFaded ? 0.16 : frame.bundled && !frame.isHit ? BUNDLE_OPACITY : 1;
   context.fillStyle = fillOf(palette, frame, scene.slice);
-  if (width > 6 && height > 6) {
+  if (isRounded(box)) {
     context.beginPath();
     context.roundRect(...box, 2.5);
     context.fill();
@@ -151,16 +186,23 @@ function outline(
   );
 }
 
+/** Of the one font that frames have. Measuring whole labels would take longer than drawing them. */
+const letterWidths = new Map<string, number>();
+document.fonts.addEventListener('loadingdone', () => letterWidths.clear());
+
+function widthOf(context: CanvasRenderingContext2D, letter: string): number {
+  if (!letterWidths.has(letter)) letterWidths.set(letter, context.measureText(letter).width);
+  return letterWidths.get(letter)!;
+}
+
 function fitText(context: CanvasRenderingContext2D, whole: string, room: number): string {
-  const text = whole.slice(0, Math.ceil(room / NARROWEST_LETTER));
-  if (context.measureText(text).width <= room) return text;
-  let [fits, tooLong] = [0, text.length];
-  while (tooLong - fits > 1) {
-    const middle = (fits + tooLong) >> 1;
-    if (context.measureText(`${text.slice(0, middle)}…`).width <= room) fits = middle;
-    else tooLong = middle;
+  const roomIfCut = room - widthOf(context, '…');
+  let [width, fits] = [0, 0];
+  for (const letter of whole) {
+    if ((width += widthOf(context, letter)) > room) return `${whole.slice(0, fits)}…`;
+    if (width <= roomIfCut) fits += letter.length;
   }
-  return `${text.slice(0, fits)}…`;
+  return whole;
 }
 
 function paintSummarised(

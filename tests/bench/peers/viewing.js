@@ -80,22 +80,33 @@ export async function opening(options) {
   report('Open a million spans to the first flame, against speedscope', ours.ms, peer.ms, 'ms', 1 / 3);
 }
 
-/** Zooms in to a thousandth, pans both ways and zooms out, with a key on every third frame. */
-function moveAbout(count) {
+/**
+ * Zooms in to a thousandth, pans both ways and zooms out, with a key on every third frame.
+ * After each ten keys it rests until the picture is sharp, and the frames of a rest do not count.
+ */
+async function moveAbout(count) {
   const press = (code) =>
     dispatchEvent(new KeyboardEvent('keydown', { code, key: code.at(-1).toLowerCase(), bubbles: true }));
-  const keys = ['KeyW', 'KeyD', 'KeyA', 'KeyS'].flatMap((code) => Array(20).fill(code));
-  const lengths = [];
-  return new Promise((done) => {
-    let last = null;
-    requestAnimationFrame(function step(now) {
-      if (last !== null) lengths.push(now - last);
-      last = now;
-      if (lengths.length % 3 === 0) press(keys[(lengths.length / 3) % keys.length]);
-      if (lengths.length < count) requestAnimationFrame(step);
-      else done(lengths.sort((a, b) => a - b)[Math.floor(count * 0.95)]);
-    });
-  });
+  const nextFrame = () => new Promise(requestAnimationFrame);
+  const percentile = (values, part) => values.sort((a, b) => a - b)[Math.floor(values.length * part)];
+  const gestures = ['KeyW', 'KeyD', 'KeyA', 'KeyS'].flatMap((code) => [code, code]);
+  const [lengths, waits, plainFetch] = [[], [], window.fetch];
+  let [pending, answeredMs] = [0, 0];
+  window.fetch = (...request) => {
+    pending++;
+    return plainFetch(...request).finally(() => (pending--, (answeredMs = performance.now())));
+  };
+
+  for (let gesture = 0; lengths.length < count; gesture++) {
+    let last = await nextFrame();
+    for (let frame = 0; frame < 30; frame++) {
+      if (frame % 3 === 0) press(gestures[gesture % gestures.length]);
+      lengths.push(-last + (last = await nextFrame()));
+    }
+    while (pending > 0 || performance.now() < Math.max(last, answeredMs) + 250) await nextFrame();
+    waits.push(Math.max(0, answeredMs - last));
+  }
+  return { ms: percentile(lengths, 0.95), waitMs: percentile(waits, 0.5) };
 }
 
 export async function frames(options) {
@@ -105,14 +116,15 @@ export async function frames(options) {
       withServer((url) =>
         withPage(async (page) => {
           await showFlame(page, url, session);
-          const ms = await page.evaluate(moveAbout, FRAMES_TIMED);
+          const times = await page.evaluate(moveAbout, FRAMES_TIMED);
           await page.waitForURL(/range=/);
-          return { ms };
+          return times;
         }),
       );
   };
   const { small, large } = await inTurns(options.runs, { small: at(1e5), large: at(1e7) });
   report('95th-percentile frame at 10 million spans, against 100,000', large.ms, small.ms, 'ms', 1.5);
+  report('From the end of a gesture to its last answer', large.waitMs, small.waitMs, 'ms');
 }
 
 const TABLES = [

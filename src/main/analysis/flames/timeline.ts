@@ -90,7 +90,8 @@ export async function timelineFlame(reader: SessionReader, request: FlameRequest
        UNION ALL
        SELECT track, depth, min(start), max(start + dur_us) - min(start), arg_max(category, dur_us), arg_max(name, dur_us),
          NULL, NULL, NULL, NULL, NULL, count(*), NULL, true, bool_or(is_hit)
-       FROM visible WHERE dur_us < narrowest GROUP BY track, depth, floor(start / narrowest)`,
+       FROM visible WHERE dur_us < narrowest GROUP BY track, depth, floor(start / narrowest)
+       ORDER BY track, depth, start`,
       parameters,
     ),
     request.symbol === undefined ? samplesIn(reader, request.units, zeroUs, viewport) : null,
