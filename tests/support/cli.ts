@@ -9,9 +9,12 @@ import { newFolder } from './folders';
 
 const BIN = resolve(JSON.parse(readFileSync('package.json', 'utf8')).bin.passlight);
 
+/** On files as small as the tests', optimising the embedded LLVM costs more than all its work. */
+export const BASELINE_WASM = '--liftoff-only';
+
 /** Starts the built command. `output` fills as it prints; `done` gives it with the exit status. */
 export function start(args, env = {}) {
-  const child = spawn(process.execPath, [BIN, ...args], { env: { ...process.env, ...env } });
+  const child = spawn(process.execPath, [BASELINE_WASM, BIN, ...args], { env: { ...process.env, ...env } });
   const output = { stdout: '', stderr: '' };
   for (const stream of ['stdout', 'stderr']) {
     child[stream].setEncoding('utf8').on('data', (text) => (output[stream] += text));

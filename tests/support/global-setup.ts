@@ -7,5 +7,7 @@ export default function setup() {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'passlight-tests-')));
   process.env.PASSLIGHT_TEST_ROOT = root;
   process.env.PASSLIGHT_HOME = join(root, 'home');
+  // Node would parse these at each of hundreds of starts, and no test uses the network.
+  delete process.env.NODE_EXTRA_CA_CERTS;
   return () => rmSync(root, { recursive: true, force: true });
 }

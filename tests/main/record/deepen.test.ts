@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { appendFileSync, cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
-import { describeSession, passlight, readManifest, record } from '../../support/cli';
+import { BASELINE_WASM, describeSession, passlight, readManifest, record } from '../../support/cli';
 import { CASES, fingerprint, makeProject, newFolder, STORED_SESSION } from '../../support/folders';
 import { CLANG, find, testWith } from '../../support/tools';
 
@@ -198,7 +198,9 @@ testWith([CLANG], 'a replay that runs out of memory is reported for its file', a
 
 test('an LLVM that counts statistics is found by trying it, reports its own, and is not replayed', async () => {
   // The embedded clang, run as a program, is a real LLVM with statistics.
-  const compiler = wrapperOf(`exec '${process.execPath}' '${resolve('out/main/passlight.js')}' clang "$@"`);
+  const compiler = wrapperOf(
+    `exec '${process.execPath}' ${BASELINE_WASM} '${resolve('out/main/passlight.js')}' clang "$@"`,
+  );
   const session = await record(makeProject({ 'iterations.c': ITERATIONS }), [
     '--compiler',
     compiler,

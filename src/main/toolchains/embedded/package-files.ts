@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { cachedFolder } from '../../platform/user-folders';
 import { EMBEDDED_LLVM } from './embedded';
 
@@ -10,8 +11,11 @@ const packageFile = (name: string): string =>
 let compiled: Promise<WebAssembly.Module> | undefined;
 
 /** V8 shares the machine code of equal modules among threads, so one thread's warm-up serves all. */
-export const llvmModule = (): Promise<WebAssembly.Module> =>
-  (compiled ??= readFile(packageFile('llvm.core.wasm')).then((bytes) => WebAssembly.compile(bytes)));
+export function llvmModule(): Promise<WebAssembly.Module> {
+  // A run calls few of its 130,000 functions, and checking them all takes longer than a small replay.
+  setFlagsFromString('--wasm-lazy-validation');
+  return (compiled ??= readFile(packageFile('llvm.core.wasm')).then((bytes) => WebAssembly.compile(bytes)));
+}
 
 /** The C and C++ headers for wasm32, unpacked on first use. */
 export const sysrootFolder = (): Promise<string> =>
