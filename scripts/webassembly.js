@@ -10,8 +10,6 @@ const COMMAND = [
   ...['clang', '-std=c23', '-O2', '-Wall', '-Wextra', '-Werror', '-msimd128', '-mexec-model=reactor'],
   // A module that overruns its stack then traps, and harms nothing.
   `-Wl,--strip-debug,--stack-first,-z,stack-size=${2 ** 20},--max-memory=${2 ** 32 - 2 ** 16}`,
-  // Each growth of the memory can set off a full collection, and pages cost nothing until they are used.
-  `-Wl,--initial-memory=${2 ** 28}`,
   ...['module.c', '-lc++abi', '-o', 'module.wasm'],
 ];
 
