@@ -51,7 +51,13 @@ export const BREAKDOWN_NAMES: Record<Breakdown, [one: string, many: string]> = {
 export type Verdict = 'slower' | 'faster' | 'higher' | 'lower' | 'within noise' | 'unchanged';
 
 export const isWorse = (verdict: unknown): boolean => verdict === 'slower' || verdict === 'higher';
-export const isBetter = (verdict: unknown): boolean => verdict === 'faster' || verdict === 'lower';
+
+/** More calls inlined, say, is neither good nor bad. No metric means a time. */
+export function toneOf(verdict: unknown, metric: unknown): 'worse' | 'better' | null {
+  if (typeof metric === 'string' && !/^([^.]*$|(code|memory|iterations)\.)/.test(metric)) return null;
+  if (isWorse(verdict)) return 'worse';
+  return verdict === 'faster' || verdict === 'lower' ? 'better' : null;
+}
 
 /** The chance that all of a table's intervals hold their true changes. */
 export const CONFIDENCE = 0.99;

@@ -8,6 +8,7 @@ import {
 import { UserError } from '../../../shared/errors';
 import { SIDES } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
+import { rememberLast } from '../remembered';
 import { changesOf } from './changes';
 import { differencesOf } from './differences';
 import { bothSides, type Matching, matchingOf } from './matching';
@@ -51,7 +52,13 @@ async function oneSidedMetrics(reader: SessionReader, matching: Matching): Promi
   return rows.map(({ side, what }) => `Only the ${side} side has ${what}.`);
 }
 
-export async function compare(reader: SessionReader, chosenPart?: GeomeanPart): Promise<Comparison> {
+const remember = rememberLast(1);
+
+/** The command checks a comparison and then writes it. */
+export const compare = (reader: SessionReader, chosenPart?: GeomeanPart): Promise<Comparison> =>
+  remember(reader, chosenPart ?? null, () => compareAnew(reader, chosenPart));
+
+async function compareAnew(reader: SessionReader, chosenPart?: GeomeanPart): Promise<Comparison> {
   const matching = await matchingOf(reader);
   const geomeanBy = chosenPart ?? (matching.isSuite ? 'project' : 'file');
   const [units] = await reader.all<Comparison['units']>(`

@@ -101,6 +101,8 @@ export async function comparisonDocument(
     ].flatMap(withoutUnchanged);
     for (const { reason } of tables.flatMap((table) => table.rows))
       if (typeof reason === 'string') reasons.add(reason);
+    for (const row of tables.flatMap((table) => table.rows))
+      row.metric = (query.by === 'counter' ? row.name : query.metric) ?? null;
     blocks.push(...tables);
   }
   blocks.push(...listBlock('Notes', [...reasons]));

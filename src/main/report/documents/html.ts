@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { escapeUTF8 as escape } from 'entities/escape';
-import { isBetter, isWorse } from '../../../shared/comparison';
+import { toneOf } from '../../../shared/comparison';
 import { shorten } from '../../../shared/quantities';
 import { type Column, quantityOf, type Row } from '../../../shared/tables';
 import { readText } from '../../platform/files';
@@ -15,7 +15,7 @@ function cell(row: Row, column: Column): string {
   if (quantityOf(column))
     return `<td class="number" data-value="${typeof value === 'number' ? value : ''}">${text}</td>`;
   if (column.kind === 'code') return `<td class="code"><div>${text}</div></td>`;
-  const tone = column.key !== 'verdict' ? '' : isWorse(value) ? 'worse' : isBetter(value) ? 'better' : '';
+  const tone = (column.key === 'verdict' && toneOf(value, row.metric)) || '';
   return `<td class="${tone}">${text}</td>`;
 }
 
