@@ -53,7 +53,12 @@ export const someEvents = (events: Events, from: number, to?: number): Events =>
 /** Gathers events, singly or in runs. */
 export class EventList {
   length = 0;
-  private columns = columnsFor(0, false);
+  private columns: Events;
+
+  /** `expected` spares the copies of growing. */
+  constructor(expected = 0) {
+    this.columns = columnsFor(expected, false);
+  }
 
   add({ name, detail, threadId, startUs, durUs, bytes }: TraceEvent): void {
     const at = this.grow(1, bytes !== null);

@@ -40,8 +40,15 @@ export function useFlameData(source: () => SessionFlame, range: Readonly<Ref<Ran
   let lastFetchMs: number | undefined;
   watch(whole, () => (lastFetchMs ??= performance.now() - openedMs), { flush: 'sync' });
 
-  const wholeIsSharp = (wanted: Range): boolean =>
-    whole.value!.extent / WHOLE_FLAME_PIXELS <= (lengthOf(wanted) / view.width) * MOST_MAGNIFICATION;
+  function wholeIsSharp(wanted: Range): boolean {
+    const { extent, tracks } = whole.value!;
+    // The more lanes a fetch covers, the more widely it bundles their frames.
+    const lanes = (tracks.at(-1)?.lane ?? 0) - (tracks[0]?.lane ?? 0);
+    const showsMostLanes = !view.lanes || 2 * (view.lanes.last - view.lanes.first) >= lanes;
+    return (
+      showsMostLanes && extent / WHOLE_FLAME_PIXELS <= (lengthOf(wanted) / view.width) * MOST_MAGNIFICATION
+    );
+  }
 
   function isSharp(wanted: Range): boolean {
     const fetched = detail.value;

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { mergedFlame } from '../../../src/main/analysis/flames/merged';
+import { seededRandom } from '../../../src/main/analysis/random';
 import { locateRow } from '../../../src/main/analysis/tables';
 import { describeSession, record, withSession } from '../../support/cli';
 import { flameRequest } from '../../support/flames';
@@ -117,6 +118,33 @@ inline __attribute__((noinline)) int shared(int n) { int s = 0; while (n--) s +=
   'deep/three.cc': user('three', '#include "../include/shared.h"'),
   'alone.cc': 'int alone() { return 1; }',
 };
+test('the first page of functions, filtered or not, is the start of the whole table', async () => {
+  const random = seededRandom();
+  const traces = Array.from({ length: 6 }, () => {
+    const functions = Array.from({ length: 30 }, (_, at) => {
+      // Few lengths, so that many functions tie.
+      const [us, symbol] = [100 * Math.ceil(random() * 4), `_Z3f${10 + at}v`];
+      return [
+        event('RunPass', 1000 * at, us / 2, 'Live Variables'),
+        event('OptFunction', 1000 * at, us, symbol),
+      ];
+    });
+    return [...functions.flat(), event('CodeGenPasses', 0, 40_000), event('Backend', 0, 50_000)];
+  });
+  const { page } = await fromTraces(traces);
+  for (const [filter, rowCount] of [
+    ['', 180],
+    ['F2', 60],
+    ['absent', 0],
+  ]) {
+    const first = await page({ table: 'functions', filter, limit: 25 });
+    const rest = await page({ table: 'functions', filter, offset: 1 });
+    expect([first.rowCount, rest.rowCount]).toEqual([rowCount, rowCount]);
+    expect(first.rows.slice(1)).toEqual(rest.rows.slice(0, 24));
+    expect(first.sum?.value ?? 0).toBe(sum([...first.rows.slice(0, 1), ...rest.rows], 'total_us'));
+  }
+});
+
 const recorded = Object.fromEntries(
   [CLANG, 'gcc-12'].map((compiler) => [
     compiler,

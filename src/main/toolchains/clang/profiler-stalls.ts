@@ -12,21 +12,11 @@ const MOST_US_PER_EVENT = 1;
  * was running and can make a trivial function the slowest. Each such pause becomes an event of its own.
  */
 export function markProfilerStalls(trace: Trace): void {
-  // Each thread has a vector of its own, and its events stand together in the file.
-  const overflowing: { event: number; held: number }[] = [];
-  for (let event = 0, held = 0, capacity = FIRST_CAPACITY; event < trace.name.length; event++, held++) {
-    if (event > 0 && trace.threadId[event] !== trace.threadId[event - 1])
-      [held, capacity] = [0, FIRST_CAPACITY];
-    if (held < capacity) continue;
-    overflowing.push({ event, held });
-    capacity = 2 * capacity + 1;
-  }
-
   const name = trace.strings.idOf(STALL_EVENT);
-  const marked = new EventList();
+  const overflowing = overflowingEvents(trace.threadId);
+  const marked = new EventList(overflowing.length > 0 ? trace.name.length + overflowing.length : 0);
   let copied = 0;
   for (const { event, held } of overflowing) {
-    if (held * MOST_US_PER_EVENT < SHORTEST_STALL_US) continue;
     const startUs = trace.startUs[event]! + trace.durUs[event]!;
     const durUs = Math.min(silenceAfter(trace, event, startUs), held * MOST_US_PER_EVENT);
     if (durUs < SHORTEST_STALL_US) continue;
@@ -38,10 +28,25 @@ export function markProfilerStalls(trace: Trace): void {
   Object.assign(trace, marked.events());
 }
 
+/** Those after which the pause can be long enough to mark. Each thread has a vector of its own, and its events stand together. */
+function overflowingEvents(threadId: Float64Array): { event: number; held: number }[] {
+  const overflowing = [];
+  for (let event = 0, held = 0, capacity = FIRST_CAPACITY; event < threadId.length; event++, held++) {
+    if (event > 0 && threadId[event] !== threadId[event - 1]) {
+      held = 0;
+      capacity = FIRST_CAPACITY;
+    }
+    if (held < capacity) continue;
+    if (held * MOST_US_PER_EVENT >= SHORTEST_STALL_US) overflowing.push({ event, held });
+    capacity = 2 * capacity + 1;
+  }
+  return overflowing;
+}
+
 /** The time until a later event of its thread begins or ends. */
 function silenceAfter({ startUs, durUs, threadId }: Trace, event: number, endUs: number): number {
   let nextUs = Infinity;
-  for (let later = event + 1; threadId[later] === threadId[event]; later++) {
+  for (let later = event + 1; later < threadId.length && threadId[later] === threadId[event]; later++) {
     const start = startUs[later]!;
     nextUs = Math.min(nextUs, start > endUs ? start : start + durUs[later]!);
   }
