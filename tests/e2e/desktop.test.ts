@@ -59,15 +59,13 @@ testWith(
       await sees(region(page, 'Sessions')).toBeVisible();
       const input = await page.context().newCDPSession(page);
       const drop = async (...files) => {
-        for (const type of ['dragEnter', 'dragOver', 'drop']) {
-          if (type === 'drop') await sees(page.getByText('Drop a project folder')).toBeVisible();
-          await input.send('Input.dispatchDragEvent', {
-            type,
-            x: 600,
-            y: 300,
-            data: { items: [], files, dragOperationsMask: 1 },
-          });
-        }
+        const data = { items: [], files, dragOperationsMask: 1 };
+        // Chromium skips an event when the element under the pointer has changed, and the logo never does.
+        const send = (type) => input.send('Input.dispatchDragEvent', { type, x: 85, y: 30, data });
+        await send('dragEnter');
+        await send('dragOver');
+        await sees(page.getByText('Drop a project folder')).toBeVisible();
+        await send('drop');
       };
       await drop(root);
       await sees(button('Record')).toBeVisible();

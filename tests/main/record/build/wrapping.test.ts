@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { appendFileSync, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { appendFileSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, vi } from 'vitest';
 import { MAIN, recordAndCompare, recordBuild, runs, TIME, TWICE, unitsOf } from '../../../support/builds';
@@ -124,15 +124,16 @@ describe('with a compiler that waits', () => {
       '-c',
       `${CLANG} -c t.c; ${script}`,
     ]);
-    const isCompiler = (pid) =>
-      /waits\.c.*-ftime-trace/.test(
-        existsSync(`/proc/${pid}/cmdline`) && readFileSync(`/proc/${pid}/cmdline`, 'utf8'),
-      );
-    const inRoot = (pid) => readFileSync(`/proc/${pid}/environ`, 'utf8').includes(root);
-    const compiler = await vi.waitUntil(
-      () => readdirSync('/proc').find((pid) => isCompiler(pid) && inRoot(pid)),
-      60_000,
-    );
+    const isCompiler = (pid) => {
+      const read = (file) => readFileSync(`/proc/${pid}/${file}`, 'utf8');
+      try {
+        return /waits\.c.*-ftime-trace/.test(read('cmdline')) && read('environ').includes(root);
+      } catch {
+        // Any process may end while it is read.
+        return false;
+      }
+    };
+    const compiler = await vi.waitUntil(() => readdirSync('/proc').find(isCompiler), 60_000);
     return { ...run, compiler: Number(compiler), ...describeSession(session) };
   }
 
