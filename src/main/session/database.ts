@@ -2,12 +2,11 @@ import { type DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
 import { spillPath } from '../platform/scratch';
 
 /** An empty DuckDB that downloads nothing. Left alone it would spill into the working directory. */
-export const createDatabase = (options: Record<string, string> = {}): Promise<DuckDBInstance> =>
+export const createDatabase = (): Promise<DuckDBInstance> =>
   DuckDBInstance.create(':memory:', {
     temp_directory: spillPath(),
     autoinstall_known_extensions: 'false',
     autoload_known_extensions: 'false',
-    ...options,
   });
 
 /** The database is made at the first connection, and closed with all of them once the work ends. */
