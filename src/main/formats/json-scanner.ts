@@ -20,6 +20,9 @@ const LAST_ASCII = 0x7f;
 /** A Unix time in microseconds has this many. Longer numbers take the slow way, which refuses an infinite one. */
 const MOST_DIGITS = 16;
 
+/** With fewer bytes left, the kernel has most likely stopped because the chunk ends inside an event. */
+const LONG_EVENT_BYTES = 1 << 13;
+
 /** Fresh memory for each of many small files costs more than scanning them. */
 const spareStores: Buffer<ArrayBuffer>[] = [];
 
@@ -104,7 +107,8 @@ export class JsonScanner {
 
   /** Steps over the events that come next in LLVM's usual spelling, each with its comma. */
   usualEvents(onRun: OnRun): void {
-    this.at = scanUsualEvents(this.bytes, this.at, this.strings, onRun);
+    do this.at = scanUsualEvents(this.bytes, this.at, this.strings, onRun);
+    while (this.bytes.length - this.at < LONG_EVENT_BYTES && this.readMore());
   }
 
   key(): number {
@@ -206,8 +210,13 @@ export class JsonScanner {
     this.at++;
   }
 
-  /** Keeps the token under way and at least doubles it, so that rescanning a long one stays linear. */
   private refill(): void {
+    if (!this.readMore())
+      throw new FormatError(`the JSON is cut off at byte ${this.bytesDropped + this.bytes.length}`);
+  }
+
+  /** Keeps the token under way and at least doubles it, so that rescanning a long one stays linear. */
+  private readMore(): boolean {
     const kept = this.bytes.length - this.at;
     if (kept > MAX_NAME_BYTES) throw nameTooLong();
     this.store.copyWithin(0, this.at, this.bytes.length);
@@ -227,7 +236,7 @@ export class JsonScanner {
       length = needed;
     }
     this.bytes = this.store.subarray(0, length);
-    if (length === kept) throw new FormatError(`the JSON is cut off at byte ${this.bytesDropped + length}`);
+    return length > kept;
   }
 
   error(problem: string): FormatError {

@@ -1,4 +1,5 @@
 import { NONE } from '../kernels/module';
+import { unsetArray } from '../kernels/recycled-arrays';
 import { type EventColumns, nestEvents, type Nesting } from '../kernels/timelines';
 import { MAX_NESTING, nestedTooDeep } from './limits';
 
@@ -8,7 +9,7 @@ export const NO_PARENT = NONE;
 export function nest(events: EventColumns, tracks: readonly Int32Array[]): Nesting {
   let nodes = 0;
   const trackEnds = new Int32Array(tracks.map(({ length }) => (nodes += length)));
-  const event = new Int32Array(nodes);
+  const event = unsetArray(Int32Array, nodes);
   tracks.forEach((track, index) => {
     const own = event.subarray(trackEnds[index]! - track.length, trackEnds[index]);
     own.set(isInOrderOfEnding(events, track) ? track : inOrderOfEnding(events, track));

@@ -1,4 +1,5 @@
 import { NONE } from '../kernels/module';
+import { unsetArray } from '../kernels/recycled-arrays';
 import type { StringPool } from '../kernels/string-pool';
 import type { EventColumns } from '../kernels/timelines';
 
@@ -33,11 +34,11 @@ export interface Trace extends Events {
 const FIELDS = ['name', 'detail', 'threadId', 'startUs', 'durUs', 'bytes'] as const;
 
 const columnsFor = (length: number, hasBytes: boolean): Events => ({
-  name: new Int32Array(length),
-  detail: new Int32Array(length),
-  threadId: new Float64Array(length),
-  startUs: new Float64Array(length),
-  durUs: new Float64Array(length),
+  name: unsetArray(Int32Array, length),
+  detail: unsetArray(Int32Array, length),
+  threadId: unsetArray(Float64Array, length),
+  startUs: unsetArray(Float64Array, length),
+  durUs: unsetArray(Float64Array, length),
   bytes: hasBytes ? new Float64Array(length) : null,
 });
 

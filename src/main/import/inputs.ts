@@ -3,7 +3,8 @@ import { mkdtemp, readdir, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { messageOf, UserError } from '../../shared/errors';
-import { MAX_FILE_BYTES, pathWithin } from '../platform/files';
+import { pathWithin } from '../platform/files';
+import { fileTooLarge, MAX_FILE_BYTES } from '../platform/open-file';
 import { extractBundle, isBundle } from '../session/bundle';
 import { isSession } from '../session/manifest-file';
 import type { Account } from './account';
@@ -59,7 +60,7 @@ async function copyOf(
     let bytes = 0;
     for await (const chunk of chunks) {
       if ((bytes += chunk.length) > MAX_FILE_BYTES)
-        throw new UserError(`${name} is over the limit of 8 GiB.`);
+        throw fileTooLarge(name);
       yield chunk;
     }
   }

@@ -1,4 +1,5 @@
 import { type Host, kernels, NONE, type Table, upload, withHost } from './module';
+import { copyOfArray } from './recycled-arrays';
 import type { StringPool } from './string-pool';
 
 /** Events as trees, one track after another. A node comes before all that it contains. */
@@ -25,7 +26,7 @@ export interface EventColumns {
 function tablesFrom(call: () => void, roleOf?: Host['roleOf']): Partial<Record<string, Table>> {
   const tables: Record<string, Table> = {};
   const receive: Host['receive'] = (name, table) => {
-    for (const column in table) table[column] = table[column]!.slice();
+    for (const column in table) table[column] = copyOfArray(table[column]!);
     tables[name] = table;
   };
   withHost({ receive, roleOf }, call);

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { SAMPLES_PER_SECOND } from '../../shared/compiler-cost';
 import { splitLines } from '../formats/lines';
 import { readPerfInstructions } from '../formats/perf-output';
-import { readChunks } from '../platform/files';
+import { readChunks } from '../platform/open-file';
 import { runProgram } from '../platform/programs';
 import type { CompilerProfiler, InstructionCounter, Tool } from './tool';
 

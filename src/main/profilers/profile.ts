@@ -3,7 +3,7 @@ import { NO_SYMBOL, type Profiler } from '../../shared/compiler-cost';
 import { type CallgrindFunction, readCallgrind } from '../formats/callgrind';
 import { splitLines } from '../formats/lines';
 import { readPerfStacks } from '../formats/perf-output';
-import { readChunks } from '../platform/files';
+import { readChunks } from '../platform/open-file';
 import { type PackedTable, RowBatch } from '../session/row-batch';
 
 export interface ProfileFiles {

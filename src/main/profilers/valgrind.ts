@@ -2,7 +2,7 @@ import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { readGrindTotal } from '../formats/callgrind';
 import { linesStartingWith } from '../formats/lines';
-import { readChunks } from '../platform/files';
+import { readChunks } from '../platform/open-file';
 import { findProgram } from '../platform/programs';
 import type { CompilerProfiler, InstructionCounter } from './tool';
 

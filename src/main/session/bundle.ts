@@ -4,7 +4,7 @@ import { mkdir, mkdtemp, readFile, rename, rm, stat, symlink } from 'node:fs/pro
 import { dirname, join, resolve } from 'node:path';
 import { messageOf, UserError } from '../../shared/errors';
 import type { Manifest } from '../../shared/manifest';
-import { readChunks } from '../platform/files';
+import { readChunks } from '../platform/open-file';
 import { createScratch } from '../platform/scratch';
 import { dataFolder } from '../platform/user-folders';
 import { libraryPathOf } from './library';

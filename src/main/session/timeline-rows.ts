@@ -1,6 +1,7 @@
 import { strictEqual } from 'node:assert';
 import type { Phase } from '../../shared/vocabulary';
 import { NONE, type Table } from '../kernels/module';
+import { unsetArray } from '../kernels/recycled-arrays';
 import type { StringPool } from '../kernels/string-pool';
 import { LABEL, type LabelColumns, sendTimelineRows } from '../kernels/timelines';
 import { callPathId } from './call-paths';
@@ -36,11 +37,10 @@ export function addTimeline(rows: UnitRows, timeline: Timeline, shortestSpanUs =
 }
 
 function labelColumns(labels: readonly Label[], strings: StringPool): LabelColumns {
-  const cells = new Float64Array(3 * labels.length);
-  const [name, category, phase] = [0, 1, 2].map((at) =>
-    cells.subarray(at * labels.length, (at + 1) * labels.length),
-  ) as [Float64Array, Float64Array, Float64Array];
-  const flags = new Int32Array(labels.length);
+  const name = unsetArray(Float64Array, labels.length);
+  const category = unsetArray(Float64Array, labels.length);
+  const phase = unsetArray(Float64Array, labels.length);
+  const flags = unsetArray(Int32Array, labels.length);
   const flagOf: Partial<Record<string, number>> = LABEL;
   for (let at = 0; at < labels.length; at++) {
     const label = labels[at]!;
@@ -55,7 +55,7 @@ function labelColumns(labels: readonly Label[], strings: StringPool): LabelColum
 /** The kernel gives each path's parent as a row before it. */
 function identifyPaths(columns: Table, strings: StringPool): void {
   const [parentRow, name] = [columns.parent!, columns.name!];
-  const [path, parent] = [new Float64Array(name.length), new Float64Array(name.length)];
+  const [path, parent] = [unsetArray(Float64Array, name.length), unsetArray(Float64Array, name.length)];
   for (let row = 0; row < name.length; row++) {
     const outer = parentRow[row] === NONE ? null : path[parentRow[row]!]!;
     parent[row] = outer ?? NaN;

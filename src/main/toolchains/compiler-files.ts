@@ -1,6 +1,7 @@
 import { format, parse, resolve } from 'node:path';
 import { splitLines } from '../formats/lines';
-import { pathWithin, readChunks } from '../platform/files';
+import { pathWithin } from '../platform/files';
+import { readChunks } from '../platform/open-file';
 
 /** Compilers name their side files after the output. */
 export const besideOutput = (output: string, ext: string): string =>

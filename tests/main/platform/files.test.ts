@@ -2,7 +2,8 @@ import { existsSync, readdirSync, readFileSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { readChunks, readText, writeWhole } from '../../../src/main/platform/files';
+import { readText, writeWhole } from '../../../src/main/platform/files';
+import { readChunks } from '../../../src/main/platform/open-file';
 import { makeProject, newFolder } from '../../support/folders';
 
 test('a file over 8 GiB is refused unread', async () => {

@@ -22,7 +22,7 @@ type PageHeader = Parameters<typeof writePageHeader>[1];
 type Compress = (content: Uint8Array, level: number) => Uint8Array;
 
 const MAGIC = Buffer.from('PAR1');
-/** zstd's level 1 is no faster on names, and leaves them two or three times as large. Packed numbers gain little from any. */
+/** zstd's level 1 is no faster on names, and leaves them two or three times as large. Numbers gain little from a higher one. */
 const LEVELS = { names: 2, indices: -1, numbers: -5 };
 
 const PHYSICAL_TYPES = {
@@ -41,13 +41,16 @@ function writeChunk(
   compress: Compress,
 ): ChunkFacts {
   const start = file.offset;
+  const { encoding, count, least, most, page, dictionary } = encodeColumn(cells, type, strings);
+  // Deltas are packed already.
+  const codec = encoding === 'DELTA_BINARY_PACKED' ? 'UNCOMPRESSED' : 'ZSTD';
   let savedBytes = 0;
   const writePage = (
     content: Uint8Array,
     level: number,
     header: Pick<PageHeader, 'type'> & Partial<PageHeader>,
   ): void => {
-    const packed = compress(content, level);
+    const packed = codec === 'ZSTD' ? compress(content, level) : content;
     writePageHeader(file, {
       ...header,
       uncompressed_page_size: content.length,
@@ -57,7 +60,6 @@ function writeChunk(
     savedBytes += content.length - packed.length;
   };
 
-  const { encoding, count, least, most, page, dictionary } = encodeColumn(cells, type, strings);
   if (dictionary)
     writePage(dictionary.page, LEVELS.names, {
       type: 'DICTIONARY_PAGE',
@@ -76,7 +78,7 @@ function writeChunk(
     type: PHYSICAL_TYPES[type],
     encodings: [...new Set(['PLAIN', 'RLE', encoding] as const)],
     path_in_schema: [name],
-    codec: 'ZSTD',
+    codec,
     num_values: BigInt(cells.length),
     total_compressed_size: BigInt(file.offset - start),
     total_uncompressed_size: BigInt(file.offset - start + savedBytes),

@@ -1,7 +1,7 @@
 import type { Note } from '../../../shared/manifest';
 import { formatDuration } from '../../../shared/quantities';
 import { readChromeTrace } from '../../formats/chrome-trace';
-import { readFleetingChunks } from '../../platform/files';
+import { readFleetingChunks } from '../../platform/open-file';
 import { resourcePath } from '../../platform/installation';
 import { C_DRIVER } from '../c-driver';
 import { besideOutput } from '../compiler-files';

@@ -5,7 +5,7 @@ import type { Note } from '../../../shared/manifest';
 import { linesStartingWith } from '../../formats/lines';
 import { readIr } from '../../formats/llvm-ir';
 import { readRemarks, type Remark } from '../../formats/llvm-remarks';
-import { readChunks } from '../../platform/files';
+import { readChunks } from '../../platform/open-file';
 import type { UnitRows } from '../../session/unit-rows';
 import { besideOutput, linesOf, sessionPath } from '../compiler-files';
 import { optimisationFlag, whyNoMachineCode } from '../flag-effects';

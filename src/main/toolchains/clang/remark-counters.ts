@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Note } from '../../../shared/manifest';
 import type { SourcePosition } from '../../formats/llvm-ir';
 import { readRemarks } from '../../formats/llvm-remarks';
-import { readChunks } from '../../platform/files';
+import { readChunks } from '../../platform/open-file';
 import type { UnitRows } from '../../session/unit-rows';
 import { sessionPath } from '../compiler-files';
 import { SPILL_COUNTERS } from '../machine/assembly-counters';

@@ -1,7 +1,7 @@
 import { LLVM_PREFIX } from '../../../shared/counter-catalogue';
 import { describeCounter, mergeValues } from '../../../shared/counters';
 import { readLlvmStatistics } from '../../formats/llvm-stats-json';
-import { readChunks } from '../../platform/files';
+import { readChunks } from '../../platform/open-file';
 import { besideOutput } from '../compiler-files';
 
 /** InstCombine's statistics that add up to `opt.simplified`. */

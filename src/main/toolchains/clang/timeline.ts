@@ -2,6 +2,7 @@ import { realpathSync } from 'node:fs';
 import { posix, resolve } from 'node:path';
 import { nest } from '../../formats/nesting';
 import { extentOf, NO_DETAIL, shiftTimes, type Trace } from '../../formats/trace';
+import { copyOfArray, unsetArray } from '../../kernels/recycled-arrays';
 import { oncePerString } from '../../kernels/string-pool';
 import type { Timeline } from '../../session/timeline';
 import { sessionPath } from '../compiler-files';
@@ -65,7 +66,7 @@ function splitThreads(trace: Trace): Thread[] {
 function threadOf({ strings, name, startUs }: Trace, id: number, runs: [from: number, to: number][]): Thread {
   const include = strings.idOf(INCLUDE_EVENT);
   // Events fill it from the front, and includes from the back.
-  const both = new Int32Array(runs.reduce((count, [from, to]) => count + to - from, 0));
+  const both = unsetArray(Int32Array, runs.reduce((count, [from, to]) => count + to - from, 0));
   let front = 0;
   let back = both.length;
   let firstUs = Infinity;
@@ -85,7 +86,7 @@ function placeOnClock(trace: Trace, { recordingEpochUs, startUs, wallUs }: Conte
     startUs,
     Math.min(statedUs, startUs + wallUs - Math.max(0, extentOf(trace).endUs)),
   );
-  return offsetUs === 0 ? trace.startUs : shiftTimes(trace.startUs.slice(), offsetUs);
+  return offsetUs === 0 ? trace.startUs : shiftTimes(copyOfArray(trace.startUs), offsetUs);
 }
 
 const plainPathsIn = oncePerString((path, strings) =>
@@ -125,7 +126,7 @@ function replaceDetails(
   headerOf: (id: number) => number,
   changed: Map<number, number>,
 ): Int32Array {
-  const described = detail.slice();
+  const described = copyOfArray(detail);
   for (let event = 0; event < detail.length; event++) {
     const id = detail[event]!;
     if (id === NO_DETAIL) continue;

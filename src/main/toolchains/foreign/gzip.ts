@@ -5,19 +5,21 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import { messageOf } from '../../../shared/errors';
-import { MAX_FILE_BYTES, readableSize, readPart } from '../../platform/files';
+import { MAX_FILE_BYTES, type OpenFile, withFile } from '../../platform/open-file';
 
 const GZIP_MAGIC = Buffer.from([0x1f, 0x8b]);
+
+const isGzipped = (file: OpenFile): boolean => file.part(0, GZIP_MAGIC.length).equals(GZIP_MAGIC);
 
 /** Runs `work` on the file or, if it is gzipped, on as much of it as can be unpacked into scratch. */
 export async function unpacked<T>(
   file: string,
   scratch: string,
   damage: string[],
-  work: (plain: string) => T,
+  work: (plain: OpenFile) => T,
 ): Promise<T> {
-  if (!readPart(file, 0, GZIP_MAGIC.length).equals(GZIP_MAGIC)) return work(file);
-  readableSize(file);
+  const ofPlain = withFile(file, (open) => (isGzipped(open) ? null : { result: work(open) }));
+  if (ofPlain) return ofPlain.result;
   const plain = join(scratch, randomUUID());
   let wholeLinesBytes = 0;
   let isCut = false;
@@ -41,7 +43,7 @@ export async function unpacked<T>(
     if (statSync(plain).size > MAX_FILE_BYTES) throw new Error('unpacked, it is over the limit of 8 GiB');
     // Half a line could end in half a number.
     if (isCut) await truncate(plain, wholeLinesBytes);
-    return work(plain);
+    return withFile(plain, work);
   } finally {
     source.destroy();
     await rm(plain, { force: true });

@@ -1,7 +1,7 @@
 import { messageOf } from '../../../shared/errors';
 import { IMPORT_FORMAT_IDS, type ImportFormat } from '../../../shared/import-formats';
 import type { Phase } from '../../../shared/vocabulary';
-import { readFleetingChunks } from '../../platform/files';
+import { recyclingArrays } from '../../kernels/recycled-arrays';
 import type { Ask } from '../../platform/worker-pool';
 import { type EncodedPart, encodeParts } from '../../session/parquet/encode';
 import { RowBatch, type UnitPlace } from '../../session/row-batch';
@@ -66,7 +66,7 @@ async function readGroup(files: string[], scratch: string, nextNumber: () => num
   for (const [file, outcome] of outcomes.entries()) {
     try {
       const { units, damage, skips } = await unpacked(files[file]!, scratch, outcome.damage, (plain) =>
-        readContent((firstByte) => readFleetingChunks(plain, firstByte), batch.strings),
+        readContent((firstByte) => plain.fleetingChunks(firstByte), batch.strings),
       );
       outcome.damage = outcome.damage.concat(damage);
       outcome.skips = [...new Set(skips)];
@@ -101,7 +101,7 @@ export async function importFiles(
   batch.clear();
   let drafts = 0;
   const read: ReadGroup[] = [];
-  for (const files of groups) read.push(await readGroup(files, scratch, () => drafts++));
+  for (const files of groups) read.push(await recyclingArrays(() => readGroup(files, scratch, () => drafts++)));
   const places = await place(read);
   batch.relocate(Array.from({ length: drafts }, (_, number) => places.get(number) ?? null));
   const phases = [...new Set(batch.columnsFrom('unit_phases', 0).phase)].map(

@@ -1,7 +1,7 @@
 import { messageOf } from '../../../shared/errors';
 import { logLines } from '../../formats/lines';
 import { NINJA_HEADING, type NinjaLog, readNinjaLog } from '../../formats/ninja-log';
-import { readableSize, readChunks, readPart } from '../../platform/files';
+import type { OpenFile } from '../../platform/open-file';
 import { unpacked } from './gzip';
 
 /** What has to be known of every file before any is stored. */
@@ -22,17 +22,17 @@ const TAIL_BYTES = 512;
 async function surveyFile(file: string, scratch: string): Promise<Survey> {
   const survey: Survey = { damage: [], skips: [], bytes: 0, ninja: null, epochUs: null };
   const unpacking: string[] = [];
-  const look = (plain: string): void => {
-    survey.bytes = readableSize(plain);
-    const start = readPart(plain, 0, START_BYTES);
+  const look = (plain: OpenFile): void => {
+    survey.bytes = plain.size;
+    const start = plain.part(0, START_BYTES);
     if (start.includes(0)) survey.skips.push(NOT_TEXT);
     else if ([...logLines([start])].some((line) => NINJA_HEADING.test(line))) {
-      survey.ninja = readNinjaLog(logLines(readChunks(plain)), (line, problem) =>
+      survey.ninja = readNinjaLog(logLines(plain.chunks()), (line, problem) =>
         survey.damage.push(`line ${line}: ${problem}`),
       );
       survey.damage.push(...unpacking);
     } else {
-      const tail = readPart(plain, Math.max(0, survey.bytes - TAIL_BYTES), TAIL_BYTES);
+      const tail = plain.part(Math.max(0, survey.bytes - TAIL_BYTES), TAIL_BYTES);
       const ends = tail.toString() + start.toString('utf8', 0, TAIL_BYTES);
       const [, epoch] = /"beginningOfTime"\s*:\s*(\d{1,16})\b/.exec(ends) ?? [];
       survey.epochUs = epoch === undefined ? null : Number(epoch);

@@ -1,7 +1,7 @@
 import type { Compiler, Note } from '../../../shared/manifest';
 import { readChromeTrace } from '../../formats/chrome-trace';
 import { GCC_REPORT_HEADING } from '../../formats/gcc-time-report';
-import { readFleetingChunks } from '../../platform/files';
+import { readFleetingChunks } from '../../platform/open-file';
 import { resourcePath } from '../../platform/installation';
 import { C_DRIVER } from '../c-driver';
 import { buildTimeline } from '../clang/timeline';

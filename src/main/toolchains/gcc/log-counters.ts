@@ -2,7 +2,7 @@ import { GCC_PREFIX } from '../../../shared/counter-catalogue';
 import type { IterationMetric } from '../../../shared/iteration-metrics';
 import type { Compiler } from '../../../shared/manifest';
 import { type GccLogEntry, readGccLog, type Statistic } from '../../formats/gcc-log';
-import { readChunks } from '../../platform/files';
+import { readChunks } from '../../platform/open-file';
 import type { Subject, UnitRows } from '../../session/unit-rows';
 import { remarkStore } from '../source-remarks';
 import { Tally } from '../tally';

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { searchPassDump } from '../../formats/gcc-pass-dump';
-import { readChunks } from '../../platform/files';
+import { readChunks } from '../../platform/open-file';
 import { besideOutput } from '../compiler-files';
 import type { Tally } from '../tally';
 import type { Rounds } from './rounds';

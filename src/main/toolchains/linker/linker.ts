@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import type { Note } from '../../../shared/manifest';
 import type { Phase } from '../../../shared/vocabulary';
 import { readChromeTrace } from '../../formats/chrome-trace';
-import { readFleetingChunks } from '../../platform/files';
+import { readFleetingChunks } from '../../platform/open-file';
 import { categoryOf, type Dialect, llvmPhaseOf } from '../clang/event-names';
 import { markProfilerStalls } from '../clang/profiler-stalls';
 import { buildTimeline } from '../clang/timeline';

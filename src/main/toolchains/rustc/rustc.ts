@@ -4,7 +4,7 @@ import type { Note } from '../../../shared/manifest';
 import { readChromeTrace } from '../../formats/chrome-trace';
 import { emptyTrace } from '../../formats/trace';
 import { readRustcPasses, RUSTC_PASS_START } from '../../formats/rustc-time-passes';
-import { readFleetingChunks } from '../../platform/files';
+import { readFleetingChunks } from '../../platform/open-file';
 import { timesFileOf } from '../../platform/interception';
 import { markProfilerStalls } from '../clang/profiler-stalls';
 import { CODE_REMARK_PASSES, storeRemarkCounters } from '../clang/remark-counters';
