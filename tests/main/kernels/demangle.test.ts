@@ -57,7 +57,7 @@ testWith(
   [CLANG],
   "with a letter of a real symbol changed, the kernel gives the library's name or none",
   () => {
-    const letter = fc.constantFrom('', ...'0123_.EINSTKVRPOFAMJLZDBCUvirplb');
+    const letter = fc.constantFrom('', ...'0123_.EINSTKVRPOFAMJLZDBCUXvirplb', 'nt', 'aa', 'lt', 'cl', 'sr');
     const change = fc.tuple(fc.constantFrom(...realSymbols()), fc.nat(), fc.nat(1), letter);
     const mutants = fc.sample(change, 30_000).map(([symbol, place, removed, added]) => {
       const at = 2 + (place % (symbol.length - 2));

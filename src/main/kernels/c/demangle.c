@@ -1,5 +1,6 @@
 // Demangles the common part of the Itanium C++ ABI's grammar, letter for letter as LLVM does and ten times as fast.
-// At anything else, expressions above all, it gives up, and LLVM's demangler is asked.
+// At anything else it gives up, and LLVM's demangler is asked.
+#pragma once
 #include "demangled-types.h"
 #include "strings.c"
 
@@ -21,7 +22,7 @@ typedef struct {
   Text qualifiers;
 } Own;
 
-static const Type *read_type(void), *read_name(Own *own);
+static const Type *read_type(void), *read_name(Own *own), *read_expression(void);
 static Text read_encoding(void);
 
 static bool skips(char letter) { return *rest == letter && rest++; }
@@ -102,7 +103,19 @@ static const Type *read_literal(void) {
                TEXT(""));
 }
 
-static const Type *read_argument(void) { return skips('L') ? read_literal() : read_type(); }
+static const Type *read_argument(void) {
+  if (!skips('X')) return skips('L') ? read_literal() : read_type();
+  const Type *value = read_expression();
+  expect('E');
+  return value;
+}
+
+/** Since clang 18 an argument may follow the declaration of its parameter, which is not shown. */
+static bool skips_declaration(void) {
+  bool is_pack = skips_both("Tp");
+  if (skips_both("Tn")) return read_type();
+  return is_pack && give_up();
+}
 
 static const Type *read_pack(void) {
   Type *pack = new_type((Type){.shape = PACK});
@@ -116,18 +129,17 @@ static const Type *read_pack(void) {
 }
 
 static const Type *with_arguments(const Type *name, Own *own) {
-  const Type *arguments[MOST_PARAMETERS];
-  int32_t count = 0;
   Text list = {};
   if (name->left.length == 0 || name->left.bytes[name->left.length - 1] == '>') return give_up();
   if (own) parameters->count = 0, own->is_template = true;
-  for (; !gave_up && !skips('E'); count++) {
-    if (count == MOST_PARAMETERS) return give_up();
-    bool is_pack = skips('J');
-    arguments[count] = is_pack ? read_pack() : read_argument();
-    if (!gave_up) list = listed(list, is_pack ? expansion_of(arguments[count]) : arguments[count]);
+  while (!gave_up && !skips('E')) {
+    bool is_declared = skips_declaration(), is_pack = skips('J');
+    const Type *argument = is_pack ? read_pack() : read_argument(), *shown = is_pack ? expansion_of(argument) : argument;
+    if (gave_up || (own && parameters->count == MOST_PARAMETERS)) return give_up();
+    // LLVM does not expand a pack that was declared.
+    if (own) parameters->types[parameters->count++] = is_declared ? shown : argument;
+    list = listed(list, shown);
   }
-  if (own) memcpy(parameters->types, arguments, (parameters->count = count) * sizeof *arguments);
   return named(JOIN(spelling(single(name)), TEXT("<"), list, TEXT(">")), name->base);
 }
 
@@ -260,6 +272,8 @@ static const Type *read_new_type(void) {
 static const Type *read_type(void) {
   if (*rest >= 'a' && *rest <= 'z' && BUILT_IN[*rest - 'a']) return named(text_at(BUILT_IN[*rest++ - 'a']), TEXT(""));
   if (skips_both("Dn")) return named(TEXT("std::nullptr_t"), TEXT(""));
+  if (skips_both("Ds")) return named(TEXT("char16_t"), TEXT(""));
+  if (skips_both("Di")) return named(TEXT("char32_t"), TEXT(""));
   if (skips_both("Da")) return named(TEXT("auto"), TEXT(""));
   if (++depth > MOST_DEPTH) return give_up();
   const Type *type;

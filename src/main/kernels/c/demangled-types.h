@@ -4,9 +4,13 @@
 
 typedef enum { NAMED, FUNCTION, ARRAY, LVALUE, RVALUE, PACK, LIST } Shape;
 
+/** How loosely an expression binds. All else is PRIMARY. */
+typedef enum { PRIMARY, POSTFIX, UNARY, ADDITIVE, RELATIONAL, EQUALITY, AND, OR } Precedence;
+
 /** What is declared would stand between `left` and `right`, as `f` does in `void (*f)(int)`. */
 typedef struct Type {
   Shape shape;
+  Precedence precedence;
   Text left, right;
   /** What its constructors are called. */
   Text base;
@@ -116,4 +120,13 @@ static const Type *array_of(const Type *element, Text bound) {
   int gap = element->shape == ARRAY;
   Text inner = {element->right.bytes + gap, element->right.length - gap};
   return new_type((Type){.shape = ARRAY, .left = element->left, .right = JOIN(TEXT(" ["), bound, TEXT("]"), inner)});
+}
+
+static const Type *expression(Precedence precedence, Text text) {
+  return new_type((Type){.precedence = precedence, .left = text});
+}
+
+static Text operand(const Type *inner, Precedence loosest) {
+  Text text = spelling(single(inner));
+  return inner->precedence > loosest ? JOIN(TEXT("("), text, TEXT(")")) : text;
 }

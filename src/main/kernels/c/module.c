@@ -2,6 +2,7 @@
 #include "strings.c"
 
 #include "demangle.c"
+#include "demangle-expressions.c"
 #include "labels.c"
 #include "nesting.c"
 #include "parquet-columns.c"

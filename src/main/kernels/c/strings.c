@@ -62,24 +62,28 @@ static inline Text listed_at(const Pool *pool, uint32_t offset) {
 /** Good until the pool's next string is added. */
 static inline Text text_of(const Pool *pool, int32_t id) { return listed_at(pool, pool->entries[id].offset); }
 
-static inline uint64_t mix(uint64_t hash, const char *bytes, uint64_t mask) {
-  uint64_t word;
-  memcpy(&word, bytes, sizeof word);
-  hash = (hash ^ (word & mask)) * 0x9e3779b97f4a7c15;
-  return hash ^ hash >> 32;
+/** As in XXH3, no block's product waits for that of the block before. */
+static inline v128_t absorb(v128_t sum, v128_t block, v128_t key) {
+  v128_t keyed = wasm_v128_xor(block, key);
+  v128_t product = wasm_u64x2_extmul_low_u32x4(keyed, wasm_i64x2_shuffle(keyed, keyed, 1, 0));
+  return wasm_i64x2_add(wasm_i64x2_add(sum, block), product);
 }
 
 static inline uint32_t hash_of(const char *bytes, int32_t length) {
-  uint64_t even = length, odd = 1;
-  for (; length >= 16; bytes += 16, length -= 16) even = mix(even, bytes, -1), odd = mix(odd, bytes + 8, -1);
-  if (length >= 8) odd = mix(odd, bytes, -1), bytes += 8, length -= 8;
-  return mix(even + 3 * odd, bytes, (1ull << 8 * length) - 1) * 0x9e3779b97f4a7c15 >> 32;
+  static const uint64_t STEP[] = {0x9e3779b97f4a7c15, 0xc2b2ae3d27d4eb4f}, ONES_THEN_ZEROS[] = {-1, -1, 0, 0};
+  v128_t step = wasm_v128_load(STEP), key = step, sum = wasm_i64x2_splat(length);
+  for (; length > 16; bytes += 16, length -= 16, key = wasm_i64x2_add(key, step))
+    sum = absorb(sum, wasm_v128_load(bytes), key);
+  v128_t rest = wasm_v128_and(wasm_v128_load(bytes), wasm_v128_load((const char *)ONES_THEN_ZEROS + 16 - length));
+  sum = absorb(sum, rest, key);
+  uint64_t hash = wasm_u64x2_extract_lane(sum, 0) * STEP[0] ^ wasm_u64x2_extract_lane(sum, 1) * STEP[1];
+  return (hash ^ hash >> 32) * STEP[0] >> 32;
 }
 
 /** The bytes must be UTF-8, and lie outside the pool. */
-EXPORT("intern") int32_t intern(Pool *pool, const char *bytes, int32_t length) {
+static inline int32_t intern_hashed(Pool *pool, const char *bytes, int32_t length, uint32_t hash) {
   if (2 * pool->size >= pool->slot_count) grow(pool);
-  uint32_t hash = hash_of(bytes, length), mask = pool->slot_count - 1, at = hash & mask;
+  uint32_t mask = pool->slot_count - 1, at = hash & mask;
   for (; pool->slots[at].id; at = (at + 1) & mask) {
     if (pool->slots[at].hash != hash) continue;
     Text known = listed_at(pool, pool->slots[at].offset);
@@ -92,6 +96,27 @@ EXPORT("intern") int32_t intern(Pool *pool, const char *bytes, int32_t length) {
   pool->slots[at] = (Slot){hash, pool->list.length, ++pool->size};
   pool->list.length += 4 + length;
   return pool->size - 1;
+}
+
+EXPORT("intern") int32_t intern(Pool *pool, const char *bytes, int32_t length) {
+  return intern_hashed(pool, bytes, length, hash_of(bytes, length));
+}
+
+/** In a large pool most lookups miss the cache twice. Loading ahead in tight loops lets those misses overlap. */
+static void intern_all(Pool *pool, const Text *texts, int32_t count, int32_t *ids) {
+  enum { AT_ONCE = 32, LINE_BYTES = 64 };
+  for (; count > 0; texts += AT_ONCE, ids += AT_ONCE, count -= AT_ONCE) {
+    int32_t some = count < AT_ONCE ? count : AT_ONCE;
+    uint32_t hashes[AT_ONCE], offsets[AT_ONCE];
+    for (int32_t at = 0; at < some; at++) hashes[at] = hash_of(texts[at].bytes, texts[at].length);
+    for (int32_t at = 0; at < some; at++) offsets[at] = pool->slots[hashes[at] & (pool->slot_count - 1)].offset;
+    char sum = 0;
+    for (int32_t at = 0; at < some; at++)
+      if (offsets[at] + 3 * LINE_BYTES < pool->list.length)
+        for (int line = 0; line < 3; line++) sum += pool->list.bytes[offsets[at] + line * LINE_BYTES];
+    [[maybe_unused]] volatile char kept = sum;
+    for (int32_t at = 0; at < some; at++) ids[at] = intern_hashed(pool, texts[at].bytes, texts[at].length, hashes[at]);
+  }
 }
 
 /** Interns each string of another pool's list. */

@@ -11,12 +11,22 @@ enum { MOST_EVENTS = 1 << 13, MOST_DIGITS = 15 };
 #define INLINE static inline __attribute__((always_inline))
 
 INLINE bool read_number(const char **at, double *number) {
-  const char *first = *at, *digit = first;
-  int64_t value = 0;
-  for (; (uint8_t)(*digit - '0') < 10; digit++) value = (uint64_t)value * 10 + (*digit - '0');
-  *number = value;
+  const char *first = *at;
+  // The first eight digits are read at once, since a loop over them ends at a place that is hard to predict.
+  uint64_t value;
+  memcpy(&value, first, sizeof value);
+  value ^= 0x3030303030303030;
+  int digits = __builtin_ctzg((value | (value + 0x7676767676767676)) & 0x8080808080808080, 64) / 8;
+  if (digits == 0) return false;
+  value <<= 64 - 8 * digits;
+  value = (value * 10 + (value >> 8)) & 0x00ff00ff00ff00ff;
+  value = (value * 100 + (value >> 16)) & 0x0000ffff0000ffff;
+  value = (value * 10000 + (value >> 32)) & 0xffffffff;
+  const char *digit = first + digits;
+  for (; (uint8_t)(*digit - '0') < 10; digit++) value = value * 10 + (*digit - '0');
+  *number = (int64_t)value;
   *at = digit;
-  return digit > first && digit - first <= MOST_DIGITS;
+  return digit - first <= MOST_DIGITS;
 }
 
 /** Reads on past the closing quote. A text with an escape, or with more than printable ASCII, is not usual. */
@@ -112,8 +122,10 @@ EXPORT("scanEvents") const char *scan_events(Pool *pool, const char *at, char *e
   static double threadId[MOST_EVENTS], startUs[MOST_EVENTS], durUs[MOST_EVENTS], bytes[MOST_EVENTS];
   *end = 0;
   Owner owner = {};
+  static Text details[MOST_EVENTS];
+  static int32_t detail_ids[MOST_EVENTS];
   Text last_detail = {"", NONE};
-  int32_t row = 0, last_id = NONE;
+  int32_t row = 0, detail_count = 0;
   bool has_bytes = false;
   for (const char *next = at; row < MOST_EVENTS && read_owner(&next, &owner); at = next, row++) {
     Event event = {.bytes = NONE};
@@ -121,11 +133,8 @@ EXPORT("scanEvents") const char *scan_events(Pool *pool, const char *at, char *e
     scanned_process = owner.process;
     // A function's passes come one after another.
     bool is_as_last = event.detail.length == last_detail.length && starts_with(event.detail, last_detail);
-    if (event.detail.bytes && !is_as_last) {
-      last_detail = event.detail;
-      last_id = intern(pool, last_detail.bytes, last_detail.length);
-    }
-    detail[row] = event.detail.bytes ? last_id : NONE;
+    if (event.detail.bytes && !is_as_last) details[detail_count++] = last_detail = event.detail;
+    detail[row] = event.detail.bytes ? detail_count - 1 : NONE;
     name[row] = intern(pool, event.name.bytes, event.name.length);
     threadId[row] = owner.thread;
     startUs[row] = event.start_us;
@@ -134,6 +143,8 @@ EXPORT("scanEvents") const char *scan_events(Pool *pool, const char *at, char *e
     has_bytes |= event.bytes >= 0;
   }
   if (row == 0) return scan_totals(pool, at);
+  intern_all(pool, details, detail_count, detail_ids);
+  for (int32_t event = 0; event < row; event++) detail[event] = detail[event] == NONE ? NONE : detail_ids[detail[event]];
   OFFER(name), OFFER(detail), OFFER(threadId), OFFER(startUs), OFFER(durUs);
   if (has_bytes) OFFER(bytes);
   send("events", row);

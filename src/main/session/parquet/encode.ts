@@ -32,9 +32,11 @@ const PHYSICAL_TYPES = {
   VARCHAR: 'BYTE_ARRAY',
 } as const;
 
+/** One for the thread, so that it grows only once. */
+const file = new ByteWriter();
+
 /** Writes one column of a row group as one page, after its dictionary if it is text. */
 function writeChunk(
-  file: ByteWriter,
   [name, type]: [string, ColumnType],
   cells: Float64Array,
   strings: StringPool,
@@ -94,14 +96,14 @@ function encodeTable(
   compress: Compress,
 ): EncodedPart {
   const schema = columnsOf(table);
-  const file = new ByteWriter();
+  file.offset = file.index = 0;
   file.appendBytes(MAGIC);
   const groupRows = Math.ceil(rowCount / Math.ceil(rowCount / MOST_ROWS));
   const groups: Metadata['row_groups'] = [];
   for (let first = 0; first < rowCount; first += groupRows) {
     const end = Math.min(rowCount, first + groupRows);
     const chunks = schema.map((column, index) =>
-      writeChunk(file, column, columns[index]!.subarray(first, end), strings, compress),
+      writeChunk(column, columns[index]!.subarray(first, end), strings, compress),
     );
     groups.push({
       num_rows: BigInt(end - first),
