@@ -5,6 +5,7 @@ import type { Compiler } from '../../shared/manifest';
 import type { Reproducer } from '../../shared/results';
 import { PLAIN_MEASURING, type RecordSettings } from '../../shared/settings';
 import { focusedFunctions } from '../analysis/focus';
+import { keepFileThreadsAwake } from '../platform/file-threads';
 import { clearAbandonedScratch } from '../platform/scratch';
 import { inspectProject, type ListedProject, type Project, resolveFolder } from '../project/project';
 import { recordBuild } from '../record/build/record-build';
@@ -37,6 +38,7 @@ export class Workbench {
   recording: Recording | null = null;
   private readonly closing = new AbortController();
   private readonly cleared = clearAbandonedScratch();
+  private readonly stopWaking = keepFileThreadsAwake();
   private discovered: Promise<Compiler[]> | null = null;
 
   compilers(lookAgain = false): Promise<Compiler[]> {
@@ -188,6 +190,7 @@ export class Workbench {
     await this.preferences.flush();
     this.sessions.close();
     await this.cleared;
+    this.stopWaking();
   }
 
   private start(progress: Progress, work: (run: Run) => Promise<void>): Recording {
