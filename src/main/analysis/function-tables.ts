@@ -19,10 +19,10 @@ const withFiles = (timed: string): string => `(
   SELECT unit, function_id, function, symbol, file, unit_kind, optimizer_us, backend_us, total_us
   FROM ${timed} JOIN ${UNIT_NAMES} USING (unit))`;
 
-const withPasses = (timed: string, units = 'true'): string => `
+const withPasses = (timed: string, passes = 'stored.pass_totals'): string => `
   SELECT *, total_us / ${TIMED_US} AS share FROM ${withFiles(timed)} LEFT JOIN (
-    SELECT unit, function_id, sum(self_us) AS self_us, sum(count) AS count FROM stored.pass_totals
-    WHERE category = 'pass' AND ${units} GROUP BY ALL) USING (unit, function_id)`;
+    SELECT unit, function_id, sum(self_us) AS self_us, sum(count) AS count FROM ${passes}
+    WHERE category = 'pass' GROUP BY ALL) USING (unit, function_id)`;
 
 const TOTAL_COLUMN = {
   ...timeColumn(
@@ -52,7 +52,7 @@ export const functions: DefineTable = (_reader, { unit }) => ({
   opening: {
     rows: `
       WITH slowest AS (FROM ${TIMED} ORDER BY total_us DESC, unit, function_id LIMIT $limit)
-      ${withPasses('slowest', 'unit IN (SELECT unit FROM slowest)')}`,
+      ${withPasses('slowest', 'stored.pass_totals SEMI JOIN slowest USING (unit, function_id)')}`,
     totals: `SELECT count(*) AS count, sum(total_us) AS value FROM ${TIMED}`,
   },
   narrowedTo: { unit },
@@ -93,7 +93,14 @@ const IS_ONE_FUNCTION = `(source IS NOT NULL OR starts_with(symbol, '_Z') AND NO
 
 /** Of equally slow copies, the first unit's stands for all. */
 const MOST_UNITS = 1e7;
+/** A function's unit in the upper half, and its id in the lower. */
 const FUNCTION_KEY = '(unit::BIGINT << 32 | function_id)';
+
+/** A row for each function that several files optimised, without its name, which is slow to read. */
+export const COPIES = `(
+  SELECT arg_max(${FUNCTION_KEY}, total_us - unit / ${MOST_UNITS}) AS slowest, symbol, count(*) AS count,
+    sum(total_us) AS total_us, sum(total_us) - max(total_us) AS repeated_us
+  FROM ${PLACED} GROUP BY symbol, source HAVING CASE WHEN count(*) > 1 THEN ${IS_ONE_FUNCTION} END)`;
 
 export const copies: DefineTable = () => ({
   columns: [
@@ -108,11 +115,7 @@ export const copies: DefineTable = () => ({
   ],
   sql: `
     SELECT unit, symbol, function, count, total_us, repeated_us, repeated_us / ${TIMED_US} AS share
-    FROM (
-      SELECT arg_max(${FUNCTION_KEY}, total_us - unit / ${MOST_UNITS}) AS slowest, count(*) AS count,
-        sum(total_us) AS total_us, sum(total_us) - max(total_us) AS repeated_us
-      FROM ${PLACED} GROUP BY symbol, source HAVING CASE WHEN count(*) > 1 THEN ${IS_ONE_FUNCTION} END)
-    JOIN stored.functions ON ${FUNCTION_KEY} = slowest`,
+    FROM ${COPIES} JOIN (SELECT unit, function, ${FUNCTION_KEY} AS slowest FROM stored.functions) USING (slowest)`,
   sort: descending('repeated_us'),
   identity: 'symbol, unit',
   searched: ['function', 'symbol'],

@@ -1,7 +1,9 @@
 import { describeMetric } from '../../../shared/iteration-metrics';
 import { formatCount, formatDuration, formatShare, plural } from '../../../shared/quantities';
+import type { SessionReader } from '../../session/session-reader';
+import { COPIES } from '../function-tables';
 import { UNIT_NAMES } from '../table-definition';
-import { tablePage, topRow } from '../tables';
+import { topRow } from '../tables';
 import { briefName, type Finder, LEAST_US } from './finder';
 
 const LEAST_BACKEND_SHARE = 0.1;
@@ -11,30 +13,39 @@ const LEAST_COPIES_SHARE = 0.1;
 const LEAST_ITERATIONS = 8;
 const LEAST_ITERATIONS_TIMES_MEDIAN = 5;
 
+interface FunctionId {
+  unit: number;
+  id: number;
+}
+
+type Named = Record<'symbol' | 'function' | 'file', string>;
+
+/** Names are most of a session's bytes, so a search goes by numbers and asks for one name at its end. */
+async function namesOf(reader: SessionReader, { unit, id }: FunctionId): Promise<Named> {
+  const [named] = await reader.all<Named>(
+    `SELECT symbol, function, file FROM stored.functions JOIN ${UNIT_NAMES} USING (unit) WHERE unit = $unit AND function_id = $id`,
+    { unit, id },
+  );
+  return named!;
+}
+
 export const heavyFunction: Finder = async (reader, timedUs) => {
-  const [worst] = await reader.all<{
-    unit: number;
-    symbol: string;
-    function: string;
-    file: string;
-    us: number;
-    optimizerUs: number;
-    allUs: number;
-    medianUs: number;
-    functions: number;
-  }>(`
-    WITH timed AS NOT MATERIALIZED (FROM stored.functions WHERE backend_us > 0)
-    SELECT unit, symbol, function, file, backend_us AS us, optimizer_us AS optimizerUs,
+  const [worst] = await reader.all<
+    FunctionId & Record<'us' | 'optimizerUs' | 'allUs' | 'medianUs' | 'functions', number>
+  >(`
+    WITH timed AS MATERIALIZED (SELECT unit, function_id, backend_us, optimizer_us FROM stored.functions WHERE backend_us > 0)
+    SELECT unit, function_id AS id, backend_us AS us, optimizer_us AS optimizerUs,
       (SELECT sum(dur_us) FROM stored.unit_phases WHERE phase = 'backend') AS allUs,
       (SELECT quantile_disc(backend_us, 0.5) FROM timed) AS medianUs, (SELECT count(*) FROM timed) AS functions
-    FROM (FROM timed ORDER BY backend_us DESC, unit, function_id LIMIT 1) JOIN ${UNIT_NAMES} USING (unit)`);
+    FROM (FROM timed ORDER BY backend_us DESC, unit, function_id LIMIT 1)`);
   if (!worst) return null;
-  const { unit, symbol, file, us, optimizerUs, allUs, medianUs, functions } = worst;
+  const { unit, us, optimizerUs, allUs, medianUs, functions } = worst;
   const standsOut = functions === 1 || us >= medianUs * LEAST_TIMES_MEDIAN;
   if (!standsOut || us < Math.max(LEAST_US, allUs * LEAST_BACKEND_SHARE)) return null;
+  const { symbol, function: name, file } = await namesOf(reader, worst);
   return {
     kind: 'function',
-    title: `${briefName(worst.function)} takes ${formatShare(us / allUs)} of the back end`,
+    title: `${briefName(name)} takes ${formatShare(us / allUs)} of the back end`,
     evidence: `${formatDuration(us)} of ${formatDuration(allUs)}, and ${formatDuration(optimizerUs)} more in the optimiser, in ${file}.`,
     weight: (us + optimizerUs) / timedUs,
     link: { view: 'time', tab: 'functions', selected: { kind: 'function', unit, symbol } },
@@ -42,19 +53,19 @@ export const heavyFunction: Finder = async (reader, timedUs) => {
 };
 
 export const repeatedFunctions: Finder = async (reader, timedUs) => {
-  const { rows, rowCount, sum } = await tablePage(reader, { table: 'copies', offset: 0, limit: 1 });
-  const [worst] = rows;
-  if (!worst || !sum || sum.value < Math.max(LEAST_US, timedUs * LEAST_COPIES_SHARE)) return null;
+  const [worst] = await reader.all<FunctionId & Record<'copies' | 'functions' | 'allUs', number>>(`
+    SELECT slowest >> 32 AS unit, slowest & 4294967295 AS id, count AS copies,
+      count(*) OVER () AS functions, sum(repeated_us) OVER () AS allUs
+    FROM ${COPIES} ORDER BY repeated_us DESC, symbol, unit LIMIT 1`);
+  if (!worst || worst.allUs < Math.max(LEAST_US, timedUs * LEAST_COPIES_SHARE)) return null;
+  const { unit, copies, functions, allUs } = worst;
+  const { symbol, function: name } = await namesOf(reader, worst);
   return {
     kind: 'copies',
-    title: `${plural(rowCount, 'function is', 'functions are')} optimised again in several files`,
-    evidence: `The repeats take ${formatDuration(sum.value)}, ${formatShare(sum.value / timedUs)} of compiler time. ${briefName(String(worst.function))} has most, with ${plural(Number(worst.count), 'copy', 'copies')}.`,
-    weight: sum.value / timedUs,
-    link: {
-      view: 'time',
-      tab: 'copies',
-      selected: { kind: 'function', unit: Number(worst.unit), symbol: String(worst.symbol) },
-    },
+    title: `${plural(functions, 'function is', 'functions are')} optimised again in several files`,
+    evidence: `The repeats take ${formatDuration(allUs)}, ${formatShare(allUs / timedUs)} of compiler time. ${briefName(name)} has most, with ${plural(copies, 'copy', 'copies')}.`,
+    weight: allUs / timedUs,
+    link: { view: 'time', tab: 'copies', selected: { kind: 'function', unit, symbol } },
   };
 };
 
