@@ -3,6 +3,7 @@ import { UserError } from '../../shared/errors';
 import type { Selection } from '../../shared/selection';
 import type { Column, Sort } from '../../shared/tables';
 import type { Parameters, SessionReader } from '../session/session-reader';
+import { rememberLast } from './remembered';
 
 export interface Opening {
   /** Takes `$limit`, and need not be sorted. */
@@ -75,6 +76,18 @@ export const FUNCTION_US = 'coalesce(whole_us, optimizer_us + backend_us)';
 
 /** All that the compilers' timers cover, each microsecond once. */
 export const TIMED_US = 'nullif((SELECT sum(self_us) FROM stored.unit_passes), 0)';
+
+/** Past this, each group's bits take more memory than they save. */
+const MOST_UNITS_AS_BITS = 20_000;
+
+const remembered = rememberLast(1);
+
+/** An aggregate for the distinct values of `unit`. A bit for each takes half as long as count(DISTINCT unit). */
+export const countOfUnits = (reader: SessionReader): Promise<string> =>
+  remembered(reader, null, async () => {
+    const [units] = await reader.all<{ last: number }>('SELECT coalesce(max(unit), 0) AS last FROM stored.units');
+    return units!.last > MOST_UNITS_AS_BITS ? 'count(DISTINCT unit)' : `bit_count(bitstring_agg(unit, 0, ${units!.last}))`;
+  });
 
 export const timeColumn = (key: string, label: string, description: string, absence?: string): Column => ({
   key,

@@ -1,7 +1,7 @@
 import type { Column } from '../../shared/tables';
-import type { SessionReader } from '../session/session-reader';
 import {
   countColumn,
+  countOfUnits,
   type DefineTable,
   descending,
   FILE_COLUMN,
@@ -21,9 +21,6 @@ const TIMES: Column[] = [
   countColumn('count', 'Instantiations'),
 ];
 
-/** Past this, each family's bits take more memory than they save. */
-const MOST_UNITS_AS_BITS = 20_000;
-
 const FILES = countColumn('files', 'Files');
 
 const sums = (total: string): string =>
@@ -34,16 +31,6 @@ const ORDER = {
   identity: 'template',
   searched: ['template'],
   summed: 'self_us',
-};
-
-/** A bit for each unit takes half as long as count(DISTINCT unit). */
-const countOfUnits = async (reader: SessionReader): Promise<string> => {
-  const [units] = await reader.all<{ last: number }>(
-    'SELECT coalesce(max(unit), 0) AS last FROM stored.units',
-  );
-  return units!.last > MOST_UNITS_AS_BITS
-    ? 'count(DISTINCT unit)'
-    : `bit_count(bitstring_agg(unit, 0, ${units!.last}))`;
 };
 
 export const templateFamilies: DefineTable = async (reader, { unit }) => ({

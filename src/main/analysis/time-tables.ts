@@ -15,9 +15,11 @@ import {
   FILE_COLUMN,
   FUNCTION_US,
   countColumn,
+  countOfUnits,
   labelled,
   shareColumn,
   subjectOf,
+  type TableDefinition,
   TIMED_US,
   timeColumn,
   UNIT_NAMES,
@@ -136,12 +138,12 @@ export const files: DefineTable = (reader) => {
   };
 };
 
-function timerTable(
+async function timerTable(
   reader: SessionReader,
   label: string,
   categories: Category[],
   sortKey: string,
-): ReturnType<DefineTable> {
+): Promise<TableDefinition> {
   const absence = reasons(reader.manifest, ({ topic }) => topic === 'timers');
   const fromTimeline = (column: Column): Column[] =>
     hasTimelines(reader.manifest) || reader.manifest.imported ? [column] : [];
@@ -180,7 +182,7 @@ function timerTable(
       SELECT name, category, ${labelled('category', CATEGORY_LABELS)} AS kind, phase,
         ${labelled('phase', PHASE_LABELS)} AS phase_label,
         sum(self_us) AS self_us, sum(total_us) AS total_us, sum(count) AS count, sum(memory_bytes) AS memory_bytes,
-        sum(self_us) / ${TIMED_US} AS share, count(DISTINCT unit) AS files
+        sum(self_us) / ${TIMED_US} AS share, ${await countOfUnits(reader)} AS files
       FROM stored.unit_passes p WHERE category IN (${categories.map((category) => `'${category}'`).join()})
       GROUP BY name, category, phase ${sortKey === 'memory_bytes' ? 'HAVING sum(p.memory_bytes) > 0' : ''}`,
     sort: descending(sortKey),
