@@ -85,8 +85,12 @@ const remembered = rememberLast(1);
 /** An aggregate for the distinct values of `unit`. A bit for each takes half as long as count(DISTINCT unit). */
 export const countOfUnits = (reader: SessionReader): Promise<string> =>
   remembered(reader, null, async () => {
-    const [units] = await reader.all<{ last: number }>('SELECT coalesce(max(unit), 0) AS last FROM stored.units');
-    return units!.last > MOST_UNITS_AS_BITS ? 'count(DISTINCT unit)' : `bit_count(bitstring_agg(unit, 0, ${units!.last}))`;
+    const [units] = await reader.all<{ last: number }>(
+      'SELECT coalesce(max(unit), 0) AS last FROM stored.units',
+    );
+    return units!.last > MOST_UNITS_AS_BITS
+      ? 'count(DISTINCT unit)'
+      : `bit_count(bitstring_agg(unit, 0, ${units!.last}))`;
   });
 
 export const timeColumn = (key: string, label: string, description: string, absence?: string): Column => ({

@@ -59,8 +59,7 @@ async function copyOf(
   async function* withinLimit(chunks: AsyncIterable<string | Buffer>): AsyncGenerator<string | Buffer> {
     let bytes = 0;
     for await (const chunk of chunks) {
-      if ((bytes += chunk.length) > MAX_FILE_BYTES)
-        throw fileTooLarge(name);
+      if ((bytes += chunk.length) > MAX_FILE_BYTES) throw fileTooLarge(name);
       yield chunk;
     }
   }

@@ -1,7 +1,8 @@
 // A trace's columns are dropped as soon as its rows are made. New arrays for each of thousands of traces
 // cost more to allocate, fault in and collect than to fill, so they take turns in one piece of memory.
 
-const STORE_BYTES = 1 << 25;
+/** Only as much of it as a trace has needed takes real memory. */
+const STORE_BYTES = 1 << 28;
 
 let store: ArrayBuffer | undefined;
 /** Nothing is free outside `recyclingArrays`. */

@@ -1,7 +1,7 @@
 import { Block, kernels, type Table, withHost } from './module';
 import type { StringPool } from './string-pool';
 
-const WINDOW_BYTES = 1 << 18;
+const WINDOW_BYTES = 1 << 19;
 
 /** Takes a run of one process's events, with the columns of a trace, or of its totals. */
 export type OnRun = (processId: number, kind: 'events' | 'totals', run: Table) => void;

@@ -3,7 +3,7 @@ import { UserError } from '../../shared/errors';
 
 /** Text of this size dies young in V8's heap. Larger chunks cause full collections. */
 const CHUNK_BYTES = 1 << 15;
-const FLEETING_BYTES = 1 << 17;
+const FLEETING_BYTES = 1 << 18;
 export const MAX_FILE_BYTES = 8 * 2 ** 30;
 
 export const fileTooLarge = (name: string): UserError => new UserError(`${name} is over the limit of 8 GiB.`);

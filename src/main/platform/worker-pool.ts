@@ -62,7 +62,7 @@ export class WorkerPool<T extends Tasks> {
 
   private startWorker(): Worker {
     // A thread's heap is small beside the arrays that it uses and drops, and V8 would collect all of it again and again.
-    setFlagsFromString('--initial-old-space-size=128');
+    setFlagsFromString('--initial-old-space-size=128 --heap-growing-percent=300');
     // Without the flag every thread would warn that node:wasi is experimental.
     const worker = new Worker(this.script, { execArgv: ['--no-warnings'] });
     // One that dies while it is idle is only taken off the list.

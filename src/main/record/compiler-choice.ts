@@ -27,6 +27,9 @@ export const hostCompilers = (known: readonly Compiler[]): string[] => [
   ...['cc', 'gcc', 'clang'],
 ];
 
+const identified = async (name: string, known: readonly Compiler[]): Promise<Compiler> =>
+  known.find(({ path }) => path === name) ?? identifyCompiler(name);
+
 /** Decides who compiles each file: the user's choice, else the project's, else the best one installed. */
 export class CompilerChoice {
   private readonly programs = new Map<string, string>();
@@ -41,10 +44,7 @@ export class CompilerChoice {
 
   static async create(settings: RecordSettings, installed: readonly Compiler[]): Promise<CompilerChoice> {
     const { compiler } = settings;
-    const chosen =
-      compiler === null
-        ? null
-        : (installed.find(({ path }) => path === compiler) ?? (await identifyCompiler(compiler)));
+    const chosen = compiler === null ? null : await identified(compiler, installed);
     return new CompilerChoice(
       settings,
       installed,
@@ -63,7 +63,7 @@ export class CompilerChoice {
     }
     let chosen = this.projectDrivers.get(driver);
     if (!chosen) {
-      chosen = identifyCompiler(driver).then(
+      chosen = identified(driver, this.installed).then(
         (compiler) => ({ compiler, program: compiler.path }),
         (error: unknown) => ({ problem: messageOf(error) }),
       );

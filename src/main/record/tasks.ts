@@ -1,8 +1,9 @@
 import type { Note } from '../../shared/manifest';
+import { recyclingArrays } from '../kernels/recycled-arrays';
 import { readProfile } from '../profilers/profile';
 import { runByFunction } from '../replay/function-statistics';
 import { type Replay, replay } from '../replay/replay';
-import type { PackedTable } from '../session/row-batch';
+import { type PackedTable, RowBatch } from '../session/row-batch';
 import { UnitRows } from '../session/unit-rows';
 import { compareIr } from '../toolchains/clang/ir-comparison';
 import { readPassMemory } from '../toolchains/clang/pass-memory';
@@ -25,11 +26,16 @@ const ONLY_THE_SLOWEST: Note = {
   text: "This LLVM counts statistics, so it ran NewGVN itself. It names only each file's slowest function, and the median is of those.",
 };
 
-async function collect(unit: number, fill: (rows: UnitRows) => Note[] | Promise<Note[]>): Promise<Collected> {
-  const rows = new UnitRows(unit);
-  const notes = await fill(rows);
-  return { tables: await rows.pack(demangle), notes };
-}
+/** One for the thread, so that its memory serves again. */
+const batch = new RowBatch();
+
+const collect = (unit: number, fill: (rows: UnitRows) => Note[] | Promise<Note[]>): Promise<Collected> =>
+  recyclingArrays(async () => {
+    batch.clear();
+    const rows = new UnitRows(unit, batch);
+    const notes = await fill(rows);
+    return { tables: await rows.pack(demangle), notes };
+  });
 
 /** The work that a recording hands to worker threads. */
 export const TASKS = {

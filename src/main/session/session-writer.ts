@@ -40,7 +40,7 @@ interface Waiting {
   callbacks: (() => void)[];
 }
 
-const noneWaiting = (): Waiting => ({ rows: new RowBatch(), parts: [], tallies: [], callbacks: [] });
+const noneWaiting = (rows = new RowBatch()): Waiting => ({ rows, parts: [], tallies: [], callbacks: [] });
 
 /** Refuses a destination that holds anything, unless that is a session and `replace` is set. */
 export async function checkDestination(folder: string, replace: boolean): Promise<void> {
@@ -62,6 +62,8 @@ export class SessionWriter {
   private partCount: number;
   private readonly queue = new SerialQueue();
   private waiting = noneWaiting();
+  /** Their memory serves again. */
+  private readonly emptiedBatches: RowBatch[] = [];
   private timer: NodeJS.Timeout | undefined;
   private writtenAtMs = -Infinity;
   private lastWrite = Promise.resolve();
@@ -220,7 +222,7 @@ export class SessionWriter {
 
   private write(): Promise<void> {
     const { rows, parts: encoded, tallies, callbacks } = this.waiting;
-    this.waiting = noneWaiting();
+    this.waiting = noneWaiting(this.emptiedBatches.pop());
     clearTimeout(this.timer);
     this.timer = undefined;
     this.writtenAtMs = performance.now();
@@ -231,6 +233,7 @@ export class SessionWriter {
           ...part,
           file: `${part.table}-${this.partCount++}.parquet`,
         }));
+        this.emptiedBatches.push(rows);
         await Promise.all(parts.map(({ file, bytes }) => writeFile(join(this.folder, file), bytes)));
         for (const { table, file } of parts) (this.manifest.tables[table] ??= []).push(file);
         for (const tally of tallies) tally(this.manifest.units);

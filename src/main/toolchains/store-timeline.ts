@@ -24,12 +24,25 @@ interface Activity {
   other?: string;
 }
 
-function activityOn(timeline: Timeline, [first, end]: Nodes, { fromUs, toUs }: Window): Activity {
+/** The nodes that run at an instant, outermost first. A track lists its nodes from the last to end to the first. */
+function nodesAt({ event, parent, startUs, durUs }: Timeline, [first, end]: Nodes, atUs: number): number[] {
+  const endOf = (node: number): number => startUs[event[node]!]! + durUs[event[node]!]!;
+  let [from, to] = [first, end];
+  while (from < to) {
+    const middle = (from + to) >> 1;
+    if (endOf(middle) >= atUs) from = middle + 1;
+    else to = middle;
+  }
+  const around: number[] = [];
+  for (let node = from - 1; node >= first; node = parent[node]!)
+    if (startUs[event[node]!]! <= atUs) around.push(node);
+  return around.reverse();
+}
+
+function activityOn(timeline: Timeline, track: Nodes, { fromUs, toUs }: Window): Activity {
   const activity: Activity = { phase: null, pass: null, functionId: NO_FUNCTION };
-  // A node comes before those inside it, so the last that fits is the innermost.
-  for (let node = first; node < end; node++) {
+  for (const node of nodesAt(timeline, track, toUs)) {
     const startUs = timeline.startUs[timeline.event[node]!]!;
-    if (startUs > toUs || startUs + timeline.durUs[timeline.event[node]!]! < toUs) continue;
     const { name, category, phase } = timeline.labels[timeline.label[node]!]!;
     if (PAUSE_EVENTS.includes(name)) continue;
     activity.phase = phase;

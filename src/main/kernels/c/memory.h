@@ -10,12 +10,19 @@
 
 /** Bytes are read and written sixteen at a time, so every block has this many to spare. */
 enum { SPARE_BYTES = 64, NONE = -1 };
+enum { PAGE_BYTES = 1 << 16, PAGES_TO_TRIPLE = 1 << 13 };
 
 IMPORT("outOfMemory") [[noreturn]] void out_of_memory(void);
 
 EXPORT("resize") void *resize(void *block, double bytes) {
+  size_t pages = __builtin_wasm_memory_size(0);
   void *resized = bytes < UINT32_MAX - SPARE_BYTES ? realloc(block, (size_t)bytes + SPARE_BYTES) : NULL;
   if (!resized) out_of_memory();
+  // V8 collects all its garbage whenever the memory grows, so it grows in large steps. Untouched pages cost nothing.
+  if (__builtin_wasm_memory_size(0) > pages) {
+    void *volatile ahead = malloc(pages < PAGES_TO_TRIPLE ? 2 * pages * PAGE_BYTES : 0);
+    free(ahead);
+  }
   return resized;
 }
 

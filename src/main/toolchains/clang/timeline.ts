@@ -66,7 +66,10 @@ function splitThreads(trace: Trace): Thread[] {
 function threadOf({ strings, name, startUs }: Trace, id: number, runs: [from: number, to: number][]): Thread {
   const include = strings.idOf(INCLUDE_EVENT);
   // Events fill it from the front, and includes from the back.
-  const both = unsetArray(Int32Array, runs.reduce((count, [from, to]) => count + to - from, 0));
+  const both = unsetArray(
+    Int32Array,
+    runs.reduce((count, [from, to]) => count + to - from, 0),
+  );
   let front = 0;
   let back = both.length;
   let firstUs = Infinity;

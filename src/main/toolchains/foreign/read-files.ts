@@ -101,7 +101,8 @@ export async function importFiles(
   batch.clear();
   let drafts = 0;
   const read: ReadGroup[] = [];
-  for (const files of groups) read.push(await recyclingArrays(() => readGroup(files, scratch, () => drafts++)));
+  for (const files of groups)
+    read.push(await recyclingArrays(() => readGroup(files, scratch, () => drafts++)));
   const places = await place(read);
   batch.relocate(Array.from({ length: drafts }, (_, number) => places.get(number) ?? null));
   const phases = [...new Set(batch.columnsFrom('unit_phases', 0).phase)].map(
