@@ -1,3 +1,4 @@
+import { areInOrderOfEnding } from '../kernels/event-columns';
 import { NONE } from '../kernels/module';
 import { unsetArray } from '../kernels/recycled-arrays';
 import { type EventColumns, nestEvents, type Nesting } from '../kernels/timelines';
@@ -10,24 +11,15 @@ export function nest(events: EventColumns, tracks: readonly Int32Array[]): Nesti
   let nodes = 0;
   const trackEnds = new Int32Array(tracks.map(({ length }) => (nodes += length)));
   const event = unsetArray(Int32Array, nodes);
+  const areInOrder = areInOrderOfEnding(events, tracks);
   tracks.forEach((track, index) => {
     const own = event.subarray(trackEnds[index]! - track.length, trackEnds[index]);
-    own.set(isInOrderOfEnding(events, track) ? track : inOrderOfEnding(events, track));
+    own.set(areInOrder[index] ? track : inOrderOfEnding(events, track));
     own.reverse();
   });
   const nesting = nestEvents(events, { event, trackEnds }, MAX_NESTING);
   if (!nesting) throw nestedTooDeep('spans are');
   return nesting;
-}
-
-function isInOrderOfEnding({ startUs, durUs }: EventColumns, track: Int32Array): boolean {
-  for (let index = 1; index < track.length; index++) {
-    const before = track[index - 1]!;
-    const event = track[index]!;
-    const gap = startUs[before]! + durUs[before]! - startUs[event]! - durUs[event]!;
-    if (gap > 0 || (gap === 0 && durUs[before]! > durUs[event]! && durUs[event] !== 0)) return false;
-  }
-  return true;
 }
 
 const inOrderOfEnding = ({ startUs, durUs }: EventColumns, track: Int32Array): number[] =>

@@ -106,27 +106,6 @@ export const emptyTrace = (strings: StringPool): Trace => ({
   beginningOfTimeUs: null,
 });
 
-/** From the start of the first event to the end of the last, and the length of the shortest. */
-export function extentOf({ startUs, durUs }: Trace): { startUs: number; endUs: number; shortestUs: number } {
-  let firstUs = Infinity;
-  let endUs = -Infinity;
-  let shortestUs = Infinity;
-  for (let event = 0; event < startUs.length; event++) {
-    const start = startUs[event]!;
-    const length = durUs[event]!;
-    if (start < firstUs) firstUs = start;
-    if (start + length > endUs) endUs = start + length;
-    if (length < shortestUs) shortestUs = length;
-  }
-  return { startUs: firstUs, endUs, shortestUs };
-}
-
-/** In place. */
-export function shiftTimes(timesUs: Float64Array, byUs: number): Float64Array {
-  for (let at = 0; at < timesUs.length; at++) timesUs[at]! += byUs;
-  return timesUs;
-}
-
 /** What an event says of itself beyond LLVM's fields, as ids in `strings`, or `NO_DETAIL`. */
 export interface Annotation {
   category: number;

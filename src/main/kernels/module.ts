@@ -1,4 +1,5 @@
 import webAssembly from './c/module.c';
+import { copyOfArray } from './recycled-arrays';
 
 /** An offset in the kernels' memory. WebAssembly gives it with a sign, which `>>> 0` takes off. */
 type Address = number;
@@ -18,6 +19,13 @@ interface Kernels {
   internList(pool: Address, list: Address, count: number, ids: Address): void;
   scanEvents(pool: Address, from: Address, to: Address): Address;
   scannedProcess(): number;
+  threadRuns(threadId: Address, events: number): void;
+  splitThreads(threadId: Address, name: Address, startUs: Address, events: number, apart: number): void;
+  extent(startUs: Address, durUs: Address, events: number, found: Address): void;
+  nextEdge(startUs: Address, durUs: Address, events: number, fromUs: number): number;
+  shift(us: Address, count: number, byUs: number): void;
+  replaceIds(ids: Address, count: number, from: Address, to: Address, pairs: number): void;
+  isInOrderOfEnding(startUs: Address, durUs: Address, track: Address, length: number): number;
   nest(
     name: Address,
     startUs: Address,
@@ -96,14 +104,30 @@ let bytes = Buffer.from(kernels.memory.buffer);
 export const heap = (): Buffer<ArrayBuffer> =>
   bytes.length > 0 ? bytes : (bytes = Buffer.from(kernels.memory.buffer));
 
-/** Calls a kernel that sends tables, and then frees all scratch memory. */
-export function withHost<T>(caller: Host, call: () => T): T {
-  host = caller;
+/** Calls a kernel, and then frees all scratch memory. */
+export function withScratch<T>(call: () => T): T {
   try {
     return call();
   } finally {
     kernels.freeScratch(0);
   }
+}
+
+/** For a kernel that sends tables. */
+export function withHost<T>(caller: Host, call: () => T): T {
+  host = caller;
+  return withScratch(call);
+}
+
+/** Calls a kernel, and gives copies of the tables that it sends. */
+export function tablesFrom(call: () => void, roleOf?: Host['roleOf']): Partial<Record<string, Table>> {
+  const tables: Record<string, Table> = {};
+  const keep: Host['receive'] = (name, table) => {
+    for (const column in table) table[column] = copyOfArray(table[column]!);
+    tables[name] = table;
+  };
+  withHost({ receive: keep, roleOf }, call);
+  return tables;
 }
 
 function copyTo(address: Address, { buffer, byteOffset, byteLength }: ArrayBufferView): Address {
@@ -114,6 +138,20 @@ function copyTo(address: Address, { buffer, byteOffset, byteLength }: ArrayBuffe
 /** Copies an array to scratch memory. */
 export const upload = (array: ArrayBufferView | null): Address =>
   array ? copyTo(kernels.scratch(array.byteLength) >>> 0, array) : 0;
+
+/** Has a kernel change a copy of the array, and writes that back. */
+export const changeInPlace = <T extends Int32Array | Float64Array>(
+  array: T,
+  call: (copy: Address) => void,
+): T =>
+  withScratch(() => {
+    const copy = upload(array);
+    call(copy);
+    new Uint8Array(array.buffer, array.byteOffset, array.byteLength).set(
+      new Uint8Array(heap().buffer, copy, array.byteLength),
+    );
+    return array;
+  });
 
 /** Memory that is kept from call to call. */
 export class Block {

@@ -1,5 +1,4 @@
-import { type Host, kernels, NONE, type Table, upload, withHost } from './module';
-import { copyOfArray } from './recycled-arrays';
+import { type Host, kernels, NONE, tablesFrom, upload, withHost } from './module';
 import type { StringPool } from './string-pool';
 
 /** Events as trees, one track after another. A node comes before all that it contains. */
@@ -20,17 +19,6 @@ export interface EventColumns {
   detail: Int32Array;
   startUs: Float64Array;
   durUs: Float64Array;
-}
-
-/** Calls a kernel, and gives copies of the tables that it sends. */
-function tablesFrom(call: () => void, roleOf?: Host['roleOf']): Partial<Record<string, Table>> {
-  const tables: Record<string, Table> = {};
-  const receive: Host['receive'] = (name, table) => {
-    for (const column in table) table[column] = copyOfArray(table[column]!);
-    tables[name] = table;
-  };
-  withHost({ receive, roleOf }, call);
-  return tables;
 }
 
 /** `event` lists each track's events from the last to end to the first. Null if they nest `mostDepth` deep. */

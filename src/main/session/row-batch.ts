@@ -1,4 +1,4 @@
-import { shiftTimes } from '../formats/trace';
+import { shiftTimes } from '../kernels/event-columns';
 import { type StringList, StringPool, textsIn } from '../kernels/string-pool';
 import { columnsOf, type STORED_TABLES, type StoredRow, type StoredTable } from './schema';
 

@@ -3,6 +3,7 @@
 
 #include "demangle.c"
 #include "demangle-expressions.c"
+#include "event-columns.c"
 #include "labels.c"
 #include "nesting.c"
 #include "parquet-columns.c"

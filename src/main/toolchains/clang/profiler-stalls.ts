@@ -1,5 +1,6 @@
 import { STALL_EVENT } from '../../../shared/vocabulary';
 import { EventList, NO_DETAIL, someEvents, type Trace } from '../../formats/trace';
+import { nextEdge, threadRunEnds } from '../../kernels/event-columns';
 
 const FIRST_CAPACITY = 128;
 const SHORTEST_STALL_US = 5000;
@@ -16,10 +17,11 @@ export function markProfilerStalls(trace: Trace): void {
   const overflowing = overflowingEvents(trace.threadId);
   const marked = new EventList(overflowing.length > 0 ? trace.name.length + overflowing.length : 0);
   let copied = 0;
-  for (const { event, held } of overflowing) {
+  for (const { event, held, threadEnd } of overflowing) {
     const startUs = trace.startUs[event]! + trace.durUs[event]!;
-    const durUs = Math.min(silenceAfter(trace, event, startUs), held * MOST_US_PER_EVENT);
-    if (durUs < SHORTEST_STALL_US) continue;
+    const silenceUs = nextEdge(someEvents(trace, event + 1, threadEnd), startUs) - startUs;
+    if (silenceUs < SHORTEST_STALL_US || silenceUs === Infinity) continue;
+    const durUs = Math.min(silenceUs, held * MOST_US_PER_EVENT);
     marked.addAll(someEvents(trace, copied, (copied = event + 1)));
     marked.add({ name, detail: NO_DETAIL, threadId: trace.threadId[event]!, startUs, durUs, bytes: null });
   }
@@ -28,27 +30,21 @@ export function markProfilerStalls(trace: Trace): void {
   Object.assign(trace, marked.events());
 }
 
-/** Those after which the pause can be long enough to mark. Each thread has a vector of its own, and its events stand together. */
-function overflowingEvents(threadId: Float64Array): { event: number; held: number }[] {
-  const overflowing = [];
-  for (let event = 0, held = 0, capacity = FIRST_CAPACITY; event < threadId.length; event++, held++) {
-    if (event > 0 && threadId[event] !== threadId[event - 1]) {
-      held = 0;
-      capacity = FIRST_CAPACITY;
-    }
-    if (held < capacity) continue;
-    if (held * MOST_US_PER_EVENT >= SHORTEST_STALL_US) overflowing.push({ event, held });
-    capacity = 2 * capacity + 1;
-  }
-  return overflowing;
+interface Overflow {
+  event: number;
+  held: number;
+  /** The event after the last of its thread. */
+  threadEnd: number;
 }
 
-/** The time until a later event of its thread begins or ends. */
-function silenceAfter({ startUs, durUs, threadId }: Trace, event: number, endUs: number): number {
-  let nextUs = Infinity;
-  for (let later = event + 1; later < threadId.length && threadId[later] === threadId[event]; later++) {
-    const start = startUs[later]!;
-    nextUs = Math.min(nextUs, start > endUs ? start : start + durUs[later]!);
-  }
-  return nextUs === Infinity ? 0 : nextUs - endUs;
+/** Those after which the pause can be long enough to mark. Each thread has a vector of its own, and its events stand together. */
+function overflowingEvents(threadId: Float64Array): Overflow[] {
+  const overflowing: Overflow[] = [];
+  threadRunEnds(threadId).forEach((threadEnd, run, ends) => {
+    const first = run > 0 ? ends[run - 1]! : 0;
+    for (let held = FIRST_CAPACITY; first + held < threadEnd; held = 2 * held + 1)
+      if (held * MOST_US_PER_EVENT >= SHORTEST_STALL_US)
+        overflowing.push({ event: first + held, held, threadEnd });
+  });
+  return overflowing;
 }

@@ -1,5 +1,6 @@
 import type { Phase, UnitKind } from '../../../shared/vocabulary';
-import { extentOf, shiftTimes, type Trace, type TracedProcess } from '../../formats/trace';
+import type { Trace, TracedProcess } from '../../formats/trace';
+import { extentOf, shiftTimes } from '../../kernels/event-columns';
 import { addTimeline } from '../../session/timeline-rows';
 import { categoryOf, CLANG_DIALECT, type Dialect, llvmPhaseOf } from '../clang/event-names';
 import { markProfilerStalls } from '../clang/profiler-stalls';
