@@ -14,7 +14,7 @@ const MAIN_LAYERS = {
   toolchains: ['platform', 'kernels', 'formats', 'session'],
   replay: ['platform', 'session', 'toolchains'],
   profilers: ['platform', 'formats', 'session'],
-  record: ['platform', 'formats', 'project', 'session', 'toolchains', 'replay', 'profilers'],
+  record: ['platform', 'kernels', 'formats', 'project', 'session', 'toolchains', 'replay', 'profilers'],
   reproducer: ['platform', 'project', 'session', 'toolchains', 'replay', 'record'],
   import: ['platform', 'formats', 'session', 'toolchains', 'record'],
   analysis: ['platform', 'session'],

@@ -45,7 +45,7 @@ useKeys(
 );
 
 onMounted(async () => {
-  const [startup] = await Promise.all([call('startup', {}), recording.resume()]);
+  const [startup] = await Promise.all([call('startup', {}), recording.pickUp()]);
   appearance.theme = startup.theme;
   panels.saved = startup.panels;
   if (startup.warning) notices.show('error', startup.warning);

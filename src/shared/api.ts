@@ -9,6 +9,7 @@ import {
 import type { CompilerProfile } from './compiler-cost';
 import { MERGE_RULES } from './counter-catalogue';
 import { type FlameHits, type FlameSlice, flameSourceSchema, rangeSchema } from './flames';
+import type { LaneBar, RecordingStatus } from './recording-status';
 import type {
   BusyLanes,
   CopiedTable,
@@ -20,12 +21,10 @@ import type {
   GrowthPlot,
   Home,
   ImportStatus,
-  LaneBar,
   MemoryBudget,
   MemorySeries,
   ProjectOverview,
   RecordingPreview,
-  RecordingStatus,
   Reproducer,
   SelectionFacts,
   SessionCounter,

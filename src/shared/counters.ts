@@ -20,7 +20,9 @@ export function changeRules(rules: MergeRules, changes: RuleChanges): MergeRules
   return Object.fromEntries(entries.filter((entry): entry is [string, MergeRule] => entry[1] !== null));
 }
 
-/** Not stored: tables add it up from its two parts. */
+export const SPILL_COUNTERS: CommonCounter[] = ['code.spills', 'code.fills'];
+
+/** Not stored: tables add it up from those two. */
 export const SPILLS_AND_FILLS = 'code.spills+fills';
 
 /** The statistics that LLVM's source updates as a running maximum. `Max` in a name is no guide. */

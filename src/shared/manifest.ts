@@ -8,7 +8,7 @@ import { COMPILER_FAMILIES, PHASES, PROJECT_KINDS, SESSION_FAMILIES, SIDES, STEP
 
 export const SESSION_FORMAT_VERSION = 3;
 
-export const compilerSchema = z.object({
+const compilerSchema = z.object({
   family: z.enum(COMPILER_FAMILIES),
   /** What `units.compiler` holds, such as `clang 19.1.7`. */
   label: z.string(),
@@ -61,6 +61,9 @@ const noteSchema = z.object({
 export type Note = z.infer<typeof noteSchema>;
 
 export const EXAMPLE_FILES_PER_NOTE = 3;
+
+/** Such a note says only how many files a step has reached, which a view's coverage bar shows. */
+export const isCoverageNote = ({ step, files }: Note): boolean => step !== undefined && !files;
 
 export function noteText({ text, files }: Note): string {
   if (!files) return text;

@@ -129,7 +129,7 @@ export const LLVM_STATS_JSON = `{
 
 const cell = (seconds) => `   ${seconds.toFixed(4)} ( 10.0%)`;
 
-export const llvmTable = (title, rows) =>
+const llvmTable = (title, rows) =>
   text([
     ...[RULE, `      ${title}`, RULE, ''],
     '   --User+System--   ---Wall Time---  --- Name ---',

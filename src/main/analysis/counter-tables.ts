@@ -1,6 +1,12 @@
 import { quotedIdentifier, quotedString } from '@duckdb/node-api';
 import { explainCounter } from '../../shared/counter-help';
-import { describeCounter, isCommonCounter, openSetOf, SPILLS_AND_FILLS } from '../../shared/counters';
+import {
+  describeCounter,
+  isCommonCounter,
+  openSetOf,
+  SPILL_COUNTERS,
+  SPILLS_AND_FILLS,
+} from '../../shared/counters';
 import type { SessionCounter } from '../../shared/results';
 import type { Column, Sort } from '../../shared/tables';
 import type { SessionReader } from '../session/session-reader';
@@ -16,7 +22,6 @@ import {
   UNIT_NAMES,
 } from './table-definition';
 
-const SPILL_PARTS = ['code.spills', 'code.fills'];
 const NO_CODE = 'A function that was inlined everywhere or deleted has no code to count.';
 
 /** The counters asked for, or else all but the compilers' own. A name that the session does not know is dropped. */
@@ -40,7 +45,7 @@ const inList = (values: readonly string[]): string => `(${values.map(quotedStrin
 
 /** The rows of `stats` that hold the counter, and those that show it to be 0 where it has none. */
 function rowsOf({ name, origins }: SessionCounter): { own: string; related: string } {
-  const own = `name IN ${inList(name === SPILLS_AND_FILLS ? SPILL_PARTS : [name])}`;
+  const own = `name IN ${inList(name === SPILLS_AND_FILLS ? SPILL_COUNTERS : [name])}`;
   const set = openSetOf(name);
   return { own, related: set ? `(starts_with(name, '${set}') AND origin IN ${inList(origins)})` : own };
 }
@@ -164,7 +169,7 @@ export const statTotals: DefineTable = async (reader, { withAbsent }) => {
       SELECT *, units_covered || ' of ' || units_total AS coverage FROM (
         FROM stat_totals UNION ALL
         SELECT '${SPILLS_AND_FILLS}', sum(value), 'sum', 'derived', count(DISTINCT unit), (SELECT min(units_total) FROM stat_totals)
-        FROM stats WHERE name IN ${inList(SPILL_PARTS)} HAVING count(*) > 0
+        FROM stats WHERE name IN ${inList(SPILL_COUNTERS)} HAVING count(*) > 0
         ${withoutTotal.join(' ')})`,
     sort: { key: 'name', descending: false },
     identity: 'name, origin',

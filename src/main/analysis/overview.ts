@@ -1,6 +1,7 @@
 import { UserError } from '../../shared/errors';
 import { sharesClock } from '../../shared/manifest';
-import type { Failure, LaneBar, SessionSummary, UnitDetails } from '../../shared/results';
+import type { Failure, LaneBar } from '../../shared/recording-status';
+import type { SessionSummary, UnitDetails } from '../../shared/results';
 import { PHASES } from '../../shared/vocabulary';
 import type { SessionReader } from '../session/session-reader';
 import { peakInUse } from './memory-budget';
@@ -58,7 +59,7 @@ export const laneBars = (reader: SessionReader): Promise<LaneBar[]> =>
     SELECT unit, file, crate AS label, unit_kind AS kind, lane, status, start_us - min(start_us) OVER () AS startUs, wall_us AS wallUs
     FROM ${UNIT_NAMES} WHERE start_us + wall_us IS NOT NULL ORDER BY wall_us DESC LIMIT ${MAX_BARS}`);
 
-export const threadsOf = (reader: SessionReader, unit: number): Promise<UnitDetails['threads']> =>
+const threadsOf = (reader: SessionReader, unit: number): Promise<UnitDetails['threads']> =>
   reader.all(
     "SELECT thread, coalesce(nullif(name, ''), 'Thread ' || (thread + 1)) AS name FROM stored.threads WHERE unit = $unit ORDER BY thread",
     { unit },

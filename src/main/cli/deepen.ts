@@ -1,5 +1,5 @@
 import type { Workbench } from '../workbench/workbench';
-import { followToEnd } from './record';
+import { followToEnd } from './follow';
 import { say } from './terminal';
 import { refuseUntrusted } from './trust';
 

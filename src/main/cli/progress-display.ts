@@ -1,7 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
 import { MultiBar, Presets } from 'cli-progress';
 import { formatRoughDuration } from '../../shared/quantities';
-import { type ImportStatus, type RecordingStatus, STAGE_LABELS } from '../../shared/results';
+import { type RecordingStatus, STAGE_LABELS } from '../../shared/recording-status';
+import type { ImportStatus } from '../../shared/results';
 import type { Recording } from '../record/recording';
 import { printable } from '../report/text-grid';
 import { say } from './terminal';

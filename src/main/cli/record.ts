@@ -1,24 +1,16 @@
-import { Readable } from 'node:stream';
-import { text } from 'node:stream/consumers';
+import { type Command, Option } from 'commander';
 import { join as joinWords } from 'shlex';
 import { changeRules, type RuleChanges } from '../../shared/counters';
 import { UserError } from '../../shared/errors';
-import { noteText } from '../../shared/manifest';
-import type { RecordingStatus } from '../../shared/results';
-import type { Level } from '../../shared/settings';
-import { summarise } from '../analysis/overview';
-import type { Recording } from '../record/recording';
-import { focusBlocks, summaryFacts } from '../report/documents/session-document';
-import { asText } from '../report/documents/text';
-import { printable } from '../report/text-grid';
+import { type Level, LEVELS, MAX_RUNS } from '../../shared/settings';
 import { isSession } from '../session/manifest-file';
 import { defaultSettings } from '../workbench/preferences';
 import type { Workbench } from '../workbench/workbench';
-import { showProgress } from './progress-display';
-import { deliverTo } from './report';
+import { followBuild, followToEnd } from './follow';
+import { collectRule } from './merge';
+import { collect, jobsOption, replayLimitOption, wholeNumber } from './options';
 import { sessionsToResume } from './resume';
-import { EXIT, onInterrupt, print, say } from './terminal';
-import { refuseUntrusted } from './trust';
+import { refuseUntrusted, trustOption } from './trust';
 
 export interface RecordOptions {
   output?: string;
@@ -44,15 +36,12 @@ export interface RecordOptions {
   againstFlags?: string;
 }
 
-export async function record(
-  workbench: Workbench,
-  operands: string[],
-  options: RecordOptions,
-): Promise<void> {
+async function record(workbench: Workbench, operands: string[], options: RecordOptions): Promise<void> {
   // commander hands over the words after `--` as more operands.
   const separator = process.argv.indexOf('--');
   const build = separator < 0 ? null : process.argv.slice(separator + 1);
-  const [first = '.', ...others] = operands.slice(0, operands.length - (build?.length ?? 0));
+  const folders = operands.slice(0, operands.length - (build?.length ?? 0));
+  const [first = '.', ...others] = folders;
   const focus = options.focus?.trim() ?? '';
   if (options.focus !== undefined && (focus === '' || options.granularity > 0))
     throw new UserError(
@@ -93,7 +82,6 @@ export async function record(
   const compileLimitUs = options.compileLimit && options.compileLimit * 1e6;
   const extras = { destination, mergeRules, replayLimitUs, compileLimitUs };
   if (options.resume) {
-    const folders = operands.slice(0, operands.length - (build?.length ?? 0));
     const sessions = await sessionsToResume(options, folders, settings);
     if (sessions.length > 0) {
       const recording = await workbench.resume(sessions, {
@@ -125,46 +113,42 @@ export async function record(
   );
 }
 
-/** The build has stdout and the exit status to itself, so the session's path goes to stderr. */
-async function followBuild(workbench: Workbench, recording: Recording): Promise<void> {
-  onInterrupt(() => void recording.cancel());
-  const { outcome, error, session, base, buildStatus } = await showProgress(recording, { isBuild: true });
-  if (error !== null) say(printable(`passlight: ${error}`));
-  if (session !== null && base !== null)
-    await workbench.exportReport({ session, base, format: 'text' }, async ({ content }) =>
-      say(await text(Readable.from(content))),
-    );
-  else if (session !== null) await describeSession(workbench, session);
-  for (const saved of [base, session]) if (saved !== null) say(printable(`Saved ${saved}`));
-  const own = outcome === 'cancelled' ? EXIT.interrupted : EXIT.unusable;
-  process.exitCode = buildStatus === 0 && outcome === 'cancelled' ? own : (buildStatus ?? own);
-}
-
-async function describeSession(workbench: Workbench, session: string): Promise<void> {
-  const summary = await workbench.sessions.use(session, summarise);
-  const focused = await workbench.sessions.use(session, focusBlocks);
-  say(asText([{ kind: 'facts', facts: summaryFacts(summary) }, ...focused]).trimEnd());
-  for (const note of summary.manifest.notes) say(printable(`Note: ${noteText(note)}`));
-}
-
-/** Shows a recording's progress and then its summary, and sets the exit status. */
-export async function followToEnd(workbench: Workbench, recording: Recording): Promise<RecordingStatus> {
-  onInterrupt(() => void recording.cancel());
-  const status = await showProgress(recording);
-  const { kind, outcome, error, session, base, isPartial } = status;
-  if (error !== null)
-    throw new UserError(
-      session && kind === 'recording'
-        ? `${error}\nWhat had finished is kept in ${session}, and --resume records the rest.`
-        : error,
-    );
-  if (session !== null && base !== null) {
-    await workbench.exportReport({ session, base, format: 'text' }, deliverTo());
-    say(printable(`Saved ${base}\nSaved ${session}`));
-  } else if (session !== null) {
-    await describeSession(workbench, session);
-    await print([`${session}\n`]);
-  }
-  process.exitCode = outcome === 'cancelled' ? EXIT.interrupted : isPartial ? EXIT.partial : EXIT.done;
-  return status;
+export function addRecordCommand(program: Command, workbench: Workbench): void {
+  program
+    .command('record')
+    .description("compile a project's files, or run its build command, and save a session")
+    .usage('[options] [folder...] [-- build command...]')
+    .argument('[folder...]', 'the current folder by default; several make one session')
+    .option('-o, --output <session>', 'where to save it; the library by default')
+    .option('--force', 'replace a session that is already there')
+    .addOption(new Option('--resume', 'record what the session at -o still lacks').conflicts('force'))
+    .option('--compiler <path>', "a clang or gcc to use instead of the project's, or embedded")
+    .option('--flags <flags>', 'appended to each compile')
+    .option('--configure-args <args>', 'appended to the CMake or Meson command')
+    .addOption(new Option('--collect <level>', 'what to collect').choices(LEVELS).default('stats'))
+    .option('--granularity <us>', "the shortest event in clang's trace", wholeNumber(0, 2 ** 31), 0)
+    .addOption(jobsOption())
+    .option('--only <glob>', 'record only the files that match; may be repeated', collect)
+    .option(
+      '--focus <function>',
+      'record only the files that hold it, with every event; the folder may be a session',
+    )
+    .option('--repeat <n>', 'time each compile this many times', wholeNumber(1, MAX_RUNS), 1)
+    .option('--prepare <command>', 'a shell command that cleans before each run of a build command')
+    .option('--instructions', "count each compile's instructions, with perf or else valgrind")
+    .option('--profile-compiler', "find the compiler's own hot functions; exact with --instructions")
+    .option('--against-compiler <path>', 'record a second side with this compiler, and compare the two')
+    .option(
+      '--against-flags <flags>',
+      'record a second side with these in place of --flags, and compare the two',
+    )
+    .option(
+      '--compile-limit <seconds>',
+      'fail a timed compile that takes longer; none by default',
+      wholeNumber(1, 86_400),
+    )
+    .option('--merge <counter=rule>', 'merge a counter by sum, max or none; may be repeated', collectRule)
+    .addOption(replayLimitOption())
+    .addOption(trustOption())
+    .action((folders: string[], options: RecordOptions) => record(workbench, folders, options));
 }

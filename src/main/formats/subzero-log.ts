@@ -35,8 +35,8 @@ export interface SubzeroRun {
 export const WHOLE_RUN = 'Total across all functions';
 export const EACH_FUNCTION = 'Per-function summary';
 
-export const IR_INSTRUCTIONS = 'IR Instructions';
-export const IR_BLOCKS = 'IR Blocks';
+const IR_INSTRUCTIONS = 'IR Instructions';
+const IR_BLOCKS = 'IR Blocks';
 export const CONSTANT_POOLS = 'CPool Sizes';
 
 const METRICS = [

@@ -3,7 +3,7 @@ import { mkdtemp, readdir, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { messageOf, UserError } from '../../shared/errors';
-import { pathWithin } from '../platform/files';
+import { displayPath, pathWithin } from '../platform/files';
 import { fileTooLarge, MAX_FILE_BYTES } from '../platform/open-file';
 import { extractBundle, isBundle } from '../session/bundle';
 import { isSession } from '../session/manifest-file';
@@ -46,8 +46,6 @@ export function stemOf(path: string): string {
 /** True for the names that compilers give to what they write beside an output. */
 export const isSideFile = (path: string): boolean =>
   SIDE_FILE_ENDING.test(unzipped(path)) || unzipped(path).endsWith(LINK_TRACE_ENDING);
-
-export const nameWithin = (root: string, path: string): string => pathWithin(root, path) ?? path;
 
 /** A pipe can be read only once, and an import looks at each file before it reads it. */
 async function copyOf(
@@ -154,7 +152,7 @@ export async function findInputs(
   }
 
   const root = commonFolder(folders);
-  const found = [...files].map(([path, isNamed]) => ({ path, name: nameWithin(root, path), isNamed }));
+  const found = [...files].map(([path, isNamed]) => ({ path, name: displayPath(root, path), isNamed }));
   const all = [...found.sort((a, b) => (a.name < b.name ? -1 : 1)), ...piped];
   const { others, bundles } = await openBundles(all, scratch, account);
   const lone = paths.length === 1 && all[0]?.isNamed && !all[0].name.startsWith('.') ? all[0] : null;
@@ -163,7 +161,7 @@ export async function findInputs(
     root,
     files: others,
     sessions: [
-      ...[...sessions].sort().map((path) => ({ path, name: nameWithin(root, path) || path })),
+      ...[...sessions].sort().map((path) => ({ path, name: displayPath(root, path) || path })),
       ...bundles,
     ],
   };

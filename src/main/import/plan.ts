@@ -1,12 +1,12 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import type { Note } from '../../shared/manifest';
-import { pathWithin } from '../platform/files';
+import { displayPath, pathWithin } from '../platform/files';
 import { runOnLanes } from '../record/lanes';
 import type { Workspace } from '../record/recording';
 import type { Survey } from '../toolchains/foreign/survey';
 import type { Account } from './account';
-import { type InputFile, type Inputs, isSideFile, LINK_TRACE_ENDING, nameWithin, stemOf } from './inputs';
+import { type InputFile, type Inputs, isSideFile, LINK_TRACE_ENDING, stemOf } from './inputs';
 import type { Lanes } from './lanes';
 import { type BuildStep, stepsOf } from './ninja-build';
 
@@ -79,7 +79,7 @@ export async function planImport(
       for (const path of unasked) given.add(path);
       const own = [
         ...(byStem.get(stem)?.files ?? []),
-        ...unasked.map((path) => ({ path, name: nameWithin(root, path), isNamed: false })),
+        ...unasked.map((path) => ({ path, name: displayPath(root, path), isNamed: false })),
       ];
       const bytes = unasked.reduce((sum, path) => sum + statSync(path).size, byStem.get(stem)?.bytes ?? 0);
       byStem.delete(stem);

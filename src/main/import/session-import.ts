@@ -3,6 +3,7 @@ import { messageOf, UserError } from '../../shared/errors';
 import {
   EXAMPLE_FILES_PER_NOTE,
   hasTimelines,
+  isCoverageNote,
   type Manifest,
   type Note,
   sharesClock,
@@ -121,7 +122,7 @@ function mergeManifest(from: Manifest, target: ImportedSession, isFirst: boolean
   options.flags = isFirst || options.flags === from.options.flags ? from.options.flags : '';
 
   // A note that counts a session's own files, or tells of its own import, would be untrue of the whole.
-  for (const note of from.notes.filter(({ topic, step, files }) => topic !== 'import' && (!step || files))) {
+  for (const note of from.notes.filter((note) => note.topic !== 'import' && !isCoverageNote(note))) {
     const known = manifest.notes.find(({ text }) => text === note.text);
     if (!known) manifest.notes.push(structuredClone(note));
     else if (known.files && note.files)

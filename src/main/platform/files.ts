@@ -39,6 +39,8 @@ export function pathWithin(root: string, path: string): string | null {
   return outside ? null : inner.replaceAll(sep, '/');
 }
 
+export const displayPath = (root: string, path: string): string => pathWithin(root, path) ?? path;
+
 export const asFileName = (text: string): string => text.replace(/[^\p{L}\p{N}._-]+/gu, '-');
 
 export const digestOf = (content: string): string => createHash('sha256').update(content).digest('base64');

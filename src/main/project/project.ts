@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { UserError } from '../../shared/errors';
 import { plural } from '../../shared/quantities';
 import { BUILD_FINDING, type ProjectKind } from '../../shared/vocabulary';
-import { pathWithin } from '../platform/files';
+import { displayPath } from '../platform/files';
 import { findProgram } from '../platform/programs';
 import { suggestBuilds } from './build-commands';
 import { BUILD_SYSTEMS } from './build-systems';
@@ -27,8 +27,6 @@ export type UnconfiguredProject = Found & { kind: keyof typeof BUILD_SYSTEMS };
 export type BuiltProject = Found & { kind: 'build' };
 export type Project = ListedProject | UnconfiguredProject | BuiltProject;
 export type ProjectIdentity = Pick<Project, 'name' | 'root'> & { kind: ProjectKind };
-
-export const displayPath = (root: string, path: string): string => pathWithin(root, path) ?? path;
 
 export async function resolveFolder(path: string): Promise<string> {
   const entry = await stat(path).catch(() => null);

@@ -1,61 +1,15 @@
 import { stripVTControlCharacters } from 'node:util';
+import type { Manifest } from '../../shared/manifest';
 import { formatRoughDuration } from '../../shared/quantities';
-import type { Failure, LaneBar, RecordingStage, RecordingStatus } from '../../shared/results';
+import type { Failure, LaneBar, RecordingStage, RecordingStatus } from '../../shared/recording-status';
 import { epochUs } from '../platform/execution';
 import type { SessionWriter } from '../session/session-writer';
+import { estimateRemainingUs, type PendingStep, STEP_COSTS } from './estimate';
 
 const MAX_BARS = 1500;
 const MAX_FAILURES = 50;
 const MAX_OUTPUT_LENGTH = 20_000;
-
-/** One piece of work on one file, as the estimate sees it. */
 const LONG_COMPILE_US = 120e6;
-
-export interface Step {
-  unit: number;
-  /** As a multiple of the file's timed compile. */
-  cost: number;
-  startedUs: number | null;
-}
-
-/** Rough, for the estimate alone: a replay compiles the file again and then optimises it in WebAssembly. */
-const STEP_COSTS = {
-  checking: 0.05,
-  searching: 0.3,
-  timing: 1,
-  counting: 1.3,
-  replaying: 2,
-  measuring: 30,
-  sampling: 3,
-  profiling: 100,
-};
-
-/** The time that the steps will take on the lanes, given each finished file's time and the mean for the rest. */
-export function estimateRemainingUs(
-  steps: Iterable<Step>,
-  timedUs: ReadonlyMap<number, number>,
-  lanes: number,
-  nowUs: number,
-): number | null {
-  if (timedUs.size === 0) return null;
-  const pending = [...steps];
-  const spentUs = ({ startedUs }: Step): number => (startedUs === null ? 0 : nowUs - startedUs);
-  const meanUs = [...timedUs.values()].reduce((sum, us) => sum + us, 0) / timedUs.size;
-  // A compile that has outlasted the mean is a long one, and its later steps will be long too.
-  const overdueUs = new Map(
-    pending.filter((step) => step.startedUs !== null).map((step) => [step.unit, spentUs(step) * 1.5]),
-  );
-
-  let sumUs = 0;
-  let longestUs = 0;
-  for (const step of pending) {
-    const compileUs = timedUs.get(step.unit) ?? Math.max(meanUs, overdueUs.get(step.unit) ?? 0);
-    const leftUs = Math.max(compileUs * step.cost - spentUs(step), spentUs(step) * 0.1);
-    sumUs += leftUs;
-    longestUs = Math.max(longestUs, leftUs);
-  }
-  return Math.round(Math.max(sumUs / lanes, longestUs));
-}
 
 /** What a recording has done and has yet to do. */
 export class Progress {
@@ -68,7 +22,7 @@ export class Progress {
   buildStatus: number | null = null;
   private output = '';
   private ending: Pick<RecordingStatus, 'outcome' | 'error' | 'elapsedUs'> | null = null;
-  private readonly pending = new Map<string, Step>();
+  private readonly pending = new Map<string, PendingStep>();
   private readonly timedUs = new Map<number, number>();
   private readonly bars: LaneBar[] = [];
   private readonly failures: Failure[] = [];
@@ -85,6 +39,10 @@ export class Progress {
 
   get nowUs(): number {
     return epochUs() - this.epochUs;
+  }
+
+  savesTo(folder: string, side: Manifest['side']): void {
+    this[side === 'base' ? 'base' : 'session'] = folder;
   }
 
   /** Sets the clock so that a resumed recording goes on where the earlier part ended. */

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { messageOf } from '../../shared/errors';
-import type { RecordingStatus } from '../../shared/results';
+import type { RecordingStatus } from '../../shared/recording-status';
 import { builtPath } from '../platform/installation';
 import { createProcessMeter, type ProcessMeter } from '../platform/process-meter';
 import { createScratch } from '../platform/scratch';

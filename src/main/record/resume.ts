@@ -110,7 +110,7 @@ async function reopen(
   ledger.enter(await storedSteps(reader));
 
   const writer = await SessionWriter.reopen(folder, manifest);
-  progress[manifest.side === 'base' ? 'base' : 'session'] = folder;
+  progress.savesTo(folder, manifest.side);
   progress.isPartial ||= manifest.units.failed > 0;
   await writer.dropCancelledUnits();
   writer.note({ topic: 'project', text: RESUMED });
@@ -163,8 +163,7 @@ export async function resumeRecording(
   const { progress, signal } = run;
   for (const reader of readers) refuseUnresumable(reader, request);
   if (readers.every(({ manifest }) => manifest.state === 'complete')) {
-    for (const { folder, manifest } of readers)
-      progress[manifest.side === 'base' ? 'base' : 'session'] = folder;
+    for (const { folder, manifest } of readers) progress.savesTo(folder, manifest.side);
     progress.warnings.push('The recording is complete already, so nothing was run.');
     progress.buildStatus = 0;
     return;

@@ -37,7 +37,7 @@ export async function openSession(
 ): Promise<StepContext> {
   const tools = { instructionSource: costTools.counter?.source, profiler: costTools.profiler?.profiler };
   const writer = await SessionWriter.create(session, { ...manifest, ...tools, side, mergeRules }, replace);
-  progress[side === 'base' ? 'base' : 'session'] = session;
+  progress.savesTo(session, side);
   return {
     settings: manifest.options,
     runner: new CompileRunner(meter, workers, scratch, signal),

@@ -8,7 +8,7 @@ import { callPathId } from './call-paths';
 import type { Label, Timeline } from './timeline';
 import type { UnitRows, UnitTable } from './unit-rows';
 
-export const SHORTEST_SPAN_US = 50;
+const SHORTEST_SPAN_US = 50;
 
 /** Every event goes into the totals and the call paths; only the longer ones are kept as spans. */
 export function addTimeline(rows: UnitRows, timeline: Timeline, shortestSpanUs = SHORTEST_SPAN_US): void {

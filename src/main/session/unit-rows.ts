@@ -12,6 +12,8 @@ export type Demangler = (symbols: readonly number[], strings: StringPool) => Pro
 /** A function's symbol, or what to call it where the compiler's output does not give one. */
 export type Subject = string | { label: string };
 
+export const NO_FUNCTION: Subject = { label: '(outside any function)' };
+
 const symbolOf = (subject: Subject | null): string | null => (typeof subject === 'string' ? subject : null);
 const labelOf = (subject: Subject | null): string | null =>
   typeof subject === 'string' ? null : (subject?.label ?? null);

@@ -1,6 +1,6 @@
 import type { CustomSeriesRenderItem, EChartsOption } from 'echarts';
 import { formatDuration } from '../../shared/quantities';
-import type { LaneBar } from '../../shared/results';
+import type { LaneBar } from '../../shared/recording-status';
 import { timeAxis, tooltipContent, tooltipStyle } from './chart-style';
 import { type Palette, textOn } from './palette';
 

@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { plural } from '../../shared/quantities';
-import type { Failure } from '../../shared/results';
+import type { Failure } from '../../shared/recording-status';
 import TitledCard from './TitledCard.vue';
 
 defineProps<{ failures: readonly Failure[]; count: number }>();

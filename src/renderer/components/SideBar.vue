@@ -23,7 +23,7 @@ import {
 import { type Component, computed } from 'vue';
 import iconUrl from '../../../resources/icon.svg';
 import { COMMANDS, SESSION_VIEWS, type SessionView } from '../../shared/commands';
-import { ACTIVITY_LABELS } from '../../shared/results';
+import { ACTIVITY_LABELS } from '../../shared/recording-status';
 import { useAppearance } from '../stores/appearance';
 import { useCommands } from '../stores/commands';
 import { useNavigation } from '../stores/navigation';

@@ -26,7 +26,7 @@ const SECTIONS: Record<string, Entry[]> = {
     ...Object.values<Command>(COMMANDS).flatMap(({ label, keys }): Entry[] =>
       keys && !/\d/.test(keys) ? [[label.replace('…', ''), [keys]]] : [],
     ),
-    ['Go to a view', ['Alt+1 to 7']],
+    ['Go to a view', ['Alt+1 to 9']],
     ['Search or filter', ['/', 'CmdOrCtrl+F']],
     ['Move in a table, and select', ['arrows', 'Enter']],
     ["A function's menu", ['Shift+F10']],

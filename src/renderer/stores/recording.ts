@@ -3,7 +3,7 @@ import { computed, ref, shallowRef } from 'vue';
 import type { SessionView } from '../../shared/commands';
 import { messageOf } from '../../shared/errors';
 import { plural } from '../../shared/quantities';
-import type { RecordingStatus } from '../../shared/results';
+import type { RecordingStatus } from '../../shared/recording-status';
 import type { RecordSettings } from '../../shared/settings';
 import { call } from '../workbench';
 import { useNavigation } from './navigation';
@@ -42,7 +42,7 @@ export const useRecording = defineStore('recording', () => {
   async function follow(view?: SessionView): Promise<void> {
     try {
       while (isRunning.value) {
-        await new Promise((resume) => setTimeout(resume, POLL_MS));
+        await new Promise((wake) => setTimeout(wake, POLL_MS));
         accept(await call('recordingStatus', {}));
       }
     } catch (error) {
@@ -73,28 +73,24 @@ export const useRecording = defineStore('recording', () => {
   }
 
   /** Picks up a recording that was started before the page was loaded. */
-  async function resume(): Promise<void> {
+  async function pickUp(): Promise<void> {
     accept(await call('recordingStatus', {}));
     if (isRunning.value) void follow();
   }
 
-  async function start(path: string, settings: RecordSettings): Promise<void> {
-    accept(await call('startRecording', { path, settings }));
+  function show(started: RecordingStatus, view?: SessionView): void {
+    accept(started);
     navigation.go({ page: 'recording' });
-    void follow();
+    void follow(view);
   }
 
-  async function focus(path: string, symbol: string): Promise<void> {
-    accept(await call('focus', { session: path, focus: symbol }));
-    navigation.go({ page: 'recording' });
-    void follow('focus');
-  }
+  const start = async (path: string, settings: RecordSettings): Promise<void> =>
+    show(await call('startRecording', { path, settings }));
 
-  async function finish(path: string): Promise<void> {
-    accept(await call('resume', { session: path }));
-    navigation.go({ page: 'recording' });
-    void follow();
-  }
+  const focus = async (path: string, symbol: string): Promise<void> =>
+    show(await call('focus', { session: path, focus: symbol }), 'focus');
+
+  const resume = async (path: string): Promise<void> => show(await call('resume', { session: path }));
 
   /** The session stays on screen, and fills in as its files finish. */
   async function deepen(path: string, only: string[]): Promise<void> {
@@ -104,5 +100,5 @@ export const useRecording = defineStore('recording', () => {
 
   const cancel = (): Promise<null> => call('cancelRecording', {});
 
-  return { status, isRunning, revisionOf, touch, resume, start, focus, finish, deepen, cancel };
+  return { status, isRunning, revisionOf, touch, pickUp, start, focus, resume, deepen, cancel };
 });

@@ -2,7 +2,7 @@
 import { Square } from '@lucide/vue';
 import { computed } from 'vue';
 import { formatCount, formatRoughDuration } from '../../shared/quantities';
-import { ACTIVITY_LABELS, type RecordingStatus, STAGE_LABELS } from '../../shared/results';
+import { ACTIVITY_LABELS, type RecordingStatus, STAGE_LABELS } from '../../shared/recording-status';
 import EChart from '../charts/EChart.vue';
 import { lanesChart, lanesChartHeight } from '../charts/lanes-chart';
 import FailureList from '../components/FailureList.vue';

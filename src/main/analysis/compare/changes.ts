@@ -19,10 +19,10 @@ export interface Changes {
 }
 
 /** Each row that is judged widens every other's interval, so only the largest are. */
-export const MOST_JUDGED = 200;
+const MOST_JUDGED = 200;
 
 /** Runs that follow each other share the machine's state, so their spread hides a drift. */
-export const DRIFT_BETWEEN_RECORDINGS = 0.03;
+const DRIFT_BETWEEN_RECORDINGS = 0.03;
 
 const REASONS = {
   oneRun: 'One run a side gives no verdict on time. Record with --repeat 5.',

@@ -7,7 +7,7 @@ import {
   type UnitMetric,
 } from '../../../shared/comparison';
 import { INSTRUCTION_SOURCE_LABELS } from '../../../shared/compiler-cost';
-import { type MergeRules, openSetOf, SPILLS_AND_FILLS } from '../../../shared/counters';
+import { type MergeRules, openSetOf, SPILL_COUNTERS, SPILLS_AND_FILLS } from '../../../shared/counters';
 import { UserError } from '../../../shared/errors';
 import { hasTimeReports, type Manifest } from '../../../shared/manifest';
 import type { Quantity } from '../../../shared/quantities';
@@ -87,7 +87,7 @@ function unitMeasure(metric: UnitMetric, manifests: readonly Manifest[]): Measur
 const counterRows = (schema: string, rules: MergeRules): string => `(
   SELECT *, ${ruleSql(rules)} AS rule, ${SET_OF_NAME} AS series FROM (
     FROM ${schema}.stats UNION ALL BY NAME
-    SELECT * REPLACE ('${SPILLS_AND_FILLS}' AS name) FROM ${schema}.stats WHERE name IN ('code.spills', 'code.fills') UNION ALL BY NAME
+    SELECT * REPLACE ('${SPILLS_AND_FILLS}' AS name) FROM ${schema}.stats WHERE name IN (${SPILL_COUNTERS.map(quotedString).join()}) UNION ALL BY NAME
     SELECT unit, function, symbol, '${ITERATIONS_PREFIX}' || metric AS name, count AS value, origin, 'max' AS merge FROM ${schema}.iterations)
   WHERE rule <> 'none')`;
 

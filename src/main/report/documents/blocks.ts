@@ -1,7 +1,7 @@
 import type { TableQuery } from '../../../shared/api';
 import type { FlameSlice } from '../../../shared/flames';
 import { formatCount } from '../../../shared/quantities';
-import type { LaneBar } from '../../../shared/results';
+import type { LaneBar } from '../../../shared/recording-status';
 import { type Column, formatCell, partialCoverage, type Row, type TablePage } from '../../../shared/tables';
 import { tablePage } from '../../analysis/tables';
 import type { SessionReader } from '../../session/session-reader';

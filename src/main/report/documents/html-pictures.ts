@@ -7,7 +7,7 @@ import {
   formatSigned,
   shorten,
 } from '../../../shared/quantities';
-import type { LaneBar } from '../../../shared/results';
+import type { LaneBar } from '../../../shared/recording-status';
 import { CATEGORY_LABELS, FRAME_CATEGORIES } from '../../../shared/vocabulary';
 import type { Bar, Picture } from './blocks';
 

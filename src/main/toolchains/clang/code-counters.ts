@@ -1,4 +1,5 @@
 import { POINTER_KIND_PREFIX } from '../../../shared/counter-catalogue';
+import { SPILL_COUNTERS } from '../../../shared/counters';
 import type { Note } from '../../../shared/manifest';
 import type { IrFunction } from '../../formats/llvm-ir';
 import { readMachineCode } from '../../formats/llvm-machine-code';
@@ -11,7 +12,6 @@ import {
   FRAME_COUNTERS,
   PROBE_COUNTERS,
   readAssemblyCounters,
-  SPILL_COUNTERS,
   unreadTarget,
 } from '../machine/assembly-counters';
 import { Tally } from '../tally';

@@ -1,12 +1,12 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { SPILL_COUNTERS } from '../../../shared/counters';
 import type { Note } from '../../../shared/manifest';
 import type { SourcePosition } from '../../formats/llvm-ir';
 import { readRemarks } from '../../formats/llvm-remarks';
 import { readChunks } from '../../platform/open-file';
 import type { UnitRows } from '../../session/unit-rows';
 import { sessionPath } from '../compiler-files';
-import { SPILL_COUNTERS } from '../machine/assembly-counters';
 import { Tally } from '../tally';
 import type { FinishedCompile } from '../toolchain';
 import { tallyCodeRemark } from './code-counters';

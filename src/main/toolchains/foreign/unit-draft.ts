@@ -4,7 +4,7 @@ import type { ImportFormat } from '../../../shared/import-formats';
 import { IMPORTED_METHODS } from '../../../shared/imported-counters';
 import type { Note, SessionCompiler } from '../../../shared/manifest';
 import type { UnitKind } from '../../../shared/vocabulary';
-import type { UnitRows } from '../../session/unit-rows';
+import { NO_FUNCTION, type UnitRows } from '../../session/unit-rows';
 import { demangle } from '../embedded/demangle';
 
 /** What an import knows of a unit besides its rows. Whatever its source does not give is null. */
@@ -23,8 +23,6 @@ export interface UnitFacts {
 }
 
 export type WriteRows = (rows: UnitRows) => void;
-
-const OUTSIDE_ANY_FUNCTION = { label: '(outside any function)' };
 
 /** A unit that is being put together from one report or several. */
 export class UnitDraft {
@@ -100,7 +98,7 @@ export class UnitDraft {
   addTo(rows: UnitRows): Promise<void> {
     for (const write of [this.timers, ...this.otherRows]) write?.(rows);
     for (const [name, { merge, values }] of this.counters) {
-      const noFunction = values.size > 1 ? OUTSIDE_ANY_FUNCTION : null;
+      const noFunction = values.size > 1 ? NO_FUNCTION : null;
       for (const [symbol, value] of values)
         rows.addCounter(name, symbol ?? noFunction, value, 'reported', merge);
     }

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { POINTER_KIND_PREFIX } from '../../../shared/counter-catalogue';
+import { SPILL_COUNTERS } from '../../../shared/counters';
 import type { Note } from '../../../shared/manifest';
 import { readCallGraph } from '../../formats/gcc-callgraph';
 import type { UnitRows } from '../../session/unit-rows';
@@ -10,7 +11,6 @@ import {
   CODE_COUNTERS,
   PROBE_COUNTERS,
   readAssemblyCounters,
-  SPILL_COUNTERS,
   unreadTarget,
 } from '../machine/assembly-counters';
 import { Tally } from '../tally';

@@ -3,7 +3,7 @@ import type { IterationMetric } from '../../../shared/iteration-metrics';
 import type { Compiler } from '../../../shared/manifest';
 import { type GccLogEntry, readGccLog, type Statistic } from '../../formats/gcc-log';
 import { readChunks } from '../../platform/open-file';
-import type { Subject, UnitRows } from '../../session/unit-rows';
+import { NO_FUNCTION, type Subject, type UnitRows } from '../../session/unit-rows';
 import { remarkStore } from '../source-remarks';
 import { Tally } from '../tally';
 import type { FinishedCompile } from '../toolchain';
@@ -61,8 +61,6 @@ const INLINED_BY_IPA = /^Inlined .*\/(\d+) into .*\/\d+ which now has/;
 const LIBRARY_CALLS = /distributed: split to \d+ loops and (\d+) library calls/;
 /** gcc's numbers for functions, and its estimates of the caller. */
 const INTERNAL_FIGURES = /(?<=\S)\/\d+\b| which now has time .*/g;
-
-const NO_FUNCTION: Subject = { label: '(outside any function)' };
 
 type Definitions = Map<string, { file: string; line: number }>;
 

@@ -1,16 +1,12 @@
 import { appendFileSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { SPILL_COUNTERS } from '../../../shared/counters';
 import type { Note } from '../../../shared/manifest';
 import { CODE_REMARK_PASSES, storeRemarkCounters } from '../clang/remark-counters';
 import { besideOutput } from '../compiler-files';
 import { readFrames } from '../gcc/counters';
 import { architectureOf, type CompileSetup } from '../machine/architecture';
-import {
-  FRAME_COUNTERS,
-  PROBE_COUNTERS,
-  readAssemblyCounters,
-  SPILL_COUNTERS,
-} from '../machine/assembly-counters';
+import { FRAME_COUNTERS, PROBE_COUNTERS, readAssemblyCounters } from '../machine/assembly-counters';
 import type { ExtraCompile, Reader } from '../toolchain';
 
 const remarksFolder = (output: string): string => besideOutput(output, '.remarks');

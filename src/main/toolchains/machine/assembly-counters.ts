@@ -1,4 +1,5 @@
 import type { CommonCounter } from '../../../shared/counter-catalogue';
+import { SPILL_COUNTERS } from '../../../shared/counters';
 import type { Note } from '../../../shared/manifest';
 import { type AssemblyFunction, readAssembly } from '../../formats/assembly';
 import type { UnitRows } from '../../session/unit-rows';
@@ -8,7 +9,6 @@ import { Tally } from '../tally';
 import type { FinishedCompile } from '../toolchain';
 import type { Architecture, SpillCounts } from './architecture';
 
-export const SPILL_COUNTERS: CommonCounter[] = ['code.spills', 'code.fills'];
 export const PROBE_COUNTERS: CommonCounter[] = [
   'frame.probed_fixed',
   'frame.probed_dynamic',

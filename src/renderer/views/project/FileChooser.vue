@@ -1,8 +1,9 @@
 <script setup lang="ts">
-import { useVirtualizer } from '@tanstack/vue-virtual';
 import { computed, ref, useTemplateRef, watch } from 'vue';
 import { formatCount } from '../../../shared/quantities';
 import TitledCard from '../../components/TitledCard.vue';
+import { useVisibleRows } from '../../components/use-visible-rows';
+import { splitGlobs } from '../../typed-text';
 
 const ROW_HEIGHT = 26;
 
@@ -10,16 +11,8 @@ const props = defineProps<{ files: readonly string[] }>();
 const only = defineModel<string[]>('only', { required: true });
 const excluded = defineModel<string[]>('excluded', { required: true });
 
-// Commas inside braces belong to the glob.
 const globs = ref(only.value.join(', '));
-watch(
-  globs,
-  (text) =>
-    (only.value = text
-      .split(/,(?![^{]*\})/)
-      .map((glob) => glob.trim())
-      .filter(Boolean)),
-);
+watch(globs, (text) => (only.value = splitGlobs(text)));
 
 const left = computed(() => new Set(excluded.value));
 const chosenCount = computed(() => props.files.filter((file) => !left.value.has(file)).length);
@@ -30,18 +23,8 @@ function toggle(file: string): void {
     : [...excluded.value, file];
 }
 
-const scroller = useTemplateRef('scroller');
-const virtualizer = useVirtualizer(
-  computed(() => ({
-    count: props.files.length,
-    getScrollElement: () => scroller.value,
-    estimateSize: () => ROW_HEIGHT,
-    overscan: 10,
-  })),
-);
-const visible = computed(() =>
-  virtualizer.value.getVirtualItems().map(({ index, start }) => ({ file: props.files[index] ?? '', start })),
-);
+const { height, rows } = useVisibleRows(useTemplateRef('scroller'), () => props.files.length, ROW_HEIGHT);
+const visible = computed(() => rows.value.map(({ index, start }) => ({ file: props.files[index]!, start })));
 </script>
 
 <template>
@@ -57,7 +40,7 @@ const visible = computed(() =>
       placeholder="Only files that match, such as src/**, *.cc"
     />
     <div ref="scroller" class="scroller grow">
-      <div class="list" :style="{ height: `${virtualizer.getTotalSize()}px` }">
+      <div class="list" :style="{ height: `${height}px` }">
         <label
           v-for="{ file, start } in visible"
           :key="file"

@@ -3,6 +3,7 @@ import { computed } from 'vue';
 import type { Compiler } from '../../../shared/manifest';
 import { MAX_RUNS, type RecordSettings } from '../../../shared/settings';
 import TitledCard from '../../components/TitledCard.vue';
+import { valueOf } from '../../typed-text';
 import { useSettings } from './use-settings';
 
 /** The fewest that give a useful interval. */
@@ -26,8 +27,6 @@ const hasSides = computed({
       repeat: isOn && settings.value.repeat === 1 ? RUNS_TO_COMPARE : settings.value.repeat,
     }),
 });
-
-const valueOf = (event: Event): string => (event.target as HTMLInputElement).value;
 
 const setAgainst = (key: 'compiler' | 'flags', event: Event): void =>
   change({

@@ -5,6 +5,7 @@ import { type Level, MAX_JOBS, type RecordSettings } from '../../../shared/setti
 import type { CompilerFamily } from '../../../shared/vocabulary';
 import SegmentedChoice from '../../components/SegmentedChoice.vue';
 import TitledCard from '../../components/TitledCard.vue';
+import { valueOf } from '../../typed-text';
 import { useSettings } from './use-settings';
 
 /** No compiler's path is empty or a lone slash. */
@@ -48,8 +49,6 @@ function chooseWay(way: string): void {
   runsBuild.value = way === 'build';
   change({ buildCommand: way === 'build' ? (props.project.buildCommands[0] ?? '') : '', prepare: '' });
 }
-
-const valueOf = (event: Event): string => (event.target as HTMLInputElement).value;
 
 const isListed = (compiler: string | null): boolean =>
   compiler === null || props.project.compilers.some(({ path }) => path === compiler);

@@ -2,10 +2,11 @@
 import { Layers } from '@lucide/vue';
 import { computed, ref } from 'vue';
 import { formatCount } from '../../../shared/quantities';
-import { STAGE_LABELS } from '../../../shared/results';
+import { STAGE_LABELS } from '../../../shared/recording-status';
 import ModalDialog from '../../components/ModalDialog.vue';
 import StepList from '../../components/StepList.vue';
 import { useRecording } from '../../stores/recording';
+import { splitGlobs } from '../../typed-text';
 import { useRequest } from '../../use-request';
 
 /** `action` is the button's label. Without one, nothing is left to deepen. */
@@ -21,14 +22,7 @@ const running = computed(() =>
   recording.isRunning && recording.status?.session === props.session ? recording.status : null,
 );
 
-const start = (): Promise<void> =>
-  recording.deepen(
-    props.session,
-    globs.value
-      .split(',')
-      .map((glob) => glob.trim())
-      .filter(Boolean),
-  );
+const start = (): Promise<void> => recording.deepen(props.session, splitGlobs(globs.value));
 </script>
 
 <template>

@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { computed, ref, shallowRef, watch } from 'vue';
 import { ITERATION_METRICS } from '../../../../shared/iteration-metrics';
-import { isImported } from '../../../../shared/manifest';
+import { isCoverageNote, isImported } from '../../../../shared/manifest';
 import { formatCount, plural } from '../../../../shared/quantities';
 import type { GrowthPlot } from '../../../../shared/results';
 import { isSelected } from '../../../../shared/selection';
@@ -75,7 +75,7 @@ async function pickPoint({ unit, symbol }: GrowthPlot['points'][number]): Promis
 
 const newGvn = computed(() => props.summary.steps.find(({ step }) => step === 'iterations'));
 const uncounted = computed(() => coverageText(props.summary, 'counters'));
-const notes = computed(() => props.summary.manifest.notes.filter(({ step, files }) => !step || files));
+const notes = computed(() => props.summary.manifest.notes.filter((note) => !isCoverageNote(note)));
 </script>
 
 <template>

@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { computed } from 'vue';
-import { NOT_IMPORTED, sharesClock } from '../../../../shared/manifest';
+import { isCoverageNote, NOT_IMPORTED, sharesClock } from '../../../../shared/manifest';
 import EChart from '../../../charts/EChart.vue';
 import { memoryChart } from '../../../charts/memory-chart';
 import DataTable from '../../../components/DataTable.vue';
@@ -68,7 +68,7 @@ const chart = computed(() =>
     </DeepenBar>
     <NoteList
       v-else
-      :notes="summary.manifest.notes.filter(({ step, files }) => !step || files)"
+      :notes="summary.manifest.notes.filter((note) => !isCoverageNote(note))"
       :topics="['memory']"
     />
     <div class="top">

@@ -2,6 +2,7 @@
 import { X } from '@lucide/vue';
 import { computed, ref, shallowRef, watch } from 'vue';
 import { isCommonCounter, SPILLS_AND_FILLS } from '../../../../shared/counters';
+import { isCoverageNote } from '../../../../shared/manifest';
 import { type Column, quantityOf, type Row, type Sort } from '../../../../shared/tables';
 import DataTable from '../../../components/DataTable.vue';
 import NoteList from '../../../components/NoteList.vue';
@@ -86,7 +87,7 @@ const shownColumn = computed(() =>
 );
 
 const manifest = computed(() => props.summary.manifest);
-const notes = computed(() => manifest.value.notes.filter(({ step, files }) => !step || files));
+const notes = computed(() => manifest.value.notes.filter((note) => !isCoverageNote(note)));
 const coverage = computed(() => ({
   counters: coverageText(props.summary, 'counters'),
   deep: coverageText(props.summary, 'statistics') ?? coverageText(props.summary, 'ir'),
