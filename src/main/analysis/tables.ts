@@ -83,16 +83,30 @@ const orderOf = (table: TableDefinition, { key, descending }: Sort): string =>
 const narrowingOf = ({ narrowedTo = {} }: TableDefinition): [field: string, value: string | number][] =>
   Object.entries(narrowedTo).flatMap(([field, value]) => (value === undefined ? [] : [[field, value]]));
 
+/**
+ * ILIKE is a third faster than lowering every name. An ESCAPE clause would lose that, so a wildcard
+ * matches any one letter there, and the rows that pass are tested exactly.
+ */
+function matchOf(fields: readonly string[], filter: string): string {
+  const inAnyField = (test: (field: string) => string): string =>
+    `(${fields.map(quotedIdentifier).map(test).join(' OR ')})`;
+  const loosely = inAnyField((field) => `${field} ILIKE '%' || replace($filter, '%', '_') || '%'`);
+  if (!/[%_]/.test(filter)) return loosely;
+  return `CASE WHEN NOT ${loosely} THEN false
+    WHEN ${inAnyField((field) => `contains(${field}, $filter)`)} THEN true
+    ELSE ${inAnyField((field) => `contains(lower(${field}), lower($filter))`)} END`;
+}
+
 async function keptRows(
   reader: SessionReader,
   table: TableDefinition,
   query: TableQuery,
 ): Promise<MatchingRows> {
   const kept = await reader.results.tableOf(table.sql, table.parameters);
-  const matches = table.searched.map((field) => `contains(lower("${field}"), lower($filter))`).join(' OR ');
+  const filter = query.filter?.trim() ?? '';
   const narrowing = narrowingOf(table);
   const conditions = [
-    `($filter = '' OR ${matches})`,
+    `($filter = '' OR ${matchOf(table.searched, filter)})`,
     ...narrowing.map(([field]) => `"${field}" = $${field}`),
   ];
   const sort = sortOf(table, query);
@@ -100,7 +114,7 @@ async function keptRows(
     table,
     kept,
     from: `${kept} WHERE ${conditions.join(' AND ')}`,
-    parameters: { filter: query.filter?.trim() ?? '', ...Object.fromEntries(narrowing) },
+    parameters: { filter, ...Object.fromEntries(narrowing) },
     sort,
     orderBy: orderOf(table, sort),
   };

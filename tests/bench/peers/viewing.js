@@ -171,7 +171,9 @@ export async function tables(options) {
             times[`In the background after ${table}`] = (await timed(prepare)).ms;
           }
           times[`Sort ${table}`] = (await ask({ sort: { key: columns[0].key, descending: false } })).ms;
-          times[`Filter ${table}`] = (await ask({ filter: 'str' })).ms;
+          // An underscore is a wildcard to SQL, and takes another path.
+          for (const filter of ['str', 'c_str'])
+            times[`Filter ${table} by ${filter}`] = (await ask({ filter })).ms;
         }
         return times;
       }),

@@ -73,7 +73,8 @@ test('a filter, a sort key and a counter are text, never SQL', async () => {
   expect((await page({ table: 'functions', filter: 'MIX_ch' })).rows).toMatchObject([
     { function: 'mix_channels' },
   ]);
-  expect((await page({ table: 'functions', filter: text })).rowCount).toBe(0);
+  for (const filter of [text, 'm_x_ch', 'mix%ch', '%', 'mix\\_ch'])
+    expect((await page({ table: 'functions', filter })).rowCount, filter).toBe(0);
   expect(
     await page({ table: 'fileStats', counters: [text, 'code.fills'], sort: { key: text, descending: true } }),
   ).toMatchObject({ rowCount: 2, sort: { key: 'code.fills' } });
