@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { type FileHandle, open, readFile, rename, rm, stat } from 'node:fs/promises';
+import { type FileHandle, link, open, readFile, rename, rm, stat } from 'node:fs/promises';
 import { isAbsolute, relative, sep } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { messageOf, UserError } from '../../shared/errors';
@@ -13,16 +13,21 @@ export async function readText(file: string): Promise<string> {
 
 export type Content = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
 
+/** Unlike a rename, a link fails if the name is taken. Some file systems have no links. */
+const placeNew = (draft: string, file: string): Promise<void> =>
+  link(draft, file).then(
+    () => rm(draft, { force: true }),
+    () => (existsSync(file) ? Promise.reject(new Error('EEXIST: file already exists')) : rename(draft, file)),
+  );
+
 /** Replaces `file` only once all of the new content is written. With `replace` off, a file that is there is an error. */
 export async function writeWhole(file: string, content: Content, { replace = true } = {}): Promise<void> {
-  // First writers share one draft's name, so only one of them at a time can find that the file is not there.
-  const draft = `${file}.${replace ? randomUUID().slice(0, 8) : 'first'}.draft`;
+  const draft = `${file}.${randomUUID().slice(0, 8)}.draft`;
   let handle: FileHandle | undefined;
   try {
     handle = await open(draft, 'wx');
-    if (!replace && existsSync(file)) throw new Error('EEXIST: file already exists');
     await pipeline(content, handle.createWriteStream());
-    await rename(draft, file);
+    await (replace ? rename : placeNew)(draft, file);
   } catch (error) {
     if (handle) await Promise.allSettled([handle.close(), rm(draft, { force: true })]);
     throw new UserError(`Cannot write ${file}: ${messageOf(error).replace(/, \w+ '.*\.draft'.*/s, '')}`);

@@ -29,7 +29,15 @@ import { defineStored, type StoredSession } from './stored-views';
 const WRITE_INTERVAL_MS = 4000;
 const MAX_WAITING_ROWS = 250_000;
 
-const LEFTOVER = new RegExp(`^((${TABLE_NAMES.join('|')})(-\\d+)?\\.parquet|session\\.json\\.\\w+\\.draft)$`);
+const TABLE_FILE = new RegExp(`^(${TABLE_NAMES.join('|')})(-\\d+)?\\.parquet$`);
+
+/** A kill can leave one, even before there is a manifest. */
+const isDraft = (file: string): boolean => /^session\.json\.\w+\.draft$/.test(file);
+
+async function removeFiles(folder: string, isUnwanted: (file: string) => boolean): Promise<void> {
+  const files = (await readdir(folder)).filter(isUnwanted);
+  await Promise.all(files.map((file) => rm(join(folder, file), { force: true })));
+}
 
 type Tally = (units: Manifest['units']) => void;
 
@@ -44,7 +52,7 @@ const noneWaiting = (rows = new RowBatch()): Waiting => ({ rows, parts: [], tall
 
 /** Refuses a destination that holds anything, unless that is a session and `replace` is set. */
 export async function checkDestination(folder: string, replace: boolean): Promise<void> {
-  if (!existsSync(folder) || (await readdir(folder).catch(() => null))?.length === 0) return;
+  if (!existsSync(folder) || (await readdir(folder).catch(() => null))?.every(isDraft)) return;
   if (!(await isSession(folder))) {
     throw new UserError(
       `${folder} already exists and is not a session, so it is left alone. Choose another name.`,
@@ -93,8 +101,8 @@ export class SessionWriter {
       { ...manifest, seal: await sealOf(folder, manifest) },
       { replace: old !== null },
     );
-    const replaced = Object.values(old?.tables ?? {}).flat();
-    await Promise.all(replaced.map((file) => rm(join(folder, file), { force: true })));
+    const replaced = new Set(Object.values(old?.tables ?? {}).flat());
+    await removeFiles(folder, (file) => replaced.has(file) || isDraft(file));
     return new SessionWriter(folder, manifest, true);
   }
 
@@ -105,8 +113,7 @@ export class SessionWriter {
       throw new UserError(`${folder} was changed by another Passlight meanwhile. Try again.`);
     // A kill can leave a part that no manifest came to list.
     const listed = new Set(Object.values(settled.tables).flat());
-    for (const file of await readdir(folder))
-      if (LEFTOVER.test(file) && !listed.has(file)) await rm(join(folder, file), { force: true });
+    await removeFiles(folder, (file) => (TABLE_FILE.test(file) && !listed.has(file)) || isDraft(file));
     // Format 1 is left to `upgrade`. Later formats only added tables.
     const formatVersion = settled.formatVersion === 1 ? 1 : SESSION_FORMAT_VERSION;
     const manifest: Manifest = { ...settled, formatVersion, state: 'recording', recorderPid: process.pid };

@@ -53,7 +53,9 @@ testWith(
     const args = ['record', project, '--compiler', compiler, '-j2', '--repeat=2', '-o', session, '--resume'];
     for (let kill = 0; kill < 3; kill++) {
       const { child, done, output } = start(args, { TMPDIR });
-      if (kill > 0) await vi.waitUntil(() => /Timing|Collecting|complete/.test(output.stderr), 120_000);
+      if (kill > 0)
+        await vi.waitUntil(() => /Timing|Collecting/.test(output.stderr) || child.exitCode !== null, 120_000);
+      expect(child.exitCode ?? 0, output.stderr).toBe(0);
       await setTimeout(500 + random() * 4500);
       child.kill('SIGKILL');
       await done;
@@ -84,6 +86,13 @@ testWith(
     ]);
   },
 );
+
+testWith(['gcc'], 'a kill during the first write of the manifest does not block its folder', async () => {
+  const session = makeProject({ 'session.json.0a1b2c3d.draft': '{"formatV' });
+  const args = ['record', makeProject(sources(1)), '--compiler=gcc', '--collect=time', '-o', session];
+  expect(await passlight([...args, '--resume'])).toMatchObject({ status: 0 });
+  expect(readdirSync(session).filter((file) => file.endsWith('.draft'))).toEqual([]);
+});
 
 testWith(
   ['gcc'],
