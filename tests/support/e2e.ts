@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { expect as expectPage } from '@playwright/test';
+import { BASELINE_WASM } from './cli';
 import { newFolder } from './folders';
 import { electronBinary } from './tools';
 import { withWindow } from './window';
@@ -10,7 +11,10 @@ export const sees = expectPage.configure({ timeout: 30_000 });
 export const UNTIL_RECORDED = { timeout: 240_000 };
 
 export const inWindow = (options, work) =>
-  withWindow({ electron: electronBinary(), home: newFolder(), ...options }, work);
+  withWindow(
+    { electron: electronBinary(), home: newFolder(), flags: [`--js-flags=${BASELINE_WASM}`], ...options },
+    work,
+  );
 
 export const firstRow = (page) => page.getByRole('rowgroup').first().getByRole('row').first();
 
@@ -20,6 +24,8 @@ export const flameOf = (page, name = 'Flame') => region(page, name).getByRole('a
 
 /** A point on a row of a flame whose rows are at their full height, `across` of the way along it. */
 export async function pointOn(flame, across, row) {
+  // A new canvas has no width until its parent has been measured.
+  await sees(flame).toBeVisible();
   const { x, y, width } = await flame.boundingBox();
   return [x + width * across, y + 32 + row * 20];
 }

@@ -13,12 +13,12 @@ export async function startDisplay() {
 }
 
 /** Runs `work` on the built app in real Electron, with `home` as its data folder. */
-export async function withWindow({ electron, home, open, env = {} }, work) {
+export async function withWindow({ electron, home, open, env = {}, flags = [] }, work) {
   const display = await startDisplay();
   try {
     const app = await _electron.launch({
       executablePath: electron,
-      args: [resolve('.'), `--user-data-dir=${home}/chromium`, ...(open ? [`--open=${open}`] : [])],
+      args: [...flags, resolve('.'), `--user-data-dir=${home}/chromium`, ...(open ? [`--open=${open}`] : [])],
       env: { ...process.env, DISPLAY: display.name, WAYLAND_DISPLAY: '', PASSLIGHT_HOME: home, ...env },
       colorScheme: null,
     });

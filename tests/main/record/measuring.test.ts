@@ -109,11 +109,12 @@ testWith(
   'a planted change of about 0.2% in instructions is found, and traced to its file',
   async () => {
     const project = makeProject({ 'a.c': functions(6), 'b.c': functions(6) });
-    const measure = () => record(project, ['--compiler=gcc', '--instructions', '--collect=time']);
+    const measure = () =>
+      record(project, ['--compiler=gcc', '--flags=-O0', '--instructions', '--collect=time']);
     const base = await measure();
     writeFileSync(
       join(project, 'b.c'),
-      `${functions(6)}enum { ${Array.from({ length: 150 }, (_, at) => `planted${at}`).join()} };\n`,
+      `${functions(6)}enum { ${Array.from({ length: 65 }, (_, at) => `planted${at}`).join()} };\n`,
     );
     const own = await measure();
     const result = await compareAsJson(base.session, own.session);
@@ -135,7 +136,7 @@ testWith(
     ];
     const { stderr } = spawnSync(
       'valgrind',
-      [...valgrind, 'gcc', '-O2', '-c', 'a.c', '-o', join(newFolder(), 'a.o')],
+      [...valgrind, 'gcc', '-O0', '-c', 'a.c', '-o', join(newFolder(), 'a.o')],
       { cwd: project, encoding: 'utf8' },
     );
     const processes = [...stderr.matchAll(/I +refs: +([\d,]+)/g)].map(([, count]) =>

@@ -18,6 +18,7 @@ beforeEach(async () => {
 afterEach(async () => {
   server.close();
   await workbench.close();
+  vi.unstubAllEnvs();
 });
 
 const send = (url, { body, ...options } = {}) =>
