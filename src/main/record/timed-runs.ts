@@ -50,6 +50,7 @@ export async function timeRuns(sides: readonly TimedSide[]): Promise<Map<TimedSi
       !failed.has(first) && !earlier?.failed.has(first.unit) && !earlier?.ended.has(planned.unit);
     const steps = runs.slice(run).flatMap((later) => later.filter(isWanted).map(({ step }) => step));
     progress.expect('timing', steps);
+    let stepsLeft = steps.length;
     for (const group of [turns.filter(isHeader), turns.filter((turn) => !isHeader(turn))]) {
       await runOnLanes(group.filter(isWanted), progress.lanes, runner.signal, async (turn, lane) => {
         const { side, first, planned, step } = turn;
@@ -58,6 +59,8 @@ export async function timeRuns(sides: readonly TimedSide[]): Promise<Map<TimedSi
         if (result.status === 'failed') failed.add(first);
         if (result.timed && !isHeader(turn)) timed.get(side)!.push(result.timed);
         end(result.status);
+        // This lane has nothing more to time, so its core can store the rows that would else wait for the last compile.
+        if (--stepsLeft === 1 && progress.lanes > 1) await side.context.writer.write();
       });
     }
   }

@@ -227,7 +227,8 @@ export class SessionWriter {
     else void this.queue.run(() => Promise.resolve(this.failure ? undefined : callback()));
   }
 
-  private write(): Promise<void> {
+  /** Writes all that has been committed, whether or not a write is due. */
+  write(): Promise<void> {
     const { rows, parts: encoded, tallies, callbacks } = this.waiting;
     this.waiting = noneWaiting(this.emptiedBatches.pop());
     clearTimeout(this.timer);

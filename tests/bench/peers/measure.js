@@ -4,18 +4,21 @@ import { join, resolve } from 'node:path';
 
 export const PASSLIGHT = [process.execPath, resolve('out/main/passlight.js')];
 
-/** Runs the commands one after another, and gives their wall time together and the largest peak of memory. */
+/** Runs the commands one after another, and gives their times together and the largest peak of memory. */
 export function measure(...commands) {
   const started = performance.now();
-  const peaks = commands.map((command) => {
-    const { status, stderr } = spawnSync('/usr/bin/time', ['-f', '%M', ...command], {
+  let [mebibytes, cpuSeconds] = [0, 0];
+  for (const command of commands) {
+    const { status, stderr } = spawnSync('/usr/bin/time', ['-f', '%M %U %S', ...command], {
       encoding: 'utf8',
       maxBuffer: 2 ** 30,
     });
     if (status !== 0) throw new Error(`${command.join(' ')} failed:\n${stderr}`);
-    return Number(stderr.trim().split('\n').at(-1)) / 1024;
-  });
-  return { seconds: (performance.now() - started) / 1000, mebibytes: Math.max(...peaks) };
+    const [kibibytes, user, system] = stderr.trim().split('\n').at(-1).split(' ').map(Number);
+    mebibytes = Math.max(mebibytes, kibibytes / 1024);
+    cpuSeconds += user + system;
+  }
+  return { seconds: (performance.now() - started) / 1000, cpuSeconds, mebibytes };
 }
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];

@@ -1,12 +1,23 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { inTurns, measure, PASSLIGHT, report } from './measure.js';
 
+const JOBS = `-j${availableParallelism()}`;
+
+function record(database, session) {
+  const startedMs = Date.now();
+  const whole = measure([...PASSLIGHT, 'record', database, '--collect=time', JOBS, '-o', session, '--force']);
+  const seconds = (statSync(join(session, 'session.json')).mtimeMs - startedMs) / 1000;
+  const sql = 'SELECT sum(cpu_us) / 1e6 AS cpu FROM units';
+  const [{ cpu }] = JSON.parse(execFileSync(PASSLIGHT[0], [PASSLIGHT[1], 'query', session, sql, '--json']));
+  return { seconds, wholeSeconds: whole.seconds, perCpuSecond: seconds / cpu };
+}
+
 /** `database` is a folder with a compile_commands.json of clang's. make runs the same commands, in the same order. */
 export async function recording({ database, scratch, runs }) {
   const commands = JSON.parse(readFileSync(join(database, 'compile_commands.json'), 'utf8'));
-  const jobs = `-j${availableParallelism()}`;
   const make = (name, flags) => {
     const file = join(scratch, `${name}.mk`);
     const rules = commands.map(
@@ -14,29 +25,20 @@ export async function recording({ database, scratch, runs }) {
         `unit${at}:\n\tcd ${directory} && ${command.replace(/ -o \S+/, ` -o ${join(scratch, `${at}.o`)}`).replaceAll('$', '$$$$')} ${flags}\n`,
     );
     writeFileSync(file, [`all: ${commands.map((_, at) => `unit${at}`).join(' ')}\n`, ...rules].join(''));
-    return () => measure(['make', '-s', jobs, '-f', file]);
+    return () => {
+      const { seconds, cpuSeconds } = measure(['make', '-s', JOBS, '-f', file]);
+      return { seconds, perCpuSecond: seconds / cpuSeconds };
+    };
   };
   const { ours, traced, plain } = await inTurns(runs, {
-    ours: () =>
-      measure([
-        ...PASSLIGHT,
-        'record',
-        database,
-        '--collect=time',
-        jobs,
-        '-o',
-        join(scratch, 'recorded'),
-        '--force',
-      ]),
+    ours: () => record(database, join(scratch, 'recorded')),
     traced: make('traced', '-ftime-trace -ftime-trace-granularity=0'),
     plain: make('plain', ''),
   });
-  report(
-    `Record ${commands.length} files, against the same traced compiles`,
-    ours.seconds,
-    traced.seconds,
-    's',
-    1.1,
-  );
+  const work = `Record ${commands.length} files until the session is saved`;
+  report(`${work}, against the same traced compiles`, ours.seconds, traced.seconds, 's', 1.1);
+  // The compiles are the same work on both sides, so their CPU time shows how fast the machine was.
+  report("The same, for each second of the compilers' CPU time", ours.perCpuSecond, traced.perCpuSecond, 's');
   report('The same, against a plain build', ours.seconds, plain.seconds, 's');
+  report('Until the summary is printed, against the traced compiles', ours.wholeSeconds, traced.seconds, 's');
 }

@@ -146,7 +146,8 @@ export async function tables(options) {
   const session = sessionOf(options, 1e7);
   const database = await (await DuckDBInstance.create()).connect();
   const scan = `SELECT name, count(*), sum(dur_us), sum(self_us) FROM '${join(session, 'spans*.parquet')}' GROUP BY name`;
-  const { peer, ours } = await inTurns(options.runs, {
+  // A request is short beside the machine's changes of speed, so it takes more runs.
+  const { peer, ours } = await inTurns(3 * options.runs, {
     peer: () => timed(() => database.runAndReadAll(scan)),
     ours: () =>
       withServer(async (url) => {
