@@ -112,18 +112,20 @@ testWith(
       '--profile-compiler',
       '--collect=time',
     ]);
+    // A fifth of the samples are in it. A single pass can go unsampled in so short a compile.
+    const backEnd = 'FPPassManager::runOnFunction';
     await inWindow({ open: session }, async ({ page, button, errors }) => {
       await button('Compiler').click();
       await sees(page.getByText(/% is in code that has no symbol/)).toBeVisible();
-      await page.getByLabel('Filter').fill('InstCombinePass::run');
+      await page.getByLabel('Filter').fill(backEnd);
       const calls = region(page, 'Callers and callees');
-      await sees(calls.getByRole('heading')).toContainText('InstCombinePass::run');
+      await sees(calls.getByRole('heading')).toContainText(backEnd);
       expect(await seriousViolations(page)).toEqual([]);
       await calls.getByRole('table', { name: 'Callers' }).getByRole('row').nth(1).click();
-      await sees(calls.getByRole('table', { name: 'Callees' })).toContainText('InstCombinePass::run');
+      await sees(calls.getByRole('table', { name: 'Callees' })).toContainText(backEnd);
 
       await page.getByRole('group', { name: 'Shown as' }).getByText('Flame').click();
-      await page.getByRole('searchbox').fill('InstCombinePass::run');
+      await page.getByRole('searchbox').fill(backEnd);
       await sees(page.getByText(/\d+ hits? · /)).toBeVisible();
       await sees(flameOf(page, 'Flame of the compiler')).toBeVisible();
       expect(errors).toEqual([]);
