@@ -1,8 +1,7 @@
-import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { multiplyTraces } from './corpus.js';
-import { bytesIn, inTurns, measure, PASSLIGHT, report } from './measure.js';
+import { bytesIn, firstRowOf, inTurns, measure, PASSLIGHT, report } from './measure.js';
 
 export async function importing({ traces, analyzer, scratch, runs }) {
   const [few, many] = [200, 2000].map((count) => {
@@ -25,9 +24,7 @@ export async function importing({ traces, analyzer, scratch, runs }) {
   });
 
   const sql = "SELECT count(*) AS spans FROM spans WHERE name <> 'Trace buffer growth'";
-  const [{ spans }] = JSON.parse(
-    execFileSync(PASSLIGHT[0], [PASSLIGHT[1], 'query', many.session, sql, '--json']),
-  );
+  const { spans } = firstRowOf(many.session, sql);
   if (spans !== many.spans) throw new Error(`The session has ${spans} spans of ${many.spans} events.`);
   report(`Import and report 2,000 traces with ${spans} events`, large.seconds, peer.seconds, 's', 1);
   report('Peak memory, against 1 GiB', large.mebibytes, 1024, 'MiB', 1);

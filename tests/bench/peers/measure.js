@@ -1,4 +1,4 @@
-import { spawnSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { readdirSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 
@@ -20,6 +20,9 @@ export function measure(...commands) {
   }
   return { seconds: (performance.now() - started) / 1000, cpuSeconds, mebibytes };
 }
+
+export const firstRowOf = (session, sql) =>
+  JSON.parse(execFileSync(PASSLIGHT[0], [PASSLIGHT[1], 'query', session, sql, '--json']))[0];
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 

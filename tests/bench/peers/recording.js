@@ -1,8 +1,7 @@
-import { execFileSync } from 'node:child_process';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { inTurns, measure, PASSLIGHT, report } from './measure.js';
+import { firstRowOf, inTurns, measure, PASSLIGHT, report } from './measure.js';
 
 const JOBS = `-j${availableParallelism()}`;
 
@@ -10,8 +9,7 @@ function record(database, session) {
   const startedMs = Date.now();
   const whole = measure([...PASSLIGHT, 'record', database, '--collect=time', JOBS, '-o', session, '--force']);
   const seconds = (statSync(join(session, 'session.json')).mtimeMs - startedMs) / 1000;
-  const sql = 'SELECT sum(cpu_us) / 1e6 AS cpu FROM units';
-  const [{ cpu }] = JSON.parse(execFileSync(PASSLIGHT[0], [PASSLIGHT[1], 'query', session, sql, '--json']));
+  const { cpu } = firstRowOf(session, 'SELECT sum(cpu_us) / 1e6 AS cpu FROM units');
   return { seconds, wholeSeconds: whole.seconds, perCpuSecond: seconds / cpu };
 }
 
