@@ -55,6 +55,8 @@ const noteSchema = z.object({
   step: z.enum(STEPS).optional(),
   /** The counters whose absence the note explains, or the prefixes of their sets. */
   counters: z.array(z.string()).optional(),
+  /** True where the note says that the session lacks some of its build's units. */
+  missesUnits: z.boolean().optional(),
   /** Present where the note holds for some files only. */
   files: z.object({ count: z.int(), examples: z.array(z.string()) }).optional(),
 });

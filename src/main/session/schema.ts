@@ -170,6 +170,10 @@ export const STORED_TABLES = {
   compiler_stacks: { unit: 'INTEGER', stack: 'VARCHAR', cost: 'BIGINT' },
   // As JSON, what it takes to run a unit of a wrapped build again, since no project can be asked for it.
   commands: { unit: 'INTEGER', command: 'VARCHAR' },
+  // The objects that a recorded build found up to date, spelled as `units.output` would spell them.
+  up_to_date: { output: 'VARCHAR' },
+  // Every file that a unit's timed run read. A path has one character for each of its bytes.
+  reads: { unit: 'INTEGER', path: 'VARCHAR', fingerprint: 'VARCHAR' },
   // Every file that a counting compile read, once for each project.
   inputs: { project: 'VARCHAR', path: 'VARCHAR', digest: 'VARCHAR' },
 } as const;
