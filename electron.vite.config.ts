@@ -1,15 +1,11 @@
-import { chmod } from 'node:fs/promises';
 import vue from '@vitejs/plugin-vue';
 import { defineConfig } from 'electron-vite';
+import { executableBin } from './scripts/executable-bin.js';
 import { webAssemblyFromC } from './scripts/webassembly.js';
 
 export default defineConfig({
   main: {
-    plugins: [
-      webAssemblyFromC(),
-      // npm link sets this mode only once, and every build writes the file anew.
-      { name: 'executable-bin', writeBundle: () => chmod('out/main/passlight.js', 0o755) },
-    ],
+    plugins: [webAssemblyFromC(), executableBin('out/main/passlight.js')],
     build: {
       // The command line and its workers run on plain Node, which is older than Electron's.
       target: 'node20',

@@ -150,10 +150,8 @@ void on_collection_end(void *, void *) {
 // The output's name is not known until gcc has processed its options.
 void on_start(void *, void *) {
   char *file = trace_file ? xstrdup(trace_file) : concat(aux_base_name, ".json", NULL);
-  if (!(out = fopen(file, "w"))) {
-    perror(file);
-    exit(1);
-  }
+  // A trace that cannot be written must not fail the compile.
+  if (!(out = fopen(file, "w"))) out = fopen("/dev/null", "w");
   free(file);
   fprintf(out, "{\"beginningOfTime\":%lld,\"traceEvents\":[", epoch_us);
 }

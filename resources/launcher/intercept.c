@@ -9,12 +9,20 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
-static const char *const TOOLS[] = {"cc",      "c++",    "gcc",     "g++",     "xgcc",  "xg++",    "clang",
-                                    "clang++", "cc1",    "cc1plus", "rustc",   "ld",    "ld.bfd",  "ld.gold",
-                                    "ld.lld",  "lld",    "mold",    "ld.mold", "gold",  "sccache"};
+static const char *const TOOLS[] = {
+    "cc", "c++", "gcc", "g++", "xgcc", "xg++", "clang", "clang++", "cc1", "cc1plus", "rustc", "sccache",
+    "ld", "ld.bfd", "ld.gold", "ld.lld", "lld", "mold", "ld.mold", "gold",
+    /* These change the root or the user, which puts this library out of reach, so they are started without it. */
+    "chroot", "schroot", "proot", "bwrap", "su", "runuser", "setpriv"};
+
+/* Under an auditor, glibc 2.36 aborts a program that alone has thread-local data, such as libc.so.6 itself.
+ * It does not if the auditor had some too. */
+__thread char thread_local_data;
 
 /* A tool's name may have a target before it and a version after it, as in x86_64-linux-gnu-gcc-12. */
 static int is_tool(const char *path) {
+  /* Old loaders are called ld-2.31.so. */
+  if (strstr(strrchr(path, '/'), ".so")) return 0;
   for (const char *part = strrchr(path, '/'); part; part = strchr(part, '-')) {
     const size_t length = strcspn(++part, "-");
     const char *rest = part + length;
@@ -34,6 +42,8 @@ static const char *value_of(char **environment, const char *prefix) {
 __attribute__((constructor)) static void intercept(int argc, char **argv, char **environment) {
   char program[PATH_MAX] = "", mark[PATH_MAX + 16];
   if (readlink("/proc/self/exe", program, sizeof program - 1) < 0 || !is_tool(program)) return;
+  /* With this variable the loader only lists the program's libraries. */
+  if (*value_of(environment, "LD_TRACE_LOADED_OBJECTS=")) return;
   /* The wrapper leaves this mark where it starts the program itself. */
   snprintf(mark, sizeof mark, "%d%s", getpid(), program);
   if (strcmp(mark, value_of(environment, "PASSLIGHT_WRAPPED=")) == 0) return;

@@ -1,14 +1,14 @@
 /* Runs the commands that come on stdin, one at a time, and reports what each used on stdout.
- * A command is three lists: its folder, log file and "sampled" or not; additions to the environment; its words.
+ * A command is five lists: its settings; changes to the environment; guarded places; scratch places; its words.
  *
  * It stays alive between commands because a fork of Passlight itself costs many milliseconds.
  * The caller makes this program the leader of a process group. */
 #define _GNU_SOURCE
-#include <errno.h>
 #include <signal.h>
-#include <sys/prctl.h>
+#include <sys/signalfd.h>
 
 #include "fields.h"
+#include "guard.h"
 #include "usage.h"
 
 enum { FOLDER, LOG_FILE, SAMPLING };
@@ -31,30 +31,40 @@ int main(void) {
   sigaddset(&awaited, SIGCHLD);
   sigaddset(&awaited, SIGTERM);
   sigprocmask(SIG_BLOCK, &awaited, &original);
+  const int signals = signalfd(-1, &awaited, SFD_CLOEXEC);
   /* No compiler outlives Passlight, even when that is killed. */
   prctl(PR_SET_PDEATHSIG, SIGTERM);
 
   for (;;) {
-    char **settings = read_list(stdin), **environment = read_list(stdin), **command = read_list(stdin);
+    char **settings = read_list(stdin), **environment = read_list(stdin);
+    char **guarded = read_list(stdin), **scratch = read_list(stdin), **command = read_list(stdin);
     if (!command) return 0;
+    struct guard guard = {{guarded, scratch}};
     struct usage usage = start_usage(stdout);
-    const pid_t child = fork();
+    const pid_t child = fork_guarded(&guard);
     if (child < 0) return 2;
     if (child == 0) {
       sigprocmask(SIG_SETMASK, &original, NULL);
       become(settings, environment, command);
     }
 
-    int status;
-    struct rusage used;
+    struct ending ending;
+    struct pollfd sources[] = {{signals, POLLIN}, {guard.listener, POLLIN}};
     const int is_sampled = strcmp(settings[SAMPLING], "sampled") == 0;
-    while (wait4(child, &status, WNOHANG, &used) != child) {
+    for (;;) {
       const struct timespec pause = is_sampled ? sample_usage(&usage, child) : (struct timespec){1, 0};
-      if (sigtimedwait(&awaited, NULL, &pause) == SIGTERM) kill(0, SIGKILL);
+      if (ppoll(sources, 2, &pause, NULL) <= 0) continue;
+      if (sources[1].revents & POLLIN) answer_call(&guard);
+      else if (sources[1].revents) sources[1].fd = -1;
+      struct signalfd_siginfo arrived;
+      if (!sources[0].revents || read(signals, &arrived, sizeof arrived) < 0) continue;
+      if (arrived.ssi_signo == SIGTERM) kill(0, SIGKILL);
+      if (has_ended(&usage, child, &ending)) break;
     }
-    finish_usage(&usage, status, &used);
-    free_list(settings);
-    free_list(environment);
-    free_list(command);
+    release_guard(&guard);
+    finish_usage(&usage, &ending, guard.report);
+    free(guard.report);
+    char **lists[] = {settings, environment, guarded, scratch, command};
+    for (size_t at = 0; at < sizeof lists / sizeof *lists; at++) free_list(lists[at]);
   }
 }

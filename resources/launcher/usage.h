@@ -18,6 +18,12 @@ struct usage {
   int sample_count;
 };
 
+struct ending {
+  int status;
+  struct rusage used;
+  long long wall_us;
+};
+
 static long long clock_us(clockid_t clock) {
   struct timespec now;
   clock_gettime(clock, &now);
@@ -69,11 +75,20 @@ static struct timespec sample_usage(struct usage *usage, pid_t child) {
   return (struct timespec){0, (usage->next_sample_us - now_us) * 1000};
 }
 
-static void finish_usage(const struct usage *usage, int status, const struct rusage *used) {
+static int has_ended(const struct usage *usage, pid_t child, struct ending *ending) {
+  if (wait4(child, &ending->status, WNOHANG, &ending->used) != child) return 0;
+  ending->wall_us = elapsed_us(usage);
+  return 1;
+}
+
+/* `more` are further fields, each followed by a comma. */
+static void finish_usage(const struct usage *usage, const struct ending *ending, const char *more) {
+  const struct rusage *used = &ending->used;
   fprintf(usage->report, "],\"startEpochUs\":%lld,\"wallUs\":%lld,\"cpuUs\":%lld,\"peakBytes\":%lld,",
-          usage->start_epoch_us, elapsed_us(usage), timeval_us(used->ru_utime) + timeval_us(used->ru_stime),
+          usage->start_epoch_us, ending->wall_us, timeval_us(used->ru_utime) + timeval_us(used->ru_stime),
           used->ru_maxrss * 1024LL);
-  if (WIFEXITED(status)) fprintf(usage->report, "\"exitCode\":%d,\"signal\":null}\n", WEXITSTATUS(status));
-  else fprintf(usage->report, "\"exitCode\":null,\"signal\":%d}\n", WTERMSIG(status));
+  fputs(more, usage->report);
+  if (WIFEXITED(ending->status)) fprintf(usage->report, "\"exitCode\":%d,\"signal\":null}\n", WEXITSTATUS(ending->status));
+  else fprintf(usage->report, "\"exitCode\":null,\"signal\":%d}\n", WTERMSIG(ending->status));
   fflush(usage->report);
 }

@@ -1,29 +1,37 @@
 /* Stands in for one compiler or linker of a build: wrap REAL_PATH PATH_AS_CALLED WORDS...
  *
  * It tells Passlight what was called, and is told how to run it. To the build it is the compiler: the output,
- * the signals and the exit status are the compiler's. Where Passlight does not answer, the call runs as it was. */
+ * the signals and the exit status are the compiler's. Where Passlight does not answer, the call runs as it was,
+ * and where it fails with Passlight's additions, it runs again without them. */
 #define _GNU_SOURCE
-#include <errno.h>
-#include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
 
 #include "fields.h"
-#include "stderr-relay.h"
+#include "relay.h"
 #include "usage.h"
 
 /* The settings of an answer. MODE is "run", "measure", or "skip" for a launcher whose arguments are the command. */
-enum { MODE, PROGRAM, INSERT_AT, LOG_FILE, TIMES_FILE, REPORT_FIRST, REPORT_LAST, COLOUR_FLAG };
+enum { MODE, PROGRAM, INSERT_AT, LOG_FILE, FAILED_LOG_FILE, TIMES_FILE, REPORT_FIRST, REPORT_LAST, AWAITED };
 
 struct call {
   char *real_path, *path, **words;
+  /* Passlight's own variables, if this run has its additions. */
+  char **additions;
 };
+
+/* The signals that a scratch file can raise here, or that this program needs, as the build had set them. */
+static void (*on_child)(int), (*on_file_size)(int);
 
 static void become(struct call call) {
   char *mark;
+  signal(SIGCHLD, on_child);
+  signal(SIGXFSZ, on_file_size);
+  for (char **addition = call.additions; addition && *addition; addition++) putenv(*addition);
   if (asprintf(&mark, "PASSLIGHT_WRAPPED=%d%s", getpid(), call.real_path) > 0) putenv(mark);
   execv(call.path, call.words);
   /* A program that was started through a descriptor has no path as called. */
@@ -55,51 +63,63 @@ static ssize_t send_to(void *link, const char *bytes, size_t count) {
   return sent < 0 ? 0 : sent;
 }
 
-/* Runs the call as a child, reports what it used, and gives its wait status. */
-static int measure(struct call call, char **settings, FILE *report) {
-  sigset_t awaited, original;
-  sigemptyset(&awaited);
-  const int signals[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM};
-  for (size_t at = 0; at < sizeof signals / sizeof *signals; at++) sigaddset(&awaited, signals[at]);
-  signal(SIGCHLD, SIG_DFL);
+/* One run of the call as a child. */
+struct run {
+  struct relay errors, results;
+  struct usage usage;
+  struct ending ending;
+  char *report;
+  size_t report_length;
+  int was_signalled;
+};
 
-  /* A terminal is left to the compiler, unless a report has to be taken out. */
-  const int is_terminal = isatty(2);
-  struct relay relay = {settings[REPORT_FIRST], settings[REPORT_LAST], fopen(settings[LOG_FILE], "we"),
-                        fopen(settings[TIMES_FILE], "we")};
-  int errors[2] = {-1, -1};
-  if (!relay.log || !relay.times || ((*relay.first || !is_terminal) && pipe2(errors, O_CLOEXEC) < 0)) _exit(125);
-  if (is_terminal && errors[0] >= 0 && *settings[COLOUR_FLAG])
-    call.words = with_inserted(call.words, 1, (char *[]){settings[COLOUR_FLAG], NULL});
+/* Where stdout and stderr are one file, one relay keeps their order. */
+static int open_relays(struct run *run, char **settings, int is_held) {
+  struct stat out, err;
+  const int are_one = fstat(1, &out) == 0 && fstat(2, &err) == 0 && out.st_dev == err.st_dev && out.st_ino == err.st_ino;
+  run->errors = (struct relay){2, is_held, is_held ? settings[REPORT_FIRST] : "", is_held ? settings[REPORT_LAST] : "",
+                               settings[AWAITED], fopen(settings[LOG_FILE], "we"), fopen(settings[TIMES_FILE], "we")};
+  run->results = (struct relay){1, is_held, "", "", "", .source = -1, .compilers_end = -1};
+  if (!open_relay(&run->errors)) return 0;
+  if (are_one) run->results.compilers_end = fcntl(run->errors.compilers_end, F_DUPFD_CLOEXEC, 3);
+  return are_one || !is_held || open_relay(&run->results);
+}
 
-  sigprocmask(SIG_BLOCK, &awaited, &original);
-  struct usage usage = start_usage(report);
+/* False if no child can be made. */
+static int measure(struct run *run, struct call call, int signals, const sigset_t *original_mask) {
+  struct relay *const relays[] = {&run->errors, &run->results};
+  run->usage = start_usage(open_memstream(&run->report, &run->report_length));
   const pid_t child = fork();
-  if (child <= 0) {
-    sigprocmask(SIG_SETMASK, &original, NULL);
-    if (child == 0) prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (errors[1] >= 0) dup2(errors[1], 2);
+  if (child < 0) return 0;
+  if (child == 0) {
+    sigprocmask(SIG_SETMASK, original_mask, NULL);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    for (int at = 0; at < 2; at++) dup2(relays[at]->compilers_end, relays[at]->destination);
     become(call);
   }
-  close(errors[1]);
-  fcntl(errors[0], F_SETFL, O_NONBLOCK);
+  for (int at = 0; at < 2; at++) close(relays[at]->compilers_end);
 
-  int status;
-  struct rusage used;
-  struct pollfd sources[] = {{signalfd(-1, &awaited, SFD_CLOEXEC), POLLIN}, {errors[0], POLLIN}};
-  while (wait4(child, &status, WNOHANG, &used) != child) {
-    const struct timespec pause = sample_usage(&usage, child);
-    if (ppoll(sources, 2, &pause, NULL) <= 0) continue;
-    if (sources[1].revents && relay_some(&relay, errors[0], elapsed_us(&usage)) == 0) sources[1].fd = -1;
+  while (!has_ended(&run->usage, child, &run->ending)) {
+    struct pollfd sources[] = {{relays[0]->source, POLLIN}, {relays[1]->source, POLLIN}, {signals, POLLIN}};
+    const struct timespec pause = sample_usage(&run->usage, child);
+    if (ppoll(sources, 3, &pause, NULL) <= 0) continue;
+    for (int at = 0; at < 2; at++)
+      if (sources[at].revents) relay_some(relays[at], elapsed_us(&run->usage));
     struct signalfd_siginfo arrived;
-    if (!sources[0].revents || read(sources[0].fd, &arrived, sizeof arrived) < 0) continue;
+    if (!sources[2].revents || read(signals, &arrived, sizeof arrived) < 0 || arrived.ssi_signo == SIGCHLD) continue;
+    run->was_signalled = 1;
     /* The terminal's own signals have reached the child too. */
-    if (arrived.ssi_signo != SIGCHLD && arrived.ssi_code != SI_KERNEL) kill(child, arrived.ssi_signo);
+    if (arrived.ssi_code != SI_KERNEL) kill(child, arrived.ssi_signo);
   }
-  while (relay_some(&relay, errors[0], elapsed_us(&usage)) > 0) continue;
-  finish_relay(&relay);
-  finish_usage(&usage, status, &used);
-  return status;
+  for (int at = 0; at < 2; at++) finish_relay(relays[at], run->ending.wall_us);
+  return 1;
+}
+
+/* True for an error or a crash that the build has seen nothing of. A run that was stopped stays stopped. */
+static int may_run_again(const struct run *run) {
+  const int status = run->ending.status, signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  const int has_crashed = signal == SIGSEGV || signal == SIGABRT || signal == SIGBUS || signal == SIGILL || signal == SIGXFSZ;
+  return (has_crashed || (WIFEXITED(status) && WEXITSTATUS(status) != 0)) && run->errors.is_held && !run->was_signalled;
 }
 
 static int end_as(int status) {
@@ -115,32 +135,74 @@ static int end_as(int status) {
   return 128 + WTERMSIG(status);
 }
 
+/* Runs the call, reports what it used, and gives its wait status. */
+static int run_measured(struct call plain, struct call extended, char **settings, FILE *to) {
+  sigset_t awaited, original;
+  sigemptyset(&awaited);
+  const int passed[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM};
+  for (size_t at = 0; at < sizeof passed / sizeof *passed; at++) sigaddset(&awaited, passed[at]);
+  sigprocmask(SIG_BLOCK, &awaited, &original);
+  const int signals = signalfd(-1, &awaited, SFD_CLOEXEC);
+
+  struct run run = {0};
+  const int is_plain = !extended.additions || !open_relays(&run, settings, 1) ||
+                       !measure(&run, extended, signals, &original) || may_run_again(&run);
+  if (is_plain) {
+    rename(settings[LOG_FILE], settings[FAILED_LOG_FILE]);
+    open_relays(&run, settings, 0);
+    if (!measure(&run, plain, signals, &original)) {
+      sigprocmask(SIG_SETMASK, &original, NULL);
+      become(plain);
+    }
+  }
+  stop_holding(&run.results);
+  stop_holding(&run.errors);
+  finish_usage(&run.usage, &run.ending, is_plain && extended.additions ? "\"ranPlainly\":true," : "");
+  fwrite(run.report, 1, run.report_length, to);
+  fflush(to);
+  return run.ending.status;
+}
+
 int main(int argc, char **argv) {
   if (argc < 4) return 0;
+  on_child = signal(SIGCHLD, SIG_DFL);
+  on_file_size = signal(SIGXFSZ, SIG_IGN);
   struct call call = {argv[1], argv[2], argv + 3};
   char *folder = getcwd(NULL, 0);
   int link = connect_to_passlight();
   if (link < 0 || !folder) become(call);
+  /* The build may have closed a standard stream, whose number the link then has. */
+  const int first = link;
+  link = fcntl(first, F_DUPFD_CLOEXEC, 3);
+  close(first);
 
   FILE *to = fopencookie(&link, "w", (cookie_io_functions_t){.write = send_to}), *from = fdopen(link, "r");
   write_list(to, (char *[]){folder, call.real_path, call.path, NULL});
   write_list(to, call.words);
   write_list(to, environ);
   fflush(to);
-  char **settings = read_list(from), **environment = read_list(from), **added = read_list(from);
-  if (!added || access(*settings[PROGRAM] ? settings[PROGRAM] : call.real_path, X_OK) < 0) become(call);
+  char **settings = read_list(from), **environment = read_list(from), **users_flags = read_list(from);
+  char **own_environment = read_list(from), **own_flags = read_list(from);
+  if (!own_flags || access(*settings[PROGRAM] ? settings[PROGRAM] : call.real_path, X_OK) < 0) become(call);
 
   for (; *environment; environment++) putenv(*environment);
   if (strcmp(settings[MODE], "skip") == 0) {
     execvp(call.words[1], call.words + 1);
     become(call);
   }
-  call.words = with_inserted(call.words, atoi(settings[INSERT_AT]), added);
+  const int insert_at = atoi(settings[INSERT_AT]);
+  call.words = with_inserted(call.words, insert_at, users_flags);
   if (*settings[PROGRAM]) call.real_path = realpath(call.path = call.words[0] = settings[PROGRAM], NULL);
   if (strcmp(settings[MODE], "measure") != 0) become(call);
 
-  const int status = measure(call, settings, to);
-  /* Passlight closes the link once it has taken its files from beside the output. */
+  /* A relay would take the number of a closed stream. */
+  for (int stream = 0; stream < 3; stream++)
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY | O_CLOEXEC);
+  struct call extended = call;
+  extended.words = with_inserted(call.words, insert_at + list_length(users_flags), own_flags);
+  extended.additions = *own_environment || *own_flags ? own_environment : NULL;
+  const int status = run_measured(call, extended, settings, to);
+  /* Passlight closes the link once it has looked at the output. */
   fgetc(from);
   return end_as(status);
 }

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { describeSession, passlight } from './cli';
+import { BIN, describeSession, passlight } from './cli';
 import { fingerprint, newFolder } from './folders';
 
 export const TIME = ['--collect', 'time'];
@@ -30,6 +30,14 @@ export async function recordAndCompare(root, script, args = [], options = {}) {
   expect(result.stdout).toBe(plain.stdout);
   expect(result.stderr.slice(0, plain.stderr.length)).toBe(plain.stderr);
   return { ...result, plain };
+}
+
+/** Runs a bash script in which `$RECORD` starts the installed command, as a user's shell does. */
+export function inShell(root, script, env = {}) {
+  const session = join(newFolder(), 'session');
+  const RECORD = `${BIN} record -o ${session} --collect time --`;
+  const options = { cwd: root, encoding: 'utf8', env: { ...process.env, RECORD, ...env } };
+  return { ...spawnSync('bash', ['-c', script], options), ...describeSession(session) };
 }
 
 export const unitsOf = async ({ rows }) =>

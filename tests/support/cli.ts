@@ -7,7 +7,7 @@ import { SessionReader } from '../../src/main/session/session-reader';
 import { noteText } from '../../src/shared/manifest';
 import { newFolder } from './folders';
 
-const BIN = resolve(JSON.parse(readFileSync('package.json', 'utf8')).bin.passlight);
+export const BIN = resolve(JSON.parse(readFileSync('package.json', 'utf8')).bin.passlight);
 
 /** On files as small as the tests', optimising the embedded LLVM costs more than all its work. */
 export const BASELINE_WASM = '--liftoff-only';

@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { test } from 'vitest';
@@ -33,12 +33,19 @@ export const CLANGS = [...new Set([...clangs, 'clang-19', ...(clangs.length < 2 
 export const GCCS = gccs.length > 0 ? gccs : ['gcc'];
 export const CLANG = find('clang-19') ? 'clang-19' : (clangs[0] ?? 'clang-19');
 
+export const OLDEST_CLANG = CLANGS.toSorted((a, b) => majorOf(a) - majorOf(b))[0];
+
 export function electronBinary() {
   const dist = process.env.ELECTRON_OVERRIDE_DIST_PATH ?? resolve('node_modules/electron/dist');
   return existsSync(join(dist, 'electron')) ? join(dist, 'electron') : null;
 }
 
-const SPECIAL_TOOLS = { electron: electronBinary, 'GNU time': () => existsSync('/usr/bin/time') };
+const SPECIAL_TOOLS = {
+  electron: electronBinary,
+  'GNU time': () => existsSync('/usr/bin/time'),
+  'libc6-i386': () => existsSync('/lib32/libc.so.6'),
+  'mount namespaces': () => spawnSync('unshare', ['-rm', 'true']).status === 0,
+};
 
 export const has = (tool) => Boolean(SPECIAL_TOOLS[tool] ? SPECIAL_TOOLS[tool]() : find(tool));
 

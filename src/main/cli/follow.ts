@@ -15,7 +15,7 @@ import { EXIT, onInterrupt, print, say } from './terminal';
 
 /** The build has stdout and the exit status to itself, so the session's path goes to stderr. */
 export async function followBuild(workbench: Workbench, recording: Recording): Promise<void> {
-  onInterrupt(() => void recording.cancel());
+  onInterrupt(() => void recording.cancel(), { isBuild: true });
   const { outcome, error, session, base, buildStatus } = await showProgress(recording, { isBuild: true });
   if (error !== null) say(printable(`passlight: ${error}`));
   if (session !== null && base !== null)

@@ -1,10 +1,11 @@
-#!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { messageOf, UserError } from '../../shared/errors';
 import { printable } from '../report/text-grid';
 import { Workbench } from '../workbench/workbench';
 import { createProgram } from './program';
-import { EXIT, say } from './terminal';
+import { EXIT, keepIgnoringHangUp, say } from './terminal';
+
+keepIgnoringHangUp();
 
 // A reader such as `head` may leave before the end, which is no error.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import type { Content } from '../platform/files';
+import { INHERITED } from '../platform/inherited';
 
 export const EXIT = { done: 0, partial: 1, unusable: 2, interrupted: 130 } as const;
 
@@ -16,6 +17,17 @@ export async function print(content: Content): Promise<void> {
   }
 }
 
-export function onInterrupt(stop: () => void): void {
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, stop);
+/**
+ * Under `nohup` a hang-up stops nothing. A shell ignores SIGINT for all that it starts with `&`, and a script may still
+ * mean to cancel with that, unless a build is running, which must go on as it would.
+ */
+export function onInterrupt(stop: () => void, { isBuild = false } = {}): void {
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+    const isIgnored = INHERITED.ignoredSignals.includes(signal) && (isBuild || signal === 'SIGHUP');
+    if (!isIgnored) process.on(signal, stop);
+  }
+}
+
+export function keepIgnoringHangUp(): void {
+  if (INHERITED.ignoredSignals.includes('SIGHUP')) process.on('SIGHUP', () => undefined);
 }

@@ -1,38 +1,55 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
+import { resolve } from 'node:path';
 import { isatty } from 'node:tty';
+import { isDeepStrictEqual } from 'node:util';
 import { UserError } from '../../shared/errors';
-import { signalGroup } from './programs';
+import { INHERITED } from './inherited';
+import type { Launchers } from './launchers';
+import { findProgram, signalGroup } from './programs';
 import { watched } from './watchdog';
 
 const TERMINAL_SIGNALS: NodeJS.Signals[] = ['SIGINT', 'SIGQUIT'];
-const PASSED_SIGNALS: NodeJS.Signals[] = [...TERMINAL_SIGNALS, 'SIGTERM', 'SIGHUP'];
+const PASSED_SIGNALS: NodeJS.Signals[] = [...TERMINAL_SIGNALS, 'SIGTERM', 'SIGHUP', 'SIGUSR1', 'SIGUSR2'];
 
 /** A terminal sends Ctrl+C to the build itself, and a second one could cut its clean-up short. */
 const TERMINAL_GRACE_MS = 2000;
 const CLEAN_UP_MS = 5000;
 
 export interface BuildOptions {
+  launchers: Launchers;
   cwd: string;
   /** Added to Passlight's own environment. */
   env: Record<string, string>;
   signal: AbortSignal;
-  /** Takes the build's output. Without it, the build has Passlight's own terminal and signals. */
+  /** Takes the build's output. Without it, the build has Passlight's own terminal, signals and descriptors. */
   onOutput?: (text: string) => void;
 }
 
 /** Runs the user's build to its end, and gives its exit status as a shell would. */
 export async function runBuild(
-  [program = '', ...args]: readonly string[],
-  { cwd, env, signal, onOutput }: BuildOptions,
+  command: readonly string[],
+  { launchers, cwd, env, signal, onOutput }: BuildOptions,
 ): Promise<number> {
+  const [program = ''] = command;
+  if ((await findProgram(program.includes('/') ? resolve(cwd, program) : program)) === null)
+    throw new UserError(`The build command ${program} was not found, or cannot be run.`);
   signal.throwIfAborted();
+  const { ignoredSignals, openFileLimit, descriptors } = INHERITED;
+  const settings = [
+    ignoredSignals.map((name) => constants.signals[name]).join(' '),
+    String(openFileLimit ?? 0),
+    String(Number(isDeepStrictEqual(process.argv.slice(-command.length), command))),
+  ];
+  const own = Array.from({ length: Math.max(2, ...descriptors) + 1 }, (_, number) =>
+    number <= 2 || descriptors.includes(number) ? number : 'ignore',
+  );
   const child = watched(() =>
-    spawn(program, args, {
+    spawn(launchers.start, [...settings, ...command], {
       cwd,
       env: { ...process.env, PWD: cwd, ...env },
-      stdio: onOutput ? ['ignore', 'pipe', 'pipe'] : 'inherit',
+      stdio: onOutput ? ['ignore', 'pipe', 'pipe'] : own,
       detached: onOutput !== undefined,
     }),
   );
@@ -42,11 +59,6 @@ export async function runBuild(
     // A daemon that the build leaves behind holds its pipes open, so `close` might never come.
     const [status, endedBy] = (await once(child, 'exit')) as [number | null, NodeJS.Signals];
     return status ?? 128 + constants.signals[endedBy];
-  } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    throw new UserError(
-      `The build command ${program} ${code === 'ENOENT' ? 'was not found' : 'cannot be run'}.`,
-    );
   } finally {
     release();
   }

@@ -8,6 +8,10 @@ export interface Execution {
   peakBytes: number | null;
   /** Counted from the start of the run. */
   samples: [afterUs: number, bytes: number][];
+  /** The guarded paths that it tried to change, as bytes. Absent where there was no guard. */
+  discarded?: string[];
+  /** True for a build's call that could not run with Passlight's additions. The figures are of a run without them. */
+  ranPlainly?: boolean;
 }
 
 export const SAMPLE_INTERVAL_US = 10_000;

@@ -3,7 +3,8 @@ import { createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { UserError } from '../../shared/errors';
 import type { Execution } from './execution';
-import { assignments, buildLaunchers, encodeLists, expectSuccess, readUsage } from './launchers';
+import { type FileWatch, watchingEnv } from './file-watch';
+import { assignments, encodeLists, type Launchers, readUsage } from './launchers';
 
 const LONGEST_SOCKET_PATH = 107;
 const LISTS_IN_CALL = 3;
@@ -22,13 +23,21 @@ export interface Call {
 export interface HiddenReport {
   first: string;
   last: string;
-  /** Keeps the compiler's colours, since its stderr is then no longer the terminal. */
-  colourFlag: string;
+}
+
+/** What Passlight adds to a call for its own sake. A call that fails with them runs again without. */
+export interface Additions {
+  flags?: string[];
+  env?: Record<string, string>;
+  hidden?: HiddenReport;
+  /** Output is held back until the call has succeeded, or until a line with this text, which the build waits for. */
+  awaited?: string;
+  watch?: FileWatch;
 }
 
 export interface Measurement {
   logFile: string;
-  hidden?: HiddenReport;
+  additions: Additions;
   /** The build waits for this. Null means that the wrapper was killed. */
   onEnd(execution: Execution | null): Promise<void>;
 }
@@ -36,6 +45,7 @@ export interface Measurement {
 export interface Answer {
   /** Runs the call's arguments as the command, leaving out the launcher. */
   skipsLauncher?: boolean;
+  /** The user's choice of compiler and flags. */
   program?: string;
   flags?: string[];
   env?: Record<string, string>;
@@ -54,38 +64,34 @@ export interface Interception {
 /** The microseconds from the compile's start at which each hidden line came, one to a line. */
 export const timesFileOf = (logFile: string): string => `${logFile}.times`;
 
+/** What a call printed when it failed with Passlight's additions. */
+export const failedLogOf = (logFile: string): string => `${logFile}.failed`;
+
 /** Has every compiler of a build ask `answer` how to run. All that is particular to Linux in that is here. */
 export async function interceptCompilers(
   scratch: string,
-  hostCompilers: readonly string[],
+  launchers: Launchers & { intercept: string },
   answer: (call: Call) => Promise<Answer>,
 ): Promise<Interception> {
-  const folder = await buildLaunchers('wrap', hostCompilers, async (compile) => {
-    await expectSuccess([await compile('wrap.c', 'wrap')]);
-    await compile('intercept.c', 'intercept.so', '-shared', '-fPIC');
-  });
-  if (folder === null)
-    throw new UserError(
-      'Recording a build needs Linux and a C compiler that builds for this machine: on Debian, apt install gcc.',
-    );
   const address = join(scratch, 'calls');
   if (Buffer.byteLength(address) > LONGEST_SOCKET_PATH)
     throw new UserError(
       'The temporary folder has too long a path for a socket. Set TMPDIR to a shorter one.',
     );
 
-  const ownAudit = process.env.LD_AUDIT ?? '';
   const links = new Map<Socket, Promise<void>>();
   const server = createServer((link) => {
-    const served = serve(link, answer, ownAudit).finally(() => links.delete(link.destroy()));
+    const served = serve(link, answer, launchers).finally(() => links.delete(link.destroy()));
     links.set(link, served);
   });
   await once(server.listen(address), 'listening');
   return {
     env: {
-      LD_AUDIT: [join(folder, 'intercept.so'), ownAudit].filter(Boolean).join(':'),
-      PASSLIGHT_WRAPPER: join(folder, 'wrap'),
+      LD_AUDIT: [launchers.intercept, process.env.LD_AUDIT].filter(Boolean).join(':'),
+      PASSLIGHT_WRAPPER: launchers.wrap,
       PASSLIGHT_SOCKET: address,
+      // A cross build may run its programs under QEMU, whose loader would print an error for the library.
+      QEMU_UNSET_ENV: [process.env.QEMU_UNSET_ENV, 'LD_AUDIT'].filter(Boolean).join(),
     },
     async close(signal) {
       server.close();
@@ -98,7 +104,11 @@ export async function interceptCompilers(
 }
 
 /** Whatever goes wrong here, the link closes and the wrapper runs its call as it was. */
-async function serve(link: Socket, answer: (call: Call) => Promise<Answer>, ownAudit: string): Promise<void> {
+async function serve(
+  link: Socket,
+  answer: (call: Call) => Promise<Answer>,
+  launchers: Launchers,
+): Promise<void> {
   const chunks = link.setEncoding('utf8')[Symbol.asyncIterator]() as AsyncIterator<string, undefined>;
   link.on('error', () => undefined);
   const receive = async <T>(parse: (text: string) => T | null): Promise<T | null> => {
@@ -113,7 +123,7 @@ async function serve(link: Socket, answer: (call: Call) => Promise<Answer>, ownA
   if (!call) return;
   const reply = await answer(call);
   const { measurement } = reply;
-  link.write(encodeAnswer(call, reply, ownAudit));
+  link.write(encodeAnswer(call, reply, launchers));
   // A wrapper that only runs its call closes the link as it does so.
   const execution = await receive((text) => (text.endsWith('\n') ? readUsage(text) : null));
   await measurement?.onEnd(execution);
@@ -132,16 +142,21 @@ function decodeCall(text: string): Call | null {
   return { directory, realPath, path, words, env: Object.fromEntries(env) };
 }
 
-function encodeAnswer({ words }: Call, answer: Answer, ownAudit: string): string {
+function encodeAnswer(call: Call, answer: Answer, launchers: Launchers): string {
   const { skipsLauncher, program = '', flags = [], env, interceptsChildren, measurement } = answer;
-  const { first = '', last = '', colourFlag = '' } = measurement?.hidden ?? {};
-  const logFile = measurement?.logFile ?? '';
+  const { logFile = '', additions = {} } = measurement ?? {};
+  const { first = '', last = '' } = additions.hidden ?? {};
   // All that follows `--` is taken for a file.
-  const insertAt = words.includes('--') ? words.indexOf('--') : words.length;
+  const insertAt = call.words.includes('--') ? call.words.indexOf('--') : call.words.length;
   const mode = skipsLauncher ? 'skip' : measurement ? 'measure' : 'run';
+  const files = [logFile, failedLogOf(logFile), timesFileOf(logFile)];
+  const otherAuditors = call.env.LD_AUDIT?.split(':').filter((library) => library !== launchers.intercept);
+  const watching = additions.watch && watchingEnv(launchers, additions.watch, call.env);
   return encodeLists(
-    [mode, program, String(insertAt), logFile, timesFileOf(logFile), first, last, colourFlag],
-    assignments({ ...env, ...(!interceptsChildren && { LD_AUDIT: ownAudit }) }),
+    [mode, program, String(insertAt), ...files, first, last, additions.awaited ?? ''],
+    assignments({ ...env, ...(!interceptsChildren && { LD_AUDIT: otherAuditors?.join(':') ?? '' }) }),
     flags,
+    assignments({ ...additions.env, ...watching }),
+    additions.flags ?? [],
   );
 }

@@ -1,13 +1,24 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { describeExit, epochUs, type Execution } from './execution';
-import { assignments, buildLaunchers, encodeLists, expectSuccess, readUsage } from './launchers';
+import { type FileWatch, watchingEnv } from './file-watch';
+import { assignments, encodeLists, findLaunchers, readUsage } from './launchers';
 import { type ProgramOptions, runProgram, signalGroup } from './programs';
 
-type MeterOptions = ProgramOptions & { logFile: string; isSampled?: boolean };
+/** Both list the starts of physical paths. What a program changes at a guarded one is discarded, unless it is in scratch. */
+export interface Guard {
+  guarded: string[];
+  scratch: string[];
+}
+
+interface MeterOptions extends ProgramOptions {
+  logFile: string;
+  isSampled?: boolean;
+  guard?: Guard;
+  watch?: FileWatch;
+}
 
 /** All that is particular to Linux in measuring a compile is behind this module. */
 export interface ProcessMeter {
@@ -17,20 +28,22 @@ export interface ProcessMeter {
   close(): void;
 }
 
+/** A copy, since each read of the real one is a call into the C library. */
+const OWN_ENVIRONMENT = { ...process.env };
+
 /** Node cannot ask for a child's resource usage, so a small C launcher does. */
 export async function createProcessMeter(hostCompilers: readonly string[]): Promise<ProcessMeter> {
-  // A cross compiler builds it too, but it does not run here.
-  const folder = await buildLaunchers('measure', hostCompilers, async (compile) =>
-    expectSuccess([await compile('measure.c', 'measure')]),
-  );
-  if (folder === null) return { measuresResources: false, run: runByClock, close: () => undefined };
+  const launchers = await findLaunchers(hostCompilers);
+  if (launchers === null) return { measuresResources: false, run: runByClock, close: () => undefined };
   const idle: Launcher[] = [];
   return {
     measuresResources: true,
     async run(command, options) {
       options.signal?.throwIfAborted();
-      const launcher = idle.pop() ?? new Launcher(join(folder, 'measure'));
-      const execution = await launcher.run(command, options);
+      const launcher = idle.pop() ?? new Launcher(launchers.measure);
+      const { env, watch } = options;
+      const watching = watch && watchingEnv(launchers, watch, { ...OWN_ENVIRONMENT, ...env });
+      const execution = await launcher.run(command, { ...options, env: { ...env, ...watching } });
       idle.push(launcher);
       return execution;
     },
@@ -68,9 +81,10 @@ class Launcher {
 
   async run(
     command: readonly string[],
-    { cwd = process.cwd(), env = {}, logFile, isSampled = true, signal }: MeterOptions,
+    { cwd = process.cwd(), env = {}, logFile, isSampled = true, guard, signal }: MeterOptions,
   ): Promise<Execution> {
-    const lists = [[cwd, logFile, isSampled ? 'sampled' : ''], assignments(env), command];
+    const settings = [cwd, logFile, isSampled ? 'sampled' : ''];
+    const lists = [settings, assignments(env), guard?.guarded ?? [], guard?.scratch ?? [], command];
     if (lists.flat().some((word) => word.includes('\0'))) throw new Error('The command has a zero byte.');
     const stop = (): void => this.kill();
     signal?.addEventListener('abort', stop);

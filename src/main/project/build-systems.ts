@@ -31,6 +31,8 @@ export const BUILD_SYSTEMS: Record<'cmake' | 'meson', BuildSystem> = {
           '-DCMAKE_BUILD_TYPE=Release',
           '-DCMAKE_EXPORT_COMPILE_COMMANDS=ON',
         ],
+        // A project may otherwise enter its build folder, which is soon gone, in the user's registry of packages.
+        '-DCMAKE_EXPORT_NO_PACKAGE_REGISTRY=ON',
         ...[`-DCMAKE_C_COMPILER=${cDriver}`, `-DCMAKE_CXX_COMPILER=${cxxDriver}`],
         // With scanning on, every C++20 command names a module map that only a build would write.
         ...['-DCMAKE_CXX_SCAN_FOR_MODULES=OFF', '--no-warn-unused-cli', ...extraArgs],

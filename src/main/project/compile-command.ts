@@ -1,5 +1,6 @@
-import { basename, resolve } from 'node:path';
-import { expandResponseFiles, groupOptions, type Option, outputOf, withoutOutputs } from './options';
+import { basename, extname, resolve } from 'node:path';
+import { expandResponseFiles, groupOptions, type Option, outputOf } from './options';
+import { withoutOutputs } from './side-outputs';
 import { isHeader, isSource } from './source-files';
 
 /** How a project compiles one file. Paths are absolute. */
@@ -13,6 +14,10 @@ export interface CompileCommand {
   options: Option[];
   /** Where the build would put the result. Passlight never writes there. */
   output: string;
+  /** The source as the command spells it, which reaches the code through `__FILE__`. */
+  sourceAsTyped?: string;
+  /** The path, without an extension, after which gcc names side files and by which it finds a profile. */
+  auxiliaryName?: string;
 }
 
 const LAUNCHER = /^(ccache|sccache|distcc|icecc|buildcache|env)(\.exe)?$/;
@@ -58,15 +63,33 @@ export function parseCommand(
       !isInput(option) &&
       !(sourceAt >= 0 && at > sourceAt && option[0]?.startsWith('-x')),
   );
+  const typed = all[sourceAt]?.[0];
+  const output = outputOf(all) ?? defaultOutput(source, all);
   return {
     source,
     directory,
     driver: driver.includes('/') ? resolve(directory, driver) : driver,
     env,
     options: withoutOutputs(options),
-    output: resolve(directory, outputOf(all) ?? defaultOutput(source)),
+    output: resolve(directory, output),
+    sourceAsTyped: typed?.startsWith('-') ? undefined : typed,
+    auxiliaryName: auxiliaryNameOf(all, output),
   };
 }
 
-const defaultOutput = (source: string): string =>
-  isHeader(source) ? `${source}.gch` : basename(source).replace(/(\.[^.]*)?$/, '.o');
+export function defaultOutput(source: string, options: readonly Option[]): string {
+  if (isHeader(source)) return `${source}.gch`;
+  const has = (flag: string): boolean => options.some(([own]) => own === flag);
+  const [text, binary] = has('-emit-llvm') ? ['.ll', '.bc'] : ['.s', '.o'];
+  return basename(source, extname(source)) + (has('-S') ? text : binary);
+}
+
+/** By the rules under `-dumpbase` in gcc's manual. */
+export function auxiliaryNameOf(options: readonly Option[], output: string): string {
+  const [folder, base, extension] = ['-dumpdir', '-dumpbase', '-dumpbase-ext'].map(
+    (flag) => options.findLast(([own]) => own === flag)?.[1],
+  );
+  const name = base ?? basename(output, extname(output));
+  const stem = extension && name.endsWith(extension) ? name.slice(0, -extension.length) : name;
+  return stem.includes('/') ? stem : (folder ?? output.slice(0, output.lastIndexOf('/') + 1)) + stem;
+}

@@ -1,15 +1,18 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { readdir, rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { UserError } from '../../shared/errors';
+import { rawPath } from '../platform/file-watch';
 import { readText } from '../platform/files';
-import { runProgram } from '../platform/programs';
+import { createProcessMeter } from '../platform/process-meter';
 import { BUILD_SYSTEMS, type ConfigureRequest } from './build-systems';
 import type { CompileCommand } from './compile-command';
 import { DATABASE_NAME, readDatabase } from './compile-database';
 import type { UnconfiguredProject } from './project';
-import { copySources } from './source-copy';
+import { copySources, makePrivate, MIRROR, repositoryOf } from './source-copy';
 
 const LOG_LINES_SHOWN = 30;
+const MOST_ATTEMPTS = 5;
 
 export interface ProjectCommands {
   commands: CompileCommand[];
@@ -20,34 +23,76 @@ export interface ProjectCommands {
   buildRoot: string | null;
 }
 
+/** Scripts reach these by absolute paths too. The hidden entries beside a project are caches, which they may fill. */
+async function surroundingsOf(root: string): Promise<string[]> {
+  const neighbours = (await readdir(dirname(root)).catch(() => [])).filter((name) => !name.startsWith('.'));
+  return [join(repositoryOf(root) ?? root, '/'), ...neighbours.map((name) => join(dirname(root), name))];
+}
+
+/**
+ * What a script writes outside the copy is discarded. Each such place then gets a copy too, and the project is
+ * configured afresh, so that the script finds there what it wrote.
+ */
+async function configureCopy(
+  { kind, root, name }: UnconfiguredProject,
+  request: Omit<ConfigureRequest, 'source'>,
+  scratch: string,
+  signal: AbortSignal,
+): Promise<string> {
+  const system = BUILD_SYSTEMS[kind];
+  const [mirror, logFile] = [join(scratch, MIRROR), join(scratch, 'configure.log')];
+  const guard = { guarded: await surroundingsOf(root), scratch: [join(scratch, '/')] };
+  const meter = await createProcessMeter([request.cDriver, 'cc']);
+  const written = new Set<string>();
+  try {
+    for (let attempt = 1; ; attempt++) {
+      const source = await copySources(root, mirror, signal);
+      for (const path of written) await makePrivate(mirror, path);
+      const { command, env } = system.configure({ ...request, source });
+      const options = { cwd: scratch, env: { ...env, TMPDIR: scratch }, isSampled: false };
+      const { failure, discarded = [] } = await meter.run(command, { ...options, guard, logFile, signal });
+
+      const outside = discarded.map((path) => rawPath(path).toString());
+      let hasGrown = false;
+      for (const path of outside) hasGrown = (await makePrivate(mirror, path)) || hasGrown;
+      if (!hasGrown && failure === null) return source;
+      if (!hasGrown || attempt === MOST_ATTEMPTS) {
+        const log = (await readText(logFile))
+          .replaceAll(mirror, '')
+          .trim()
+          .split('\n')
+          .slice(-LOG_LINES_SHOWN);
+        const advice = `Its scripts write to ${outside[0]}, which Passlight leaves as it is. Configure a build folder yourself, and record that.`;
+        throw new UserError(
+          [`${system.name} could not configure ${name}:`, ...log, ...(outside[0] ? [advice] : [])].join('\n'),
+        );
+      }
+      for (const path of outside) written.add(path);
+      for (const folder of [mirror, request.build]) await rm(folder, { recursive: true, force: true });
+    }
+  } finally {
+    meter.close();
+  }
+}
+
 export async function configureProject(
   project: UnconfiguredProject,
   request: Omit<ConfigureRequest, 'source' | 'build'>,
   scratch: string,
   signal: AbortSignal,
 ): Promise<ProjectCommands> {
-  const system = BUILD_SYSTEMS[project.kind];
-  const source = await copySources(project.root, join(scratch, 'copy'), signal);
   const build = join(scratch, 'build');
-  const logFile = join(scratch, 'configure.log');
-  const { command, env } = system.configure({ ...request, source, build });
-  const { exitCode } = await runProgram(command, {
-    cwd: scratch,
-    env: { ...env, TMPDIR: scratch },
-    logFile,
-    signal,
-  });
-  if (exitCode !== 0) {
-    const log = (await readText(logFile))
-      .replaceAll(source, () => project.root)
-      .trim()
-      .split('\n');
-    throw new UserError(
-      `${system.name} could not configure ${project.name}:\n${log.slice(-LOG_LINES_SHOWN).join('\n')}`,
-    );
-  }
+  const source = await configureCopy(project, { ...request, build }, scratch, signal);
   const database = join(build, DATABASE_NAME);
   if (!existsSync(database))
-    throw new UserError(`${system.name} found nothing to compile in ${project.name}.`);
-  return { ...(await readDatabase(database)), sourceRoot: source, buildRoot: build };
+    throw new UserError(`${BUILD_SYSTEMS[project.kind].name} found nothing to compile in ${project.name}.`);
+  const { commands, notes } = await readDatabase(database);
+  // `__FILE__` is then what it is in the project itself. A map of the project's own comes later, and wins.
+  const asInProject = [`-fmacro-prefix-map=${join(scratch, MIRROR)}/=/`];
+  return {
+    commands: commands.map((command) => ({ ...command, options: [asInProject, ...command.options] })),
+    notes,
+    sourceRoot: source,
+    buildRoot: build,
+  };
 }

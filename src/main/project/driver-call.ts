@@ -1,6 +1,7 @@
 import { basename, resolve } from 'node:path';
-import { type CompileCommand, parseCommand } from './compile-command';
-import { expandResponseFiles, groupOptions, type Option, outputOf, withoutOutputs } from './options';
+import { type CompileCommand, defaultOutput, parseCommand } from './compile-command';
+import { expandResponseFiles, groupOptions, type Option, outputOf } from './options';
+import { withoutOutputs } from './side-outputs';
 import { isHeader } from './source-files';
 
 /** What one call of clang or gcc in a build does. */
@@ -24,10 +25,6 @@ const PROBE =
   /(^|\/)(conftest[^/]*|CMakeTmp|CMakeScratch|CompilerId\w+|cmTC_[^/]+|meson-private|\.tmp_\d+|flag_check(\.\w+)?|\w*detect_compiler_family\.c)(\/|$)|^\/dev\//;
 
 export const isProbe = (...paths: string[]): boolean => paths.some((path) => PROBE.test(path));
-
-const LINK_SIDE_EFFECT =
-  /^--?(Map|dependency-file|out-implib|thinlto-cache-(dir|policy)|plugin-opt=(cache-|save-temps|obj-path|opt-remarks)|save-temps|lto-obj-path|opt-remarks|time-trace|why-extract|print-archive-stats|reproduce)/;
-const TAKES_FILE = /^--?(Map|dependency-file|out-implib|reproduce)$/;
 
 /** Null for a call that builds nothing: a question, a preprocessing or a configure probe. */
 export function parseDriverCall(
@@ -61,7 +58,7 @@ export function parseDriverCall(
     if (word.startsWith('-')) continue;
     const compile = parseCommand([program, ...[...shared, ...language].flat(), word], word, directory);
     if (compile && !OTHER_SOURCE.test(word)) compiles.push(compile);
-    else if (OTHER_SOURCE.test(word)) others.push(command(word, [], output ?? word.replace(/\.\w+$/, '.o')));
+    else if (OTHER_SOURCE.test(word)) others.push(command(word, [], output ?? defaultOutput(word, options)));
   }
 
   const makesOnlyHeaders =
@@ -71,23 +68,6 @@ export function parseDriverCall(
     );
   const links = !makesOnlyHeaders && !flags.some((flag) => STOPS_BEFORE_LINK.test(flag));
   const linked = output ?? 'a.out';
-  const link = links ? command(linked, withoutLinkOutputs(withoutOutputs(options)), linked) : null;
+  const link = links ? command(linked, withoutOutputs(options), linked) : null;
   return link || compiles.length + others.length > 0 ? { options, compiles, others, link } : null;
-}
-
-/** A link that is run again must write no map or dependency file, and take nothing from ThinLTO's cache. */
-function withoutLinkOutputs(options: readonly Option[]): Option[] {
-  let isFileNext = false;
-  const isKept = (word: string): boolean => {
-    const isFile = isFileNext;
-    isFileNext = TAKES_FILE.test(word);
-    return !isFile && !LINK_SIDE_EFFECT.test(word);
-  };
-  return options.flatMap((option) => {
-    const [flag = '', value = ''] = option;
-    if (flag === '-Xlinker') return isKept(value) ? [option] : [];
-    if (!flag.startsWith('-Wl,')) return [option];
-    const kept = flag.split(',').slice(1).filter(isKept);
-    return kept.length > 0 ? [[['-Wl', ...kept].join()]] : [];
-  });
 }

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { split } from 'shlex';
 import { messageOf, UserError } from '../../shared/errors';
@@ -19,14 +19,24 @@ export function splitWords(text: string, what: string): string[] {
   }
 }
 
-/** A response file that does not exist stays as it is, for the compiler to report. */
+/** Such a path means another file in each process, and what is read from it is gone. */
+export const namesStream = (word: string): boolean =>
+  /\/dev\/(stdin|fd\/)|\/proc\/(self|\d+)\/fd\//.test(word);
+
+/** Throws for a pipe, from which only the compiler may read. */
+export function readResponseFile(file: string): string {
+  if (namesStream(file) || !statSync(file).isFile()) throw new UserError(`${file} is not a plain file.`);
+  return new TextDecoder().decode(readFileSync(file));
+}
+
+/** A response file that cannot be read stays as it is, for the compiler to report. */
 export function expandResponseFiles(words: readonly string[], directory: string, depth = 0): string[] {
   return words.flatMap((word) => {
     if (!word.startsWith('@') || depth > MAX_RESPONSE_DEPTH) return word;
     const file = resolve(directory, word.slice(1));
     let text: string;
     try {
-      text = new TextDecoder().decode(readFileSync(file));
+      text = readResponseFile(file);
     } catch {
       return word;
     }
@@ -52,28 +62,4 @@ export function outputOf(options: readonly Option[]): string | undefined {
 
 const OUTPUT = /^(-o(?!bj|pt-)|--output(=|$))/;
 
-/**
- * Options that write to a path of their own or to the working directory, or that would redirect a report
- * which Passlight reads. Files named after the object, such as those of `--coverage`, follow it into scratch.
- */
-const SIDE_EFFECTS = new RegExp(
-  '^(' +
-    [
-      /-[cS]$|--$/,
-      /-M(M?D|P|G|V)$|-M[FTQJ]|-Wp,-M|-dependency-file$|--write-(user-)?dependencies$|-fdeps-/,
-      /--?save-(temps|stats)|-dump(dir|base)|-aux-info|--?serialize-diagnostics|-Wa,(-a[a-z]*=|--MD)/,
-      /-fdump-|-fopt-info|-fcallgraph-info|-fprofile-note=|-fproc-stat-report|-fcrash-diagnostics-dir/,
-      /-fsave-optimization-record|-foptimization-record-|-ftime-(trace|report)|-stats-file=/,
-      /-fdiagnostics-(format=(json|sarif)|(add|set)-output)|-fmodule-output|-fmodules-cache-path/,
-    ]
-      .map(({ source }) => source)
-      .join('|') +
-    ')',
-);
-
-/** The options that decide what is compiled and how, without those that decide where anything is written. */
-export const withoutOutputs = (options: readonly Option[]): Option[] =>
-  options.filter(([flag = '', value = '']) => {
-    const effective = flag === '-Xclang' ? value : flag;
-    return !SIDE_EFFECTS.test(effective) && !OUTPUT.test(flag);
-  });
+export const isOutput = (flag: string): boolean => OUTPUT.test(flag);

@@ -1,15 +1,12 @@
-import { readFileSync } from 'node:fs';
 import { basename, dirname, join, parse, resolve } from 'node:path';
 import type { CompileCommand } from './compile-command';
-import type { Option } from './options';
+import { type Option, readResponseFile } from './options';
 
 export interface RustcCall {
   command: CompileCommand;
   crate: string;
   /** All of its arguments, each option as one word. */
   words: string[];
-  /** The path after which rustc names its side files. */
-  stem: string;
 }
 
 const TAKES_VALUE =
@@ -44,7 +41,7 @@ export function parseRustcCall(
   // rustc's response files hold one argument on each line, unquoted.
   const words = joinValues(
     args.flatMap((word) =>
-      word.startsWith('@') ? readFileSync(resolve(directory, word.slice(1)), 'utf8').split(/\r?\n/) : word,
+      word.startsWith('@') ? readResponseFile(resolve(directory, word.slice(1))).split(/\r?\n/) : word,
     ),
   );
   const source = words.find((word) => word !== '' && !word.startsWith('-'));
@@ -74,13 +71,14 @@ export function parseRustcCall(
     .map((word) => [word]);
   const command = {
     source: resolve(directory, source),
+    sourceAsTyped: source,
     directory,
     driver: program,
     env: {},
     options: isCheck ? [...options, ['--emit=metadata']] : options,
     output: named ? resolve(directory, named) : built,
   };
-  return { command, crate, words, stem };
+  return { command, crate, words };
 }
 
 const LIBRARY_EXTENSIONS: Partial<Record<string, string>> = {

@@ -1,7 +1,20 @@
 import { constants, existsSync } from 'node:fs';
-import { chmod, cp, lstat, mkdir, readdir, symlink } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { chmod, copyFile, cp, lstat, mkdir, readdir, readlink, rm, stat, symlink } from 'node:fs/promises';
+import { basename, dirname, isAbsolute, join } from 'node:path';
 import { BUILD_TREE_MARKERS } from './source-files';
+
+/** The folder of a configured project's scratch that stands for `/`. */
+export const MIRROR = 'copy';
+
+/** The user's file that a path in that scratch stands for, or null for one of the build tree. */
+export const originalOf = (inScratch: string): string | null =>
+  new RegExp(`^(?:/build/\\.\\.)?/${MIRROR}(/.*)`, 's').exec(inScratch)?.[1] ?? null;
+
+/** The checkout that holds the folder, if one does. */
+export function repositoryOf(folder: string): string | null {
+  if (existsSync(join(folder, '.git'))) return folder;
+  return dirname(folder) === folder ? null : repositoryOf(dirname(folder));
+}
 
 /**
  * Copies the project to its own absolute path under `mirror`, and gives the copy's root. Configuring runs
@@ -10,7 +23,9 @@ import { BUILD_TREE_MARKERS } from './source-files';
  */
 export async function copySources(root: string, mirror: string, signal: AbortSignal): Promise<string> {
   const copy = join(mirror, root);
-  await mkdir(dirname(copy), { recursive: true });
+  await linkEntries('/', mirror);
+  await makePrivate(mirror, dirname(root));
+  await rm(copy, { force: true });
   await cp(root, copy, {
     recursive: true,
     preserveTimestamps: true,
@@ -28,17 +43,42 @@ export async function copySources(root: string, mirror: string, signal: AbortSig
   // A read-only project gives a read-only copy, which could be neither configured nor removed.
   await chmod(copy, 0o755);
   for (const entry of await readdir(copy, { recursive: true, withFileTypes: true })) {
-    if (entry.isDirectory()) await chmod(join(entry.parentPath, entry.name), 0o755);
-  }
-
-  for (let inner = root; dirname(inner) !== inner; inner = dirname(inner)) {
-    const outer = dirname(inner);
-    const neighbours = (await readdir(outer).catch(() => [])).filter(
-      (name) => ![basename(inner), '.git'].includes(name),
-    );
-    await Promise.all(neighbours.map((name) => symlink(join(outer, name), join(mirror, outer, name))));
+    const path = join(entry.parentPath, entry.name);
+    if (entry.isDirectory()) await chmod(path, 0o755);
+    else if (entry.isSymbolicLink()) await keepInMirror(path, mirror);
   }
   return copy;
+}
+
+/** A link with an absolute path would lead out of the copy, even to the project itself. */
+async function keepInMirror(link: string, mirror: string): Promise<void> {
+  const target = await readlink(link);
+  if (!isAbsolute(target)) return;
+  await rm(link);
+  await symlink(join(mirror, target), link);
+}
+
+async function linkEntries(folder: string, inMirror: string): Promise<void> {
+  await mkdir(inMirror, { recursive: true });
+  const names = (await readdir(folder).catch(() => [])).filter((name) => name !== '.git');
+  await Promise.all(names.map((name) => symlink(join(folder, name), join(inMirror, name))));
+}
+
+/**
+ * Gives the mirror a file or folder of its own in place of each link on the way to a physical path, so that a script
+ * can write there. False if there was no such link.
+ */
+export async function makePrivate(mirror: string, path: string): Promise<boolean> {
+  if (dirname(path) === path) return false;
+  const hasChanged = await makePrivate(mirror, dirname(path));
+  const own = join(mirror, path);
+  const [entry, original] = await Promise.all(
+    [lstat(own), stat(path)].map((facts) => facts.catch(() => null)),
+  );
+  if (!original || (entry ? !entry.isSymbolicLink() : !original.isDirectory())) return hasChanged;
+  await rm(own, { force: true });
+  await (original.isDirectory() ? linkEntries(path, own) : copyFile(path, own));
+  return true;
 }
 
 /** Without .git, a script that runs git cannot refresh the real repository's index. */

@@ -1,8 +1,10 @@
+import { rmSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { UserError } from '../../shared/errors';
 import { formatRoughDuration } from '../../shared/quantities';
 import { describeExit, type Execution } from '../platform/execution';
+import type { Diversion } from '../platform/file-watch';
 import { resourcePath } from '../platform/installation';
 import type { ProcessMeter } from '../platform/process-meter';
 import type { WorkerPool } from '../platform/worker-pool';
@@ -11,6 +13,7 @@ import { TOOLCHAINS } from '../toolchains/registry';
 import type { Driver } from './compiler-choice';
 import { runOnLanes } from './lanes';
 import { fromFirstError } from './diagnostics';
+import { readsFileOf } from './reads';
 import type { Tasks } from './tasks';
 
 const WARM_UP_RUNS = 4;
@@ -22,6 +25,9 @@ export interface CompileJob {
   env: Record<string, string>;
   /** The job's own scratch folder. */
   folder: string;
+  /** The starts of the paths that it must leave alone. */
+  guarded: string[];
+  diversion?: Diversion;
 }
 
 export const logFileOf = (folder: string): string => join(folder, 'compiler.log');
@@ -31,7 +37,7 @@ export class CompileRunner {
   constructor(
     private readonly meter: ProcessMeter,
     readonly workers: WorkerPool<Tasks>,
-    private readonly scratch: string,
+    readonly scratch: string,
     readonly signal: AbortSignal,
   ) {}
 
@@ -46,25 +52,28 @@ export class CompileRunner {
   }
 
   run(
-    { driver, command, directory, env, folder }: CompileJob,
-    isSampled = true,
-    signal = this.signal,
+    { driver, command, directory, env, folder, guarded, diversion }: CompileJob,
+    { isSampled = true, isWatched = true, signal = this.signal } = {},
   ): Promise<Execution> {
-    const logFile = logFileOf(folder);
+    const { scratch } = this;
+    const [logFile, readsFile] = [logFileOf(folder), readsFileOf(folder)];
+    rmSync(readsFile, { force: true });
     return driver.compiler.family === 'embedded'
-      ? this.workers.run('compileEmbedded', { command, directory, logFile }, signal)
+      ? this.workers.run('compileEmbedded', { command, directory, logFile, readsFile, scratch }, signal)
       : this.meter.run(command, {
           cwd: directory,
           env: { ...env, ...UNCACHED_ENV, TMPDIR: folder },
           logFile,
           signal,
           isSampled,
+          guard: { guarded, scratch: [`${folder}/`, `${scratch}/`] },
+          watch: isWatched || diversion ? { readsFile, diversion } : undefined,
         });
   }
 
   /** For a compile that is expected to succeed, whose message becomes the error. */
-  async runOrThrow(job: CompileJob): Promise<Execution> {
-    const execution = await this.run(job, false);
+  async runOrThrow(job: CompileJob, { isWatched = true } = {}): Promise<Execution> {
+    const execution = await this.run(job, { isSampled: false, isWatched });
     const { failure } = execution;
     if (failure === null) return execution;
     throw new Error(fromFirstError(await this.failureMessage(job, failure)) ?? failure);
@@ -74,7 +83,7 @@ export class CompileRunner {
   async runWithin(job: CompileJob, limitUs?: number): Promise<Execution> {
     if (limitUs === undefined) return this.run(job);
     const limit = AbortSignal.timeout(limitUs / 1000);
-    return this.run(job, true, AbortSignal.any([this.signal, limit])).catch((error: unknown) => {
+    return this.run(job, { signal: AbortSignal.any([this.signal, limit]) }).catch((error: unknown) => {
       if (!limit.aborted) throw error;
       throw new UserError(`The compiler was stopped at the limit of ${formatRoughDuration(limitUs)}.`);
     });
@@ -107,7 +116,7 @@ export class CompileRunner {
           resourcePath('warm-up.cc'),
           join(folder, 'unit.o'),
         );
-        const job = { driver, command, directory: folder, env: {}, folder };
+        const job = { driver, command, directory: folder, env: {}, folder, guarded: [] };
         const { failure } = await this.run(job);
         if (failure)
           throw new UserError(

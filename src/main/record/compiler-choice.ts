@@ -17,7 +17,7 @@ export interface Driver {
 export type ChosenDriver = Driver | { problem: string };
 
 export const projectFlags = ({ compiler }: Driver, options: readonly Option[]): string[] =>
-  TOOLCHAINS[compiler.family].adapt(options);
+  TOOLCHAINS[compiler.family].adapt(options, compiler);
 
 export const isNative = ({ family }: Compiler): boolean => family !== 'embedded';
 

@@ -6,6 +6,7 @@ import type { RecordSettings } from '../../shared/settings';
 import { type CostTools, findCostTools } from '../profilers/registry';
 import type { Tool } from '../profilers/tool';
 import { type PackedTable, RowBatch } from '../session/row-batch';
+import { checkInputs } from './compile-again';
 import { isNative } from './compiler-choice';
 import { runOnLanes } from './lanes';
 import type { Run } from './recording';
@@ -54,7 +55,15 @@ export async function measureCompilers(timed: readonly TimedUnit[], context: Ste
         const tables = await runner
           .inFolder(async (folder) => {
             const job = jobFor(context, unit, folder, join(folder, 'unit.o'), []);
-            await runner.runOrThrow({ ...job, command: tool.wrap(job.command, folder) });
+            // Watching its files would add to what is counted.
+            const failure = await runner
+              .runOrThrow({ ...job, command: tool.wrap(job.command, folder) }, { isWatched: false })
+              .then(
+                () => null,
+                (error: Error) => error,
+              );
+            await runner.inFolder((own) => checkInputs(context, unit, own));
+            if (failure) throw failure;
             return read(unit.unit, folder);
           })
           .catch((error: unknown) => {

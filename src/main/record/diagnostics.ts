@@ -1,9 +1,13 @@
+import { statfsSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { linesOf } from '../toolchains/compiler-files';
 import type { Toolchain } from '../toolchains/toolchain';
 
 const MAX_MESSAGE_LENGTH = 16_000;
 const LINES_BEFORE_ERROR = 10;
+const NEARLY_FULL_BYTES = 2 ** 23;
+const NEARLY_FULL_FILES = 16;
 const ERROR = /\berror\b|Assertion/i;
 
 /** The compiler's message for a failed compile, from just above its first error, so that warnings cannot bury it. */
@@ -22,6 +26,15 @@ export function readFailureMessage(logFile: string, toolchain: Toolchain): strin
     // A log that is missing or past the limit on lines still gives what was read of it.
   }
   return lines.join('\n').trim();
+}
+
+/** A file that a full disk cut short looks damaged, and the room that it took is soon free again. */
+export function scratchProblem(scratch: string): string | null {
+  const { bavail, bsize, files, ffree } = statfsSync(scratch);
+  const isFull = bavail * bsize < NEARLY_FULL_BYTES || (files > 0 && ffree < NEARLY_FULL_FILES);
+  return isFull
+    ? `The disk that holds ${dirname(scratch)} is full. Set TMPDIR to a folder with more room.`
+    : null;
 }
 
 export const isMissingFile = (message: string): boolean =>

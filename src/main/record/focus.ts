@@ -11,7 +11,8 @@ import type { PlannedUnit } from './plan';
 import { isPrecompiledHeader, PrecompiledHeaders, usesHeader } from './precompiled-headers';
 import type { Run } from './recording';
 import { timedJob } from './timed-compile';
-import { compileAgain, type CompileContext, finishedCompile, type RunnableUnit } from './unit-steps';
+import { compileAgain } from './compile-again';
+import { type CompileContext, finishedCompile, type RunnableUnit } from './unit-steps';
 
 /** A file holds a function if the compiler ran passes on it there. */
 export const holdsFocus = (tables: readonly PackedTable[], focus: string): boolean =>

@@ -6,11 +6,11 @@ import { comparisonCompiles } from '../toolchains/clang/ir-comparison';
 import { memoryCompile } from '../toolchains/clang/pass-memory';
 import { toolchainOf } from '../toolchains/registry';
 import type { ExtraCompile, FinishedCompile } from '../toolchains/toolchain';
+import { compileAgain, dependencyFlags } from './compile-again';
 import { isNative, projectFlags } from './compiler-choice';
-import { dependencyFlags } from './inputs';
 import { replayUnit } from './replaying';
 import type { Collected } from './tasks';
-import { compileAgain, finishedCompile, type StepContext, type TimedUnit } from './unit-steps';
+import { finishedCompile, type StepContext, type TimedUnit } from './unit-steps';
 
 /** Untimed work on a file that compiled, in a scratch folder of its own. */
 type Work = (folder: string) => Promise<Collected>;

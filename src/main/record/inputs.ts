@@ -1,15 +1,11 @@
 import { readFile, realpath, stat } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
-import { readPrerequisites } from '../formats/make-rule';
-import { digestOf, pathWithin, readText } from '../platform/files';
+import { resolve } from 'node:path';
+import { rawPath } from '../platform/file-watch';
+import { digestOf, pathWithin } from '../platform/files';
 import { type PackedTable, RowBatch } from '../session/row-batch';
 import { BUILD_TREE, sessionPath } from '../toolchains/compiler-files';
-import { toolchainOf } from '../toolchains/registry';
+import { listedFiles } from './compile-again';
 import type { PlannedUnit } from './plan';
-import type { RunnableUnit } from './unit-steps';
-
-export const dependencyFlags = ({ kind, driver }: RunnableUnit, folder: string, isAlone: boolean): string[] =>
-  toolchainOf(kind, driver.compiler).dependencyFlags(join(folder, 'unit.d'), isAlone);
 
 export interface Input {
   project: string;
@@ -59,8 +55,7 @@ export class Inputs {
 
   private async read(unit: PlannedUnit, folder: string): Promise<Input[]> {
     const inputs: Input[] = [];
-    for (const listed of readPrerequisites(await readText(join(folder, 'unit.d')))) {
-      const file = listed.startsWith('/') ? listed : `${unit.command.directory}/${listed}`;
+    for (const file of await listedFiles(unit, folder)) {
       const key = keyOf({ project: unit.project.name, path: file });
       if (!this.current.has(key))
         this.current.set(
@@ -74,11 +69,11 @@ export class Inputs {
   }
 
   private async describe(unit: PlannedUnit, file: string): Promise<Input | null> {
-    const path = sessionPath(unit, await realpath(file));
+    const path = sessionPath(unit, await realpath(rawPath(file)));
     // What else lies in scratch is Passlight's own, such as a precompiled header.
     if (path.startsWith('/') && pathWithin(this.scratch, path) !== null) return null;
     // A generated header may hold the scratch folder's name, which differs on every run.
-    const content = (await readFile(file, 'utf8')).replaceAll(this.scratch, '');
+    const content = (await readFile(rawPath(file), 'utf8')).replaceAll(this.scratch, '');
     return {
       project: unit.project.name,
       path,

@@ -9,14 +9,9 @@ import { suggestBuilds } from '../project/build-commands';
 import { targetOf } from '../project/build-systems';
 import type { CompileCommand } from '../project/compile-command';
 import { configureProject, type ProjectCommands } from '../project/configure';
-import {
-  expandResponseFiles,
-  groupOptions,
-  type Option,
-  splitWords,
-  withoutOutputs,
-} from '../project/options';
+import { expandResponseFiles, groupOptions, type Option, splitWords } from '../project/options';
 import type { Project, ProjectIdentity } from '../project/project';
+import { withoutOutputs } from '../project/side-outputs';
 import { isSelected } from '../project/source-files';
 import { sessionPath, type SourceTree } from '../toolchains/compiler-files';
 import { type ChosenDriver, CompilerChoice } from './compiler-choice';

@@ -12,8 +12,8 @@ import { rustcIrFlags } from '../toolchains/rustc/rustc';
 import { logFileOf } from './compile-runner';
 import { isNative } from './compiler-choice';
 import type { Collected } from './tasks';
+import { compileAgain } from './compile-again';
 import {
-  compileAgain,
   type CompileContext,
   type RunnableUnit,
   type StepContext,

@@ -1,5 +1,5 @@
 import { mkdtemp } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { UserError } from '../../shared/errors';
 import { type Compiler, isWrappedBuild } from '../../shared/manifest';
 import type { UnitStatus } from '../../shared/vocabulary';
@@ -28,6 +28,7 @@ interface EndedUnit {
   run: number;
   project: string;
   key: string;
+  output: string;
   status: UnitStatus;
 }
 
@@ -67,7 +68,7 @@ async function checkEarlier(reader: SessionReader, { installed }: ResumeRequest,
   const scratch = await mkdtemp(join(run.scratch, 'passlight-'));
   const revisit = await Revisit.start(reader, installed, { ...run, scratch });
   const ended = await reader.all<EndedUnit>(
-    `SELECT unit, run, project, key, status FROM ${reader.runs}.units WHERE status <> 'cancelled'`,
+    `SELECT unit, run, project, key, output, status FROM ${reader.runs}.units WHERE status <> 'cancelled'`,
   );
   const planned = new Map(revisit.planned.map((unit) => [unit.unit, unit]));
   const isSamePlan =
@@ -140,7 +141,9 @@ async function resumeBuild(
 ): Promise<void> {
   const build = { project: reader.manifest.projects[0]!, command, hasTerminal: true };
   const nextUnit = ended.reduce((next, { unit }) => Math.max(next, unit + 1), 0);
-  const earlier = { keys: new Set(ended.map(({ key }) => key)), nextUnit, timed };
+  const outputs = ended.map(({ output }) => resolve(build.project.root, output));
+  const startMs = Date.parse(reader.manifest.startedAt);
+  const earlier = { keys: new Set(ended.map(({ key }) => key)), outputs, startMs, nextUnit, timed };
   context.writer.note({ topic: 'project', text: RESUMED_BUILD });
   await context.writer.commit([], (units) => (units.planned = ended.length));
   const side = await BuildSide.resume(build, context, earlier, run);

@@ -10,14 +10,15 @@ import type { SessionReader } from '../session/session-reader';
 import { planFromSession } from './build/stored-commands';
 import { CompileRunner } from './compile-runner';
 import { hostCompilers, isNative } from './compiler-choice';
-import { dependencyFlags, type Input, Inputs } from './inputs';
+import { type Input, Inputs } from './inputs';
 import { runOnLanes } from './lanes';
 import { type PlannedUnit, planRecording } from './plan';
 import { isPrecompiledHeader, PrecompiledHeaders, usesHeader } from './precompiled-headers';
 import { withPreparedCompilers } from './prepared-compilers';
 import type { Run, Workspace } from './recording';
 import { timedJob } from './timed-compile';
-import { compileAgain, type CompileContext, type RunnableUnit, type TimedUnit } from './unit-steps';
+import { compileAgain, dependencyFlags } from './compile-again';
+import { type CompileContext, type RunnableUnit, type TimedUnit } from './unit-steps';
 import { asInProject } from './unit-store';
 
 export interface StoredUnit {

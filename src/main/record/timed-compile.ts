@@ -12,6 +12,7 @@ import { isNative } from './compiler-choice';
 import { isMissingFile } from './diagnostics';
 import type { PlannedUnit } from './plan';
 import { isPrecompiledHeader } from './precompiled-headers';
+import { describeFiles, inputsOpened, readRows } from './reads';
 import {
   type CompileContext,
   finishedCompile,
@@ -90,11 +91,13 @@ async function compile(context: StepContext, unit: RunnableUnit, job: UnitJob): 
   const tables = await readTimers(context, unit, finished);
   const object_bytes = (await stat(job.output).catch(() => null))?.size;
   const optimizerUs = phaseUs(tables, 'optimizer');
+  const reads = unit.run > 0 ? [] : await describeFiles(unit, inputsOpened(unit, job.folder, runner.scratch));
+  const timedReads = { reads, startMs: execution.startEpochUs / 1000 };
   return {
     row: { ...measured, status: 'ok', object_bytes },
     samples,
-    tables,
-    timed: { ...unit, wallUs, cpuUs, optimizerUs },
+    tables: [...tables, ...readRows(unit.unit, reads)],
+    timed: { ...unit, wallUs, cpuUs, optimizerUs, timedReads },
   };
 }
 

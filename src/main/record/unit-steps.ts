@@ -3,13 +3,15 @@ import type { Execution } from '../platform/execution';
 import type { CostTools } from '../profilers/registry';
 import type { SessionWriter } from '../session/session-writer';
 import { toolchainOf } from '../toolchains/registry';
-import type { ExtraCompile, FinishedCompile } from '../toolchains/toolchain';
+import type { FinishedCompile } from '../toolchains/toolchain';
 import { type CompileJob, type CompileRunner, logFileOf } from './compile-runner';
 import { type Driver, projectFlags } from './compiler-choice';
+import { guardedPlaces } from './guarded-places';
 import type { Inputs } from './inputs';
 import type { PlannedUnit } from './plan';
 import type { PrecompiledHeaders } from './precompiled-headers';
 import type { Progress } from './progress';
+import type { TimedReads } from './reads';
 import type { StepLedger } from './step-ledger';
 
 export interface CompileContext {
@@ -32,7 +34,7 @@ export interface StepContext extends CompileContext {
   measured?: Record<keyof CostTools, ReadonlySet<number>>;
 }
 
-export type RunnableUnit = PlannedUnit & { driver: Driver };
+export type RunnableUnit = PlannedUnit & { driver: Driver; timedReads?: TimedReads };
 
 /** A unit whose timed compile succeeded. */
 export type TimedUnit = RunnableUnit & { wallUs: number; cpuUs: number | null; optimizerUs: number };
@@ -41,19 +43,23 @@ export type UnitJob = CompileJob & { flags: string[]; output: string };
 
 export function jobFor(
   { headers }: CompileContext,
-  { command, driver, kind }: RunnableUnit,
+  { command, driver, kind, project }: RunnableUnit,
   folder: string,
   output: string,
   ownFlags: readonly string[],
 ): UnitJob {
   const flags = projectFlags(driver, headers.redirect(command));
-  const words = toolchainOf(kind, driver.compiler).commandLine(
+  const toolchain = toolchainOf(kind, driver.compiler);
+  const { flags: naming = [], diversion } = toolchain.keepName?.(flags, command.auxiliaryName, output) ?? {};
+  const { directory, env, source, sourceAsTyped = source } = command;
+  const words = toolchain.commandLine(
     driver.program,
-    [...flags, ...ownFlags],
-    command.source,
+    [...flags, ...naming, ...ownFlags],
+    sourceAsTyped,
     output,
   );
-  return { driver, command: words, directory: command.directory, env: command.env, folder, flags, output };
+  const guarded = guardedPlaces(project.root, command);
+  return { driver, command: words, directory, env, folder, flags, output, guarded, diversion };
 }
 
 /** Memory creeps up to the very end, so it has peaked once it is this near its highest sample. */
@@ -68,7 +74,7 @@ function peakWindow(samples: Execution['samples'], startUs: number): FinishedCom
 export const finishedCompile = (
   { settings, progress }: Pick<StepContext, 'settings' | 'progress'>,
   { unit, kind, sourceRoot, buildRoot }: PlannedUnit,
-  job: Omit<UnitJob, 'command' | 'env'>,
+  job: Omit<UnitJob, 'command' | 'env' | 'guarded'>,
   execution: Execution,
 ): FinishedCompile => ({
   unit,
@@ -89,13 +95,3 @@ export const finishedCompile = (
   keepsEveryEvent: settings.focus !== '',
   peakWindow: peakWindow(execution.samples, execution.startEpochUs - progress.epochUs),
 });
-
-export async function compileAgain(
-  context: CompileContext,
-  unit: RunnableUnit,
-  folder: string,
-  { output, flags }: ExtraCompile,
-): Promise<{ job: UnitJob; execution: Execution }> {
-  const job = jobFor(context, unit, folder, output, flags);
-  return { job, execution: await context.runner.runOrThrow(job) };
-}

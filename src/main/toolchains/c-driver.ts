@@ -5,3 +5,6 @@ export const C_DRIVER: Pick<Toolchain, 'commandLine' | 'dependencyFlags'> = {
   commandLine: (program, flags, source, output) => [program, ...flags, '-c', source, '-o', output],
   dependencyFlags: (list, isAlone) => [...(isAlone ? ['-w', '-M'] : ['-MD']), '-MT', 'unit', '-MF', list],
 };
+
+export const VERBOSE =
+  "With -v the compiler would print Passlight's flags among its own. Remove it for timers.";

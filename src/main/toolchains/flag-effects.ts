@@ -33,5 +33,8 @@ export function isSwitchedOn(
   return last === undefined ? undefined : last === group + name;
 }
 
+export const usesGccProfile = (flags: readonly string[]): boolean =>
+  flags.some((flag) => /^-f(profile-use|branch-probabilities)(=|$)/.test(flag));
+
 export const usesGccModules = (flags: readonly string[]): boolean =>
   flags.some((flag) => /^-fmodules(-ts)?$/.test(flag));

@@ -1,7 +1,8 @@
 import type { Compiler, Note } from '../../shared/manifest';
 import type { Level } from '../../shared/settings';
 import type { UnitKind } from '../../shared/vocabulary';
-import type { HiddenReport } from '../platform/interception';
+import type { Diversion } from '../platform/file-watch';
+import type { Additions } from '../platform/interception';
 import type { UnitRows } from '../session/unit-rows';
 import type { SourceTree } from './compiler-files';
 import type { CompileSetup } from './machine/architecture';
@@ -36,11 +37,15 @@ export interface ExtraCompile {
   flags: string[];
 }
 
+export interface KeptName {
+  flags: string[];
+  diversion: Diversion;
+}
+
 /** A call in the user's own build, whose output stays where the build wants it. */
 export interface WrappedCompile extends CompileSetup {
   directory: string;
   env: Record<string, string>;
-  /** The path after which the compiler names its side files. */
   output: string;
   /** `readTimers` will be given this as the output, and must find the timers beside it. */
   scratchOutput: string;
@@ -48,12 +53,11 @@ export interface WrappedCompile extends CompileSetup {
 }
 
 /** How to get the timers of such a call without changing what it builds. */
-export interface WrappedTimers {
-  flags: string[];
-  env?: Record<string, string>;
-  hidden?: HiddenReport;
-  /** A trace that is written among the build's files. It is moved to scratch, or copied if the build asked for it. */
-  trace?: { from: string; to: string; isBuildsOwn?: boolean };
+export interface WrappedTimers extends Omit<Additions, 'watch'> {
+  /** Matches the trace's path, which the compiler may think lies among the build's files. It is written to scratch. */
+  tracePattern?: string;
+  /** A trace that the build asked for, which is copied to scratch. */
+  ownTrace?: { from: string; to: string };
   /** Where the build's own flags decide it. */
   granularityUs?: number;
   notes?: Note[];
@@ -70,7 +74,9 @@ export interface Toolchain {
   /** How many files, slowest optimiser time first, are replayed for iteration counts at `stats`. */
   replayedFiles: number;
   /** Fits a project's options to this compiler, for every compile. */
-  adapt(options: readonly string[][]): string[];
+  adapt(options: readonly string[][], compiler: Compiler): string[];
+  /** For a compiler whose code depends on its output's name: what has it use the build's, and still write to scratch. */
+  keepName?(flags: readonly string[], auxiliaryName: string | undefined, output: string): KeptName | null;
   /** Finds out by trying what more this compiler can report, which is too slow to do for all that are installed. */
   prepare(compiler: Compiler, hostCompilers: readonly string[]): Promise<Compiler>;
   commandLine(program: string, flags: readonly string[], source: string, output: string): string[];

@@ -46,11 +46,29 @@ test('a link that is run again writes no map or dependency file, and has no cach
   expect(parse(`a.o ${flags}`).link.options).toEqual([['a.o'], ['-Wl,--gc-sections']]);
 });
 
+test('a list for the preprocessor or the assembler loses only the words that write', () => {
+  const lists =
+    '-Wp,-DA,-MD,a.d,-DB -Wp,-MMD,b.d -Wa,-a,-alms=a.lst,--noexecstack -Xassembler --MD -Xassembler c.d';
+  expect(parse(`-c a.c ${lists} -Xpreprocessor -MD -Xpreprocessor d.d`).compiles[0].options).toEqual([
+    ['-Wp,-DA,-DB'],
+    ['-Wa,-a,--noexecstack'],
+  ]);
+});
+
+test.each([
+  ['-c src/a.c', 'a', '/p/a.o'],
+  ['-S src/a.c', 'a', '/p/a.s'],
+  ['-c a.c -o obj/a.c.o', 'obj/a.c', '/p/obj/a.c.o'],
+  ['-c a.c -o obj/b.o -dumpdir side/', 'side/b', '/p/obj/b.o'],
+  ['-c a.c -o obj/b.o -dumpbase x.c -dumpbase-ext .c', 'obj/x', '/p/obj/b.o'],
+])("%s has gcc's own names for its side files and its output", (args, auxiliaryName, output) => {
+  expect(parse(args).compiles).toMatchObject([{ auxiliaryName, output }]);
+});
+
 test("rustc's options have one spelling, and those that name its output are left out", () => {
   const args =
     '--crate-name a src/lib.rs --crate-type lib --emit=dep-info,metadata,link -C opt_level=3 --codegen extra-filename=-1f --out-dir out --cap-lints allow --json=artifacts';
   expect(parseRustcCall('rustc', split(args), '/p', {})).toMatchObject({
-    stem: '/p/out/a-1f',
     command: {
       source: '/p/src/lib.rs',
       output: '/p/out/liba-1f.rlib',

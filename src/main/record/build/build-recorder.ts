@@ -16,9 +16,10 @@ import { unitKeys } from '../plan';
 import { driverPreparer } from '../prepared-compilers';
 import type { Run } from '../recording';
 import type { StepContext, TimedUnit } from '../unit-steps';
+import { digestOfFile } from './build-products';
 import type { CallSorter, UnitCall } from './call-sorter';
 import { driverFinder } from './stored-commands';
-import { NOT_LLD, storeWatched, takeFiles, timersOf, wasInterrupted } from './watched-unit';
+import { additionsOf, NOT_LLD, storeWatched, takeAftermath, timersOf, wasInterrupted } from './watched-unit';
 
 /** Reading a trace takes a small part of the time of its compile, and takes it from the build. */
 const CORES_PER_READER = 4;
@@ -26,8 +27,9 @@ const CORES_PER_READER = 4;
 /** Makes units of a build's calls while it runs. The build waits only for its own files to be put in order. */
 export class BuildRecorder {
   readonly timed: TimedUnit[] = [];
-  /** The size of each file that a unit wrote. */
-  readonly outputs = new Map<string, number>();
+  /** Each unit's output, with its digest if it was there when the call ended. */
+  readonly outputs = new Map<string, string | null>();
+  private readonly digesting = new SerialQueue();
   /** Why calls ran unrecorded. */
   readonly unread = new Set<string>();
   private readonly busyLanes = new Set<number>();
@@ -67,7 +69,8 @@ export class BuildRecorder {
 
   /** Settles when every unit that has ended is stored. */
   async finish(): Promise<void> {
-    await Promise.all(this.readers.map(({ queue }) => queue.run(() => Promise.resolve())));
+    const queues = [this.digesting, ...this.readers.map(({ queue }) => queue)];
+    await Promise.all(queues.map((queue) => queue.run(() => Promise.resolve())));
     if (this.errors.length > 0) throw this.errors[0];
   }
 
@@ -93,13 +96,13 @@ export class BuildRecorder {
       target,
     };
     const planned = { ...identity, ...tree, command, driver };
-    const folder = await mkdtemp(join(run.scratch, 'step-'));
+    // Without a folder, as on a full disk, the call is still timed.
+    const folder = await mkdtemp(join(run.scratch, 'step-')).catch(() => join(run.scratch, 'no-folder'));
     const timers = timersOf(planned, call, {
       env,
       scratchOutput: join(folder, 'unit.o'),
       granularityUs: settings.granularityUs,
     });
-    const asked = typeof timers === 'string' ? null : timers;
 
     let lane = 0;
     while (this.busyLanes.has(lane)) lane++;
@@ -114,19 +117,17 @@ export class BuildRecorder {
       endStep(
         !execution || wasInterrupted(execution) ? 'cancelled' : execution.failure === null ? 'ok' : 'failed',
       );
-      const objectBytes = await takeFiles(watched);
-      if (objectBytes !== undefined) this.outputs.set(command.output, objectBytes);
+      const aftermath = await takeAftermath(watched, execution, run.scratch);
+      const file = aftermath.output?.file;
+      void this.digesting.run(async () =>
+        this.outputs.set(command.output, file ? await digestOfFile(file) : null),
+      );
       this.inTurn(async () => {
-        const timed = await storeWatched(await this.context(), watched, execution, objectBytes);
+        const timed = await storeWatched(await this.context(), watched, execution, aftermath);
         if (timed) this.timed.push(timed);
       });
     };
-    return {
-      ...answer,
-      flags: [...(answer.flags ?? []), ...(asked?.flags ?? [])],
-      env: asked?.env,
-      measurement: { logFile: logFileOf(folder), hidden: asked?.hidden, onEnd },
-    };
+    return { ...answer, measurement: { logFile: logFileOf(folder), additions: additionsOf(watched), onEnd } };
   }
 
   private async driverOf({ command, kind }: UnitCall): Promise<ChosenDriver> {

@@ -2,8 +2,8 @@ import { UserError } from '../../../shared/errors';
 import type { RecordSettings } from '../../../shared/settings';
 import { runBuild } from '../../platform/build-process';
 import { interceptCompilers } from '../../platform/interception';
+import { findLaunchers, type Launchers } from '../../platform/launchers';
 import type { CostTools } from '../../profilers/registry';
-import { displayPath } from '../../platform/files';
 import type { ProjectIdentity } from '../../project/project';
 import { identifyCompiler } from '../../toolchains/discovery';
 import { UNCACHED_ENV } from '../../toolchains/probe';
@@ -14,9 +14,11 @@ import type { Run } from '../recording';
 import { openSession, type SideRequest } from '../session-steps';
 import { afterTiming } from '../stages';
 import type { StepContext, TimedUnit } from '../unit-steps';
+import { digestOfFile, findProducts } from './build-products';
 import { BuildRecorder } from './build-recorder';
 import { CallSorter, type Changes } from './call-sorter';
-import { findUnseenObjects } from './unseen';
+import { ChangedOutputs } from './changed-outputs';
+import { findGaps, type Gaps, storeGaps, whyNoSession } from './gaps';
 
 export interface Build {
   project: ProjectIdentity;
@@ -25,22 +27,37 @@ export interface Build {
   hasTerminal: boolean;
 }
 
-const UNSEEN =
-  'A compiler runs unseen if it is linked statically, if its environment is cleared, or if it runs in a container, a build server or on another machine. ' +
-  'Let the build pass on LD_AUDIT and the PASSLIGHT_ variables, or have it write a compile_commands.json and record its folder.';
+/** What a resumed recording has from before. */
+export interface EarlierPart {
+  keys: ReadonlySet<string>;
+  /** Absolute paths. */
+  outputs: readonly string[];
+  startMs: number;
+  nextUnit: number;
+  timed: TimedUnit[];
+}
 
-const UP_TO_DATE =
-  'No compiler was seen to run, so there is no session. If the build was up to date, clean it first: make clean, ninja -t clean, cargo clean.';
+async function launchersFor({
+  replacement,
+}: Pick<Changes, 'replacement'>): Promise<Launchers & { intercept: string }> {
+  const launchers = await findLaunchers(buildersOf({ replacement }));
+  if (!launchers?.intercept || !launchers['watch-files'])
+    throw new UserError(
+      'Recording a build needs Linux, glibc and a C compiler that builds for this machine: on Debian, apt install gcc.',
+    );
+  return { ...launchers, intercept: launchers.intercept };
+}
 
 /** Runs a command of the user's in the project folder, and gives its exit status. */
-export function runInProject(
+export async function runInProject(
   { project, hasTerminal }: Build,
   command: readonly string[],
   { progress, signal }: Run,
   env: Record<string, string> = {},
 ): Promise<number> {
   const onOutput = hasTerminal ? undefined : (text: string): void => progress.addOutput(text);
-  return runBuild(command, { cwd: project.root, env, signal, onOutput });
+  const launchers = await launchersFor({ replacement: null });
+  return runBuild(command, { launchers, cwd: project.root, env, signal, onOutput });
 }
 
 /** The runs of a build with one compiler and one set of flags, which make one session. */
@@ -49,7 +66,10 @@ export class BuildSide {
   opening: Promise<StepContext> | undefined;
   private timed: TimedUnit[] = [];
   private nextUnit = 0;
-  private recorded: ReadonlySet<string> = new Set();
+  private earlier: EarlierPart | undefined;
+  /** True if the build will not make again some files that a stopped recording failed to store. */
+  hasLostUnits = false;
+  readonly changedOutputs: ChangedOutputs;
 
   private constructor(
     private readonly build: Build,
@@ -57,7 +77,9 @@ export class BuildSide {
     private readonly changes: Changes,
     private readonly run: Run,
     private readonly open: () => Promise<StepContext>,
-  ) {}
+  ) {
+    this.changedOutputs = new ChangedOutputs(build.project.root, build.command);
+  }
 
   static async create(
     build: Build,
@@ -78,7 +100,7 @@ export class BuildSide {
   static async resume(
     build: Build,
     context: StepContext,
-    earlier: { keys: ReadonlySet<string>; nextUnit: number; timed: TimedUnit[] },
+    earlier: EarlierPart,
     run: Run,
   ): Promise<BuildSide> {
     const opening = Promise.resolve(context);
@@ -89,9 +111,9 @@ export class BuildSide {
       run,
       () => opening,
     );
-    [side.opening, side.recorded, side.nextUnit, side.timed] = [
+    [side.opening, side.earlier, side.nextUnit, side.timed] = [
       opening,
-      earlier.keys,
+      earlier,
       earlier.nextUnit,
       earlier.timed,
     ];
@@ -103,10 +125,14 @@ export class BuildSide {
     const { build, changes, run } = this;
     const { progress, signal } = run;
     const context = (): Promise<StepContext> => (this.opening ??= this.open());
-    const numbering = { run: runIndex, nextUnit: this.nextUnit, recorded: this.recorded };
-    const sorter = new CallSorter(changes);
+    const numbering = {
+      run: runIndex,
+      nextUnit: this.nextUnit,
+      recorded: this.earlier?.keys ?? new Set<string>(),
+    };
+    const sorter = new CallSorter(changes, this.changedOutputs);
     const recorder = new BuildRecorder(build.project, this.settings, sorter, run, context, numbering);
-    const interception = await interceptCompilers(run.scratch, buildersOf(changes), (call) =>
+    const interception = await interceptCompilers(run.scratch, await launchersFor(changes), (call) =>
       recorder.answer(call),
     );
 
@@ -133,7 +159,7 @@ export class BuildSide {
       );
     this.nextUnit = numbering.nextUnit;
     const text = `The build ended with status ${status}, so this may be only a part of it.`;
-    if (status !== 0) (await context()).writer.note({ topic: 'project', text });
+    if (status !== 0) (await context()).writer.note({ topic: 'project', text, missesUnits: true });
     return status;
   }
 
@@ -143,22 +169,28 @@ export class BuildSide {
     await afterTiming(this.timed, await this.opening!);
   }
 
-  private async takeFirstRun(recorder: BuildRecorder, startedMs: number, status: number): Promise<void> {
-    const { project, command } = this.build;
+  /** Null where only some files were chosen, so that the others' products say nothing. */
+  private async findGaps(recorder: BuildRecorder, startMs: number): Promise<Gaps | null> {
+    const { build, settings, earlier } = this;
+    if (settings.only.length + settings.excluded.length > 0) return null;
+    const recorded = new Map(recorder.outputs);
+    for (const output of [...recorded.keys(), ...(earlier?.outputs ?? [])])
+      recorded.set(output, recorded.get(output) ?? (await digestOfFile(output)));
+    const products = await findProducts(build.project.root, build.command);
+    return findGaps(products, recorded, { firstStartMs: earlier?.startMs ?? startMs, startMs });
+  }
+
+  private async takeFirstRun(recorder: BuildRecorder, startMs: number, status: number): Promise<void> {
     const { settings } = this;
-    const isWhole = settings.only.length + settings.excluded.length === 0;
-    const unseen =
-      isWhole && this.recorded.size === 0
-        ? await findUnseenObjects(project.root, command, startedMs, recorder.outputs)
-        : [];
+    const gaps = await this.findGaps(recorder, startMs);
     const unread = [...recorder.unread].map(
       (cause) => `A compiler's call could not be read, and ran unrecorded: ${cause}`,
     );
-    if (!this.opening) throw new UserError(unread[0] ?? whyNothing(unseen.length, isWhole, status));
+    if (!this.opening) throw new UserError(unread[0] ?? whyNoSession(gaps, status));
     const { writer } = await this.opening;
-    for (const text of unread) writer.note({ topic: 'project', text });
-    const text = `Some objects were written by programs that were not recorded. ${UNSEEN}`;
-    for (const file of unseen) writer.note({ topic: 'project', text }, displayPath(project.root, file));
+    for (const text of unread) writer.note({ topic: 'project', text, missesUnits: true });
+    if (gaps) await storeGaps(writer, this.build.project.root, gaps);
+    this.hasLostUnits = Boolean(gaps?.lost.length);
     if (settings.focus && recorder.timed.length === 0)
       writer.note({
         topic: 'project',
@@ -177,13 +209,5 @@ async function changesOf(settings: RecordSettings): Promise<Changes> {
   return { replacement, options: userOptions(settings) };
 }
 
-const buildersOf = ({ replacement }: Changes): string[] => hostCompilers(replacement ? [replacement] : []);
-
-function whyNothing(unseenCount: number, isWhole: boolean, status: number): string {
-  if (!isWhole) return 'The build compiled none of the chosen files, so there is no session.';
-  if (unseenCount > 0)
-    return `The build wrote objects, but no compiler was seen, so there is no session. ${UNSEEN}`;
-  return status === 0
-    ? `${UP_TO_DATE} ${UNSEEN}`
-    : `The build ended with status ${status} before any compiler was seen, so there is no session.`;
-}
+const buildersOf = ({ replacement }: Pick<Changes, 'replacement'>): string[] =>
+  hostCompilers(replacement ? [replacement] : []);

@@ -5,12 +5,13 @@ import type { UnitKind } from '../../../shared/vocabulary';
 import type { Answer, Call } from '../../platform/interception';
 import { findProgram } from '../../platform/programs';
 import { targetOf } from '../../project/build-systems';
-import type { CompileCommand } from '../../project/compile-command';
+import { auxiliaryNameOf, type CompileCommand } from '../../project/compile-command';
 import { type DriverCall, isProbe, parseDriverCall } from '../../project/driver-call';
 import { expandResponseFiles, groupOptions, type Option, outputOf } from '../../project/options';
 import { parseRustcCall } from '../../project/rustc-call';
 import { driverFor } from '../../toolchains/discovery';
 import { RUSTC_ENV } from '../../toolchains/rustc/rustc';
+import type { ChangedOutputs } from './changed-outputs';
 
 /** Tells a driver's child which call it belongs to. */
 const PARENT_VARIABLE = 'PASSLIGHT_DRIVER';
@@ -24,6 +25,9 @@ const OWN_ENVIRONMENT = { ...process.env };
 
 const LINKER = /(^|-)(ld(\.\w+)?|lld|mold|gold)(-[\d.]+)?$/;
 
+/** Beyond another root, or for another user, Passlight's library is out of reach. */
+const LEAVES_REACH = /^(s?chroot|proot|bwrap|su|runuser|setpriv)$/;
+
 /** A call that is to be a unit. */
 export interface UnitCall {
   kind: UnitKind;
@@ -36,7 +40,8 @@ export interface UnitCall {
   flags: string[];
   /** The path after which that process names its side files. */
   output: string;
-  isLld?: boolean;
+  /** True for a linker that is known to take `--time-trace`. */
+  takesTraceFlags?: boolean;
   /** True for a compile whose object goes straight into a link, and is not kept. */
   isInLink?: boolean;
   /** What the user's choice of compiler and flags changes. */
@@ -56,12 +61,16 @@ export interface Changes {
 export class CallSorter {
   private readonly parents: (DriverCall & { words: string[] })[] = [];
 
-  constructor(private readonly changes: Changes) {}
+  constructor(
+    private readonly changes: Changes,
+    private readonly changedOutputs: ChangedOutputs,
+  ) {}
 
   /** Gives a unit, or else the answer that lets the call pass. */
   async sort(call: Call): Promise<UnitCall | Answer> {
     const name = basename(call.realPath);
     const parent = this.parents[Number.parseInt(call.env[PARENT_VARIABLE] ?? '')];
+    if (LEAVES_REACH.test(name)) return {};
     if (name === 'sccache') return { skipsLauncher: await namesProgram(call), interceptsChildren: true };
     if (name === 'rustc') return sortRustc(call);
     if (LINKER.test(name)) return sortLinker(call, parent);
@@ -87,6 +96,9 @@ export class CallSorter {
     const words = [program, ...args, ...flags];
     const sources = [...parsed.compiles, ...parsed.others];
     for (const command of [...sources, parsed.link]) if (command) command.env = ownEnvironment(call);
+    if (replacement || flags.length > 0)
+      for (const { output } of parsed.link ? [parsed.link] : sources)
+        this.changedOutputs.add(output, call.env);
 
     const [only] = sources;
     if (!only || sources.length > 1 || parsed.link) {
@@ -130,7 +142,7 @@ function sortRustc(call: Call): UnitCall | Answer {
     target: parsed.crate,
     words,
     flags: parsed.words,
-    output: parsed.stem,
+    output: command.output,
     answer: {},
   };
 }
@@ -148,9 +160,10 @@ function sortFrontEnd(call: Call, parent: DriverCall & { words: string[] }): Uni
   );
   if (!command || flags.includes('-E')) return {};
   const built = parent.link?.output;
+  const auxiliaryName = auxiliaryNameOf(groupOptions(flags), command.source);
   return {
     kind: 'compile',
-    command: { ...command, output: built ?? command.output },
+    command: { ...command, output: built ?? command.output, auxiliaryName },
     target: built ? basename(built) : null,
     words: parent.words,
     flags,
@@ -160,12 +173,23 @@ function sortFrontEnd(call: Call, parent: DriverCall & { words: string[] }): Uni
   };
 }
 
+/** lld is five linkers, chosen by the name that it is called by. Its ELF and Mach-O ones take the flags in every version. */
+function takesTraceFlags({ realPath, words: [name = ''] }: Call, flags: readonly string[]): boolean {
+  if (!/lld/.test(basename(realPath))) return false;
+  const flavour = flags[0] === '-flavor' ? (flags[1] ?? '') : basename(name);
+  const isForWindows = flags.some((flag, at) => flags[at - 1] === '-m' && /pep?$/.test(flag));
+  return (
+    /^(gnu|darwin)$|(^|-)ld(64)?(\.lld)?(-[\d.]+)?$/.test(flavour) && !/wasm/.test(flavour) && !isForWindows
+  );
+}
+
 function sortLinker(call: Call, parent: (DriverCall & { words: string[] }) | undefined): UnitCall | Answer {
-  const { directory, realPath, words } = call;
-  const { flags, output } = argumentsOf(call);
+  const { directory, words } = call;
+  const { flags, output: named } = argumentsOf(call);
+  const forWindows = flags.findLast((flag) => /^[-/]out:/i.test(flag))?.slice('-out:'.length);
+  const output = forWindows ? resolve(directory, forWindows) : named;
   if (!output || isProbe(directory, output) || (parent && !parent.link)) return {};
   const command = parent?.link ?? { source: output, directory, driver: null, env: {}, options: [], output };
-  const isLld = /lld/.test(basename(realPath));
   return {
     kind: 'link',
     command,
@@ -173,7 +197,7 @@ function sortLinker(call: Call, parent: (DriverCall & { words: string[] }) | und
     words: parent?.words ?? words,
     flags,
     output,
-    isLld,
+    takesTraceFlags: takesTraceFlags(call, flags),
     answer: {},
   };
 }

@@ -28,6 +28,7 @@ export async function recordBuild({ sides: requests, ...build }: BuildRequest, r
       if (hasFailed) break;
     }
   } finally {
+    for (const { changedOutputs } of sides) await changedOutputs.markOutOfDate();
     const opened = await Promise.all(sides.map(async ({ opening }) => opening?.catch(() => undefined)));
     await closeSessions(
       opened.filter((context) => context !== undefined),

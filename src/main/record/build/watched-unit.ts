@@ -1,9 +1,10 @@
-import { copyFile, rm, stat } from 'node:fs/promises';
+import { copyFile, type FileHandle, open, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { join as joinWords } from 'shlex';
 import type { Note } from '../../../shared/manifest';
 import type { Execution } from '../../platform/execution';
-import type { Call } from '../../platform/interception';
+import type { Additions, Call } from '../../platform/interception';
+import { namesStream } from '../../project/options';
 import type { PackedTable } from '../../session/row-batch';
 import { usesLto } from '../../toolchains/flag-effects';
 import { toolchainOf, TOOLCHAINS } from '../../toolchains/registry';
@@ -12,9 +13,12 @@ import type { Driver } from '../compiler-choice';
 import { holdsFocus } from '../focus';
 import { asTargeted } from '../new-manifest';
 import type { PlannedUnit } from '../plan';
+import { type Read, readRows, readsFileOf } from '../reads';
 import { finishedCompile, type StepContext, type TimedUnit } from '../unit-steps';
 import { measuredRow, type Outcome, phaseUs, readTimers, saveUnit } from '../unit-store';
 import type { UnitCall } from './call-sorter';
+import { readsOfCall } from './call-reads';
+import { whyNoTimers } from './lost-timers';
 
 /** For reading the trace of an lld that the build called itself. */
 const NO_DRIVER: Driver = {
@@ -23,7 +27,15 @@ const NO_DRIVER: Driver = {
 };
 
 export const NOT_LLD =
-  'Only lld reports what a link spends its time on. Link with -fuse-ld=lld for a timeline.';
+  'Only lld, for ELF and Mach-O, reports what a link spends its time on. Link with -fuse-ld=lld for a timeline.';
+
+const READS_STREAM =
+  'The call reads from a pipe, so it ran with nothing added and cannot run again. It has time and memory only.';
+
+/** File times lag the clock by up to a tick of the kernel. */
+const FILE_TIME_LAG_MS = 10;
+
+const readsStream = ({ words, flags }: UnitCall): boolean => [...words, ...flags].some(namesStream);
 
 /** A unit that a build is running. */
 export interface Watched {
@@ -41,11 +53,13 @@ export const wasInterrupted = ({ failure }: Execution): boolean =>
 
 export function timersOf(
   { kind, driver, command }: PlannedUnit,
-  { flags, output, isLld }: UnitCall,
+  call: UnitCall,
   setup: { env: Call['env']; scratchOutput: string; granularityUs: number },
 ): Watched['timers'] {
+  const { flags, output, takesTraceFlags } = call;
   if (kind === 'other') return null;
-  if (kind === 'link' && !isLld) return usesLto(command.options.flat()) ? NOT_LLD : null;
+  if (readsStream(call)) return READS_STREAM;
+  if (kind === 'link' && !takesTraceFlags) return usesLto(command.options.flat()) ? NOT_LLD : null;
   if (kind === 'compile' && 'problem' in driver)
     return `Only time and memory were measured. ${driver.problem}`;
   const { compiler } = 'compiler' in driver ? driver : NO_DRIVER;
@@ -58,14 +72,41 @@ export function timersOf(
   });
 }
 
-/** Takes the trace from among the build's files, and gives the size of the output. */
-export async function takeFiles({ timers, call, planned }: Watched): Promise<number | undefined> {
-  const trace = typeof timers === 'string' ? undefined : timers?.trace;
-  // A compile that failed leaves none.
+const mayRunAgain = ({ kind, command, driver }: PlannedUnit): boolean =>
+  'compiler' in driver && (kind === 'compile' || (kind === 'link' && usesLto(command.options.flat())));
+
+export function additionsOf({ planned, call, folder, timers }: Watched): Additions {
+  const asked = typeof timers === 'string' ? null : timers;
+  if (readsStream(call) || (!asked && !mayRunAgain(planned))) return {};
+  const stem = join(folder, planned.kind === 'link' ? 'unit.o' : 'unit');
+  const diversion = asked?.tracePattern === undefined ? undefined : { pattern: asked.tracePattern, stem };
+  return { ...asked, watch: { readsFile: readsFileOf(folder), diversion } };
+}
+
+/** What must be seen of a call before the build goes on, and perhaps moves or changes it. */
+export interface Aftermath {
+  output?: { file: FileHandle; bytes: number };
+  reads: Read[];
+}
+
+export async function takeAftermath(
+  watched: Watched,
+  execution: Execution | null,
+  scratch: string,
+): Promise<Aftermath> {
+  const { timers, call, planned, folder } = watched;
+  if (execution?.failure !== null) return { reads: [] };
+  const trace = typeof timers === 'string' ? undefined : timers?.ownTrace;
   if (trace) await copyFile(trace.from, trace.to).catch(() => undefined);
-  if (trace && !trace.isBuildsOwn) await rm(trace.from, { force: true }).catch(() => undefined);
-  const isLinkedAtOnce = planned.kind === 'compile' && call.isInLink;
-  return isLinkedAtOnce ? undefined : (await stat(planned.command.output).catch(() => null))?.size;
+  const isRead = planned.run === 0 && mayRunAgain(planned) && !execution.ranPlainly;
+  const reads = isRead ? await readsOfCall(planned, call, folder, scratch) : [];
+
+  const facts = await stat(planned.command.output).catch(() => null);
+  // A file of that name may be an earlier call's.
+  const isWritten = facts?.isFile() && facts.ctimeMs >= execution.startEpochUs / 1000 - FILE_TIME_LAG_MS;
+  const isOwn = isWritten && !call.isInLink && !call.flags.includes('-fsyntax-only');
+  const file = isOwn ? await open(planned.command.output).catch(() => null) : null;
+  return { reads, output: file && facts ? { file, bytes: facts.size } : undefined };
 }
 
 /** Gives the unit again if later steps can run it. */
@@ -73,7 +114,7 @@ export async function storeWatched(
   context: StepContext,
   watched: Watched,
   execution: Execution | null,
-  objectBytes?: number,
+  aftermath: Aftermath,
 ): Promise<TimedUnit | undefined> {
   const { planned, call, folder, timers, lane, startUs } = watched;
   const driver = 'compiler' in planned.driver ? planned.driver : null;
@@ -83,7 +124,7 @@ export async function storeWatched(
     typeof timers === 'string' ? [{ topic: 'timers', text: timers }] : (timers?.notes ?? []);
   if (planned.run === 0) for (const note of notes) context.writer.note(note, planned.file);
 
-  const outcome = await outcomeOf(context, watched, execution, objectBytes);
+  const outcome = await outcomeOf(context, watched, execution, aftermath);
   const started = {
     lane,
     start_us: startUs,
@@ -100,7 +141,7 @@ async function outcomeOf(
   context: StepContext,
   { planned, call, folder, timers }: Watched,
   execution: Execution | null,
-  object_bytes?: number,
+  { output, reads }: Aftermath,
 ): Promise<Outcome> {
   if (!execution) return { row: { status: 'cancelled' } };
   const { failure, samples, wallUs, cpuUs } = execution;
@@ -114,7 +155,14 @@ async function outcomeOf(
 
   const { focus } = context.settings;
   let tables: PackedTable[] = [];
-  if (timers && typeof timers !== 'string') {
+  const hasTimers = timers && typeof timers !== 'string';
+  if (execution.ranPlainly && hasTimers) {
+    context.progress.isPartial = true;
+    context.writer.note(
+      { topic: 'timers', text: await whyNoTimers(context, { driver, folder }) },
+      planned.file,
+    );
+  } else if (hasTimers) {
     const job = {
       driver,
       folder,
@@ -127,17 +175,19 @@ async function outcomeOf(
     tables = await readTimers(context, planned, { ...compile, keepsEveryEvent: false });
     if (focus && holdsFocus(tables, focus)) tables = await readTimers(context, planned, compile);
   }
-  const row = { ...measured, status: 'ok' as const, object_bytes };
-  if (driver === NO_DRIVER || (focus && !holdsFocus(tables, focus))) return { row, samples, tables };
+  const row = { ...measured, status: 'ok' as const, object_bytes: output?.bytes };
+  if (driver === NO_DRIVER || readsStream(call) || (focus && !holdsFocus(tables, focus)))
+    return { row, samples, tables };
   const generatesCode =
     planned.kind === 'link' && (usesLto(planned.command.options.flat()) || phaseUs(tables, 'backend') > 0);
   const timed = {
     ...planned,
+    timedReads: { reads, startMs: execution.startEpochUs / 1000 },
     driver,
     generatesCode,
     wallUs,
     cpuUs,
     optimizerUs: phaseUs(tables, 'optimizer'),
   };
-  return { row, samples, tables, timed };
+  return { row, samples, tables: [...tables, ...readRows(planned.unit, reads)], timed };
 }

@@ -1,5 +1,7 @@
 import { writeFile } from 'node:fs/promises';
+import { normalize } from 'node:path';
 import type { Execution } from '../../platform/execution';
+import { asBytes, asOpenedNow, type OpenedFile, writeOpenedFiles } from '../../platform/file-watch';
 import { runLlvm } from './llvm-runtime';
 import { sysrootFolder } from './package-files';
 
@@ -10,6 +12,9 @@ export interface EmbeddedCompile {
   command: string[];
   directory: string;
   logFile: string;
+  readsFile: string;
+  /** It can write nowhere else. */
+  scratch: string;
 }
 
 /** What the embedded clang cannot find out for itself. */
@@ -29,7 +34,9 @@ export async function runEmbeddedClang(
   return { failure, stdout: Buffer.concat(printed.stdout), stderr: Buffer.concat(printed.stderr) };
 }
 
-export async function compileEmbedded({ command, directory, logFile }: EmbeddedCompile): Promise<Execution> {
+export async function compileEmbedded(compile: EmbeddedCompile): Promise<Execution> {
+  const { command, directory, logFile, readsFile, scratch } = compile;
+  const opened: OpenedFile[] = [];
   const log: Buffer[] = [];
   let logBytes = 0;
   const execution = await runLlvm([...command, ...(await settingFor(directory))], {
@@ -37,7 +44,14 @@ export async function compileEmbedded({ command, directory, logFile }: EmbeddedC
       if (logBytes < MAX_LOG_BYTES) log.push(Buffer.from(bytes));
       logBytes += bytes.length;
     },
+    mayOpen(path, isWritten) {
+      if (isWritten) return normalize(path).startsWith(asBytes(`${scratch}/`));
+      const file = asOpenedNow(path);
+      if (file) opened.push(file);
+      return true;
+    },
   });
   await writeFile(logFile, Buffer.concat(log));
+  await writeOpenedFiles(readsFile, opened);
   return execution;
 }

@@ -50,8 +50,11 @@ export const embedded: Toolchain = {
     },
   ],
   replayedFiles: Infinity,
-  adapt: (options) => [
-    ...clang.adapt(options.filter(([flag = '']) => !HOST_OPTION.test(flag))),
+  adapt: (options, compiler) => [
+    ...clang.adapt(
+      options.filter(([flag = '']) => !HOST_OPTION.test(flag)),
+      compiler,
+    ),
     ...PORTABILITY_FLAGS,
   ],
   prepare: (compiler) => Promise.resolve(compiler),

@@ -4,6 +4,8 @@ export interface Streams {
   input?: Uint8Array;
   /** The bytes are valid only during the call. */
   onOutput(bytes: Uint8Array, memory: WebAssembly.Memory, stream: 'stdout' | 'stderr'): void;
+  /** Is asked before a file is opened. The path is absolute, with a character for each byte. */
+  mayOpen?(path: string, isWritten: boolean): boolean;
 }
 
 type SystemCall = (...args: (number | bigint)[]) => number;
@@ -11,6 +13,8 @@ type SystemCall = (...args: (number | bigint)[]) => number;
 const STDERR = 2;
 const ROOT_FOLDER = 3;
 const SUCCESS = 0;
+const NO_ACCESS = 2;
+const CREATE_OR_TRUNCATE = 1 | 8;
 const BUFFER_BYTES = 1 << 16;
 
 /** Gives a WebAssembly program the real file system through node:wasi, and standard streams in memory. */
@@ -73,6 +77,12 @@ export class WasiHost {
       clock_time_get: (clock: number, precision: bigint, result: number): number => {
         onClock();
         return calls.clock_time_get!(clock, precision, result);
+      },
+      path_open: (...args: (number | bigint)[]): number => {
+        const [, , name = 0, length = 0, flags = 0] = args as number[];
+        const path = `/${Buffer.from(this.memory.buffer, name >>> 0, length).toString('latin1')}`;
+        if (this.streams.mayOpen?.(path, (flags & CREATE_OR_TRUNCATE) !== 0) === false) return NO_ACCESS;
+        return this.flush() || calls.path_open!(...args);
       },
       fd_read: (file: number, vectors: number, count: number, result: number): number =>
         file === 0

@@ -1,15 +1,17 @@
 import type { Compiler, Note } from '../../../shared/manifest';
+import { UserError } from '../../../shared/errors';
 import { readChromeTrace } from '../../formats/chrome-trace';
 import { GCC_REPORT_HEADING } from '../../formats/gcc-time-report';
+import { literalPattern } from '../../platform/file-watch';
 import { readFleetingChunks } from '../../platform/open-file';
 import { resourcePath } from '../../platform/installation';
-import { C_DRIVER } from '../c-driver';
+import { C_DRIVER, VERBOSE } from '../c-driver';
 import { buildTimeline } from '../clang/timeline';
 import { besideOutput } from '../compiler-files';
-import { usesLto } from '../flag-effects';
+import { usesGccProfile, usesLto } from '../flag-effects';
 import { probe } from '../probe';
 import { storeTimeline } from '../store-timeline';
-import type { Reader, Toolchain, WrappedCompile, WrappedTimers } from '../toolchain';
+import type { KeptName, Reader, Toolchain, WrappedCompile, WrappedTimers } from '../toolchain';
 import { counterCompiles, readCounters } from './counters';
 import { buildPlugin, pluginPackage } from './plugin';
 import { readTimeReport } from './time-report';
@@ -49,12 +51,13 @@ const SWITCH_IN_OBJECT: Note = {
   text: "gcc lists its options in debug information and LTO objects, so these name -ftime-report and differ there from a plain build's. With the plugin they are identical.",
 };
 
-function wrapTimers({ compiler, flags, scratchOutput }: WrappedCompile): WrappedTimers {
+function wrapTimers({ compiler, flags, scratchOutput }: WrappedCompile): WrappedTimers | string {
+  if (flags.includes('-v')) return VERBOSE;
   if (compiler.timelinePlugin) {
     const trace = besideOutput(scratchOutput, '.json');
     return { flags: [`-fplugin=${compiler.timelinePlugin}`, `-fplugin-arg-passlight-trace=${trace}`] };
   }
-  if (flags.includes('-ftime-report')) return { flags: [] };
+  if (flags.includes('-ftime-report')) return {};
   const hasDebugInfo = /^-g(\d*[1-9]|gdb\d?|dwarf.*)?$/.test(
     flags.findLast((flag) => /^-g(\d*|gdb\d?|dwarf.*)$/.test(flag)) ?? '',
   );
@@ -62,15 +65,23 @@ function wrapTimers({ compiler, flags, scratchOutput }: WrappedCompile): Wrapped
     (hasDebugInfo && !flags.includes('-gno-record-gcc-switches')) ||
     flags.includes('-frecord-gcc-switches') ||
     usesLto(flags);
-  const choosesColour = flags.some((flag) => /^-f(no-)?diagnostics-color/.test(flag));
   return {
     flags: ['-ftime-report'],
-    hidden: {
-      first: 'Time variable',
-      last: ' TOTAL',
-      colourFlag: choosesColour ? '' : '-fdiagnostics-color=always',
-    },
+    hidden: { first: 'Time variable', last: ' TOTAL' },
     notes: listsOptions ? [SWITCH_IN_OBJECT] : [],
+  };
+}
+
+/** gcc finds a profile by the name that its side files have, and tells static functions in it apart by that too. */
+function keepName(flags: readonly string[], name: string | undefined, output: string): KeptName | null {
+  if (!usesGccProfile(flags)) return null;
+  if (name === undefined)
+    throw new UserError(
+      "gcc finds its profile by the object's name, which is not known. Record the project again.",
+    );
+  return {
+    flags: ['-dumpdir', '', '-dumpbase', name],
+    diversion: { pattern: `${literalPattern(name)}.*`, stem: besideOutput(output, '') },
   };
 }
 
@@ -97,6 +108,7 @@ export const gcc: Toolchain = {
     };
   },
   timerFlags: ({ timelinePlugin }) => [timelinePlugin ? `-fplugin=${timelinePlugin}` : '-ftime-report'],
+  keepName,
   wrapTimers,
   counterCompiles,
   readTimers,

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import type { Note } from '../../../shared/manifest';
 import type { Phase } from '../../../shared/vocabulary';
 import { readChromeTrace } from '../../formats/chrome-trace';
@@ -10,12 +9,12 @@ import { storeTimeline } from '../store-timeline';
 import type { Reader, Toolchain } from '../toolchain';
 import { ltoCompiles, readLtoCounters } from './lto-counters';
 
-/** The one spelling that every lld takes, which writes the trace beside the output. */
+/** The one spelling that every version of lld takes, which names the trace after the output. */
 const traceFlags = (granularityUs: number): string[] => [
   '--time-trace',
   `--time-trace-granularity=${granularityUs}`,
 ];
-const traceOf = (output: string): string => `${output}.time-trace`;
+const TRACE = '.time-trace';
 
 /** Under `LTO` the main thread mostly waits for the others, which is no phase of its own. */
 function ownPhaseOf(name: string, outer: { phase: Phase | null } | null): Phase | null {
@@ -34,7 +33,7 @@ const WAITS_FOR_THREADS: Note = {
 };
 
 const readTimers: Reader = (compile, rows) => {
-  const trace = readChromeTrace(readFleetingChunks(traceOf(compile.output)), rows.strings);
+  const trace = readChromeTrace(readFleetingChunks(compile.output + TRACE), rows.strings);
   if (compile.granularityUs === 0) markProfilerStalls(trace);
   const timeline = buildTimeline(trace, compile, LLD_DIALECT);
   storeTimeline(rows, timeline, compile);
@@ -46,17 +45,18 @@ export const linkingWith = (driver: Toolchain): Toolchain => ({
   ...driver,
   replayedFiles: 0,
   commandLine: (program, flags, _source, output) => [program, ...flags, '-o', output],
+  keepName: undefined,
   timerFlags: (_compiler, granularityUs) => [['-Wl', ...traceFlags(granularityUs)].join()],
   // The linker itself is wrapped, so these flags are not for the driver.
-  wrapTimers({ flags, output, scratchOutput, granularityUs }) {
-    if (flags.some((flag) => /^--time-trace(=|-file|$)/.test(flag)) || existsSync(traceOf(output)))
-      return "The build has lld write a trace of its own. Remove --time-trace and that file for Passlight's.";
+  wrapTimers({ flags, granularityUs }) {
+    if (flags.some((flag) => /^--time-trace(=|-file|$)/.test(flag)))
+      return "The build has lld write a trace of its own. Remove --time-trace for Passlight's.";
     const isCached = flags.some((flag) => /^--?(thinlto-cache-dir|plugin-opt=cache-dir)/.test(flag));
     const text =
       'A module that ThinLTO found in its cache was not compiled, and takes no time here. Clear that cache for a full link.';
     return {
       flags: traceFlags(granularityUs),
-      trace: { from: traceOf(output), to: traceOf(scratchOutput) },
+      tracePattern: `*${TRACE}`,
       notes: isCached ? [{ topic: 'timers', text }] : [],
     };
   },

@@ -4,6 +4,7 @@ import { SPILL_COUNTERS } from '../../../shared/counters';
 import type { Note } from '../../../shared/manifest';
 import { CODE_REMARK_PASSES, storeRemarkCounters } from '../clang/remark-counters';
 import { besideOutput } from '../compiler-files';
+import { usesGccProfile } from '../flag-effects';
 import { readFrames } from '../gcc/counters';
 import { architectureOf, type CompileSetup } from '../machine/architecture';
 import { FRAME_COUNTERS, PROBE_COUNTERS, readAssemblyCounters } from '../machine/assembly-counters';
@@ -18,8 +19,16 @@ const missing = (counters: string[], what: string): Note => ({
 });
 
 /** The link again, into scratch. lld and LLVM's plugin for other linkers take the same options. */
-export function ltoCompiles({ compiler }: CompileSetup, folder: string): ExtraCompile[] {
+export function ltoCompiles({ compiler, flags }: CompileSetup, folder: string): ExtraCompile[] {
   const output = join(folder, 'unit');
+  if (
+    compiler.family === 'gcc' &&
+    usesGccProfile(flags) &&
+    flags.some((flag) => /^[^-].*\.c(c|pp|xx)?$/i.test(flag))
+  )
+    throw new Error(
+      "gcc finds the profile of a source that is compiled in the link by the program's name. Compile with -c first.",
+    );
   if (compiler.family === 'gcc')
     return [{ output, flags: ['-w', '-save-temps', '-fverbose-asm', '-fcallgraph-info=su'] }];
   mkdirSync(remarksFolder(output));

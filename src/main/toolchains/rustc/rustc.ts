@@ -9,7 +9,7 @@ import { timesFileOf } from '../../platform/interception';
 import { markProfilerStalls } from '../clang/profiler-stalls';
 import { CODE_REMARK_PASSES, storeRemarkCounters } from '../clang/remark-counters';
 import { buildTimeline } from '../clang/timeline';
-import { besideOutput, linesOf } from '../compiler-files';
+import { linesOf } from '../compiler-files';
 import { optimisationFlag } from '../flag-effects';
 import { CODE_COUNTERS } from '../machine/assembly-counters';
 import { storeTimeline } from '../store-timeline';
@@ -32,7 +32,7 @@ export const rustcIrFlags = (output: string): string[] => [
 const readTimers: Reader = (compile, rows) => {
   const folder = dirname(compile.output);
   // A crate that is only checked has no trace.
-  const traceName = readdirSync(folder).find((name) => name.endsWith(TRACE_SUFFIX));
+  const traceName = readdirSync(folder).find((name) => name.endsWith('.json'));
   const trace = traceName
     ? readChromeTrace(readFleetingChunks(join(folder, traceName)), rows.strings)
     : emptyTrace(rows.strings);
@@ -91,7 +91,10 @@ export const rustc: Toolchain = {
     },
   ],
   replayedFiles: REPLAYED_CRATES,
-  adapt: (options) => options.flat().map((flag) => (flag === '-O' ? '-Copt-level=3' : flag)),
+  adapt(options, { version }) {
+    const level = version.localeCompare('1.86', 'en', { numeric: true }) < 0 ? 2 : 3;
+    return options.flat().map((flag) => (flag === '-O' ? `-Copt-level=${level}` : flag));
+  },
   prepare: (compiler) => Promise.resolve(compiler),
   commandLine(program, flags, source, output) {
     const folder = dirname(output);
@@ -102,21 +105,18 @@ export const rustc: Toolchain = {
     return [program, ...inScratch, source, `--out-dir=${folder}`];
   },
   timerFlags: () => TIMER_FLAGS,
-  wrapTimers({ compiler, flags, env, output, scratchOutput }) {
+  wrapTimers({ compiler, flags, env }) {
     if (flags.some((flag) => /^-Z(time-passes|llvm-time-trace)/.test(flag)))
       return "The build asks rustc for timers of its own. Remove -Z time-passes and -Z llvm-time-trace for Passlight's.";
     // A crate that needs nightly must fail on a stable rustc, as it does without Passlight.
     const isStable = !/nightly|dev/.test(compiler.version) && !env.RUSTC_BOOTSTRAP;
-    const choosesColour = flags.some((flag) => /^--(color|json|error-format)=/.test(flag));
     return {
       flags: [...TIMER_FLAGS, ...(isStable ? ['-Zallow-features='] : [])],
       env: RUSTC_ENV,
-      hidden: {
-        first: RUSTC_PASS_START,
-        last: RUSTC_PASS_START,
-        colourFlag: choosesColour ? '' : '--color=always',
-      },
-      trace: { from: output + TRACE_SUFFIX, to: besideOutput(scratchOutput, TRACE_SUFFIX) },
+      hidden: { first: RUSTC_PASS_START, last: RUSTC_PASS_START },
+      // On this line Cargo starts the crates that need this one.
+      awaited: '"emit":"metadata"',
+      tracePattern: `*${TRACE_SUFFIX}`,
     };
   },
   dependencyFlags: (list) => [`--emit=dep-info=${list}`],

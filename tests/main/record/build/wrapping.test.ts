@@ -6,9 +6,8 @@ import { MAIN, recordAndCompare, recordBuild, runs, TIME, TWICE, unitsOf } from 
 import { describeSession, passlight, readManifest, start } from '../../../support/cli';
 import { fingerprint, makeProject, newFolder } from '../../../support/folders';
 import { isAlive } from '../../../support/hanging-project';
-import { CLANG, CLANGS, find, GCCS, majorOf, testWith } from '../../../support/tools';
+import { CLANG, find, GCCS, majorOf, OLDEST_CLANG, testWith } from '../../../support/tools';
 
-const OLDEST_CLANG = CLANGS.toSorted((a, b) => majorOf(a) - majorOf(b))[0];
 const NEWEST_GCC = GCCS.toSorted((a, b) => majorOf(b) - majorOf(a))[0];
 const CROSS_GCC = 'aarch64-linux-gnu-gcc';
 const PROGRAM = { 'm.c': MAIN, 't.c': TWICE };

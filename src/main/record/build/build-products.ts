@@ -1,0 +1,83 @@
+import { createHash } from 'node:crypto';
+import { createReadStream, type Stats } from 'node:fs';
+import { type FileHandle, lstat, readFile, stat } from 'node:fs/promises';
+import { basename, resolve } from 'node:path';
+import { glob } from 'tinyglobby';
+import { withFile } from '../../platform/open-file';
+import { isProbe } from '../../project/driver-call';
+
+const OBJECT = /\.(o|obj|rlib|[gp]ch)$/;
+const LINKED = /\.(a|so(\.\d+)*|exe|dll|dylib|wasm|elf)$/;
+const IGNORED = ['**/.git', '**/node_modules', '**/incremental', '**/*.rcgu.o'];
+
+/** A file that a compiler, a linker or an archiver made. */
+export interface Product {
+  path: string;
+  kind: 'object' | 'archive' | 'program';
+  modifiedMs: number;
+}
+
+function kindOf(path: string, facts: Stats): Product['kind'] | null {
+  if (OBJECT.test(path)) return 'object';
+  if (LINKED.test(path)) return path.endsWith('.a') ? 'archive' : 'program';
+  const isElf = (): boolean => withFile(path, (file) => file.part(0, 4).toString('latin1')) === '\x7fELF';
+  return (facts.mode & 0o100) !== 0 && isElf() ? 'program' : null;
+}
+
+/** Looks in the build's own folder, and in those that its command names. */
+export async function findProducts(root: string, command: readonly string[]): Promise<Product[]> {
+  const named = command
+    .flatMap((word) => word.split(/\s+/))
+    .map((word) => resolve(root, word.replace(/^(-C|--\w[\w-]*=)/, '')))
+    // A folder above the project, such as `/`, is an argument of some other kind.
+    .filter(
+      (folder) => !`${root}/`.startsWith(folder.replace(/\/?$/, '/')) && !folder.startsWith(`${root}/`),
+    );
+  const products = new Map<string, Product>();
+  for (const cwd of new Set([root, ...named])) {
+    if (!(await stat(cwd).catch(() => null))?.isDirectory()) continue;
+    const options = { cwd, ignore: IGNORED, dot: true, absolute: true, followSymbolicLinks: false };
+    for (const path of await glob('**', options)) {
+      if (isProbe(path) || !(OBJECT.test(path) || LINKED.test(path) || !basename(path).includes('.')))
+        continue;
+      const product = await lstat(path)
+        .then((facts) => ({ path, kind: facts.isFile() && kindOf(path, facts), modifiedMs: facts.mtimeMs }))
+        .catch(() => null);
+      if (product?.kind) products.set(path, { ...product, kind: product.kind });
+    }
+  }
+  return [...products.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+/** Of a path, or of an open file, which it closes. Null if the file cannot be read. */
+export async function digestOfFile(file: string | FileHandle): Promise<string | null> {
+  const hash = createHash('sha256');
+  const stream = typeof file === 'string' ? createReadStream(file) : file.createReadStream();
+  try {
+    for await (const chunk of stream) hash.update(chunk as Buffer);
+    return hash.digest('base64');
+  } catch {
+    return null;
+  }
+}
+
+/** The products that no unit wrote. One with the content of a unit's output is that, copied or moved. */
+export async function withoutRecorded(
+  products: readonly Product[],
+  recorded: ReadonlyMap<string, string | null>,
+): Promise<Product[]> {
+  const digests = new Set(recorded.values());
+  const others: Product[] = [];
+  for (const product of products)
+    if (!recorded.has(product.path) && !digests.has((await digestOfFile(product.path)) ?? ''))
+      others.push(product);
+  return others;
+}
+
+const COMPILER_MARKS = ['GCC: (', 'clang version', 'rustc version', 'BC\xc0\xde', 'gpch', 'CPCH', '.rmeta'];
+
+/** An assembler's or objcopy's object is no missing compile. */
+export async function isCompiled({ path }: Product): Promise<boolean> {
+  const content = await readFile(path).catch(() => null);
+  return !content || COMPILER_MARKS.some((mark) => content.includes(mark, 0, 'latin1'));
+}

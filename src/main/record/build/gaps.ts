@@ -1,0 +1,72 @@
+import type { Note } from '../../../shared/manifest';
+import { displayPath } from '../../platform/files';
+import { RowBatch } from '../../session/row-batch';
+import type { SessionWriter } from '../../session/session-writer';
+import { isCompiled, type Product, withoutRecorded } from './build-products';
+
+const UNSEEN =
+  'A compiler runs unseen if it is linked statically, if its environment is cleared, or if it runs in a container, a build server or on another machine. ' +
+  'Let the build pass on LD_AUDIT and the PASSLIGHT_ variables, or have it write a compile_commands.json and record its folder.';
+
+const UP_TO_DATE =
+  'No compiler was seen to run, so there is no session. If the build was up to date, clean it first: make clean, ninja -t clean, cargo clean.';
+
+const NOTES = {
+  unseen: {
+    topic: 'project',
+    missesUnits: true,
+    text: `Some objects were written by compilers that were not recorded. ${UNSEEN}`,
+  },
+  assembled: {
+    topic: 'project',
+    text: 'Some objects were written by other programs, such as an assembler, which are not recorded.',
+  },
+  lost: {
+    topic: 'project',
+    missesUnits: true,
+    text: 'Some files were built just before the recording stopped, or before it was resumed, and are not in the session. Delete them and resume again.',
+  },
+} satisfies Record<string, Note>;
+
+/** The products of a build that no unit of its session wrote, by their cause. */
+export type Gaps = Record<keyof typeof NOTES | 'upToDate', Product[]>;
+
+/** `firstStartMs` differs from `startMs` where the recording was resumed. */
+export async function findGaps(
+  products: readonly Product[],
+  recorded: ReadonlyMap<string, string | null>,
+  { firstStartMs, startMs }: { firstStartMs: number; startMs: number },
+): Promise<Gaps> {
+  const gaps: Gaps = { unseen: [], assembled: [], lost: [], upToDate: [] };
+  const fresh: Product[] = [];
+  for (const product of products.filter(({ kind, path }) => kind !== 'archive' && !recorded.has(path))) {
+    if (product.modifiedMs < firstStartMs) gaps.upToDate.push(product);
+    // A program that the build wrote unseen may be a stripped copy, or another language's.
+    else if (product.modifiedMs < startMs || product.kind === 'object') fresh.push(product);
+  }
+  for (const product of await withoutRecorded(fresh, recorded)) {
+    const cause = product.modifiedMs < startMs ? 'lost' : 'unseen';
+    gaps[(await isCompiled(product)) ? cause : 'assembled'].push(product);
+  }
+  return gaps;
+}
+
+export async function storeGaps(writer: SessionWriter, root: string, gaps: Gaps): Promise<void> {
+  for (const cause of ['unseen', 'assembled', 'lost'] as const) {
+    // A resumed recording may have made up for them.
+    writer.dropNote(NOTES[cause]);
+    for (const { path } of gaps[cause]) writer.note(NOTES[cause], displayPath(root, path));
+  }
+  const batch = new RowBatch();
+  for (const { path } of gaps.upToDate) batch.add('up_to_date', { output: displayPath(root, path) });
+  await writer.commit(batch.pack(), (units) => (units.planned += gaps.unseen.length + gaps.lost.length));
+}
+
+export function whyNoSession(gaps: Gaps | null, status: number): string {
+  if (!gaps) return 'The build compiled none of the chosen files, so there is no session.';
+  if (gaps.unseen.length > 0)
+    return `The build wrote objects, but no compiler was seen, so there is no session. ${UNSEEN}`;
+  return status === 0
+    ? `${UP_TO_DATE} ${UNSEEN}`
+    : `The build ended with status ${status} before any compiler was seen, so there is no session.`;
+}

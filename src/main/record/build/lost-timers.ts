@@ -1,0 +1,16 @@
+import { shorten } from '../../../shared/quantities';
+import { failedLogOf } from '../../platform/interception';
+import { type CompileJob, logFileOf } from '../compile-runner';
+import { fromFirstError, scratchProblem } from '../diagnostics';
+import type { StepContext } from '../unit-steps';
+
+/** For a call that failed with Passlight's additions, and then succeeded without. */
+export async function whyNoTimers(
+  { runner }: StepContext,
+  { driver, folder }: Pick<CompileJob, 'driver' | 'folder'>,
+): Promise<string> {
+  const logFile = failedLogOf(logFileOf(folder));
+  const printed = await runner.workers.run('readFailure', { logFile, family: driver.compiler.family });
+  const cause = scratchProblem(runner.scratch) ?? (fromFirstError(printed) ?? printed).split('\n')[0];
+  return `Timers are missing: the call failed with them, and ran again plainly. ${shorten(cause ?? '', 300)}`.trim();
+}
