@@ -6,7 +6,7 @@ import { plural } from './quantities';
 import { recordSettingsSchema } from './settings';
 import { COMPILER_FAMILIES, PHASES, PROJECT_KINDS, SESSION_FAMILIES, SIDES, STEPS } from './vocabulary';
 
-export const SESSION_FORMAT_VERSION = 3;
+export const SESSION_FORMAT_VERSION = 4;
 
 const compilerSchema = z.object({
   family: z.enum(COMPILER_FAMILIES),
@@ -74,7 +74,7 @@ export function noteText({ text, files }: Note): string {
 }
 
 export const manifestSchema = z.object({
-  formatVersion: z.literal([1, 2, SESSION_FORMAT_VERSION]),
+  formatVersion: z.literal([1, 2, 3, SESSION_FORMAT_VERSION]),
   passlightVersion: z.string(),
   name: z.string(),
   userNotes: z.string(),
@@ -82,7 +82,6 @@ export const manifestSchema = z.object({
   state: z.enum(['recording', 'complete', 'cancelled', 'interrupted', 'partial']),
   /** The zero of every time in the session. */
   startedAt: z.iso.datetime(),
-  recorderPid: z.int().positive().nullable(),
   projects: z.array(
     z.object({
       name: z.string(),
@@ -92,6 +91,7 @@ export const manifestSchema = z.object({
     }),
   ),
   compilers: z.array(sessionCompilerSchema),
+  /** Redacted. The real ones are in the table `originals`, where they differ. */
   options: recordSettingsSchema,
   /** Present in the two sessions of an A/B recording, which share `startedAt`. */
   side: z.enum(SIDES).optional(),

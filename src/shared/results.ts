@@ -146,6 +146,8 @@ export interface Reproducer {
   recordedCount: number;
   /** What its script printed when Passlight ran it. */
   count: number;
+  /** True if the value of a secret was replaced in it. */
+  hasStandIns: boolean;
 }
 
 export interface UnitDetails {

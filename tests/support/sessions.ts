@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { RowBatch } from '../../src/main/session/row-batch';
 import { SessionWriter } from '../../src/main/session/session-writer';
+import { manifestSchema } from '../../src/shared/manifest';
 import { readManifest } from './cli';
 import { newFolder, STORED_SESSION } from './folders';
 import { packTrace } from './traces';
@@ -28,7 +29,7 @@ export async function storeSession(commits, name = 'session') {
   const folder = join(newFolder(), name);
   const writer = await SessionWriter.create(
     folder,
-    { ...readManifest(STORED_SESSION), notes: [], tables: {} },
+    { ...manifestSchema.parse(readManifest(STORED_SESSION)), notes: [], tables: {} },
     false,
   );
   await Promise.all(commits.map((tables) => writer.commit(tables)));

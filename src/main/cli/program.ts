@@ -1,6 +1,7 @@
 import { Command, Option } from 'commander';
 import type { RuleChanges } from '../../shared/counters';
 import { ITERATION_METRICS } from '../../shared/iteration-metrics';
+import { redactText } from '../../shared/redaction/secrets';
 import { REPORT_FORMATS } from '../../shared/reports';
 import { VERSION } from '../platform/installation';
 import type { Workbench } from '../workbench/workbench';
@@ -23,6 +24,7 @@ export function createProgram(workbench: Workbench): Command {
     .description('See where a compiler spends time and memory on your project.')
     .version(VERSION)
     .enablePositionalOptions()
+    .configureOutput({ outputError: (text, write) => write(redactText(text)) })
     .exitOverride();
 
   program

@@ -1,9 +1,8 @@
 import { extname } from 'node:path';
 import { UserError } from '../../shared/errors';
 import { FORMATS, REPORT_FORMATS, type ReportFormat } from '../../shared/reports';
-import { writeWhole } from '../platform/files';
 import { printable } from '../report/text-grid';
-import type { Deliver } from '../workbench/exports';
+import { type Deliver, saveExport } from '../workbench/exports';
 import { sessionAt } from '../workbench/folders';
 import type { Workbench } from '../workbench/workbench';
 import { print, say } from './terminal';
@@ -24,7 +23,7 @@ export const deliverTo =
   (output?: string): Deliver<void> =>
   ({ content, warnings }) => {
     for (const warning of warnings) say(printable(`Note: ${warning}`));
-    return output ? writeWhole(output, content) : print(content);
+    return output ? saveExport(output, content) : print(content);
   };
 
 export async function report(workbench: Workbench, session: string, options: ReportOptions): Promise<void> {

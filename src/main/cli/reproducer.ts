@@ -36,12 +36,13 @@ export async function reproducer(
   });
   onInterrupt(() => void workbench.close());
   const id = { unit: hotspot.unit, symbol: hotspot.symbol, metric: hotspot.metric } as HotspotId;
-  const { folder, count, recordedCount } = await workbench.exportReproducer(session, id, output);
+  const { folder, count, recordedCount, hasStandIns } = await workbench.exportReproducer(session, id, output);
   say(
     printable(
       `${hotspot.function}, ${hotspot.metric}: the session has ${recordedCount}, and run.sh gives ${count}.`,
     ),
   );
+  if (hasStandIns) say('Note: It has stand-ins for the values of secrets.');
   await print([`${folder}\n`]);
   if (count !== recordedCount) process.exitCode = EXIT.partial;
 }

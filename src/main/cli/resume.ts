@@ -2,8 +2,10 @@ import { isDeepStrictEqual } from 'node:util';
 import { UserError } from '../../shared/errors';
 import type { RecordSettings } from '../../shared/settings';
 import { resolveFolder } from '../project/project';
-import { isSession, readManifest } from '../session/manifest-file';
+import { realOptions } from '../session/originals';
+import { isSession } from '../session/own-files';
 import { isPair, pairIn } from '../session/pairs';
+import { readSession } from '../session/stored-session';
 import { defaultSettings } from '../workbench/preferences';
 import { refuseUntrusted } from './trust';
 
@@ -25,7 +27,8 @@ export async function sessionsToResume(
   if (sessions[0] === undefined) return [];
   for (const session of sessions) await refuseUntrusted(session, { trust });
 
-  const { options, projects } = await readManifest(sessions[0]);
+  const { manifest, originals } = await readSession(sessions[0]);
+  const [{ projects }, options] = [manifest, realOptions(await originals())];
   const roots = await Promise.all(folders.map(resolveFolder));
   if (
     roots.length > 0 &&
@@ -46,7 +49,7 @@ export async function sessionsToResume(
   );
   if (changed)
     throw new UserError(
-      `${output} was recorded with ${JSON.stringify(options[changed])} for ${changed}, and --resume cannot change that.`,
+      `${output} was recorded with ${JSON.stringify(manifest.options[changed])} for ${changed}, and --resume cannot change that.`,
     );
   return sessions;
 }

@@ -1,8 +1,8 @@
 import { type BrowserWindow, dialog, ipcMain, type OpenDialogOptions } from 'electron';
 import { type Api, exportRequestSchema, type Reply } from '../../shared/api';
 import { CHANNELS } from '../../shared/bridge';
-import { writeWhole } from '../platform/files';
 import { dispatch, toReply } from '../workbench/api';
+import { saveExport } from '../workbench/exports';
 import type { Workbench } from '../workbench/workbench';
 import { PAGE_URL } from './page-protocol';
 import { printToPdf } from './print';
@@ -47,7 +47,7 @@ export function registerIpc(window: BrowserWindow, workbench: Workbench, api: Ap
           properties: ['showOverwriteConfirmation'],
         });
         if (canceled) return null;
-        await writeWhole(filePath, request.format === 'pdf' ? [await printToPdf(content)] : content);
+        await saveExport(filePath, request.format === 'pdf' ? [await printToPdf(content)] : content);
         return { file: filePath, warnings };
       });
     }),

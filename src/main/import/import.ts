@@ -7,7 +7,8 @@ import { epochUs } from '../platform/execution';
 import { newManifest } from '../record/new-manifest';
 import type { Workspace } from '../record/recording';
 import { newLibraryPath } from '../session/library';
-import { checkDestination } from '../session/session-writer';
+import { checkDestination } from '../session/destination';
+import { isSession } from '../session/own-files';
 import { Account } from './account';
 import { importFiles } from './file-import';
 import { ImportedSession } from './imported-session';
@@ -33,6 +34,7 @@ export async function importPaths(
   const { scratch, signal } = workspace;
   const threads = defaults.jobs;
   if (destination) await checkDestination(destination.session, destination.replace);
+  const replaces = destination !== undefined && (await isSession(destination.session));
   const account = new Account();
   const lanes = new Lanes();
   const inputs = await findInputs(paths, { scratch, signal, output: destination?.session ?? null, account });
@@ -63,7 +65,10 @@ export async function importPaths(
     await session.finish(signal.aborted ? 'cancelled' : 'interrupted').catch(() => undefined);
     throw error;
   }
-  if (session.isEmpty) throw new UserError(account.failure());
   await session.finish(account.isPartial ? 'partial' : 'complete');
+  const kept = replaces ? `\n${folder} still holds the session that it had.` : '';
+  if (session.isEmpty) throw new UserError(account.failure() + kept);
+  if (session.keepsOldSession)
+    throw new UserError(`No unit of the import succeeded, so nothing was saved.${kept}`);
   return folder;
 }

@@ -53,6 +53,10 @@ export class ImportedSession {
     return this.writer === null;
   }
 
+  get keepsOldSession(): boolean {
+    return this.writer?.keepsOldSession ?? false;
+  }
+
   async open(): Promise<SessionWriter> {
     const { session, replace } = this.destination;
     return (this.writer ??= await SessionWriter.create(session, this.manifest, replace));

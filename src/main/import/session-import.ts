@@ -11,13 +11,13 @@ import {
 import { LEVELS } from '../../shared/settings';
 import type { Phase } from '../../shared/vocabulary';
 import { readSettledManifest } from '../session/manifest-file';
-import { STORED_TABLES, type StoredTable, TABLE_NAMES } from '../session/schema';
+import { LOCAL_TABLES, STORED_TABLES, type StoredTable, TABLE_NAMES } from '../session/schema';
 import { SessionReader } from '../session/session-reader';
 import type { ImportedSession, NewUnit } from './imported-session';
 import type { InputSession } from './inputs';
 
-/** Units are stored anew, with their instruction counts. Commands are of no use without their machine. */
-const NOT_COPIED: StoredTable[] = ['units', 'instruction_counts', 'commands'];
+/** Units are stored anew, with their instruction counts. */
+const NOT_COPIED: string[] = ['units', 'instruction_counts', ...LOCAL_TABLES];
 const PROFILE_TABLES: StoredTable[] = ['compiler_functions', 'compiler_calls', 'compiler_stacks'];
 
 const FIRST_RUN_ONLY: Note = {

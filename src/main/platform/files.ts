@@ -1,6 +1,5 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { existsSync } from 'node:fs';
-import { type FileHandle, link, open, readFile, rename, rm, stat } from 'node:fs/promises';
+import { type FileHandle, open, readFile, rename, rm, stat } from 'node:fs/promises';
 import { isAbsolute, relative, sep } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { messageOf, UserError } from '../../shared/errors';
@@ -13,29 +12,24 @@ export async function readText(file: string): Promise<string> {
 
 export type Content = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
 
-/** Unlike a rename, a link fails if the name is taken. Some file systems have no links. */
-const placeNew = (draft: string, file: string): Promise<void> =>
-  link(draft, file).then(
-    () => rm(draft, { force: true }),
-    () => (existsSync(file) ? Promise.reject(new Error('EEXIST: file already exists')) : rename(draft, file)),
-  );
+export const OWNER_ONLY = 0o600;
 
-/** Replaces `file` only once all of the new content is written. With `replace` off, a file that is there is an error. */
-export async function writeWhole(file: string, content: Content, { replace = true } = {}): Promise<void> {
+/** Replaces `file` only once all of the new content is written. */
+export async function writeWhole(file: string, content: Content, mode?: number): Promise<void> {
   const draft = `${file}.${randomUUID().slice(0, 8)}.draft`;
   let handle: FileHandle | undefined;
   try {
-    handle = await open(draft, 'wx');
+    handle = await open(draft, 'wx', mode);
     await pipeline(content, handle.createWriteStream());
-    await (replace ? rename : placeNew)(draft, file);
+    await rename(draft, file);
   } catch (error) {
     if (handle) await Promise.allSettled([handle.close(), rm(draft, { force: true })]);
     throw new UserError(`Cannot write ${file}: ${messageOf(error).replace(/, \w+ '.*\.draft'.*/s, '')}`);
   }
 }
 
-export const writeJson = (file: string, value: unknown, options?: { replace: boolean }): Promise<void> =>
-  writeWhole(file, [JSON.stringify(value, null, 2), '\n'], options);
+export const writeJson = (file: string, value: unknown, mode?: number): Promise<void> =>
+  writeWhole(file, [JSON.stringify(value, null, 2), '\n'], mode);
 
 /** The path relative to `root`, with forward slashes, or null if it lies outside. */
 export function pathWithin(root: string, path: string): string | null {

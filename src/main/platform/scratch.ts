@@ -1,30 +1,32 @@
-import { createHash, randomUUID } from 'node:crypto';
-import { existsSync, readlinkSync } from 'node:fs';
-import { mkdtemp, readdir, realpath, rm, writeFile } from 'node:fs/promises';
-import { hostname, tmpdir } from 'node:os';
+import { randomUUID } from 'node:crypto';
+import { existsSync, mkdtempSync, realpathSync, renameSync, rmSync } from 'node:fs';
+import { readdir, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { getEnvironmentData, setEnvironmentData } from 'node:worker_threads';
 import { messageOf, UserError } from '../../shared/errors';
-import { isRunning } from './programs';
+import { type Lock, lockState, tryLock } from './file-lock';
 
-const NAMESPACE = '/proc/self/ns/pid';
+const OWNER = 'owner.lock';
+const PROCESS_SCRATCH = 'passlight-scratch';
+const REMOVAL = { recursive: true, force: true, maxRetries: 3 };
 
-/** A process's number means nothing on another machine or in another container that shares the folder. */
-const WORLD = createHash('sha256')
-  .update(hostname() + (existsSync(NAMESPACE) ? readlinkSync(NAMESPACE) : ''))
-  .digest('hex')
-  .slice(0, 8);
-
-const OWNER = `owner-${WORLD}-${process.pid}`;
-const OWNER_PATTERN = new RegExp(`owner-${WORLD}-(\\d+)`);
-
-const remove = (folder: string): Promise<void> => rm(folder, { recursive: true, force: true, maxRetries: 3 });
-
-/** A new folder, which a file in it marks as this process's. */
-export async function createScratch(): Promise<{ folder: string; remove: () => Promise<void> }> {
+/** The mark gets its name once it is locked, or it would look abandoned. Without locks, nobody else clears the folder. */
+function markAsOwn(folder: string): Lock | null {
   try {
-    const folder = await realpath(await mkdtemp(join(tmpdir(), 'passlight-')));
-    await writeFile(join(folder, OWNER), '');
-    return { folder, remove: () => remove(folder) };
+    const lock = tryLock(join(folder, 'owner'));
+    if (typeof lock === 'string') return null;
+    renameSync(join(folder, 'owner'), join(folder, OWNER));
+    return lock;
+  } catch {
+    return null;
+  }
+}
+
+function newFolder(): { folder: string; lock: Lock | null } {
+  try {
+    const folder = realpathSync(mkdtempSync(join(tmpdir(), 'passlight-')));
+    return { folder, lock: markAsOwn(folder) };
   } catch (error) {
     throw new UserError(
       `Cannot make a scratch folder in ${tmpdir()}. Set TMPDIR to another. ${messageOf(error)}`,
@@ -32,21 +34,43 @@ export async function createScratch(): Promise<{ folder: string; remove: () => P
   }
 }
 
+/** A folder that lasts until the process ends. Worker threads that start later share it. */
+export function processScratch(): string {
+  const known = getEnvironmentData(PROCESS_SCRATCH);
+  if (typeof known === 'string' && existsSync(known)) return known;
+  const { folder } = newFolder();
+  setEnvironmentData(PROCESS_SCRATCH, folder);
+  process.once('exit', () => rmSync(folder, REMOVAL));
+  return folder;
+}
+
+/** A new folder, which a lock in it marks as in use. */
+export function createScratch(): { folder: string; remove: () => Promise<void> } {
+  // A worker thread is stopped without notice, so it could not remove a folder that it had made.
+  processScratch();
+  const { folder, lock } = newFolder();
+  return { folder, remove: () => rm(folder, REMOVAL).finally(() => lock?.release()) };
+}
+
 export async function inScratch<T>(work: (folder: string) => Promise<T>): Promise<T> {
-  const scratch = await createScratch();
+  const scratch = createScratch();
   return work(scratch.folder).finally(scratch.remove);
 }
 
-/** For a folder that another library makes when it needs one, and that therefore has its mark in its name. */
-export const spillPath = (): string => join(tmpdir(), `passlight-${OWNER}-${randomUUID()}`);
+/** For a folder that another library makes when it needs one. Null where there is no scratch. */
+export function spillPath(): string | null {
+  try {
+    return join(processScratch(), `spill-${randomUUID()}`);
+  } catch {
+    return null;
+  }
+}
 
 /** Removes what a Passlight that was killed has left. */
 export async function clearAbandonedScratch(): Promise<void> {
   const names = await readdir(tmpdir()).catch(() => []);
-  for (const name of names.filter((one) => /^passlight-(\w{6}$|owner-)/.test(one))) {
+  for (const name of names.filter((one) => /^passlight-\w{6}$/.test(one))) {
     const folder = join(tmpdir(), name);
-    const marks = [name, ...(await readdir(folder).catch(() => []))];
-    const pid = OWNER_PATTERN.exec(marks.join(' '))?.[1];
-    if (pid && !isRunning(Number(pid))) await remove(folder).catch(() => undefined);
+    if (lockState(join(folder, OWNER)) === 'free') await rm(folder, REMOVAL).catch(() => undefined);
   }
 }

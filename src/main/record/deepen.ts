@@ -40,7 +40,7 @@ export async function deepenSession(
     throw new UserError('No file is still as it was recorded. Record the project again.');
 
   signal.throwIfAborted();
-  const writer = await SessionWriter.reopen(reader.folder, manifest);
+  const writer = await SessionWriter.reopen(reader, progress.secrets);
   const ledger = new StepLedger();
   const known = ledger.enter(records);
   const { runner, headers, inputs } = revisit;

@@ -32,7 +32,6 @@ export async function newManifest(
     userNotes: '',
     state: 'recording',
     startedAt: new Date(startEpochUs / 1000).toISOString(),
-    recorderPid: process.pid,
     projects: await Promise.all(
       projects.map(async ({ name, root, kind }) => ({ name, root, kind, gitCommit: await gitCommit(root) })),
     ),

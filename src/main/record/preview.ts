@@ -2,6 +2,7 @@ import { join } from 'shlex';
 import { UserError } from '../../shared/errors';
 import type { Compiler } from '../../shared/manifest';
 import { plural } from '../../shared/quantities';
+import { Secrets } from '../../shared/redaction/secrets';
 import type { RecordingPreview } from '../../shared/results';
 import type { RecordSettings } from '../../shared/settings';
 import { displayPath } from '../platform/files';
@@ -9,11 +10,10 @@ import { BUILD_SYSTEMS } from '../project/build-systems';
 import type { CompileCommand } from '../project/compile-command';
 import type { Project } from '../project/project';
 import { isSelected, matchesGlobs } from '../project/source-files';
-import { isOwnSession } from '../session/seal';
+import { whyNotOwn } from '../session/seal';
 import type { SessionReader } from '../session/session-reader';
 import { C_DRIVER } from '../toolchains/c-driver';
 import { TOOLCHAINS } from '../toolchains/registry';
-import { storedCommands } from './build/stored-commands';
 import { CompilerChoice, projectFlags } from './compiler-choice';
 import { userOptions } from './plan';
 
@@ -22,6 +22,14 @@ const OBJECT = 'SCRATCH/unit.o';
 
 const asTyped = (env: Record<string, string>, words: readonly string[]): string =>
   join([...Object.entries(env).map((pair) => pair.join('=')), ...words]);
+
+const redacted = (steps: RecordingPreview['steps'], secrets: Secrets): RecordingPreview['steps'] => {
+  for (const command of steps.flatMap(({ commands }) => commands)) secrets.learn(command);
+  return steps.map(({ title, commands }) => ({
+    title,
+    commands: commands.map((one) => secrets.inCommand(one)),
+  }));
+};
 
 /** What Record would run. It runs no program that the project names. */
 export async function previewRecording(
@@ -103,12 +111,18 @@ export async function previewRecording(
       ? 'Compile each file under callgrind, which is tens of times slower'
       : "Compile each file under perf, to sample the compiler's functions",
   );
-  return { matchingFiles: project.files.filter(matchesGlobs(settings.only)), steps };
+  const secrets = new Secrets().learnEnvironment(process.env).learnSettings(settings);
+  return {
+    matchingFiles: project.files.filter(matchesGlobs(settings.only)),
+    steps: redacted(steps, secrets),
+  };
 }
 
 /** What deepening a session, or making a reproducer, would run. It reads the session and runs nothing. */
 export async function previewRevisit(reader: SessionReader): Promise<RecordingPreview['steps']> {
-  const { projects, options, compilers } = reader.manifest;
+  const { projects, compilers } = reader.manifest;
+  // The real options are what runs, whatever a stranger's manifest shows.
+  const { options, calls, secrets } = await reader.originals();
   const configured = projects.flatMap(({ kind, root }) =>
     kind === 'cmake' || kind === 'meson'
       ? [
@@ -122,23 +136,25 @@ export async function previewRevisit(reader: SessionReader): Promise<RecordingPr
   const samples = await reader.all<{ command: string }>(
     "SELECT arg_min(command, unit) AS command FROM units WHERE status = 'ok' GROUP BY project, split_part(command, ' ', 1) ORDER BY command",
   );
-  const wrapped = [...(await storedCommands(reader)).values()].map(({ command }) => command);
+  const doubt = await whyNotOwn(reader.folder);
+  const wrapped = [...calls.values()].map(({ command }) => command);
   // A wrapped build's units run again from their stored commands, so those are what is shown.
   const programs = new Map(wrapped.map((command) => [command.driver, command]));
   const stored = [...programs.values()].map(({ env, driver, options: own, source }) =>
-    asTyped(env, [driver ?? '', ...own.flat(), source]),
+    // An environment may hold a secret under any name, so it is shown only where it has to be judged.
+    asTyped(doubt === null ? {} : env, [driver ?? '', ...own.flat(), source]),
   );
   const title = 'Compile the files again, into scratch, with commands like the recorded ones';
   const versions = { title: 'Ask the compiler for its version', commands: compilers.map(({ path }) => path) };
   const foreign = {
-    title:
-      'This session was not recorded here, and it names the programs and options that will run. Go on only if you trust its author',
+    title: `This session ${doubt}. It names the programs and options that will run, so go on only if you trust its author`,
     commands: [options.flags].filter(Boolean),
   };
-  return [
-    ...((await isOwnSession(reader)) ? [] : [foreign]),
+  const steps = [
+    ...(doubt === null ? [] : [foreign]),
     versions,
     ...configured,
     { title, commands: stored.length > 0 ? stored : samples.map(({ command }) => command) },
   ];
+  return redacted(steps, secrets);
 }

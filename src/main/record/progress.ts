@@ -1,14 +1,14 @@
-import { stripVTControlCharacters } from 'node:util';
 import type { Manifest } from '../../shared/manifest';
 import { formatRoughDuration } from '../../shared/quantities';
 import type { Failure, LaneBar, RecordingStage, RecordingStatus } from '../../shared/recording-status';
+import { Secrets } from '../../shared/redaction/secrets';
 import { epochUs } from '../platform/execution';
 import type { SessionWriter } from '../session/session-writer';
+import { BuildOutput } from './build-output';
 import { estimateRemainingUs, type PendingStep, STEP_COSTS } from './estimate';
 
 const MAX_BARS = 1500;
 const MAX_FAILURES = 50;
-const MAX_OUTPUT_LENGTH = 20_000;
 const LONG_COMPILE_US = 120e6;
 
 /** What a recording has done and has yet to do. */
@@ -20,7 +20,9 @@ export class Progress {
   stage: RecordingStage = 'preparing';
   isPartial = false;
   buildStatus: number | null = null;
-  private output = '';
+  /** All that the status says, and all that is stored, passes through this. */
+  readonly secrets = new Secrets().learnEnvironment(process.env);
+  private readonly output = new BuildOutput();
   private ending: Pick<RecordingStatus, 'outcome' | 'error' | 'elapsedUs'> | null = null;
   private readonly pending = new Map<string, PendingStep>();
   private readonly timedUs = new Map<number, number>();
@@ -41,7 +43,7 @@ export class Progress {
     return epochUs() - this.epochUs;
   }
 
-  savesTo(folder: string, side: Manifest['side']): void {
+  savesTo(folder: string | null, side: Manifest['side']): void {
     this[side === 'base' ? 'base' : 'session'] = folder;
   }
 
@@ -91,17 +93,18 @@ export class Progress {
   }
 
   addOutput(text: string): void {
-    this.output = (this.output + text).slice(-MAX_OUTPUT_LENGTH);
+    this.output.add(text);
   }
 
   fail(failure: Failure): void {
     this.isPartial = true;
-    if (this.failureCount++ < MAX_FAILURES) this.failures.push(failure);
+    if (this.failureCount++ < MAX_FAILURES)
+      this.failures.push({ ...failure, message: this.secrets.inText(failure.message) });
   }
 
   end(outcome: RecordingStatus['outcome'], error: string | null): void {
     this.stage = 'ended';
-    this.ending = { outcome, error, elapsedUs: this.nowUs };
+    this.ending = { outcome, error: error && this.secrets.inText(error), elapsedUs: this.nowUs };
   }
 
   /** Nothing tells a hang from a slow compile, so the user is told and decides. */
@@ -124,7 +127,7 @@ export class Progress {
       projectRoot,
       session,
       base,
-      warnings: [...this.warnings],
+      warnings: this.warnings.map((warning) => this.secrets.inText(warning)),
       stage,
       outcome: null,
       error: null,
@@ -142,7 +145,7 @@ export class Progress {
       failures: [...this.failures],
       isPartial: this.isPartial,
       buildStatus: this.buildStatus,
-      buildOutput: stripVTControlCharacters(this.output),
+      buildOutput: this.secrets.inText(this.output.text()),
       ...this.ending,
     };
   }

@@ -68,7 +68,6 @@ export async function recordPlans(
   const ready: ReadySide[] = [];
   for (const side of sides) ready.push(await prepare(side, projects, installed));
 
-  // A session that is to be replaced survives everything that can go wrong above.
   const opened: TimedSide[] = [];
   let isComplete = false;
   try {
@@ -91,6 +90,7 @@ async function prepare(
   const { settings, run } = side;
   const { progress, signal, scratch } = run;
   let units = await withPreparedCompilers(side.plan.units, installed);
+  for (const { command } of units) progress.secrets.learnCall(command);
   progress.lanes = Math.min(settings.jobs, units.length);
 
   const drivers = units.flatMap(({ driver }): Driver[] => ('compiler' in driver ? [driver] : []));

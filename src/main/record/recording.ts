@@ -23,7 +23,7 @@ export async function inWorkspace<T>(
   signal: AbortSignal,
   work: (workspace: Workspace) => Promise<T>,
 ): Promise<T> {
-  const { folder: scratch, remove } = await createScratch();
+  const { folder: scratch, remove } = createScratch();
   const workers = new WorkerPool<Tasks>(builtPath('main', 'worker.js'));
   workers.startOne();
   const meters: ProcessMeter[] = [];

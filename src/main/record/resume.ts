@@ -4,6 +4,7 @@ import { UserError } from '../../shared/errors';
 import { type Compiler, isWrappedBuild } from '../../shared/manifest';
 import type { UnitStatus } from '../../shared/vocabulary';
 import type { CostTools } from '../profilers/registry';
+import { realOptions } from '../session/originals';
 import type { SessionReader } from '../session/session-reader';
 import { SessionWriter } from '../session/session-writer';
 import { BuildSide } from './build/build-side';
@@ -109,14 +110,14 @@ async function reopen(
   const ledger = new StepLedger();
   ledger.enter(await storedSteps(reader));
 
-  const writer = await SessionWriter.reopen(folder, manifest);
+  const writer = await SessionWriter.reopen(reader, progress.secrets);
   progress.savesTo(folder, manifest.side);
   progress.isPartial ||= manifest.units.failed > 0;
   await writer.dropCancelledUnits();
   writer.note({ topic: 'project', text: RESUMED });
   const { runner, headers, inputs } = revisit;
   const { replayLimitUs, compileLimitUs } = request;
-  const settings = { ...manifest.options, jobs: progress.lanes };
+  const settings = { ...realOptions(await reader.originals()), jobs: progress.lanes };
   return {
     settings,
     runner,
@@ -162,6 +163,9 @@ export async function resumeRecording(
 ): Promise<void> {
   const { progress, signal } = run;
   for (const reader of readers) refuseUnresumable(reader, request);
+  // A kill can come between the replacements of a pair's two sides.
+  if (new Set(readers.map(({ manifest }) => manifest.startedAt)).size > 1)
+    throw new UserError('The two sides are of different recordings. Record them again, with --force.');
   if (readers.every(({ manifest }) => manifest.state === 'complete')) {
     for (const { folder, manifest } of readers) progress.savesTo(folder, manifest.side);
     progress.warnings.push('The recording is complete already, so nothing was run.');

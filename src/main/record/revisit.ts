@@ -3,9 +3,11 @@ import { join, resolve } from 'node:path';
 import { join as joinWords } from 'shlex';
 import { messageOf, UserError } from '../../shared/errors';
 import { type Compiler, isImported, isWrappedBuild, type Manifest } from '../../shared/manifest';
+import { holdsRedacted } from '../../shared/redaction/secrets';
 import type { RecordSettings } from '../../shared/settings';
 import { splitWords } from '../project/options';
 import { inspectProject } from '../project/project';
+import { LEFT_OUT, realOptions } from '../session/originals';
 import type { SessionReader } from '../session/session-reader';
 import { planFromSession } from './build/stored-commands';
 import { CompileRunner } from './compile-runner';
@@ -32,14 +34,18 @@ export interface StoredUnit {
   optimizerUs: number;
 }
 
-export const compiledUnits = (reader: SessionReader): Promise<StoredUnit[]> =>
-  reader.all(`
+/** Their commands are the real ones, with their secrets. */
+export async function compiledUnits(reader: SessionReader): Promise<StoredUnit[]> {
+  const { commands } = await reader.originals();
+  const units = await reader.all<StoredUnit>(`
     SELECT unit, project, key, file, compiler, command, start_us AS startUs, wall_us AS wallUs, coalesce(dur_us, 0) AS optimizerUs
     FROM units LEFT JOIN (FROM stored.unit_phases WHERE phase = 'optimizer') USING (unit)
     WHERE status = 'ok' ORDER BY unit`);
+  return units.map((stored) => ({ ...stored, command: commands.get(stored.unit) ?? stored.command }));
+}
 
 /** A compiler may have been named relative to the folder in which the recording ran. */
-const recordedSettings = ({ options, compilers }: Manifest): RecordSettings => ({
+const recordedSettings = ({ compilers }: Manifest, options: RecordSettings): RecordSettings => ({
   ...options,
   compiler: options.compiler && (compilers[0]?.path ?? null),
 });
@@ -61,10 +67,11 @@ export async function planAgain(
   if (isImported(manifest))
     throw new UserError('An imported session has no command to run again. Record its project.');
   if (isWrappedBuild(manifest)) return planFromSession(reader);
+  const settings = recordedSettings(manifest, realOptions(await reader.originals()));
   const projects = await Promise.all(
     manifest.projects.map(({ root }) => inspectProject(root, installed.some(isNative))),
   );
-  return (await planRecording(projects, recordedSettings(manifest), installed, scratch, signal)).units;
+  return (await planRecording(projects, settings, installed, scratch, signal)).units;
 }
 
 /** A session's projects, planned again so that its files can be compiled exactly as they were. */
@@ -128,7 +135,11 @@ export class Revisit implements CompileContext {
       !isWrappedBuild(this.manifest) &&
       essenceOf(asInProject(unit, joinWords(command))) !== essenceOf(stored.command)
     )
-      throw new UserError('Its compile command has changed since the recording.');
+      throw new UserError(
+        holdsRedacted(stored.command)
+          ? `Its compile command ${LEFT_OUT}`
+          : 'Its compile command has changed since the recording.',
+      );
     await (unit.kind === 'link' ? this.checkLinkInputs(unit, stored) : this.checkInputs(unit, stored));
     return { ...unit, wallUs: stored.wallUs, optimizerUs: stored.optimizerUs, cpuUs: null };
   }
@@ -190,6 +201,7 @@ export async function keepUnchanged(
 ): Promise<TimedUnit[]> {
   const units: TimedUnit[] = [];
   progress.stage = 'checking';
+  for (const { command } of revisit.planned) progress.secrets.learnCall(command);
   progress.knowTimes(stored);
   progress.expect('checking', stored);
   await runOnLanes(stored, progress.lanes, signal, async (unit, lane) => {

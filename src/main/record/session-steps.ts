@@ -1,9 +1,11 @@
 import type { MergeRules } from '../../shared/counters';
+import { UserError } from '../../shared/errors';
 import type { Manifest } from '../../shared/manifest';
 import type { RecordSettings } from '../../shared/settings';
 import type { Side } from '../../shared/vocabulary';
 import type { ProcessMeter } from '../platform/process-meter';
 import type { CostTools } from '../profilers/registry';
+import type { Takeover } from '../session/destination';
 import { SessionWriter } from '../session/session-writer';
 import { CompileRunner } from './compile-runner';
 import { Inputs } from './inputs';
@@ -25,18 +27,23 @@ export interface Destination {
 export interface SideRequest extends Destination {
   settings: RecordSettings;
   side?: Side;
+  /** Shared by the two sides, so that neither replaces its session without the other. */
+  takeover?: Takeover;
 }
 
 /** Makes the session, and gives all that its steps work with. */
 export async function openSession(
-  { session, replace, mergeRules = {}, replayLimitUs, compileLimitUs, side }: SideRequest,
+  { session, replace, mergeRules = {}, replayLimitUs, compileLimitUs, side, takeover }: SideRequest,
   manifest: Manifest,
   meter: ProcessMeter,
   costTools: CostTools,
   { progress, workers, scratch, signal }: Run,
 ): Promise<StepContext> {
   const tools = { instructionSource: costTools.counter?.source, profiler: costTools.profiler?.profiler };
-  const writer = await SessionWriter.create(session, { ...manifest, ...tools, side, mergeRules }, replace);
+  const writer = await SessionWriter.create(session, { ...manifest, ...tools, side, mergeRules }, replace, {
+    secrets: progress.secrets,
+    takeover,
+  });
   progress.savesTo(session, side);
   return {
     settings: manifest.options,
@@ -54,13 +61,22 @@ export async function openSession(
 
 /** One session that cannot be saved does not keep the other from it. */
 export async function closeSessions(contexts: readonly StepContext[], isComplete: boolean): Promise<void> {
+  // Whether a side replaces its session depends on the other's last rows.
+  await Promise.allSettled(contexts.map(({ writer }) => writer.write()));
   const closings = contexts.map(({ writer, ledger, progress, runner }) => {
     progress.stage = 'saving';
     writer.replaceStepNotes(ledger.notes());
     return writer.finish(isComplete ? 'complete' : runner.signal.aborted ? 'cancelled' : 'interrupted');
   });
   await Promise.allSettled(closings);
+  const unsaved = contexts.filter(({ writer }) => writer.keepsOldSession);
+  for (const { writer, progress } of unsaved)
+    progress.savesTo(null, writer.folder === progress.base ? 'base' : undefined);
   await Promise.all(closings);
+  if (isComplete && unsaved.length > 0)
+    throw new UserError(
+      `No unit succeeded${contexts.length > 1 ? ' on one of the sides' : ''}, so nothing was saved.`,
+    );
 }
 
 /** The sides take turns to go first, so that neither always meets the caches as the other left them. */

@@ -65,6 +65,7 @@ export async function saveUnit(
 ): Promise<{ status: UnitStatus; timed?: TimedUnit }> {
   const { status } = row;
   const { unit, run, key, project, target, file, output } = planned;
+  progress.secrets.learnCall(planned.command);
   // Counters belong to run 0, and so do the manifest's counts.
   const timed = run === 0 ? outcome.timed : undefined;
   const [command, message] = [started.command, row.message].map((text) => text && asInProject(planned, text));

@@ -1,25 +1,27 @@
 import { existsSync } from 'node:fs';
 import { cp, mkdir, mkdtemp, readdir, writeFile } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { join as joinWords } from 'shlex';
 import type { HotspotId } from '../../shared/api';
 import { messageOf, UserError } from '../../shared/errors';
 import { describeMetric } from '../../shared/iteration-metrics';
 import type { Compiler } from '../../shared/manifest';
+import { Secrets } from '../../shared/redaction/secrets';
 import type { Reproducer } from '../../shared/results';
 import { asFileName } from '../platform/files';
 import { passlightCommand } from '../platform/installation';
 import { runProgram } from '../platform/programs';
 import { dataFolder } from '../platform/user-folders';
-import { languageOf } from '../project/source-files';
 import { isNative, projectFlags } from '../record/compiler-choice';
 import type { Workspace } from '../record/recording';
-import { writeBitcode } from '../record/replaying';
 import { compiledUnits, Revisit } from '../record/revisit';
-import { compileAgain, type RunnableUnit } from '../record/unit-steps';
+import type { RunnableUnit } from '../record/unit-steps';
 import { pipelineArguments } from '../replay/pipeline';
+import { learnOriginals } from '../session/originals';
+import { refuseSessionFile } from '../session/own-files';
 import type { SessionReader } from '../session/session-reader';
 import { EMBEDDED_LLVM } from '../toolchains/embedded/embedded';
+import { preprocess, writeInputBitcode } from './inputs';
 import {
   type Hotspot,
   type Probe,
@@ -28,10 +30,9 @@ import {
   SOURCE_PROBES,
   STATISTICS_PROBE,
 } from './scripts';
+import { StandIns } from './stand-ins';
 
-/** Preprocessing has used these up, and they name the user's folders. */
-const PREPROCESSOR_OPTION =
-  /^(-Xclang )?(-[IDUx]|-i(nclude|macros|system|quote|dirafter|sysroot)|--sysroot|-Wp,|-nostdinc)/;
+const STAND_INS = 'Where the compile had the value of a secret, this has a stand-in of the same length.';
 
 interface Recipe {
   input: string;
@@ -51,34 +52,59 @@ export async function writeReproducer(
   workspace: Workspace,
   destination?: string,
 ): Promise<Reproducer> {
+  const secrets = new Secrets().learnEnvironment(process.env);
+  learnOriginals(secrets, await reader.originals());
+  return write(reader, id, { installed, workspace, secrets }, destination).catch((error: unknown) => {
+    if (error instanceof Error)
+      [error.message, error.stack] = [secrets.inText(error.message), secrets.inText(error.stack ?? '')];
+    throw error;
+  });
+}
+
+async function write(
+  reader: SessionReader,
+  id: HotspotId,
+  {
+    installed,
+    workspace,
+    secrets,
+  }: { installed: readonly Compiler[]; workspace: Workspace; secrets: Secrets },
+  destination?: string,
+): Promise<Reproducer> {
   const [hotspot] = await reader.all<Hotspot>(
     'FROM iterations WHERE unit = $unit AND symbol = $symbol AND metric = $metric',
     id,
   );
   const stored = (await compiledUnits(reader)).find(({ unit }) => unit === id.unit);
   if (!hotspot || !stored) throw new UserError('The session has no such hotspot.');
+  if (destination) await refuseSessionFile(resolve(destination));
   if (destination && existsSync(destination) && (await readdir(destination).catch(() => null))?.length !== 0)
     throw new UserError(`${destination} already exists, so it is left alone. Choose another name.`);
 
   const revisit = await Revisit.start(reader, installed, workspace);
+  for (const { command } of revisit.planned) secrets.learnCall(command);
+  const standIns = new StandIns(secrets);
   const unit = await revisit.unchanged(stored).catch((error: unknown) => {
     throw new UserError(`No reproducer can be made from ${stored.file}. ${messageOf(error)}`);
   });
   return revisit.runner.inFolder(async (work) => {
     const draft = join(work, 'reproducer');
     await mkdir(draft);
-    const recipe = await prepare(revisit, unit, hotspot, work, draft);
+    const recipe = await prepare(revisit, unit, hotspot, standIns, work, draft);
     await writeFile(join(draft, 'run.sh'), runScript(recipe.program, recipe.args, recipe.probe, hotspot), {
       mode: 0o755,
     });
-    await writeFile(join(draft, 'README.txt'), describe(hotspot, unit, recipe));
+    await writeFile(join(draft, 'README.txt'), describe(hotspot, unit, recipe, standIns.areUsed));
 
     const trial = join(work, 'trial');
     await cp(draft, trial, { recursive: true });
     const { exitCode, stdout, stderr } = await runProgram(['sh', join(trial, 'run.sh')], {
       signal: workspace.signal,
     });
-    if (exitCode !== 0) throw new UserError(`The reproducer does not run: ${stderr.trim()}`);
+    if (exitCode !== 0)
+      throw new UserError(
+        `The reproducer does not run${standIns.areUsed ? ' with stand-ins for its secrets' : ''}: ${stderr.trim()}`,
+      );
 
     const folder = destination ? resolve(destination) : await newFolder(hotspot);
     await cp(draft, folder, { recursive: true });
@@ -87,6 +113,7 @@ export async function writeReproducer(
       files: (await readdir(draft)).sort(),
       recordedCount: hotspot.count,
       count: Number(stdout),
+      hasStandIns: standIns.areUsed,
     };
   });
 }
@@ -95,6 +122,7 @@ async function prepare(
   revisit: Revisit,
   unit: RunnableUnit,
   hotspot: Hotspot,
+  standIns: StandIns,
   work: string,
   draft: string,
 ): Promise<Recipe> {
@@ -104,7 +132,7 @@ async function prepare(
 
   if (hotspot.metric === 'NumGVNMaxIterations') {
     const input = 'input.bc';
-    const { pipeline } = await writeBitcode(revisit, unit, work, join(draft, input));
+    const pipeline = await writeInputBitcode(revisit, unit, standIns, work, join(draft, input));
     const args = pipelineArguments(pipeline, input, 'output.bc');
     if (compiler.countsStatistics) return { ...own, input, args, probe: STATISTICS_PROBE };
     const remark =
@@ -113,11 +141,9 @@ async function prepare(
     return { ...embedded, input, args, probe: REPLAY_PROBE, remark };
   }
 
-  const isCxx = languageOf(unit.command.source) === 'c++' || /\+\+[^/]*$/.test(program);
-  const input = isCxx ? 'input.ii' : 'input.i';
-  await compileAgain(revisit, unit, work, { output: join(draft, input), flags: ['-w', '-E'] });
-  const options = unit.command.options.filter((option) => !PREPROCESSOR_OPTION.test(option.join(' ')));
-  const args = [...projectFlags(unit.driver, options), '-w', '-S', input, '-o', 'output.s'];
+  const { source, options } = (await preprocess(revisit, unit, standIns, work, draft)).command;
+  const input = basename(source);
+  const args = [...projectFlags(unit.driver, options), '-S', input, '-o', 'output.s'];
   return { ...own, input, args, probe: SOURCE_PROBES[hotspot.metric](hotspot) };
 }
 
@@ -125,6 +151,7 @@ function describe(
   hotspot: Hotspot,
   { file }: RunnableUnit,
   { input, label, args, probe, remark }: Recipe,
+  hasStandIns: boolean,
 ): string {
   const flags = probe === REPLAY_PROBE ? [] : probe.flags;
   return `${[
@@ -139,6 +166,7 @@ function describe(
     ].join('\n'),
     'sh run.sh runs the command and prints the count.',
     ...(remark ? [remark] : []),
+    ...(hasStandIns ? [STAND_INS] : []),
   ].join('\n\n')}\n`;
 }
 

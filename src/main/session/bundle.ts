@@ -1,31 +1,39 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readFile, rename, rm, stat, symlink } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { messageOf, UserError } from '../../shared/errors';
 import type { Manifest } from '../../shared/manifest';
 import { readChunks } from '../platform/open-file';
-import { createScratch } from '../platform/scratch';
+import { createScratch, processScratch } from '../platform/scratch';
 import { dataFolder } from '../platform/user-folders';
 import { libraryPathOf } from './library';
 import { readManifest, readSettledManifest, writeManifest } from './manifest-file';
+import { MANIFEST_FILE as MANIFEST } from './own-files';
+import { LOCAL_TABLES } from './schema';
+import { readSession } from './stored-session';
+import { copyRedacted } from './stored-views';
 
-const MANIFEST = 'session.json';
 const ENTRY_NAME = /^(session\.json|[a-z_]+(-\d+)?\.parquet)$/;
 const MOST_BYTES = 8 * 2 ** 30;
 
-/** A bundle is a tar of the session's files, the manifest first. A build's commands stay behind, with their environment. */
-export async function* packBundle(session: string): AsyncGenerator<Uint8Array> {
+/** A bundle is a tar of the session's files, the manifest first. Secrets and a build's commands stay behind. */
+export async function* packBundle(path: string): AsyncGenerator<Uint8Array> {
   const { create } = await import('tar');
-  const manifest = await readSettledManifest(session);
-  const tables = Object.fromEntries(
-    Object.entries(manifest.tables).filter(([table]) => table !== 'commands'),
-  );
-  const files = Object.values(tables).flat();
-  const { folder: staging, remove } = await createScratch();
+  await readSettledManifest(path);
+  const session = await readSession(path);
+  const { folder: staging, remove } = createScratch();
   try {
-    await writeManifest(staging, { ...manifest, tables });
-    for (const file of files) await symlink(resolve(session, file), join(staging, file));
+    const redacted = await copyRedacted(session, staging, (table) => `${table}.parquet`);
+    const tables = Object.fromEntries(
+      Object.entries({ ...session.manifest.tables, ...redacted }).filter(
+        ([table]) => !LOCAL_TABLES.includes(table),
+      ),
+    );
+    const files = Object.values(tables).flat();
+    await writeManifest(staging, { ...session.manifest, tables });
+    for (const file of files)
+      if (!existsSync(join(staging, file))) await symlink(join(session.folder, file), join(staging, file));
     yield* create({ cwd: staging, follow: true, portable: true, strict: true }, [MANIFEST, ...files]);
   } finally {
     await remove();
@@ -66,19 +74,34 @@ export async function extractBundle(file: string, folder: string): Promise<Manif
   return manifest;
 }
 
-/** Puts a bundle's session into the library, once, and gives its folder. */
+async function draftIn(parent: string): Promise<string> {
+  await mkdir(parent, { recursive: true });
+  return mkdtemp(join(parent, 'bundle-'));
+}
+
+async function place(draft: string, folder: string): Promise<string> {
+  await mkdir(dirname(folder), { recursive: true });
+  // It may be there from an earlier opening, or from one that is under way.
+  await rename(draft, folder).catch((error: unknown) => {
+    if (!existsSync(folder)) throw error;
+  });
+  return folder;
+}
+
+/**
+ * Puts a bundle's session into the library, once, and gives its folder.
+ * Where the data folder cannot be written, it is in scratch until Passlight ends.
+ */
 export async function unpackBundle(file: string): Promise<string> {
-  await mkdir(dataFolder(), { recursive: true });
-  const draft = await mkdtemp(join(dataFolder(), 'bundle-'));
+  const draft = await draftIn(dataFolder()).catch(() => draftIn(processScratch()));
   try {
     const { name, startedAt } = await extractBundle(file, draft);
     const digest = createHash('sha256')
       .update(await readFile(join(draft, MANIFEST)))
       .digest('hex');
     const folder = libraryPathOf(name, new Date(startedAt), digest.slice(0, 12));
-    await mkdir(dirname(folder), { recursive: true });
-    if (!existsSync(folder)) await rename(draft, folder);
-    return folder;
+    if (dirname(draft) === dataFolder()) return await place(draft, folder);
+    return existsSync(folder) ? folder : await place(draft, join(processScratch(), basename(folder)));
   } finally {
     await rm(draft, { recursive: true, force: true });
   }

@@ -4,7 +4,7 @@ import { spillPath } from '../platform/scratch';
 /** An empty DuckDB that downloads nothing. Left alone it would spill into the working directory. */
 export const createDatabase = (): Promise<DuckDBInstance> =>
   DuckDBInstance.create(':memory:', {
-    temp_directory: spillPath(),
+    temp_directory: spillPath() ?? '',
     autoinstall_known_extensions: 'false',
     autoload_known_extensions: 'false',
   });

@@ -1,12 +1,16 @@
 import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { readdir, rm } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { changeRules, type RuleChanges } from '../../shared/counters';
 import { messageOf, UserError } from '../../shared/errors';
+import type { Manifest } from '../../shared/manifest';
 import type { LibraryEntry } from '../../shared/results';
 import { asFileName } from '../platform/files';
 import { dataFolder } from '../platform/user-folders';
-import { readManifest, readSettledManifest, writeManifest } from './manifest-file';
+import { changeManifest, readManifest } from './manifest-file';
+import { MANIFEST_FILE } from './own-files';
+import { lockFolder, lockSessions } from './session-lock';
 
 const libraryFolder = (): string => join(dataFolder(), 'sessions');
 
@@ -41,22 +45,30 @@ export async function listLibrary(): Promise<LibraryEntry[]> {
   );
 }
 
-export async function editSession(
-  session: string,
-  edits: { name: string; userNotes: string },
-): Promise<void> {
-  await writeManifest(session, { ...(await readSettledManifest(session)), ...edits });
+async function change(session: string, changes: (manifest: Manifest) => Partial<Manifest>): Promise<void> {
+  const lock = await lockSessions([session]);
+  try {
+    await changeManifest(session, changes(await readManifest(session)));
+  } finally {
+    lock.release();
+  }
 }
 
-export async function setMergeRules(session: string, changes: RuleChanges): Promise<void> {
-  const manifest = await readSettledManifest(session);
-  await writeManifest(session, { ...manifest, mergeRules: changeRules(manifest.mergeRules, changes) });
-}
+export const editSession = (session: string, edits: { name: string; userNotes: string }): Promise<void> =>
+  change(session, () => edits);
+
+export const setMergeRules = (session: string, changes: RuleChanges): Promise<void> =>
+  change(session, ({ mergeRules }) => ({ mergeRules: changeRules(mergeRules, changes) }));
 
 export async function deleteSession(session: string): Promise<void> {
   if (!isInLibrary(session)) throw new UserError('Only a session in the library can be deleted from here.');
-  const manifest = await readManifest(session).catch(() => null);
-  if (manifest?.state === 'recording')
-    throw new UserError('Cancel the recording before deleting its session.');
-  await rm(session, { recursive: true, force: true });
+  if (!existsSync(session)) return;
+  const lock = await lockFolder(session);
+  try {
+    // The lock's file goes with the rest, so by then nothing may be left that looks like a session.
+    await rm(join(session, MANIFEST_FILE), { recursive: true, force: true });
+    await rm(session, { recursive: true, force: true });
+  } finally {
+    lock.release();
+  }
 }

@@ -1,34 +1,35 @@
 import { existsSync } from 'node:fs';
-import { hostname } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { messageOf, UserError } from '../../shared/errors';
 import { type Manifest, manifestSchema, SESSION_FORMAT_VERSION } from '../../shared/manifest';
+import { Secrets } from '../../shared/redaction/secrets';
+import { lockState } from '../platform/file-lock';
 import { readText, writeJson } from '../platform/files';
-import { isRunning } from '../platform/programs';
+import { holdsSecretsOpenly } from './migrations';
+import { LOCK_FILE, MANIFEST_FILE } from './own-files';
 
-const manifestPath = (folder: string): string => join(folder, 'session.json');
+export { isSession } from './own-files';
+
+const manifestPath = (folder: string): string => join(folder, MANIFEST_FILE);
 
 const versionSchema = z.object({ formatVersion: z.number(), passlightVersion: z.string() });
 
-/** Other programs write a session.json too, so the name alone proves nothing. */
-export async function isSession(folder: string): Promise<boolean> {
-  const text = await readText(manifestPath(folder)).catch(() => '');
-  return text.includes('"passlightVersion"');
-}
-
-export async function readManifest(folder: string): Promise<Manifest> {
+async function readJson(folder: string): Promise<unknown> {
   const file = manifestPath(folder);
   if (!existsSync(folder))
     throw new UserError(`There is no session at ${folder}: the folder does not exist.`);
   if (!existsSync(file)) throw new UserError(`${folder} is not a session: it has no session.json.`);
-  let json: unknown;
   try {
-    json = JSON.parse(await readText(file));
+    return JSON.parse(await readText(file));
   } catch (error) {
-    throw new UserError(`${file} is damaged: ${messageOf(error)}`);
+    // The parser quotes the text around the fault, which may be a secret.
+    throw new UserError(`${file} is damaged: ${messageOf(error).replace(/, (\.\.\.)?".*/s, '')}`);
   }
+}
 
+async function parseManifest(folder: string): Promise<Manifest> {
+  const json = await readJson(folder);
   const version = versionSchema.safeParse(json).data;
   if (version && version.formatVersion > SESSION_FORMAT_VERSION) {
     throw new UserError(
@@ -37,24 +38,44 @@ export async function readManifest(folder: string): Promise<Manifest> {
     );
   }
   const { data: manifest, error } = manifestSchema.safeParse(json);
-  if (!manifest) throw new UserError(`${file} is damaged:\n${z.prettifyError(error)}`);
-  return manifest.state === 'recording' && !isRecorderAlive(manifest)
-    ? { ...manifest, state: 'interrupted', recorderPid: null }
-    : manifest;
+  if (!manifest) throw new UserError(`${manifestPath(folder)} is damaged:\n${z.prettifyError(error)}`);
+  return manifest;
 }
 
-/** Reads the manifest of a session that is about to be changed, which a recorder would undo. */
+/** The manifest as it is stored, which in an older format is not redacted. */
+export async function readStoredManifest(folder: string): Promise<Manifest> {
+  const isLocked = (): boolean => lockState(join(folder, LOCK_FILE)) === 'held';
+  const first = await parseManifest(folder);
+  if (first.state !== 'recording' || isLocked()) return first;
+  // The recorder may have ended well since the file was read.
+  const manifest = await parseManifest(folder);
+  return manifest.state !== 'recording' || isLocked() ? manifest : { ...manifest, state: 'interrupted' };
+}
+
+/** Fit to show. An older format's notes may repeat a secret that only its tables name, so only a reader has those. */
+export async function readManifest(folder: string): Promise<Manifest> {
+  const manifest = await readStoredManifest(folder);
+  if (!holdsSecretsOpenly(manifest)) return manifest;
+  return new Secrets().learnSettings(manifest.options).inManifest({ ...manifest, notes: [] });
+}
+
+/** For work that needs a session to stay as it is, but does not change it. */
 export async function readSettledManifest(folder: string): Promise<Manifest> {
   const manifest = await readManifest(folder);
   if (manifest.state === 'recording') throw new UserError(`${folder} is still being recorded.`);
   return manifest;
 }
 
-export const writeManifest = (
-  folder: string,
-  manifest: Manifest,
-  options?: { replace: boolean },
-): Promise<void> => writeJson(manifestPath(folder), manifest, options);
+export const writeManifest = (folder: string, manifest: Manifest): Promise<void> =>
+  writeJson(manifestPath(folder), manifest);
 
-const isRecorderAlive = ({ recorderPid, host }: Manifest): boolean =>
-  recorderPid !== null && (host?.name ?? hostname()) === hostname() && isRunning(recorderPid);
+/** Leaves all else as it is, in the format that it has. The caller holds the lock. */
+export async function changeManifest(folder: string, changes: Partial<Manifest>): Promise<void> {
+  await writeJson(manifestPath(folder), { ...((await readJson(folder)) as object), ...changes });
+}
+
+/** For one who has just taken the lock, and so knows that nobody is recording. */
+export async function markInterrupted(folder: string): Promise<void> {
+  const manifest = await parseManifest(folder).catch(() => null);
+  if (manifest?.state === 'recording') await changeManifest(folder, { state: 'interrupted' });
+}

@@ -1,5 +1,8 @@
-import type { Note } from '../../shared/manifest';
+import type { Manifest, Note } from '../../shared/manifest';
 import type { StoredTable } from './schema';
+
+/** Before format 4 nothing was redacted as it was stored. */
+export const holdsSecretsOpenly = ({ formatVersion }: Manifest): boolean => formatVersion < 4;
 
 /** The tables of formats 1 and 2 lack these, which read as NULL. */
 export const ADDED_COLUMNS: Partial<Record<StoredTable, string[]>> = {

@@ -170,6 +170,8 @@ export const STORED_TABLES = {
   compiler_stacks: { unit: 'INTEGER', stack: 'VARCHAR', cost: 'BIGINT' },
   // As JSON, what it takes to run a unit of a wrapped build again, since no project can be asked for it.
   commands: { unit: 'INTEGER', command: 'VARCHAR' },
+  // What was redacted: a unit's `command` or, without a unit, the session's options as JSON.
+  originals: { unit: 'INTEGER', text: 'VARCHAR' },
   // The objects that a recorded build found up to date, spelled as `units.output` would spell them.
   up_to_date: { output: 'VARCHAR' },
   // Every file that a unit's timed run read. A path has one character for each of its bytes.
@@ -180,6 +182,13 @@ export const STORED_TABLES = {
 
 export type StoredTable = keyof typeof STORED_TABLES;
 export const TABLE_NAMES = Object.keys(STORED_TABLES) as StoredTable[];
+
+/** These hold secrets. Only their owner can read their files, and no view has them. */
+export const PRIVATE_TABLES: readonly string[] = ['commands', 'originals'] satisfies StoredTable[];
+export const VIEWED_TABLES = TABLE_NAMES.filter((table) => !PRIVATE_TABLES.includes(table));
+
+/** These are of use only on the machine that recorded them, and stay out of bundles and imports. */
+export const LOCAL_TABLES: readonly string[] = [...PRIVATE_TABLES, 'reads' satisfies StoredTable];
 
 const COLUMN_LISTS = new Map(
   TABLE_NAMES.map((table) => [table, Object.entries<ColumnType>(STORED_TABLES[table])]),

@@ -1,5 +1,3 @@
-import { lstat, realpath } from 'node:fs/promises';
-import { join } from 'node:path';
 import {
   type DuckDBConnection,
   type DuckDBInstance,
@@ -9,13 +7,14 @@ import {
 } from '@duckdb/node-api';
 import { messageOf, UserError } from '../../shared/errors';
 import type { Manifest } from '../../shared/manifest';
+import type { Secrets } from '../../shared/redaction/secrets';
 import type { Row } from '../../shared/tables';
 import { createDatabase } from './database';
-import { readManifest } from './manifest-file';
 import { literalPath } from './parquet/sql';
 import { ResultCache } from './result-cache';
 import { toJson } from './sql-values';
-import { defineFirstRun, defineStored, type StoredSession, unboundView } from './stored-views';
+import { filesOf, readSession, type StoredSession } from './stored-session';
+import { defineFirstRun, defineStored, unboundView } from './stored-views';
 import { publicViews } from './views';
 
 const INTERRUPT_MS = 50;
@@ -30,21 +29,6 @@ export interface QueryResult {
 /** The schema whose public views hold every run, for users' SQL. */
 const EVERY_RUN = 'every_run';
 
-const filesOf = ({ folder, manifest }: StoredSession): string[] =>
-  Object.values(manifest.tables).flatMap((files) => files.map((file) => join(folder, file)));
-
-/** A link in a stranger's session could lead a query to any file. */
-async function readSession(path: string): Promise<StoredSession> {
-  const session = { manifest: await readManifest(path), folder: await realpath(path) };
-  for (const file of filesOf(session)) {
-    if ((await lstat(file).catch(() => null))?.isFile() === false)
-      throw new UserError(
-        `${file} is damaged: it is a link or a folder, and a session's tables are plain files.`,
-      );
-  }
-  return session;
-}
-
 /**
  * One state of a session, open for queries. DuckDB runs them on its own threads.
  * The schema `stored` and the public views hold run 0, and `base` the session that this one is compared with.
@@ -54,19 +38,26 @@ export class SessionReader implements StoredSession {
   /** The schema whose stored tables hold every run. */
   readonly runs: string;
 
+  readonly folder: string;
+  readonly manifest: Manifest;
+  readonly openSecrets?: Secrets;
+  readonly originals: StoredSession['originals'];
+
   private constructor(
-    readonly folder: string,
-    readonly manifest: Manifest,
+    session: StoredSession,
     readonly base: StoredSession | null,
     private readonly database: DuckDBInstance,
   ) {
-    this.runs = manifest.options.repeat > 1 ? 'runs' : 'stored';
+    this.folder = session.folder;
+    this.manifest = session.manifest;
+    this.openSecrets = session.openSecrets;
+    this.originals = session.originals;
+    this.runs = session.manifest.options.repeat > 1 ? 'runs' : 'stored';
   }
 
   static async open(path: string, basePath?: string): Promise<SessionReader> {
     const base = basePath === undefined ? null : await readSession(basePath);
-    const { folder, manifest } = await readSession(path);
-    const reader = new SessionReader(folder, manifest, base, await createDatabase());
+    const reader = new SessionReader(await readSession(path), base, await createDatabase());
     const connection = await reader.database.connect();
     try {
       await reader.defineViews(connection);
@@ -133,23 +124,22 @@ export class SessionReader implements StoredSession {
   }
 
   private async defineViews(connection: DuckDBConnection): Promise<void> {
-    const files = [...filesOf(this), ...(this.base ? filesOf(this.base) : [])];
+    await connection.run('SET parquet_metadata_cache = true');
+    const files = filesOf(this, await defineStored(connection, this.runs, this));
+    if (this.base) files.push(...filesOf(this.base, await defineStored(connection, 'base', this.base)));
     await connection.run(`
       SET allowed_paths = [${files.flatMap((file) => [quotedString(file), literalPath(file)]).join()}];
       SET enable_external_access = false;
-      SET parquet_metadata_cache = true;
       SET lock_configuration = true`);
     const definePublic = async (schema: string, stored: string): Promise<void> => {
       const views = Object.entries(publicViews(this.manifest, stored));
       await connection.run(views.map(([name, sql]) => unboundView(`${schema}.${name}`, sql)).join(';'));
     };
-    await defineStored(connection, this.runs, this);
     if (this.runs !== 'stored') {
       await defineFirstRun(connection, 'stored', this.runs);
       await connection.run(`CREATE SCHEMA ${EVERY_RUN}`);
       await definePublic(EVERY_RUN, this.runs);
     }
     await definePublic('main', 'stored');
-    if (this.base) await defineStored(connection, 'base', this.base);
   }
 }

@@ -1,5 +1,4 @@
-import { existsSync } from 'node:fs';
-import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
+import { chmod, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { DuckDBConnection } from '@duckdb/node-api';
@@ -12,32 +11,31 @@ import {
   SESSION_FORMAT_VERSION,
   type SessionState,
 } from '../../shared/manifest';
+import { Secrets } from '../../shared/redaction/secrets';
 import type { RecordSettings } from '../../shared/settings';
+import type { Lock } from '../platform/file-lock';
+import { OWNER_ONLY } from '../platform/files';
 import { SerialQueue } from '../platform/serial-queue';
 import { withDatabase } from './database';
-import { isSession, readSettledManifest, writeManifest } from './manifest-file';
+import { claimDestination, Takeover } from './destination';
+import { writeManifest } from './manifest-file';
 import { DERIVED_TABLES, isFormat1StepNote } from './migrations';
+import { learnOriginals } from './originals';
+import { firstFreePart, isSession, removeUnlisted } from './own-files';
 import { type EncodedPart, encodeParts } from './parquet/encode';
 import { joinParts } from './parquet/join';
+import { writePart } from './parquet/part-file';
 import { copyToParquet, parquetSource } from './parquet/sql';
+import { redactBatch } from './redacted-rows';
 import { type PackedTable, RowBatch } from './row-batch';
-import { type StoredTable, TABLE_NAMES } from './schema';
+import { PRIVATE_TABLES, type StoredTable } from './schema';
 import { isOwnSession, sealOf } from './seal';
-import { defineStored, type StoredSession } from './stored-views';
+import { filesOf, type StoredSession } from './stored-session';
+import { copyRedacted, defineStored } from './stored-views';
 
 /** Every part costs a little to write and to read, however small it is. */
 const WRITE_INTERVAL_MS = 4000;
 const MAX_WAITING_ROWS = 250_000;
-
-const TABLE_FILE = new RegExp(`^(${TABLE_NAMES.join('|')})(-\\d+)?\\.parquet$`);
-
-/** A kill can leave one, even before there is a manifest. */
-const isDraft = (file: string): boolean => /^session\.json\.\w+\.draft$/.test(file);
-
-async function removeFiles(folder: string, isUnwanted: (file: string) => boolean): Promise<void> {
-  const files = (await readdir(folder)).filter(isUnwanted);
-  await Promise.all(files.map((file) => rm(join(folder, file), { force: true })));
-}
 
 type Tally = (units: Manifest['units']) => void;
 
@@ -50,24 +48,11 @@ interface Waiting {
 
 const noneWaiting = (rows = new RowBatch()): Waiting => ({ rows, parts: [], tallies: [], callbacks: [] });
 
-/** Refuses a destination that holds anything, unless that is a session and `replace` is set. */
-export async function checkDestination(folder: string, replace: boolean): Promise<void> {
-  if (!existsSync(folder) || (await readdir(folder).catch(() => null))?.every(isDraft)) return;
-  if (!(await isSession(folder))) {
-    throw new UserError(
-      `${folder} already exists and is not a session, so it is left alone. Choose another name.`,
-    );
-  }
-  if (!replace) throw new UserError(`${folder} already holds a session. Pass --force to replace it.`);
-  await readSettledManifest(folder);
-}
-
 /**
  * Each write adds new Parquet parts and then swaps in a manifest that lists them,
- * so the session on disk is whole and readable at every moment.
+ * so the session on disk is whole and readable at every moment. Rows and the manifest are redacted as they are written.
  */
 export class SessionWriter {
-  private partCount: number;
   private readonly queue = new SerialQueue();
   private waiting = noneWaiting();
   /** Their memory serves again. */
@@ -77,48 +62,74 @@ export class SessionWriter {
   private lastWrite = Promise.resolve();
   private failure: Error | null = null;
 
+  /** Null in a session that was reopened, whose lock is the caller's. */
+  private lock: Lock | null = null;
+  private takeover = new Takeover();
+  private isWaiting = false;
+  /** What the manifest on disk has in place of the real options. */
+  private shownOptions: RecordSettings;
+  private readonly onTakeover = (): void => void this.write().catch(() => undefined);
+
   private constructor(
     readonly folder: string,
     private readonly manifest: Manifest,
     private readonly isOwn: boolean,
+    private readonly secrets: Secrets,
+    private partCount: number,
   ) {
-    const files = Object.values(manifest.tables).flat();
-    this.partCount = files.reduce((next, file) => Math.max(next, Number(/\d+/.exec(file)?.[0] ?? -1) + 1), 0);
+    this.shownOptions = manifest.options;
   }
 
-  static async create(folder: string, manifest: Manifest, replace: boolean): Promise<SessionWriter> {
-    await checkDestination(folder, replace);
-    // Only the old session's own files go; a report that the user keeps beside them stays.
-    const old = replace && (await isSession(folder)) ? await readSettledManifest(folder) : null;
+  /** Holds the lock until `finish`. A session that is replaced keeps its manifest and its parts until the takeover is due. */
+  static async create(
+    folder: string,
+    manifest: Manifest,
+    replace: boolean,
+    { secrets = new Secrets(), takeover = new Takeover() } = {},
+  ): Promise<SessionWriter> {
+    const lock = await claimDestination(folder, replace);
     try {
-      await mkdir(folder, { recursive: true });
+      secrets.learnSettings(manifest.options);
+      const writer = new SessionWriter(folder, manifest, true, secrets, await firstFreePart(folder));
+      [writer.lock, writer.takeover, writer.isWaiting] = [lock, takeover, await isSession(folder)];
+      if (!writer.isWaiting) await removeUnlisted(folder, {});
+      return await writer.begin();
     } catch (error) {
-      throw new UserError(`Cannot create the session: ${messageOf(error)}`);
+      lock.release();
+      throw error;
     }
-    // Of two that start together, the second finds the first's manifest.
-    await writeManifest(
-      folder,
-      { ...manifest, seal: await sealOf(folder, manifest) },
-      { replace: old !== null },
-    );
-    const replaced = new Set(Object.values(old?.tables ?? {}).flat());
-    await removeFiles(folder, (file) => replaced.has(file) || isDraft(file));
-    return new SessionWriter(folder, manifest, true);
   }
 
-  /** Opens a settled session to add to it. `expected` is the state of it on which the additions were planned. */
-  static async reopen(folder: string, expected: Manifest): Promise<SessionWriter> {
-    const settled = await readSettledManifest(folder);
-    if (!isDeepStrictEqual(settled.tables, expected.tables))
-      throw new UserError(`${folder} was changed by another Passlight meanwhile. Try again.`);
-    // A kill can leave a part that no manifest came to list.
-    const listed = new Set(Object.values(settled.tables).flat());
-    await removeFiles(folder, (file) => (TABLE_FILE.test(file) && !listed.has(file)) || isDraft(file));
-    // Format 1 is left to `upgrade`. Later formats only added tables.
-    const formatVersion = settled.formatVersion === 1 ? 1 : SESSION_FORMAT_VERSION;
-    const manifest: Manifest = { ...settled, formatVersion, state: 'recording', recorderPid: process.pid };
-    await writeManifest(folder, manifest);
-    return new SessionWriter(folder, manifest, await isOwnSession({ folder, manifest }));
+  /** Opens a session to add to it, in the present format. The caller took its lock before reading it. */
+  static async reopen(session: StoredSession, secrets: Secrets): Promise<SessionWriter> {
+    const { folder } = session;
+    const originals = await session.originals();
+    learnOriginals(secrets, originals);
+    await removeUnlisted(folder, session.manifest.tables);
+    const manifest: Manifest = {
+      ...structuredClone(session.manifest),
+      // Format 1 is left to `upgrade`.
+      formatVersion: session.manifest.formatVersion === 1 ? 1 : SESSION_FORMAT_VERSION,
+      state: 'recording',
+      options: originals.options,
+    };
+    const isOwn = await isOwnSession(session);
+    const writer = new SessionWriter(folder, manifest, isOwn, secrets, await firstFreePart(folder));
+    writer.shownOptions = session.openSecrets ? originals.options : session.manifest.options;
+    if (session.openSecrets) {
+      Object.assign(manifest.tables, await copyRedacted(session, folder, (table) => writer.newPart(table)));
+      for (const file of filesOf(session, PRIVATE_TABLES)) await chmod(file, OWNER_ONLY);
+      for (const [unit, text] of originals.commands)
+        if (originals.secrets.inCommand(text) !== text) writer.waiting.rows.add('originals', { unit, text });
+    }
+    await writer.begin();
+    await removeUnlisted(folder, manifest.tables);
+    return writer;
+  }
+
+  /** True while the folder holds the session that this one is to replace. After `finish` it does so for good. */
+  get keepsOldSession(): boolean {
+    return this.isWaiting;
   }
 
   /** Notes with the same text become one, which counts the files that it holds for. */
@@ -151,7 +162,7 @@ export class SessionWriter {
       const rewritten = ['memory', 'units'].filter((table) => tables[table]);
       const [old, kept] = [rewritten.flatMap(paths), { ...tables }];
       for (const table of rewritten) {
-        const file = `${table}-${this.partCount++}.parquet`;
+        const file = this.newPart(table);
         await copyToParquet(
           connection,
           `FROM ${parquetSource(paths(table))} WHERE unit NOT IN ${cancelled}`,
@@ -205,7 +216,7 @@ export class SessionWriter {
   ): Promise<void> {
     const parts = tables
       .filter((table) => source.manifest.tables[table] ?? DERIVED_TABLES.includes(table))
-      .map((table) => ({ table, file: `${table}-${this.partCount++}.parquet` }));
+      .map((table) => ({ table, file: this.newPart(table) }));
     return this.withSql(async (connection) => {
       try {
         await defineStored(connection, 'source', source);
@@ -237,12 +248,15 @@ export class SessionWriter {
     return this.queue.run(async () => {
       if (this.failure) throw this.failure;
       try {
+        this.redact(rows);
         const parts = [...encoded, ...(await encodeParts(rows))].map((part) => ({
           ...part,
-          file: `${part.table}-${this.partCount++}.parquet`,
+          file: this.newPart(part.table),
         }));
         this.emptiedBatches.push(rows);
-        await Promise.all(parts.map(({ file, bytes }) => writeFile(join(this.folder, file), bytes)));
+        await Promise.all(
+          parts.map(({ file, table, bytes }) => writePart(join(this.folder, file), table, bytes)),
+        );
         for (const { table, file } of parts) (this.manifest.tables[table] ??= []).push(file);
         for (const tally of tallies) tally(this.manifest.units);
         await this.save(this.manifest);
@@ -258,33 +272,69 @@ export class SessionWriter {
     const state = this.failure ? 'interrupted' : wanted;
     await this.queue.run(async () => {
       try {
-        const { folder, manifest } = this;
-        const parts = manifest.tables;
-        // What broke an interrupted recording, such as a full disk, would break this too.
-        if (state !== 'interrupted') manifest.tables = await joinParts(folder, parts, () => this.partCount++);
-        const options = { ...this.manifest.options, ...changedOptions };
-        await this.save({ ...this.manifest, options, state, recorderPid: null });
-        const kept = new Set(Object.values(manifest.tables).flat());
-        const joined = Object.values(parts).flatMap((files) => files.filter((file) => !kept.has(file)));
-        await Promise.all(joined.map((file) => rm(join(folder, file))));
+        await (this.isWaiting ? this.discard() : this.settle(state, changedOptions));
       } catch (error) {
         this.failure ??= this.explain(error);
+      } finally {
+        this.lock?.release();
       }
     });
     if (this.failure) throw this.failure;
+  }
+
+  /** The first rows are then due at once. */
+  private async begin(): Promise<this> {
+    await this.write();
+    this.writtenAtMs = -Infinity;
+    return this;
+  }
+
+  private newPart(table: string): string {
+    return `${table}-${this.partCount++}.parquet`;
+  }
+
+  /** A secret may become known only with a unit's command, so the options are looked at each time. */
+  private redact(rows: RowBatch): void {
+    redactBatch(rows, this.secrets);
+    const { options } = this.manifest;
+    const shown = this.secrets.inSettings(options);
+    if (!isDeepStrictEqual(shown, options) && !isDeepStrictEqual(shown, this.shownOptions))
+      rows.add('originals', { text: JSON.stringify(options) });
+    this.shownOptions = shown;
+  }
+
+  private async settle(state: SessionState, changedOptions: Partial<RecordSettings>): Promise<void> {
+    const { folder, manifest } = this;
+    // What broke an interrupted recording, such as a full disk, would break this too.
+    if (state !== 'interrupted')
+      manifest.tables = await joinParts(folder, manifest.tables, () => this.partCount++);
+    this.shownOptions = { ...this.shownOptions, ...changedOptions };
+    await this.save({ ...manifest, state });
+    await removeUnlisted(folder, manifest.tables);
+  }
+
+  private async discard(): Promise<void> {
+    const files = Object.values(this.manifest.tables).flat();
+    await Promise.all(files.map((file) => rm(join(this.folder, file), { force: true })));
   }
 
   private withSql(work: (connection: DuckDBConnection) => Promise<void>): Promise<void> {
     return this.queue.run(() => withDatabase(async (connect) => work(await connect())));
   }
 
-  /** Sessions that are imported into one may be a stranger's. */
-  private async save(manifest: Manifest): Promise<void> {
+  private async save(real: Manifest): Promise<void> {
+    if (real.units.ok > 0) this.takeover.offer(this.onTakeover);
+    if (this.isWaiting && !this.takeover.isDue) return;
+    const manifest = { ...this.secrets.inManifest(real), options: this.shownOptions };
+    // Sessions that are imported into one may be a stranger's.
     const isOwn = this.isOwn && !manifest.imported?.formats.includes('session');
     await writeManifest(this.folder, {
       ...manifest,
       seal: isOwn ? await sealOf(this.folder, manifest) : undefined,
     });
+    if (!this.isWaiting) return;
+    this.isWaiting = false;
+    await removeUnlisted(this.folder, manifest.tables);
   }
 
   private explain(error: unknown): Error {

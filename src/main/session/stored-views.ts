@@ -2,14 +2,14 @@ import { join } from 'node:path';
 import type { DuckDBConnection } from '@duckdb/node-api';
 import { messageOf, UserError } from '../../shared/errors';
 import type { Manifest } from '../../shared/manifest';
+import { withDatabase } from './database';
 import { ADDED_COLUMNS, format1Steps, headersFromSpans } from './migrations';
-import { parquetSource } from './parquet/sql';
-import { columnsOf, STORED_TABLES, type StoredTable, TABLE_NAMES } from './schema';
+import { copyToParquet, parquetSource } from './parquet/sql';
+import { createRedacted, REDACTED_TABLES } from './redacted-rows';
+import { columnsOf, STORED_TABLES, type StoredTable, VIEWED_TABLES } from './schema';
+import type { StoredSession } from './stored-session';
 
-export interface StoredSession {
-  folder: string;
-  manifest: Manifest;
-}
+export type { StoredSession };
 
 /** Binding every view at once would be half the time of opening a session. */
 export const unboundView = (name: string, sql: string): string =>
@@ -27,26 +27,45 @@ function selectFiles({ folder, manifest }: StoredSession, table: StoredTable): s
   return `SELECT ${names} FROM (FROM ${parquetSource(files)} ${filler})`;
 }
 
-function selectAll(session: StoredSession, table: StoredTable, schema: string): string {
+const redactedName = (schema: string, table: StoredTable): string => `${schema}.redacted_${table}`;
+
+function selectAll(session: StoredSession, table: StoredTable, schema: string, isRedacted: boolean): string {
   const { formatVersion, tables } = session.manifest;
   if (table === 'steps' && formatVersion === 1) return format1Steps(schema);
   if (table === 'unit_headers' && !tables.unit_headers) return headersFromSpans(schema);
-  if (table !== 'units' || !tables.instruction_counts) return selectFiles(session, table);
+  const rows = isRedacted ? `FROM ${redactedName(schema, table)}` : selectFiles(session, table);
+  if (table !== 'units' || !tables.instruction_counts) return rows;
   return `
-    SELECT units.* REPLACE (counts.instructions AS instructions) FROM (${selectFiles(session, table)}) units
+    SELECT units.* REPLACE (counts.instructions AS instructions) FROM (${rows}) units
     LEFT JOIN (${selectFiles(session, 'instruction_counts')}) counts USING (unit)`;
 }
 
-/** Makes a schema with a view of each stored table, whole. */
+/** Keeps a table in memory, redacted, if its files hold a secret. */
+async function redactTable(
+  connection: DuckDBConnection,
+  schema: string,
+  session: StoredSession,
+  wanted: StoredTable,
+): Promise<boolean> {
+  const table = REDACTED_TABLES.find((one) => one === wanted);
+  if (!table || !session.openSecrets) return false;
+  const source = { table, sql: selectFiles(session, table) };
+  return createRedacted(connection, redactedName(schema, table), source, session.openSecrets);
+}
+
+/** Makes a schema with a view of each stored table, whole. Gives the tables whose files hold no secret. */
 export async function defineStored(
   connection: DuckDBConnection,
   schema: string,
   session: StoredSession,
-): Promise<void> {
+): Promise<StoredTable[]> {
   await connection.run(`CREATE SCHEMA ${schema}`);
-  for (const table of TABLE_NAMES) {
+  const harmless: StoredTable[] = [];
+  for (const table of VIEWED_TABLES) {
     try {
-      const [view, sql] = [`${schema}.${table}`, selectAll(session, table, schema)];
+      const isRedacted = await redactTable(connection, schema, session, table);
+      if (!isRedacted) harmless.push(table);
+      const [view, sql] = [`${schema}.${table}`, selectAll(session, table, schema, isRedacted)];
       // Binding reads a table's first file, and so finds one that is damaged.
       await connection.run(
         session.manifest.tables[table] ? `CREATE VIEW ${view} AS ${sql}` : unboundView(view, sql),
@@ -56,7 +75,26 @@ export async function defineStored(
       throw new UserError(`The table ${table} of ${session.folder} is damaged: ${cause}`);
     }
   }
+  return harmless;
 }
+
+/** Writes a redacted copy of each table whose files hold a secret, and lists those as a manifest does. */
+export const copyRedacted = (
+  session: StoredSession,
+  folder: string,
+  fileOf: (table: StoredTable) => string,
+): Promise<Manifest['tables']> =>
+  withDatabase(async (connect) => {
+    const copies: Manifest['tables'] = {};
+    for (const table of session.openSecrets ? REDACTED_TABLES : []) {
+      const connection = await connect();
+      if (!(await redactTable(connection, 'main', session, table))) continue;
+      const file = fileOf(table);
+      copies[table] = [file];
+      await copyToParquet(connection, `FROM ${redactedName('main', table)}`, join(folder, file));
+    }
+    return copies;
+  });
 
 /** Makes a schema with the part of each table of `whole` that is of run 0, whose units are numbered first. */
 export async function defineFirstRun(
@@ -69,7 +107,7 @@ export async function defineFirstRun(
   );
   const condition = `WHERE unit <= ${Number(last.value(0, 0))}`;
   await connection.run(`CREATE SCHEMA ${schema}`);
-  for (const table of TABLE_NAMES)
+  for (const table of VIEWED_TABLES)
     await connection.run(
       `CREATE VIEW ${schema}.${table} AS FROM ${whole}.${table} ${'unit' in STORED_TABLES[table] ? condition : ''}`,
     );

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import * as z from 'zod';
 import { type Api, INPUT_SCHEMAS, type Method, type Reply } from '../../shared/api';
 import { messageOf, UserError } from '../../shared/errors';
+import { redactText } from '../../shared/redaction/secrets';
 import type { Destination } from '../../shared/results';
 import { compare } from '../analysis/compare/comparison';
 import { compilerProfile } from '../analysis/compiler/profile-tables';
@@ -32,8 +33,9 @@ import { findEditor, openInEditor } from '../source/editor';
 import { sourceOf } from '../source/source';
 import { holdsNoProject } from './dropped';
 import { expandHome, identifyPath, listFolders } from './folders';
-import { defaultSettings } from './preferences';
+import { defaultSettings, shownSettings } from './preferences';
 import { projectHistory, relatedSessions } from './related-sessions';
+import { refuseRedacted } from './sides';
 import { sqlViews } from './sql-console';
 import type { Workbench } from './workbench';
 
@@ -98,7 +100,8 @@ export function createApi(workbench: Workbench, startPath: string | null): Api {
       const buildCommands = suggestBuilds(root, defaults.jobs);
       // Without a build, the flags of such a folder could only be guessed.
       const buildCommand = kind === 'loose' || kind === 'build' ? (buildCommands[0] ?? '') : '';
-      const settings = (await preferences.read()).projects[0]?.settings ?? { ...defaults, buildCommand };
+      const remembered = (await preferences.read()).projects.find((one) => one.root === root)?.settings;
+      const settings = remembered ? shownSettings(remembered) : { ...defaults, buildCommand };
       const usesOwn = kind === 'database' && compilers.some(isNative);
       const defaultCompiler = usesOwn ? "the project's own" : (compilers[0]?.label ?? '');
       return { root, name, kind, finding, notes, files, compilers, buildCommands, defaultCompiler, settings };
@@ -109,9 +112,12 @@ export function createApi(workbench: Workbench, startPath: string | null): Api {
         .then(done),
     async previewRecording({ path, settings }) {
       const project = opened?.root === path ? opened : await workbench.inspect(path);
-      return previewRecording(project, settings, await workbench.compilers());
+      const real = await preferences.withSecrets(project.root, settings);
+      refuseRedacted(real);
+      return previewRecording(project, real, await workbench.compilers());
     },
-    async startRecording({ path, settings }) {
+    async startRecording({ path, settings: given }) {
+      const settings = await preferences.withSecrets(path, given);
       const isBuild = settings.buildCommand.trim() !== '';
       const status = (
         await (isBuild ? workbench.recordBuild(path, settings) : workbench.record([path], settings))
@@ -182,7 +188,10 @@ export async function toReply<T>(work: () => Promise<T>): Promise<Reply<T>> {
     return { value: await work() };
   } catch (error) {
     return {
-      error: error instanceof z.ZodError ? `Invalid request: ${z.prettifyError(error)}` : messageOf(error),
+      error:
+        error instanceof z.ZodError
+          ? `Invalid request: ${z.prettifyError(error)}`
+          : redactText(messageOf(error)),
     };
   }
 }

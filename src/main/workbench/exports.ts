@@ -1,10 +1,11 @@
 import type { ExportRequest } from '../../shared/api';
 import { UserError } from '../../shared/errors';
 import { FORMATS } from '../../shared/reports';
-import { asFileName, type Content } from '../platform/files';
+import { asFileName, type Content, writeWhole } from '../platform/files';
 import type { ComparisonOptions } from '../report/comparison-tables';
 import { RESULT_WRITERS } from '../report/query-result';
 import { PAGE_TO_PRINT, REPORT_WRITERS } from '../report/registry';
+import { refuseSessionFile } from '../session/own-files';
 import type { SessionReader } from '../session/session-reader';
 
 const CHUNK_CHARACTERS = 1 << 16;
@@ -18,6 +19,12 @@ export interface Report {
 }
 
 export type Deliver<T> = (report: Report) => Promise<T>;
+
+/** The one way that an export reaches a file. */
+export async function saveExport(file: string, content: Content): Promise<void> {
+  await refuseSessionFile(file);
+  await writeWhole(file, content);
+}
 
 /** Writers yield a row at a time, and a write for each would be most of an export's time. */
 async function* inChunks(content: Content): AsyncGenerator<string | Uint8Array> {

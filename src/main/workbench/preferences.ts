@@ -3,6 +3,8 @@ import { mkdir, rename } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { messageOf, UserError } from '../../shared/errors';
+import { mapArguments, Secrets } from '../../shared/redaction/secrets';
 import type { Home } from '../../shared/results';
 import {
   MAX_JOBS,
@@ -12,7 +14,8 @@ import {
   recordSettingsSchema,
   themeSchema,
 } from '../../shared/settings';
-import { readText, writeJson } from '../platform/files';
+import { takeLock } from '../platform/file-lock';
+import { OWNER_ONLY, readText, writeJson } from '../platform/files';
 import { SerialQueue } from '../platform/serial-queue';
 import { dataFolder } from '../platform/user-folders';
 
@@ -50,32 +53,66 @@ export const defaultSettings = (): RecordSettings => ({
   ...PLAIN_MEASURING,
 });
 
+export const shownSettings = (settings: RecordSettings): RecordSettings =>
+  new Secrets().learnSettings(settings).inSettings(settings);
+
 /** `settings.json` in the data folder. It is read afresh each time, since several workbenches may share it. */
 export class PreferenceStore {
-  /** Set when a file could not be read and was put aside. */
+  /** Set when the file could not be read and was put aside, or cannot be written. */
   warning: string | null = null;
   private readonly file = join(dataFolder(), 'settings.json');
   private readonly updates = new SerialQueue();
+  /** Stands in for a file that cannot be written. */
+  private unsaved: Preferences | null = null;
 
   async read(): Promise<Preferences> {
+    if (this.unsaved) return this.unsaved;
     if (existsSync(this.file)) {
       try {
         return preferencesSchema.parse(JSON.parse(await readText(this.file)));
       } catch {
         const aside = `${this.file}.unreadable-${Date.now()}`;
-        await rename(this.file, aside);
-        this.warning = `The settings were damaged or from a newer Passlight. They are kept as ${aside}.`;
+        this.warning = await rename(this.file, aside).then(
+          () => `The settings were damaged or from a newer Passlight. They are kept as ${aside}.`,
+          (error: unknown) => `The settings cannot be read, nor put aside: ${messageOf(error)}`,
+        );
       }
     }
     return preferencesSchema.parse({ formatVersion: 1, theme: 'system', projects: [] });
   }
 
+  /** Nothing depends on a change being saved, so one that cannot be lasts until Passlight ends. */
   update(change: (preferences: Preferences) => Partial<Preferences>): Promise<void> {
+    const changed = (preferences: Preferences): Preferences => ({ ...preferences, ...change(preferences) });
     return this.updates.run(async () => {
-      const preferences = await this.read();
-      await mkdir(dataFolder(), { recursive: true });
-      await writeJson(this.file, { ...preferences, ...change(preferences) });
+      try {
+        await this.save(changed);
+        this.unsaved = null;
+      } catch (error) {
+        this.unsaved = changed(await this.read());
+        this.warning = `Settings last only until Passlight ends, since ${this.file} cannot be written: ${messageOf(error)}`;
+      }
     });
+  }
+
+  /** A project's flags and build command may hold secrets. */
+  private async save(changed: (preferences: Preferences) => Preferences): Promise<void> {
+    await mkdir(dataFolder(), { recursive: true });
+    const lock = await takeLock(join(dataFolder(), 'settings.lock'), { waits: true });
+    if (!lock) throw new UserError('another Passlight holds it');
+    try {
+      await writeJson(this.file, changed(await this.read()), OWNER_ONLY);
+    } finally {
+      lock.release();
+    }
+  }
+
+  /** A page has only the redacted form of a project's settings. Each that it gives back unchanged gets its secrets again. */
+  async withSecrets(root: string, given: RecordSettings): Promise<RecordSettings> {
+    const real = (await this.read()).projects.find((project) => project.root === root)?.settings;
+    if (!real) return given;
+    const shown = shownSettings(real);
+    return mapArguments(given, (text, read) => (text === read(shown) ? read(real) : text));
   }
 
   /** Those that are still there. */

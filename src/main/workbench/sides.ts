@@ -1,12 +1,14 @@
 import { readdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { UserError } from '../../shared/errors';
+import { REDACTED } from '../../shared/redaction/arguments';
+import { holdsRedacted } from '../../shared/redaction/secrets';
 import type { RecordSettings } from '../../shared/settings';
 import { SIDES } from '../../shared/vocabulary';
 import type { Destination, SideRequest } from '../record/session-steps';
+import { checkDestination, Takeover } from '../session/destination';
 import { newLibraryPath } from '../session/library';
 import { isPair } from '../session/pairs';
-import { checkDestination } from '../session/session-writer';
 
 export interface RecordExtras extends Pick<Destination, 'mergeRules' | 'replayLimitUs' | 'compileLimitUs'> {
   destination?: { session: string; replace: boolean };
@@ -19,6 +21,14 @@ export async function destinationFor(
   if (!destination) return { ...extras, session: newLibraryPath(name), replace: false };
   await checkDestination(destination.session, destination.replace);
   return { ...extras, session: resolve(destination.session), replace: destination.replace };
+}
+
+/** For what was copied from a report, or edited in the window. */
+export function refuseRedacted(given: string | RecordSettings): void {
+  if (holdsRedacted(given))
+    throw new UserError(
+      `${REDACTED} stands for a secret, and would be compiled in as it is. Type the value in its place.`,
+    );
 }
 
 function checkRuns({ buildCommand, prepare, repeat, against }: RecordSettings): void {
@@ -47,6 +57,7 @@ export async function sidesOf(
   extras: RecordExtras,
 ): Promise<[SideRequest, ...SideRequest[]]> {
   checkRuns(settings);
+  refuseRedacted(settings);
   const { against, compiler, flags } = settings;
   if (!against) return [{ ...(await destinationFor(name, extras)), settings }];
 
@@ -56,11 +67,12 @@ export async function sidesOf(
     base: {},
     new: { compiler: against.compiler ?? compiler, flags: against.flags ?? flags },
   };
+  const takeover = new Takeover(SIDES.length);
   const requests: SideRequest[] = [];
   for (const side of SIDES) {
     const own = destination && { ...destination, session: join(destination.session, side) };
     const place = await destinationFor(`${name}-${side}`, { ...extras, destination: own });
-    requests.push({ ...place, side, settings: { ...settings, ...changes[side], against: null } });
+    requests.push({ ...place, side, takeover, settings: { ...settings, ...changes[side], against: null } });
   }
   return requests as [SideRequest, SideRequest];
 }

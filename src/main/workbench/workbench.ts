@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import type { ExportRequest, HotspotId } from '../../shared/api';
 import { UserError } from '../../shared/errors';
-import type { Compiler } from '../../shared/manifest';
+import type { Compiler, Manifest } from '../../shared/manifest';
 import type { Reproducer } from '../../shared/results';
 import { PLAIN_MEASURING, type RecordSettings } from '../../shared/settings';
 import { focusedFunctions } from '../analysis/focus';
@@ -16,16 +16,19 @@ import { recordProjects } from '../record/record-projects';
 import { inWorkspace, Recording, type Run } from '../record/recording';
 import { refocus } from '../record/refocus';
 import { resumeRecording, type ResumeRequest } from '../record/resume';
+import type { SideRequest } from '../record/session-steps';
 import type { ComparisonOptions } from '../report/comparison-tables';
 import { writeReproducer } from '../reproducer/reproducer';
-import { readSettledManifest } from '../session/manifest-file';
+import { isSession, readSettledManifest } from '../session/manifest-file';
+import { learnOriginals, realOptions } from '../session/originals';
+import { lockSessions } from '../session/session-lock';
 import type { SessionReader } from '../session/session-reader';
 import { discoverCompilers, identifyCompiler } from '../toolchains/discovery';
 import { type Deliver, writeExport } from './exports';
 import { Imports } from './imports';
 import { OpenSessions } from './open-sessions';
 import { defaultSettings, PreferenceStore } from './preferences';
-import { destinationFor, type RecordExtras, sidesOf } from './sides';
+import { destinationFor, type RecordExtras, refuseRedacted, sidesOf } from './sides';
 import { SqlConsole } from './sql-console';
 
 /** The engine behind the window, the browser page and the command line. */
@@ -81,9 +84,7 @@ export class Workbench {
       );
 
     const request = { projects, installed, sides };
-    return this.start(new Progress('recording', projects[0]!.root, settings.jobs), (run) =>
-      recordProjects(request, run),
-    );
+    return this.startNew(sides, projects[0]!.root, (run) => recordProjects(request, run));
   }
 
   /** Without `words`, the settings' command runs in a shell and its output is kept for the window. */
@@ -98,7 +99,7 @@ export class Workbench {
     const sides = await sidesOf(project.name, settings, extras);
     const command = words ?? ['/bin/sh', '-c', settings.buildCommand];
     const request = { sides, project, command, hasTerminal: words !== undefined };
-    return this.start(new Progress('recording', root, settings.jobs), (run) => recordBuild(request, run));
+    return this.startNew(sides, root, (run) => recordBuild(request, run));
   }
 
   /** Records again those files of a session that hold the function, into a new session. */
@@ -107,7 +108,9 @@ export class Workbench {
     changes: Pick<RecordSettings, 'focus' | 'level'> & { jobs?: number },
     extras: RecordExtras = {},
   ): Promise<Recording> {
-    const { projects, options } = await readSettledManifest(session);
+    const { projects } = await readSettledManifest(session);
+    const originals = await this.sessions.use(session, (reader) => reader.originals());
+    const options = realOptions(originals);
     const functions = await this.sessions.use(session, (reader) => focusedFunctions(reader, changes.focus));
     if (functions.length === 0)
       throw new UserError(
@@ -128,9 +131,10 @@ export class Workbench {
       holders,
       installed: await this.compilers(),
     };
-    return this.start(new Progress('recording', root, settings.jobs), (run) =>
-      this.sessions.use(session, (reader) => refocus(reader, request, run), { repeatable: false }),
-    );
+    return this.startNew([request], root, (run) => {
+      learnOriginals(run.progress.secrets, originals);
+      return this.sessions.use(session, (reader) => refocus(reader, request, run), { repeatable: false });
+    });
   }
 
   /** Takes one session, or the base and the new side of an A/B recording. */
@@ -138,27 +142,24 @@ export class Workbench {
     sessions: readonly string[],
     { jobs, ...request }: Omit<ResumeRequest, 'installed'> & { jobs?: number },
   ): Promise<Recording> {
-    const [first] = await Promise.all(sessions.map(readSettledManifest));
+    refuseRedacted(request.words?.join(' ') ?? '');
     const installed = await this.compilers();
-    const withAll = (readers: SessionReader[], run: Run): Promise<void> =>
-      readers.length === sessions.length
-        ? resumeRecording(readers, { ...request, installed }, run)
-        : this.sessions.use(sessions[readers.length]!, (reader) => withAll([...readers, reader], run), {
-            repeatable: false,
-          });
-    const progress = new Progress('recording', first!.projects[0]?.root ?? '', jobs ?? first!.options.jobs);
-    return this.start(progress, (run) => withAll([], run));
+    return this.startChange(
+      sessions,
+      ({ projects, options }) => new Progress('recording', projects[0]?.root ?? '', jobs ?? options.jobs),
+      (readers, run) => {
+        run.progress.secrets.learn(request.words ?? []);
+        return resumeRecording(readers, { ...request, installed }, run);
+      },
+    );
   }
 
   async deepen(session: string, options: DeepenOptions, jobs = defaultSettings().jobs): Promise<Recording> {
-    const { projects } = await readSettledManifest(session);
     const installed = await this.compilers();
-    const progress = new Progress('deepening', projects[0]?.root ?? '', jobs);
-    progress.session = session;
-    return this.start(progress, (run) =>
-      this.sessions.use(session, (reader) => deepenSession(reader, options, installed, run), {
-        repeatable: false,
-      }),
+    return this.startChange(
+      [session],
+      ({ projects }) => Object.assign(new Progress('deepening', projects[0]?.root ?? '', jobs), { session }),
+      ([reader], run) => deepenSession(reader!, options, installed, run),
     );
   }
 
@@ -191,6 +192,56 @@ export class Workbench {
     this.sessions.close();
     await this.cleared;
     this.stopWaking();
+  }
+
+  /** Starts a recording into new sessions, and says so if one that it was to replace stays. */
+  private async startNew(
+    sides: readonly [SideRequest, ...SideRequest[]],
+    root: string,
+    work: (run: Run) => Promise<void>,
+  ): Promise<Recording> {
+    const progress = new Progress('recording', root, sides[0].settings.jobs);
+    const replaced: string[] = [];
+    for (const { session, settings } of sides) {
+      progress.secrets.learnSettings(settings);
+      if (await isSession(session)) replaced.push(session);
+    }
+    return this.start(progress, (run) =>
+      work(run).finally(() => {
+        for (const session of replaced.filter((one) => one !== progress.session && one !== progress.base))
+          progress.warnings.push(`${session} still holds the session that it had.`);
+      }),
+    );
+  }
+
+  /** Starts work that adds to sessions. They are locked before they are read, and until the work has ended. */
+  private async startChange(
+    sessions: readonly string[],
+    progressOf: (first: Manifest) => Progress,
+    work: (readers: SessionReader[], run: Run) => Promise<void>,
+  ): Promise<Recording> {
+    const withAll = (readers: SessionReader[], run: Run): Promise<void> =>
+      readers.length === sessions.length
+        ? work(readers, run)
+        : this.sessions.use(
+            sessions[readers.length]!,
+            async (reader) => {
+              learnOriginals(run.progress.secrets, await reader.originals());
+              return withAll([...readers, reader], run);
+            },
+            { repeatable: false },
+          );
+    const lock = await lockSessions(sessions);
+    try {
+      const recording = this.start(progressOf(await readSettledManifest(sessions[0]!)), (run) =>
+        withAll([], run),
+      );
+      void recording.ended.then(() => lock.release());
+      return recording;
+    } catch (error) {
+      lock.release();
+      throw error;
+    }
   }
 
   private start(progress: Progress, work: (run: Run) => Promise<void>): Recording {

@@ -297,10 +297,3 @@ test("links in a stranger's session lead a query nowhere", async () => {
   symlinkSync(join(STORED_SESSION, 'memory.parquet'), join(session, 'memory.parquet'));
   expect((await passlight(['report', session])).stderr).toMatch(/memory\.parquet is damaged: it is a link/);
 });
-
-testWith(['gcc'], "a build's session holds only the listed variables of its environment", async () => {
-  const build = 'API_TOKEN=secret CPATH=/opt/include gcc -c f0.c';
-  const { rows } = await record(makeProject(sources(1)), ['--', 'sh', '-c', build]);
-  const [{ command }] = await rows('FROM stored.commands');
-  expect(JSON.parse(command).command.env).toEqual({ CPATH: '/opt/include' });
-});

@@ -1,7 +1,7 @@
 import { cpSync, truncateSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
-import { describeSession, readManifest } from '../../support/cli';
+import { describeSession, readManifest, withSession } from '../../support/cli';
 import { newFolder, STORED_SESSION } from '../../support/folders';
 
 const { rows } = describeSession(STORED_SESSION);
@@ -74,7 +74,7 @@ test.each(
 });
 
 test.each([
-  [{ formatVersion: 4 }, 'saved by a newer Passlight'],
+  [{ formatVersion: 5 }, 'saved by a newer Passlight'],
   [{ state: 'odd' }, /damaged[^]*state/],
   [{ tables: { units: ['../elsewhere.parquet'] } }, /damaged[^]*tables/],
 ])('a manifest with %j is refused with the cause', async (change, cause) => {
@@ -94,7 +94,7 @@ test('a stored session of format 3, a recorded build with a threaded link, opens
   expect(
     await stored.rows(`SELECT (SELECT list(kind ORDER BY unit) FROM units) AS kinds, (SELECT count(*) FROM spans) AS spans,
       (SELECT count(*) FROM threads WHERE name LIKE 'llvm-worker%') AS workers, (SELECT count(*) FROM pass_memory) AS passes,
-      (SELECT count(phase) FROM memory_peaks) AS peaks, (SELECT count(*) FROM stored.commands) AS commands,
+      (SELECT count(phase) FROM memory_peaks) AS peaks,
       (SELECT value FROM stat_totals WHERE name = 'code.instructions') AS instructions`),
   ).toEqual([
     {
@@ -103,8 +103,8 @@ test('a stored session of format 3, a recorded build with a threaded link, opens
       workers: 2,
       passes: 124,
       peaks: 3,
-      commands: 3,
       instructions: 3,
     },
   ]);
+  expect((await withSession(stored.session, (reader) => reader.originals())).calls.size).toBe(3);
 });

@@ -2,6 +2,7 @@ import { copyFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Manifest } from '../../../shared/manifest';
 import { withDatabase } from '../database';
+import { writePart } from './part-file';
 import { copyToParquet, parquetSource } from './sql';
 
 /** Parts of this size read as fast as one file, and joining them would write everything a second time. */
@@ -25,6 +26,7 @@ export const joinParts = (
       if ((files.length === 1 && files[0] === plainName) || (await areLarge(parts))) return [table, files];
       // A file that the manifest on disk lists must stay as it is until the new manifest is there.
       const whole = files.includes(plainName) ? `${table}-${nextPart()}.parquet` : plainName;
+      await writePart(join(folder, whole), table, new Uint8Array());
       if (parts.length === 1) await copyFile(parts[0]!, join(folder, whole));
       else await copyToParquet(await connect(), `FROM ${parquetSource(parts)}`, join(folder, whole));
       return [table, [whole]];

@@ -50,6 +50,7 @@ const copyPath = (): Promise<void> => navigator.clipboard.writeText(made.value?.
       Its script gave {{ formatCount(made.count) }}, and the session has
       {{ formatCount(made.recordedCount) }}.
     </p>
+    <p v-if="made.hasStandIns">It has stand-ins for the values of secrets.</p>
     <pre>{{ made.folder }}</pre>
     <p class="muted">{{ made.files.join(', ') }}</p>
   </ModalDialog>
