@@ -252,5 +252,5 @@ testWith([CLANG], 'a session of format 1 is upgraded as it is deepened', async (
   await deepen(old);
   expect(await doneSteps(old)).toEqual({ counters: 7, ir: 7, iterations: 7, statistics: 7 });
   expect(await old.rows('SELECT count(*) AS functions FROM iterations')).toEqual([{ functions: 10 }]);
-  expect([readManifest(old.session).formatVersion, old.notes().includes('Only the 5')]).toEqual([3, false]);
+  expect([readManifest(old.session).formatVersion, old.notes().includes('Only the 5')]).toEqual([4, false]);
 });
