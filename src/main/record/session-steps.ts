@@ -3,6 +3,7 @@ import { UserError } from '../../shared/errors';
 import type { Manifest } from '../../shared/manifest';
 import type { RecordSettings } from '../../shared/settings';
 import type { Side } from '../../shared/vocabulary';
+import type { Lock } from '../platform/file-lock';
 import type { ProcessMeter } from '../platform/process-meter';
 import type { CostTools } from '../profilers/registry';
 import type { Takeover } from '../session/destination';
@@ -29,11 +30,13 @@ export interface SideRequest extends Destination {
   side?: Side;
   /** Shared by the two sides, so that neither replaces its session without the other. */
   takeover?: Takeover;
+  /** The lock of the session that this side is to replace. */
+  held?: Lock;
 }
 
 /** Makes the session, and gives all that its steps work with. */
 export async function openSession(
-  { session, replace, mergeRules = {}, replayLimitUs, compileLimitUs, side, takeover }: SideRequest,
+  { session, replace, mergeRules = {}, replayLimitUs, compileLimitUs, side, takeover, held }: SideRequest,
   manifest: Manifest,
   meter: ProcessMeter,
   costTools: CostTools,
@@ -43,6 +46,7 @@ export async function openSession(
   const writer = await SessionWriter.create(session, { ...manifest, ...tools, side, mergeRules }, replace, {
     secrets: progress.secrets,
     takeover,
+    held,
   });
   progress.savesTo(session, side);
   return {

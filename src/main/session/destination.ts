@@ -24,7 +24,9 @@ export async function checkDestination(folder: string, replace: boolean): Promis
 }
 
 /** Makes the folder of a new session, and locks it. */
-export async function claimDestination(folder: string, replace: boolean): Promise<Lock> {
+export async function claimDestination(folder: string, replace: boolean, held?: Lock): Promise<Lock> {
+  // A build's cleaning may have removed the folder that was locked.
+  if (held && existsSync(join(folder, LOCK_FILE))) return held;
   await checkDestination(folder, replace);
   await mkdir(folder, { recursive: true }).catch((error: unknown) => {
     throw new UserError(`Cannot create the session: ${messageOf(error)}`);

@@ -30,6 +30,8 @@ export interface Originals {
   commands: Map<number, string>;
   /** By unit, what it takes to run a wrapped build's again. */
   calls: Map<number, StoredCall>;
+  /** Secrets that the above hold under ordinary names. */
+  values: string[];
   secrets: Secrets;
 }
 
@@ -38,7 +40,7 @@ export const LEFT_OUT =
 
 /** Reads in a database of its own, which no user's query can reach. `manifest` is the stored one. */
 export async function readOriginals(folder: string, manifest: Manifest): Promise<Originals> {
-  const { commands, calls, texts } = await withDatabase(async (connect) => {
+  const { commands, calls, texts, values } = await withDatabase(async (connect) => {
     async function read(table: StoredTable, column: string): Promise<[number | null, string][]> {
       const files = (manifest.tables[table] ?? []).map((file) => join(folder, file));
       if (files.length === 0) return [];
@@ -57,6 +59,7 @@ export async function readOriginals(folder: string, manifest: Manifest): Promise
       commands: holdsSecretsOpenly(manifest) ? await read('units', 'command') : [],
       calls: await read('commands', 'command'),
       texts: await read('originals', 'text'),
+      values: await read('originals', 'secret'),
     };
   });
 
@@ -68,14 +71,15 @@ export async function readOriginals(folder: string, manifest: Manifest): Promise
     options: mapArguments(manifest.options, (_, read) => read(real)),
     commands: new Map(byUnit([...commands, ...texts])),
     calls: new Map(byUnit(calls).map(([unit, json]) => [unit, callSchema.parse(JSON.parse(json))])),
+    values: values.map(([, value]) => value),
     secrets: new Secrets(),
   };
   learnOriginals(originals.secrets, originals);
   return originals;
 }
 
-export function learnOriginals(secrets: Secrets, { options, commands, calls }: Originals): void {
-  secrets.learnSettings(options);
+export function learnOriginals(secrets: Secrets, { options, commands, calls, values }: Originals): void {
+  secrets.learnSettings(options).learnValues(values);
   for (const command of commands.values()) secrets.learn(command);
   for (const { command } of calls.values()) secrets.learnCall(command);
 }

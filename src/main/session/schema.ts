@@ -171,7 +171,8 @@ export const STORED_TABLES = {
   // As JSON, what it takes to run a unit of a wrapped build again, since no project can be asked for it.
   commands: { unit: 'INTEGER', command: 'VARCHAR' },
   // What was redacted: a unit's `command` or, without a unit, the session's options as JSON.
-  originals: { unit: 'INTEGER', text: 'VARCHAR' },
+  // A row with a `secret` has a value that these hold under an ordinary name.
+  originals: { unit: 'INTEGER', text: 'VARCHAR', secret: 'VARCHAR' },
   // The objects that a recorded build found up to date, spelled as `units.output` would spell them.
   up_to_date: { output: 'VARCHAR' },
   // Every file that a unit's timed run read. A path has one character for each of its bytes.

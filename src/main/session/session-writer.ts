@@ -39,6 +39,13 @@ const MAX_WAITING_ROWS = 250_000;
 
 type Tally = (units: Manifest['units']) => void;
 
+interface Creation {
+  secrets?: Secrets;
+  takeover?: Takeover;
+  /** The lock of the session that is to be replaced, if it has been taken. */
+  held?: Lock;
+}
+
 interface Waiting {
   rows: RowBatch;
   parts: EncodedPart[];
@@ -68,6 +75,7 @@ export class SessionWriter {
   private isWaiting = false;
   /** What the manifest on disk has in place of the real options. */
   private shownOptions: RecordSettings;
+  private storedSecrets = 0;
   private readonly onTakeover = (): void => void this.write().catch(() => undefined);
 
   private constructor(
@@ -85,9 +93,9 @@ export class SessionWriter {
     folder: string,
     manifest: Manifest,
     replace: boolean,
-    { secrets = new Secrets(), takeover = new Takeover() } = {},
+    { secrets = new Secrets(), takeover = new Takeover(), held }: Creation = {},
   ): Promise<SessionWriter> {
-    const lock = await claimDestination(folder, replace);
+    const lock = await claimDestination(folder, replace, held);
     try {
       secrets.learnSettings(manifest.options);
       const writer = new SessionWriter(folder, manifest, true, secrets, await firstFreePart(folder));
@@ -301,6 +309,9 @@ export class SessionWriter {
     if (!isDeepStrictEqual(shown, options) && !isDeepStrictEqual(shown, this.shownOptions))
       rows.add('originals', { text: JSON.stringify(options) });
     this.shownOptions = shown;
+    const repeated = this.secrets.repeatedValues();
+    for (const secret of repeated.slice(this.storedSecrets)) rows.add('originals', { secret });
+    this.storedSecrets = repeated.length;
   }
 
   private async settle(state: SessionState, changedOptions: Partial<RecordSettings>): Promise<void> {

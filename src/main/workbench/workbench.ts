@@ -21,7 +21,7 @@ import type { ComparisonOptions } from '../report/comparison-tables';
 import { writeReproducer } from '../reproducer/reproducer';
 import { isSession, readSettledManifest } from '../session/manifest-file';
 import { learnOriginals, realOptions } from '../session/originals';
-import { lockSessions } from '../session/session-lock';
+import { lockFolder, lockSessions } from '../session/session-lock';
 import type { SessionReader } from '../session/session-reader';
 import { discoverCompilers, identifyCompiler } from '../toolchains/discovery';
 import { type Deliver, writeExport } from './exports';
@@ -194,24 +194,33 @@ export class Workbench {
     this.stopWaking();
   }
 
-  /** Starts a recording into new sessions, and says so if one that it was to replace stays. */
+  /** Starts a recording into new sessions. Those that it is to replace are locked at once, and it says so if one stays. */
   private async startNew(
     sides: readonly [SideRequest, ...SideRequest[]],
     root: string,
     work: (run: Run) => Promise<void>,
   ): Promise<Recording> {
     const progress = new Progress('recording', root, sides[0].settings.jobs);
-    const replaced: string[] = [];
-    for (const { session, settings } of sides) {
-      progress.secrets.learnSettings(settings);
-      if (await isSession(session)) replaced.push(session);
-    }
-    return this.start(progress, (run) =>
-      work(run).finally(() => {
-        for (const session of replaced.filter((one) => one !== progress.session && one !== progress.base))
+    const release = (): void => sides.forEach(({ held }) => held?.release());
+    const end = (): void => {
+      release();
+      for (const { session, held } of sides)
+        if (held && session !== progress.session && session !== progress.base)
           progress.warnings.push(`${session} still holds the session that it had.`);
-      }),
-    );
+    };
+    try {
+      for (const side of sides) {
+        progress.secrets.learnSettings(side.settings);
+        if (side.replace && (await isSession(side.session))) side.held = await lockFolder(side.session);
+      }
+      const recording = this.start(progress, (run) => work(run).finally(end));
+      // Work that gets no scratch never starts.
+      void recording.ended.then(release);
+      return recording;
+    } catch (error) {
+      release();
+      throw error;
+    }
   }
 
   /** Starts work that adds to sessions. They are locked before they are read, and until the work has ended. */

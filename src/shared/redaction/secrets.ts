@@ -49,6 +49,7 @@ export class Secrets {
   readonly #values = new Set<string>();
   /** A diagnostic names the one token of a value that it cannot make sense of. */
   readonly #tokens = new Set<string>();
+  readonly #repeated = new Set<string>();
   #patterns: { values: RegExp; withTokens: RegExp } | null = null;
 
   learn(command: string | readonly string[]): this {
@@ -78,8 +79,18 @@ export class Secrets {
     return this.learn(options.flat()).learnEnvironment(env);
   }
 
+  learnValues(values: readonly string[]): this {
+    this.#add(this.#values, values, SHORTEST);
+    return this;
+  }
+
+  /** The values that a command had under another name, and that cannot be learned from it again. */
+  repeatedValues(): string[] {
+    return [...this.#repeated];
+  }
+
   inCommand(commandLine: string): string {
-    return this.replaceValues(redactArguments(commandLine), () => REDACTED);
+    return this.replaceValues(redactArguments(commandLine), (value) => (this.#repeated.add(value), REDACTED));
   }
 
   /** For diagnostics, notes and a build's output. */

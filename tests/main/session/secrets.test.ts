@@ -109,6 +109,15 @@ testWith(['gcc'], 'secret flags serve a focus and a deepening, and a bundle of t
   expect((await readableText(session)) + (await readableText(focus.session))).not.toContain('FAKE');
 });
 
+testWith(['gcc'], "a variable's secret stays hidden when the session is deepened without it", async () => {
+  const args = ['--compiler=gcc', ...TIME, '--flags=-DPLAIN=FAKE_from_outside'];
+  const env = { API_TOKEN: 'FAKE_from_outside' };
+  const { session } = await record(makeProject({ 'a.c': 'int a;' }), args, { env });
+  expect((await passlight(['deepen', session])).status).toBe(0);
+  expect(readManifest(session).options.flags).toBe('-DPLAIN=[redacted]');
+  expect(await readableText(session)).not.toContain('FAKE');
+});
+
 testWith(['gcc'], 'a secret that has changed in the project is a changed command', async () => {
   const database = (root, key) => [
     { directory: root, file: 'a.c', command: `gcc -DAPI_KEY='"${key}"' -c a.c` },
