@@ -78,7 +78,7 @@ export const manifestSchema = z.object({
   passlightVersion: z.string(),
   name: z.string(),
   userNotes: z.string(),
-  /** `cancelled` is a stop that was asked for; `interrupted` is any other early end. A `partial` import met damaged input. */
+  /** `cancelled` is a stop that was asked for; `interrupted` is any other early end. A `partial` one ran to its end and lacks units. */
   state: z.enum(['recording', 'complete', 'cancelled', 'interrupted', 'partial']),
   /** The zero of every time in the session. */
   startedAt: z.iso.datetime(),

@@ -62,11 +62,3 @@ export function signalGroup({ pid }: ChildProcess, signal: NodeJS.Signals): void
     // The group has ended by itself.
   }
 }
-
-export function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'EPERM';
-  }
-}

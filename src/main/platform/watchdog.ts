@@ -3,12 +3,15 @@ import type { Socket } from 'node:net';
 
 /**
  * Each line that it reads lists the children that are running. Its input ends when Passlight does, however that ends.
- * It asks them to stop and does not kill them, so that make can remove a half-written file.
+ * It asks them to stop and does not kill them, so that make can remove a half-written file. Each is held still
+ * meanwhile, or it could start a child that is not listed.
  */
 const SCRIPT = `
 stop() {
+  kill -STOP "$1"
   set -- "$1" $(cat /proc/"$1"/task/*/children)
   kill -- "$1" "-$1"
+  kill -CONT "$1"
   shift
   for child; do stop "$child"; done
 }

@@ -12,6 +12,8 @@ type Tasks = Record<string, (input: never, ask: never) => unknown>;
 /** Runs the tasks that a worker script serves, one to a thread, starting threads as they are needed. */
 export class WorkerPool<T extends Tasks> {
   private idle: Worker[] = [];
+  /** A thread's error and its exit can come in one turn, and in either order. */
+  private readonly errors = new WeakMap<Worker, unknown>();
 
   constructor(private readonly script: string) {}
 
@@ -33,7 +35,10 @@ export class WorkerPool<T extends Tasks> {
       try {
         return ((await once(worker, 'message', { signal: ended })) as [Message])[0];
       } catch (error) {
-        const cause = died.signal.aborted ? 'it ended without an answer' : messageOf(error);
+        const cause =
+          died.signal.aborted && !this.errors.has(worker)
+            ? 'it ended without an answer'
+            : messageOf(this.errors.get(worker) ?? error);
         throw signal?.aborted ? error : new Error(`a worker thread died: ${cause}`);
       }
     };
@@ -67,7 +72,7 @@ export class WorkerPool<T extends Tasks> {
     const worker = new Worker(this.script, { execArgv: ['--no-warnings'] });
     // One that dies while it is idle is only taken off the list.
     return worker
-      .on('error', () => undefined)
+      .on('error', (error) => this.errors.set(worker, error))
       .once('exit', () => (this.idle = this.idle.filter((one) => one !== worker)));
   }
 

@@ -7,7 +7,7 @@ import { asBytes, asOpenedNow, type OpenedFile, rawPath } from '../platform/file
 import { toolchainOf } from '../toolchains/registry';
 import type { ExtraCompile } from '../toolchains/toolchain';
 import type { PlannedUnit } from './plan';
-import { describeChange, describeFiles, inputsOpened, type Read } from './reads';
+import { describeChange, describeFiles, inputsOpened, type Read, usersFiles } from './reads';
 import { type CompileContext, jobFor, type RunnableUnit, type UnitJob } from './unit-steps';
 
 const NOT_TEXT = '\uFFFD';
@@ -57,9 +57,9 @@ export async function checkInputs(
   for (const path of wasWatched(unit, opened) ? [] : await listedFiles(unit, folder)) {
     const file = asOpenedNow(path);
     if (!file) throw new UserError(`Whether ${rawPath(path).toString()} has changed cannot be told.`);
-    if (!path.startsWith(asBytes(context.runner.scratch))) opened.push(file);
+    opened.push(file);
   }
-  const reads = await describeFiles(unit, opened);
+  const reads = await describeFiles(unit, usersFiles(unit, opened, context.runner.scratch));
   await refuseChanged(unit, reads);
   return reads;
 }

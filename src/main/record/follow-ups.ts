@@ -1,4 +1,4 @@
-import { messageOf } from '../../shared/errors';
+import { messageOf, UserError } from '../../shared/errors';
 import { shorten } from '../../shared/quantities';
 import type { Step } from '../../shared/vocabulary';
 import { type PackedTable, RowBatch } from '../session/row-batch';
@@ -8,6 +8,7 @@ import { toolchainOf } from '../toolchains/registry';
 import type { ExtraCompile, FinishedCompile } from '../toolchains/toolchain';
 import { compileAgain, dependencyFlags } from './compile-again';
 import { isNative, projectFlags } from './compiler-choice';
+import { scratchProblem } from './diagnostics';
 import { replayUnit } from './replaying';
 import type { Collected } from './tasks';
 import { finishedCompile, type StepContext, type TimedUnit } from './unit-steps';
@@ -55,7 +56,10 @@ async function attempt(
     for (const note of collected.notes) writer.note(note, file);
   } catch (error) {
     runner.signal.throwIfAborted();
-    message = shorten(messageOf(error), 300);
+    message = shorten(
+      (error instanceof UserError ? null : scratchProblem(runner.scratch)) ?? messageOf(error),
+      300,
+    );
     // A replay can abort on valid IR, which is no fault of the project or its compiler.
     if (steps.includes('counters') || steps.includes('ir')) progress.isPartial = true;
   }

@@ -2,6 +2,7 @@ import { readFile, realpath, stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { rawPath } from '../platform/file-watch';
 import { digestOf, pathWithin } from '../platform/files';
+import { processScratch } from '../platform/scratch';
 import { type PackedTable, RowBatch } from '../session/row-batch';
 import { BUILD_TREE, sessionPath } from '../toolchains/compiler-files';
 import { listedFiles } from './compile-again';
@@ -39,10 +40,15 @@ export class Inputs {
     return batch.pack();
   }
 
-  /** The time level stores no digests, so there a file counts as changed if it was written after `sinceMs`. */
-  async firstChanged(unit: PlannedUnit, folder: string, sinceMs: number): Promise<string | null> {
+  /** For a unit whose reads were not watched. A file without a digest has changed if it was written after `sinceMs`. */
+  async firstChanged(
+    unit: PlannedUnit,
+    folder: string,
+    sinceMs: number,
+    trustsDigests: boolean,
+  ): Promise<string | null> {
     for (const input of await this.read(unit, folder)) {
-      const digest = this.stored.get(keyOf(input));
+      const digest = trustsDigests ? this.stored.get(keyOf(input)) : undefined;
       if (digest === undefined && input.path.startsWith(BUILD_TREE)) continue;
       const isSame =
         digest === undefined
@@ -71,7 +77,11 @@ export class Inputs {
   private async describe(unit: PlannedUnit, file: string): Promise<Input | null> {
     const path = sessionPath(unit, await realpath(rawPath(file)));
     // What else lies in scratch is Passlight's own, such as a precompiled header.
-    if (path.startsWith('/') && pathWithin(this.scratch, path) !== null) return null;
+    if (
+      path.startsWith('/') &&
+      [this.scratch, processScratch()].some((own) => pathWithin(own, path) !== null)
+    )
+      return null;
     // A generated header may hold the scratch folder's name, which differs on every run.
     const content = (await readFile(rawPath(file), 'utf8')).replaceAll(this.scratch, '');
     return {

@@ -3,6 +3,7 @@ import { createReadStream, lstatSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { asBytes, asOpenedNow, factsOf, type OpenedFile, openedFiles, rawPath } from '../platform/file-watch';
 import { memoise } from '../platform/memoise';
+import { processScratch } from '../platform/scratch';
 import { originalOf } from '../project/source-copy';
 import { type PackedTable, RowBatch } from '../session/row-batch';
 import { sessionPath, type SourceTree } from '../toolchains/compiler-files';
@@ -64,13 +65,17 @@ export async function describeFiles(tree: SourceTree, files: readonly OpenedFile
   return reads;
 }
 
-/** What the compile in `folder` read, less Passlight's own files in scratch. */
-export function inputsOpened(tree: SourceTree, folder: string, scratch: string): OpenedFile[] {
-  const [own, configured] = [`${asBytes(scratch)}/`, `${configuredIn(tree)}/`];
-  return openedFiles(readsFileOf(folder)).filter(
-    ({ path }) => !path.startsWith(own) || path.startsWith(configured),
+/** Leaves out Passlight's own files in scratch, such as a precompiled header. */
+export function usersFiles(tree: SourceTree, files: readonly OpenedFile[], scratch: string): OpenedFile[] {
+  const own = [scratch, processScratch()].map((folder) => `${asBytes(folder)}/`);
+  const configured = `${configuredIn(tree)}/`;
+  return files.filter(
+    ({ path }) => path.startsWith(configured) || !own.some((folder) => path.startsWith(folder)),
   );
 }
+
+export const inputsOpened = (tree: SourceTree, folder: string, scratch: string): OpenedFile[] =>
+  usersFiles(tree, openedFiles(readsFileOf(folder)), scratch);
 
 export function readRows(unit: number, reads: readonly Read[]): PackedTable[] {
   const batch = new RowBatch(unit);
@@ -97,7 +102,7 @@ export async function describeChange(
   now: readonly Read[] = [],
 ): Promise<string | null> {
   const say = (path: string, what: string): string =>
-    `${sessionPath(tree, rawPath(onDisk(tree, path)).toString())} ${what} since it was timed.`;
+    `${sessionPath(tree, rawPath(onDisk(tree, path)).toString())} ${what} since the recording.`;
   const extra = new Map(now.map(({ path, fingerprint: own }) => [path, own]));
   const unread = new Set<string>();
   for (const { path, fingerprint: earlier } of timed.reads) {

@@ -43,8 +43,6 @@ interface Earlier {
 
 const RESUMED =
   'The recording was stopped and resumed. The pause is left out of the timeline and of the elapsed time.';
-const RESUMED_BUILD =
-  'What the build finished in the last seconds before it was stopped is missing, unless it was built again on resuming.';
 
 function refuseUnresumable({ folder, manifest }: SessionReader, { words }: ResumeRequest): void {
   const { imported, formatVersion, options, side } = manifest;
@@ -145,11 +143,14 @@ async function resumeBuild(
   const outputs = ended.map(({ output }) => resolve(build.project.root, output));
   const startMs = Date.parse(reader.manifest.startedAt);
   const earlier = { keys: new Set(ended.map(({ key }) => key)), outputs, startMs, nextUnit, timed };
-  context.writer.note({ topic: 'project', text: RESUMED_BUILD });
   await context.writer.commit([], (units) => (units.planned = ended.length));
   const side = await BuildSide.resume(build, context, earlier, run);
-  await side.time(0);
-  await side.followUp();
+  try {
+    await side.time(0);
+    await side.followUp();
+  } finally {
+    await side.changedOutputs.markOutOfDate();
+  }
 }
 
 function timedSide({ revisit, ended, timed }: Earlier, context: StepContext): TimedSide {

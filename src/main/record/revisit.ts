@@ -1,5 +1,4 @@
-import { stat } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { join as joinWords } from 'shlex';
 import { messageOf, UserError } from '../../shared/errors';
 import { type Compiler, isImported, isWrappedBuild, type Manifest } from '../../shared/manifest';
@@ -10,6 +9,7 @@ import { inspectProject } from '../project/project';
 import { LEFT_OUT, realOptions } from '../session/originals';
 import type { SessionReader } from '../session/session-reader';
 import { planFromSession } from './build/stored-commands';
+import { checkInputs, compileAgain } from './compile-again';
 import { CompileRunner } from './compile-runner';
 import { hostCompilers, isNative } from './compiler-choice';
 import { type Input, Inputs } from './inputs';
@@ -17,10 +17,10 @@ import { runOnLanes } from './lanes';
 import { type PlannedUnit, planRecording } from './plan';
 import { isPrecompiledHeader, PrecompiledHeaders, usesHeader } from './precompiled-headers';
 import { withPreparedCompilers } from './prepared-compilers';
+import { describeChange, type Read, type TimedReads } from './reads';
 import type { Run, Workspace } from './recording';
 import { timedJob } from './timed-compile';
-import { compileAgain, dependencyFlags } from './compile-again';
-import { type CompileContext, type RunnableUnit, type TimedUnit } from './unit-steps';
+import type { CompileContext, RunnableUnit, TimedUnit } from './unit-steps';
 import { asInProject } from './unit-store';
 
 export interface StoredUnit {
@@ -51,10 +51,11 @@ const recordedSettings = ({ compilers }: Manifest, options: RecordSettings): Rec
   compiler: options.compiler && (compilers[0]?.path ?? null),
 });
 
-/** A command without what differs from run to run: its scratch folders, and how its timers were got. */
+/** A command without what differs from run to run: its scratch folders, its source's spelling, and how its timers were got. */
 const essenceOf = (command: string): string =>
   splitWords(command, 'the command')
-    .filter((word) => !/^-ftime-|^-fplugin=.*\/passlight\.so$/.test(word))
+    .filter((_, at, words) => words[at + 1] !== '-o')
+    .filter((word) => !/^-ftime-|^-fplugin=.*\/passlight\.so$|^-fmacro-prefix-map=.*\/copy\/=\/$/.test(word))
     .map((word) => word.replace(/[^=]*\/passlight-\w{6}(\/(step-\w{6}|header-\d+))?(?=\/|$)/g, ''))
     .join('\n');
 
@@ -83,7 +84,7 @@ export class Revisit implements CompileContext {
   private readonly builtHeaders = new Map<PlannedUnit, Promise<void>>();
 
   private constructor(
-    private readonly manifest: Manifest,
+    private readonly reader: SessionReader,
     readonly planned: readonly PlannedUnit[],
     readonly runner: CompileRunner,
     readonly inputs: Inputs,
@@ -92,7 +93,7 @@ export class Revisit implements CompileContext {
     this.headers = new PrecompiledHeaders(scratch);
     this.unitsByKey = new Map(planned.map((unit) => [`${unit.project.name}/${unit.key}`, unit]));
     // A build's precompiled headers are where it left them.
-    this.plannedHeaders = isWrappedBuild(manifest)
+    this.plannedHeaders = isWrappedBuild(reader.manifest)
       ? []
       : planned.filter(({ command }) => isPrecompiledHeader(command));
   }
@@ -102,7 +103,6 @@ export class Revisit implements CompileContext {
     installed: readonly Compiler[],
     workspace: Workspace,
   ): Promise<Revisit> {
-    const { manifest } = reader;
     const { scratch, workers, signal } = workspace;
     const inputs = new Inputs(scratch, await reader.all<Input>('FROM stored.inputs'));
     const units = await planAgain(reader, installed, workspace);
@@ -112,7 +112,7 @@ export class Revisit implements CompileContext {
       scratch,
       signal,
     );
-    return new Revisit(manifest, await withPreparedCompilers(units, installed), runner, inputs, scratch);
+    return new Revisit(reader, await withPreparedCompilers(units, installed), runner, inputs, scratch);
   }
 
   /** Throws, with the cause, unless the compiler, the command and every file that it reads are as recorded. */
@@ -128,12 +128,12 @@ export class Revisit implements CompileContext {
     const { command } = timedJob(
       this,
       unit,
-      this.manifest.options,
+      this.reader.manifest.options,
       this.scratch,
       join(this.scratch, 'unit.o'),
     );
     if (
-      !isWrappedBuild(this.manifest) &&
+      !isWrappedBuild(this.reader.manifest) &&
       essenceOf(asInProject(unit, joinWords(command))) !== essenceOf(stored.command)
     )
       throw new UserError(
@@ -141,8 +141,8 @@ export class Revisit implements CompileContext {
           ? `Its compile command ${LEFT_OUT}`
           : 'Its compile command has changed since the recording.',
       );
-    await (unit.kind === 'link' ? this.checkLinkInputs(unit, stored) : this.checkInputs(unit, stored));
-    return { ...unit, wallUs: stored.wallUs, optimizerUs: stored.optimizerUs, cpuUs: null };
+    const timedReads = await this.checkInputs(unit, stored);
+    return { ...unit, timedReads, wallUs: stored.wallUs, optimizerUs: stored.optimizerUs, cpuUs: null };
   }
 
   async buildHeaders(headers: readonly PlannedUnit[]): Promise<void> {
@@ -153,37 +153,42 @@ export class Revisit implements CompileContext {
   }
 
   private async buildHeader(header: RunnableUnit): Promise<void> {
-    await this.checkInputs(header);
+    const unit = { ...header, timedReads: await this.checkInputs(header) };
     const output = await this.headers.reserveOutput(header.command);
-    await this.runner.inFolder((folder) => compileAgain(this, header, folder, { output, flags: [] }));
+    await this.runner.inFolder((folder) => compileAgain(this, unit, folder, { output, flags: [] }));
   }
 
-  /** A build writes some of its own inputs, so there a unit's own start is what counts. */
-  private startMs(stored?: StoredUnit): number {
-    return (
-      Date.parse(this.manifest.startedAt) +
-      (isWrappedBuild(this.manifest) ? (stored?.startUs ?? 0) / 1000 : 0)
-    );
-  }
+  /** Throws unless the unit's inputs are as they were timed, and gives them for later compiles to be held to. */
+  private async checkInputs(unit: RunnableUnit, stored?: StoredUnit): Promise<TimedReads> {
+    const { reader } = this;
+    const isBuild = isWrappedBuild(reader.manifest);
+    // A build writes some of its own inputs, so there a unit's own start is what counts.
+    const startMs = Date.parse(reader.manifest.startedAt) + (isBuild ? (stored?.startUs ?? 0) / 1000 : 0);
+    const rowsIn = <T>(table: string): Promise<T[]> =>
+      reader.all(
+        `SELECT * EXCLUDE (unit) FROM ${table} WHERE unit IN (SELECT unit FROM units WHERE project = $project AND key = $key)`,
+        { project: unit.project.name, key: unit.key },
+      );
+    const timedReads = { reads: await rowsIn<Read>('stored.reads'), startMs };
+    const change = await describeChange(unit, timedReads);
+    if (change) throw new UserError(change);
+    if (unit.kind === 'link') return timedReads;
 
-  private async checkLinkInputs({ command }: RunnableUnit, stored: StoredUnit): Promise<void> {
-    for (const [word = '-'] of command.options) {
-      const facts = word.startsWith('-')
-        ? null
-        : await stat(resolve(command.directory, word)).catch(() => null);
-      if (facts && facts.ctimeMs > this.startMs(stored))
-        throw new UserError(`${word} has changed since the recording.`);
-    }
-  }
-
-  private checkInputs(unit: RunnableUnit, stored?: StoredUnit): Promise<void> {
     return this.runner.inFolder(async (folder) => {
-      const listing = { output: join(folder, 'unit.i'), flags: dependencyFlags(unit, folder, true) };
-      await compileAgain(this, unit, folder, listing).catch((error: unknown) => {
-        throw new UserError(`It no longer compiles: ${messageOf(error)}`);
-      });
-      const changed = await this.inputs.firstChanged(unit, folder, this.startMs(stored));
+      const wasWatched = timedReads.reads.length > 0;
+      const reads = await checkInputs(this, wasWatched ? { ...unit, timedReads } : unit, folder).catch(
+        (error: unknown) => {
+          throw error instanceof UserError
+            ? error
+            : new UserError(`It no longer compiles: ${messageOf(error)}`);
+        },
+      );
+      if (wasWatched) return timedReads;
+      // In a build, another unit's digest may be of a later version of the file.
+      const trustsDigests = !isBuild || (await rowsIn('dependencies')).length > 0;
+      const changed = await this.inputs.firstChanged(unit, folder, startMs, trustsDigests);
       if (changed !== null) throw new UserError(`${changed} has changed since the recording.`);
+      return { reads, startMs };
     });
   }
 }

@@ -70,7 +70,8 @@ export async function closeSessions(contexts: readonly StepContext[], isComplete
   const closings = contexts.map(({ writer, ledger, progress, runner }) => {
     progress.stage = 'saving';
     writer.replaceStepNotes(ledger.notes());
-    return writer.finish(isComplete ? 'complete' : runner.signal.aborted ? 'cancelled' : 'interrupted');
+    if (isComplete) return writer.finish(writer.lacksUnits ? 'partial' : 'complete');
+    return writer.finish(runner.signal.aborted ? 'cancelled' : 'interrupted');
   });
   await Promise.allSettled(closings);
   const unsaved = contexts.filter(({ writer }) => writer.keepsOldSession);

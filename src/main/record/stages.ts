@@ -45,7 +45,7 @@ export async function afterTiming(timed: readonly TimedUnit[], context: StepCont
   if (waiting) writer.note({ topic: 'timers', text: waiting });
   if (level !== 'time') {
     // A resumed recording may have come this far before.
-    writer.dropNote(NO_VALUE_NUMBERING);
+    writer.dropNotes(({ text }) => text === NO_VALUE_NUMBERING.text);
     for (const unit of timed)
       if (replayQuota(unit) > 0 && stepsOf(unit).length > 0 && !stepsOf(unit).includes('iterations'))
         writer.note(NO_VALUE_NUMBERING, unit.file);

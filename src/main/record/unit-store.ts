@@ -7,6 +7,7 @@ import { type PackedTable, RowBatch, unpack } from '../session/row-batch';
 import type { StoredRow } from '../session/schema';
 import type { FinishedCompile } from '../toolchains/toolchain';
 import { commandRow } from './build/stored-commands';
+import { scratchProblem } from './diagnostics';
 import type { PlannedUnit } from './plan';
 import { stepsOf } from './step-ledger';
 import type { StepContext, TimedUnit } from './unit-steps';
@@ -49,9 +50,11 @@ export async function readTimers(
     return tables;
   } catch (error) {
     progress.isPartial = true;
-    const cause = messageOf(error).startsWith('ENOENT')
-      ? 'the compiler wrote no trace, as with -fsyntax-only'
-      : messageOf(error);
+    const cause =
+      scratchProblem(runner.scratch) ??
+      (messageOf(error).startsWith('ENOENT')
+        ? 'the compiler wrote no trace, as with -fsyntax-only'
+        : messageOf(error));
     if (run === 0) writer.note({ topic: 'timers', text: `Timers are missing: ${shorten(cause, 300)}` }, file);
     return [];
   }

@@ -19,6 +19,8 @@ const callSchema = z.object({
     env: z.record(z.string(), z.string()),
     options: z.array(z.array(z.string())),
     output: z.string(),
+    sourceAsTyped: z.string().optional(),
+    auxiliaryName: z.string().optional(),
   }),
 });
 export type StoredCall = z.infer<typeof callSchema>;

@@ -140,6 +140,12 @@ export class SessionWriter {
     return this.isWaiting;
   }
 
+  /** True if some unit that is known of has neither succeeded nor failed, as far as has been written. */
+  get lacksUnits(): boolean {
+    const { planned, ok, failed } = this.manifest.units;
+    return ok + failed < planned;
+  }
+
   /** Notes with the same text become one, which counts the files that it holds for. */
   note(note: Note, file?: string): void {
     let known = this.manifest.notes.find(({ text }) => text === note.text);
@@ -156,8 +162,8 @@ export class SessionWriter {
       this.manifest.compilers.push(compiler);
   }
 
-  dropNote({ text }: Note): void {
-    this.manifest.notes = this.manifest.notes.filter((note) => note.text !== text);
+  dropNotes(isOutdated: (note: Note) => boolean): void {
+    this.manifest.notes = this.manifest.notes.filter((note) => !isOutdated(note));
   }
 
   /** Takes out the units that an interrupt cut short, so that they can run again under their own numbers. */

@@ -32,7 +32,7 @@ const CHANGES = {
 
 const reasons = ({ pairs }, step = 'counters') =>
   pairs(
-    `SELECT split_part(file, '/', 1), replace(steps.message, ' since it was timed.', '') FROM steps JOIN units USING (unit) WHERE step = '${step}'`,
+    `SELECT split_part(file, '/', 1), replace(steps.message, ' since the recording.', '') FROM steps JOIN units USING (unit) WHERE step = '${step}'`,
   );
 
 const countedFiles = async ({ rows }) =>
@@ -135,9 +135,9 @@ testWith(
         "SELECT file, steps.message FROM steps JOIN units USING (unit) WHERE outcome = 'failed'",
       ),
     ).toEqual({
-      linked: 't.o has changed since it was timed.',
-      'pch/a.c': 'pch/all.h.gch has changed since it was timed.',
-      'crate/user.rs': 'libdep.rlib has changed since it was timed.',
+      linked: 't.o has changed since the recording.',
+      'pch/a.c': 'pch/all.h.gch has changed since the recording.',
+      'crate/user.rs': 'libdep.rlib has changed since the recording.',
     });
     expect(await countedFiles(recorded)).toEqual(expect.arrayContaining(['at-once', 'kept/t.c']));
   },

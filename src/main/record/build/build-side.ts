@@ -18,7 +18,7 @@ import { digestOfFile, findProducts } from './build-products';
 import { BuildRecorder } from './build-recorder';
 import { CallSorter, type Changes } from './call-sorter';
 import { ChangedOutputs } from './changed-outputs';
-import { findGaps, type Gaps, storeGaps, whyNoSession } from './gaps';
+import { findGaps, type Gaps, PERHAPS_LOST, storeGaps, whyNoSession } from './gaps';
 
 export interface Build {
   project: ProjectIdentity;
@@ -26,6 +26,8 @@ export interface Build {
   /** Otherwise the build's output goes into the recording's status. */
   hasTerminal: boolean;
 }
+
+const FAILED_BUILD = 'The build ended with status';
 
 /** What a resumed recording has from before. */
 export interface EarlierPart {
@@ -67,8 +69,6 @@ export class BuildSide {
   private timed: TimedUnit[] = [];
   private nextUnit = 0;
   private earlier: EarlierPart | undefined;
-  /** True if the build will not make again some files that a stopped recording failed to store. */
-  hasLostUnits = false;
   readonly changedOutputs: ChangedOutputs;
 
   private constructor(
@@ -103,6 +103,7 @@ export class BuildSide {
     earlier: EarlierPart,
     run: Run,
   ): Promise<BuildSide> {
+    context.writer.dropNotes(({ text }) => text.startsWith(FAILED_BUILD));
     const opening = Promise.resolve(context);
     const side = new BuildSide(
       build,
@@ -158,7 +159,7 @@ export class BuildSide {
         `Run ${runIndex + 1} compiled nothing, so the prepare command does not clean the build.`,
       );
     this.nextUnit = numbering.nextUnit;
-    const text = `The build ended with status ${status}, so this may be only a part of it.`;
+    const text = `${FAILED_BUILD} ${status}, so this may be only a part of it.`;
     if (status !== 0) (await context()).writer.note({ topic: 'project', text, missesUnits: true });
     return status;
   }
@@ -190,7 +191,7 @@ export class BuildSide {
     const { writer } = await this.opening;
     for (const text of unread) writer.note({ topic: 'project', text, missesUnits: true });
     if (gaps) await storeGaps(writer, this.build.project.root, gaps);
-    this.hasLostUnits = Boolean(gaps?.lost.length);
+    else if (this.earlier) writer.note(PERHAPS_LOST);
     if (settings.focus && recorder.timed.length === 0)
       writer.note({
         topic: 'project',

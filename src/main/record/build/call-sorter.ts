@@ -18,7 +18,7 @@ const PARENT_VARIABLE = 'PASSLIGHT_DRIVER';
 
 /** Set by the build tool or by Passlight for this one call, and of no use to a later one. */
 const TRANSIENT_VARIABLE =
-  /^((CARGO_)?MAKEFLAGS|MFLAGS|MAKE(LEVEL|_TERM\w+)|(OLD)?PWD|SHLVL|_|LD_AUDIT|PASSLIGHT_\w+|CCACHE_DISABLE|DEPENDENCIES_OUTPUT|SUNPRO_DEPENDENCIES)$/;
+  /^((CARGO_)?MAKEFLAGS|MFLAGS|MAKE(LEVEL|_TERM\w+)|(OLD)?PWD|SHLVL|_|LD_AUDIT|QEMU_UNSET_ENV|PASSLIGHT_\w+|CCACHE_DISABLE|DEPENDENCIES_OUTPUT|SUNPRO_DEPENDENCIES)$/;
 
 /** A copy, since each read of the real one is a call into the C library. */
 const OWN_ENVIRONMENT = { ...process.env };

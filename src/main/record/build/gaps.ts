@@ -28,6 +28,13 @@ const NOTES = {
   },
 } satisfies Record<string, Note>;
 
+/** With a choice of files, a product that no unit wrote may just not have been chosen. */
+export const PERHAPS_LOST: Note = {
+  topic: 'project',
+  missesUnits: true,
+  text: 'What the build finished in the last seconds before it was stopped is missing, unless it was built again on resuming.',
+};
+
 /** The products of a build that no unit of its session wrote, by their cause. */
 export type Gaps = Record<keyof typeof NOTES | 'upToDate', Product[]>;
 
@@ -54,7 +61,7 @@ export async function findGaps(
 export async function storeGaps(writer: SessionWriter, root: string, gaps: Gaps): Promise<void> {
   for (const cause of ['unseen', 'assembled', 'lost'] as const) {
     // A resumed recording may have made up for them.
-    writer.dropNote(NOTES[cause]);
+    writer.dropNotes(({ text }) => text === NOTES[cause].text);
     for (const { path } of gaps[cause]) writer.note(NOTES[cause], displayPath(root, path));
   }
   const batch = new RowBatch();

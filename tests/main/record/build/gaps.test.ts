@@ -1,0 +1,84 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { recordBuild, TIME } from '../../../support/builds';
+import { describeSession, passlight, readManifest } from '../../../support/cli';
+import { makeProject, newFolder } from '../../../support/folders';
+import { testWith } from '../../../support/tools';
+
+const sources = (...names) =>
+  Object.fromEntries(names.map((name, at) => [`${name}.c`, `int ${name}(int x) { return x * ${at + 3}; }`]));
+
+const missing = (session) =>
+  readManifest(session).notes.flatMap(({ missesUnits, files }) => (missesUnits ? files.examples : []));
+
+testWith(
+  ['gcc'],
+  "an unseen compile is told from a copy by its content, and from an assembler's object",
+  async () => {
+    const root = makeProject({
+      ...sources('a', 'b', 'c', 'd'),
+      'e.s': 'nop\n',
+      'old.o': 'from an earlier build',
+    });
+    const recorded = await recordBuild(
+      root,
+      `gcc -O2 -c a.c -o a.tmp.o && cp a.tmp.o copy.o && mv a.tmp.o a.o
+    env -i PATH="$PATH" gcc -O2 -c b.c
+    gcc -c c.c d.c
+    as e.s -o e.o`,
+      TIME,
+    );
+    expect(missing(recorded.session)).toEqual(['b.o']);
+    expect(recorded.stderr).toMatch(
+      /project \(partial\)[^]*3 of 4 compiled[^]*such as an assembler.*\(e\.o\)/,
+    );
+    expect(await recorded.rows('FROM stored.up_to_date')).toEqual([{ output: 'old.o' }]);
+  },
+);
+
+testWith(
+  ['gcc', 'make'],
+  'a resumed build counts and names the files that the kill lost, until they are built again',
+  async () => {
+    const session = join(newFolder(), 'session');
+    const root = makeProject({
+      ...sources('a', 'b', 'c'),
+      // The first unit is written at once, and the next only seconds later.
+      Makefile: `all: a.o stored b.o killed c.o
+.PRECIOUS: killed
+%.o: %.c ; gcc -c $<
+stored: ; until grep -qs '"ok": 1' ${session}/session.json; do sleep .02; done; touch $@
+killed: ; touch $@; kill -9 $$PASSLIGHT; exec sleep 600`,
+    });
+    const run = (...args) =>
+      passlight([
+        'record',
+        root,
+        '-o',
+        session,
+        ...TIME,
+        ...args,
+        '--',
+        'sh',
+        '-c',
+        'PASSLIGHT=$PPID make -s',
+      ]);
+    await run();
+    const stored = readManifest(session).units.ok;
+    expect((await run('--resume')).stderr).toContain(`${stored + 1} of 3 compiled`);
+    // On a very slow machine the second unit was stored too.
+    expect([readManifest(session).state, missing(session)]).toEqual(
+      stored === 1 ? ['partial', ['b.o']] : ['complete', []],
+    );
+
+    rmSync(join(root, 'b.o'));
+    await run('--resume');
+    expect([readManifest(session).state, missing(session)]).toEqual(['complete', []]);
+    expect(await describeSession(session).pairs('SELECT file, status FROM units')).toEqual({
+      'a.c': 'ok',
+      'b.c': 'ok',
+      'c.c': 'ok',
+    });
+  },
+);
