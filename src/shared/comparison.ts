@@ -1,6 +1,6 @@
 import { describeCounter } from './counters';
 import type { Manifest } from './manifest';
-import { formatChange, formatQuantity, plural, type Quantity } from './quantities';
+import { formatChange, formatCount, formatQuantity, formatSigned, plural, type Quantity } from './quantities';
 import type { Side } from './vocabulary';
 
 /** What is measured of each unit as a whole. Any other metric is a counter, or an iteration count. */
@@ -62,7 +62,27 @@ export function toneOf(verdict: unknown, metric: unknown): 'worse' | 'better' | 
 /** The chance that all of a table's intervals hold their true changes. */
 export const CONFIDENCE = 0.99;
 
-/** One metric over the units that both sides measured. Values are means over the runs. */
+/** An `unmeasured` unit failed on a side, or is missing from it, or lacks the metric there. */
+export const CHANGE_PARTS = ['matched', 'added', 'removed', 'unmeasured'] as const;
+export type ChangePart = (typeof CHANGE_PARTS)[number];
+
+export const CHANGE_PART_LABELS: Record<ChangePart, string> = {
+  matched: 'Matched',
+  added: 'Added',
+  removed: 'Removed',
+  unmeasured: 'Not measured',
+};
+
+/** A metric over the units of one part. A side that has none of them is null. */
+export interface PartChange {
+  units: number;
+  base: number | null;
+  new: number | null;
+  /** These add up to the total's. Null for a maximum, and for the unmeasured units, which are in neither total. */
+  change: number | null;
+}
+
+/** One metric over the matched, added and removed units. Values are means over the runs. */
 export interface TotalChange {
   metric: string;
   base: number;
@@ -70,6 +90,8 @@ export interface TotalChange {
   change: number;
   /** The ratio of the totals, less 1. Null where the base is 0. */
   relative: number | null;
+  /** The least that `relative` can be, whatever the new side lacks. Null too where the base lacks something. */
+  least_relative: number | null;
   /** Half the width of the interval of `change`, and the same as a part of the base. */
   margin: number | null;
   relative_margin: number | null;
@@ -80,6 +102,9 @@ export interface TotalChange {
   verdict: Verdict | null;
   /** Why there is no verdict. */
   reason: string | null;
+  parts: Record<ChangePart, PartChange>;
+  /** What the sides lack for this metric. With any, the total is not of the whole build. */
+  gaps: string[];
 }
 
 /** Something that was not the same in the two recordings. */
@@ -93,8 +118,11 @@ export interface Comparison {
   sides: Record<Side, { path: string; manifest: Manifest; runs: number }>;
   /** True for the two sides of one recording, whose runs took turns. */
   isInterleaved: boolean;
-  /** `unmeasured` units are on both sides, but failed or were cut short on one. */
-  units: { matched: number; added: number; removed: number; unmeasured: number };
+  units: Record<ChangePart, number>;
+  /** The slowest first. */
+  files: Record<Exclude<ChangePart, 'matched'>, string[]>;
+  /** What the sides lack of their builds. */
+  gaps: string[];
   differences: Difference[];
   geomeanBy: GeomeanPart;
   totals: TotalChange[];
@@ -109,22 +137,65 @@ export interface Comparison {
 export function coverageSentence({ units, sides, isInterleaved }: Comparison): string {
   const [base, own] = [sides.base.runs, sides.new.runs];
   const runs = base === own ? `${plural(own, 'run')} a side` : `${base} and ${own} runs`;
-  const left = Object.entries({
-    added: units.added,
-    removed: units.removed,
-    'failed or cut short': units.unmeasured,
-  }).flatMap(([why, count]) => (count > 0 ? `${count} ${why}` : []));
+  const others = (['added', 'removed', 'unmeasured'] as const).flatMap((part) =>
+    units[part] > 0 ? `, ${formatCount(units[part])} ${CHANGE_PART_LABELS[part].toLowerCase()}` : [],
+  );
   return (
-    `${plural(units.matched, 'unit')} measured on both sides${left.length > 0 ? `, leaving out ${left.join(', ')}` : ''}. ` +
+    `${plural(units.matched, 'unit')} measured on both sides${others.join('')}. ` +
     `${runs}, ${isInterleaved ? 'interleaved' : 'recorded apart'}.`
   );
 }
 
-/** Such as `+1.52% ±0.40%`, or the plain difference where the base is 0. */
-export function changeText({ metric, change, relative, relative_margin }: TotalChange): string {
-  if (relative === null) return `+${formatQuantity(change, describeCompared(metric).quantity)}`;
-  const margin = relative_margin ? ` ${formatQuantity(relative_margin, 'margin')}` : '';
-  return formatChange(relative) + margin;
+const MOST_NAMED_FILES = 10;
+
+export function nameSome(files: readonly string[], most = MOST_NAMED_FILES): string {
+  const rest = files.length - most;
+  return files.slice(0, most).join(', ') + (rest > 0 ? ` and ${formatCount(rest)} more` : '');
+}
+
+/** What the sides lack, of their builds and of these totals. */
+export const allGaps = (gaps: readonly string[], totals: readonly TotalChange[]): string[] => [
+  ...new Set([...gaps, ...totals.flatMap((total) => total.gaps)]),
+];
+
+/** Such as `+1.52%`, or the plain difference where the base is 0. Of a part of a build, only a certain rise is told. */
+export function changeFigure(total: TotalChange): string {
+  const { metric, change, least_relative, gaps, verdict } = total;
+  if (gaps.length > 0 && !isWorse(verdict)) return 'unknown';
+  const figure =
+    least_relative === null
+      ? formatSigned(change, describeCompared(metric).quantity)
+      : formatChange(least_relative);
+  return gaps.length > 0 ? `≥ ${figure}` : figure;
+}
+
+export const marginText = ({ relative_margin, gaps }: TotalChange): string =>
+  relative_margin && gaps.length === 0 ? formatQuantity(relative_margin, 'margin') : '';
+
+export const changeText = (total: TotalChange): string =>
+  `${changeFigure(total)} ${marginText(total)}`.trim();
+
+/** A part's share of the change, or else what it has on each side. Null where it has no unit. */
+export function partText({ metric, parts }: TotalChange, part: ChangePart): string | null {
+  const { units, base, new: own, change } = parts[part];
+  const { quantity } = describeCompared(metric);
+  if (units === 0) return null;
+  if (part === 'unmeasured') return plural(units, 'unit');
+  if (change !== null) return formatSigned(change, quantity);
+  const amounts = [base, own].flatMap((value) => (value === null ? [] : formatQuantity(value, quantity)));
+  return part === 'matched' ? amounts.join(' → ') : `max ${amounts[0] ?? 0}`;
+}
+
+/** The parts that are worth showing: none where every unit is matched. */
+export function shownParts(totals: readonly TotalChange[]): ChangePart[] {
+  const shown = CHANGE_PARTS.filter((part) => totals.some(({ parts }) => parts[part].units > 0));
+  return shown.every((part) => part === 'matched') ? [] : shown;
+}
+
+/** A geometric mean has no place for a part that only one side has. */
+export function geomeanText({ geomean, geomean_parts, gaps }: TotalChange, by: GeomeanPart): string | null {
+  if (geomean === null || gaps.length > 0) return null;
+  return `${formatChange(geomean)} of ${plural(geomean_parts, `matched ${by}`)}`;
 }
 
 /** One session in a project's history. Only points of one `series` were measured alike. */
@@ -135,6 +206,8 @@ export interface HistoryPoint {
   gitCommit: string | null;
   series: string;
   runs: number;
+  /** Why the total is of less than the whole build. Such a point is set against no other. */
+  gaps: string[];
   units: number;
   mean: number;
   least: number;

@@ -58,7 +58,6 @@ testWith(
       expect(await seriousViolations(page)).toEqual([]);
 
       await button('Passes').click();
-      await page.getByLabel('added or removed').check();
       await page.getByLabel('Filter').fill('GVNP');
       await sees(firstRow(page)).toContainText('GVNPassadded');
       const csv = parse(readFileSync(await exportAs(window, 'This view, as filtered', 'CSV')), {

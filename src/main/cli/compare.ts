@@ -49,7 +49,7 @@ async function run(
   const { failOver = [], geomeanBy, metric: metrics = [] } = options;
   const format = chosenFormat(options);
   const limits: LimitResult[] = [];
-  const { units, totals, counters } = await workbench.sessions.use(
+  const { totals, counters, gaps } = await workbench.sessions.use(
     session,
     async (reader) => {
       for (const limit of failOver) limits.push(await checkLimit(reader, limit));
@@ -67,11 +67,11 @@ async function run(
   );
 
   for (const { outcome, text } of limits) if (outcome !== 'passed') say(printable(text));
-  if (units.matched === 0)
-    say('No unit was measured on both sides. Units match by project and by path within it.');
+  const hasNothing = totals.length + counters.length === 0;
+  if (hasNothing) say(printable(['Nothing was measured on both sides.', ...gaps].join(' ')));
   const outcomes = limits.map(({ outcome }) => outcome);
   if (outcomes.includes('failed')) process.exitCode = EXIT.partial;
-  else if (outcomes.includes('undecided') || units.matched === 0) process.exitCode = EXIT.unusable;
+  else if (outcomes.includes('undecided') || hasNothing) process.exitCode = EXIT.unusable;
 }
 
 export function addCompareCommand(program: Command, workbench: Workbench): void {
@@ -88,7 +88,7 @@ export function addCompareCommand(program: Command, workbench: Workbench): void 
     .option('-o, --output <file>', 'stdout by default')
     .option(
       '--fail-over <metric=percent>',
-      'exit with 1 on a real rise above this, or 2 without a verdict; may be repeated',
+      'exit with 1 on a real rise above this, or 2 without a verdict on the whole build; may be repeated',
       collectLimit,
     )
     .addOption(

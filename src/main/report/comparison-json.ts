@@ -2,7 +2,7 @@ import type { Row } from '../../shared/tables';
 import { compare } from '../analysis/compare/comparison';
 import { wholeTable } from '../analysis/tables';
 import type { SessionReader } from '../session/session-reader';
-import { type ComparisonOptions, comparisonTables } from './comparison-tables';
+import { type ComparisonOptions, comparisonTables, reportedTotals } from './comparison-tables';
 import { describeSession, jsonRows, openObject } from './json';
 
 const NAMES = ['name', 'header', 'function', 'symbol', 'file'];
@@ -18,6 +18,9 @@ const FIGURES = [
   'geomean',
   'units',
   'impact',
+  'matched_change',
+  'added_change',
+  'removed_change',
 ];
 
 const pick =
@@ -30,26 +33,28 @@ export async function* comparisonAsJson(
   options: ComparisonOptions,
 ): AsyncGenerator<string> {
   const comparison = await compare(reader, options.geomeanBy);
-  const { sides, isInterleaved, units, differences, omissions, geomeanBy, totals } = comparison;
+  const { sides, isInterleaved, units, files, gaps, differences, omissions, geomeanBy } = comparison;
   yield openObject({
     base: { ...describeSession(sides.base.manifest), runs: sides.base.runs },
     new: { ...describeSession(sides.new.manifest), runs: sides.new.runs },
     interleaved: isInterleaved,
     units,
+    files,
+    gaps,
     differences,
     omissions,
     geomean_by: geomeanBy,
-    totals,
+    totals: await reportedTotals(reader, comparison, options),
     limits: options.limits ?? [],
   });
   let opening = ',\n  "tables": [';
   for (const { by, metric, query } of comparisonTables(comparison, options)) {
     yield `${opening}\n  {"by": "${by}", "metric": ${JSON.stringify(metric)}, "rows": `;
-    yield* jsonRows((await wholeTable(reader, query)).rows, pick(FIGURES));
+    yield* jsonRows((await wholeTable(reader, { ...query, isOneSided: false })).rows, pick(FIGURES));
     yield ', "one_sided": ';
     yield* jsonRows(
       (await wholeTable(reader, { ...query, isOneSided: true })).rows,
-      pick(['presence', 'change', 'impact']),
+      pick(['presence', ...FIGURES]),
     );
     yield '}';
     opening = ',';

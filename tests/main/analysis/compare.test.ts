@@ -1,81 +1,13 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { compare } from '../../../src/main/analysis/compare/comparison';
 import { mergedFlame } from '../../../src/main/analysis/flames/merged';
-import { tablePage } from '../../../src/main/analysis/tables';
-import { RowBatch } from '../../../src/main/session/row-batch';
-import { SessionReader } from '../../../src/main/session/session-reader';
 import { flameSourceSchema } from '../../../src/shared/flames';
 import { passlight, readManifest } from '../../support/cli';
+import { around, compared, sessionOf, totalOf } from '../../support/comparisons';
 import { STORED_SESSION } from '../../support/folders';
-import { storeSession, unitRow } from '../../support/sessions';
 
-/** `files` gives each file's fields, of which `walls` has a time for each run, and `stats` and `passes` rows of their own. */
-async function sessionOf(files, manifest = {}) {
-  const runs = Math.max(...Object.values(files).map(({ walls = [1] }) => walls.length));
-  const batch = new RowBatch();
-  const units = [];
-  for (let run = 0; run < runs; run++) {
-    for (const [file, { walls = [1000], stats = {}, passes = {}, instructions, ...fields }] of Object.entries(
-      files,
-    )) {
-      if (run >= walls.length) continue;
-      const unit = units.length;
-      units.push(
-        unitRow(unit, {
-          run,
-          file,
-          key: `${file} -> o`,
-          project: 'p',
-          compiler: 'clang 19',
-          wall_us: walls[run],
-          ...fields,
-        }),
-      );
-      for (const [name, us] of Object.entries(passes)) {
-        const timer = { unit, name, category: 'pass', count: 1, self_us: us[run], total_us: us[run] };
-        batch.add('unit_passes', timer);
-        batch.add('call_paths', { ...timer, path: name.charCodeAt(0) });
-      }
-      if (run > 0) continue;
-      if (instructions) batch.add('instruction_counts', { unit, instructions });
-      for (const [name, value] of Object.entries(stats))
-        batch.add('stats', {
-          unit,
-          function: 'f',
-          symbol: 'f',
-          name,
-          value,
-          origin: 'reported',
-          merge: /arena/.test(name) ? 'max' : 'sum',
-        });
-    }
-  }
-  const session = await storeSession([[...units.flat(), ...batch.pack()]]);
-  const stored = readManifest(session);
-  writeFileSync(
-    join(session, 'session.json'),
-    JSON.stringify({
-      ...stored,
-      ...manifest,
-      options: { ...stored.options, repeat: runs, ...manifest.options },
-    }),
-  );
-  return session;
-}
-
-async function compared(base, own, work) {
-  const reader = await SessionReader.open(await own, await base);
-  const rows = async (query) =>
-    (await tablePage(reader, { table: 'changes', offset: 0, limit: 100, ...query })).rows;
-  return work({ reader, rows, comparison: await compare(reader) }).finally(() => reader.close());
-}
-
-const totalOf = ({ totals }, metric) => totals.find((total) => total.metric === metric);
-const around = (us) => [1, 1.004, 0.997, 1.002, 0.997].map((factor) => Math.round(us * factor));
-
-test('totals cover the units measured on both sides, and the rest are listed apart', () =>
+test('totals cover the matched, added and removed units, and one that failed is in neither', () =>
   compared(
     sessionOf({ 'a.c': { walls: [1000] }, 'b.c': { walls: [9000] }, 'gone.c': { walls: [70] }, 'bad.c': {} }),
     sessionOf({
@@ -88,10 +20,16 @@ test('totals cover the units measured on both sides, and the rest are listed apa
       expect(comparison.units).toEqual({ matched: 2, added: 1, removed: 1, unmeasured: 1 });
       const wall = totalOf(comparison, 'wall');
       expect(wall).toMatchObject({
-        base: 10_000,
-        new: 13_000,
-        relative: 0.3,
-        units: 2,
+        base: 10_070,
+        new: 13_500,
+        units: 4,
+        parts: {
+          matched: { units: 2, base: 10_000, new: 13_000, change: 3000 },
+          added: { units: 1, base: null, new: 500, change: 500 },
+          removed: { units: 1, base: 70, new: null, change: -70 },
+          unmeasured: { units: 1, base: 1000, new: null, change: null },
+        },
+        gaps: ['The new side has 1 unit that failed: bad.c.'],
         verdict: null,
         margin: null,
       });
@@ -99,12 +37,11 @@ test('totals cover the units measured on both sides, and the rest are listed apa
       expect(wall.reason).toMatch(/One run a side/);
       expect(await rows({ by: 'file' })).toMatchObject([
         { file: 'a.c', unit: 2, change: 3000 },
-        { file: 'b.c', change: 0 },
-      ]);
-      expect(await rows({ by: 'file', isOneSided: true })).toMatchObject([
         { file: 'fresh.c', presence: 'added', change: 500 },
         { file: 'gone.c', presence: 'removed', change: -70, unit: null },
+        { file: 'b.c', change: 0 },
       ]);
+      expect(comparison.files).toEqual({ added: ['fresh.c'], removed: ['gone.c'], unmeasured: ['bad.c'] });
     },
   ));
 
@@ -116,7 +53,7 @@ test('two checkouts match by path, whatever their folders and outputs are called
       expect(totalOf(comparison, 'object_bytes')).toMatchObject({ change: -10, verdict: 'lower' }),
   ));
 
-test("a suite's geometric mean is over its projects, and a project that only one side has is listed apart", () => {
+test("a suite's geometric mean is over its projects, and a project that only one side has is among them", () => {
   const projects = ['p', 'q', 'r'].map((name) => ({ name, root: '/', kind: 'loose', gitCommit: null }));
   const suite = (a, b, c, more) =>
     sessionOf(
@@ -135,12 +72,11 @@ test("a suite's geometric mean is over its projects, and a project that only one
       expect(totalOf(comparison, 'wall')).toMatchObject({ geomean_parts: 2, geomean: expect.closeTo(1, 9) });
       expect(await rows({ by: 'project' })).toMatchObject([
         { name: 'p', relative: 3 },
+        { name: 'r', presence: 'added', change: 1000 },
         { name: 'q', relative: 0 },
       ]);
-      expect(await rows({ by: 'project', isOneSided: true })).toMatchObject([
-        { name: 'r', presence: 'added' },
-      ]);
       expect((await rows({ by: 'target' })).map(({ name }) => name)).toEqual([
+        'r: (no target)',
         'p: u',
         'p: t',
         'q: (no target)',
@@ -158,9 +94,9 @@ test('every run counts: passes and the differential flame have their means, and 
     expect(totalOf(comparison, 'wall').verdict).toBe('within noise');
     expect(await rows({ by: 'pass' })).toMatchObject([
       { name: 'Grown', base: 1e5, new: 2e5, verdict: 'slower' },
+      { name: 'Fresh', presence: 'added', change: 1e4, verdict: 'slower' },
       { name: 'Same', verdict: 'within noise' },
     ]);
-    expect(await rows({ by: 'pass', isOneSided: true })).toMatchObject([{ name: 'Fresh', change: 1e4 }]);
     const { frames } = await mergedFlame(reader, {
       ...flameSourceSchema.parse({ layout: 'merged', base }),
       range: null,
@@ -192,11 +128,11 @@ test('the part of a run that an interruption left is not used', () =>
       expect([comparison.sides.new.runs, totalOf(comparison, 'wall').new]).toEqual([2, 30]),
   ));
 
-test('counters merge by their rule, over the units that have them on both sides', () =>
+test('counters merge by their rule, and a unit that one side did not count leaves no verdict', () =>
   compared(
     sessionOf({
       a: { stats: { 'code.spills': 4, 'code.fills': 1, 'memory.arena_bytes': 50, 'llvm.x.Gone': 3 } },
-      b: { stats: { 'code.spills': 100, 'memory.arena_bytes': 70 } },
+      b: { stats: { 'code.spills': 100, 'memory.arena_bytes': 70 }, steps: { statistics: 'waiting' } },
     }),
     sessionOf({
       a: { stats: { 'code.spills': 5, 'code.fills': 1, 'memory.arena_bytes': 80, 'llvm.x.Fresh': 2 } },
@@ -207,12 +143,12 @@ test('counters merge by their rule, over the units that have them on both sides'
         (await rows({ by: 'counter' })).map((row) => [row.name, [row.base, row.new, row.units, row.verdict]]),
       );
       expect(counters).toEqual({
-        'code.spills': [4, 5, 1, 'higher'],
+        'code.spills': [4, 5, 1, null],
         'code.fills': [1, 1, 1, 'unchanged'],
-        'code.spills+fills': [5, 6, 1, 'higher'],
+        'code.spills+fills': [5, 6, 1, null],
         'memory.arena_bytes': [70, 80, 2, 'higher'],
-        'llvm.x.Gone': [3, 0, 1, 'lower'],
-        'llvm.x.Fresh': [0, 2, 1, 'higher'],
+        'llvm.x.Gone': [3, 0, 1, null],
+        'llvm.x.Fresh': [0, 2, 1, null],
       });
       expect(await rows({ by: 'function', metric: 'llvm.x.Gone' })).toMatchObject([
         { function: 'f', file: 'a', change: -3 },
@@ -266,11 +202,15 @@ test('--fail-over exits with 1 on a real rise, and with 2 where there can be no 
   }
 });
 
-test('sessions with nothing in common exit with 2, and a session of an older format compares', async () => {
-  const result = await passlight(['compare', STORED_SESSION, await sessionOf({ 'other.c': {} })]);
+test('a side with nothing measured exits with 2, and a session of an older format compares', async () => {
+  const result = await passlight([
+    'compare',
+    STORED_SESSION,
+    await sessionOf({ 'other.c': { status: 'failed' } }),
+  ]);
   expect([result.status, result.stderr]).toEqual([
     2,
-    expect.stringContaining('No unit was measured on both sides'),
+    expect.stringContaining('Nothing was measured on both sides. The new side has 1 unit that failed'),
   ]);
   const file = join(await sessionOf({}), '..', 'comment.md');
   expect((await passlight(['compare', STORED_SESSION, STORED_SESSION, '-o', file])).status).toBe(0);

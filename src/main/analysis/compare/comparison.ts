@@ -1,7 +1,10 @@
 import {
   type Breakdown,
+  CHANGE_PARTS,
+  type ChangePart,
   type Comparison,
   type GeomeanPart,
+  nameSome,
   type TotalChange,
   UNIT_METRICS,
 } from '../../../shared/comparison';
@@ -11,20 +14,57 @@ import type { SessionReader } from '../../session/session-reader';
 import { rememberLast } from '../remembered';
 import { changesOf } from './changes';
 import { differencesOf } from './differences';
+import { gapsOf } from './gaps';
 import { bothSides, type Matching, matchingOf } from './matching';
 
-/** Null where no unit has the metric on both sides. Throws where the two sides measured it in unlike ways. */
+/** A part's peak is no share of the whole's, so a maximum has no change to its parts. */
+const partSql = (part: ChangePart): string => `'${part}': {
+  units: ${part}_units, base: ${part}_base, new: ${part}_new,
+  change: ${part === 'unmeasured' ? 'NULL' : `CASE WHEN rule <> 'max' THEN coalesce(${part}_new, 0) - coalesce(${part}_base, 0) END`}}`;
+
+/** Null where a side has the metric for no unit. Throws where the two sides measured it in unlike ways. */
 export async function totalChange(
   reader: SessionReader,
   metric: string,
   geomeanBy?: GeomeanPart,
 ): Promise<TotalChange | null> {
-  const { sql, parameters } = await changesOf(reader, { by: 'total', metric, geomeanBy });
-  const [total] = await reader.all<Omit<TotalChange, 'metric'>>(
-    `SELECT base, new, change, relative, margin, relative_margin, geomean, geomean_parts, units, verdict, reason FROM (${sql})`,
+  const { measure, sql, parameters } = await changesOf(reader, { by: 'total', metric, geomeanBy });
+  const [total] = await reader.all<Omit<TotalChange, 'metric' | 'gaps'> & { lacks: boolean }>(
+    `SELECT base, new, change, relative, least_relative, margin, relative_margin, geomean, geomean_parts, units, verdict, reason,
+      {${CHANGE_PARTS.map(partSql).join()}} AS parts, base_lacks OR new_lacks AS lacks FROM (${sql})`,
     parameters,
   );
-  return total ? { metric, ...total } : null;
+  if (!total) return null;
+  const { lacks, ...figures } = total;
+  return { metric, ...figures, gaps: lacks ? await gapsOf(reader, measure) : [] };
+}
+
+/** Each part's files, the slowest first. */
+async function filesOf(reader: SessionReader, matching: Matching): Promise<Record<ChangePart, string[]>> {
+  const rows = await reader.all<{ part: ChangePart; file: string }>(`
+    SELECT CASE WHEN pair IN (SELECT pair FROM compare.lost) THEN 'unmeasured' ELSE standing END AS part, file
+    FROM compare.pairs LEFT JOIN (
+      SELECT pair, max(wall_us) AS wall_us FROM ${bothSides(matching, ({ schema }) => `SELECT unit, wall_us FROM ${schema}.units`)}
+      JOIN compare.members USING (side, unit) GROUP BY pair) USING (pair)
+    ORDER BY wall_us DESC, file`);
+  const files: Record<ChangePart, string[]> = { matched: [], added: [], removed: [], unmeasured: [] };
+  for (const { part, file } of rows) files[part].push(file);
+  return files;
+}
+
+/** Such units are in the totals, and in no pass, function, header or flame. */
+async function untimedUnits(reader: SessionReader, matching: Matching): Promise<string[]> {
+  const untimed = bothSides(
+    matching,
+    ({ schema }) => `SELECT unit FROM ${schema}.units ANTI JOIN ${schema}.unit_passes USING (unit)`,
+  );
+  const rows = await reader.all<{ file: string }>(`
+    SELECT file FROM compare.pairs
+    WHERE pair IN (SELECT pair FROM ${untimed} JOIN compare.members USING (side, unit)) ORDER BY file`);
+  const files = rows.map(({ file }) => file);
+  return files.length > 0
+    ? [`Passes, functions, headers and the flame leave out what has no timers: ${nameSome(files)}.`]
+    : [];
 }
 
 async function usefulBreakdowns(reader: SessionReader, matching: Matching): Promise<Breakdown[]> {
@@ -61,11 +101,10 @@ export const compare = (reader: SessionReader, chosenPart?: GeomeanPart): Promis
 async function compareAnew(reader: SessionReader, chosenPart?: GeomeanPart): Promise<Comparison> {
   const matching = await matchingOf(reader);
   const geomeanBy = chosenPart ?? (matching.isSuite ? 'project' : 'file');
-  const [units] = await reader.all<Comparison['units']>(`
-    SELECT count(*) FILTER (is_matched AND is_whole) AS matched, count(*) FILTER (is_matched AND NOT is_whole) AS unmeasured,
-      count(*) FILTER (NOT is_matched AND side = 'new') AS added, count(*) FILTER (NOT is_matched AND side = 'base') AS removed
-    FROM compare.pairs`);
+  const { matched, ...files } = await filesOf(reader, matching);
+  const breakdowns = await usefulBreakdowns(reader, matching);
   const omissions = await oneSidedMetrics(reader, matching);
+  if (breakdowns.includes('pass')) omissions.push(...(await untimedUnits(reader, matching)));
   const totals: TotalChange[] = [];
   for (const metric of Object.keys(UNIT_METRICS)) {
     try {
@@ -85,15 +124,19 @@ async function compareAnew(reader: SessionReader, chosenPart?: GeomeanPart): Pro
   return {
     sides: { base: base!, new: own! },
     isInterleaved: matching.isInterleaved,
-    units: units!,
+    units: {
+      matched: matched.length,
+      added: files.added.length,
+      removed: files.removed.length,
+      unmeasured: files.unmeasured.length,
+    },
+    files,
+    gaps: await gapsOf(reader),
     differences: await differencesOf(reader, matching),
     geomeanBy,
     totals,
     omissions,
     counters: counters.map(({ name }) => name),
-    breakdowns: [
-      ...(await usefulBreakdowns(reader, matching)),
-      ...(counters.length > 0 ? ['counter' as const] : []),
-    ],
+    breakdowns: [...breakdowns, ...(counters.length > 0 ? ['counter' as const] : [])],
   };
 }

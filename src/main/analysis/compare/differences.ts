@@ -41,7 +41,7 @@ async function optionDifferences(reader: SessionReader, matching: Matching): Pro
     SELECT ${only('olds', 'news')} AS base, ${only('news', 'olds')} AS new, count(*) AS units FROM (
       SELECT any_value(options) FILTER (side = 'base') AS olds, any_value(options) FILTER (side = 'new') AS news
       FROM ${bothSides(matching, ({ schema }) => `SELECT unit, ${OPTIONS} AS options FROM ${schema}.units WHERE run = 0`)}
-      JOIN compare.members USING (side, unit) WHERE is_matched GROUP BY pair)
+      JOIN compare.members USING (side, unit) WHERE is_matched GROUP BY pair HAVING count(*) = 2)
     GROUP BY ALL HAVING base <> '' OR new <> '' ORDER BY units DESC, base, new LIMIT ${MOST_OPTION_DIFFERENCES}`);
   return rows.map(({ units, ...options }) => ({ what: `Options of ${plural(units, 'unit')}`, ...options }));
 }

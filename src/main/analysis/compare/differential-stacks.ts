@@ -1,23 +1,26 @@
 import type { Side } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
 import { pathStacks, type Stack } from '../flames/stacks';
+import { coverageTables } from './coverage';
 import { matchingOf } from './matching';
+import { measureOf } from './measures';
 
-/** Both sides' stacks, as means over their runs, for the units that have timers on both. */
+/** Both sides' stacks, as means over their runs, for the units that the table of passes counts. */
 export async function differentialStacks(
   reader: SessionReader,
   units: number[],
   widthsOf: Side,
 ): Promise<Stack[]> {
-  const { sides } = await matchingOf(reader);
-  const timed = (side: Side): string =>
-    `(SELECT pair FROM compare.members SEMI JOIN ${sides[side].schema}.call_paths USING (unit) WHERE side = '${side}' AND is_matched)`;
+  const matching = await matchingOf(reader);
+  const { sides } = matching;
+  const passes = measureOf('pass', 'wall', [sides.base.manifest, sides.new.manifest]);
+  const counted = `(WITH ${coverageTables(matching, passes)} SELECT pair FROM counted)`;
   const stacksOf = (side: Side): Promise<Stack[]> => {
     const { schema, runs } = sides[side];
     const paths = `
       SELECT pair AS unit, path, parent, name, category, count / ${runs} AS count, total_us / ${runs} AS total
       FROM ${schema}.call_paths JOIN compare.members USING (unit)
-      WHERE side = '${side}' AND pair IN ${timed('base')} AND pair IN ${timed('new')}`;
+      WHERE side = '${side}' AND pair IN ${counted}`;
     return pathStacks(reader, paths, { units, grouping: 'pass', weight: 'time' });
   };
   const [drawn, other] = await Promise.all([

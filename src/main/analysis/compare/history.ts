@@ -1,9 +1,30 @@
-import { type HistoryPoint, isUnitMetric } from '../../../shared/comparison';
+import { type HistoryPoint, isUnitMetric, nameSome } from '../../../shared/comparison';
 import { INSTRUCTION_SOURCE_LABELS } from '../../../shared/compiler-cost';
 import { openSetOf } from '../../../shared/counters';
+import { plural } from '../../../shared/quantities';
 import type { SessionReader } from '../../session/session-reader';
+import { allSeries } from './coverage';
 import { wholeRuns } from './matching';
-import { isRepeated, measureOf, MERGED } from './measures';
+import { isRepeated, type Measure, measureOf, MERGED } from './measures';
+import { shortfallsOf } from './shortfalls';
+
+/** Why the session's total is of less than its whole build. */
+async function gapsOfOne(reader: SessionReader, measure: Measure): Promise<string[]> {
+  const { runs: schema, manifest } = reader;
+  const [lacking] = await reader.all<Record<'failed' | 'unmeasured' | 'upToDate', number>>(`
+    WITH measured AS (${measure.values(schema)}), ${allSeries(measure, 'measured')}
+    SELECT (SELECT count(DISTINCT (project, key)) FROM ${schema}.units WHERE status <> 'ok') AS failed,
+      (SELECT count(*) FROM ${schema}.up_to_date) AS upToDate, count(DISTINCT unit) AS unmeasured
+    FROM (${measure.owed!({ schema, manifest })}) ANTI JOIN measured USING (unit)
+    SEMI JOIN (FROM ${schema}.units WHERE status = 'ok' AND run = 0) USING (unit)`);
+  const { failed, unmeasured, upToDate } = lacking!;
+  return [
+    ...(failed > 0 ? [`${plural(failed, 'unit')} failed.`] : []),
+    ...(await shortfallsOf(reader, schema, manifest)),
+    ...(upToDate > 0 ? [`Its build found ${plural(upToDate, 'object')} up to date.`] : []),
+    ...(unmeasured > 0 ? [`It has no ${measure.noun} for ${plural(unmeasured, 'unit')}.`] : []),
+  ];
+}
 
 /** One session's total of a metric, over all of its own units. Null if it has none. */
 export async function historyPoint(reader: SessionReader, metric: string): Promise<HistoryPoint | null> {
@@ -26,6 +47,7 @@ export async function historyPoint(reader: SessionReader, metric: string): Promi
     [...new Set(compilers.map(({ family }) => family))].sort().join(' and '),
     options.flags,
     options.only.join(' '),
+    options.excluded.length > 0 && `without ${nameSome(options.excluded.toSorted())}`,
     metric === 'instructions' && instructionSource && INSTRUCTION_SOURCE_LABELS[instructionSource],
     !isUnitMetric(metric) && origin,
   ];
@@ -37,6 +59,7 @@ export async function historyPoint(reader: SessionReader, metric: string): Promi
     gitCommit: projects[0]?.gitCommit ?? null,
     series,
     runs,
+    gaps: await gapsOfOne(reader, measure),
     ...figures,
   };
 }

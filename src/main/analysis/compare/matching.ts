@@ -4,6 +4,7 @@ import type { Manifest } from '../../../shared/manifest';
 import { type Side, SIDES } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
 import { rememberLast } from '../remembered';
+import { narrowerChoice, shortfallsOf } from './shortfalls';
 
 export interface ComparedSide {
   /** Holds the stored tables, with every run. */
@@ -11,6 +12,8 @@ export interface ComparedSide {
   folder: string;
   manifest: Manifest;
   runs: number;
+  /** Why it may lack units of which it has no row. */
+  shortfalls: string[];
 }
 
 export interface Matching {
@@ -33,21 +36,27 @@ export const bothSides = ({ sides }: Matching, select: (side: ComparedSide) => s
   `(${SIDES.map((side) => `SELECT '${side}' AS side, * FROM (${select(sides[side])})`).join(' UNION ALL BY NAME ')})`;
 
 /**
- * Makes two tables. `compare.pairs` has a row for each unit of either side, or of both, numbered as the new side's
- * run 0 numbers it. `compare.members` gives the pair of each run of those that can be compared.
+ * Makes three tables. `compare.pairs` has a row for each unit of either side, or of both, numbered as the new side's
+ * run 0 numbers it. `compare.members` gives the pair of each run of the units that succeeded in all of their side's.
+ * `compare.lost` has the pairs that a side should have and has not, with a key of `CAUSES` in gaps.ts.
  */
 async function match(reader: SessionReader): Promise<Matching> {
   if (!reader.base) throw new UserError('Choose a session to compare with.');
   const describe = async (
     schema: string,
     { folder, manifest }: typeof reader.base,
+    other: Manifest,
   ): Promise<ComparedSide> => ({
     schema,
     folder,
     manifest,
     runs: await wholeRuns(reader, schema, manifest),
+    shortfalls: [...(await shortfallsOf(reader, schema, manifest)), ...narrowerChoice(manifest, other)],
   });
-  const sides = { base: await describe('base', reader.base), new: await describe(reader.runs, reader) };
+  const sides = {
+    base: await describe('base', reader.base, reader.manifest),
+    new: await describe(reader.runs, reader, reader.base.manifest),
+  };
   const isInterleaved =
     SIDES.every((side) => sides[side].manifest.side !== undefined) &&
     sides.base.manifest.side !== sides.new.manifest.side &&
@@ -56,6 +65,7 @@ async function match(reader: SessionReader): Promise<Matching> {
   const matching = { sides, isInterleaved, isSuite };
   // Two checkouts of one project need not have one folder name.
   const project = isSuite ? "coalesce(project, '')" : quotedString(reader.manifest.projects[0]?.name ?? '');
+  const fallsShort = `CASE side ${SIDES.map((side) => `WHEN '${side}' THEN ${sides[side].shortfalls.length > 0}`).join(' ')} END`;
 
   await reader.all(`
     CREATE SCHEMA compare;
@@ -63,7 +73,7 @@ async function match(reader: SessionReader): Promise<Matching> {
       SELECT *, row_number() OVER (PARTITION BY side, run, project, key ORDER BY unit) AS copy FROM ${bothSides(
         matching,
         ({ schema, runs }) => `
-          SELECT unit, run, ${runs} AS runs, ${project} AS project, key, target, file, kind, status,
+          SELECT unit, run, ${runs} AS runs, ${project} AS project, key, target, file, output, kind, status,
             coalesce(split_part(compiler, ' ', 1), '') AS family
           FROM ${schema}.units WHERE run < ${runs}`,
       )};
@@ -71,25 +81,35 @@ async function match(reader: SessionReader): Promise<Matching> {
     CREATE TABLE compare.known AS
       WITH own AS (
         SELECT side, project, key, copy, min(unit) AS unit, min(target) AS target, min(file) AS file, min(kind) AS kind,
-          count(*) FILTER (status = 'ok') = min(runs) AS is_whole
+          min(output) AS output,
+          CASE WHEN bool_or(status = 'failed') THEN 'failed' WHEN bool_or(status = 'cancelled') THEN 'cancelled'
+            WHEN count(*) FILTER (status = 'ok') < min(runs) THEN 'skipped' END AS cause
         FROM compare.timed GROUP BY side, project, key, copy),
       keyed AS (
         SELECT *, CASE WHEN count(*) OVER (PARTITION BY project, key, copy) = 2 THEN [key, copy::VARCHAR] ELSE [file, kind] END AS likeness FROM own),
       judged AS (
         SELECT *, count(*) OVER alike = 2 AND min(side) OVER alike <> max(side) OVER alike AS is_matched,
-          max(unit) FILTER (side = 'new') OVER alike AS new_unit, bool_and(is_whole) OVER alike AS are_whole
+          max(unit) FILTER (side = 'new') OVER alike AS new_unit
         FROM keyed WINDOW alike AS (PARTITION BY project, likeness))
-      SELECT side, project, key, copy, target, file, is_matched,
-        CASE WHEN is_matched THEN new_unit WHEN side = 'new' THEN unit ELSE -1 - unit END AS pair,
-        CASE WHEN is_matched THEN are_whole ELSE is_whole END AS is_whole
+      SELECT side, project, key, copy, target, file, output, is_matched, cause,
+        CASE WHEN is_matched THEN new_unit WHEN side = 'new' THEN unit ELSE -1 - unit END AS pair
       FROM judged;
+    -- A unit of one side alone was added or removed only if the other side would have seen it.
+    CREATE TABLE compare.lost AS
+      WITH absent AS (
+        SELECT pair, side, up_to_date.output IS NOT NULL AS is_up_to_date
+        FROM (SELECT pair, output, CASE side WHEN 'new' THEN 'base' ELSE 'new' END AS side FROM compare.known WHERE NOT is_matched)
+        LEFT JOIN ${bothSides(matching, ({ schema }) => `SELECT DISTINCT output FROM ${schema}.up_to_date`)} up_to_date USING (side, output))
+      SELECT pair, side, CASE WHEN is_up_to_date THEN 'upToDate' ELSE 'unseen' END AS cause FROM absent
+      QUALIFY ${fallsShort} OR bool_or(is_up_to_date) OVER (PARTITION BY side)
+      UNION ALL SELECT pair, side, cause FROM compare.known WHERE cause IS NOT NULL;
     CREATE TABLE compare.pairs AS
-      SELECT pair, side, project, is_matched, is_whole,
+      SELECT pair, project, CASE WHEN is_matched THEN 'matched' WHEN side = 'new' THEN 'added' ELSE 'removed' END AS standing,
         ${isSuite ? "project || ': ' || " : ''}coalesce(target, '(no target)') AS target,
         ${isSuite ? "project || ': ' || " : ''}CASE WHEN count(*) OVER (PARTITION BY project, file) > 1 THEN key ELSE file END AS file
       FROM compare.known WHERE side = 'new' OR NOT is_matched;
     CREATE TABLE compare.members AS
-      SELECT side, unit, run, pair, is_matched, family FROM compare.timed JOIN compare.known USING (side, project, key, copy) WHERE is_whole;
+      SELECT side, unit, run, pair, is_matched, family FROM compare.timed JOIN compare.known USING (side, project, key, copy) WHERE cause IS NULL;
     DROP TABLE compare.timed;
     DROP TABLE compare.known`);
   return matching;

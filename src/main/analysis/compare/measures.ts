@@ -7,21 +7,39 @@ import {
   type UnitMetric,
 } from '../../../shared/comparison';
 import { INSTRUCTION_SOURCE_LABELS } from '../../../shared/compiler-cost';
+import { LLVM_PREFIX, OPEN_SETS } from '../../../shared/counter-catalogue';
 import { type MergeRules, openSetOf, SPILL_COUNTERS, SPILLS_AND_FILLS } from '../../../shared/counters';
 import { UserError } from '../../../shared/errors';
-import { hasTimeReports, type Manifest } from '../../../shared/manifest';
+import { hasTimeReports, isImported, type Manifest } from '../../../shared/manifest';
 import type { Quantity } from '../../../shared/quantities';
 import { ruleSql, SET_OF_NAME } from '../../session/views';
 import { FUNCTION_US } from '../table-definition';
 
+/** The stored tables of one session, with every run. */
+export interface Source {
+  schema: string;
+  manifest: Manifest;
+}
+
 /** How one kind of value is read from a session, and how far it can be trusted. */
 export interface Measure {
   quantity: Quantity;
+  /** What a unit without it has none of. */
+  noun: string;
   /**
    * The query of `Fields` over a schema. A unit has been measured for a `series` if it has any row of it,
    * and a row without a value says no more than that.
    */
   values: (schema: string) => string;
+  /** The one series that is asked for. With none, they are those of the rows. */
+  series?: string;
+  /**
+   * The query of the `unit` and `series` that must have a row, with the `cause` should there be none. It may read the
+   * table `all_series`. Beyond these, a unit must have what it has on the other side.
+   */
+  owed?: (source: Source) => string;
+  /** Where the units that one side alone has must have more than `owed` says. */
+  owedAlone?: (source: Source) => string;
   /** `timed` needs several runs, `varying` uses them where there are any, and the rest are of run 0. */
   kind: 'timed' | 'varying' | 'counted' | 'counter' | 'sampled';
   /** Changes below any of these are noise: a part of the row, a part of all rows, or an amount for each unit. */
@@ -65,11 +83,33 @@ const UNIT_COLUMNS: Record<UnitMetric, string> = {
   object_bytes: 'object_bytes',
 };
 
+const UNIT_NOUNS: Record<UnitMetric, string> = {
+  wall: 'wall time',
+  cpu: 'CPU time',
+  instructions: 'count of instructions',
+  peak_rss: 'peak memory',
+  object_bytes: 'object size',
+};
+
+const owedBy = (schema: string, condition: string): string =>
+  `SELECT unit, series, 'absent' AS cause FROM ${schema}.units, all_series WHERE ${condition}`;
+
+const IS_COMPILE = "kind = 'compile'";
+
+/** Only compiles have their instructions counted, and a recorded one without an object wrote none. */
+function unitsThatOwe(metric: UnitMetric, manifest: Manifest): string {
+  if (metric === 'object_bytes') return isImported(manifest) ? IS_COMPILE : 'false';
+  return metric === 'instructions' ? IS_COMPILE : 'true';
+}
+
 function unitMeasure(metric: UnitMetric, manifests: readonly Manifest[]): Measure {
   const value = UNIT_COLUMNS[metric];
   const rule = metric === 'peak_rss' ? "'max'" : undefined;
   const read = {
     quantity: describeCompared(metric).quantity,
+    noun: UNIT_NOUNS[metric],
+    series: '',
+    owed: ({ schema, manifest }: Source) => owedBy(schema, unitsThatOwe(metric, manifest)),
     values: (schema: string) => select({ value, rule }, `${schema}.units WHERE ${value} IS NOT NULL`),
   };
   if (metric === 'peak_rss') return { ...read, kind: 'varying', noise: { ofRow: PEAK_MEMORY_NOISE } };
@@ -91,6 +131,34 @@ const counterRows = (schema: string, rules: MergeRules): string => `(
     SELECT unit, function, symbol, '${ITERATIONS_PREFIX}' || metric AS name, count AS value, origin, 'max' AS merge FROM ${schema}.iterations)
   WHERE rule <> 'none')`;
 
+/** True of a `series` that stores no zeros, so that a unit without a row of it may have had nothing to count. */
+export const STORES_NO_ZEROS = `(series IN (${Object.keys(OPEN_SETS).map(quotedString).join()}) OR starts_with(series, '${ITERATIONS_PREFIX}'))`;
+
+const STEP_GIVES_SERIES = `CASE step WHEN 'counters' THEN true
+  WHEN 'ir' THEN series IN ('opt.selects', 'opt.checks_removed')
+  WHEN 'statistics' THEN series IN ('opt.simplified', '${LLVM_PREFIX}')
+  WHEN 'iterations' THEN series = '${ITERATIONS_PREFIX}NumGVNMaxIterations' END`;
+
+/** Imported logs have no steps, and so nothing to say that a compile had nothing to count. */
+function owedCounters({ schema, manifest }: Source): string {
+  const undone = `
+    SELECT unit, series, cause FROM all_series, (
+      SELECT unit, step, CASE WHEN bool_or(outcome = 'failed') THEN 'stepFailed' ELSE 'stepWaiting' END AS cause
+      FROM ${schema}.steps GROUP BY unit, step HAVING NOT bool_or(outcome = 'ok'))
+    WHERE ${STEP_GIVES_SERIES}`;
+  return isImported(manifest)
+    ? `${undone} UNION ALL ${owedBy(schema, `${IS_COMPILE} AND NOT EXISTS (FROM ${schema}.steps)`)}`
+    : undone;
+}
+
+/** A compile for LTO has no code to count, which is no gap where the link has counted it. */
+const owedCountersAlone = ({ schema }: Source): string =>
+  owedBy(
+    schema,
+    `${IS_COMPILE} AND NOT ${STORES_NO_ZEROS} AND unit IN (SELECT unit FROM ${schema}.steps)
+      AND NOT EXISTS (FROM ${schema}.steps JOIN ${schema}.units links USING (unit) WHERE links.kind = 'link')`,
+  );
+
 /** With no name, every counter is a subject. With one, its functions are. */
 function counterMeasure(name: string | null, rules: MergeRules): Measure {
   const common = {
@@ -107,6 +175,10 @@ function counterMeasure(name: string | null, rules: MergeRules): Measure {
   return {
     quantity: name === null ? 'count' : describeCompared(name).quantity,
     kind: 'counter',
+    noun: name ?? 'counters',
+    series: name === null ? undefined : (openSetOf(name) ?? name),
+    owed: owedCounters,
+    owedAlone: owedCountersAlone,
     values(schema) {
       const rows = counterRows(schema, rules);
       if (name === null) return select({ ...common, subject: 'name' }, rows);
@@ -123,11 +195,10 @@ const TIMER_VALUES = {
       { value: 'self_us', subject: 'name', category: 'category' },
       `${schema}.unit_passes WHERE category <> 'include'`,
     ),
-  function: (schema: string) =>
-    select(
-      { value: FUNCTION_US, subject: 'symbol', name: 'function' },
-      `${schema}.functions WHERE ${FUNCTION_US} IS NOT NULL`,
-    ),
+  // A file that has lost its last function has been measured too.
+  function: (schema: string) => `
+    ${select({ value: FUNCTION_US, subject: 'symbol', name: 'function' }, `${schema}.functions WHERE ${FUNCTION_US} IS NOT NULL`)} UNION ALL
+    ${select({ value: 'NULL' }, `${schema}.units SEMI JOIN ${schema}.unit_passes USING (unit) WHERE EXISTS (FROM ${schema}.functions)`)}`,
   // A file of clang's that includes nothing has been measured too.
   header: (schema: string) => `
     ${select({ value: 'self_us', subject: 'path' }, `${schema}.unit_headers`)} UNION ALL
@@ -142,6 +213,8 @@ function profileMeasure(manifests: readonly Manifest[]): Measure {
     );
   return {
     quantity: 'large',
+    noun: 'profile of the compiler',
+    owed: ({ schema }) => owedBy(schema, IS_COMPILE),
     kind: profiler === 'perf' ? 'sampled' : 'counted',
     noise: { ofRow: INSTRUCTION_NOISE.cachegrind, ofAll: FUNCTION_NOISE_OF_ALL },
     values: (schema) => select({ value: 'self_cost', subject: 'name' }, `${schema}.compiler_functions`),
@@ -155,7 +228,7 @@ export function measureOf(by: Breakdown, metric: string, manifests: readonly Man
   if (by === 'compilerFunction') return profileMeasure(manifests);
   if (by === 'pass' || by === 'header' || (by === 'function' && isUnitMetric(metric))) {
     const amount = manifests.some(hasTimeReports) ? TIME_REPORT_STEP_US : TIMER_NOISE_US;
-    return { quantity: 'us', kind: 'timed', noise: { amount }, values: TIMER_VALUES[by] };
+    return { quantity: 'us', noun: 'timers', kind: 'timed', noise: { amount }, values: TIMER_VALUES[by] };
   }
   return isUnitMetric(metric) ? unitMeasure(metric, manifests) : counterMeasure(metric, mergeRules);
 }

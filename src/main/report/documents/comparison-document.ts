@@ -1,15 +1,21 @@
 import {
+  allGaps,
+  CHANGE_PART_LABELS,
   changeText,
   type Comparison,
   coverageSentence,
   describeCompared,
+  geomeanText,
+  nameSome,
+  partText,
+  shownParts,
   type TotalChange,
 } from '../../../shared/comparison';
-import { formatChange, formatCount, formatQuantity, plural } from '../../../shared/quantities';
+import { formatCount, formatQuantity } from '../../../shared/quantities';
 import type { Column, Row } from '../../../shared/tables';
 import { compare } from '../../analysis/compare/comparison';
 import type { SessionReader } from '../../session/session-reader';
-import { type ComparisonOptions, comparisonTables } from '../comparison-tables';
+import { type ComparisonOptions, comparisonTables, reportedTotals } from '../comparison-tables';
 import { type Block, type Document, type Extent, listBlock, tableBlock, type TableBlock } from './blocks';
 import { flameBlock } from './session-document';
 
@@ -29,27 +35,47 @@ function describeSide({ manifest }: Comparison['sides']['base']): string {
 function totalRow(total: TotalChange, { geomeanBy }: Comparison): Row {
   const { label, quantity } = describeCompared(total.metric);
   return {
-    metric: label,
+    metric: total.metric,
+    label,
     base: formatQuantity(total.base, quantity),
     new: formatQuantity(total.new, quantity),
     change: changeText(total),
     verdict: total.verdict,
-    geomean:
-      total.geomean === null
-        ? null
-        : `${formatChange(total.geomean)} of ${plural(total.geomean_parts, geomeanBy)}`,
+    geomean: geomeanText(total, geomeanBy),
     units: formatCount(total.units),
   };
 }
 
 /** Each row has a quantity of its own, so the cells are text. */
-const TOTAL_COLUMNS = ['Metric', 'Base', 'New', 'Change', 'Verdict', 'Geomean', 'Units'].map(
-  (label): Column => ({
+const METRIC_COLUMN: Column = { key: 'label', label: 'Metric', kind: 'word' };
+const TOTAL_COLUMNS = [
+  METRIC_COLUMN,
+  ...['Base', 'New', 'Change', 'Verdict', 'Geomean', 'Units'].map((label): Column => ({
     key: label.toLowerCase(),
     label,
-    kind: ['Metric', 'Verdict'].includes(label) ? 'word' : 'count',
-  }),
-);
+    kind: label === 'Verdict' ? 'word' : 'count',
+  })),
+];
+
+function splitBlock(totals: readonly TotalChange[]): TableBlock[] {
+  const parts = shownParts(totals);
+  const rows = totals.map((total) => ({
+    label: describeCompared(total.metric).label,
+    ...Object.fromEntries(parts.map((part) => [part, partText(total, part)])),
+  }));
+  const columns = parts.map((key): Column => ({ key, label: CHANGE_PART_LABELS[key], kind: 'count' }));
+  const title = 'Where the change is';
+  return parts.length > 0
+    ? [{ kind: 'table', title, columns: [METRIC_COLUMN, ...columns], rows, rowCount: rows.length }]
+    : [];
+}
+
+function filesBlock({ files }: Comparison, most: number): Block[] {
+  const facts = (['added', 'removed', 'unmeasured'] as const)
+    .filter((part) => files[part].length > 0)
+    .map((part) => [CHANGE_PART_LABELS[part], nameSome(files[part], most)]);
+  return facts.length > 0 ? [{ kind: 'facts', title: 'Units that are not matched', facts }] : [];
+}
 
 /** Rows that did not move sort last, and would only pad a report. */
 function withoutUnchanged(block: TableBlock): TableBlock[] {
@@ -64,7 +90,8 @@ export async function comparisonDocument(
   { rows, hasPictures }: Extent,
 ): Promise<Document> {
   const comparison = await compare(reader, options.geomeanBy);
-  const { sides, totals, differences, omissions } = comparison;
+  const { sides, gaps, differences, omissions } = comparison;
+  const totals = await reportedTotals(reader, comparison, options);
   const reasons = new Set([...omissions, ...totals.flatMap(({ reason }) => reason ?? [])]);
   const blocks: Block[] = [
     {
@@ -79,6 +106,7 @@ export async function comparisonDocument(
       'Limits',
       (options.limits ?? []).map(({ text }) => text),
     ),
+    ...listBlock('Warning: this is not the whole build', allGaps(gaps, totals)),
     {
       kind: 'table',
       title: 'Totals',
@@ -86,6 +114,8 @@ export async function comparisonDocument(
       rows: totals.map((total) => totalRow(total, comparison)),
       rowCount: totals.length,
     },
+    ...splitBlock(totals),
+    ...filesBlock(comparison, rows),
     ...listBlock(
       'Warning: the recordings differ',
       differences.map((one) => `${one.what}: ${one.base} → ${one.new}`),
@@ -95,10 +125,8 @@ export async function comparisonDocument(
       : []),
   ];
   for (const { title, query } of comparisonTables(comparison, options)) {
-    const tables = [
-      ...(await tableBlock(reader, title, query, query.by === 'counter' ? rows * 2 : rows)),
-      ...(await tableBlock(reader, `${title}, added and removed`, { ...query, isOneSided: true }, rows)),
-    ].flatMap(withoutUnchanged);
+    const limit = query.by === 'counter' ? rows * 2 : rows;
+    const tables = (await tableBlock(reader, title, query, limit)).flatMap(withoutUnchanged);
     for (const { reason } of tables.flatMap((table) => table.rows))
       if (typeof reason === 'string') reasons.add(reason);
     for (const row of tables.flatMap((table) => table.rows))

@@ -2,14 +2,12 @@
 import { computed, ref } from 'vue';
 import { type Breakdown, BREAKDOWN_NAMES, type Comparison } from '../../../../shared/comparison';
 import { flameSourceSchema } from '../../../../shared/flames';
-import { formatCount } from '../../../../shared/quantities';
-import { formatCell, type Row } from '../../../../shared/tables';
+import type { Row } from '../../../../shared/tables';
 import type { Side } from '../../../../shared/vocabulary';
 import DataTable from '../../../components/DataTable.vue';
 import SegmentedChoice from '../../../components/SegmentedChoice.vue';
 import FlameChart from '../../../flame/FlameChart.vue';
 import { useNavigation } from '../../../stores/navigation';
-import { useRequest } from '../../../use-request';
 import MetricPicker from './MetricPicker.vue';
 import VerdictBadge from './VerdictBadge.vue';
 
@@ -65,16 +63,6 @@ const query = computed(() => ({
   metric: ofUnits.value ? metric.value : undefined,
   geomeanBy: props.comparison.geomeanBy,
 }));
-const { data: oneSided } = useRequest('table', () =>
-  query.value.by ? { ...query.value, isOneSided: true, offset: 0, limit: 1 } : null,
-);
-const oneSidedText = computed(() => {
-  const { rowCount = 0, sum, columns = [] } = oneSided.value ?? {};
-  const column = columns.find(({ key }) => key === sum?.key);
-  return `${formatCount(rowCount)} added or removed${column ? `: ${formatCell(sum?.value, column)}` : ''}`;
-});
-const wantsOneSided = ref(false);
-const isOneSided = computed(() => wantsOneSided.value && Boolean(oneSided.value?.rowCount));
 
 const widthsOf = ref<Side>('new');
 const focus = ref<string[]>([]);
@@ -95,9 +83,6 @@ function open({ name }: Row): void {
     <SegmentedChoice v-model="tab" label="Changes by" :options="tabs" />
     <MetricPicker v-if="ofUnits" :metric="metric" :of-units="ofUnits" :counters="comparison.counters" />
     <SegmentedChoice v-if="tab === 'flame'" v-model="widthsOf" label="Widths" :options="WIDTHS" />
-    <label v-if="oneSided?.rowCount" class="row one-sided">
-      <input v-model="wantsOneSided" type="checkbox" /> {{ oneSidedText }}
-    </label>
     <span class="grow" />
     <input v-model="navigation.filter" type="search" placeholder="Filter" aria-label="Filter" />
   </div>
@@ -111,14 +96,17 @@ function open({ name }: Row): void {
   />
   <DataTable
     v-else
-    :key="`${tab} ${isOneSided}`"
+    :key="tab"
     class="grow"
     label="Changes"
-    :query="{ ...query, isOneSided, filter: navigation.filter }"
-    empty-title="Nothing of this kind is on both sides"
+    :query="{ ...query, filter: navigation.filter }"
+    empty-title="Nothing of this kind was measured on both sides"
     :open-hint="tab === 'counter' ? 'Click a counter for its files' : undefined"
     @open="open"
   >
+    <template #listed_as="{ row }"
+      ><span :class="{ badge: row.listed_as }">{{ row.listed_as }}</span></template
+    >
     <template #verdict="{ row }"
       ><VerdictBadge
         :verdict="row.verdict"
@@ -127,11 +115,3 @@ function open({ name }: Row): void {
     /></template>
   </DataTable>
 </template>
-
-<style scoped>
-.one-sided {
-  flex: none;
-  gap: 6px;
-  font-weight: 550;
-}
-</style>

@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { ArrowLeftRight } from '@lucide/vue';
 import { computed } from 'vue';
-import { coverageSentence, GEOMEAN_PARTS, type GeomeanPart } from '../../../../shared/comparison';
+import { allGaps, coverageSentence, GEOMEAN_PARTS, type GeomeanPart } from '../../../../shared/comparison';
 import EmptyState from '../../../components/EmptyState.vue';
 import LoadingState from '../../../components/LoadingState.vue';
 import NoteList from '../../../components/NoteList.vue';
@@ -11,7 +11,9 @@ import type { ViewProps } from '../view-props';
 import BasePicker from './BasePicker.vue';
 import ChangeTables from './ChangeTables.vue';
 import DifferenceList from './DifferenceList.vue';
+import GapList from './GapList.vue';
 import TotalChanges from './TotalChanges.vue';
+import UnmatchedFiles from './UnmatchedFiles.vue';
 
 const props = defineProps<ViewProps>();
 
@@ -54,7 +56,7 @@ function swap(): void {
         </select>
       </template>
     </div>
-    <div v-if="!comparison || comparison.units.matched === 0" class="card grow">
+    <div v-if="!comparison || comparison.totals.length + comparison.counters.length === 0" class="card grow">
       <EmptyState v-if="error" title="These sessions cannot be compared" :text="error" />
       <EmptyState
         v-else-if="!base"
@@ -62,15 +64,13 @@ function swap(): void {
         text="For a verdict on time, record each with five runs or more. An A/B recording interleaves two compilers or two sets of flags, and sees smaller changes."
       />
       <LoadingState v-else-if="!comparison" />
-      <EmptyState
-        v-else
-        title="No unit was measured on both sides"
-        text="Units match by project and by path within it."
-      />
+      <EmptyState v-else title="Nothing was measured on both sides" :text="comparison.gaps.join(' ')" />
     </div>
     <template v-else>
+      <GapList :gaps="allGaps(comparison.gaps, comparison.totals)" />
       <DifferenceList :differences="comparison.differences" />
       <TotalChanges v-if="comparison.totals.length > 0" :comparison="comparison" />
+      <UnmatchedFiles :files="comparison.files" />
       <NoteList :notes="notes" />
       <ChangeTables :key="comparison.sides.base.path" :session="session" :comparison="comparison" />
     </template>

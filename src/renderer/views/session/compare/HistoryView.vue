@@ -32,16 +32,17 @@ const counters = computed(() => [
     .map(({ name }) => name),
   ...props.summary.iterationMetrics.map((one) => ITERATIONS_PREFIX + one.metric),
 ]);
-const chart = computed(() =>
-  historyChart(points.value ?? [], quantity.value, props.session, appearance.palette),
-);
+const whole = computed(() => points.value?.filter(({ gaps }) => gaps.length === 0) ?? []);
+const chart = computed(() => historyChart(whole.value, quantity.value, props.session, appearance.palette));
 
-/** Newest first, each with the session before it that was measured alike. */
+/** Newest first, each with the whole session before it that was measured alike. */
 const rows = computed(() =>
   (points.value ?? [])
     .map((point, at, all) => {
-      const before = all.slice(0, at).findLast(({ series }) => series === point.series);
-      const isComparable = before && before.units === point.units && before.mean > 0;
+      const before = all
+        .slice(0, at)
+        .findLast(({ series, gaps }) => series === point.series && gaps.length === 0);
+      const isComparable = before && point.gaps.length === 0 && before.mean > 0;
       return { point, before, change: isComparable ? formatChange(point.mean / before.mean - 1) : ABSENT };
     })
     .reverse(),
@@ -54,7 +55,7 @@ const rows = computed(() =>
       <MetricPicker :metric="metric" :of-units="Object.keys(UNIT_METRICS)" :counters="counters" />
       <p class="muted clip grow">This project's sessions, in the library and beside this one.</p>
       <ul class="legend" aria-label="Legend">
-        <li v-for="[name, colour] in historySeries(points ?? [], appearance.palette)" :key="name">
+        <li v-for="[name, colour] in historySeries(whole, appearance.palette)" :key="name">
           <span class="swatch" :style="{ background: colour }" /> {{ name }}
         </li>
       </ul>
@@ -69,7 +70,7 @@ const rows = computed(() =>
       />
     </div>
     <template v-else>
-      <div class="card plot">
+      <div v-if="whole.length > 0" class="card plot">
         <EChart :option="chart" :label="`${describeCompared(metric).label} in each session`" />
       </div>
       <div class="card grow list" tabindex="0" role="group" aria-label="Sessions">
@@ -83,7 +84,7 @@ const rows = computed(() =>
               <th class="number">{{ describeCompared(metric).label }}</th>
               <th
                 class="number"
-                title="Against the session before, if that has as many units. It is not tested for noise."
+                title="Against the last whole session before it. It is not tested for noise."
               >
                 Change
               </th>
@@ -103,7 +104,12 @@ const rows = computed(() =>
               <td class="number" :title="runsText(point, quantity)">
                 {{ formatQuantity(point.mean, quantity) }}
               </td>
-              <td class="number">{{ change }}</td>
+              <td class="number">
+                <span v-if="point.gaps.length > 0" class="badge warning" :title="point.gaps.join(' ')"
+                  >incomplete</span
+                >
+                <template v-else>{{ change }}</template>
+              </td>
               <td class="number">
                 <button
                   v-if="before"

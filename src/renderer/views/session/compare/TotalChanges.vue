@@ -1,10 +1,22 @@
 <script setup lang="ts">
-import { type Comparison, describeCompared } from '../../../../shared/comparison';
-import { formatChange, formatCount, formatQuantity, plural } from '../../../../shared/quantities';
+import { computed } from 'vue';
+import {
+  CHANGE_PART_LABELS,
+  changeFigure,
+  type Comparison,
+  describeCompared,
+  geomeanText,
+  marginText,
+  partText,
+  shownParts,
+} from '../../../../shared/comparison';
+import { formatChange, formatQuantity, plural } from '../../../../shared/quantities';
 import { ABSENT } from '../../../../shared/tables';
 import VerdictBadge from './VerdictBadge.vue';
 
-defineProps<{ comparison: Comparison }>();
+const props = defineProps<{ comparison: Comparison }>();
+
+const parts = computed(() => shownParts(props.comparison.totals));
 
 const amount = (metric: string, value: number): string =>
   formatQuantity(value, describeCompared(metric).quantity);
@@ -23,22 +35,28 @@ const amount = (metric: string, value: number): string =>
         <VerdictBadge :verdict="total.verdict" :reason="total.reason" />
       </p>
       <p class="number">
-        <strong>{{ total.relative === null ? ABSENT : formatChange(total.relative) }}</strong>
-        <span v-if="total.relative_margin" class="muted" title="A change within this is noise">{{
-          formatQuantity(total.relative_margin, 'margin')
-        }}</span>
+        <strong>{{ changeFigure(total) }}</strong>
+        <span class="muted" title="A change within this is noise">{{ marginText(total) }}</span>
       </p>
-      <p class="muted clip">{{ amount(total.metric, total.base) }} → {{ amount(total.metric, total.new) }}</p>
+      <p class="muted clip">
+        {{ amount(total.metric, total.base) }} → {{ amount(total.metric, total.new) }}
+        <template v-if="total.gaps.length > 0">in {{ plural(total.units, 'unit') }}</template>
+      </p>
       <p
-        v-if="total.geomean !== null"
+        v-if="geomeanText(total, comparison.geomeanBy)"
         class="muted clip"
-        :title="`Over ${plural(total.geomean_parts, comparison.geomeanBy)}`"
+        :title="geomeanText(total, comparison.geomeanBy)!"
       >
-        Geomean {{ formatChange(total.geomean) }}
+        Geomean {{ parts.length > 0 ? 'of matched' : '' }} {{ formatChange(total.geomean!) }}
       </p>
-      <p v-if="total.units < comparison.units.matched" class="partial">
-        {{ formatCount(total.units) }} of {{ plural(comparison.units.matched, 'unit') }}
-      </p>
+      <dl v-if="parts.length > 0">
+        <template v-for="part in parts" :key="part">
+          <dt class="muted">{{ CHANGE_PART_LABELS[part] }}</dt>
+          <dd class="number clip" :title="plural(total.parts[part].units, 'unit')">
+            {{ partText(total, part) ?? ABSENT }}
+          </dd>
+        </template>
+      </dl>
     </div>
   </section>
 </template>
@@ -70,7 +88,16 @@ strong {
   letter-spacing: -0.02em;
   line-height: 1.3;
 }
-.partial {
-  color: var(--warning);
+dl {
+  display: grid;
+  grid-template-columns: max-content minmax(0, 1fr);
+  gap: 1px 8px;
+  margin: 6px 0 0;
+  padding-top: 6px;
+  border-top: 1px solid var(--border);
+}
+dd {
+  margin: 0;
+  text-align: right;
 }
 </style>

@@ -1,0 +1,51 @@
+import { type Manifest, type Note, noteText, type SessionState } from '../../../shared/manifest';
+import { formatCount, plural } from '../../../shared/quantities';
+import type { SessionReader } from '../../session/session-reader';
+
+const ENDED_EARLY: Record<SessionState, string | null> = {
+  complete: null,
+  recording: 'It is still being recorded.',
+  cancelled: 'Its recording was cancelled.',
+  interrupted: 'Its recording was interrupted.',
+  partial: 'Some of its input was damaged.',
+};
+
+/** Stored sessions of format 3 may have these notes without the flag. */
+const missesUnits = (note: Note): boolean =>
+  note.missesUnits ??
+  [
+    'The build ended with status ',
+    'Some objects were written by programs that were not recorded.',
+    "A compiler's call could not be read",
+    'What the build finished in the last seconds before it was stopped is missing',
+  ].some((opening) => note.text.startsWith(opening));
+
+/** Why a session may lack units of which it has no row, as sentences. */
+export async function shortfallsOf(
+  reader: SessionReader,
+  schema: string,
+  { state, units, notes, options }: Manifest,
+): Promise<string[]> {
+  const [stored] = await reader.all<{ count: number }>(
+    `SELECT count(*) AS count FROM ${schema}.units WHERE run = 0`,
+  );
+  return [
+    ENDED_EARLY[state],
+    stored!.count < units.planned &&
+      `It has ${formatCount(stored!.count)} of the ${plural(units.planned, 'unit')} that were planned.`,
+    options.focus && `It is a focus on ${options.focus}, with only the files that hold it.`,
+    ...notes.filter(missesUnits).map(noteText),
+  ].filter((text): text is string => Boolean(text));
+}
+
+/** Why a session may lack files that the other was allowed to have. */
+export function narrowerChoice({ options: own }: Manifest, { options: other }: Manifest): string[] {
+  const hasEveryGlob = other.only.length > 0 && other.only.every((glob) => own.only.includes(glob));
+  const excluded = own.excluded.filter((file) => !other.excluded.includes(file));
+  return [
+    ...(own.only.length > 0 && !hasEveryGlob ? [`It was recorded with only ${own.only.join(', ')}.`] : []),
+    ...(excluded.length > 0
+      ? [`It was recorded without ${plural(excluded.length, 'file')} that the other side did not exclude.`]
+      : []),
+  ];
+}

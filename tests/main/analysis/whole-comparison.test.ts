@@ -1,0 +1,231 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { totalChange } from '../../../src/main/analysis/compare/comparison';
+import { historyPoint } from '../../../src/main/analysis/compare/history';
+import { checkLimit } from '../../../src/main/analysis/compare/limits';
+import { mergedFlame } from '../../../src/main/analysis/flames/merged';
+import { SessionReader } from '../../../src/main/session/session-reader';
+import { changeText, partText } from '../../../src/shared/comparison';
+import { flameSourceSchema } from '../../../src/shared/flames';
+import { passlight, record, withSession } from '../../support/cli';
+import { around, compared, sessionOf, totalOf } from '../../support/comparisons';
+import { makeProject } from '../../support/folders';
+import { schemaErrors } from '../../support/schemas';
+import { GCCS, testWith } from '../../support/tools';
+import { sum } from '../../support/traces';
+
+async function gate(base, own, metric = 'object_bytes') {
+  const reader = await SessionReader.open(await own, await base);
+  const result = await checkLimit(reader, { metric, percent: 5 });
+  return { ...result, total: await totalChange(reader, metric).finally(() => reader.close()) };
+}
+
+const sized = (object_bytes, more) => ({ object_bytes, ...more });
+const WHOLE = { a: sized(100), b: sized(100) };
+const note = (text, more) => ({ notes: [{ topic: 'project', text, ...more }] });
+
+test.each([
+  ['failed', { b: { status: 'failed' } }, {}, /1 unit that failed: b\./],
+  [
+    'failed once',
+    { a: sized(90, { walls: [1, 1] }), b: sized(1, { walls: [1, 1], statuses: ['ok', 'failed'] }) },
+    {},
+    /failed: b/,
+  ],
+  ['missed a run', { a: sized(90, { walls: [1, 1] }), b: sized(1) }, {}, /in some of its runs: b/],
+  ['was cancelled', { b: { status: 'cancelled' } }, {}, /cut short: b/],
+  ['is interrupted', { b: sized(100) }, { state: 'interrupted' }, /was interrupted/],
+  ['is partial', {}, { state: 'partial' }, /input was damaged/],
+  ['has fewer than planned', {}, { units: { planned: 2, ok: 1, failed: 0, wallUs: 1 } }, /1 of the 2 units/],
+  ['has a flagged note', {}, note('Lost.', { missesUnits: true }), /may lack units\. Lost\./],
+  ['ended badly', {}, note('The build ended with status 2, so this may be only a part of it.'), /status 2/],
+  ['ran unseen', {}, note('Some objects were written by programs that were not recorded. A'), /not recorded/],
+  ['was unread', {}, note("A compiler's call could not be read, and ran unrecorded: x"), /not be read/],
+  [
+    'was resumed',
+    {},
+    note('What the build finished in the last seconds before it was stopped is missing, unless'),
+    /last seconds/,
+  ],
+  ['has --only', {}, { options: { only: ['a'] } }, /with only a\./],
+  ['excludes a file', {}, { options: { excluded: ['b'] } }, /without 1 file/],
+  ['is a focus', {}, { options: { focus: 'f' } }, /focus on f/],
+  ['was incremental', {}, { upToDate: ['b.o'] }, /found up to date: b/],
+  ['lacks the metric', { b: {} }, {}, /no object size for 1 unit: b/],
+])('a side that %s neither passes nor reads as a gain', async (_, files, manifest, cause) => {
+  const [whole, lacking] = [sessionOf(WHOLE), sessionOf({ a: sized(90), ...files }, manifest)];
+  for (const sides of [
+    [whole, lacking],
+    [lacking, whole],
+  ]) {
+    const { outcome, text, total } = await gate(...sides);
+    expect([outcome, total.verdict, changeText(total)]).toEqual(['undecided', null, 'unknown']);
+    expect(text).toMatch(cause);
+    expect([total.parts.added.units, total.parts.removed.units]).toEqual([0, 0]);
+  }
+});
+
+test('a side with a failed unit fails the gate only where the rest outweighs the whole base', async () => {
+  const withFailure = (bytes) =>
+    gate(sessionOf(WHOLE), sessionOf({ a: sized(bytes), b: { status: 'failed' } }));
+  expect(await withFailure(150)).toMatchObject({ outcome: 'undecided', total: { verdict: null } });
+  expect(await withFailure(205)).toMatchObject({ outcome: 'undecided', total: { verdict: 'higher' } });
+  expect(await withFailure(300)).toMatchObject({
+    outcome: 'failed',
+    text: expect.stringMatching(/≥ \+50\.0%, higher.*failed: b\./),
+  });
+});
+
+test('the same choice of files on both sides, and objects that neither compiled, leave a verdict', async () => {
+  const manifest = { options: { only: ['a'], excluded: ['z'] }, upToDate: ['vendored.o'] };
+  const { outcome } = await gate(sessionOf(WHOLE, manifest), sessionOf({ a: sized(100) }, manifest));
+  expect(outcome).toBe('passed');
+});
+
+test('only the units to which a metric applies must have it', async () => {
+  const counted = {
+    instructions: 1e9,
+    cpu_us: 5,
+    stats: { 'code.spills': 2 },
+    steps: { counters: 'ok', memory: 'waiting' },
+  };
+  const cases = [
+    ['instructions', { kind: 'link' }, /does not fail/],
+    ['instructions', {}, /No verdict.*no count of instructions for 1 unit: fresh/],
+    ['cpu', { kind: 'link' }, /No verdict.*no CPU time for 1 unit: fresh/],
+    ['code.spills', {}, /does not fail/],
+    ['code.spills', { steps: { counters: 'failed' } }, /No verdict.*where counting failed: fresh/],
+    ['code.spills', { steps: { counters: 'waiting' } }, /No verdict.*until it is deepened: fresh/],
+    ['code.spills', { steps: { counters: 'ok' } }, /No verdict.*no code\.spills for 1 unit: fresh/],
+    ['code.spills', counted, /is over its limit of 5%: \+100%/],
+    ['code.spills', { ...counted, compiler: 'gcc 12' }, /No verdict.*Different compiler families/],
+  ];
+  const base = sessionOf({ a: counted });
+  for (const [metric, fresh, expected] of cases)
+    expect((await gate(base, sessionOf({ a: counted, fresh }), metric)).text).toMatch(expected);
+});
+
+test('the parts of a peak are peaks, and no change', () =>
+  compared(
+    sessionOf({ a: { peak_rss_bytes: 100 }, gone: { peak_rss_bytes: 400 } }),
+    sessionOf({ a: { peak_rss_bytes: 200 }, fresh: { peak_rss_bytes: 300 } }),
+    async ({ comparison }) => {
+      const peak = totalOf(comparison, 'peak_rss');
+      expect(peak).toMatchObject({
+        base: 400,
+        new: 300,
+        verdict: 'lower',
+        parts: { matched: { change: null } },
+      });
+      expect(['matched', 'added', 'removed'].map((part) => partText(peak, part))).toEqual([
+        '100 B → 200 B',
+        'max 300 B',
+        'max 400 B',
+      ]);
+    },
+  ));
+
+test("a failed unit withholds the verdict of its own target and of every pass, and no other file's", () => {
+  const file = (target, us, more) => ({ target, walls: around(us), passes: { P: around(us) }, ...more });
+  return compared(
+    sessionOf({ a: file('t', 9e5), b: file('t', 9e5), c: file('u', 9e5) }),
+    sessionOf({ a: file('t', 1e5), b: file('t', 1, { status: 'failed' }), c: file('u', 2e5) }),
+    async ({ rows }) => {
+      const verdicts = async (by) => (await rows({ by })).map(({ verdict }) => verdict);
+      expect(await verdicts('target')).toEqual([null, 'faster']);
+      expect(await verdicts('pass')).toEqual([null]);
+      expect(await verdicts('file')).toEqual(['faster', 'faster']);
+    },
+  );
+});
+
+const someFiles = fc.dictionary(
+  fc.constantFrom('a', 'b', 'c', 'd'),
+  fc
+    .tuple(fc.integer({ min: 1, max: 999 }), fc.constantFrom('t', 'u'), fc.constantFrom('P', 'Q'))
+    .map(([us, target, pass]) => ({
+      walls: [us],
+      target,
+      passes: { [pass]: [us] },
+      stats: { 'code.spills': us },
+    })),
+  { minKeys: 1 },
+);
+
+test("the parts, every breakdown and the flame add up to the totals, which are the sides' own", () =>
+  fc.assert(
+    fc.asyncProperty(someFiles, someFiles, async (olds, news) => {
+      const [before, after] = [olds, news].map((files) =>
+        sum(
+          Object.values(files).map(({ stats }) => stats),
+          'code.spills',
+        ),
+      );
+      const base = await sessionOf(olds);
+      await compared(base, sessionOf(news), async ({ comparison, rows, reader }) => {
+        for (const total of [totalOf(comparison, 'wall'), await totalChange(reader, 'code.spills')])
+          expect([total.base, total.new, sum(Object.values(total.parts), 'change')]).toEqual([
+            before,
+            after,
+            after - before,
+          ]);
+        for (const by of ['file', 'target', 'project', 'pass']) {
+          const all = await rows({ by });
+          expect([by, sum(all, 'base'), sum(all, 'new')]).toEqual([by, before, after]);
+          for (const row of by === 'file' ? [] : all)
+            expect(row.matched_change + row.added_change + row.removed_change).toBe(row.change);
+        }
+        const extentOf = async (widthsOf) =>
+          (
+            await mergedFlame(reader, {
+              ...flameSourceSchema.parse({ layout: 'merged', base, widthsOf }),
+              range: null,
+              pixels: 100,
+            })
+          ).extent;
+        expect([await extentOf('base'), await extentOf('new')]).toEqual([before, after]);
+      });
+    }),
+    { numRuns: 4 },
+  ));
+
+test('a point of the history says what its session lacks', async () => {
+  const gapsOf = async (files, manifest) =>
+    (
+      await withSession(await sessionOf({ a: { cpu_us: 1 }, ...files }, manifest), (reader) =>
+        historyPoint(reader, 'cpu'),
+      )
+    ).gaps;
+  expect(await gapsOf({})).toEqual([]);
+  expect(await gapsOf({ b: { status: 'failed' }, c: {} }, { upToDate: ['d.o'] })).toEqual([
+    '1 unit failed.',
+    'Its build found 1 object up to date.',
+    'It has no CPU time for 1 unit.',
+  ]);
+});
+
+testWith([GCCS[0]], 'a real build with a file added, renamed or broken, or joined into one', async () => {
+  const small = (name) => `int ${name}(int x) { return x + 1; }\n`;
+  const table = 'const char table[50000] = { 1 };\n';
+  const take = async (files, status = 0) =>
+    (await record(makeProject(files), ['--compiler', GCCS[0], '--collect=time'], { status })).session;
+  const base = await take({ 'one.c': small('one'), 'two.c': small('two') });
+  const against = async (session, format) =>
+    passlight(['compare', base, await session, '--fail-over=object_bytes=10', `--format=${format}`]);
+
+  const renamed = await against(take({ 'one.c': small('one'), 'second.c': small('two') + table }), 'md');
+  expect(renamed.status).toBe(1);
+  expect(renamed.stdout.split('<details>')[0]).toMatch(
+    /\| Object size \| 0 B \| \+\d+\.\d KiB \| −[^]*Added:\*\* second\.c\n.*Removed:\*\* two\.c/,
+  );
+
+  const broken = await against(take({ 'one.c': small('one'), 'two.c': 'int two(' }, 1), 'text');
+  expect([broken.status, broken.stderr]).toEqual([2, expect.stringContaining('1 unit that failed: two.c')]);
+  expect(broken.stdout).toMatch(/Object size .* unknown/);
+
+  const joined = await against(take({ 'all.c': small('one') + small('two') }), 'json');
+  const report = JSON.parse(joined.stdout);
+  expect([joined.status, report.units]).toEqual([0, { matched: 0, added: 1, removed: 2, unmeasured: 0 }]);
+  expect(totalOf(report, 'object_bytes').verdict).toBe('lower');
+  expect(schemaErrors('comparison', report)).toBeNull();
+});
