@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { labelsOf, pathOf } from '../../../src/main/analysis/flames/call-path';
 import { sumByFrame } from '../../../src/main/analysis/flames/frame-table';
 import { layOutLeftHeavy, visibleFrames } from '../../../src/main/analysis/flames/left-heavy';
 import { mergedFlame, mergedHits } from '../../../src/main/analysis/flames/merged';
@@ -17,7 +18,7 @@ const label = fc
   .map((name) => ({ key: name, name, category: name === 'G' ? 'group' : 'pass' }));
 const stacks = fc.array(
   fc.record({
-    frames: fc.array(label, { minLength: 1, maxLength: 6 }),
+    path: fc.array(label, { minLength: 1, maxLength: 6 }).map(pathOf),
     self: fc.integer({ min: 1, max: 200 }),
     count: fc.constant(1),
   }),
@@ -34,7 +35,7 @@ const selves = (some) =>
 test('a merged flame keeps each frame under its parent and clear of its neighbours, at any zoom', () => {
   fc.assert(
     fc.property(stacks, fc.integer({ min: 1, max: 300 }), (some, narrowest) => {
-      const frames = layOutLeftHeavy(some, false);
+      const frames = layOutLeftHeavy(orient(some, { layout: 'merged' }));
       expect(sum(frames, 'self')).toBe(sum(some, 'self'));
       for (const frame of frames.filter(({ depth }) => depth > 0))
         expect(
@@ -60,14 +61,43 @@ test("hiding and folding change no pass's self time, and an inverted flame has t
       const simple = simplify(some, options);
       expect(sum(simple, 'self')).toBe(sum(some, 'self'));
       expect(selves(simple)).toEqual(selves(some));
-      for (const keys of simple.map(({ frames }) => frames.map(({ key }) => key))) {
+      for (const keys of simple.map(({ path }) => labelsOf(path).map(({ key }) => key))) {
         if (options.hidesManagers) expect(keys).not.toContain('G');
         if (options.foldsRecursion) expect(new Set(keys).size).toBe(keys.length);
       }
-      const roots = layOutLeftHeavy(orient(simple, { layout: 'inverted' }), true).filter(
+      const roots = layOutLeftHeavy(orient(simple, { layout: 'inverted' })).filter(
         ({ depth, category }) => depth === 0 && category === 'pass',
       );
       expect(Object.fromEntries(roots.map(({ key, size }) => [key, size]))).toEqual(selves(some));
+    }),
+  );
+});
+
+test('each frame of a merged or inverted flame is as wide as the stacks that begin with its path', () => {
+  fc.assert(
+    fc.property(stacks, fc.constantFrom('merged', 'inverted'), (some, layout) => {
+      const expected = {};
+      for (const { path, self } of some) {
+        const keys = labelsOf(path).map(({ key }) => key);
+        if (layout === 'inverted') keys.reverse();
+        for (let length = 1; length <= keys.length; length++) {
+          const start = keys.slice(0, length).join('');
+          expected[start] = (expected[start] ?? 0) + self;
+        }
+      }
+      const frames = layOutLeftHeavy(orient(some, { layout }));
+      const pathTo = ({ depth, start }) =>
+        frames.filter((outer) => outer.depth <= depth && outer.start <= start && endOf(outer) > start);
+      expect(
+        Object.fromEntries(
+          frames.map((frame) => [
+            pathTo(frame)
+              .map(({ key }) => key)
+              .join(''),
+            frame.size,
+          ]),
+        ),
+      ).toEqual(expected);
     }),
   );
 });
@@ -78,13 +108,13 @@ test("a sandwich's callers, callees and table agree on a total in which recursio
       for (const { key, total } of sumByFrame(some)) {
         expect(total).toBe(
           sum(
-            some.filter(({ frames }) => frames.some((frame) => frame.key === key)),
+            some.filter(({ path }) => labelsOf(path).some((frame) => frame.key === key)),
             'self',
           ),
         );
         for (const layout of ['callers', 'callees'])
           expect(
-            layOutLeftHeavy(orient(some, { layout, pivot: key }), false).filter(({ depth }) => depth === 0),
+            layOutLeftHeavy(orient(some, { layout, pivot: key })).filter(({ depth }) => depth === 0),
           ).toMatchObject([{ key, size: total }]);
       }
     }),

@@ -1,6 +1,7 @@
 import type { Side } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
-import { pathStacks, type Stack } from '../flames/stacks';
+import type { Stack } from '../flames/call-path';
+import { pathStacks } from '../flames/stacks';
 import { coverageTables } from './coverage';
 import { matchingOf } from './matching';
 import { measureOf } from './measures';
@@ -29,6 +30,6 @@ export async function differentialStacks(
   ]);
   return [
     ...drawn.map((stack) => ({ ...stack, otherSelf: 0 })),
-    ...other.map(({ frames, self }) => ({ frames, self: 0, count: null, otherSelf: self })),
+    ...other.map(({ path, self }) => ({ path, self: 0, count: null, otherSelf: self })),
   ];
 }

@@ -1,7 +1,7 @@
 import { NO_SYMBOL } from '../../../shared/compiler-cost';
 import { shorten } from '../../../shared/quantities';
 import type { SessionReader } from '../../session/session-reader';
-import type { Label, Stack } from '../flames/stacks';
+import { type Label, pathOf, type Stack } from '../flames/call-path';
 import { LONGEST_NAME } from '../flames/viewport';
 import { seededRandom } from '../random';
 import { amongUnits } from '../table-definition';
@@ -73,5 +73,5 @@ export async function compilerStacks(reader: SessionReader, units: readonly numb
     }
     return labels.get(marked)!;
   };
-  return rows.map(({ names, cost }) => ({ frames: names.map(labelOf), self: cost, count: null }));
+  return rows.map(({ names, cost }) => ({ path: pathOf(names.map(labelOf)), self: cost, count: null }));
 }

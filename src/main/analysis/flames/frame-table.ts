@@ -2,26 +2,28 @@ import { UserError } from '../../../shared/errors';
 import { quantityOfFlame } from '../../../shared/flames';
 import { CATEGORY_LABELS } from '../../../shared/vocabulary';
 import { type DefineTable, descending, labelled } from '../table-definition';
+import type { Label, Stack } from './call-path';
+import { calleeTree, walk } from './call-tree';
 import { simplifiedStacks } from './merged';
-import type { Label, Stack } from './stacks';
 
 type FrameSums = Label & { self: number; total: number; count: number | null };
 
 /** A frame that recurs in a stack has that stack in its total once. */
 export function sumByFrame(stacks: readonly Stack[]): FrameSums[] {
-  const sums = new Map<string, FrameSums & { last?: Stack }>();
-  for (const stack of stacks) {
-    stack.frames.forEach((label, depth) => {
-      let sum = sums.get(label.key);
-      if (!sum) sums.set(label.key, (sum = { ...label, self: 0, total: 0, count: null }));
-      if (sum.last !== stack) sum.total += stack.self;
-      sum.last = stack;
-      if (depth < stack.frames.length - 1) return;
-      sum.self += stack.self;
-      if (stack.count !== null) sum.count = (sum.count ?? 0) + stack.count;
-    });
+  const sums = new Map<string, FrameSums>();
+  const outermostDepths = new Map<string, number>();
+  for (const trail of walk(calleeTree(stacks))) {
+    const { label, size, self, count } = trail.at(-1)!;
+    let sum = sums.get(label.key);
+    if (!sum) sums.set(label.key, (sum = { ...label, self: 0, total: 0, count: null }));
+    sum.self += self!;
+    if (count !== null) sum.count = (sum.count ?? 0) + count;
+    const [depth, outermost = Infinity] = [trail.length - 1, outermostDepths.get(label.key)];
+    if (outermost < depth && trail[outermost]!.label.key === label.key) continue;
+    outermostDepths.set(label.key, depth);
+    sum.total += size;
   }
-  return [...sums.values()].map((sum) => ({ ...sum, last: undefined }));
+  return [...sums.values()];
 }
 
 const FIELDS = {

@@ -1,68 +1,76 @@
 import type { Frame } from '../../../shared/flames';
-import type { Label, Stack } from './stacks';
+import { alongPaths, type Label, type Stack } from './call-path';
+import type { Branch } from './call-tree';
 import type { Viewport } from './viewport';
 
 export const STACKS_TRACK = 'stacks';
 
-interface TreeNode {
-  label: Label;
-  size: number;
-  self: number;
-  count: number | null;
-  otherSize?: number;
-  children: Map<string, TreeNode>;
+const FURTHER: Label = {
+  key: 'further',
+  name: 'More callers: focus on a frame to see them',
+  category: 'other',
+};
+
+const SPARE_FRAMES = 100_000;
+const FRAMES_FOR_A_PATH = 8;
+
+/** Only a tree that runs upward can be larger than this, where deep stacks differ near their ends. */
+export function mostFramesFor(stacks: readonly Stack[]): number {
+  let paths = 0;
+  const visit = alongPaths(0, () => ++paths);
+  for (const { path } of stacks) visit(path);
+  return SPARE_FRAMES + FRAMES_FOR_A_PATH * paths;
 }
 
-/** In stacks that run upward, every frame counts the runs of the root, and none has time of its own. */
-function merge(stacks: readonly Stack[], isUpward: boolean): Map<string, TreeNode> {
-  const roots = new Map<string, TreeNode>();
-  for (const { frames, self, count, otherSelf } of stacks) {
-    let siblings = roots;
-    frames.forEach((label, depth) => {
-      let node = siblings.get(label.key);
-      if (!node)
-        siblings.set(label.key, (node = { label, size: 0, self: 0, count: null, children: new Map() }));
-      const isLast = depth === frames.length - 1;
-      node.size += self;
-      if (otherSelf !== undefined) node.otherSize = (node.otherSize ?? 0) + otherSelf;
-      if (isLast) node.self += self;
-      if (count !== null && (isLast || isUpward)) node.count = (node.count ?? 0) + count;
-      siblings = node.children;
-    });
-  }
-  return roots;
-}
-
-/** Children start at their parent's left edge, widest first. The frames come row by row, left to right. */
-export function layOutLeftHeavy(stacks: readonly Stack[], isUpward: boolean): Frame[] {
+/**
+ * Children start at their parent's left edge, widest first. The frames come row by row, left to right.
+ * Once there are `mostFrames`, one more row stands for all the rest.
+ */
+export function layOutLeftHeavy(roots: Branch[], mostFrames = Infinity): Frame[] {
   const frames: Frame[] = [];
-  const queue = [{ siblings: merge(stacks, isUpward), depth: 0, left: 0 }];
-  for (const { siblings, depth, left } of queue) {
-    let start = left;
-    const widestFirst = [...siblings.values()].sort(
-      (a, b) => b.size - a.size || (a.label.key < b.label.key ? -1 : 1),
-    );
-    for (const { label, size, self, count, otherSize, children } of widestFirst.filter(
-      ({ size }) => size > 0,
-    )) {
-      frames.push({
-        ...label,
-        track: STACKS_TRACK,
-        depth,
-        start,
-        size,
-        self: isUpward ? null : self,
-        count,
-        ...(otherSize !== undefined && { otherSize }),
-        bundled: false,
-        isHit: false,
-      });
-      if (children.size > 0) queue.push({ siblings: children, depth: depth + 1, left: start });
-      start += size;
+  let row = [{ siblings: roots, left: 0 }];
+  for (let depth = 0; row.length > 0; depth++) {
+    const isLast = frames.length >= mostFrames;
+    const next: typeof row = [];
+    for (const { siblings, left } of row) {
+      let start = left;
+      const widestFirst = (isLast ? [standIn(siblings)] : siblings)
+        .filter(({ size }) => size > 0)
+        .sort((a, b) => b.size - a.size || (a.label.key < b.label.key ? -1 : 1));
+      for (const branch of widestFirst) {
+        const { label, size, self, count, otherSize } = branch;
+        const frame: Frame = {
+          track: STACKS_TRACK,
+          depth,
+          start,
+          size,
+          self,
+          count,
+          bundled: false,
+          isHit: false,
+          ...label,
+        };
+        if (otherSize !== undefined) frame.otherSize = otherSize;
+        frames.push(frame);
+        next.push({ siblings: branch.children(), left: start });
+        start += size;
+      }
     }
+    row = next;
   }
   return frames;
 }
+
+export const sizeOf = (branches: readonly Branch[]): number =>
+  branches.reduce((sum, { size }) => sum + size, 0);
+
+const standIn = (branches: readonly Branch[]): Branch => ({
+  label: FURTHER,
+  size: sizeOf(branches),
+  self: null,
+  count: null,
+  children: () => [],
+});
 
 /** The frames in view, with runs of narrow ones bundled. They must come row by row, left to right. */
 export function visibleFrames(

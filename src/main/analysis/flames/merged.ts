@@ -9,9 +9,9 @@ import type { SessionReader } from '../../session/session-reader';
 import { differentialStacks } from '../compare/differential-stacks';
 import { compilerStacks } from '../compiler/profile-stacks';
 import { rememberLast } from '../remembered';
-import { layOutLeftHeavy, STACKS_TRACK, visibleFrames } from './left-heavy';
+import { layOutLeftHeavy, mostFramesFor, sizeOf, STACKS_TRACK, visibleFrames } from './left-heavy';
 import { readStacks, type Stacks } from './stacks';
-import { focusOn, orient, runsUpward, simplify } from './transforms';
+import { focusOn, orient, simplify } from './transforms';
 import { type FlameRequest, searchOf, viewportOf } from './viewport';
 
 /** Every zoom and pan asks for the same tree again. */
@@ -48,12 +48,15 @@ export function wholeFlame(reader: SessionReader, source: FlameSource): Promise<
     [choiceOf(source), layout, hidesManagers, foldsRecursion, focus, pivot],
     async () => {
       const { stacks: all, memoryMeasure } = await simplifiedStacks(reader, source);
-      const { stacks, trail } = focusOn(orient(all, source), focus);
-      const frames = layOutLeftHeavy(stacks, runsUpward(source));
+      const { roots, trail } = focusOn(orient(all, source), focus) ?? {
+        roots: orient(all, source),
+        trail: [],
+      };
+      const frames = layOutLeftHeavy(roots, mostFramesFor(all));
       return {
         quantity: quantityOfFlame(source),
         ...(source.base && { widthsOf: source.widthsOf ?? 'new' }),
-        extent: stacks.reduce((sum, { self }) => sum + self, 0),
+        extent: sizeOf(roots),
         whole: all.reduce((sum, { self }) => sum + self, 0),
         tracks: [
           { id: STACKS_TRACK, name: '', lane: 0, rows: (frames.at(-1)?.depth ?? -1) + 1, holdsUnits: false },

@@ -1,24 +1,14 @@
-import { fileKey, type FlameOptions, type FrameLabel, functionKey, passKey } from '../../../shared/flames';
+import { fileKey, type FlameOptions, functionKey, passKey } from '../../../shared/flames';
 import { plural, shorten } from '../../../shared/quantities';
 import { type Category, type MemoryMeasure, type Phase, PHASE_LABELS } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
 import { amongUnits, UNIT_NAMES } from '../table-definition';
+import { type CallPath, type Label, pathOf, type Stack } from './call-path';
 import { LONGEST_NAME } from './viewport';
 
 /** The rest merge into one frame that keeps their passes, so that no total changes. */
 const MOST_FILES = 150;
 const MOST_FUNCTIONS = 400;
-
-export type Label = FrameLabel & { key: string };
-
-/** `self` and `count` belong to the last frame. */
-export interface Stack {
-  frames: Label[];
-  self: number;
-  count: number | null;
-  /** In a differential flame, its self time on the side that is not drawn. */
-  otherSelf?: number;
-}
 
 export interface Stacks {
   stacks: Stack[];
@@ -83,21 +73,23 @@ export async function pathStacks(
     const key = row.parent === null ? '' : `${row.owner} ${row.parent}`;
     if (!children.get(key)?.push(row)) children.set(key, [row]);
   }
-  const rootOf = ({ owner, file, others }: PathRow): Label[] => {
-    if (grouping !== 'file') return [];
-    return owner === null
-      ? [{ key: 'other files', name: plural(others, 'other file'), category: 'file' }]
-      : [{ key: fileKey(owner), name: file ?? '', category: 'file', unit: owner }];
+  const rootOf = ({ owner, file, others }: PathRow): CallPath | null => {
+    if (grouping !== 'file') return null;
+    return pathOf([
+      owner === null
+        ? { key: 'other files', name: plural(others, 'other file'), category: 'file' }
+        : { key: fileKey(owner), name: file ?? '', category: 'file', unit: owner },
+    ]);
   };
   const stacks: Stack[] = [];
   const queue = (children.get('') ?? []).map((row) => ({ row, outer: rootOf(row) }));
   for (const { row, outer } of queue) {
-    const frames = [...outer, passLabel(row.name, row.category)];
+    const path = { label: passLabel(row.name, row.category), outer };
     const inner = children.get(`${row.owner} ${row.path}`) ?? [];
     children.delete(`${row.owner} ${row.path}`);
     const self = inner.reduce((rest, child) => rest - child.total, row.total);
-    stacks.push({ frames, self: Math.max(0, self), count: row.count });
-    for (const child of inner) queue.push({ row: child, outer: frames });
+    stacks.push({ path, self: Math.max(0, self), count: row.count });
+    for (const child of inner) queue.push({ row: child, outer: path });
   }
   return stacks;
 }
@@ -140,11 +132,11 @@ async function functionStacks(reader: SessionReader, { units, weight }: Choice):
   labels.push({ key: 'other functions', name: others, category: 'function' });
   const nobody: Label = { key: 'no function', name: 'Outside any one function', category: 'other' };
   return rows.map(({ place, phase, name, category, count, self }) => ({
-    frames: [
+    path: pathOf([
       place === null ? nobody : labels[place - 1]!,
       ...(phase === null ? [] : [{ key: phase, name: PHASE_LABELS[phase], category: 'group' as const }]),
       passLabel(name, category),
-    ],
+    ]),
     self,
     count,
   }));

@@ -1,5 +1,7 @@
 import { UserError } from '../../../shared/errors';
 import { type FlameSource, quantityOfFlame } from '../../../shared/flames';
+import { type Label, labelsOf, type Stack } from '../../analysis/flames/call-path';
+import { type Branch, calleeTree, walk } from '../../analysis/flames/call-tree';
 import { simplifiedStacks } from '../../analysis/flames/merged';
 import { amongUnits, UNIT_NAMES } from '../../analysis/table-definition';
 import { VERSION } from '../../platform/installation';
@@ -8,27 +10,31 @@ import { oneLine } from '../text-grid';
 
 const SPEEDSCOPE_UNITS = { us: 'microseconds', bytes: 'bytes', large: 'none' };
 
-async function weighedStacks(
-  reader: SessionReader,
-  source: FlameSource,
-): Promise<{ names: string[]; weight: number }[]> {
+async function weighedStacks(reader: SessionReader, source: FlameSource): Promise<Stack[]> {
   const { stacks } = await simplifiedStacks(reader, source);
   const weighed = stacks
-    .map(({ frames, self }) => ({ names: frames.map(({ name }) => name), weight: Math.round(self) }))
-    .filter(({ weight }) => weight > 0);
+    .map((stack) => ({ ...stack, self: Math.round(stack.self) }))
+    .filter(({ self }) => self > 0);
   if (weighed.length === 0)
     throw new UserError('Nothing here has been timed, so there are no stacks to export.');
   return weighed;
 }
 
 /** A semicolon parts frames and a line break stacks, so neither can stay in a name. */
+const foldedName = ({ name }: Label): string => oneLine(name.replaceAll(';', ','));
+
+const byName = (siblings: Branch[]): Branch[] =>
+  siblings.sort((a, b) => (a.label.name < b.label.name ? -1 : 1));
+
+/** Every line spells a whole stack, so the lines can be far larger than the tree, and only one is held. */
 export async function* folded(reader: SessionReader, source: FlameSource): AsyncGenerator<string> {
-  const weights = new Map<string, number>();
-  for (const { names, weight } of await weighedStacks(reader, source)) {
-    const stack = names.map((name) => oneLine(name.replaceAll(';', ','))).join(';');
-    weights.set(stack, (weights.get(stack) ?? 0) + weight);
+  const names: string[] = [];
+  for (const trail of walk(calleeTree(await weighedStacks(reader, source), foldedName), byName)) {
+    const { label, self } = trail.at(-1)!;
+    names.length = trail.length - 1;
+    names.push(foldedName(label));
+    if (self) yield `${names.join(';')} ${self}\n`;
   }
-  for (const stack of [...weights.keys()].sort()) yield `${stack} ${weights.get(stack)}\n`;
 }
 
 interface SpanRow {
@@ -81,16 +87,18 @@ export async function* speedscope(reader: SessionReader, source: FlameSource): A
     name: 'Merged',
     unit: SPEEDSCOPE_UNITS[quantityOfFlame(source)],
     startValue: 0,
-    endValue: stacks.reduce((sum, { weight }) => sum + weight, 0),
-    samples: stacks.map(({ names }) => names.map(frameOf)),
-    weights: stacks.map(({ weight }) => weight),
+    endValue: stacks.reduce((sum, { self }) => sum + self, 0),
+    weights: stacks.map(({ self }) => self),
   };
   const head = {
     $schema: 'https://www.speedscope.app/file-format-schema.json',
     exporter: `Passlight ${VERSION}`,
     name: reader.manifest.name,
   };
-  yield `${JSON.stringify(head).slice(0, -1)},"profiles":[\n${JSON.stringify(merged)}`;
+  yield `${JSON.stringify(head).slice(0, -1)},"profiles":[\n${JSON.stringify(merged).slice(0, -1)},"samples":[`;
+  for (const [at, { path }] of stacks.entries())
+    yield (at > 0 ? ',' : '') + JSON.stringify(labelsOf(path).map(({ name }) => frameOf(name)));
+  yield ']}';
   if (!source.isOfCompiler && !source.base)
     yield* timelines(
       reader.each<SpanRow>(`
