@@ -82,6 +82,9 @@ export function partialCoverage(row: Row, { coverageKey }: Column): string | nul
   return covered > 0 && covered < Number(row.files) ? `${covered} of ${row.files} files` : null;
 }
 
+/** Stands for the headers that a trace may have mistaken for others. */
+export const UNIDENTIFIED_HEADER = '(headers that clang before 19 does not tell apart)';
+
 export const ABSENT = '–';
 
 export function formatCell(cell: Cell | undefined, column: Column): string {

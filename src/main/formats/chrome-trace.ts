@@ -127,8 +127,9 @@ class TraceReader {
     } while (!scanner.isAtEnd() && scanner.more(CLOSE_ARRAY));
   }
 
-  private readonly takeRun: OnRun = (processId, kind, run) => {
+  private readonly takeRun: OnRun = (processId, kind, run, hasIncludePairs) => {
     const { trace, events } = this.processOf(this.partsProcesses ? processId : 0);
+    trace.hasIncludePairs ||= hasIncludePairs;
     if (kind === 'events') events.addAll(run as unknown as Events);
     else
       run.name!.forEach((name, at) => trace.totals.set(name, { count: run.count![at]!, us: run.us![at]! }));
@@ -191,6 +192,7 @@ class TraceReader {
       else if (name === words.process_name) trace.processName = trace.strings.text(detail);
     } else if ((type === words.b || type === words.e) && name !== words.Source) trace.hasAsyncEvents = true;
     else if (type === words.b || type === words.B) {
+      trace.hasIncludePairs ||= type === words.b;
       const byThread = type === words.B ? open.nested : open.async;
       const begun = byThread.get(threadId) ?? [];
       begun.push({ name, detail, startUs: timeUs, annotation });

@@ -29,6 +29,8 @@ export interface Trace extends Events {
   threadNames: Map<number, string>;
   /** The Unix time of the trace's zero. */
   beginningOfTimeUs: number | null;
+  /** True where includes begin and end apart from the other events, as they do since clang 19. */
+  hasIncludePairs: boolean;
 }
 
 const FIELDS = ['name', 'detail', 'threadId', 'startUs', 'durUs', 'bytes'] as const;
@@ -104,6 +106,7 @@ export const emptyTrace = (strings: StringPool): Trace => ({
   totals: new Map(),
   threadNames: new Map(),
   beginningOfTimeUs: null,
+  hasIncludePairs: false,
 });
 
 /** What an event says of itself beyond LLVM's fields, as ids in `strings`, or `NO_DETAIL`. */

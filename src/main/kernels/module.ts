@@ -19,6 +19,7 @@ interface Kernels {
   internList(pool: Address, list: Address, count: number, ids: Address): void;
   scanEvents(pool: Address, from: Address, to: Address): Address;
   scannedProcess(): number;
+  scannedIncludePairs(): number;
   threadRuns(threadId: Address, events: number): void;
   splitThreads(threadId: Address, name: Address, startUs: Address, events: number, apart: number): void;
   extent(startUs: Address, durUs: Address, events: number, found: Address): void;

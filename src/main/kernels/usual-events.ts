@@ -4,7 +4,12 @@ import type { StringPool } from './string-pool';
 const WINDOW_BYTES = 1 << 19;
 
 /** Takes a run of one process's events, with the columns of a trace, or of its totals. */
-export type OnRun = (processId: number, kind: 'events' | 'totals', run: Table) => void;
+export type OnRun = (
+  processId: number,
+  kind: 'events' | 'totals',
+  run: Table,
+  hasIncludePairs: boolean,
+) => void;
 
 const window = new Block();
 let loaded: { bytes: Uint8Array; from: number; to: number; address: number } | undefined;
@@ -15,7 +20,7 @@ let loaded: { bytes: Uint8Array; from: number; to: number; address: number } | u
  */
 export function scanUsualEvents(bytes: Uint8Array, at: number, strings: StringPool, onRun: OnRun): number {
   const receive = (kind: string, run: Table): void =>
-    onRun(kernels.scannedProcess(), kind as 'events' | 'totals', run);
+    onRun(kernels.scannedProcess(), kind as 'events' | 'totals', run, kernels.scannedIncludePairs() !== 0);
   return withHost({ receive }, () => {
     for (let from = -1; from < at;) {
       if (bytes !== loaded?.bytes || at < loaded.from || at >= loaded.to) {

@@ -1,4 +1,5 @@
 import { formatDuration, formatShare, plural, shorten } from '../../../shared/quantities';
+import { UNIDENTIFIED_HEADER } from '../../../shared/tables';
 import { USES } from '../header-tables';
 import { topRow } from '../tables';
 import { baseName, type Finder, LEAST_US } from './finder';
@@ -11,7 +12,8 @@ const LEAST_TEMPLATE_SHARE = 0.1;
 export const repeatedHeader: Finder = async (reader, timedUs) => {
   const [worst] = await reader.all<{ header: string; files: number; totalUs: number; savedUs: number }>(`
     SELECT header, count(*) AS files, sum(total_us) AS totalUs, sum(total_us) - max(total_us) AS savedUs
-    FROM ${USES} WHERE total_us IS NOT NULL GROUP BY header HAVING files >= ${LEAST_FILES} ORDER BY savedUs DESC, header LIMIT 1`);
+    FROM ${USES} WHERE total_us IS NOT NULL AND path <> '${UNIDENTIFIED_HEADER}'
+    GROUP BY header HAVING files >= ${LEAST_FILES} ORDER BY savedUs DESC, header LIMIT 1`);
   if (!worst || worst.savedUs < Math.max(LEAST_US, timedUs * LEAST_HEADER_SHARE)) return null;
   const { header, files, totalUs, savedUs } = worst;
   return {

@@ -72,6 +72,8 @@ INLINE bool read_args(const char **at, Event *event) {
          (!SKIPS(at, ",\"detail\":\"") || read_text(at, &event->detail));
 }
 
+static bool scanned_include_pairs;
+
 /** Since clang 19 an include is two events, which stand side by side. */
 INLINE bool read_include(const char **at, const Owner *owner, Event *event) {
   double end_us = 0;
@@ -82,6 +84,7 @@ INLINE bool read_include(const char **at, const Owner *owner, Event *event) {
                  SKIPS(at, "\"ts\":") && read_number(at, &end_us) &&
                  SKIPS(at, ",\"cat\":\"Source\",\"ph\":\"e\",\"id\":0,\"name\":\"Source\"},");
   event->dur_us = end_us - event->start_us;
+  scanned_include_pairs |= is_pair;
   return is_pair && event->dur_us >= 0;
 }
 
@@ -121,6 +124,7 @@ EXPORT("scanEvents") const char *scan_events(Pool *pool, const char *at, char *e
   static int32_t name[MOST_EVENTS], detail[MOST_EVENTS];
   static double threadId[MOST_EVENTS], startUs[MOST_EVENTS], durUs[MOST_EVENTS], bytes[MOST_EVENTS];
   *end = 0;
+  scanned_include_pairs = false;
   Owner owner = {};
   static Text details[MOST_EVENTS];
   static int32_t detail_ids[MOST_EVENTS];
@@ -152,3 +156,5 @@ EXPORT("scanEvents") const char *scan_events(Pool *pool, const char *at, char *e
 }
 
 EXPORT("scannedProcess") double get_scanned_process(void) { return scanned_process; }
+
+EXPORT("scannedIncludePairs") bool get_scanned_include_pairs(void) { return scanned_include_pairs; }

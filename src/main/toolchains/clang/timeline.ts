@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { posix, resolve } from 'node:path';
+import { UNIDENTIFIED_HEADER } from '../../../shared/tables';
 import { nest } from '../../formats/nesting';
 import { NO_DETAIL, type Trace } from '../../formats/trace';
 import { extentOf, replaceIds, shiftTimes, splitThreads } from '../../kernels/event-columns';
@@ -8,7 +9,8 @@ import { oncePerString } from '../../kernels/string-pool';
 import type { Timeline } from '../../session/timeline';
 import { sessionPath } from '../compiler-files';
 import type { FinishedCompile } from '../toolchain';
-import { CLANG_DIALECT, INCLUDE_EVENT, WHOLE_MODULE } from './event-names';
+import { mayCrossIncludes, uncrossIncludes, unidentifyIncludes } from './crossed-includes';
+import { CLANG_DIALECT, type Dialect, INCLUDE_EVENT, WHOLE_MODULE } from './event-names';
 import { labelTrace } from './labeller';
 import { findUntraced } from './untraced';
 
@@ -22,6 +24,15 @@ type Context = Pick<
 
 /** Says what each event of an LLVM trace is, or of the gcc plugin's, which uses the same names, and on which function it worked. */
 export function buildTimeline(trace: Trace, context: Context, dialect = CLANG_DIALECT): Timeline {
+  if (!mayCrossIncludes(trace)) return timelineOf(trace, context, dialect);
+  // LLVM's totals are of the events as it wrote them.
+  const untraced = context.granularityUs > 0 ? timelineOf(trace, context, dialect).untraced : [];
+  // The events that would show a crossing are short, and the first to go untraced.
+  const mended = untraced.length > 0 ? unidentifyIncludes(trace) : uncrossIncludes(trace, context.directory);
+  return { ...timelineOf(mended, { ...context, granularityUs: 0 }, dialect), untraced };
+}
+
+function timelineOf(trace: Trace, context: Context, dialect: Dialect): Timeline {
   // Includes overlap a thread's other events, so they get a track.
   const threads = splitThreads(trace, trace.strings.idOf(INCLUDE_EVENT));
   const nesting = nest(
@@ -87,8 +98,10 @@ function describeDetails({ strings, detail }: Trace, includes: Int32Array[], con
   for (const id of directory === null ? [] : strings.idsContaining(root))
     changed.set(id, strings.encode(strings.decode(id).replaceAll(root, '')));
   const described = replaceIds(copyOfArray(detail), changed);
+  const unidentified = strings.idOf(UNIDENTIFIED_HEADER);
   for (const track of includes)
     for (const event of track)
-      if (described[event] !== NO_DETAIL) described[event] = headerOf(detail[event]!);
+      if (described[event] !== NO_DETAIL && detail[event] !== unidentified)
+        described[event] = headerOf(detail[event]!);
   return described;
 }

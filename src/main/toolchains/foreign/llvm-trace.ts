@@ -2,6 +2,7 @@ import type { Phase, UnitKind } from '../../../shared/vocabulary';
 import type { Trace, TracedProcess } from '../../formats/trace';
 import { extentOf, shiftTimes } from '../../kernels/event-columns';
 import { addTimeline } from '../../session/timeline-rows';
+import { includeNotes } from '../clang/crossed-includes';
 import { categoryOf, CLANG_DIALECT, type Dialect, llvmPhaseOf } from '../clang/event-names';
 import { markProfilerStalls } from '../clang/profiler-stalls';
 import { buildTimeline } from '../clang/timeline';
@@ -89,6 +90,7 @@ export function llvmTraceUnit(trace: TracedProcess, { compiler, kind, dialect }:
       'timers',
       "Short events were not traced. They count in each pass's total time, but their self time stays with whatever ran them. Pass -ftime-trace-granularity=0 for all.",
     );
+  for (const { topic, text } of includeNotes(timeline)) unit.note(topic, text);
   if (compiler === RUSTC)
     unit.note(
       'timers',

@@ -1,0 +1,114 @@
+import { isAbsolute } from 'node:path';
+import type { Note } from '../../../shared/manifest';
+import { UNIDENTIFIED_HEADER } from '../../../shared/tables';
+import { NO_DETAIL, type Trace } from '../../formats/trace';
+import { copyOfArray } from '../../kernels/recycled-arrays';
+import type { Timeline } from '../../session/timeline';
+import { INCLUDE_EVENT } from './event-names';
+import { lastName, type Outline, readOutline } from './header-outline';
+import { findEnds, type Step } from './include-ends';
+
+/** The parser's events that end after it has read the next token. Only the first is older than clang 18. */
+const [TEMPLATE, DECLARATION, FUNCTION] = [
+  'ParseTemplate',
+  'ParseDeclarationOrFunctionDefinition',
+  'ParseFunctionDefinition',
+];
+const CROSSING_EVENTS = [TEMPLATE, DECLARATION, FUNCTION];
+const CLASS = 'ParseClass';
+
+const UNIDENTIFIED: Note = {
+  topic: 'timers',
+  text:
+    'Before version 19, clang can charge a header for the one after it, so some headers are not identified. ' +
+    'Putting that right takes a trace at granularity 0 and the headers as they were, at paths that can be found. Use clang 19 or later for all of them.',
+};
+
+export const includeNotes = ({ detail, strings }: Timeline): Note[] =>
+  detail.includes(strings.idOf(UNIDENTIFIED_HEADER)) ? [UNIDENTIFIED] : [];
+
+export function mayCrossIncludes({ hasIncludePairs, totals, strings, name }: Trace): boolean {
+  return (
+    !hasIncludePairs &&
+    CROSSING_EVENTS.some((event) => totals.has(strings.idOf(event))) &&
+    name.includes(strings.idOf(INCLUDE_EVENT))
+  );
+}
+
+/** The starts and ends as they happened. A trace lists its events as they end. */
+function* stepsOf(
+  { name, detail, startUs, durUs, strings }: Trace,
+  outlineAt: (path: string) => Outline | null,
+  mainName: string | null,
+): Generator<Step> {
+  const names = new Map([INCLUDE_EVENT, CLASS, ...CROSSING_EVENTS].map((one) => [strings.idOf(one), one]));
+  const events: number[] = [];
+  for (let event = 0; event < name.length; event++) if (names.has(name[event]!)) events.push(event);
+  const kindOf = (event: number): string => names.get(name[event]!)!;
+  const textOf = (event: number): string =>
+    detail[event] === NO_DETAIL ? '' : strings.decode(detail[event]!);
+  const files = new Set([
+    mainName,
+    ...events.filter((one) => kindOf(one) === INCLUDE_EVENT).map((one) => lastName(textOf(one))),
+  ]);
+
+  function startOf(event: number): Step {
+    const kind = kindOf(event);
+    if (kind === CLASS) return { kind: 'code' };
+    if (kind === INCLUDE_EVENT)
+      return { kind: 'file', event, name: lastName(textOf(event)), outline: outlineAt(textOf(event)) };
+    // After #line, a position names a file that is not being read.
+    const position = kind === DECLARATION ? lastName(textOf(event).replace(/:\d+:\d+( <.*)?$/, '')) : null;
+    const file = files.has(position) ? position : null;
+    return {
+      kind: 'declaration',
+      event,
+      isOutermost: kind !== FUNCTION,
+      mayHoldOthers: kind === DECLARATION,
+      file,
+    };
+  }
+
+  const waiting = events.toSorted((a, b) => startUs[b]! - startUs[a]! || a - b);
+  const begun = new Set<number>();
+  for (const event of events) {
+    const atUs = startUs[event]! + durUs[event]!;
+    while (waiting.length > 0 && (!begun.has(event) || startUs[waiting.at(-1)!]! < atUs)) {
+      begun.add(waiting.at(-1)!);
+      yield startOf(waiting.pop()!);
+    }
+    if (kindOf(event) !== CLASS) yield { kind: 'end', atUs };
+  }
+}
+
+/**
+ * Gives each include of a trace with every event its true end, as include-ends.ts finds it. Those that stay in
+ * doubt lose their names. Without a `directory`, only the headers with absolute paths can be read.
+ */
+export function uncrossIncludes(trace: Trace, directory: string | null): Trace {
+  const { strings, name, detail, startUs, beginningOfTimeUs } = trace;
+  const outlineAt = (path: string): Outline | null => {
+    if (beginningOfTimeUs === null || (directory === null && !isAbsolute(path))) return null;
+    return readOutline(isAbsolute(path) ? path : `${directory}/${path}`, beginningOfTimeUs);
+  };
+  const module = detail[name.indexOf(strings.idOf('OptModule'))] ?? NO_DETAIL;
+  const mainPath = module === NO_DETAIL ? null : strings.decode(module);
+  const main = { name: mainPath && lastName(mainPath), outline: mainPath ? outlineAt(mainPath) : null };
+  const found = findEnds(stepsOf(trace, outlineAt, main.name), main);
+  if (!found) return unidentifyIncludes(trace);
+  const durUs = copyOfArray(trace.durUs);
+  for (const [event, endUs] of found.endsUs) durUs[event] = endUs - startUs[event]!;
+  return unidentifyIncludes({ ...trace, durUs }, (event) => found.doubtful.has(event));
+}
+
+/** Their time is still time in includes. */
+export function unidentifyIncludes(trace: Trace, isDoubtful: (event: number) => boolean = () => true): Trace {
+  const [include, unidentified] = [
+    trace.strings.idOf(INCLUDE_EVENT),
+    trace.strings.idOf(UNIDENTIFIED_HEADER),
+  ];
+  const detail = copyOfArray(trace.detail);
+  for (let event = 0; event < detail.length; event++)
+    if (trace.name[event] === include && isDoubtful(event)) detail[event] = unidentified;
+  return { ...trace, detail };
+}
