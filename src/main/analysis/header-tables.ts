@@ -101,12 +101,16 @@ export const headerFiles: DefineTable = (_reader, options) => ({
   summed: 'wall_us',
 });
 
+/** clang's own limit. Only an imported trace nests deeper, and whole chains would grow with the square of that. */
+const LONGEST_CHAIN = 200;
+
 /** Each parse of `$header`, with the headers that led to it, outermost first. */
 const CHAINS = `(
   WITH parses AS (FROM ${PARSES})
-  SELECT own.unit, own.total_us, list(around.header ORDER BY around.depth) FILTER (around.header IS NOT NULL) AS chain
+  SELECT own.unit, own.total_us, list(CASE WHEN own.depth - around.depth > ${LONGEST_CHAIN} THEN '…' ELSE around.header END ORDER BY around.depth)
+    FILTER (around.header IS NOT NULL) AS chain
   FROM (SELECT *, row_number() OVER () AS parse FROM parses WHERE header = $header) own
-  LEFT JOIN parses around ON around.unit = own.unit AND around.depth < own.depth
+  LEFT JOIN parses around ON around.unit = own.unit AND around.depth < own.depth AND around.depth >= own.depth - ${LONGEST_CHAIN + 1}
     AND around.start_us <= own.start_us AND around.end_us >= own.end_us
   GROUP BY parse, own.unit, own.total_us)`;
 
