@@ -126,7 +126,7 @@ export interface Comparison {
   differences: Difference[];
   geomeanBy: GeomeanPart;
   totals: TotalChange[];
-  /** Why a metric that one side has is not among the totals. */
+  /** Why a metric that one side has is not among the totals, or a unit is not in a table. */
   omissions: string[];
   /** The counters and iteration counts that can be compared. */
   counters: string[];

@@ -8,7 +8,7 @@ import { SESSION_FORMAT_VERSION } from '../../src/shared/manifest';
 import { readManifest } from './cli';
 import { storeSession, unitRow } from './sessions';
 
-/** `files` gives each file's fields, of which `walls` and `statuses` have one for each run, and `stats`, `passes` and `steps` rows of their own. */
+/** `files` gives each file's fields, of which `walls` and `statuses` have one for each run, and `stats`, `passes`, `headers` and `steps` rows of their own. */
 export async function sessionOf(files, { upToDate = [], ...manifest } = {}) {
   const runs = Math.max(...Object.values(files).map(({ walls = [1] }) => walls.length));
   const batch = new RowBatch();
@@ -16,7 +16,16 @@ export async function sessionOf(files, { upToDate = [], ...manifest } = {}) {
   for (let run = 0; run < runs; run++) {
     for (const [
       file,
-      { walls = [1000], stats = {}, passes = {}, steps = {}, statuses = [], instructions, ...fields },
+      {
+        walls = [1000],
+        stats = {},
+        passes = {},
+        headers = {},
+        steps = {},
+        statuses = [],
+        instructions,
+        ...fields
+      },
     ] of Object.entries(files)) {
       if (run >= walls.length) continue;
       const unit = units.length;
@@ -37,6 +46,10 @@ export async function sessionOf(files, { upToDate = [], ...manifest } = {}) {
         const timer = { unit, name, category: 'pass', count: 1, self_us: us[run], total_us: us[run] };
         batch.add('unit_passes', timer);
         batch.add('call_paths', { ...timer, path: name.charCodeAt(0) });
+      }
+      for (const [path, us] of Object.entries(headers)) {
+        batch.add('unit_headers', { unit, path, count: 1, self_us: us, total_us: us });
+        batch.add('unit_passes', { unit, name: 'Source', category: 'include', count: 1, self_us: us });
       }
       if (run > 0) continue;
       for (const [step, outcome] of Object.entries(steps)) batch.add('steps', { unit, step, outcome });

@@ -7,6 +7,7 @@ import { mergedFlame } from '../../../src/main/analysis/flames/merged';
 import { SessionReader } from '../../../src/main/session/session-reader';
 import { changeText, partText } from '../../../src/shared/comparison';
 import { flameSourceSchema } from '../../../src/shared/flames';
+import { UNIDENTIFIED_HEADER } from '../../../src/shared/tables';
 import { passlight, record, withSession } from '../../support/cli';
 import { around, compared, sessionOf, totalOf } from '../../support/comparisons';
 import { makeProject } from '../../support/folders';
@@ -135,6 +136,25 @@ test("a failed unit withholds the verdict of its own target and of every pass, a
       expect(await verdicts('target')).toEqual([null, 'faster']);
       expect(await verdicts('pass')).toEqual([null]);
       expect(await verdicts('file')).toEqual(['faster', 'faster']);
+    },
+  );
+});
+
+test('a unit whose headers are not identified is in no row of headers, and a note says so', () => {
+  const parsing = (headers) => ({ walls: [9], passes: { P: [9] }, headers });
+  return compared(
+    sessionOf({ a: parsing({ 'x.h': 5 }), b: parsing({ 'x.h': 2 }) }),
+    sessionOf({
+      a: parsing({ [UNIDENTIFIED_HEADER]: 5 }),
+      b: parsing({ 'x.h': 2 }),
+      c: parsing({ 'y.h': 3 }),
+    }),
+    async ({ comparison, rows }) => {
+      expect(await rows({ by: 'header' })).toMatchObject([
+        { header: 'y.h', presence: 'added', change: 3 },
+        { header: 'x.h', base: 2, new: 2 },
+      ]);
+      expect(comparison.omissions).toEqual(['The new side has no full list of headers for 1 unit: a.']);
     },
   );
 });

@@ -114,9 +114,10 @@ export const changes: DefineTable = async (reader, { by = 'file', metric, geomea
       change,
       { key: 'relative', label: 'Relative', kind: 'change', absence: 'The base is zero.' },
       ...VERDICT_COLUMNS.slice(Number(isExact)),
-      ...(hasParts ? [GEOMEAN] : []),
+      // A geometric mean leaves out the units that were added or removed.
+      ...(hasParts && !has!.split ? [GEOMEAN] : []),
       by === 'counter' ? UNITS : IMPACT,
-      ...(has!.split ? splitColumns(kind) : []),
+      ...(by === 'counter' && has!.split ? splitColumns(kind) : []),
     ],
     sql: rows,
     parameters,

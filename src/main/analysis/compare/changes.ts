@@ -19,7 +19,7 @@ const MOST_JUDGED = 200;
 const DRIFT_BETWEEN_RECORDINGS = 0.03;
 
 export const REASONS = {
-  gap: 'There is no verdict where a side lacks units, unless what was measured already shows a rise.',
+  gap: 'There is no verdict where a side lacks units or their values, unless what was measured already shows a rise.',
   oneRun: 'One run a side gives no verdict on time. Record with --repeat 5.',
   sampled: 'Samples are times from one run. Record with --instructions for exact costs.',
   unlike: 'Different compiler families or methods counted it, and they do not count alike.',

@@ -16,6 +16,7 @@ import { changesOf } from './changes';
 import { differencesOf } from './differences';
 import { gapsOf } from './gaps';
 import { bothSides, type Matching, matchingOf } from './matching';
+import { measureOf } from './measures';
 
 /** A part's peak is no share of the whole's, so a maximum has no change to its parts. */
 const partSql = (part: ChangePart): string => `'${part}': {
@@ -92,6 +93,21 @@ async function oneSidedMetrics(reader: SessionReader, matching: Matching): Promi
   return rows.map(({ side, what }) => `Only the ${side} side has ${what}.`);
 }
 
+/** What these tables lack beyond the `known` gaps of the builds. */
+async function gapsOfTables(
+  reader: SessionReader,
+  breakdowns: readonly Breakdown[],
+  known: readonly string[],
+): Promise<string[]> {
+  const manifests = [reader.base!.manifest, reader.manifest];
+  const areProfiledAlike = manifests[0]!.profiler === manifests[1]!.profiler;
+  const tables = breakdowns.filter(
+    (by) => by === 'header' || (by === 'compilerFunction' && areProfiledAlike),
+  );
+  const gaps = await Promise.all(tables.map((by) => gapsOf(reader, measureOf(by, 'wall', manifests))));
+  return gaps.flat().filter((gap) => !known.includes(gap));
+}
+
 const remember = rememberLast(1);
 
 /** The command checks a comparison and then writes it. */
@@ -105,6 +121,8 @@ async function compareAnew(reader: SessionReader, chosenPart?: GeomeanPart): Pro
   const breakdowns = await usefulBreakdowns(reader, matching);
   const omissions = await oneSidedMetrics(reader, matching);
   if (breakdowns.includes('pass')) omissions.push(...(await untimedUnits(reader, matching)));
+  const gaps = await gapsOf(reader);
+  omissions.push(...(await gapsOfTables(reader, breakdowns, gaps)));
   const totals: TotalChange[] = [];
   for (const metric of Object.keys(UNIT_METRICS)) {
     try {
@@ -131,7 +149,7 @@ async function compareAnew(reader: SessionReader, chosenPart?: GeomeanPart): Pro
       unmeasured: files.unmeasured.length,
     },
     files,
-    gaps: await gapsOf(reader),
+    gaps,
     differences: await differencesOf(reader, matching),
     geomeanBy,
     totals,

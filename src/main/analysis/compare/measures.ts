@@ -12,6 +12,7 @@ import { type MergeRules, openSetOf, SPILL_COUNTERS, SPILLS_AND_FILLS } from '..
 import { UserError } from '../../../shared/errors';
 import { hasTimeReports, isImported, type Manifest } from '../../../shared/manifest';
 import type { Quantity } from '../../../shared/quantities';
+import { UNIDENTIFIED_HEADER } from '../../../shared/tables';
 import { ruleSql, SET_OF_NAME } from '../../session/views';
 import { FUNCTION_US } from '../table-definition';
 
@@ -189,6 +190,10 @@ function counterMeasure(name: string | null, rules: MergeRules): Measure {
   };
 }
 
+/** Such a unit's headers would read as removed, or as faster. */
+const hasUnidentifiedHeaders = (schema: string): string =>
+  `unit IN (SELECT unit FROM ${schema}.unit_headers WHERE path = ${quotedString(UNIDENTIFIED_HEADER)})`;
+
 const TIMER_VALUES = {
   pass: (schema: string) =>
     select(
@@ -200,9 +205,10 @@ const TIMER_VALUES = {
     ${select({ value: FUNCTION_US, subject: 'symbol', name: 'function' }, `${schema}.functions WHERE ${FUNCTION_US} IS NOT NULL`)} UNION ALL
     ${select({ value: 'NULL' }, `${schema}.units SEMI JOIN ${schema}.unit_passes USING (unit) WHERE EXISTS (FROM ${schema}.functions)`)}`,
   // A file of clang's that includes nothing has been measured too.
-  header: (schema: string) => `
+  header: (schema: string) => `FROM (
     ${select({ value: 'self_us', subject: 'path' }, `${schema}.unit_headers`)} UNION ALL
-    ${select({ value: 'NULL' }, `${schema}.units SEMI JOIN ${schema}.unit_passes USING (unit) WHERE regexp_matches(compiler, '^(clang|embedded)')`)}`,
+    ${select({ value: 'NULL' }, `${schema}.units SEMI JOIN ${schema}.unit_passes USING (unit) WHERE regexp_matches(compiler, '^(clang|embedded)')`)})
+    WHERE NOT ${hasUnidentifiedHeaders(schema)}`,
 };
 
 function profileMeasure(manifests: readonly Manifest[]): Measure {
@@ -228,7 +234,10 @@ export function measureOf(by: Breakdown, metric: string, manifests: readonly Man
   if (by === 'compilerFunction') return profileMeasure(manifests);
   if (by === 'pass' || by === 'header' || (by === 'function' && isUnitMetric(metric))) {
     const amount = manifests.some(hasTimeReports) ? TIME_REPORT_STEP_US : TIMER_NOISE_US;
-    return { quantity: 'us', noun: 'timers', kind: 'timed', noise: { amount }, values: TIMER_VALUES[by] };
+    const owed = ({ schema }: Source): string =>
+      owedBy(schema, by === 'header' ? hasUnidentifiedHeaders(schema) : 'false');
+    const noun = by === 'header' ? 'full list of headers' : 'timers';
+    return { quantity: 'us', noun, kind: 'timed', noise: { amount }, values: TIMER_VALUES[by], owed };
   }
   return isUnitMetric(metric) ? unitMeasure(metric, manifests) : counterMeasure(metric, mergeRules);
 }

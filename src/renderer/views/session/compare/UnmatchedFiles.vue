@@ -3,7 +3,7 @@ import { computed } from 'vue';
 import { CHANGE_PART_LABELS, type Comparison, nameSome } from '../../../../shared/comparison';
 
 /** The table of files has them all. */
-const MOST_NAMED = 5;
+const MOST_NAMED = 4;
 
 const props = defineProps<{ files: Comparison['files'] }>();
 
