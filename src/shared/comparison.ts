@@ -193,9 +193,10 @@ export function shownParts(totals: readonly TotalChange[]): ChangePart[] {
 }
 
 /** A geometric mean has no place for a part that only one side has. */
-export function geomeanText({ geomean, geomean_parts, gaps }: TotalChange, by: GeomeanPart): string | null {
+export function geomeanText(total: TotalChange, by: GeomeanPart): string | null {
+  const { geomean, geomean_parts, gaps, units, parts } = total;
   if (geomean === null || gaps.length > 0) return null;
-  return `${formatChange(geomean)} of ${plural(geomean_parts, `matched ${by}`)}`;
+  return `${formatChange(geomean)} of ${plural(geomean_parts, parts.matched.units < units ? `matched ${by}` : by)}`;
 }
 
 /** One session in a project's history. Only points of one `series` were measured alike. */
