@@ -11,6 +11,7 @@ import {
 import { LEVELS } from '../../shared/settings';
 import type { Phase } from '../../shared/vocabulary';
 import { readSettledManifest } from '../session/manifest-file';
+import { RowBatch } from '../session/row-batch';
 import { LOCAL_TABLES, STORED_TABLES, type StoredTable, TABLE_NAMES } from '../session/schema';
 import { SessionReader } from '../session/session-reader';
 import type { ImportedSession, NewUnit } from './imported-session';
@@ -81,6 +82,11 @@ async function addSession(reader: SessionReader, name: string, target: ImportedS
   const writer = await target.open();
   const firstUnit = target.reserveUnits(lastUnit + 1);
   await writer.copyFrom(reader, tables, { lastUnit, firstUnit });
+
+  const upToDate = new RowBatch();
+  for (const row of await reader.all<{ output: string }>('FROM stored.up_to_date'))
+    upToDate.add('up_to_date', row);
+  await writer.commit(upToDate.pack());
 
   const laneCount = units.reduce((count, { lane }) => Math.max(count, (lane ?? -1) + 1), 0);
   const firstLane = lanes.reserve(laneCount, manifest.host?.name ?? name);

@@ -86,7 +86,7 @@ async function checkEarlier(reader: SessionReader, { installed }: ResumeRequest,
     await revisit.buildHeaders(
       timed.filter(({ command }) => isPrecompiledHeader(command)).map(({ unit }) => planned.get(unit)!),
     );
-  return { reader, revisit, ended, timed: timed.filter(({ command }) => !isPrecompiledHeader(command)) };
+  return { reader, revisit, ended, timed };
 }
 
 async function reopen(

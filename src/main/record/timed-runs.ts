@@ -8,7 +8,7 @@ import type { StepContext, TimedUnit } from './unit-steps';
 export interface TimedSide {
   units: readonly PlannedUnit[];
   context: StepContext;
-  /** What a resumed recording has: the numbers of the units that have run, those that failed, and run 0's sources. */
+  /** What a resumed recording has: the numbers of the units that have run, those that failed, and those of run 0 that compiled. */
   earlier?: { ended: ReadonlySet<number>; failed: ReadonlySet<number>; timed: readonly TimedUnit[] };
 }
 
@@ -36,7 +36,7 @@ function turnsOf(sides: readonly TimedSide[], run: number): Turn[] {
   );
 }
 
-/** Times every run of every side, and gives each side's sources that compiled in run 0. */
+/** Times every run of every side, and gives each side's units that compiled in run 0. */
 export async function timeRuns(sides: readonly TimedSide[]): Promise<Map<TimedSide, TimedUnit[]>> {
   const { progress, runner, settings } = sides[0]!.context;
   const runs = Array.from({ length: settings.repeat }, (_, run) => turnsOf(sides, run));
@@ -57,7 +57,7 @@ export async function timeRuns(sides: readonly TimedSide[]): Promise<Map<TimedSi
         const end = progress.begin(step, lane, side.context.writer);
         const result = await timeUnit(side.context, planned, lane);
         if (result.status === 'failed') failed.add(first);
-        if (result.timed && !isHeader(turn)) timed.get(side)!.push(result.timed);
+        if (result.timed) timed.get(side)!.push(result.timed);
         end(result.status);
         // This lane has nothing more to time, so its core can store the rows that would else wait for the last compile.
         if (--stepsLeft === 1 && progress.lanes > 1) await side.context.writer.write();

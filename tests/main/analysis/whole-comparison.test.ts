@@ -36,7 +36,7 @@ test.each([
   ['missed a run', { a: sized(90, { walls: [1, 1] }), b: sized(1) }, {}, /in some of its runs: b/],
   ['was cancelled', { b: { status: 'cancelled' } }, {}, /cut short: b/],
   ['is interrupted', { b: sized(100) }, { state: 'interrupted' }, /was interrupted/],
-  ['is partial', {}, { state: 'partial' }, /input was damaged/],
+  ['is partial', {}, { state: 'partial' }, /It is partial/],
   ['has fewer than planned', {}, { units: { planned: 2, ok: 1, failed: 0, wallUs: 1 } }, /1 of the 2 units/],
   ['has a flagged note', {}, note('Lost.', { missesUnits: true }), /may lack units\. Lost\./],
   ['ended badly', {}, note('The build ended with status 2, so this may be only a part of it.'), /status 2/],

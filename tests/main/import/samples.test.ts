@@ -344,10 +344,8 @@ for (const folder of hasSamples ? readdirSync(join(SAMPLES, 'clang-time-trace'))
     const [spans, templates] = [all('spans'), all('templates')];
     const spansOf = (wanted, kind) =>
       spans.filter(({ detail, category }) => category === kind && detail === wanted);
-    // That tool believes an older clang's headers, which a trace without its short events cannot bear out.
-    const namesHeaders = folder.includes('clang-19');
     for (const [ms, path] of sectionOf(report, 'Expensive headers'))
-      expect(msOf(spansOf(path, 'include'), 'dur_us'), path).toBe(namesHeaders ? ms : 0);
+      expect(msOf(spansOf(path, 'include'), 'dur_us'), path).toBe(ms);
     for (const [ms, shortened] of sectionOf(report, 'Templates that took')) {
       const { name } = templates.find(
         (one) =>

@@ -3,7 +3,7 @@ import { appendFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { outlineOf } from '../../../src/main/toolchains/clang/header-outline';
+import { describeHeader } from '../../../src/main/toolchains/clang/header-outline';
 import { findEnds } from '../../../src/main/toolchains/clang/include-ends';
 import { UNIDENTIFIED_HEADER } from '../../../src/shared/tables';
 import { record } from '../../support/cli';
@@ -65,14 +65,17 @@ testWith(
     const { unit } = await read(whole);
     expect([treeOf(unit.rows('spans')), unit.notes]).toEqual([TREE, '']);
 
-    for (const file of Object.keys(FILES)) appendFileSync(join(root, file), '\n');
-    for (const trace of [whole, coarse]) {
+    const expectNoneInDoubt = async (trace) => {
       const { rows, notes } = (await read(trace)).unit;
       const named = treeOf(rows('spans')).filter((line) => !line.endsWith(UNIDENTIFIED_HEADER));
       expect(TREE).toEqual(expect.arrayContaining(named));
       expect(named).not.toContain('0 outer.h');
+      expect(named).not.toContain('1 last.h');
       expect(notes).toMatch(/some headers are not identified/);
-    }
+    };
+    await expectNoneInDoubt(coarse);
+    for (const file of Object.keys(FILES)) appendFileSync(join(root, file), '\n');
+    await expectNoneInDoubt(whole);
   },
 );
 
@@ -84,7 +87,7 @@ test("an outline has a file's includes from every branch, and knows which lie in
     'void f() {\n#include "three.inc"\n} }',
   ].join('\n');
   const include = (name, isInBody = false) => ({ name, isInBody });
-  expect(outlineOf(text)).toEqual([
+  expect(describeHeader(text).outline).toEqual([
     include('one.h'),
     include(null),
     'code',

@@ -8,13 +8,17 @@ import { wholeRuns } from './matching';
 import { isRepeated, type Measure, measureOf, MERGED } from './measures';
 import { shortfallsOf } from './shortfalls';
 
+/** Objects that lie elsewhere than this build's are another build's, or came with the sources. */
+const OBJECT_FOLDER = "CASE WHEN regexp_matches(output, '\\.(o|obj|rlib)$') THEN parse_dirpath(output) END";
+
 /** Why the session's total is of less than its whole build. */
 async function gapsOfOne(reader: SessionReader, measure: Measure): Promise<string[]> {
   const { runs: schema, manifest } = reader;
   const [lacking] = await reader.all<Record<'failed' | 'unmeasured' | 'upToDate', number>>(`
     WITH measured AS (${measure.values(schema)}), ${allSeries(measure, 'measured')}
     SELECT (SELECT count(DISTINCT (project, key)) FROM ${schema}.units WHERE status <> 'ok') AS failed,
-      (SELECT count(*) FROM ${schema}.up_to_date) AS upToDate, count(DISTINCT unit) AS unmeasured
+      (SELECT count(*) FROM ${schema}.up_to_date WHERE ${OBJECT_FOLDER} IN (SELECT ${OBJECT_FOLDER} FROM ${schema}.units)) AS upToDate,
+      count(DISTINCT unit) AS unmeasured
     FROM (${measure.owed!({ schema, manifest })}) ANTI JOIN measured USING (unit)
     SEMI JOIN (FROM ${schema}.units WHERE status = 'ok' AND run = 0) USING (unit)`);
   const { failed, unmeasured, upToDate } = lacking!;

@@ -7,7 +7,7 @@ const ENDED_EARLY: Record<SessionState, string | null> = {
   recording: 'It is still being recorded.',
   cancelled: 'Its recording was cancelled.',
   interrupted: 'Its recording was interrupted.',
-  partial: 'Some of its input was damaged.',
+  partial: 'It is partial.',
 };
 
 /** Stored sessions of format 3 may have these notes without the flag. */

@@ -9,6 +9,7 @@ import { probe } from '../probe';
 import { storeTimeline } from '../store-timeline';
 import type { Reader, Toolchain } from '../toolchain';
 import { counterCompiles, readCounters } from './counters';
+import { includeNotes } from './crossed-includes';
 import { countInlinerRuns } from './inliner-runs';
 import { markProfilerStalls } from './profiler-stalls';
 import { buildTimeline } from './timeline';
@@ -34,7 +35,7 @@ const readTimers: Reader = (compile, rows) => {
   if (compile.granularityUs === 0) markProfilerStalls(trace);
   const timeline = buildTimeline(trace, compile);
   storeTimeline(rows, timeline, compile);
-  const notes: Note[] = [];
+  const notes = includeNotes(timeline);
   if (compile.level !== 'time' && compile.granularityUs > 0) notes.push(NO_INLINER_RUNS);
   else if (compile.level !== 'time') {
     for (const [symbol, count] of countInlinerRuns(timeline))

@@ -1,11 +1,11 @@
-import { isAbsolute } from 'node:path';
+import { dirname, isAbsolute, join } from 'node:path';
 import type { Note } from '../../../shared/manifest';
 import { UNIDENTIFIED_HEADER } from '../../../shared/tables';
 import { NO_DETAIL, type Trace } from '../../formats/trace';
 import { copyOfArray } from '../../kernels/recycled-arrays';
 import type { Timeline } from '../../session/timeline';
 import { INCLUDE_EVENT } from './event-names';
-import { lastName, type Outline, readOutline } from './header-outline';
+import { type HeaderText, lastName, type Outline, readHeader } from './header-outline';
 import { findEnds, type Step } from './include-ends';
 
 /** The parser's events that end after it has read the next token. Only the first is older than clang 18. */
@@ -16,6 +16,9 @@ const [TEMPLATE, DECLARATION, FUNCTION] = [
 ];
 const CROSSING_EVENTS = [TEMPLATE, DECLARATION, FUNCTION];
 const CLASS = 'ParseClass';
+
+/** Headers may include each other. */
+const MOST_FOLLOWED = 20;
 
 const UNIDENTIFIED: Note = {
   topic: 'timers',
@@ -81,16 +84,36 @@ function* stepsOf(
   }
 }
 
+function headerAt({ beginningOfTimeUs }: Trace, directory: string | null, path: string): HeaderText | null {
+  if (beginningOfTimeUs === null || (directory === null && !isAbsolute(path))) return null;
+  return readHeader(isAbsolute(path) ? path : `${directory}/${path}`, beginningOfTimeUs);
+}
+
+/**
+ * For a trace without its short events, which are those that would show a crossing. clang 18 crosses after most
+ * declarations, and older versions only after a template that ends its file, which few headers have.
+ */
+export function unidentifyCrossed(trace: Trace, directory: string | null): Trace {
+  const { strings, detail, totals } = trace;
+  if (totals.has(strings.idOf(DECLARATION))) return unidentifyIncludes(trace);
+  const endsLate = (path: string, depth = 0): boolean => {
+    const { endsInTemplate = false, lastInclude } = headerAt(trace, directory, path) ?? {};
+    if (!lastInclude || depth === MOST_FOLLOWED) return endsInTemplate;
+    return endsLate(join(dirname(path), lastInclude), depth + 1);
+  };
+  return unidentifyIncludes(
+    trace,
+    (event) => detail[event] !== NO_DETAIL && endsLate(strings.decode(detail[event]!)),
+  );
+}
+
 /**
  * Gives each include of a trace with every event its true end, as include-ends.ts finds it. Those that stay in
  * doubt lose their names. Without a `directory`, only the headers with absolute paths can be read.
  */
 export function uncrossIncludes(trace: Trace, directory: string | null): Trace {
-  const { strings, name, detail, startUs, beginningOfTimeUs } = trace;
-  const outlineAt = (path: string): Outline | null => {
-    if (beginningOfTimeUs === null || (directory === null && !isAbsolute(path))) return null;
-    return readOutline(isAbsolute(path) ? path : `${directory}/${path}`, beginningOfTimeUs);
-  };
+  const { strings, name, detail, startUs } = trace;
+  const outlineAt = (path: string): Outline | null => headerAt(trace, directory, path)?.outline ?? null;
   const module = detail[name.indexOf(strings.idOf('OptModule'))] ?? NO_DETAIL;
   const mainPath = module === NO_DETAIL ? null : strings.decode(module);
   const main = { name: mainPath && lastName(mainPath), outline: mainPath ? outlineAt(mainPath) : null };
@@ -102,7 +125,7 @@ export function uncrossIncludes(trace: Trace, directory: string | null): Trace {
 }
 
 /** Their time is still time in includes. */
-export function unidentifyIncludes(trace: Trace, isDoubtful: (event: number) => boolean = () => true): Trace {
+function unidentifyIncludes(trace: Trace, isDoubtful: (event: number) => boolean = () => true): Trace {
   const [include, unidentified] = [
     trace.strings.idOf(INCLUDE_EVENT),
     trace.strings.idOf(UNIDENTIFIED_HEADER),

@@ -9,6 +9,14 @@ export interface Directive {
 /** A file's includes and the code between them, in order, from every branch of its conditions. */
 export type Outline = (Directive | 'code')[];
 
+export interface HeaderText {
+  outline: Outline;
+  /** True if its last declaration is a template outside any namespace. */
+  endsInTemplate: boolean;
+  /** The include that follows its last code, as it is spelled. */
+  lastInclude: string | null;
+}
+
 const LARGEST_FILE_BYTES = 1 << 24;
 const MOST_REMEMBERED = 10_000;
 
@@ -19,21 +27,26 @@ const INCLUDE = /^(?:#|%:)\s*(?:include(?:_next)?|import)\b\s*(?:[<"]([^>"]*))?/
 export const lastName = (path: string): string =>
   path.slice(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1).toLowerCase();
 
-export function outlineOf(text: string): Outline {
+export function describeHeader(text: string): HeaderText {
   const lines = text
     .replace(/^\uFEFF|\\\r?\n/g, '')
     .replace(COMMENT_OR_LITERAL, (found) => (found.startsWith('/') ? ' ' : found.replace(/[{};]/g, '_')))
     .split('\n');
   const outline: Outline = [];
   const areBodies: boolean[] = [];
-  let [statement, isBalanced] = ['', true];
+  let [statement, isBalanced, endsInTemplate] = ['', true, false];
+  let lastInclude: string | null = null;
   for (const line of lines.map((one) => one.trim()).filter(Boolean)) {
     const include = INCLUDE.exec(line);
     if (include)
       outline.push({ name: include[1] ? lastName(include[1]) : null, isInBody: areBodies.at(-1) ?? false });
+    if (include) lastInclude = include[1] ?? null;
     if (/^(#|%:)/.test(line)) continue;
+    lastInclude = null;
     if (outline.at(-1) !== 'code') outline.push('code');
     for (const piece of line.split(/([{};])/)) {
+      if (areBodies.length === 0 && /^[{;]$/.test(piece) && statement.trim() !== '')
+        endsInTemplate = /\btemplate\s*</.test(statement);
       if (piece === '{')
         areBodies.push(
           areBodies.at(-1) || (/[)=]/.test(statement) && !/\bnamespace\b|\bextern\s*"/.test(statement)),
@@ -43,25 +56,28 @@ export function outlineOf(text: string): Outline {
     }
   }
   // Branches of a condition can each open the same brace, and then no place is known to be in a body.
-  return isBalanced && areBodies.length === 0
-    ? outline
-    : outline.map((part) => (part === 'code' ? part : { ...part, isInBody: false }));
+  const knowsBodies = isBalanced && areBodies.length === 0;
+  return {
+    outline: outline.map((part) => (part === 'code' || knowsBodies ? part : { ...part, isInBody: false })),
+    endsInTemplate,
+    lastInclude,
+  };
 }
 
-const remembered = new Map<string, { changedMs: number; outline: Outline }>();
+const remembered = new Map<string, { changedMs: number; text: HeaderText }>();
 
 /** Null unless the file is as it was at `sinceUs`, in Unix time. */
-export function readOutline(path: string, sinceUs: number): Outline | null {
+export function readHeader(path: string, sinceUs: number): HeaderText | null {
   try {
     const facts = statSync(path);
     if (!facts.isFile() || facts.size > LARGEST_FILE_BYTES || facts.ctimeMs * 1000 > sinceUs) return null;
     // The kernel's own files claim to be empty, and reading one can block.
-    if (facts.size === 0) return [];
+    if (facts.size === 0) return describeHeader('');
     if (remembered.get(path)?.changedMs !== facts.ctimeMs) {
       if (remembered.size >= MOST_REMEMBERED) remembered.clear();
-      remembered.set(path, { changedMs: facts.ctimeMs, outline: outlineOf(readFileSync(path, 'utf8')) });
+      remembered.set(path, { changedMs: facts.ctimeMs, text: describeHeader(readFileSync(path, 'utf8')) });
     }
-    return remembered.get(path)!.outline;
+    return remembered.get(path)!.text;
   } catch {
     return null;
   }

@@ -9,7 +9,7 @@ import { oncePerString } from '../../kernels/string-pool';
 import type { Timeline } from '../../session/timeline';
 import { sessionPath } from '../compiler-files';
 import type { FinishedCompile } from '../toolchain';
-import { mayCrossIncludes, uncrossIncludes, unidentifyIncludes } from './crossed-includes';
+import { mayCrossIncludes, uncrossIncludes, unidentifyCrossed } from './crossed-includes';
 import { CLANG_DIALECT, type Dialect, INCLUDE_EVENT, WHOLE_MODULE } from './event-names';
 import { labelTrace } from './labeller';
 import { findUntraced } from './untraced';
@@ -27,8 +27,7 @@ export function buildTimeline(trace: Trace, context: Context, dialect = CLANG_DI
   if (!mayCrossIncludes(trace)) return timelineOf(trace, context, dialect);
   // LLVM's totals are of the events as it wrote them.
   const untraced = context.granularityUs > 0 ? timelineOf(trace, context, dialect).untraced : [];
-  // The events that would show a crossing are short, and the first to go untraced.
-  const mended = untraced.length > 0 ? unidentifyIncludes(trace) : uncrossIncludes(trace, context.directory);
+  const mended = (untraced.length > 0 ? unidentifyCrossed : uncrossIncludes)(trace, context.directory);
   return { ...timelineOf(mended, { ...context, granularityUs: 0 }, dialect), untraced };
 }
 
