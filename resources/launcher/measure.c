@@ -17,7 +17,7 @@ static void become(char **settings, char **environment, char **command) {
   const int log = open(settings[LOG_FILE], O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
   dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), 0);
   if (dup2(log, 1) < 0 || dup2(log, 2) < 0) _exit(126);
-  for (; *environment; environment++) putenv(*environment);
+  for (; *environment; environment++) strchr(*environment, '=') ? putenv(*environment) : unsetenv(*environment);
   const int has_folder = chdir(settings[FOLDER]) == 0;
   if (has_folder) execvp(command[0], command);
   const int status = errno == ENOENT ? 127 : 126;

@@ -15,6 +15,8 @@ export interface Guard {
 
 interface MeterOptions extends ProgramOptions {
   logFile: string;
+  /** Taken from Passlight's own environment. */
+  unset?: string[];
   isSampled?: boolean;
   guard?: Guard;
   watch?: FileWatch;
@@ -81,10 +83,16 @@ class Launcher {
 
   async run(
     command: readonly string[],
-    { cwd = process.cwd(), env = {}, logFile, isSampled = true, guard, signal }: MeterOptions,
+    { cwd = process.cwd(), env = {}, unset = [], logFile, isSampled = true, guard, signal }: MeterOptions,
   ): Promise<Execution> {
     const settings = [cwd, logFile, isSampled ? 'sampled' : ''];
-    const lists = [settings, assignments(env), guard?.guarded ?? [], guard?.scratch ?? [], command];
+    const lists = [
+      settings,
+      [...unset, ...assignments(env)],
+      guard?.guarded ?? [],
+      guard?.scratch ?? [],
+      command,
+    ];
     if (lists.flat().some((word) => word.includes('\0'))) throw new Error('The command has a zero byte.');
     const stop = (): void => this.kill();
     signal?.addEventListener('abort', stop);

@@ -10,6 +10,8 @@ export interface CompileCommand {
   /** Null where the project names no compiler. */
   driver: string | null;
   env: Record<string, string>;
+  /** Variables that it must not inherit. */
+  unset?: string[];
   /** Without the source, and without any option that writes a file. */
   options: Option[];
   /** Where the build would put the result. Passlight never writes there. */
@@ -32,13 +34,14 @@ export function parseCommand(
   directory: string,
 ): CompileCommand | null {
   const env: Record<string, string> = {};
+  const unset: string[] = [];
   const rest = [...words];
   for (; rest.length > 1; rest.shift()) {
     const [word = '', next = ''] = rest;
     const [, name, value = ''] = ASSIGNMENT.exec(word) ?? [];
     if (name) env[name] = value;
     else if (/^cmake$/.test(basename(word)) && next === '-E') rest.shift();
-    else if (basename(word) === 'env' && next === '-u') rest.splice(1, 2);
+    else if (basename(word) === 'env' && next === '-u') unset.push(...rest.splice(1, 2).slice(1));
     else if (!LAUNCHER.test(basename(word))) break;
   }
   const [driver = '', ...args] = rest;
@@ -70,6 +73,7 @@ export function parseCommand(
     directory,
     driver: driver.includes('/') ? resolve(directory, driver) : driver,
     env,
+    ...(unset.length > 0 && { unset }),
     options: withoutOutputs(options),
     output: resolve(directory, output),
     sourceAsTyped: typed?.startsWith('-') ? undefined : typed,

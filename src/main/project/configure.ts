@@ -9,7 +9,7 @@ import { BUILD_SYSTEMS, type ConfigureRequest } from './build-systems';
 import type { CompileCommand } from './compile-command';
 import { DATABASE_NAME, readDatabase } from './compile-database';
 import type { UnconfiguredProject } from './project';
-import { copySources, makePrivate, MIRROR, repositoryOf } from './source-copy';
+import { copyNamedNeighbours, copySources, makePrivate, MIRROR, repositoryOf } from './source-copy';
 
 const LOG_LINES_SHOWN = 30;
 const MOST_ATTEMPTS = 5;
@@ -45,8 +45,11 @@ async function configureCopy(
   const meter = await createProcessMeter([request.cDriver, 'cc']);
   const written = new Set<string>();
   try {
+    const isGuarded =
+      (await meter.run([request.cDriver, '--version'], { guard, logFile, signal })).discarded !== undefined;
     for (let attempt = 1; ; attempt++) {
       const source = await copySources(root, mirror, signal);
+      if (!isGuarded) await copyNamedNeighbours(root, mirror, signal);
       for (const path of written) await makePrivate(mirror, path);
       const { command, env } = system.configure({ ...request, source });
       const options = { cwd: scratch, env: { ...env, TMPDIR: scratch }, isSampled: false };

@@ -7,6 +7,7 @@ export interface RustcCall {
   crate: string;
   /** All of its arguments, each option as one word. */
   words: string[];
+  dependencyFile?: string;
 }
 
 const TAKES_VALUE =
@@ -78,7 +79,7 @@ export function parseRustcCall(
     options: isCheck ? [...options, ['--emit=metadata']] : options,
     output: named ? resolve(directory, named) : built,
   };
-  return { command, crate, words };
+  return { command, crate, words, dependencyFile: emitted.includes('dep-info') ? `${stem}.d` : undefined };
 }
 
 const LIBRARY_EXTENSIONS: Partial<Record<string, string>> = {

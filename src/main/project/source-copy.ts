@@ -1,7 +1,11 @@
 import { constants, existsSync } from 'node:fs';
 import { chmod, copyFile, cp, lstat, mkdir, readdir, readlink, rm, stat, symlink } from 'node:fs/promises';
-import { basename, dirname, isAbsolute, join } from 'node:path';
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import { glob } from 'tinyglobby';
+import { pathWithin, readText } from '../platform/files';
 import { BUILD_TREE_MARKERS } from './source-files';
+
+const BUILD_FILES = ['**/CMakeLists.txt', '**/*.cmake', '**/meson.build'];
 
 /** The folder of a configured project's scratch that stands for `/`. */
 export const MIRROR = 'copy';
@@ -22,10 +26,30 @@ export function repositoryOf(folder: string): string | null {
  * are linked in, so that paths such as `../cmake` still resolve.
  */
 export async function copySources(root: string, mirror: string, signal: AbortSignal): Promise<string> {
-  const copy = join(mirror, root);
   await linkEntries('/', mirror);
+  await copyFolder(root, mirror, signal);
+  return join(mirror, root);
+}
+
+/** Where no guard tells what a script writes to, each neighbour that the project's build files name is copied. */
+export async function copyNamedNeighbours(root: string, mirror: string, signal: AbortSignal): Promise<void> {
+  const named = new Set<string>();
+  for (const file of await glob(BUILD_FILES, { cwd: root, absolute: true })) {
+    for (const [path] of (await readText(file)).matchAll(/(\.\.\/)+[\w+-][\w.+-]*/g))
+      for (const from of [dirname(file), root]) named.add(resolve(from, path));
+  }
+  for (const path of named) {
+    const facts = await lstat(path).catch(() => null);
+    if (!facts || pathWithin(root, path) !== null || pathWithin(path, root) !== null) continue;
+    if (facts.isDirectory()) await copyFolder(path, mirror, signal);
+    else await makePrivate(mirror, path);
+  }
+}
+
+async function copyFolder(root: string, mirror: string, signal: AbortSignal): Promise<void> {
+  const copy = join(mirror, root);
   await makePrivate(mirror, dirname(root));
-  await rm(copy, { force: true });
+  await rm(copy, { recursive: true, force: true });
   await cp(root, copy, {
     recursive: true,
     preserveTimestamps: true,
@@ -47,7 +71,6 @@ export async function copySources(root: string, mirror: string, signal: AbortSig
     if (entry.isDirectory()) await chmod(path, 0o755);
     else if (entry.isSymbolicLink()) await keepInMirror(path, mirror);
   }
-  return copy;
 }
 
 /** A link with an absolute path would lead out of the copy, even to the project itself. */

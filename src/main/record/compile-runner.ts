@@ -23,6 +23,7 @@ export interface CompileJob {
   command: string[];
   directory: string;
   env: Record<string, string>;
+  unset?: string[];
   /** The job's own scratch folder. */
   folder: string;
   /** The starts of the paths that it must leave alone. */
@@ -52,7 +53,7 @@ export class CompileRunner {
   }
 
   run(
-    { driver, command, directory, env, folder, guarded, diversion }: CompileJob,
+    { driver, command, directory, env, unset, folder, guarded, diversion }: CompileJob,
     { isSampled = true, isWatched = true, signal = this.signal } = {},
   ): Promise<Execution> {
     const { scratch } = this;
@@ -63,6 +64,7 @@ export class CompileRunner {
       : this.meter.run(command, {
           cwd: directory,
           env: { ...env, ...UNCACHED_ENV, TMPDIR: folder },
+          unset,
           logFile,
           signal,
           isSampled,

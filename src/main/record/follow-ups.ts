@@ -9,6 +9,7 @@ import type { ExtraCompile, FinishedCompile } from '../toolchains/toolchain';
 import { compileAgain, dependencyFlags } from './compile-again';
 import { isNative, projectFlags } from './compiler-choice';
 import { scratchProblem } from './diagnostics';
+import { mayMention } from './reads';
 import { replayUnit } from './replaying';
 import type { Collected } from './tasks';
 import { finishedCompile, type StepContext, type TimedUnit } from './unit-steps';
@@ -72,7 +73,11 @@ async function attempt(
 
 async function count(context: StepContext, unit: TimedUnit, folder: string): Promise<Collected> {
   const { compiler } = unit.driver;
-  const setup = { compiler, flags: projectFlags(unit.driver, unit.command.options) };
+  const setup = {
+    compiler,
+    flags: projectFlags(unit.driver, unit.command.options),
+    mayMention: (text: string) => mayMention(unit, unit.timedReads, text),
+  };
   const compiles = toolchainOf(unit.kind, compiler).counterCompiles(setup, folder);
   compiles.at(-1)?.flags.push(...dependencyFlags(unit, folder, false));
   const finished = await compileAll(context, unit, folder, compiles);

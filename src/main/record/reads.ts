@@ -83,6 +83,19 @@ export function readRows(unit: number, reads: readonly Read[]): PackedTable[] {
   return batch.pack();
 }
 
+const holdsText = memoise((key) => {
+  const [path = '', , text = ''] = key.split('\0');
+  const size = factsOf(path)?.size;
+  return size !== undefined && size <= LARGE_BYTES && readFileSync(rawPath(path)).includes(text);
+});
+
+/** False only if none of the sources that the timed run read has the text. */
+export const mayMention = (tree: SourceTree, timed: TimedReads | undefined, text: string): boolean =>
+  !timed?.reads.length ||
+  timed.reads.some(({ path, fingerprint: version }) =>
+    holdsText(`${onDisk(tree, path)}\0${version}\0${text}`),
+  );
+
 function isNewerThan(tree: SourceTree, path: string, sinceMs: number): boolean {
   // A copy is new at each configuring, and what counts is the file that it was made from.
   const file = path.startsWith(CONFIGURED) ? originalOf(path.slice(CONFIGURED.length)) : path;

@@ -51,7 +51,7 @@ export function jobFor(
   const flags = projectFlags(driver, headers.redirect(command));
   const toolchain = toolchainOf(kind, driver.compiler);
   const { flags: naming = [], diversion } = toolchain.keepName?.(flags, command.auxiliaryName, output) ?? {};
-  const { directory, env, source, sourceAsTyped = source } = command;
+  const { directory, env, unset, source, sourceAsTyped = source } = command;
   const words = toolchain.commandLine(
     driver.program,
     [...flags, ...naming, ...ownFlags],
@@ -59,7 +59,7 @@ export function jobFor(
     output,
   );
   const guarded = guardedPlaces(project.root, command);
-  return { driver, command: words, directory, env, folder, flags, output, guarded, diversion };
+  return { driver, command: words, directory, env, unset, folder, flags, output, guarded, diversion };
 }
 
 /** Memory creeps up to the very end, so it has peaked once it is this near its highest sample. */

@@ -17,6 +17,7 @@ const callSchema = z.object({
     directory: z.string(),
     driver: z.string(),
     env: z.record(z.string(), z.string()),
+    unset: z.array(z.string()).optional(),
     options: z.array(z.array(z.string())),
     output: z.string(),
     sourceAsTyped: z.string().optional(),

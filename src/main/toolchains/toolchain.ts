@@ -37,6 +37,11 @@ export interface ExtraCompile {
   flags: string[];
 }
 
+export interface CounterSetup extends CompileSetup {
+  /** False only if no file that the unit reads has this text. */
+  mayMention: (text: string) => boolean;
+}
+
 export interface KeptName {
   flags: string[];
   diversion: Diversion;
@@ -86,7 +91,7 @@ export interface Toolchain {
   /** Have the compile list the files that it reads in `list`, and with `isAlone` do nothing else. */
   dependencyFlags(list: string, isAlone: boolean): string[];
   /** They run in order and write into `folder`. `readCounters` is given the last. */
-  counterCompiles(setup: CompileSetup, folder: string): ExtraCompile[];
+  counterCompiles(setup: CounterSetup, folder: string): ExtraCompile[];
   readTimers: Reader;
   readCounters: Reader;
   /** The compiler's messages in its log, without the reports that Passlight asked for. By default, every line. */

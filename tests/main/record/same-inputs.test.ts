@@ -225,6 +225,35 @@ testWith(['gcc'], 'a command with bytes that are not UTF-8 is not run again with
   expect(await reasons(recorded)).toEqual({ 'a.c': expect.stringContaining('not UTF-8') });
 });
 
+testWith(
+  ['cargo'],
+  'a crate is deepened with the variables that it read, whatever the shell has then',
+  async () => {
+    const root = makeProject({
+      'Cargo.toml': '[package]\nname = "app"\nversion = "0.1.0"\nedition = "2021"',
+      'src/lib.rs': `const _: () = assert!(option_env!("WAS_SET").is_some() && option_env!("WAS_UNSET").is_none());
+    #[no_mangle] pub fn one() -> u32 { 1 }`,
+    });
+    const recorded = await recordBuild(root, 'cargo build -q --offline', TIME, { env: { WAS_SET: 'yes' } });
+    expect((await passlight(['deepen', recorded.session], { WAS_UNSET: 'now' })).status).toBe(0);
+    expect(await countedFiles(recorded)).toEqual(['src/lib.rs']);
+  },
+);
+
+testWith(['gcc-12'], 'probes that a pragma in a header turns on are counted', async () => {
+  const root = makeProject({
+    'hardening.h': '#pragma GCC optimize("stack-clash-protection")',
+    'a.c': '#include "hardening.h"\nvoid use(char *); void large(void) { char buffer[10000]; use(buffer); }',
+  });
+  expect(execFileSync('gcc-12', ['-O2', '-S', '-o-', 'a.c'], { cwd: root, encoding: 'utf8' })).toContain(
+    'orq\t$0, (%rsp)',
+  );
+  const { pairs } = await record(root, ['--compiler', 'gcc-12']);
+  expect(await pairs("SELECT symbol, value FROM stats WHERE name = 'frame.probed_fixed'")).toEqual({
+    large: 1,
+  });
+});
+
 test.each([
   ['1.85.1', '-Copt-level=2'],
   ['1.86.0-nightly', '-Copt-level=3'],

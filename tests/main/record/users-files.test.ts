@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync, symlinkSync } from 'node:fs';
+import { appendFileSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { expect, vi } from 'vitest';
+import { expect, test, vi } from 'vitest';
+import { copyNamedNeighbours, copySources } from '../../../src/main/project/source-copy';
 import { MAIN, recordAndCompare, recordBuild, runs, TIME, TWICE } from '../../support/builds';
 import { record, start } from '../../support/cli';
 import { fingerprint, makeProject, newFolder } from '../../support/folders';
@@ -39,7 +40,7 @@ testWith(['gcc', CLANG], 'a folder recording writes nothing, whichever way its c
   expect(await counted(recorded)).toEqual({ 'a.c': 1, 'b.c': 1, 'c.c': 1, 'd.c': 1 });
 });
 
-testWith([], 'the embedded LLVM cannot write into the project either', async () => {
+test('the embedded LLVM cannot write into the project either', async () => {
   const root = makeProject({ 't.c': TWICE, 'kept.txt': 'mine' });
   const before = fingerprint(root);
   const flags = `-Xclang -header-include-file -Xclang ${root}/kept.txt`;
@@ -124,6 +125,21 @@ testWith(
     ]);
   },
 );
+
+test('where there is no guard, the neighbours that build files name are copied with the project', async () => {
+  const root = makeProject({
+    '../src/config.h': 'mine',
+    '../version.txt': 'mine',
+    'CMakeLists.txt': 'file(WRITE ${CMAKE_SOURCE_DIR}/../src/config.h "")',
+    'cmake/more.cmake': 'file(WRITE ../../version.txt "")',
+  });
+  const [before, mirror, { signal }] = [fingerprint(dirname(root)), newFolder(), new AbortController()];
+  const copy = await copySources(root, mirror, signal);
+  await copyNamedNeighbours(root, mirror, signal);
+  for (const file of ['../src/config.h', '../version.txt']) appendFileSync(join(copy, file), ' and more');
+  expect(readFileSync(join(copy, '../src/config.h'), 'utf8')).toBe('mine and more');
+  expect(fingerprint(dirname(root))).toEqual(before);
+});
 
 const MAKEFILE = `.SECONDARY:
 app: m.o libt.a ; gcc m.o libt.a -o app

@@ -17,6 +17,7 @@ import { driverPreparer } from '../prepared-compilers';
 import type { Run } from '../recording';
 import type { StepContext, TimedUnit } from '../unit-steps';
 import { digestOfFile } from './build-products';
+import { keepVariablesRead } from './call-environment';
 import type { CallSorter, UnitCall } from './call-sorter';
 import { driverFinder } from './stored-commands';
 import { additionsOf, NOT_LLD, storeWatched, takeAftermath, timersOf, wasInterrupted } from './watched-unit';
@@ -117,6 +118,7 @@ export class BuildRecorder {
       endStep(
         !execution || wasInterrupted(execution) ? 'cancelled' : execution.failure === null ? 'ok' : 'failed',
       );
+      if (call.dependencyFile) await keepVariablesRead(command, call.dependencyFile, env);
       const aftermath = await takeAftermath(watched, execution, run.scratch);
       const file = aftermath.output?.file;
       void this.digesting.run(async () =>

@@ -11,17 +11,11 @@ import { expandResponseFiles, groupOptions, type Option, outputOf } from '../../
 import { parseRustcCall } from '../../project/rustc-call';
 import { driverFor } from '../../toolchains/discovery';
 import { RUSTC_ENV } from '../../toolchains/rustc/rustc';
+import { ownEnvironment } from './call-environment';
 import type { ChangedOutputs } from './changed-outputs';
 
 /** Tells a driver's child which call it belongs to. */
 const PARENT_VARIABLE = 'PASSLIGHT_DRIVER';
-
-/** Set by the build tool or by Passlight for this one call, and of no use to a later one. */
-const TRANSIENT_VARIABLE =
-  /^((CARGO_)?MAKEFLAGS|MFLAGS|MAKE(LEVEL|_TERM\w+)|(OLD)?PWD|SHLVL|_|LD_AUDIT|QEMU_UNSET_ENV|PASSLIGHT_\w+|CCACHE_DISABLE|DEPENDENCIES_OUTPUT|SUNPRO_DEPENDENCIES)$/;
-
-/** A copy, since each read of the real one is a call into the C library. */
-const OWN_ENVIRONMENT = { ...process.env };
 
 const LINKER = /(^|-)(ld(\.\w+)?|lld|mold|gold)(-[\d.]+)?$/;
 
@@ -40,6 +34,8 @@ export interface UnitCall {
   flags: string[];
   /** The path after which that process names its side files. */
   output: string;
+  /** Where rustc lists the variables that the crate read, if the build asks for that. */
+  dependencyFile?: string;
   /** True for a linker that is known to take `--time-trace`. */
   takesTraceFlags?: boolean;
   /** True for a compile whose object goes straight into a link, and is not kept. */
@@ -95,7 +91,8 @@ export class CallSorter {
     const answer = { flags, ...(replacement && { program }) };
     const words = [program, ...args, ...flags];
     const sources = [...parsed.compiles, ...parsed.others];
-    for (const command of [...sources, parsed.link]) if (command) command.env = ownEnvironment(call);
+    for (const command of [...sources, parsed.link])
+      if (command) Object.assign(command, ownEnvironment(call.env));
     if (replacement || flags.length > 0)
       for (const { output } of parsed.link ? [parsed.link] : sources)
         this.changedOutputs.add(output, call.env);
@@ -117,14 +114,6 @@ const namesProgram = async ({ words: [, first = '-'], directory }: Call): Promis
   !first.startsWith('-') &&
   (first.includes('/') ? existsSync(resolve(directory, first)) : (await findProgram(first)) !== null);
 
-/** What the build added to Passlight's own environment, such as the variables that Cargo sets for a crate. */
-const ownEnvironment = ({ env }: Call): Record<string, string> =>
-  Object.fromEntries(
-    Object.entries(env).filter(
-      ([name, value]) => OWN_ENVIRONMENT[name] !== value && !TRANSIENT_VARIABLE.test(name),
-    ),
-  );
-
 function sortRustc(call: Call): UnitCall | Answer {
   // rustup's stand-in goes on to run the real one.
   if (
@@ -134,7 +123,8 @@ function sortRustc(call: Call): UnitCall | Answer {
     return { interceptsChildren: true };
   const parsed = parseRustcCall(call.realPath, call.words.slice(1), call.directory, call.env);
   if (!parsed || isProbe(call.directory, parsed.command.source, parsed.command.output)) return {};
-  const command = { ...parsed.command, env: { ...ownEnvironment(call), ...RUSTC_ENV } };
+  const { env, unset } = ownEnvironment(call.env);
+  const command = { ...parsed.command, env: { ...env, ...RUSTC_ENV }, unset };
   const words = [call.realPath, ...call.words.slice(1)];
   return {
     kind: 'compile',
@@ -143,6 +133,7 @@ function sortRustc(call: Call): UnitCall | Answer {
     words,
     flags: parsed.words,
     output: command.output,
+    dependencyFile: parsed.dependencyFile,
     answer: {},
   };
 }

@@ -14,7 +14,7 @@ import {
   unreadTarget,
 } from '../machine/assembly-counters';
 import { Tally } from '../tally';
-import type { ExtraCompile, FinishedCompile, Reader } from '../toolchain';
+import type { CounterSetup, ExtraCompile, FinishedCompile, Reader } from '../toolchain';
 import { logFlags, readLog } from './log-counters';
 import { passDumpFlags, readPassDumps } from './pass-dumps';
 import { Rounds } from './rounds';
@@ -36,10 +36,13 @@ const NOT_OPTIMISED: Note = {
 const readsSpillsFromRtl = (setup: CompileSetup): boolean => architectureOf(setup)?.gccSpills === null;
 
 /** The dumps that show probes cost a tenth of a compile, so they are left out where nothing turns probing on. */
-const mayProbe = ({ compiler, flags }: CompileSetup): boolean =>
-  compiler.probesByDefault === true || flags.some((flag) => /stack-clash|hardened|specs/.test(flag));
+const mayProbe = ({ compiler, flags, mayMention }: CounterSetup): boolean =>
+  compiler.probesByDefault === true ||
+  flags.some((flag) => /stack-clash|hardened|specs/.test(flag)) ||
+  // A pragma or an attribute can do so for one function.
+  mayMention('stack-clash');
 
-export function counterCompiles(setup: CompileSetup, folder: string): ExtraCompile[] {
+export function counterCompiles(setup: CounterSetup, folder: string): ExtraCompile[] {
   const output = join(folder, 'unit.s');
   const syntax = setup.flags.includes('-masm=intel') ? ['-masm=att'] : [];
   const code = ['-S', '-fverbose-asm', '-fcallgraph-info=su', ...syntax];
