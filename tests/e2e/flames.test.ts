@@ -129,8 +129,12 @@ testWith(
       await page.getByLabel('Filter').fill('greedy');
       await sees(page.getByText(/^1 row/)).toBeVisible();
       await firstRow(page).click();
+      const callers = await pairs(
+        `SELECT function, sum(total_us) FROM pass_totals WHERE name = 'Greedy Register Allocator' GROUP BY function`,
+      );
       await page.mouse.move(...(await pointOn(flameOf(page, 'Callers'), 0.1, 1)));
-      await sees(page.getByRole('tooltip')).toContainText('simulate');
+      const names = Object.keys(callers).map((name) => name.replace(/\(.*/, ''));
+      await sees(page.getByRole('tooltip')).toContainText(new RegExp(`^(${names.join('|')}).*Function`));
       await page.mouse.move(...(await pointOn(flameOf(page, 'Callees'), 0.5, 0)));
       await sees(page.getByRole('tooltip')).toContainText('Greedy Register Allocator');
       expect(errors).toEqual([]);

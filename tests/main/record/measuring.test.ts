@@ -39,7 +39,7 @@ testWith(
       'src/mixer.c',
     ];
     const { session: pair, stdout } = await record(SAMPLE, [other, ...options]);
-    expect(stdout).toMatch(/3 runs a side, interleaved[^]*Flags: -O1 → -O2[^]*GVNPass +added/);
+    expect(stdout).toMatch(/3 runs a side, interleaved[^]*Flags: -O1 → -O2/);
 
     const sides = await Promise.all(
       ['base', 'new'].map(async (side) => {
@@ -62,6 +62,9 @@ testWith(
     const result = await compareAsJson(pair);
     expect(schemaErrors('comparison', result)).toBeNull();
     expect(result).toMatchObject({ interleaved: true, geomean_by: 'project', units: { matched: 2 } });
+    expect(tableOf(result, 'pass').rows.find(({ name }) => name === 'GVNPass')).toMatchObject({
+      listed_as: 'added',
+    });
     expect(result.totals[0].new).toBeCloseTo(sides[1].reduce((sum, row) => sum + row.wall_us, 0) / 3, 3);
     const total = async (side) =>
       (await describeSession(join(pair, side)).pairs('SELECT name, value FROM stat_totals'))[
