@@ -6,6 +6,7 @@ import { plural } from './quantities';
 import { recordSettingsSchema } from './settings';
 import { COMPILER_FAMILIES, PHASES, PROJECT_KINDS, SESSION_FAMILIES, SIDES, STEPS } from './vocabulary';
 
+export const OLDEST_SESSION_FORMAT = 3;
 export const SESSION_FORMAT_VERSION = 4;
 
 const compilerSchema = z.object({
@@ -74,7 +75,7 @@ export function noteText({ text, files }: Note): string {
 }
 
 export const manifestSchema = z.object({
-  formatVersion: z.literal([1, 2, 3, SESSION_FORMAT_VERSION]),
+  formatVersion: z.int().min(OLDEST_SESSION_FORMAT).max(SESSION_FORMAT_VERSION),
   passlightVersion: z.string(),
   name: z.string(),
   userNotes: z.string(),

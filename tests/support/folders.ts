@@ -4,7 +4,13 @@ import { dirname, join, resolve } from 'node:path';
 
 export const CASES = resolve('tests/fixtures/cases');
 export const SAMPLE = resolve('resources/sample');
-export const STORED_SESSION = resolve('tests/fixtures/session-format-1');
+export const RELEASED_SESSIONS = resolve('tests/fixtures/session-format-3');
+
+/** Copies of the released sessions, which the global setup has brought to the present format. */
+const upgraded = (name) => join(process.env.PASSLIGHT_TEST_ROOT, 'stored', name);
+export const STORED_SESSION = upgraded('folder');
+export const DEEP_SESSION = upgraded('deep');
+export const BUILD_SESSION = upgraded('build');
 
 export const newFolder = () => mkdtempSync(join(process.env.PASSLIGHT_TEST_ROOT, 'folder-'));
 

@@ -6,7 +6,7 @@ import { DuckDBInstance } from '@duckdb/node-api';
 /** A copy of the stored session with these counters for `count` made-up functions, in place of its own. */
 export async function storeManyFunctions(count, counters) {
   const session = mkdtempSync(join(process.env.PASSLIGHT_TEST_ROOT ?? tmpdir(), 'many-functions-'));
-  cpSync(join(import.meta.dirname, '../fixtures/session-format-1'), session, { recursive: true });
+  cpSync(join(import.meta.dirname, '../fixtures/session-format-3/folder'), session, { recursive: true });
   const database = await DuckDBInstance.create();
   await (
     await database.connect()

@@ -1,5 +1,4 @@
 import type { Column } from '../../shared/tables';
-import { parsesIn } from '../session/migrations';
 import {
   countColumn,
   type DefineTable,
@@ -20,7 +19,13 @@ const NO_DEPENDENCIES =
 const named = (rows: string): string =>
   `(SELECT *, ${headerName('path')} AS header FROM ${rows} JOIN (SELECT unit, project FROM units) USING (unit))`;
 
-const PARSES = named(parsesIn('stored'));
+/** Each parse of a header. One inside another parse of the same header adds nothing to its total. */
+const PARSES = named(`(
+  SELECT unit, detail AS path, depth, start_us, start_us + dur_us AS end_us, self_us,
+    CASE WHEN start_us >= coalesce(max(start_us + dur_us) OVER (
+      PARTITION BY unit, detail ORDER BY start_us, depth ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), start_us)
+    THEN dur_us ELSE 0 END AS total_us
+  FROM stored.spans WHERE category = 'include')`);
 
 /** A crate's dependency file leaves out the crates that depend on it, so it would understate a rebuild. */
 const DEPENDENTS = `(

@@ -5,7 +5,7 @@ import { resolveFolder } from '../project/project';
 import { realOptions } from '../session/originals';
 import { isSession } from '../session/own-files';
 import { isPair, pairIn } from '../session/pairs';
-import { readSession } from '../session/stored-session';
+import { readSession } from '../session/read-session';
 import { defaultSettings } from '../workbench/preferences';
 import { refuseUntrusted } from './trust';
 

@@ -3,7 +3,7 @@ import { UserError } from '../../shared/errors';
 import { isImported } from '../../shared/manifest';
 import { realOptions } from '../session/originals';
 import { whyNotOwn } from '../session/seal';
-import { readSession } from '../session/stored-session';
+import { readSession } from '../session/read-session';
 
 export const trustOption = (): Option =>
   new Option('--trust', 'run the compilers and options that a session from elsewhere names');

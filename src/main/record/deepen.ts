@@ -42,10 +42,9 @@ export async function deepenSession(
   signal.throwIfAborted();
   const writer = await SessionWriter.reopen(reader, progress.secrets);
   const ledger = new StepLedger();
-  const known = ledger.enter(records);
+  ledger.enter(records);
   const { runner, headers, inputs } = revisit;
   try {
-    if (manifest.formatVersion === 1) await writer.upgrade(known);
     const settings = manifest.options;
     await runFollowUps(units, 'deep', {
       settings,

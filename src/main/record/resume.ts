@@ -45,11 +45,10 @@ const RESUMED =
   'The recording was stopped and resumed. The pause is left out of the timeline and of the elapsed time.';
 
 function refuseUnresumable({ folder, manifest }: SessionReader, { words }: ResumeRequest): void {
-  const { imported, formatVersion, options, side } = manifest;
+  const { imported, options, side } = manifest;
   const isBuild = isWrappedBuild(manifest);
   const refusals: [unknown, string][] = [
     [imported, 'it is an import. Import its files again'],
-    [formatVersion < 3, 'an older Passlight recorded it'],
     [options.focus, 'it is a focus. Record it again'],
     [isBuild && (options.repeat > 1 || side), 'its build was to run several times. Record it again'],
     [

@@ -10,8 +10,8 @@ import { dataFolder } from '../platform/user-folders';
 import { libraryPathOf } from './library';
 import { readManifest, readSettledManifest, writeManifest } from './manifest-file';
 import { MANIFEST_FILE as MANIFEST } from './own-files';
+import { readSession } from './read-session';
 import { LOCAL_TABLES } from './schema';
-import { readSession } from './stored-session';
 import { copyRedacted } from './stored-views';
 
 const ENTRY_NAME = /^(session\.json|[a-z_]+(-\d+)?\.parquet)$/;

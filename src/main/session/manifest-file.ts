@@ -2,12 +2,16 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { messageOf, UserError } from '../../shared/errors';
-import { type Manifest, manifestSchema, SESSION_FORMAT_VERSION } from '../../shared/manifest';
-import { Secrets } from '../../shared/redaction/secrets';
+import {
+  type Manifest,
+  manifestSchema,
+  OLDEST_SESSION_FORMAT,
+  SESSION_FORMAT_VERSION,
+} from '../../shared/manifest';
 import { lockState } from '../platform/file-lock';
 import { readText, writeJson } from '../platform/files';
-import { holdsSecretsOpenly } from './migrations';
 import { LOCK_FILE, MANIFEST_FILE } from './own-files';
+import { upgradeManifest } from './upgraders/chain';
 
 export { isSession } from './own-files';
 
@@ -37,6 +41,10 @@ async function parseManifest(folder: string): Promise<Manifest> {
         'Upgrade to open it.',
     );
   }
+  if (version && version.formatVersion < OLDEST_SESSION_FORMAT)
+    throw new UserError(
+      `${folder} has format ${version.formatVersion}, which no release wrote. Record it again.`,
+    );
   const { data: manifest, error } = manifestSchema.safeParse(json);
   if (!manifest) throw new UserError(`${manifestPath(folder)} is damaged:\n${z.prettifyError(error)}`);
   return manifest;
@@ -52,12 +60,9 @@ export async function readStoredManifest(folder: string): Promise<Manifest> {
   return manifest.state !== 'recording' || isLocked() ? manifest : { ...manifest, state: 'interrupted' };
 }
 
-/** Fit to show. An older format's notes may repeat a secret that only its tables name, so only a reader has those. */
-export async function readManifest(folder: string): Promise<Manifest> {
-  const manifest = await readStoredManifest(folder);
-  if (!holdsSecretsOpenly(manifest)) return manifest;
-  return new Secrets().learnSettings(manifest.options).inManifest({ ...manifest, notes: [] });
-}
+/** Fit to show in a list. Only a reader is sure to have the notes. */
+export const readManifest = async (folder: string): Promise<Manifest> =>
+  upgradeManifest(await readStoredManifest(folder));
 
 /** For work that needs a session to stay as it is, but does not change it. */
 export async function readSettledManifest(folder: string): Promise<Manifest> {

@@ -6,7 +6,6 @@ import type { Manifest } from '../../shared/manifest';
 import { holdsRedacted, mapArguments, Secrets } from '../../shared/redaction/secrets';
 import { type RecordSettings, recordSettingsSchema } from '../../shared/settings';
 import { withDatabase } from './database';
-import { holdsSecretsOpenly } from './migrations';
 import { parquetSource } from './parquet/sql';
 import type { StoredTable } from './schema';
 
@@ -41,8 +40,15 @@ export interface Originals {
 export const LEFT_OUT =
   'held a secret, which this copy of the session lacks, since a bundle leaves secrets out. Use the session that was recorded, or record again.';
 
-/** Reads in a database of its own, which no user's query can reach. `manifest` is the stored one. */
-export async function readOriginals(folder: string, manifest: Manifest): Promise<Originals> {
+/**
+ * Reads in a database of its own, which no user's query can reach. `manifest` is the stored one.
+ * `fromUnits` is for a session whose `units.command` was stored unredacted.
+ */
+export async function readOriginals(
+  folder: string,
+  manifest: Manifest,
+  { fromUnits = false } = {},
+): Promise<Originals> {
   const { commands, calls, texts, values } = await withDatabase(async (connect) => {
     async function read(table: StoredTable, column: string): Promise<[number | null, string][]> {
       const files = (manifest.tables[table] ?? []).map((file) => join(folder, file));
@@ -59,7 +65,7 @@ export async function readOriginals(folder: string, manifest: Manifest): Promise
       }
     }
     return {
-      commands: holdsSecretsOpenly(manifest) ? await read('units', 'command') : [],
+      commands: fromUnits ? await read('units', 'command') : [],
       calls: await read('commands', 'command'),
       texts: await read('originals', 'text'),
       values: await read('originals', 'secret'),

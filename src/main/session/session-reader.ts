@@ -11,9 +11,10 @@ import type { Secrets } from '../../shared/redaction/secrets';
 import type { Row } from '../../shared/tables';
 import { createDatabase } from './database';
 import { literalPath } from './parquet/sql';
+import { readSession } from './read-session';
 import { ResultCache } from './result-cache';
 import { toJson } from './sql-values';
-import { filesOf, readSession, type StoredSession } from './stored-session';
+import { filesOf, type StoredSession } from './stored-session';
 import { defineFirstRun, defineStored, unboundView } from './stored-views';
 import { publicViews } from './views';
 

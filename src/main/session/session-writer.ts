@@ -19,7 +19,6 @@ import { SerialQueue } from '../platform/serial-queue';
 import { withDatabase } from './database';
 import { claimDestination, Takeover } from './destination';
 import { writeManifest } from './manifest-file';
-import { DERIVED_TABLES, isFormat1StepNote } from './migrations';
 import { learnOriginals } from './originals';
 import { firstFreePart, isSession, removeUnlisted } from './own-files';
 import { type EncodedPart, encodeParts } from './parquet/encode';
@@ -116,8 +115,7 @@ export class SessionWriter {
     await removeUnlisted(folder, session.manifest.tables);
     const manifest: Manifest = {
       ...structuredClone(session.manifest),
-      // Format 1 is left to `upgrade`.
-      formatVersion: session.manifest.formatVersion === 1 ? 1 : SESSION_FORMAT_VERSION,
+      formatVersion: SESSION_FORMAT_VERSION,
       state: 'recording',
       options: originals.options,
     };
@@ -194,13 +192,6 @@ export class SessionWriter {
     this.manifest.notes = [...this.manifest.notes.filter(({ step }) => !step), ...notes];
   }
 
-  /** Brings a session of format 1 up to date, given the steps that a reader infers for it. */
-  upgrade(steps: readonly PackedTable[]): Promise<void> {
-    this.manifest.formatVersion = SESSION_FORMAT_VERSION;
-    this.manifest.notes = this.manifest.notes.filter((note) => !isFormat1StepNote(note));
-    return this.commit(steps);
-  }
-
   /**
    * Adds rows, which are written now if a write is due, and otherwise with the next one.
    * `tally` updates the manifest's unit counts in the same step as the rows that they describe.
@@ -229,7 +220,7 @@ export class SessionWriter {
     { lastUnit, firstUnit }: { lastUnit: number; firstUnit: number },
   ): Promise<void> {
     const parts = tables
-      .filter((table) => source.manifest.tables[table] ?? DERIVED_TABLES.includes(table))
+      .filter((table) => source.manifest.tables[table])
       .map((table) => ({ table, file: this.newPart(table) }));
     return this.withSql(async (connection) => {
       try {

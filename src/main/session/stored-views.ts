@@ -3,7 +3,6 @@ import type { DuckDBConnection } from '@duckdb/node-api';
 import { messageOf, UserError } from '../../shared/errors';
 import type { Manifest } from '../../shared/manifest';
 import { withDatabase } from './database';
-import { ADDED_COLUMNS, format1Steps, headersFromSpans } from './migrations';
 import { copyToParquet, parquetSource } from './parquet/sql';
 import { createRedacted, REDACTED_TABLES } from './redacted-rows';
 import { columnsOf, STORED_TABLES, type StoredTable, VIEWED_TABLES } from './schema';
@@ -18,23 +17,16 @@ export const unboundView = (name: string, sql: string): string =>
 function selectFiles({ folder, manifest }: StoredSession, table: StoredTable): string {
   const files = (manifest.tables[table] ?? []).map((file) => join(folder, file));
   const columns = columnsOf(table);
-  const names = columns.map(([name]) => `"${name}"`).join();
-  const empty = (some: typeof columns): string =>
-    `SELECT ${some.map(([name, type]) => `NULL::${type} AS "${name}"`).join()} WHERE false`;
-  if (files.length === 0) return empty(columns);
-  const added = columns.filter(([name]) => ADDED_COLUMNS[table]?.includes(name));
-  const filler = added.length > 0 ? `UNION ALL BY NAME ${empty(added)}` : '';
-  return `SELECT ${names} FROM (FROM ${parquetSource(files)} ${filler})`;
+  return files.length === 0
+    ? `SELECT ${columns.map(([name, type]) => `NULL::${type} AS "${name}"`).join()} WHERE false`
+    : `SELECT ${columns.map(([name]) => `"${name}"`).join()} FROM ${parquetSource(files)}`;
 }
 
 const redactedName = (schema: string, table: StoredTable): string => `${schema}.redacted_${table}`;
 
 function selectAll(session: StoredSession, table: StoredTable, schema: string, isRedacted: boolean): string {
-  const { formatVersion, tables } = session.manifest;
-  if (table === 'steps' && formatVersion === 1) return format1Steps(schema);
-  if (table === 'unit_headers' && !tables.unit_headers) return headersFromSpans(schema);
   const rows = isRedacted ? `FROM ${redactedName(schema, table)}` : selectFiles(session, table);
-  if (table !== 'units' || !tables.instruction_counts) return rows;
+  if (table !== 'units' || !session.manifest.tables.instruction_counts) return rows;
   return `
     SELECT units.* REPLACE (counts.instructions AS instructions) FROM (${rows}) units
     LEFT JOIN (${selectFiles(session, 'instruction_counts')}) counts USING (unit)`;

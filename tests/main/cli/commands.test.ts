@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { passlight, start } from '../../support/cli';
-import { fingerprint, newFolder, SAMPLE, STORED_SESSION } from '../../support/folders';
+import { DEEP_SESSION, fingerprint, newFolder, SAMPLE, STORED_SESSION } from '../../support/folders';
 
 const query = (sql, ...more) => passlight(['query', STORED_SESSION, sql, ...more]);
 
@@ -17,7 +17,7 @@ test('query --json gives numbers as numbers', async () => {
 });
 
 test('query prints a table', async () => {
-  expect((await query('SELECT function, count FROM iterations ORDER BY count DESC;')).stdout).toBe(
+  expect((await query('SELECT function, count FROM iterations ORDER BY count DESC LIMIT 2;')).stdout).toBe(
     'function      count\ndrain_delay      32\nmix_channels      3\n',
   );
 });
@@ -47,16 +47,10 @@ test.each([
   [['record', '--compiler', 'embedded', '--', 'true'], 'cannot stand in'],
   [['record', 'tests/fixtures/workspace'], 'passlight record -- cargo build --release'],
   [['record', 'resources/sample', '--focus', 'f', '--granularity', '50'], 'takes no --granularity'],
-  [
-    ['record', 'tests/fixtures/session-format-2', '--focus', 'nothing', '--trust'],
-    'no timeline of a function nothing',
-  ],
+  [['record', DEEP_SESSION, '--focus', 'nothing', '--trust'], 'no timeline of a function nothing'],
   [['report', 'docs'], 'is not a session'],
-  [['report', 'tests/fixtures/session-format-1', '--format', 'pdf'], 'choices are html, md, text'],
-  [
-    ['report', 'tests/fixtures/session-format-1', '-o', 'no/such/report.txt'],
-    'Cannot write no/such/report.txt',
-  ],
+  [['report', STORED_SESSION, '--format', 'pdf'], 'choices are html, md, text'],
+  [['report', STORED_SESSION, '-o', 'no/such/report.txt'], 'Cannot write no/such/report.txt'],
   [['recrod'], 'does not exist'],
 ])('%j exits with 2 and names the cause', async (args, cause) => {
   const { status, stdout, stderr } = await passlight(args);

@@ -12,7 +12,14 @@ import { SECTIONS } from '../../../src/main/report/sections';
 import { runEmbeddedClang } from '../../../src/main/toolchains/embedded/compile';
 import { flameSourceSchema } from '../../../src/shared/flames';
 import { describeSession, passlight, readManifest, start, withSession } from '../../support/cli';
-import { fingerprint, makeProject, newFolder } from '../../support/folders';
+import {
+  DEEP_SESSION,
+  fingerprint,
+  makeProject,
+  newFolder,
+  RELEASED_SESSIONS,
+  STORED_SESSION,
+} from '../../support/folders';
 import { imported, read } from '../../support/imports';
 import * as logs from '../../support/logs';
 import { CLANG, once, testWith } from '../../support/tools';
@@ -113,7 +120,7 @@ test('damaged files are named with their place, and the rest is kept in a partia
 test('with nothing usable the formats are listed, and no session is made or lost', async () => {
   const notes = join(makeProject({ 'notes.txt': 'time: to go' }), 'notes.txt');
   const old = join(newFolder(), 'old');
-  cpSync(resolve('tests/fixtures/session-format-2'), old, { recursive: true });
+  cpSync(DEEP_SESSION, old, { recursive: true });
   const before = fingerprint(old);
   for (const [args, message] of [
     [[notes, '-o', old, '--force'], /no known report in it \(notes\.txt\)[^]*gcc -ftime-report/],
@@ -130,7 +137,7 @@ test('with nothing usable the formats are listed, and no session is made or lost
 });
 
 test('sessions of every format become one, with all their rows and with lanes and keys kept apart', async () => {
-  const shards = [1, 2, 3].map((format) => resolve(`tests/fixtures/session-format-${format}`));
+  const shards = [STORED_SESSION, DEEP_SESSION, join(RELEASED_SESSIONS, 'build')];
   const counts = `SELECT (SELECT count(*) FROM units) AS units, (SELECT sum(self_us) FROM spans JOIN units USING (unit)) AS us,
     (SELECT count(function) FROM pass_totals) AS named, (SELECT sum(value) FROM stats) AS counted, (SELECT max(lane) + 1 FROM units) AS lanes`;
   const parts = await Promise.all(
@@ -152,7 +159,7 @@ test('sessions of every format become one, with all their rows and with lanes an
 test("shards of two machines keep their hosts, and the session has neither's memory", async () => {
   const folder = newFolder();
   for (const name of ['north', 'south']) {
-    cpSync(resolve('tests/fixtures/session-format-2'), join(folder, name), { recursive: true });
+    cpSync(DEEP_SESSION, join(folder, name), { recursive: true });
     const manifest = readManifest(join(folder, name));
     writeFileSync(
       join(folder, name, 'session.json'),

@@ -1,13 +1,10 @@
 import { readFileSync, truncateSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { describeSession, passlight } from '../../support/cli';
-import { makeProject, newFolder, STORED_SESSION } from '../../support/folders';
+import { BUILD_SESSION, DEEP_SESSION, makeProject, newFolder, STORED_SESSION } from '../../support/folders';
 import { imported } from '../../support/imports';
 import * as logs from '../../support/logs';
-
-const DEEP = resolve('tests/fixtures/session-format-2');
-const BUILD = resolve('tests/fixtures/session-format-3');
 
 async function exported(session, format, name = 'export') {
   const file = join(newFolder(), name);
@@ -27,8 +24,8 @@ const totalsLike = (pattern) =>
 
 test.each([
   ['szstats', STORED_SESSION, '^code[.]'],
-  ['llvm-stats', DEEP, '^llvm[.]'],
-  ['art-stats', DEEP, '^opt[.]'],
+  ['llvm-stats', DEEP_SESSION, '^llvm[.]'],
+  ['art-stats', DEEP_SESSION, '^opt[.]'],
 ])('%s comes back with its totals, and exports as the same lines', async (format, session, counters) => {
   const file = await exported(session, format);
   const again = (await imported([file])).session;
@@ -43,7 +40,7 @@ test("an ART log's own counters come back", async () => {
   await expectSameRows(session, again.session, totalsLike('^(art|opt)[.]'));
 });
 
-test.each([STORED_SESSION, BUILD])(
+test.each([STORED_SESSION, BUILD_SESSION])(
   'a Chrome trace comes back with every span and sample (%#)',
   async (session) => {
     const again = (await imported([await exported(session, 'chrome-trace')])).session;
@@ -58,14 +55,14 @@ test.each([STORED_SESSION, BUILD])(
 );
 
 test('bundles import as their sessions, and one that is cut short is named', async () => {
-  const file = await exported(BUILD, 'bundle', 'shard.passlight');
+  const file = await exported(BUILD_SESSION, 'bundle', 'shard.passlight');
   const { session } = await imported([dirname(file)]);
   for (const view of ['spans', 'pass_totals', 'stats', 'iterations', 'memory'])
-    await expectSameRows(BUILD, session, `FROM ${view} ORDER BY ALL`);
+    await expectSameRows(BUILD_SESSION, session, `FROM ${view} ORDER BY ALL`);
 
-  const cut = await exported(DEEP, 'bundle', 'cut.passlight');
+  const cut = await exported(DEEP_SESSION, 'bundle', 'cut.passlight');
   truncateSync(cut, 20_000);
   const both = await imported([file, cut], 1);
   expect(both.stderr).toMatch(/cut\.passlight is damaged/);
-  await expectSameRows(BUILD, both.session, 'SELECT file, wall_us FROM units ORDER BY ALL');
+  await expectSameRows(BUILD_SESSION, both.session, 'SELECT file, wall_us FROM units ORDER BY ALL');
 });

@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
-import { appendFileSync, cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
-import { BASELINE_WASM, describeSession, passlight, readManifest, record } from '../../support/cli';
-import { CASES, fingerprint, makeProject, newFolder, STORED_SESSION } from '../../support/folders';
+import { BASELINE_WASM, passlight, readManifest, record } from '../../support/cli';
+import { CASES, fingerprint, makeProject, newFolder } from '../../support/folders';
 import { CLANG, find, testWith } from '../../support/tools';
 
 const ITERATIONS = readFileSync(join(CASES, 'iterations.c'), 'utf8');
@@ -222,35 +222,4 @@ test('an LLVM that counts statistics is found by trying it, reports its own, and
   const folder = join(newFolder(), 'case');
   await passlight(['reproducer', session.session, '-o', folder]);
   expect(execFileSync('sh', [join(folder, 'run.sh')], { encoding: 'utf8' })).toBe('25\n');
-});
-
-testWith([CLANG], 'a session of format 1 is upgraded as it is deepened', async () => {
-  const root = makeProject(SEVEN_FILES);
-  const recorded = await record(root, ['--compiler', CLANG]);
-  const { tables, notes, ...manifest } = readManifest(recorded.session);
-  const oldTables = Object.keys(readManifest(STORED_SESSION).tables).map((table) => [table, tables[table]]);
-  const stale = {
-    topic: 'iterations',
-    text: 'Only the 5 files with most optimiser time, of 7, were replayed.',
-  };
-  const old = describeSession(join(newFolder(), 'old'));
-  cpSync(recorded.session, old.session, { recursive: true });
-  // Format 1 had no other iteration metric for clang.
-  const { DuckDBInstance } = await import('@duckdb/node-api');
-  await (
-    await (await DuckDBInstance.create()).connect()
-  ).run(
-    `COPY (FROM '${recorded.session}/iterations.parquet' WHERE origin = 'replayed') TO '${old.session}/iterations.parquet'`,
-  );
-  const oldNotes = [stale, ...notes.filter(({ step }) => !step)];
-  writeFileSync(
-    join(old.session, 'session.json'),
-    JSON.stringify({ ...manifest, formatVersion: 1, tables: Object.fromEntries(oldTables), notes: oldNotes }),
-  );
-
-  expect({ ...(await doneSteps(old)), memory: 0 }).toEqual(await doneSteps(recorded));
-  await deepen(old);
-  expect(await doneSteps(old)).toEqual({ counters: 7, ir: 7, iterations: 7, statistics: 7 });
-  expect(await old.rows('SELECT count(*) AS functions FROM iterations')).toEqual([{ functions: 10 }]);
-  expect([readManifest(old.session).formatVersion, old.notes().includes('Only the 5')]).toEqual([4, false]);
 });

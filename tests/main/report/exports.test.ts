@@ -10,12 +10,11 @@ import { RowBatch } from '../../../src/main/session/row-batch';
 import { formatDuration } from '../../../src/shared/quantities';
 import { describeSession, passlight, readManifest } from '../../support/cli';
 import { sees } from '../../support/e2e';
-import { newFolder, STORED_SESSION } from '../../support/folders';
+import { BUILD_SESSION, newFolder, RELEASED_SESSIONS, STORED_SESSION } from '../../support/folders';
 import { schemaErrors } from '../../support/schemas';
 import { storeSession, storeTraces, unitRow } from '../../support/sessions';
 import { find, once, testWith } from '../../support/tools';
 
-const BUILD = resolve('tests/fixtures/session-format-3');
 const { rows, pairs } = describeSession(STORED_SESSION);
 const TRAPS = ['=1+1', '<img src=x onerror=alert(1)>', '</script>a|b`c;d'];
 
@@ -64,10 +63,10 @@ const selfTimes = () =>
     "SELECT name, sum(self_us) FROM pass_totals WHERE category <> 'include' GROUP BY name HAVING sum(self_us) > 0",
   );
 
-test.each([1, 2, 3])(
-  'the JSON report of a session of format %i agrees with the published schema',
-  async (format) => {
-    const { text } = await exported('json', resolve(`tests/fixtures/session-format-${format}`));
+test.each(['folder', 'deep', 'build', 'callgrind', 'perf'])(
+  'the JSON report of the released session %s agrees with the published schema',
+  async (name) => {
+    const { text } = await exported('json', join(RELEASED_SESSIONS, name));
     expect(schemaErrors('report', JSON.parse(text))).toBeNull();
   },
 );
@@ -83,9 +82,9 @@ test('folded stacks add up to the self time of each pass', async () => {
 });
 
 test('a Chrome trace has every span, nested on its thread, and every sample of memory', async () => {
-  const { traceEvents } = JSON.parse((await exported('chrome-trace', BUILD)).text);
+  const { traceEvents } = JSON.parse((await exported('chrome-trace', BUILD_SESSION)).text);
   const spans = traceEvents.filter(({ ph, cat }) => ph === 'X' && cat !== 'unit');
-  const [expected] = await describeSession(BUILD).rows(
+  const [expected] = await describeSession(BUILD_SESSION).rows(
     'SELECT count(*) AS count, sum(dur_us) AS us, (SELECT count(*) FROM memory) AS samples FROM spans WHERE start_us IS NOT NULL',
   );
   expect({
@@ -216,11 +215,11 @@ test('a format that the session cannot fill is refused, and the file that was th
 });
 
 test("a bundle opens elsewhere with the same report, once, and without the build's commands", async () => {
-  const { file } = await exported('bundle', BUILD);
+  const { file } = await exported('bundle', BUILD_SESSION);
   const env = { PASSLIGHT_HOME: newFolder() };
   for (const format of ['json', 'text'])
     expect((await passlight(['report', file, '--format', format], env)).stdout).toBe(
-      (await exported(format, BUILD)).text,
+      (await exported(format, BUILD_SESSION)).text,
     );
   const sessions = readdirSync(join(env.PASSLIGHT_HOME, 'sessions'));
   expect(sessions).toHaveLength(1);

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { cpSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { extract } from 'tar';
 import { expect, test } from 'vitest';
 import { withDatabase } from '../../../src/main/session/database';
@@ -8,11 +8,11 @@ import { createApi } from '../../../src/main/workbench/api';
 import { Workbench } from '../../../src/main/workbench/workbench';
 import { recordBuild, TIME } from '../../support/builds';
 import { describeSession, passlight, readManifest, record } from '../../support/cli';
-import { CASES, makeProject, newFolder } from '../../support/folders';
+import { CASES, makeProject, newFolder, BUILD_SESSION, RELEASED_SESSIONS } from '../../support/folders';
 import { CLANG, testWith } from '../../support/tools';
 
 /** Recorded by 0.1.0 from `make DEPLOY_TOKEN=...`, with a file that fails on its -DDB_PASSWORD. */
-const RELEASED = resolve('tests/fixtures/session-format-3-secrets');
+const RELEASED = join(RELEASED_SESSIONS, 'secrets');
 
 /** Its code tells the real key, of 16 characters, from a shorter mark. */
 const KEYED = 'const char *key = API_KEY; int f(int n) { return sizeof(API_KEY) > 15 ? n * n + n / 3 : n; }';
@@ -39,7 +39,7 @@ async function expectNoWayOut(session) {
   for (const args of [
     ['report', session, '--format=json'],
     ['report', session, '--format=html'],
-    ['compare', session, resolve('tests/fixtures/session-format-3'), '--format=json'],
+    ['compare', session, BUILD_SESSION, '--format=json'],
     ['report', session, '-o', bundle],
     ['import', session, '-o', imported],
   ])

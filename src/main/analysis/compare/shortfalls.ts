@@ -1,4 +1,4 @@
-import { type Manifest, type Note, noteText, type SessionState } from '../../../shared/manifest';
+import { type Manifest, noteText, type SessionState } from '../../../shared/manifest';
 import { formatCount, plural } from '../../../shared/quantities';
 import type { SessionReader } from '../../session/session-reader';
 
@@ -9,16 +9,6 @@ const ENDED_EARLY: Record<SessionState, string | null> = {
   interrupted: 'Its recording was interrupted.',
   partial: 'It is partial.',
 };
-
-/** Stored sessions of format 3 may have these notes without the flag. */
-const missesUnits = (note: Note): boolean =>
-  note.missesUnits ??
-  [
-    'The build ended with status ',
-    'Some objects were written by programs that were not recorded.',
-    "A compiler's call could not be read",
-    'What the build finished in the last seconds before it was stopped is missing',
-  ].some((opening) => note.text.startsWith(opening));
 
 /** Why a session may lack units of which it has no row, as sentences. */
 export async function shortfallsOf(
@@ -34,7 +24,7 @@ export async function shortfallsOf(
     stored!.count < units.planned &&
       `It has ${formatCount(stored!.count)} of the ${plural(units.planned, 'unit')} that were planned.`,
     options.focus && `It is a focus on ${options.focus}, with only the files that hold it.`,
-    ...notes.filter(missesUnits).map(noteText),
+    ...notes.filter(({ missesUnits }) => missesUnits).map(noteText),
   ].filter((text): text is string => Boolean(text));
 }
 

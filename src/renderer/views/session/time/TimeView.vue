@@ -12,8 +12,7 @@ import FolderTreemap from './FolderTreemap.vue';
 
 const NOTHING_TIMED = 'Nothing of this kind was timed';
 
-const NO_TEMPLATES =
-  'Only clang times templates, and a session of an older Passlight has none. Record it again with clang.';
+const NO_TEMPLATES = 'Only clang times templates. Record with clang.';
 
 /** A tab with a `parent` is another way to list what that one lists. */
 const TABS = [
