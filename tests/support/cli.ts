@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect } from 'vitest';
 import { tablePage } from '../../src/main/analysis/tables';
@@ -36,13 +36,36 @@ export async function withSession(session, work) {
   }
 }
 
+let lastOpened = {};
+
+/** Opening a session costs more than a test's query, so the last one stays open for as long as no file of it changes. */
+async function withKeptSession(session, work) {
+  const files = existsSync(session) ? readdirSync(session) : [];
+  const changes = files.map((file) => [
+    file,
+    statSync(join(session, file), { throwIfNoEntry: false })?.ctimeMs,
+  ]);
+  const state = JSON.stringify([session, changes]);
+  if (files.length === 0 || readManifest(session).state === 'recording') return withSession(session, work);
+  if (lastOpened.state !== state) {
+    const { reader, uses } = lastOpened;
+    void Promise.allSettled(uses ?? [])
+      .then(async () => (await reader)?.close())
+      .catch(() => undefined);
+    lastOpened = { state, reader: SessionReader.open(session), uses: [] };
+  }
+  const use = lastOpened.reader.then(work);
+  lastOpened.uses.push(use);
+  return use;
+}
+
 export function describeSession(session) {
-  const rows = (sql) => withSession(session, (reader) => reader.all(sql));
+  const rows = (sql) => withKeptSession(session, (reader) => reader.all(sql));
   return {
     session,
     rows,
     page: (query) =>
-      withSession(session, (reader) => tablePage(reader, { offset: 0, limit: 1000, ...query })),
+      withKeptSession(session, (reader) => tablePage(reader, { offset: 0, limit: 1000, ...query })),
     /** The first two columns of a query, as an object. */
     pairs: async (sql) => Object.fromEntries((await rows(sql)).map((row) => Object.values(row))),
     notes: () => readManifest(session).notes.map(noteText).join('\n'),

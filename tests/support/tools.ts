@@ -33,6 +33,14 @@ export const CLANGS = [...new Set([...clangs, 'clang-19', ...(clangs.length < 2 
 export const GCCS = gccs.length > 0 ? gccs : ['gcc'];
 export const CLANG = find('clang-19') ? 'clang-19' : (clangs[0] ?? 'clang-19');
 
+/** The installed compiler of each version, or else the name that its tests are skipped for. */
+export const versionsOf = (family, majors) =>
+  majors.map(
+    (major) =>
+      [...clangs, ...gccs].find((name) => name.startsWith(family) && majorOf(name) === major) ??
+      `${family}-${major}`,
+  );
+
 export const OLDEST_CLANG = CLANGS.toSorted((a, b) => majorOf(a) - majorOf(b))[0];
 
 export function electronBinary() {
@@ -40,7 +48,13 @@ export function electronBinary() {
   return existsSync(join(dist, 'electron')) ? join(dist, 'electron') : null;
 }
 
+/** Real output of other people's compilers, which is no part of the project. */
+export const SAMPLES = resolve('../shared/samples');
+
 const SPECIAL_TOOLS = {
+  'sample logs': () => existsSync(SAMPLES),
+  'the right to sample with perf': () =>
+    spawnSync('perf', ['record', '-e', 'cpu-clock:u', '-o', '-', 'true']).status === 0,
   electron: electronBinary,
   'GNU time': () => existsSync('/usr/bin/time'),
   'libc6-i386': () => existsSync('/lib32/libc.so.6'),
@@ -49,13 +63,16 @@ const SPECIAL_TOOLS = {
 
 export const has = (tool) => Boolean(SPECIAL_TOOLS[tool] ? SPECIAL_TOOLS[tool]() : find(tool));
 
-/** A test that is skipped, naming the tool, where one is missing. With PASSLIGHT_NO_SKIPS it fails instead. */
+/** `.ci/run` cannot provide these on every machine. */
+const OPTIONAL_TOOLS = ['sample logs', 'the right to sample with perf', 'clang-14', 'clang-22', 'gcc-16'];
+
+/** A test that is skipped, naming the tool, where one is missing. With PASSLIGHT_NO_SKIPS only an optional one may be. */
 export function testWith(tools, name, run) {
   test(name, (context) => {
-    const missing = tools.filter((tool) => !has(tool)).join(', ');
-    if (missing && process.env.PASSLIGHT_NO_SKIPS)
-      throw new Error(`needs ${missing}, and skips are not allowed`);
-    if (missing) context.skip(`needs ${missing}`);
+    const missing = tools.filter((tool) => !has(tool));
+    if (process.env.PASSLIGHT_NO_SKIPS && missing.some((tool) => !OPTIONAL_TOOLS.includes(tool)))
+      throw new Error(`needs ${missing.join(', ')}, and skips are not allowed`);
+    if (missing.length > 0) context.skip(`needs ${missing.join(', ')}`);
     return run();
   });
 }

@@ -1,5 +1,5 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
+import { readdirSync, readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ArtLogReader } from '../../../src/main/formats/art-log';
 import { GccTimeReportReader } from '../../../src/main/formats/gcc-time-report';
@@ -12,11 +12,16 @@ import { SubzeroLogReader } from '../../../src/main/formats/subzero-log';
 import { Lanes } from '../../../src/main/import/lanes';
 import { stepsOf } from '../../../src/main/import/ninja-build';
 import { read } from '../../support/imports';
+import { SAMPLES, testWith } from '../../support/tools';
 import { sum } from '../../support/traces';
 
-/** Real output of other people's compilers, which is no part of the project. Without it, only the last test runs. */
-const SAMPLES = resolve('../shared/samples');
-const hasSamples = existsSync(SAMPLES);
+const TRACE_FOLDERS = [
+  'clang11-pid-45',
+  'libreoffice-skiahelper-clang-11-dev',
+  'self-win-clang-19.1',
+  'self-win-clang-cl-9.0rc2',
+  'verylong-symbol-name-38',
+];
 const textOf = (file) => readFileSync(join(SAMPLES, file), 'utf8');
 
 const seconds = (us) => (us === null ? null : us / 1e6);
@@ -299,14 +304,19 @@ const nearly = (value) => {
     : Object.fromEntries(Object.entries(value).map(([key, one]) => [key, nearly(one)]));
 };
 
-for (const [file, { expect: expected }] of Object.entries(
-  hasSamples ? JSON.parse(textOf('expected.json')) : {},
-)) {
-  test(`${file} gives its known values`, async () => {
+const knownValues = () => JSON.parse(textOf('expected.json'));
+
+testWith(['sample logs'], 'every sample has a test', () => {
+  expect(Object.keys(OBSERVERS).sort()).toEqual(Object.keys(knownValues()).sort());
+  expect(TRACE_FOLDERS).toEqual(readdirSync(join(SAMPLES, 'clang-time-trace')).sort());
+});
+
+for (const file of Object.keys(OBSERVERS)) {
+  testWith(['sample logs'], `${file} gives its known values`, async () => {
     const lines = textOf(file).split('\n');
     const reports = (Reader) => readReports(new Reader(ignoreDamage), lines);
     const sample = { ...(await read(textOf(file))), lines, reports };
-    expect(OBSERVERS[file](sample)).toEqual(nearly(Object.values(expected)));
+    expect(OBSERVERS[file](sample)).toEqual(nearly(Object.values(knownValues()[file].expect)));
   });
 }
 
@@ -318,8 +328,8 @@ function sectionOf(report, heading) {
   );
 }
 
-for (const folder of hasSamples ? readdirSync(join(SAMPLES, 'clang-time-trace')) : []) {
-  test(`the traces of ${folder} agree with ClangBuildAnalyzer`, async () => {
+for (const folder of TRACE_FOLDERS) {
+  testWith(['sample logs'], `the traces of ${folder} agree with ClangBuildAnalyzer`, async () => {
     const report = textOf(`clang-time-trace/${folder}/clang-build-analyzer.txt`);
     const units = new Map();
     for (const file of readdirSync(join(SAMPLES, 'clang-time-trace', folder)).filter((name) =>

@@ -153,12 +153,12 @@ testWith(
   async () => {
     const statements = Array.from({ length: 4000 }, (_, n) => `if (get(${n})) s += p[${n}] * s;`).join('\n');
     const root = makeProject({
-      'slow.c': `int get(int);\nint slow(int *p) { int s = 1; ${statements} return s; }`,
+      'slow.c': `int get(int);\nint slow(int *p) { int s = 1;\n#ifdef REPLAYED\n${statements}\n#endif\nreturn s; }`,
       'broken.c': 'int broken(void) { return 1; }',
       'iterations.c': ITERATIONS,
     });
     const compiler = wrapperOf(
-      `${find(CLANG)} "$@" || exit\nfor last; do :; done\ncase "$*" in *broken.c*unit.bc) truncate -s 100 "$last";; esac`,
+      `case "$*" in *unit.bc) set -- -DREPLAYED "$@";; esac\n${find(CLANG)} "$@" || exit\nfor last; do :; done\ncase "$*" in *broken.c*unit.bc) truncate -s 100 "$last";; esac`,
     );
     const session = await record(root, ['--compiler', compiler, '--collect', 'deep', '--replay-limit', '1']);
     const outcomes = () =>

@@ -1,4 +1,4 @@
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -183,20 +183,28 @@ testWith(
   },
 );
 
-testWith(
-  [CLANG, 'valgrind'],
-  'without --instructions the compiler is sampled, where perf is allowed to',
-  async () => {
-    const perfWorks =
-      spawnSync('perf', ['record', '-e', 'cpu-clock:u', '-o', join(newFolder(), 'perf.data'), 'true'])
-        .status === 0;
-    const project = makeProject({ 'a.c': functions(perfWorks ? 60 : 1) });
-    const { rows } = await record(project, ['--compiler', CLANG, '--profile-compiler', '--collect=time']);
-    const [profile] = await rows(`
+async function profileOf(functionCount, env) {
+  const project = makeProject({ 'a.c': functions(functionCount) });
+  const { rows } = await record(project, ['--compiler', CLANG, '--profile-compiler', '--collect=time'], {
+    env,
+  });
+  const [profile] = await rows(`
     SELECT min(cost_unit) AS unit, max(total_cost) <= sum(self_cost) AS isBounded, bool_or(name LIKE 'llvm::%') AS hasLlvm FROM compiler_functions`);
-    expect(profile).toEqual({ unit: perfWorks ? 'samples' : 'instructions', isBounded: true, hasLlvm: true });
+  return profile;
+}
+
+testWith(
+  [CLANG, 'the right to sample with perf'],
+  'without --instructions the compiler is sampled',
+  async () => {
+    expect(await profileOf(60)).toEqual({ unit: 'samples', isBounded: true, hasLlvm: true });
   },
 );
+
+testWith([CLANG, 'valgrind'], 'where perf is refused, callgrind profiles the compiler', async () => {
+  const PATH = `${makeProject({ perf: '#!/bin/sh\nexit 1\n' })}:${process.env.PATH}`;
+  expect(await profileOf(0, { PATH })).toEqual({ unit: 'instructions', isBounded: true, hasLlvm: true });
+});
 
 testWith(['gcc', 'git'], "a project's history has a point for each session, with its commit", async () => {
   const [project, sessions] = [makeProject({}, 'historic'), newFolder()];

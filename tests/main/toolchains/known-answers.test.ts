@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { describe, expect } from 'vitest';
 import { record } from '../../support/cli';
 import { CASES } from '../../support/folders';
-import { CLANGS, GCCS, majorOf, once, testWith } from '../../support/tools';
+import { CLANGS, majorOf, once, testWith, versionsOf } from '../../support/tools';
 
 // Instructions / frame bytes / registers saved, and F for a frame pointer, at -O2 -fstack-clash-protection.
 // On x86-64, gcc 12's aligned_vla and gcc 16's vla have a nop of padding, which is not counted.
@@ -34,8 +34,7 @@ const X86 = '--target=x86_64-linux-gnu';
 const ARM = '--target=aarch64-linux-gnu';
 const ARM_GCC = 'aarch64-linux-gnu-gcc-12';
 const SVE = resolve('tests/fixtures/sve');
-const ofVersions = (compilers, majors) => compilers.filter((name) => majors.includes(majorOf(name)));
-const KNOWN_GCCS = [...new Set(['gcc-12', ...ofVersions(GCCS, [16])])];
+const KNOWN_GCCS = ['gcc-12', ...versionsOf('gcc', [16])];
 
 /** Records one file, and gives a function that reads a counter's values above zero. */
 async function countersOf(compiler, file, flags, { folder = CASES, level = 'stats' } = {}) {
@@ -57,11 +56,11 @@ async function countersOf(compiler, file, flags, { folder = CASES, level = 'stat
 const X86_ANSWERS = { redZone: ['redzone', 'spills'], fixed: ['big', 'huge', 'aligned_big'], dynamic: [] };
 
 describe.each([
-  ...ofVersions(CLANGS, [14, 19, 22]).map((compiler) => ({
+  ...versionsOf('clang', [14, 19, 22]).map((compiler) => ({
     ...{ compiler, flags: X86, column: 'clang x86-64', spills: 27, policy: 'none' },
     ...X86_ANSWERS,
   })),
-  ...ofVersions(CLANGS, [19, 22]).map((compiler) => ({
+  ...versionsOf('clang', [19, 22]).map((compiler) => ({
     ...{ compiler, flags: ARM, column: 'clang AArch64', spills: 11, redZone: [] },
     ...{ fixed: ['medium', 'page', 'big', 'huge'], dynamic: ['aligned_big'] },
     policy: majorOf(compiler) === 22 ? 'non-leaf-no-reserve' : 'non-leaf',
@@ -102,7 +101,7 @@ describe.each([
   });
 });
 
-describe.each(ofVersions(CLANGS, [19, 22]))('AArch64, %s', (clang) => {
+describe.each(versionsOf('clang', [19, 22]))('AArch64, %s', (clang) => {
   testWith([clang], 'the red zone needs -aarch64-redzone, and no flag means no probes', async () => {
     const { above, pairs } = await countersOf(clang, 'frames.c', `${ARM} -O1 -mllvm -aarch64-redzone`);
     expect(await above('frame.red_zone')).toEqual(ones('redzone'));
@@ -128,14 +127,14 @@ testWith(['aarch64-linux-gnu-gcc'], "the system's own AArch64 gcc counts each ha
   expect([await above('code.spills'), await above('code.fills')]).toEqual([{ spills: 11 }, { spills: 11 }]);
 });
 
-describe.each(ofVersions(CLANGS, [14]))('AArch64, %s', (clang) => {
+describe.each(versionsOf('clang', [14]))('AArch64, %s', (clang) => {
   testWith([clang], 'ignores -fstack-clash-protection, so it has no probes', async () => {
     const { above } = await countersOf(clang, 'frames.c', `${ARM} -fstack-clash-protection`);
     expect([await above('frame.probed_fixed'), await above('frame.probed_runtime')]).toEqual([{}, {}]);
   });
 });
 
-describe.each(CLANGS)('%s', (clang) => {
+describe.each([...new Set([...CLANGS, ...versionsOf('clang', [14, 19, 22])])])('%s', (clang) => {
   testWith([clang], 'opts.cc gives one optimisation in each function', async () => {
     const flags = `${X86} -mpopcnt -fno-vectorize -fno-unroll-loops`;
     const { above, pairs } = await countersOf(clang, 'opts.cc', flags, { level: 'deep' });
