@@ -30,7 +30,7 @@ export default defineConfig({
         input: {
           index: 'src/main/index.ts',
           passlight: 'src/main/cli/passlight.ts',
-          worker: 'src/main/record/worker.ts',
+          worker: 'src/main/compile/worker.ts',
         },
         // Compiling the kernels is slow, and their cache makes that rare.
         checks: { bundlerTimings: false },

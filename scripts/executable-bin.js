@@ -1,5 +1,5 @@
 // Makes the command's file start in bash and go on in Node, since Node discards at once what a build must inherit:
-// the signals that are ignored, the descriptors that are open, and the limit on them. platform/inherited.ts reads them.
+// the signals that are ignored, the descriptors that are open, and the limit on them. platform/linux/inherited.ts reads them.
 import { chmod, readFile, writeFile } from 'node:fs/promises';
 
 // This runs `bash -pc '. "$1"' node FILE`. Unlike sh, bash keeps every variable, and with -p it reads no start-up file.

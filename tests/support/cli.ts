@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect } from 'vitest';
-import { tablePage } from '../../src/main/analysis/tables';
+import { tablePage } from '../../src/main/analysis/tables/tables';
 import { SessionReader } from '../../src/main/session/session-reader';
 import { noteText } from '../../src/shared/manifest';
 import { newFolder } from './folders';

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { compare } from '../../src/main/analysis/compare/comparison';
-import { tablePage } from '../../src/main/analysis/tables';
+import { tablePage } from '../../src/main/analysis/tables/tables';
 import { RowBatch } from '../../src/main/session/row-batch';
 import { SessionReader } from '../../src/main/session/session-reader';
 import { SESSION_FORMAT_VERSION } from '../../src/shared/manifest';

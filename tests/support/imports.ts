@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { RowBatch, unpack } from '../../src/main/session/row-batch';
 import { UnitRows } from '../../src/main/session/unit-rows';
-import { readContent } from '../../src/main/toolchains/foreign/read-content';
+import { readContent } from '../../src/main/import/readers/read-content';
 import { describeSession, passlight } from './cli';
 import { newFolder } from './folders';
 import { inChunks } from './traces';

@@ -1,5 +1,5 @@
 import { UserError } from '../../shared/errors';
-import { inWorkspace } from '../record/recording';
+import { inWorkspace } from '../jobs/recording';
 import { settingFor } from '../toolchains/embedded/compile';
 import { EXIT, print } from './terminal';
 

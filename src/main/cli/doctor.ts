@@ -1,13 +1,13 @@
 import { INSTRUCTION_SOURCE_LABELS } from '../../shared/compiler-cost';
 import { messageOf } from '../../shared/errors';
 import type { Compiler } from '../../shared/manifest';
-import { createProcessMeter } from '../platform/process-meter';
+import { createProcessMeter } from '../platform/linux/process-meter';
 import { findProgram } from '../platform/programs';
 import { inScratch } from '../platform/scratch';
 import { dataFolder } from '../platform/user-folders';
 import { findCounter, findProfiler } from '../profilers/registry';
 import { BUILD_SYSTEMS } from '../project/build-systems';
-import { hostCompilers } from '../record/compiler-choice';
+import { hostCompilers } from '../compile/compiler-choice';
 import { grid } from '../report/text-grid';
 import { identifyRustc } from '../toolchains/discovery';
 import { pluginPackage } from '../toolchains/gcc/plugin';

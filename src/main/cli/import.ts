@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { UserError } from '../../shared/errors';
 import { noteText } from '../../shared/manifest';
-import { summarise } from '../analysis/overview';
+import { summarise } from '../analysis/summaries/overview';
 import { STANDARD_INPUT } from '../import/inputs';
 import { summaryFacts } from '../report/documents/session-document';
 import { grid, printable } from '../report/text-grid';

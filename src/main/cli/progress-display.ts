@@ -3,7 +3,7 @@ import { MultiBar, Presets } from 'cli-progress';
 import { formatRoughDuration } from '../../shared/quantities';
 import { type RecordingStatus, STAGE_LABELS } from '../../shared/recording-status';
 import type { ImportStatus } from '../../shared/results';
-import type { Recording } from '../record/recording';
+import type { Recording } from '../jobs/recording';
 import { printable } from '../report/text-grid';
 import { say } from './terminal';
 

@@ -2,7 +2,7 @@ import type { HotspotId } from '../../shared/api';
 import { UserError } from '../../shared/errors';
 import { matchesGlobs } from '../project/source-files';
 import { printable } from '../report/text-grid';
-import { wholeTable } from '../analysis/tables';
+import { wholeTable } from '../analysis/tables/tables';
 import type { Workbench } from '../workbench/workbench';
 import { EXIT, onInterrupt, print, say } from './terminal';
 import { refuseUntrusted } from './trust';

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { Content } from '../platform/files';
-import { INHERITED } from '../platform/inherited';
+import { INHERITED } from '../platform/linux/inherited';
 
 export const EXIT = { done: 0, partial: 1, unusable: 2, interrupted: 130 } as const;
 

@@ -1,8 +1,8 @@
 import type { ImportStatus } from '../../shared/results';
-import { runOnLanes } from '../record/lanes';
-import type { Workspace } from '../record/recording';
+import { runOnLanes } from '../jobs/lanes';
+import type { Workspace } from '../jobs/recording';
 import type { UnitPlace } from '../session/row-batch';
-import type { FileOutcome, ReadGroup } from '../toolchains/foreign/read-files';
+import type { FileOutcome, ReadGroup } from './readers/read-files';
 import type { Account } from './account';
 import { inBatches } from './batches';
 import type { ImportedSession, PlacedUnit } from './imported-session';

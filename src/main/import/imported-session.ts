@@ -6,7 +6,7 @@ import type { EncodedPart } from '../session/parquet/encode';
 import { RowBatch } from '../session/row-batch';
 import type { StoredRow } from '../session/schema';
 import { SessionWriter } from '../session/session-writer';
-import type { UnitFacts } from '../toolchains/foreign/unit-draft';
+import type { UnitFacts } from './readers/unit-draft';
 import type { Account } from './account';
 import type { Lanes } from './lanes';
 

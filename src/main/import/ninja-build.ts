@@ -3,7 +3,7 @@ import type { Note } from '../../shared/manifest';
 import { formatCount, plural } from '../../shared/quantities';
 import type { UnitKind } from '../../shared/vocabulary';
 import type { NinjaLog, NinjaStep } from '../formats/ninja-log';
-import type { UnitFacts } from '../toolchains/foreign/unit-draft';
+import type { UnitFacts } from './readers/unit-draft';
 import type { Lanes, Place } from './lanes';
 
 export interface BuildStep {

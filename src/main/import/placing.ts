@@ -1,5 +1,5 @@
 import type { Note } from '../../shared/manifest';
-import type { ReadUnit } from '../toolchains/foreign/read-files';
+import type { ReadUnit } from './readers/read-files';
 import type { ImportedSession, NewUnit, PlacedUnit } from './imported-session';
 import type { Place } from './lanes';
 import { type BuildStep, traceOffset } from './ninja-build';

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { ReadUnit } from '../toolchains/foreign/read-files';
+import type { ReadUnit } from './readers/read-files';
 import { LINK_TRACE_ENDING, stemOf } from './inputs';
 import type { Job } from './plan';
 

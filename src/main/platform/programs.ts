@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
 import which from 'which';
-import { watched } from './watchdog';
+import { watched } from './linux/watchdog';
 
 export interface ProgramOptions {
   cwd?: string;

@@ -4,10 +4,10 @@ import { matchesGlobs } from '../project/source-files';
 
 import type { SessionReader } from '../session/session-reader';
 import { SessionWriter } from '../session/session-writer';
-import type { Run } from './recording';
+import type { Run } from '../jobs/recording';
 import { compiledUnits, keepUnchanged, Revisit } from './revisit';
 import { runFollowUps } from './stages';
-import { StepLedger, storedSteps } from './step-ledger';
+import { StepLedger, storedSteps } from './collectors/step-ledger';
 
 export interface DeepenOptions {
   /** Globs on project-relative paths. With none, every file is deepened. */

@@ -5,14 +5,14 @@ import { focusWord, matchesFocus } from '../../shared/function-names';
 import type { RecordSettings } from '../../shared/settings';
 import { type PackedTable, unpack } from '../session/row-batch';
 import { pluginPackage } from '../toolchains/gcc/plugin';
-import type { CompileRunner } from './compile-runner';
-import { runOnLanes } from './lanes';
-import type { PlannedUnit } from './plan';
-import { isPrecompiledHeader, PrecompiledHeaders, usesHeader } from './precompiled-headers';
-import type { Run } from './recording';
-import { timedJob } from './timed-compile';
-import { compileAgain } from './compile-again';
-import { type CompileContext, finishedCompile, type RunnableUnit } from './unit-steps';
+import type { CompileRunner } from '../compile/compile-runner';
+import { runOnLanes } from '../jobs/lanes';
+import type { PlannedUnit } from '../compile/plan';
+import { isPrecompiledHeader, PrecompiledHeaders, usesHeader } from '../compile/precompiled-headers';
+import type { Run } from '../jobs/recording';
+import { timedJob } from './collectors/timed-compile';
+import { compileAgain } from '../compile/compile-again';
+import { type CompileContext, finishedCompile, type RunnableUnit } from './collectors/unit-steps';
 
 /** A file holds a function if the compiler ran passes on it there. */
 export const holdsFocus = (tables: readonly PackedTable[], focus: string): boolean =>

@@ -6,8 +6,8 @@ import { runProgram } from '../platform/programs';
 import type { CompileCommand } from '../project/compile-command';
 import type { ProjectIdentity } from '../project/project';
 import { chosenTarget } from '../toolchains/flag-effects';
-import { type Driver, projectFlags } from './compiler-choice';
-import type { PlannedUnit } from './plan';
+import { type Driver, projectFlags } from '../compile/compiler-choice';
+import type { PlannedUnit } from '../compile/plan';
 
 /** The compiler with the target that the command chooses. */
 export const asTargeted = (driver: Driver, { options }: CompileCommand): Compiler => ({

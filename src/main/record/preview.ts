@@ -14,8 +14,8 @@ import { whyNotOwn } from '../session/seal';
 import type { SessionReader } from '../session/session-reader';
 import { C_DRIVER } from '../toolchains/c-driver';
 import { TOOLCHAINS } from '../toolchains/registry';
-import { CompilerChoice, projectFlags } from './compiler-choice';
-import { userOptions } from './plan';
+import { CompilerChoice, projectFlags } from '../compile/compiler-choice';
+import { userOptions } from '../compile/plan';
 
 const COMMANDS_SHOWN = 2;
 const OBJECT = 'SCRATCH/unit.o';

@@ -8,15 +8,15 @@ import { realOptions } from '../session/originals';
 import type { SessionReader } from '../session/session-reader';
 import { SessionWriter } from '../session/session-writer';
 import { BuildSide } from './build/build-side';
-import { chooseCostTools } from './compiler-cost';
-import { isPrecompiledHeader } from './precompiled-headers';
-import type { Run } from './recording';
+import { chooseCostTools } from './collectors/compiler-cost';
+import { isPrecompiledHeader } from '../compile/precompiled-headers';
+import type { Run } from '../jobs/recording';
 import { compiledUnits, keepUnchanged, Revisit } from './revisit';
 import { closeSessions, type Destination } from './session-steps';
 import { runStages } from './stages';
-import { StepLedger, storedSteps } from './step-ledger';
+import { StepLedger, storedSteps } from './collectors/step-ledger';
 import type { TimedSide } from './timed-runs';
-import type { StepContext, TimedUnit } from './unit-steps';
+import type { StepContext, TimedUnit } from './collectors/unit-steps';
 
 export interface ResumeRequest extends Pick<Destination, 'replayLimitUs' | 'compileLimitUs'> {
   installed: readonly Compiler[];

@@ -4,16 +4,16 @@ import type { Manifest } from '../../shared/manifest';
 import type { RecordSettings } from '../../shared/settings';
 import type { Side } from '../../shared/vocabulary';
 import type { Lock } from '../platform/file-lock';
-import type { ProcessMeter } from '../platform/process-meter';
+import type { ProcessMeter } from '../platform/linux/process-meter';
 import type { CostTools } from '../profilers/registry';
 import type { Takeover } from '../session/destination';
 import { SessionWriter } from '../session/session-writer';
-import { CompileRunner } from './compile-runner';
-import { Inputs } from './inputs';
-import { PrecompiledHeaders } from './precompiled-headers';
-import type { Run } from './recording';
-import { StepLedger } from './step-ledger';
-import type { StepContext } from './unit-steps';
+import { CompileRunner } from '../compile/compile-runner';
+import { Inputs } from '../compile/inputs';
+import { PrecompiledHeaders } from '../compile/precompiled-headers';
+import type { Run } from '../jobs/recording';
+import { StepLedger } from './collectors/step-ledger';
+import type { StepContext } from './collectors/unit-steps';
 
 /** Where a recording goes, and what it is asked beyond its settings. */
 export interface Destination {

@@ -2,14 +2,14 @@ import type { Note } from '../../shared/manifest';
 import { formatShare } from '../../shared/quantities';
 import type { Step } from '../../shared/vocabulary';
 import { toolchainOf } from '../toolchains/registry';
-import { measureCompilers } from './compiler-cost';
-import { followUp } from './follow-ups';
-import { runOnLanes } from './lanes';
-import type { PlannedUnit } from './plan';
-import { isPrecompiledHeader } from './precompiled-headers';
-import { stepsOf } from './step-ledger';
+import { measureCompilers } from './collectors/compiler-cost';
+import { followUp } from './collectors/follow-ups';
+import { runOnLanes } from '../jobs/lanes';
+import type { PlannedUnit } from '../compile/plan';
+import { isPrecompiledHeader } from '../compile/precompiled-headers';
+import { stepsOf } from './collectors/step-ledger';
 import { type TimedSide, timeRuns } from './timed-runs';
-import type { StepContext, TimedUnit } from './unit-steps';
+import type { StepContext, TimedUnit } from './collectors/unit-steps';
 
 const NOTABLE_WAIT = { us: 1e6, share: 0.2 };
 

@@ -1,9 +1,9 @@
-import { runOnLanes } from './lanes';
-import type { PlannedUnit } from './plan';
-import { isPrecompiledHeader } from './precompiled-headers';
+import { runOnLanes } from '../jobs/lanes';
+import type { PlannedUnit } from '../compile/plan';
+import { isPrecompiledHeader } from '../compile/precompiled-headers';
 import { inTurn } from './session-steps';
-import { timeUnit } from './timed-compile';
-import type { StepContext, TimedUnit } from './unit-steps';
+import { timeUnit } from './collectors/timed-compile';
+import type { StepContext, TimedUnit } from './collectors/unit-steps';
 
 export interface TimedSide {
   units: readonly PlannedUnit[];

@@ -1,6 +1,6 @@
 import type { Row } from '../../shared/tables';
 import { compare } from '../analysis/compare/comparison';
-import { wholeTable } from '../analysis/tables';
+import { wholeTable } from '../analysis/tables/tables';
 import type { SessionReader } from '../session/session-reader';
 import { type ComparisonOptions, comparisonTables, reportedTotals } from './comparison-tables';
 import { describeSession, jsonRows, openObject } from './json';

@@ -2,7 +2,7 @@ import { stringify } from 'csv-stringify/sync';
 import type { ShownTable } from '../../shared/api';
 import { noteText } from '../../shared/manifest';
 import { type Cell, type Column, quantityOf, type Row } from '../../shared/tables';
-import { wholeTable } from '../analysis/tables';
+import { wholeTable } from '../analysis/tables/tables';
 import type { SessionReader } from '../session/session-reader';
 import { plainTable } from './plain-table';
 import { SECTIONS } from './sections';

@@ -2,8 +2,8 @@ import type { ShownTable } from '../../shared/api';
 import { type Manifest, noteText } from '../../shared/manifest';
 import type { Column, Row } from '../../shared/tables';
 import { findings } from '../analysis/findings/findings';
-import { summarise } from '../analysis/overview';
-import { wholeTable } from '../analysis/tables';
+import { summarise } from '../analysis/summaries/overview';
+import { wholeTable } from '../analysis/tables/tables';
 import type { SessionReader } from '../session/session-reader';
 import { SECTIONS } from './sections';
 

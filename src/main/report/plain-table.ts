@@ -1,6 +1,6 @@
 import type { TableQuery } from '../../shared/api';
 import { type Cell, type Column, partialCoverage, type Row } from '../../shared/tables';
-import { wholeTable } from '../analysis/tables';
+import { wholeTable } from '../analysis/tables/tables';
 import type { SessionReader } from '../session/session-reader';
 
 const heading = ({ label, kind }: Column): string => (kind === 'us' ? `${label} (µs)` : label);

@@ -3,7 +3,7 @@ import type { ShownTable } from '../../shared/api';
 import { noteText } from '../../shared/manifest';
 import { formatCount, shorten } from '../../shared/quantities';
 import type { Cell, Column } from '../../shared/tables';
-import { summarise } from '../analysis/overview';
+import { summarise } from '../analysis/summaries/overview';
 import type { SessionReader } from '../session/session-reader';
 import { summaryFacts } from './documents/session-document';
 import { firstRecords, plainTable } from './plain-table';

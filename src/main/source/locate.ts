@@ -1,8 +1,8 @@
 import { isImported } from '../../shared/manifest';
 import type { Selection } from '../../shared/selection';
 import { templateFamily } from '../../shared/template-names';
-import { USES } from '../analysis/header-tables';
-import { TEMPLATE_BY_UNIT } from '../analysis/template-tables';
+import { USES } from '../analysis/tables/header-tables';
+import { TEMPLATE_BY_UNIT } from '../analysis/tables/template-tables';
 import type { SessionReader } from '../session/session-reader';
 import { findTemplate } from './find-template';
 import { openSources } from './source-text';

@@ -1,8 +1,8 @@
 import type { Compiler, Note } from '../../shared/manifest';
 import type { Level } from '../../shared/settings';
 import type { UnitKind } from '../../shared/vocabulary';
-import type { Diversion } from '../platform/file-watch';
-import type { Additions } from '../platform/interception';
+import type { Diversion } from '../platform/linux/file-watch';
+import type { Additions } from '../platform/linux/interception';
 import type { UnitRows } from '../session/unit-rows';
 import type { SourceTree } from './compiler-files';
 import type { CompileSetup } from './machine/architecture';

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { distribution } from '../../../src/main/analysis/distribution';
-import { growthPlot } from '../../../src/main/analysis/growth-plot';
-import { tablePage } from '../../../src/main/analysis/tables';
+import { distribution } from '../../../src/main/analysis/summaries/distribution';
+import { growthPlot } from '../../../src/main/analysis/summaries/growth-plot';
+import { tablePage } from '../../../src/main/analysis/tables/tables';
 import { copyTable } from '../../../src/main/report/clipboard';
 import { RowBatch } from '../../../src/main/session/row-batch';
 import { UnitRows } from '../../../src/main/session/unit-rows';

@@ -3,7 +3,7 @@ import { statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { mergedFlame, wholeFlame } from '../../../src/main/analysis/flames/merged';
-import { tablePage } from '../../../src/main/analysis/tables';
+import { tablePage } from '../../../src/main/analysis/tables/tables';
 import { MAX_NESTING } from '../../../src/main/formats/limits';
 import { withSession } from '../../support/cli';
 import { flameRequest as ask } from '../../support/flames';

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { marginsOf } from '../../../src/main/analysis/compare/intervals';
 import { apportion } from '../../../src/main/analysis/compiler/profile-stacks';
-import { seededRandom } from '../../../src/main/analysis/random';
+import { seededRandom } from '../../../src/shared/random';
 
 const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
 const five = (draw) => Array.from({ length: 5 }, draw);

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { memorySeries } from '../../../src/main/analysis/memory';
-import { tablePage } from '../../../src/main/analysis/tables';
+import { memorySeries } from '../../../src/main/analysis/summaries/memory';
+import { tablePage } from '../../../src/main/analysis/tables/tables';
 import { RowBatch } from '../../../src/main/session/row-batch';
 import { flameSourceSchema } from '../../../src/shared/flames';
 import { TABLE_IDS } from '../../../src/shared/tables';

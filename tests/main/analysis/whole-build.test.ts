@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { busyLanes } from '../../../src/main/analysis/concurrency';
-import { memoryBudget, peakInUse } from '../../../src/main/analysis/memory-budget';
-import { tablePage } from '../../../src/main/analysis/tables';
+import { busyLanes } from '../../../src/main/analysis/build/concurrency';
+import { memoryBudget, peakInUse } from '../../../src/main/analysis/build/memory-budget';
+import { tablePage } from '../../../src/main/analysis/tables/tables';
 import { RowBatch } from '../../../src/main/session/row-batch';
 import { jobsThatFit } from '../../../src/shared/memory-budget';
 import { withSession } from '../../support/cli';

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
-import { seededRandom } from '../../../src/main/analysis/random';
+import { seededRandom } from '../../../src/shared/random';
 import { inBatches } from '../../../src/main/import/batches';
 import { describeSession, readManifest } from '../../support/cli';
 import { makeProject, newFolder } from '../../support/folders';

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, truncateSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
-import { seededRandom } from '../../../src/main/analysis/random';
+import { seededRandom } from '../../../src/shared/random';
 import { describeSession, passlight, readManifest, start } from '../../support/cli';
 import { makeProject, newFolder } from '../../support/folders';
 import { once } from '../../support/tools';

@@ -12,9 +12,9 @@ import {
 import { join, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
-import { seededRandom } from '../../../src/main/analysis/random';
+import { seededRandom } from '../../../src/shared/random';
 import { WorkerPool } from '../../../src/main/platform/worker-pool';
-import { Progress } from '../../../src/main/record/progress';
+import { Progress } from '../../../src/main/jobs/progress';
 import { sourceOf } from '../../../src/main/source/source';
 import { describeSession, passlight, readManifest, record, start, withSession } from '../../support/cli';
 import { fingerprint, makeProject, newFolder, STORED_SESSION } from '../../support/folders';

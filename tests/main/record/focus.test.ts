@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
-import { tablePage } from '../../../src/main/analysis/tables';
+import { tablePage } from '../../../src/main/analysis/tables/tables';
 import { timelineFlame } from '../../../src/main/analysis/flames/timeline';
 import { recordBuild } from '../../support/builds';
 import { describeSession, passlight, record, withSession } from '../../support/cli';

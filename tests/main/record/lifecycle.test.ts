@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { runOnLanes } from '../../../src/main/record/lanes';
-import { estimateRemainingUs } from '../../../src/main/record/estimate';
+import { runOnLanes } from '../../../src/main/jobs/lanes';
+import { estimateRemainingUs } from '../../../src/main/jobs/estimate';
 import { describeWaiting } from '../../../src/main/record/stages';
 import { describeSession, passlight, readManifest, record, start } from '../../support/cli';
 import { fingerprint, makeProject, newFolder } from '../../support/folders';

@@ -2,7 +2,7 @@ import { execSync } from 'node:child_process';
 import { readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
-import { tablePage } from '../../../src/main/analysis/tables';
+import { tablePage } from '../../../src/main/analysis/tables/tables';
 import { TIME } from '../../support/builds';
 import { readManifest, record, withSession } from '../../support/cli';
 import { fingerprint, makeProject, newFolder } from '../../support/folders';

@@ -3,7 +3,7 @@ import { CATALOGUE } from '../../../shared/counter-catalogue';
 import { SPILLS_AND_FILLS } from '../../../shared/counters';
 import type { Quantity } from '../../../shared/quantities';
 import type { Column } from '../../../shared/tables';
-import { type DefineTable, descending, FILE_COLUMN } from '../table-definition';
+import { type DefineTable, descending, FILE_COLUMN } from '../tables/table-definition';
 import { changesOf } from './changes';
 import { spansUnits } from './runs';
 

@@ -1,6 +1,6 @@
 import { SIDES } from '../../../shared/vocabulary';
 import type { Parameters, SessionReader } from '../../session/session-reader';
-import { rememberLast } from '../remembered';
+import { rememberLast } from '../tables/remembered';
 import { marginsOf, type Runs } from './intervals';
 import { matchingOf } from './matching';
 import { isRepeated, type Measure, measureOf } from './measures';

@@ -11,7 +11,7 @@ import {
 import { UserError } from '../../../shared/errors';
 import { SIDES } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
-import { rememberLast } from '../remembered';
+import { rememberLast } from '../tables/remembered';
 import { changesOf } from './changes';
 import { differencesOf } from './differences';
 import { gapsOf } from './gaps';

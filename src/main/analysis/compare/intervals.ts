@@ -1,6 +1,6 @@
 import { CONFIDENCE } from '../../../shared/comparison';
 import type { Side } from '../../../shared/vocabulary';
-import { seededRandom } from '../random';
+import { seededRandom } from '../../../shared/random';
 
 /** One row's value in each run. */
 export type Runs = Record<Side, number[]>;

@@ -3,7 +3,7 @@ import { UserError } from '../../../shared/errors';
 import type { Manifest } from '../../../shared/manifest';
 import { type Side, SIDES } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
-import { rememberLast } from '../remembered';
+import { rememberLast } from '../tables/remembered';
 import { narrowerChoice, shortfallsOf } from './shortfalls';
 
 export interface ComparedSide {

@@ -14,7 +14,7 @@ import { hasTimeReports, isImported, type Manifest } from '../../../shared/manif
 import type { Quantity } from '../../../shared/quantities';
 import { UNIDENTIFIED_HEADER } from '../../../shared/tables';
 import { ruleSql, SET_OF_NAME } from '../../session/views';
-import { FUNCTION_US } from '../table-definition';
+import { FUNCTION_US } from '../tables/table-definition';
 
 /** The stored tables of one session, with every run. */
 export interface Source {

@@ -3,8 +3,8 @@ import { shorten } from '../../../shared/quantities';
 import type { SessionReader } from '../../session/session-reader';
 import { type Label, pathOf, type Stack } from '../flames/call-path';
 import { LONGEST_NAME } from '../flames/viewport';
-import { seededRandom } from '../random';
-import { amongUnits } from '../table-definition';
+import { seededRandom } from '../../../shared/random';
+import { amongUnits } from '../tables/table-definition';
 
 const WALKS = 10_000;
 const LONGEST_WALK = 2000;

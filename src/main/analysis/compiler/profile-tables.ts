@@ -1,7 +1,7 @@
 import { type CompilerProfile, COST_UNITS, NO_SYMBOL } from '../../../shared/compiler-cost';
 import type { Column } from '../../../shared/tables';
 import type { SessionReader } from '../../session/session-reader';
-import { amongUnits, type DefineTable, descending } from '../table-definition';
+import { amongUnits, type DefineTable, descending } from '../tables/table-definition';
 
 /** callgrind's name of a function, without its mark for a recursion. */
 const plainName = (column: string): string => `regexp_replace(${column}, '\\x27\\d+$', '')`;

@@ -1,6 +1,6 @@
 import type { Finding } from '../../../shared/results';
 import type { SessionReader } from '../../session/session-reader';
-import { TIMED_US } from '../table-definition';
+import { TIMED_US } from '../tables/table-definition';
 import { costlyTemplate, repeatedHeader } from './front-end';
 import { heavyFunction, iterationOutlier, repeatedFunctions } from './functions';
 import { longTail, nearMemoryLimit, slowFile } from './whole-build';

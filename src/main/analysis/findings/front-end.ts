@@ -1,7 +1,7 @@
 import { formatDuration, formatShare, plural, shorten } from '../../../shared/quantities';
 import { UNIDENTIFIED_HEADER } from '../../../shared/tables';
-import { USES } from '../header-tables';
-import { topRow } from '../tables';
+import { USES } from '../tables/header-tables';
+import { topRow } from '../tables/tables';
 import { baseName, type Finder, LEAST_US } from './finder';
 
 const LEAST_FILES = 3;

@@ -1,9 +1,9 @@
 import { describeMetric } from '../../../shared/iteration-metrics';
 import { formatCount, formatDuration, formatShare, plural } from '../../../shared/quantities';
 import type { SessionReader } from '../../session/session-reader';
-import { COPIES } from '../function-tables';
-import { UNIT_NAMES } from '../table-definition';
-import { topRow } from '../tables';
+import { COPIES } from '../tables/function-tables';
+import { UNIT_NAMES } from '../tables/table-definition';
+import { topRow } from '../tables/tables';
 import { briefName, type Finder, LEAST_US } from './finder';
 
 const LEAST_BACKEND_SHARE = 0.1;

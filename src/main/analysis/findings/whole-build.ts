@@ -1,6 +1,6 @@
 import { formatBytes, formatDuration, formatShare, plural } from '../../../shared/quantities';
-import { stretchesOf } from '../concurrency';
-import { UNIT_NAMES } from '../table-definition';
+import { stretchesOf } from '../build/concurrency';
+import { UNIT_NAMES } from '../tables/table-definition';
 import { baseName, type Finder, LEAST_US } from './finder';
 
 const LEAST_TAIL_SHARE = 0.25;

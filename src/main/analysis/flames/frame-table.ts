@@ -1,7 +1,7 @@
 import { UserError } from '../../../shared/errors';
 import { quantityOfFlame } from '../../../shared/flames';
 import { CATEGORY_LABELS } from '../../../shared/vocabulary';
-import { type DefineTable, descending, labelled } from '../table-definition';
+import { type DefineTable, descending, labelled } from '../tables/table-definition';
 import type { Label, Stack } from './call-path';
 import { calleeTree, walk } from './call-tree';
 import { simplifiedStacks } from './merged';

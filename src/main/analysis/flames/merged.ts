@@ -8,7 +8,7 @@ import {
 import type { SessionReader } from '../../session/session-reader';
 import { differentialStacks } from '../compare/differential-stacks';
 import { compilerStacks } from '../compiler/profile-stacks';
-import { rememberLast } from '../remembered';
+import { rememberLast } from '../tables/remembered';
 import { layOutLeftHeavy, mostFramesFor, sizeOf, STACKS_TRACK, visibleFrames } from './left-heavy';
 import { readStacks, type Stacks } from './stacks';
 import { focusOn, orient, simplify } from './transforms';

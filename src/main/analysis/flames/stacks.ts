@@ -2,7 +2,7 @@ import { fileKey, type FlameOptions, functionKey, passKey } from '../../../share
 import { plural, shorten } from '../../../shared/quantities';
 import { type Category, type MemoryMeasure, type Phase, PHASE_LABELS } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
-import { amongUnits, UNIT_NAMES } from '../table-definition';
+import { amongUnits, UNIT_NAMES } from '../tables/table-definition';
 import { type CallPath, type Label, pathOf, type Stack } from './call-path';
 import { LONGEST_NAME } from './viewport';
 

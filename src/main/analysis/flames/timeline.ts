@@ -2,8 +2,8 @@ import type { FlameHits, FlameSlice, FlameSource, FlameTrack, Frame } from '../.
 import { isWrappedBuild, sharesClock } from '../../../shared/manifest';
 import type { MemorySeries } from '../../../shared/results';
 import type { SessionReader } from '../../session/session-reader';
-import { memoryInUse } from '../memory-budget';
-import { amongUnits, headerName } from '../table-definition';
+import { memoryInUse } from '../build/memory-budget';
+import { amongUnits, headerName } from '../tables/table-definition';
 import { holdsIncludes, threadOf, timelineSpans, UNITS_PART } from './timeline-spans';
 import { type FlameRequest, LONGEST_NAME, searchOf, type Viewport, viewportOf } from './viewport';
 

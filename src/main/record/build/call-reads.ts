@@ -1,8 +1,8 @@
 import { tmpdir } from 'node:os';
 import { basename, dirname, resolve } from 'node:path';
-import { asBytes } from '../../platform/file-watch';
-import type { PlannedUnit } from '../plan';
-import { describeFiles, inputsOpened, type Read } from '../reads';
+import { asBytes } from '../../platform/linux/file-watch';
+import type { PlannedUnit } from '../../compile/plan';
+import { describeFiles, inputsOpened, type Read } from '../../compile/reads';
 import type { UnitCall } from './call-sorter';
 
 /** What gcc's and clang's drivers call the files that pass between their steps. */

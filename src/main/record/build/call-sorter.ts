@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Compiler } from '../../../shared/manifest';
 import type { UnitKind } from '../../../shared/vocabulary';
-import type { Answer, Call } from '../../platform/interception';
+import type { Answer, Call } from '../../platform/linux/interception';
 import { findProgram } from '../../platform/programs';
 import { targetOf } from '../../project/build-systems';
 import { auxiliaryNameOf, type CompileCommand } from '../../project/compile-command';

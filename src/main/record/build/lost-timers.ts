@@ -1,8 +1,8 @@
 import { shorten } from '../../../shared/quantities';
-import { failedLogOf } from '../../platform/interception';
-import { type CompileJob, logFileOf } from '../compile-runner';
-import { fromFirstError, scratchProblem } from '../diagnostics';
-import type { StepContext } from '../unit-steps';
+import { failedLogOf } from '../../platform/linux/interception';
+import { type CompileJob, logFileOf } from '../../compile/compile-runner';
+import { fromFirstError, scratchProblem } from '../../compile/diagnostics';
+import type { StepContext } from '../collectors/unit-steps';
 
 /** For a call that failed with Passlight's additions, and then succeeded without. */
 export async function whyNoTimers(

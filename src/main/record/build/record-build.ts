@@ -1,6 +1,6 @@
 import { UserError } from '../../../shared/errors';
-import { chooseCostTools } from '../compiler-cost';
-import type { Run } from '../recording';
+import { chooseCostTools } from '../collectors/compiler-cost';
+import type { Run } from '../../jobs/recording';
 import { closeSessions, inTurn, type SideRequest } from '../session-steps';
 import { type Build, BuildSide, runInProject } from './build-side';
 

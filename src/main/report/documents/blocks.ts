@@ -3,7 +3,7 @@ import type { FlameSlice } from '../../../shared/flames';
 import { formatCount } from '../../../shared/quantities';
 import type { LaneBar } from '../../../shared/recording-status';
 import { type Column, formatCell, partialCoverage, type Row, type TablePage } from '../../../shared/tables';
-import { tablePage } from '../../analysis/tables';
+import { tablePage } from '../../analysis/tables/tables';
 import type { SessionReader } from '../../session/session-reader';
 
 export interface TableBlock extends Pick<TablePage, 'columns' | 'rows' | 'rowCount'> {

@@ -1,6 +1,6 @@
 import type { FlameSource } from '../../../shared/flames';
 import { UserError } from '../../../shared/errors';
-import { amongUnits, UNIT_NAMES } from '../../analysis/table-definition';
+import { amongUnits, UNIT_NAMES } from '../../analysis/tables/table-definition';
 import type { SessionReader } from '../../session/session-reader';
 
 /** A process's first two threads hold the unit itself and its includes, which overlap other spans. */

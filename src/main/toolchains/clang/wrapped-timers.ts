@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { literalPattern } from '../../platform/file-watch';
+import { literalPattern } from '../../platform/linux/file-watch';
 import { VERBOSE } from '../c-driver';
 import { besideOutput } from '../compiler-files';
 import { chosenTarget } from '../flag-effects';

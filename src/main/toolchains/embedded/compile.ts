@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { normalize } from 'node:path';
 import type { Execution } from '../../platform/execution';
-import { asBytes, asOpenedNow, type OpenedFile, writeOpenedFiles } from '../../platform/file-watch';
+import { asBytes, asOpenedNow, type OpenedFile, writeOpenedFiles } from '../../platform/linux/file-watch';
 import { runLlvm } from './llvm-runtime';
 import { sysrootFolder } from './package-files';
 

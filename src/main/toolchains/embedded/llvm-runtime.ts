@@ -1,6 +1,6 @@
 import { messageOf } from '../../../shared/errors';
 import { describeExit, epochUs, type Execution, SAMPLE_INTERVAL_US } from '../../platform/execution';
-import { threadCpuUs } from '../../platform/process-meter';
+import { threadCpuUs } from '../../platform/linux/process-meter';
 import { llvmModule } from './package-files';
 import { type Streams, WasiHost } from './wasi-host';
 

@@ -2,7 +2,7 @@ import type { Compiler, Note } from '../../../shared/manifest';
 import { UserError } from '../../../shared/errors';
 import { readChromeTrace } from '../../formats/chrome-trace';
 import { GCC_REPORT_HEADING } from '../../formats/gcc-time-report';
-import { literalPattern } from '../../platform/file-watch';
+import { literalPattern } from '../../platform/linux/file-watch';
 import { readFleetingChunks } from '../../platform/open-file';
 import { resourcePath } from '../../platform/installation';
 import { C_DRIVER, VERBOSE } from '../c-driver';

@@ -5,7 +5,7 @@ import { readChromeTrace } from '../../formats/chrome-trace';
 import { emptyTrace } from '../../formats/trace';
 import { readRustcPasses, RUSTC_PASS_START } from '../../formats/rustc-time-passes';
 import { readFleetingChunks } from '../../platform/open-file';
-import { timesFileOf } from '../../platform/interception';
+import { timesFileOf } from '../../platform/linux/interception';
 import { markProfilerStalls } from '../clang/profiler-stalls';
 import { CODE_REMARK_PASSES, storeRemarkCounters } from '../clang/remark-counters';
 import { buildTimeline } from '../clang/timeline';

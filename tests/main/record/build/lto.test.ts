@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { tablePage } from '../../../../src/main/analysis/tables';
+import { tablePage } from '../../../../src/main/analysis/tables/tables';
 import { timelineFlame } from '../../../../src/main/analysis/flames/timeline';
 import { LLD_DIALECT } from '../../../../src/main/toolchains/linker/linker';
 import { recordAndCompare, runs } from '../../../support/builds';

@@ -1,0 +1,64 @@
+import { type Manifest, showsOverlap } from '../../../shared/manifest';
+import type { BusyLanes } from '../../../shared/results';
+import type { SessionReader } from '../../session/session-reader';
+import { type DefineTable, descending, FILE_COLUMN, UNIT_NAMES } from '../tables/table-definition';
+
+const PERIODS = 600;
+
+/** The stretches of time between one start or end of a unit and the next, with the units running in each. */
+export const stretchesOf = (manifest: Manifest): string => `(
+  SELECT at_us, lead(at_us, 1, at_us) OVER (ORDER BY at_us) - at_us AS dur_us, sum(sum(change)) OVER (ORDER BY at_us) AS busy
+  FROM (SELECT unnest([start_us, start_us + wall_us]) AS at_us, unnest([1, -1]) AS change FROM units
+    WHERE start_us + wall_us IS NOT NULL AND ${showsOverlap(manifest)})
+  GROUP BY at_us)`;
+
+export async function busyLanes(reader: SessionReader): Promise<BusyLanes> {
+  const stretches = await reader.all<{ atUs: number; durUs: number; busy: number }>(
+    `SELECT at_us - min(at_us) OVER () AS atUs, dur_us AS durUs, busy FROM ${stretchesOf(reader.manifest)} ORDER BY at_us`,
+  );
+  const periodUs = (stretches.at(-1)?.atUs ?? 0) / PERIODS;
+  const means = new Array<number>(periodUs > 0 ? PERIODS : 0).fill(0);
+  for (const { atUs, durUs, busy } of stretches) {
+    for (let at = Math.floor(atUs / periodUs); at < means.length && at * periodUs < atUs + durUs; at++) {
+      const overlapUs = Math.min(atUs + durUs, (at + 1) * periodUs) - Math.max(atUs, at * periodUs);
+      means[at]! += (busy * overlapUs) / periodUs;
+    }
+  }
+  return { periodUs, means };
+}
+
+/** Whenever lanes are idle, the units that are running share that idle time equally. */
+export const holdUps: DefineTable = ({ manifest }) => ({
+  columns: [
+    FILE_COLUMN,
+    {
+      key: 'idle_us',
+      label: 'Idle lane time',
+      kind: 'us',
+      origin: 'derived',
+      description:
+        "The time that other lanes sat idle while it ran, shared among the units then running. A unit's own threads are not lanes.",
+    },
+    {
+      key: 'alone_us',
+      label: 'Ran alone',
+      kind: 'us',
+      origin: 'derived',
+      description: 'The time in which no other unit ran.',
+    },
+    { key: 'wall_us', label: 'Wall time', kind: 'us', origin: 'sampled' },
+  ],
+  sql: `
+    WITH stretches AS (SELECT *, max(busy) OVER () AS lanes FROM ${stretchesOf(manifest)}),
+    so_far AS (
+      SELECT at_us, coalesce(sum(dur_us * (lanes - busy) / nullif(busy, 0)) OVER earlier, 0) AS idle_us,
+        coalesce(sum(dur_us) FILTER (busy = 1) OVER earlier, 0) AS alone_us
+      FROM stretches WINDOW earlier AS (ORDER BY at_us ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING))
+    SELECT * FROM (
+      SELECT unit, file, wall_us, round(ended.idle_us - begun.idle_us) AS idle_us, ended.alone_us - begun.alone_us AS alone_us
+      FROM ${UNIT_NAMES} JOIN so_far begun ON begun.at_us = start_us JOIN so_far ended ON ended.at_us = start_us + wall_us)
+    WHERE idle_us > 0`,
+  sort: descending('idle_us'),
+  identity: 'unit',
+  searched: ['file'],
+});

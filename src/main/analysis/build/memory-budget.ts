@@ -1,0 +1,47 @@
+import { showsOverlap } from '../../../shared/manifest';
+import type { MemoryBudget, SessionSummary } from '../../../shared/results';
+import type { SessionReader } from '../../session/session-reader';
+import { amongUnits, UNIT_NAMES } from '../tables/table-definition';
+
+const MOST_JOBS = 1024;
+
+/** A sample stands until its unit's next one, or its end. */
+const HELD_SAMPLES = `(
+  SELECT unit, rss_bytes, at_us, lead(at_us, 1, start_us + wall_us) OVER (PARTITION BY unit ORDER BY at_us) AS until_us
+  FROM memory JOIN units USING (unit))`;
+
+/** The memory that the units hold together, from each instant at which it changes. */
+export const memoryInUse = (units: readonly number[] = []): string => `(
+  SELECT at_us, sum(sum(change)) OVER (ORDER BY at_us) AS bytes
+  FROM (SELECT unnest([at_us, until_us]) AS at_us, unnest([rss_bytes, -rss_bytes]) AS change FROM ${HELD_SAMPLES} WHERE ${amongUnits(units)})
+  GROUP BY at_us)`;
+
+/** `atUs` is on the recording's clock. */
+export async function peakInUse(reader: SessionReader): Promise<SessionSummary['peakInUse']> {
+  if (!showsOverlap(reader.manifest)) return null;
+  const [peak] = await reader.all<NonNullable<SessionSummary['peakInUse']>>(
+    `SELECT at_us AS atUs, bytes FROM ${memoryInUse()} ORDER BY bytes DESC, at_us LIMIT 1`,
+  );
+  return peak ?? null;
+}
+
+export async function memoryBudget(reader: SessionReader): Promise<MemoryBudget> {
+  const [atPeak, peaks, [arena]] = await Promise.all([
+    reader.all<MemoryBudget['atPeak'][number]>(
+      `SELECT unit, file, rss_bytes AS bytes FROM ${HELD_SAMPLES} JOIN ${UNIT_NAMES} USING (unit)
+       WHERE at_us <= $atUs AND until_us > $atUs ORDER BY bytes DESC, unit`,
+      { atUs: (await peakInUse(reader))?.atUs ?? -1 },
+    ),
+    // Each of a unit's two peaks is a plain compile's and some more, so the smaller is the nearer.
+    reader.all<{ bytes: number }>(`
+      SELECT least(peak_rss_bytes, untraced_peak_bytes) AS bytes FROM memory_peaks ORDER BY bytes DESC LIMIT ${MOST_JOBS}`),
+    reader.all<NonNullable<MemoryBudget['arena']>>(`
+      SELECT value AS bytes, file FROM stats JOIN ${UNIT_NAMES} USING (unit)
+      WHERE name = 'memory.arena_bytes' ORDER BY value DESC, unit LIMIT 1`),
+  ]);
+  return {
+    atPeak,
+    peaks: peaks.map(({ bytes }) => bytes),
+    arena: arena ?? null,
+  };
+}

@@ -1,0 +1,20 @@
+import type { TreemapFile } from '../../../shared/results';
+import type { SessionReader } from '../../session/session-reader';
+import { UNIT_NAMES } from '../tables/table-definition';
+
+const MOST_FILES = 1500;
+
+/** A chart holds only so many files, so the smallest of each folder share one entry. */
+export const treemapFiles = (reader: SessionReader, weight: 'time' | 'memory'): Promise<TreemapFile[]> =>
+  reader.all(`
+    WITH ranked AS (
+      SELECT unit, file, ${weight === 'time' ? 'wall_us' : 'peak_rss_bytes'} AS value, row_number() OVER (ORDER BY value DESC, unit) AS place
+      FROM ${UNIT_NAMES} WHERE value > 0),
+    leading_categories AS (
+      SELECT unit, arg_max(category, us) AS category
+      FROM (SELECT unit, category, sum(self_us) AS us FROM stored.unit_passes GROUP BY ALL) GROUP BY unit)
+    SELECT unit, file AS path, value, coalesce(category, 'other') AS category
+    FROM ranked LEFT JOIN leading_categories USING (unit) WHERE place <= ${MOST_FILES}
+    UNION ALL
+    SELECT NULL, folder || count(*) || ' smaller files', ${weight === 'time' ? 'sum' : 'max'}(value), 'other'
+    FROM (SELECT regexp_replace(file, '[^/]*$', '') AS folder, value FROM ranked WHERE place > ${MOST_FILES}) GROUP BY folder`);

@@ -1,0 +1,150 @@
+import type { Column } from '../../../shared/tables';
+import {
+  countColumn,
+  type DefineTable,
+  descending,
+  FILE_COLUMN,
+  headerName,
+  shareColumn,
+  subjectOf,
+  TIMED_US,
+  timeColumn,
+  UNIT_NAMES,
+} from './table-definition';
+
+const NOT_PARSED = 'Only clang times includes, and it does not parse a header that is precompiled.';
+const NO_DEPENDENCIES =
+  'Dependency files come with the counters. Record at the Statistics level, or deepen this session.';
+
+const named = (rows: string): string =>
+  `(SELECT *, ${headerName('path')} AS header FROM ${rows} JOIN (SELECT unit, project FROM units) USING (unit))`;
+
+/** Each parse of a header. One inside another parse of the same header adds nothing to its total. */
+const PARSES = named(`(
+  SELECT unit, detail AS path, depth, start_us, start_us + dur_us AS end_us, self_us,
+    CASE WHEN start_us >= coalesce(max(start_us + dur_us) OVER (
+      PARTITION BY unit, detail ORDER BY start_us, depth ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), start_us)
+    THEN dur_us ELSE 0 END AS total_us
+  FROM stored.spans WHERE category = 'include')`);
+
+/** A crate's dependency file leaves out the crates that depend on it, so it would understate a rebuild. */
+const DEPENDENTS = `(
+  SELECT unit, project, d.file AS path, ${headerName('d.file')} AS header, wall_us
+  FROM stored.dependencies d JOIN units u USING (unit) WHERE d.file <> u.file AND NOT starts_with(compiler, 'rustc'))`;
+
+/** One row for each header of each unit. */
+export const USES = `(
+  FROM ${named('stored.unit_headers')} FULL JOIN ${DEPENDENTS} USING (unit, project, path, header))`;
+
+const TOTAL = timeColumn(
+  'total_us',
+  'Total time',
+  'Parsing it and the headers that it was the first to include.',
+  NOT_PARSED,
+);
+const SELF = timeColumn('self_us', 'Self time', 'Parsing it, less the headers that it includes.', NOT_PARSED);
+const PARSED = countColumn('count', 'Parses', 'An include that a guard stops is not a parse.', NOT_PARSED);
+
+const REBUILD: Column = {
+  key: 'rebuild_us',
+  label: 'Rebuild',
+  kind: 'us',
+  origin: 'derived',
+  description: 'What touching it costs: the wall time of every file that depends on it, without links.',
+  absence: NO_DEPENDENCIES,
+  coverageKey: 'covered',
+};
+
+export const headers: DefineTable = async (reader, { unit }) => {
+  const [first] = await reader.all("SELECT 1 FROM stored.unit_passes WHERE category = 'include' LIMIT 1");
+  const ofProject =
+    unit === undefined ? [countColumn('users', 'Files', 'The files that include it.'), REBUILD] : [];
+  return {
+    columns: [
+      { key: 'header', label: 'Header', kind: 'code' },
+      TOTAL,
+      shareColumn(
+        "Its total time as a part of all that the compiler's timers cover. Headers nest, so shares do not add up.",
+        NOT_PARSED,
+      ),
+      SELF,
+      PARSED,
+      ...ofProject,
+    ],
+    sql: `
+      SELECT header, sum(total_us) AS total_us, sum(self_us) AS self_us, sum(count) AS count, count(*) AS users,
+        sum(wall_us) AS rebuild_us, sum(total_us) / ${TIMED_US} AS share,
+        CASE WHEN rebuild_us IS NOT NULL THEN (SELECT count(DISTINCT unit) FROM stored.dependencies) END AS covered,
+        (SELECT count(*) FROM steps JOIN units USING (unit) WHERE step = 'counters' AND kind = 'compile') AS files
+      FROM ${USES} WHERE $unit < 0 OR unit = $unit GROUP BY header`,
+    parameters: { unit: unit ?? -1 },
+    sort: descending(first || unit !== undefined ? 'total_us' : 'rebuild_us'),
+    identity: "starts_with(header, '/'), header",
+    searched: ['header'],
+    summed: 'self_us',
+  };
+};
+
+export const headerFiles: DefineTable = (_reader, options) => ({
+  columns: [
+    FILE_COLUMN,
+    TOTAL,
+    PARSED,
+    {
+      key: 'wall_us',
+      label: 'Wall time',
+      kind: 'us',
+      origin: 'sampled',
+      description: "The file's whole compile.",
+    },
+  ],
+  sql: `SELECT unit, file, total_us, count, names.wall_us FROM ${USES} JOIN ${UNIT_NAMES} names USING (unit) WHERE header = $header`,
+  parameters: { header: subjectOf(options, 'header').header },
+  sort: descending('wall_us'),
+  identity: 'unit',
+  searched: ['file'],
+  summed: 'wall_us',
+});
+
+/** clang's own limit. Only an imported trace nests deeper, and whole chains would grow with the square of that. */
+const LONGEST_CHAIN = 200;
+
+/** Each parse of `$header`, with the headers that led to it, outermost first. */
+const CHAINS = `(
+  WITH parses AS (FROM ${PARSES})
+  SELECT own.unit, own.total_us, list(CASE WHEN own.depth - around.depth > ${LONGEST_CHAIN} THEN '…' ELSE around.header END ORDER BY around.depth)
+    FILTER (around.header IS NOT NULL) AS chain
+  FROM (SELECT *, row_number() OVER () AS parse FROM parses WHERE header = $header) own
+  LEFT JOIN parses around ON around.unit = own.unit AND around.depth < own.depth AND around.depth >= own.depth - ${LONGEST_CHAIN + 1}
+    AND around.start_us <= own.start_us AND around.end_us >= own.end_us
+  GROUP BY parse, own.unit, own.total_us)`;
+
+const FIRST_ONLY =
+  'A guarded header is parsed once in a file, so only the first include of it there is seen.';
+
+export const includers: DefineTable = (_reader, options) => ({
+  columns: [{ key: 'includer', label: 'Included by', kind: 'code', description: FIRST_ONLY }, TOTAL, PARSED],
+  sql: `
+    SELECT chain[-1] AS header, CASE WHEN chain IS NULL THEN unit END AS unit, coalesce(chain[-1], file) AS includer,
+      sum(total_us) AS total_us, count(*) AS count
+    FROM ${CHAINS} JOIN ${UNIT_NAMES} USING (unit) GROUP BY 1, 2, 3`,
+  parameters: { header: subjectOf(options, 'header').header },
+  sort: descending('total_us'),
+  identity: 'includer',
+  searched: ['includer'],
+  summed: 'total_us',
+});
+
+export const includeChains: DefineTable = (_reader, options) => ({
+  columns: [{ key: 'chain', label: 'Chain', kind: 'code', description: FIRST_ONLY }, TOTAL, PARSED],
+  sql: `
+    SELECT array_to_string([CASE WHEN count(DISTINCT unit) = 1 THEN min(file) ELSE count(DISTINCT unit) || ' files' END]
+        || list_transform(coalesce(chain, []) || [$header], lambda path: parse_filename(path)), ' → ') AS chain,
+      chain[1] AS header, sum(total_us) AS total_us, count(*) AS count
+    FROM ${CHAINS} chains JOIN ${UNIT_NAMES} USING (unit) GROUP BY chains.chain`,
+  parameters: { header: subjectOf(options, 'header').header },
+  sort: descending('total_us'),
+  identity: 'chain, header',
+  searched: ['chain'],
+  summed: 'total_us',
+});

@@ -1,0 +1,29 @@
+import { CATALOGUE, type MergeRule } from '../../../shared/counter-catalogue';
+import { describeCounter, SPILLS_AND_FILLS } from '../../../shared/counters';
+import type { SessionCounter } from '../../../shared/results';
+import type { SessionReader } from '../../session/session-reader';
+
+type Stored = Pick<SessionCounter, 'name' | 'origins' | 'byFunction'> & { merge: MergeRule };
+
+/** The catalogue's counters in its order, stored or not, and then the others that the session has. */
+export async function sessionCounters(reader: SessionReader): Promise<SessionCounter[]> {
+  const table = await reader.results.tableOf(`
+    SELECT name, list(DISTINCT origin) AS origins, count(function) > 0 AS byFunction, min(merge) AS merge
+    FROM stored.stats GROUP BY name ORDER BY name`);
+  const stored = new Map(
+    (await reader.all<Stored>(`FROM ${table}`)).map((counter) => [counter.name, counter]),
+  );
+  const counters = [...new Set([...Object.keys(CATALOGUE), ...stored.keys()])].map((name): SessionCounter => {
+    const {
+      origins = [],
+      byFunction = name !== 'memory.arena_bytes',
+      merge = describeCounter(name).merge,
+    } = stored.get(name) ?? {};
+    return { name, origins, byFunction, ownRule: merge, rule: reader.manifest.mergeRules[name] ?? merge };
+  });
+  return counters.flatMap((counter): SessionCounter[] => {
+    if (counter.name !== 'code.fills') return [counter];
+    const origins = counter.origins.length > 0 ? ['derived' as const] : [];
+    return [counter, { ...counter, name: SPILLS_AND_FILLS, origins, rule: 'sum', ownRule: 'sum' }];
+  });
+}

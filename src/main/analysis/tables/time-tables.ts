@@ -1,0 +1,215 @@
+import {
+  hasTimelines,
+  hasTimeReports,
+  isWrappedBuild,
+  NOT_IMPORTED,
+  reasons,
+  usesGcc,
+} from '../../../shared/manifest';
+import type { Column } from '../../../shared/tables';
+import { CATEGORY_LABELS, type Category, type Phase, PHASE_LABELS, PHASES } from '../../../shared/vocabulary';
+import type { SessionReader } from '../../session/session-reader';
+import {
+  type DefineTable,
+  descending,
+  FILE_COLUMN,
+  FUNCTION_US,
+  countColumn,
+  countOfUnits,
+  labelled,
+  shareColumn,
+  subjectOf,
+  type TableDefinition,
+  TIMED_US,
+  timeColumn,
+  UNIT_NAMES,
+} from './table-definition';
+
+export const phaseColumn = (phase: Phase): Column => ({
+  key: `${phase}_us`,
+  label: PHASE_LABELS[phase],
+  kind: 'us',
+  origin: 'reported',
+});
+
+const HEAP_COLUMN: Column = {
+  key: 'memory_bytes',
+  label: 'Heap allocated',
+  kind: 'bytes',
+  origin: 'reported',
+  description:
+    "Bytes allocated from gcc's collected heap, summed over the files that list it. It is not a peak.",
+};
+
+/** For the files or functions among which one pass's time divides. */
+export const PASS_PART_COLUMNS = [
+  timeColumn('self_us', 'Self time', 'Time in the pass, less the passes and analyses that it ran.'),
+  shareColumn("A part of the pass's self time."),
+  timeColumn('total_us', 'Total time', 'Time in the pass and in all that it ran.'),
+  countColumn('count', 'Runs'),
+];
+
+const NO_INCLUDES = 'Only clang times includes.';
+
+export const files: DefineTable = (reader) => {
+  const { imported } = reader.manifest;
+  const isBuild =
+    isWrappedBuild(reader.manifest) ||
+    Boolean(imported?.formats.includes('ninja') || imported?.phases.includes('link'));
+  const phases = PHASES.filter((phase) => {
+    if (imported) return imported.phases.includes(phase);
+    if (phase === 'link') return isBuild;
+    return (
+      phase === 'frontend' ||
+      (phase === 'optimizer_and_backend' ? hasTimeReports : hasTimelines)(reader.manifest)
+    );
+  });
+  const absence = imported
+    ? NOT_IMPORTED
+    : 'The compile did not run to its end, or this machine cannot measure it: see passlight doctor.';
+  const hasHosts = imported !== undefined && imported.hosts.length > 0 && reader.manifest.host === null;
+  const memoryOrigin = reader.manifest.compilers.some(({ family }) => family === 'embedded')
+    ? 'sampled'
+    : 'reported';
+  return {
+    columns: [
+      FILE_COLUMN,
+      ...(isBuild ? [{ key: 'unit_kind', label: 'Kind', kind: 'word' } as const] : []),
+      ...(hasHosts ? [{ key: 'host', label: 'Host', kind: 'word', absence } as const] : []),
+      { key: 'status', label: 'Status', kind: 'word' },
+      {
+        key: 'wall_us',
+        label: 'Wall time',
+        kind: 'us',
+        ...(imported
+          ? { origin: 'reported', description: 'As its log, trace or session gives it.', absence }
+          : { origin: 'sampled', description: 'From start to exit, with the cost of tracing.' }),
+      },
+      shareColumn("Its wall time as a part of all units' together."),
+      {
+        ...timeColumn(
+          'self_us',
+          'Self time',
+          'Its wall time, less the time in the headers that it includes.',
+          NO_INCLUDES,
+        ),
+        origin: 'derived',
+      },
+      ...phases.map(phaseColumn),
+      {
+        key: 'peak_rss_bytes',
+        label: 'Peak memory',
+        kind: 'bytes',
+        origin: memoryOrigin,
+        description: "The most resident memory of the compile's largest process.",
+        absence,
+      },
+      countColumn(
+        'functions',
+        'Functions',
+        'The functions on which passes ran.',
+        'The compiler timed no function here.',
+      ),
+      {
+        key: 'cpu_us',
+        label: 'CPU time',
+        kind: 'us',
+        origin: 'reported',
+        description: 'User and system time, child processes included.',
+        absence,
+      },
+      { key: 'object_bytes', label: 'Object size', kind: 'bytes', origin: 'derived' },
+    ],
+    sql: `
+      SELECT * EXCLUDE (message, includes_us), wall_us / nullif(sum(wall_us) OVER (), 0) AS share, wall_us - includes_us AS self_us
+      FROM ${UNIT_NAMES} ${hasHosts ? 'JOIN (SELECT unit, host FROM units) USING (unit)' : ''}
+      LEFT JOIN (SELECT unit, count(*) AS functions FROM stored.functions WHERE ${FUNCTION_US} IS NOT NULL GROUP BY unit) USING (unit)
+      LEFT JOIN (
+        SELECT unit, coalesce(sum(total_us) FILTER (category = 'include'), 0) AS includes_us FROM stored.unit_passes
+        WHERE unit IN (SELECT unit FROM units WHERE kind = 'compile' AND NOT regexp_matches(compiler, '^(gcc|rustc)'))
+        GROUP BY unit HAVING ${!imported} OR bool_or(category = 'include' OR name = 'ExecuteCompiler')) USING (unit)
+      LEFT JOIN (
+        SELECT unit${phases.map((phase) => `, sum(dur_us) FILTER (phase = '${phase}') AS ${phase}_us`).join('')}
+        FROM stored.unit_phases GROUP BY unit) USING (unit)`,
+    sort: descending('wall_us'),
+    identity: 'unit',
+    searched: ['file'],
+    summed: 'wall_us',
+  };
+};
+
+async function timerTable(
+  reader: SessionReader,
+  label: string,
+  categories: Category[],
+  sortKey: string,
+): Promise<TableDefinition> {
+  const absence = reasons(reader.manifest, ({ topic }) => topic === 'timers');
+  const fromTimeline = (column: Column): Column[] =>
+    hasTimelines(reader.manifest) || reader.manifest.imported ? [column] : [];
+  return {
+    columns: [
+      { key: 'name', label, kind: 'code' },
+      { key: 'kind', label: 'Kind', kind: 'word' },
+      ...(label === 'Pass' ? fromTimeline({ key: 'phase_label', label: 'Phase', kind: 'word' }) : []),
+      {
+        key: 'self_us',
+        label: 'Self time',
+        kind: 'us',
+        origin: 'reported',
+        description: 'Time in it, less the passes and analyses that it ran.',
+        absence,
+      },
+      {
+        key: 'share',
+        label: 'Share',
+        kind: 'share',
+        origin: 'derived',
+        description: "Its self time as a part of all that the compiler's timers cover.",
+      },
+      ...fromTimeline({
+        key: 'total_us',
+        label: 'Total time',
+        kind: 'us',
+        origin: 'reported',
+        description: 'Time in it and in all that it ran. Recursion counts once.',
+      }),
+      ...fromTimeline({ key: 'count', label: 'Runs', kind: 'count', origin: 'reported', absence }),
+      ...(usesGcc(reader.manifest) ? [HEAP_COLUMN] : []),
+      { key: 'files', label: 'Files', kind: 'count', origin: 'derived' },
+    ],
+    sql: `
+      SELECT name, category, ${labelled('category', CATEGORY_LABELS)} AS kind, phase,
+        ${labelled('phase', PHASE_LABELS)} AS phase_label,
+        sum(self_us) AS self_us, sum(total_us) AS total_us, sum(count) AS count, sum(memory_bytes) AS memory_bytes,
+        sum(self_us) / ${TIMED_US} AS share, ${await countOfUnits(reader)} AS files
+      FROM stored.unit_passes p WHERE category IN (${categories.map((category) => `'${category}'`).join()})
+      GROUP BY name, category, phase ${sortKey === 'memory_bytes' ? 'HAVING sum(p.memory_bytes) > 0' : ''}`,
+    sort: descending(sortKey),
+    identity: 'name, category, phase',
+    searched: ['name'],
+    summed: sortKey,
+  };
+}
+
+export const passes: DefineTable = (reader) => timerTable(reader, 'Pass', ['pass', 'analysis'], 'self_us');
+
+export const frontend: DefineTable = (reader) =>
+  timerTable(reader, 'Activity', ['frontend', 'template'], 'self_us');
+
+export const heap: DefineTable = (reader) =>
+  timerTable(reader, 'Timer', ['frontend', 'template', 'pass', 'analysis', 'group', 'other'], 'memory_bytes');
+
+export const passFiles: DefineTable = (_reader, options) => ({
+  columns: [FILE_COLUMN, ...PASS_PART_COLUMNS],
+  sql: `
+    SELECT *, self_us / nullif(sum(self_us) OVER (), 0) AS share FROM (
+      SELECT unit, sum(self_us) AS self_us, sum(total_us) AS total_us, sum(count) AS count
+      FROM stored.unit_passes WHERE name = $name GROUP BY unit)
+    JOIN (SELECT unit, file FROM ${UNIT_NAMES}) USING (unit)`,
+  parameters: { name: subjectOf(options, 'pass').name },
+  sort: descending('self_us'),
+  identity: 'unit',
+  searched: ['file'],
+  summed: 'self_us',
+});

@@ -1,0 +1,56 @@
+import { reasons } from '../../../shared/manifest';
+import { CATEGORY_LABELS } from '../../../shared/vocabulary';
+import { type DefineTable, descending, labelled } from './table-definition';
+
+/** Every timer of the session, a unit, a thread or a function. Merged threads are added up, so they can exceed wall time. */
+export const timers: DefineTable = ({ manifest }, { unit, thread, symbol, isCumulative }) => {
+  const ranked = isCumulative ? 'total_us' : 'self_us';
+  const absence = reasons(manifest, ({ topic }) => topic === 'timers') ?? 'The compiler gives only a total.';
+  // The sums made while recording spare a scan of every function's rows.
+  const isWhole = thread === undefined && symbol === undefined;
+  const conditions = [
+    "category <> 'include'",
+    ...(unit === undefined ? [] : [`unit = ${unit}`]),
+    ...(thread === undefined ? [] : [`thread = ${thread}`]),
+    ...(symbol === undefined ? [] : ['symbol = $symbol']),
+  ];
+  return {
+    columns: [
+      { key: 'name', label: 'Timer', kind: 'code' },
+      { key: 'kind', label: 'Kind', kind: 'word' },
+      {
+        key: 'self_us',
+        label: 'Flat',
+        kind: 'us',
+        origin: 'reported',
+        description: 'Time in it, less the timers inside it.',
+        absence,
+      },
+      {
+        key: 'total_us',
+        label: 'Cumulative',
+        kind: 'us',
+        origin: 'reported',
+        description: 'Time in it and in all that it ran. Recursion counts once.',
+      },
+      {
+        key: 'share',
+        label: 'Share',
+        kind: 'share',
+        origin: 'derived',
+        description: `Its ${isCumulative ? 'cumulative' : 'flat'} time as a part of all that these timers cover.`,
+      },
+      { key: 'count', label: 'Runs', kind: 'count', origin: 'reported', absence },
+    ],
+    sql: `
+      SELECT *, ${labelled('category', CATEGORY_LABELS)} AS kind, ${ranked} / nullif(sum(self_us) OVER (), 0) AS share
+      FROM (
+        SELECT name, category, sum(self_us) AS self_us, sum(total_us) AS total_us, sum(count) AS count
+        FROM ${isWhole ? 'stored.unit_passes' : 'pass_totals'} WHERE ${conditions.join(' AND ')} GROUP BY name, category)`,
+    parameters: symbol === undefined ? undefined : { symbol },
+    sort: descending(ranked),
+    identity: 'name, category',
+    searched: ['name'],
+    summed: 'self_us',
+  };
+};

@@ -1,0 +1,59 @@
+import { join } from 'node:path';
+import { UserError } from '../../../shared/errors';
+import { languageOf } from '../../project/source-files';
+import { compileAgain } from '../../compile/compile-again';
+import { writeBitcode } from '../../record/collectors/replaying';
+import type { Revisit } from '../../record/revisit';
+import type { RunnableUnit } from '../../record/collectors/unit-steps';
+import type { Pipeline } from '../../replay/pipeline';
+import type { StandIns } from './stand-ins';
+
+/** Preprocessing has used these up, and they name the user's folders. */
+const PREPROCESSOR_OPTION =
+  /^(-Xclang )?(-[IDUx]|-i(nclude|macros|system|quote|dirafter|sysroot)|--sysroot|-Wp,|-nostdinc)/;
+
+/** Writes the preprocessed source into `folder`, and gives the unit that compiles that. */
+export async function preprocess(
+  revisit: Revisit,
+  unit: RunnableUnit,
+  standIns: StandIns,
+  work: string,
+  folder: string,
+): Promise<RunnableUnit> {
+  const { command, driver } = unit;
+  const isCxx = languageOf(command.source) === 'c++' || /\+\+[^/]*$/.test(driver.program);
+  const source = join(folder, isCxx ? 'input.ii' : 'input.i');
+  await compileAgain(revisit, unit, work, { output: source, flags: ['-w', '-E'] });
+  await standIns.inFile(source);
+  const options = command.options
+    .filter((option) => !PREPROCESSOR_OPTION.test(option.join(' ')))
+    .map((option) => option.map((word) => standIns.inText(word)));
+  const preprocessed = { ...command, source, sourceAsTyped: undefined, options: [...options, ['-w']] };
+  return { ...unit, command: preprocessed, timedReads: undefined };
+}
+
+/** A value cannot be replaced in bitcode, so that is made from a source, or with variables, that have the stand-ins. */
+export async function writeInputBitcode(
+  revisit: Revisit,
+  unit: RunnableUnit,
+  standIns: StandIns,
+  work: string,
+  file: string,
+): Promise<Pipeline> {
+  const { command } = unit;
+  if (unit.driver.compiler.family !== 'rustc') {
+    const preprocessed = await preprocess(revisit, unit, standIns, work, work);
+    // With debug information, the IR may record its command line.
+    const isAffected = standIns.areUsed || command.options.flat().some((word) => standIns.changes(word));
+    return (await writeBitcode(revisit, isAffected ? preprocessed : unit, work, file)).pipeline;
+  }
+  const { pipeline } = await writeBitcode(revisit, unit, work, file);
+  if (!(await standIns.isInBitcode(file))) return pipeline;
+  const env = { ...command.env, ...standIns.inEnvironment({ ...process.env, ...command.env }) };
+  await writeBitcode(revisit, { ...unit, command: { ...command, env } }, work, file);
+  if (await standIns.isInBitcode(file))
+    throw new UserError(
+      `No reproducer can be made from ${unit.file}: a file that it reads holds the value of a secret.`,
+    );
+  return pipeline;
+}

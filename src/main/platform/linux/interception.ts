@@ -1,0 +1,162 @@
+import { once } from 'node:events';
+import { createServer, type Socket } from 'node:net';
+import { join } from 'node:path';
+import { UserError } from '../../../shared/errors';
+import type { Execution } from '../execution';
+import { type FileWatch, watchingEnv } from './file-watch';
+import { assignments, encodeLists, type Launchers, readUsage } from './launchers';
+
+const LONGEST_SOCKET_PATH = 107;
+const LISTS_IN_CALL = 3;
+
+/** A compiler or linker that a build has started, and that waits to be told how to run. */
+export interface Call {
+  directory: string;
+  /** The file that runs, whatever name it was called by. */
+  realPath: string;
+  path: string;
+  words: string[];
+  env: Record<string, string>;
+}
+
+/** Lines on stderr that are for Passlight and not for the build: the starts of the first and of the last. */
+export interface HiddenReport {
+  first: string;
+  last: string;
+}
+
+/** What Passlight adds to a call for its own sake. A call that fails with them runs again without. */
+export interface Additions {
+  flags?: string[];
+  env?: Record<string, string>;
+  hidden?: HiddenReport;
+  /** Output is held back until the call has succeeded, or until a line with this text, which the build waits for. */
+  awaited?: string;
+  watch?: FileWatch;
+}
+
+export interface Measurement {
+  logFile: string;
+  additions: Additions;
+  /** The build waits for this. Null means that the wrapper was killed. */
+  onEnd(execution: Execution | null): Promise<void>;
+}
+
+export interface Answer {
+  /** Runs the call's arguments as the command, leaving out the launcher. */
+  skipsLauncher?: boolean;
+  /** The user's choice of compiler and flags. */
+  program?: string;
+  flags?: string[];
+  env?: Record<string, string>;
+  /** Without this, what the call starts runs unseen. */
+  interceptsChildren?: boolean;
+  measurement?: Measurement;
+}
+
+export interface Interception {
+  /** What the build's environment needs. */
+  env: Record<string, string>;
+  /** Takes no more calls, and settles when those under way have ended or `signal` gives them up. */
+  close(signal: AbortSignal): Promise<void>;
+}
+
+/** The microseconds from the compile's start at which each hidden line came, one to a line. */
+export const timesFileOf = (logFile: string): string => `${logFile}.times`;
+
+/** What a call printed when it failed with Passlight's additions. */
+export const failedLogOf = (logFile: string): string => `${logFile}.failed`;
+
+/** Has every compiler of a build ask `answer` how to run. All that is particular to Linux in that is here. */
+export async function interceptCompilers(
+  scratch: string,
+  launchers: Launchers & { intercept: string },
+  answer: (call: Call) => Promise<Answer>,
+): Promise<Interception> {
+  const address = join(scratch, 'calls');
+  if (Buffer.byteLength(address) > LONGEST_SOCKET_PATH)
+    throw new UserError(
+      'The temporary folder has too long a path for a socket. Set TMPDIR to a shorter one.',
+    );
+
+  const links = new Map<Socket, Promise<void>>();
+  const server = createServer((link) => {
+    const served = serve(link, answer, launchers).finally(() => links.delete(link.destroy()));
+    links.set(link, served);
+  });
+  await once(server.listen(address), 'listening');
+  return {
+    env: {
+      LD_AUDIT: [launchers.intercept, process.env.LD_AUDIT].filter(Boolean).join(':'),
+      PASSLIGHT_WRAPPER: launchers.wrap,
+      PASSLIGHT_SOCKET: address,
+      // A cross build may run its programs under QEMU, whose loader would print an error for the library.
+      QEMU_UNSET_ENV: [process.env.QEMU_UNSET_ENV, 'LD_AUDIT'].filter(Boolean).join(),
+    },
+    async close(signal) {
+      server.close();
+      const giveUp = (): void => links.forEach((_, link) => link.destroy());
+      if (signal.aborted) giveUp();
+      signal.addEventListener('abort', giveUp);
+      await Promise.all(links.values());
+    },
+  };
+}
+
+/** Whatever goes wrong here, the link closes and the wrapper runs its call as it was. */
+async function serve(
+  link: Socket,
+  answer: (call: Call) => Promise<Answer>,
+  launchers: Launchers,
+): Promise<void> {
+  const chunks = link.setEncoding('utf8')[Symbol.asyncIterator]() as AsyncIterator<string, undefined>;
+  link.on('error', () => undefined);
+  const receive = async <T>(parse: (text: string) => T | null): Promise<T | null> => {
+    for (let text = ''; ;) {
+      const { value } = await chunks.next().catch(() => ({ value: undefined }));
+      const whole = value === undefined ? null : parse((text += value));
+      if (value === undefined || whole !== null) return whole;
+    }
+  };
+
+  const call = await receive(decodeCall);
+  if (!call) return;
+  const reply = await answer(call);
+  const { measurement } = reply;
+  link.write(encodeAnswer(call, reply, launchers));
+  // A wrapper that only runs its call closes the link as it does so.
+  const execution = await receive((text) => (text.endsWith('\n') ? readUsage(text) : null));
+  await measurement?.onEnd(execution);
+}
+
+function decodeCall(text: string): Call | null {
+  const fields = text.split('\0').slice(0, -1);
+  const lists: string[][] = [];
+  for (let at = 0; lists.length < LISTS_IN_CALL;) {
+    const end = at + 1 + Number(fields[at]);
+    if (!(end <= fields.length)) return null;
+    lists.push(fields.slice(at + 1, (at = end)));
+  }
+  const [[directory = '', realPath = '', path = ''] = [], words = [], settings = []] = lists;
+  const env = settings.map((setting) => /^([^=]*)=?(.*)$/s.exec(setting)!.slice(1) as [string, string]);
+  return { directory, realPath, path, words, env: Object.fromEntries(env) };
+}
+
+function encodeAnswer(call: Call, answer: Answer, launchers: Launchers): string {
+  const { skipsLauncher, program = '', flags = [], env, interceptsChildren, measurement } = answer;
+  const { logFile = '', additions = {} } = measurement ?? {};
+  const { first = '', last = '' } = additions.hidden ?? {};
+  // All that follows `--` is taken for a file.
+  const insertAt = call.words.includes('--') ? call.words.indexOf('--') : call.words.length;
+  const mode = skipsLauncher ? 'skip' : measurement ? 'measure' : 'run';
+  const files = [logFile, failedLogOf(logFile), timesFileOf(logFile)];
+  const otherAuditors = call.env.LD_AUDIT?.split(':').filter((library) => library !== launchers.intercept);
+  const watching = additions.watch && watchingEnv(launchers, additions.watch, call.env);
+  return encodeLists(
+    [mode, program, String(insertAt), ...files, first, last, additions.awaited ?? ''],
+    assignments({ ...env, ...(!interceptsChildren && { LD_AUDIT: otherAuditors?.join(':') ?? '' }) }),
+    flags,
+    assignments({ ...additions.env, ...watching }),
+    additions.flags ?? [],
+  );
+}
