@@ -31,6 +31,7 @@ export default defineConfig({
           index: 'src/main/index.ts',
           passlight: 'src/main/cli/passlight.ts',
           worker: 'src/main/compile/worker.ts',
+          'import-worker': 'src/main/import/readers/worker.ts',
         },
         // Compiling the kernels is slow, and their cache makes that rare.
         checks: { bundlerTimings: false },

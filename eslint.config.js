@@ -14,7 +14,7 @@ const MAIN_LAYERS = {
   toolchains: ['platform', 'kernels', 'formats', 'session'],
   replay: ['platform', 'session', 'toolchains'],
   profilers: ['platform', 'formats', 'session'],
-  jobs: ['platform', 'session', 'compile'],
+  jobs: ['platform', 'session'],
   compile: [
     'platform',
     'kernels',
@@ -25,8 +25,6 @@ const MAIN_LAYERS = {
     'replay',
     'profilers',
     'jobs',
-    'record',
-    'import',
   ],
   record: [
     'platform',

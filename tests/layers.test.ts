@@ -1,4 +1,8 @@
+import { readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { ESLint } from 'eslint';
+import { globSync } from 'tinyglobby';
+import typescript from 'typescript';
 import { expect, test } from 'vitest';
 
 // Under CI the parser would otherwise read each file from the disk, and ignore the text that it is given.
@@ -11,8 +15,27 @@ test.each([
   ['src/shared/api.ts', 'node:path'],
   ['src/main/cli/open.ts', 'electron'],
   ['src/main/formats/lines.ts', '../session/schema'],
-  ['src/main/toolchains/clang/clang.ts', '../../record/plan'],
+  ['src/main/toolchains/clang/clang.ts', '../../compile/plan'],
+  ['src/main/jobs/progress.ts', '../toolchains/registry'],
+  ['src/main/compile/plan.ts', '../record/stages'],
 ])('%s may not import %s', async (filePath, source) => {
   const [{ messages }] = await eslint.lintText(`import '${source}';\n`, { filePath });
   expect(messages.map(({ ruleId }) => ruleId)).toEqual(['no-restricted-imports']);
+});
+
+// The lint rules for cycles leave out imports of types.
+test('no module imports itself, by any path and even for a type', () => {
+  const importsOf = (file) =>
+    typescript
+      .preProcessFile(readFileSync(file, 'utf8'))
+      .importedFiles.map(({ fileName }) => `${join(dirname(file), fileName)}.ts`);
+  const left = new Map(globSync('src/**/*.ts').map((file) => [file, importsOf(file)]));
+  expect(left.get('src/main/session/read-session.ts')).toContain('src/main/session/stored-session.ts');
+  const isImported = (file) => [...left.values()].some((imports) => imports.includes(file));
+  for (let size; size !== left.size;) {
+    size = left.size;
+    for (const [file, imports] of left)
+      if (!imports.some((one) => left.has(one)) || !isImported(file)) left.delete(file);
+  }
+  expect([...left.keys()]).toEqual([]);
 });

@@ -22,7 +22,6 @@ import type {
   Home,
   ImportStatus,
   MemoryBudget,
-  MemorySeries,
   ProjectOverview,
   RecordingPreview,
   Reproducer,
@@ -35,6 +34,7 @@ import type {
   TreemapFile,
   UnitDetails,
 } from './results';
+import type { MemorySeries } from './flames';
 import { selectionSchema, subjectSchema } from './selection';
 import { panelsSchema, recordSettingsSchema, themeSchema } from './settings';
 import { TABLE_IDS, type TablePage } from './tables';

@@ -1,5 +1,4 @@
 import { formatQuantity, formatShare, plural } from './quantities';
-import type { SessionSummary } from './results';
 
 /** Each counts a little differently, so one's figure is never set against another's. */
 export const INSTRUCTION_SOURCES = ['hardware', 'cachegrind'] as const;
@@ -39,5 +38,5 @@ export function profileSentence({ profiler, cost, namelessCost, units }: Compile
   );
 }
 
-export const instructionsDetail = ({ instructions, manifest }: SessionSummary): string =>
-  `in ${plural(instructions?.files ?? 0, 'file')}, by ${INSTRUCTION_SOURCE_LABELS[manifest.instructionSource ?? 'cachegrind']}`;
+export const instructionsDetail = (files: number, source: InstructionSource = 'cachegrind'): string =>
+  `in ${plural(files, 'file')}, by ${INSTRUCTION_SOURCE_LABELS[source]}`;

@@ -1,6 +1,4 @@
 import * as z from 'zod';
-import type { MemorySeries } from './results';
-import type { Selection } from './selection';
 import { type FrameCategory, type MemoryMeasure, type Side, SIDES } from './vocabulary';
 
 export const flameOptionsSchema = z.object({
@@ -107,14 +105,9 @@ export interface FlameHits {
   hit: FramePlace | null;
 }
 
-export const passKey = (name: string): string => `pass ${name}`;
-export const fileKey = (unit: number): string => `file ${unit}`;
-export const functionKey = (unit: number, symbol: string): string => `function ${unit} ${symbol}`;
-
-export function keyOf(selection: Selection | null): string | undefined {
-  if (selection?.kind === 'pass') return passKey(selection.name);
-  if (selection?.kind === 'file') return fileKey(selection.unit);
-  return selection?.kind === 'function' ? functionKey(selection.unit, selection.symbol) : undefined;
+export interface MemorySeries {
+  name: string;
+  points: [atUs: number, bytes: number][];
 }
 
 /** The strength of a differential frame's colour: from -1 where it has halved or less, to 1 where it has doubled or more. */

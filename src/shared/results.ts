@@ -164,11 +164,6 @@ export interface UnitDetails {
   threads: { thread: number; name: string }[];
 }
 
-export interface MemorySeries {
-  name: string;
-  points: [atUs: number, bytes: number][];
-}
-
 /** How many units were running, as a mean over each of equal periods. */
 export interface BusyLanes {
   periodUs: number;

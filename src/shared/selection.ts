@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { passKey } from './flames';
 import type { Row } from './tables';
 
 const unit = z.int().min(0);
@@ -58,4 +57,14 @@ export function subjectIn(sample: Row, selection: Selection | null): Subject | n
 export function isSelected(row: Row, selection: Selection | null): boolean {
   const subject = subjectIn(row, selection);
   return subject !== null && Object.entries(subject).every(([field, value]) => row[field] === value);
+}
+
+export const passKey = (name: string): string => `pass ${name}`;
+export const fileKey = (unit: number): string => `file ${unit}`;
+export const functionKey = (unit: number, symbol: string): string => `function ${unit} ${symbol}`;
+
+export function keyOf(selection: Selection | null): string | undefined {
+  if (selection?.kind === 'pass') return passKey(selection.name);
+  if (selection?.kind === 'file') return fileKey(selection.unit);
+  return selection?.kind === 'function' ? functionKey(selection.unit, selection.symbol) : undefined;
 }

@@ -1,5 +1,5 @@
 import { UserError } from '../../shared/errors';
-import { inWorkspace } from '../jobs/recording';
+import { inWorkspace } from '../compile/workspace';
 import { settingFor } from '../toolchains/embedded/compile';
 import { EXIT, print } from './terminal';
 

@@ -8,12 +8,7 @@ import { toolchainOf } from '../toolchains/registry';
 import type { ExtraCompile } from '../toolchains/toolchain';
 import type { PlannedUnit } from './plan';
 import { describeChange, describeFiles, inputsOpened, type Read, usersFiles } from './reads';
-import {
-  type CompileContext,
-  jobFor,
-  type RunnableUnit,
-  type UnitJob,
-} from '../record/collectors/unit-steps';
+import { type CompileContext, jobFor, type RunnableUnit, type UnitJob } from './unit-job';
 
 const NOT_TEXT = '\uFFFD';
 

@@ -5,7 +5,7 @@ import type { SessionReader } from '../session/session-reader';
 import { identifyCompiler, identifyRustc } from '../toolchains/discovery';
 import type { ChosenDriver } from './compiler-choice';
 import type { PlannedUnit } from './plan';
-import type { RunnableUnit } from '../record/collectors/unit-steps';
+import type { RunnableUnit } from './unit-job';
 
 export const commandRow = ({
   unit,

@@ -9,8 +9,6 @@ import { compareIr } from '../toolchains/clang/ir-comparison';
 import { readPassMemory } from '../toolchains/clang/pass-memory';
 import { compileEmbedded, runEmbeddedClang } from '../toolchains/embedded/compile';
 import { demangle } from '../toolchains/embedded/demangle';
-import { importFiles } from '../import/readers/read-files';
-import { surveyFiles } from '../import/readers/survey';
 import { toolchainOf, TOOLCHAINS } from '../toolchains/registry';
 import type { FinishedCompile } from '../toolchains/toolchain';
 import type { CompilerFamily } from '../../shared/vocabulary';
@@ -44,8 +42,6 @@ export const TASKS = {
     collect(compile.unit, (rows) => toolchainOf(compile.kind, compile.compiler).readTimers(compile, rows)),
   readCounters: (compile: FinishedCompile): Promise<Collected> =>
     collect(compile.unit, (rows) => toolchainOf(compile.kind, compile.compiler).readCounters(compile, rows)),
-  surveyFiles,
-  importFiles,
   readFailure: ({ logFile, family }: { logFile: string; family: CompilerFamily }): string =>
     readFailureMessage(logFile, TOOLCHAINS[family]),
   compareIr: (compile: FinishedCompile): Promise<Collected> =>

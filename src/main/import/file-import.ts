@@ -1,6 +1,6 @@
 import type { ImportStatus } from '../../shared/results';
 import { runOnLanes } from '../jobs/lanes';
-import type { Workspace } from '../jobs/recording';
+import type { Workspace } from './workspace';
 import type { UnitPlace } from '../session/row-batch';
 import type { FileOutcome, ReadGroup } from './readers/read-files';
 import type { Account } from './account';

@@ -5,7 +5,7 @@ import type { ImportStatus } from '../../shared/results';
 import type { RecordSettings } from '../../shared/settings';
 import { epochUs } from '../platform/execution';
 import { newManifest } from '../record/new-manifest';
-import type { Workspace } from '../jobs/recording';
+import type { Workspace } from './workspace';
 import { newLibraryPath } from '../session/library';
 import { checkDestination } from '../session/destination';
 import { isSession } from '../session/own-files';

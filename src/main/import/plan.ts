@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import type { Note } from '../../shared/manifest';
 import { displayPath, pathWithin } from '../platform/files';
 import { runOnLanes } from '../jobs/lanes';
-import type { Workspace } from '../jobs/recording';
+import type { Workspace } from './workspace';
 import type { Survey } from './readers/survey';
 import type { Account } from './account';
 import { type InputFile, type Inputs, isSideFile, LINK_TRACE_ENDING, stemOf } from './inputs';

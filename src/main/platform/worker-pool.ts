@@ -7,7 +7,7 @@ import { messageOf } from '../../shared/errors';
 /** A task may ask its caller something before it goes on. */
 export type Ask<Question, Answer> = (question: Question) => Promise<Answer>;
 
-type Tasks = Record<string, (input: never, ask: never) => unknown>;
+export type Tasks = Record<string, (input: never, ask: never) => unknown>;
 
 /** Runs the tasks that a worker script serves, one to a thread, starting threads as they are needed. */
 export class WorkerPool<T extends Tasks> {
@@ -89,6 +89,8 @@ function buffersIn(value: unknown): ArrayBuffer[] {
 }
 
 export async function serveTasks(tasks: Tasks): Promise<never> {
+  // Left to itself, V8 spends as long optimising the readers as they take to run, and they are no faster for it.
+  setFlagsFromString('--max-inlined-bytecode-size-cumulative=100 --interrupt-budget=600000');
   const port = parentPort!;
   const next = async <T>(): Promise<T> => ((await once(port, 'message')) as [T])[0];
   const ask: Ask<unknown, unknown> = (question) => (port.postMessage({ question }), next());

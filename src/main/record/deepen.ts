@@ -4,7 +4,7 @@ import { matchesGlobs } from '../project/source-files';
 
 import type { SessionReader } from '../session/session-reader';
 import { SessionWriter } from '../session/session-writer';
-import type { Run } from '../jobs/recording';
+import type { Run } from '../compile/workspace';
 import { compiledUnits, keepUnchanged, Revisit } from './revisit';
 import { runFollowUps } from './stages';
 import { StepLedger, storedSteps } from './collectors/step-ledger';

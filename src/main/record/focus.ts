@@ -9,10 +9,11 @@ import type { CompileRunner } from '../compile/compile-runner';
 import { runOnLanes } from '../jobs/lanes';
 import type { PlannedUnit } from '../compile/plan';
 import { isPrecompiledHeader, PrecompiledHeaders, usesHeader } from '../compile/precompiled-headers';
-import type { Run } from '../jobs/recording';
+import type { Run } from '../compile/workspace';
 import { timedJob } from './collectors/timed-compile';
 import { compileAgain } from '../compile/compile-again';
-import { type CompileContext, finishedCompile, type RunnableUnit } from './collectors/unit-steps';
+import { finishedCompile } from './collectors/unit-steps';
+import type { CompileContext, RunnableUnit } from '../compile/unit-job';
 
 /** A file holds a function if the compiler ran passes on it there. */
 export const holdsFocus = (tables: readonly PackedTable[], focus: string): boolean =>

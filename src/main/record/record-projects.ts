@@ -12,7 +12,7 @@ import { findHolders } from './focus';
 import { newManifest } from './new-manifest';
 import { type Plan, type PlannedUnit, planRecording } from '../compile/plan';
 import { withPreparedCompilers } from '../compile/prepared-compilers';
-import type { Run } from '../jobs/recording';
+import type { Run } from '../compile/workspace';
 import { closeSessions, openSession, type SideRequest } from './session-steps';
 import { runStages } from './stages';
 import type { TimedSide } from './timed-runs';

@@ -3,7 +3,7 @@ import { type Compiler, isWrappedBuild } from '../../shared/manifest';
 import type { SessionReader } from '../session/session-reader';
 import { withHeaders } from './focus';
 import { recordPlans } from './record-projects';
-import type { Run } from '../jobs/recording';
+import type { Run } from '../compile/workspace';
 import { planAgain } from './revisit';
 import type { SideRequest } from './session-steps';
 

@@ -10,13 +10,14 @@ import { SessionWriter } from '../session/session-writer';
 import { BuildSide } from './build/build-side';
 import { chooseCostTools } from './collectors/compiler-cost';
 import { isPrecompiledHeader } from '../compile/precompiled-headers';
-import type { Run } from '../jobs/recording';
+import type { Run } from '../compile/workspace';
 import { compiledUnits, keepUnchanged, Revisit } from './revisit';
 import { closeSessions, type Destination } from './session-steps';
 import { runStages } from './stages';
 import { StepLedger, storedSteps } from './collectors/step-ledger';
 import type { TimedSide } from './timed-runs';
-import type { StepContext, TimedUnit } from './collectors/unit-steps';
+import type { StepContext } from './collectors/unit-steps';
+import type { TimedUnit } from '../compile/unit-job';
 
 export interface ResumeRequest extends Pick<Destination, 'replayLimitUs' | 'compileLimitUs'> {
   installed: readonly Compiler[];

@@ -18,9 +18,9 @@ import { type PlannedUnit, planRecording } from '../compile/plan';
 import { isPrecompiledHeader, PrecompiledHeaders, usesHeader } from '../compile/precompiled-headers';
 import { withPreparedCompilers } from '../compile/prepared-compilers';
 import { describeChange, type Read, type TimedReads } from '../compile/reads';
-import type { Run, Workspace } from '../jobs/recording';
+import type { Run, Workspace } from '../compile/workspace';
 import { timedJob } from './collectors/timed-compile';
-import type { CompileContext, RunnableUnit, TimedUnit } from './collectors/unit-steps';
+import type { CompileContext, RunnableUnit, TimedUnit } from '../compile/unit-job';
 import { asInProject } from './collectors/unit-store';
 
 export interface StoredUnit {

@@ -11,7 +11,7 @@ import { SessionWriter } from '../session/session-writer';
 import { CompileRunner } from '../compile/compile-runner';
 import { Inputs } from '../compile/inputs';
 import { PrecompiledHeaders } from '../compile/precompiled-headers';
-import type { Run } from '../jobs/recording';
+import type { Run } from '../compile/workspace';
 import { StepLedger } from './collectors/step-ledger';
 import type { StepContext } from './collectors/unit-steps';
 

@@ -9,7 +9,8 @@ import type { PlannedUnit } from '../compile/plan';
 import { isPrecompiledHeader } from '../compile/precompiled-headers';
 import { stepsOf } from './collectors/step-ledger';
 import { type TimedSide, timeRuns } from './timed-runs';
-import type { StepContext, TimedUnit } from './collectors/unit-steps';
+import type { StepContext } from './collectors/unit-steps';
+import type { TimedUnit } from '../compile/unit-job';
 
 const NOTABLE_WAIT = { us: 1e6, share: 0.2 };
 

@@ -1,4 +1,4 @@
-import type { Parameters } from './session-reader';
+import type { Parameters } from './sql-values';
 
 const RESULTS_KEPT = 12;
 

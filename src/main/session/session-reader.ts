@@ -13,14 +13,12 @@ import { createDatabase } from './database';
 import { literalPath } from './parquet/sql';
 import { readSession } from './read-session';
 import { ResultCache } from './result-cache';
-import { toJson } from './sql-values';
+import { type Parameters, toJson } from './sql-values';
 import { filesOf, type StoredSession } from './stored-session';
 import { defineFirstRun, defineStored, unboundView } from './stored-views';
 import { publicViews } from './views';
 
 const INTERRUPT_MS = 50;
-
-export type Parameters = Record<string, string | number | null>;
 
 export interface QueryResult {
   columns: string[];

@@ -11,3 +11,5 @@ export const toJson: DuckDBValueConverter<Json> = (value, type, converter) => {
   if (value !== null && type.typeId === DuckDBTypeId.DECIMAL) return Number(String(value));
   return JsonDuckDBValueConverter(value, type, converter);
 };
+
+export type Parameters = Record<string, string | number | null>;

@@ -5,7 +5,7 @@ import type { Diversion } from '../platform/linux/file-watch';
 import type { Additions } from '../platform/linux/interception';
 import type { UnitRows } from '../session/unit-rows';
 import type { SourceTree } from './compiler-files';
-import type { CompileSetup } from './machine/architecture';
+import type { CompileSetup } from './machine/target';
 
 /** A compile that succeeded, and where its output lies. It crosses to a worker, so it is plain data. */
 export interface FinishedCompile extends CompileSetup, SourceTree {

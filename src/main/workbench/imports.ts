@@ -1,7 +1,7 @@
 import { UserError } from '../../shared/errors';
 import type { ImportStatus } from '../../shared/results';
 import { importPaths, type ImportRequest } from '../import/import';
-import { inWorkspace } from '../jobs/recording';
+import { inWorkspace } from '../import/workspace';
 import { defaultSettings } from './preferences';
 
 export class ImportCancelled extends UserError {

@@ -13,7 +13,8 @@ import { isNative } from '../compile/compiler-choice';
 import { type DeepenOptions, deepenSession } from '../record/deepen';
 import { Progress } from '../jobs/progress';
 import { recordProjects } from '../record/record-projects';
-import { inWorkspace, Recording, type Run } from '../jobs/recording';
+import { Recording } from '../jobs/recording';
+import { inWorkspace, type Run } from '../compile/workspace';
 import { refocus } from '../record/refocus';
 import { resumeRecording, type ResumeRequest } from '../record/resume';
 import type { SideRequest } from '../record/session-steps';
@@ -255,7 +256,9 @@ export class Workbench {
 
   private start(progress: Progress, work: (run: Run) => Promise<void>): Recording {
     this.refuseWhileRecording();
-    return (this.recording = new Recording(progress, work));
+    return (this.recording = new Recording(progress, (signal) =>
+      inWorkspace(signal, (workspace) => work({ ...workspace, progress })),
+    ));
   }
 
   private refuseWhileRecording(): void {

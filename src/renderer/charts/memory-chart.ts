@@ -1,6 +1,6 @@
 import type { EChartsOption } from 'echarts';
 import { formatBytes, formatDuration } from '../../shared/quantities';
-import type { MemorySeries } from '../../shared/results';
+import type { MemorySeries } from '../../shared/flames';
 import { PLOT_AREA, tickLabel, timeAxis, tooltipContent, tooltipStyle } from './chart-style';
 import type { Palette } from './palette';
 

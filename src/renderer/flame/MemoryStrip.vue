@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { computed } from 'vue';
 import { formatBytes } from '../../shared/quantities';
-import type { MemorySeries } from '../../shared/results';
+import type { MemorySeries } from '../../shared/flames';
 import { type Axis, lengthOf, xOf } from './viewport';
 
 const HEIGHT = 40;

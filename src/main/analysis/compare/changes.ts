@@ -1,5 +1,6 @@
 import { SIDES } from '../../../shared/vocabulary';
-import type { Parameters, SessionReader } from '../../session/session-reader';
+import type { SessionReader } from '../../session/session-reader';
+import type { Parameters } from '../../session/sql-values';
 import { rememberLast } from '../tables/remembered';
 import { marginsOf, type Runs } from './intervals';
 import { matchingOf } from './matching';

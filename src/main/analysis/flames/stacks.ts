@@ -1,4 +1,5 @@
-import { fileKey, type FlameOptions, functionKey, passKey } from '../../../shared/flames';
+import type { FlameOptions } from '../../../shared/flames';
+import { fileKey, functionKey, passKey } from '../../../shared/selection';
 import { plural, shorten } from '../../../shared/quantities';
 import { type Category, type MemoryMeasure, type Phase, PHASE_LABELS } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';

@@ -1,5 +1,5 @@
 import type { FlameSource } from '../../../shared/flames';
-import type { Parameters } from '../../session/session-reader';
+import type { Parameters } from '../../session/sql-values';
 import { amongUnits, UNIT_NAMES } from '../tables/table-definition';
 import { searchOf } from './viewport';
 

@@ -1,6 +1,6 @@
 import type { FlameHits, FlameSlice, FlameSource, FlameTrack, Frame } from '../../../shared/flames';
 import { isWrappedBuild, sharesClock } from '../../../shared/manifest';
-import type { MemorySeries } from '../../../shared/results';
+import type { MemorySeries } from '../../../shared/flames';
 import type { SessionReader } from '../../session/session-reader';
 import { memoryInUse } from '../build/memory-budget';
 import { amongUnits, headerName } from '../tables/table-definition';

@@ -1,5 +1,5 @@
 import { sharesClock } from '../../../shared/manifest';
-import type { MemorySeries } from '../../../shared/results';
+import type { MemorySeries } from '../../../shared/flames';
 import { SAMPLE_INTERVAL_US } from '../../platform/execution';
 import type { SessionReader } from '../../session/session-reader';
 

@@ -2,7 +2,8 @@ import type { TableQuery } from '../../../shared/api';
 import { UserError } from '../../../shared/errors';
 import type { Selection } from '../../../shared/selection';
 import type { Column, Sort } from '../../../shared/tables';
-import type { Parameters, SessionReader } from '../../session/session-reader';
+import type { SessionReader } from '../../session/session-reader';
+import type { Parameters } from '../../session/sql-values';
 import { rememberLast } from './remembered';
 
 export interface Opening {

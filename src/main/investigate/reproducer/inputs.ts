@@ -4,7 +4,7 @@ import { languageOf } from '../../project/source-files';
 import { compileAgain } from '../../compile/compile-again';
 import { writeBitcode } from '../../record/collectors/replaying';
 import type { Revisit } from '../../record/revisit';
-import type { RunnableUnit } from '../../record/collectors/unit-steps';
+import type { RunnableUnit } from '../../compile/unit-job';
 import type { Pipeline } from '../../replay/pipeline';
 import type { StandIns } from './stand-ins';
 

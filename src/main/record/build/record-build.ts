@@ -1,6 +1,6 @@
 import { UserError } from '../../../shared/errors';
 import { chooseCostTools } from '../collectors/compiler-cost';
-import type { Run } from '../../jobs/recording';
+import type { Run } from '../../compile/workspace';
 import { closeSessions, inTurn, type SideRequest } from '../session-steps';
 import { type Build, BuildSide, runInProject } from './build-side';
 

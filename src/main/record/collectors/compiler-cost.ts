@@ -9,8 +9,9 @@ import { type PackedTable, RowBatch } from '../../session/row-batch';
 import { checkInputs } from '../../compile/compile-again';
 import { isNative } from '../../compile/compiler-choice';
 import { runOnLanes } from '../../jobs/lanes';
-import type { Run } from '../../jobs/recording';
-import { jobFor, type StepContext, type TimedUnit } from './unit-steps';
+import type { Run } from '../../compile/workspace';
+import type { StepContext } from './unit-steps';
+import { jobFor, type TimedUnit } from '../../compile/unit-job';
 
 const NOT_A_PROCESS: Note = {
   topic: 'compiler',

@@ -12,7 +12,8 @@ import { scratchProblem } from '../../compile/diagnostics';
 import { mayMention } from '../../compile/reads';
 import { replayUnit } from './replaying';
 import type { Collected } from '../../compile/tasks';
-import { finishedCompile, type StepContext, type TimedUnit } from './unit-steps';
+import { finishedCompile, type StepContext } from './unit-steps';
+import type { TimedUnit } from '../../compile/unit-job';
 
 /** Untimed work on a file that compiled, in a scratch folder of its own. */
 type Work = (folder: string) => Promise<Collected>;

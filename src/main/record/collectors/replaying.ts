@@ -13,13 +13,8 @@ import { logFileOf } from '../../compile/compile-runner';
 import { isNative } from '../../compile/compiler-choice';
 import type { Collected } from '../../compile/tasks';
 import { compileAgain } from '../../compile/compile-again';
-import {
-  type CompileContext,
-  type RunnableUnit,
-  type StepContext,
-  type TimedUnit,
-  type UnitJob,
-} from './unit-steps';
+import type { StepContext } from './unit-steps';
+import type { CompileContext, RunnableUnit, TimedUnit, UnitJob } from '../../compile/unit-job';
 
 const DEFAULT_LIMIT = { atLeastUs: 120e6, timesTheCompile: 20 };
 

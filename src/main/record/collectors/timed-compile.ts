@@ -13,15 +13,14 @@ import { isMissingFile } from '../../compile/diagnostics';
 import type { PlannedUnit } from '../../compile/plan';
 import { isPrecompiledHeader } from '../../compile/precompiled-headers';
 import { describeFiles, inputsOpened, readRows } from '../../compile/reads';
+import { finishedCompile, type StepContext } from './unit-steps';
 import {
   type CompileContext,
-  finishedCompile,
   jobFor,
   type RunnableUnit,
-  type StepContext,
   type TimedUnit,
   type UnitJob,
-} from './unit-steps';
+} from '../../compile/unit-job';
 import { measuredRow, type Outcome, phaseUs, readTimers, saveUnit } from './unit-store';
 
 const BUILD_FIRST =

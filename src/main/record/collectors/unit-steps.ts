@@ -1,23 +1,14 @@
 import type { RecordSettings } from '../../../shared/settings';
+import { logFileOf } from '../../compile/compile-runner';
+import type { Inputs } from '../../compile/inputs';
+import type { PlannedUnit } from '../../compile/plan';
+import type { CompileContext, UnitJob } from '../../compile/unit-job';
+import type { Progress } from '../../jobs/progress';
 import type { Execution } from '../../platform/execution';
 import type { CostTools } from '../../profilers/registry';
 import type { SessionWriter } from '../../session/session-writer';
-import { toolchainOf } from '../../toolchains/registry';
 import type { FinishedCompile } from '../../toolchains/toolchain';
-import { type CompileJob, type CompileRunner, logFileOf } from '../../compile/compile-runner';
-import { type Driver, projectFlags } from '../../compile/compiler-choice';
-import { guardedPlaces } from '../../compile/guarded-places';
-import type { Inputs } from '../../compile/inputs';
-import type { PlannedUnit } from '../../compile/plan';
-import type { PrecompiledHeaders } from '../../compile/precompiled-headers';
-import type { Progress } from '../../jobs/progress';
-import type { TimedReads } from '../../compile/reads';
 import type { StepLedger } from './step-ledger';
-
-export interface CompileContext {
-  runner: CompileRunner;
-  headers: PrecompiledHeaders;
-}
 
 /** What every step on a file works with. A step commits what it found before it returns. */
 export interface StepContext extends CompileContext {
@@ -32,34 +23,6 @@ export interface StepContext extends CompileContext {
   costTools?: CostTools;
   /** In a resumed recording, the units whose compiler has been counted, and profiled. */
   measured?: Record<keyof CostTools, ReadonlySet<number>>;
-}
-
-export type RunnableUnit = PlannedUnit & { driver: Driver; timedReads?: TimedReads };
-
-/** A unit whose timed compile succeeded. */
-export type TimedUnit = RunnableUnit & { wallUs: number; cpuUs: number | null; optimizerUs: number };
-
-export type UnitJob = CompileJob & { flags: string[]; output: string };
-
-export function jobFor(
-  { headers }: CompileContext,
-  { command, driver, kind, project }: RunnableUnit,
-  folder: string,
-  output: string,
-  ownFlags: readonly string[],
-): UnitJob {
-  const flags = projectFlags(driver, headers.redirect(command));
-  const toolchain = toolchainOf(kind, driver.compiler);
-  const { flags: naming = [], diversion } = toolchain.keepName?.(flags, command.auxiliaryName, output) ?? {};
-  const { directory, env, unset, source, sourceAsTyped = source } = command;
-  const words = toolchain.commandLine(
-    driver.program,
-    [...flags, ...naming, ...ownFlags],
-    sourceAsTyped,
-    output,
-  );
-  const guarded = guardedPlaces(project.root, command);
-  return { driver, command: words, directory, env, unset, folder, flags, output, guarded, diversion };
 }
 
 /** Memory creeps up to the very end, so it has peaked once it is this near its highest sample. */

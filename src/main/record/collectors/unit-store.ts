@@ -10,7 +10,8 @@ import { commandRow } from '../../compile/stored-commands';
 import { scratchProblem } from '../../compile/diagnostics';
 import type { PlannedUnit } from '../../compile/plan';
 import { stepsOf } from './step-ledger';
-import type { StepContext, TimedUnit } from './unit-steps';
+import type { StepContext } from './unit-steps';
+import type { TimedUnit } from '../../compile/unit-job';
 
 /** How a timed compile or link ended. */
 export interface Outcome {

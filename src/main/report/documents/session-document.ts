@@ -71,7 +71,12 @@ export function summaryFacts(summary: SessionSummary): string[][] {
     ...phases.flatMap(({ phase, us }) => duration(`  ${PHASE_LABELS[phase]}`, us)),
     ...duration('CPU time', cpuUs),
     ...(instructions
-      ? [['Instructions run', `${formatCount(instructions.count)} ${instructionsDetail(summary)}`]]
+      ? [
+          [
+            'Instructions run',
+            `${formatCount(instructions.count)} ${instructionsDetail(instructions.files, summary.manifest.instructionSource)}`,
+          ],
+        ]
       : []),
     ...(peak ? [['Peak memory', `${formatBytes(peak.bytes)} in ${peak.file}`]] : []),
     ...(peakInUse ? [['Most in use', `${formatBytes(peakInUse.bytes)} by all lanes at once`]] : []),

@@ -7,7 +7,8 @@ import type { Remark } from '../../formats/llvm-remarks';
 import type { UnitRows } from '../../session/unit-rows';
 import { linesOf } from '../compiler-files';
 import { isSwitchedOn, optimisationFlag } from '../flag-effects';
-import { type Architecture, architectureOf, type CompileSetup, targetOf } from '../machine/architecture';
+import type { Architecture } from '../machine/architecture';
+import { architectureOf, type CompileSetup, targetOf } from '../machine/target';
 import {
   FRAME_COUNTERS,
   PROBE_COUNTERS,

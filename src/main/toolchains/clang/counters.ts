@@ -9,7 +9,7 @@ import { readChunks } from '../../platform/open-file';
 import type { UnitRows } from '../../session/unit-rows';
 import { besideOutput, linesOf, sessionPath } from '../compiler-files';
 import { optimisationFlag, whyNoMachineCode } from '../flag-effects';
-import type { CompileSetup } from '../machine/architecture';
+import type { CompileSetup } from '../machine/target';
 import { CODE_COUNTERS } from '../machine/assembly-counters';
 import { remarkStore } from '../source-remarks';
 import { Tally } from '../tally';

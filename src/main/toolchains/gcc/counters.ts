@@ -6,7 +6,8 @@ import { readCallGraph } from '../../formats/gcc-callgraph';
 import type { UnitRows } from '../../session/unit-rows';
 import { besideOutput, linesOf, sessionPath } from '../compiler-files';
 import { isSwitchedOn, optimisationFlag, whyNoMachineCode } from '../flag-effects';
-import { type Architecture, architectureOf, type CompileSetup } from '../machine/architecture';
+import type { Architecture } from '../machine/architecture';
+import { architectureOf, type CompileSetup } from '../machine/target';
 import {
   CODE_COUNTERS,
   PROBE_COUNTERS,

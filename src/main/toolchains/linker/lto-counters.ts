@@ -6,7 +6,7 @@ import { CODE_REMARK_PASSES, storeRemarkCounters } from '../clang/remark-counter
 import { besideOutput } from '../compiler-files';
 import { usesGccProfile } from '../flag-effects';
 import { readFrames } from '../gcc/counters';
-import { architectureOf, type CompileSetup } from '../machine/architecture';
+import { architectureOf, type CompileSetup } from '../machine/target';
 import { FRAME_COUNTERS, PROBE_COUNTERS, readAssemblyCounters } from '../machine/assembly-counters';
 import type { ExtraCompile, Reader } from '../toolchain';
 

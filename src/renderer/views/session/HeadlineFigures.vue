@@ -52,7 +52,7 @@ const figures = computed(() => {
           {
             label: 'Instructions run',
             value: formatQuantity(instructions.count, 'large'),
-            detail: instructionsDetail(props.summary),
+            detail: instructionsDetail(instructions.files, props.summary.manifest.instructionSource),
           },
         ]
       : []),

@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { computed, ref, watch } from 'vue';
-import { keyOf } from '../../../../shared/flames';
+import { keyOf } from '../../../../shared/selection';
 import DataTable from '../../../components/DataTable.vue';
 import EmptyState from '../../../components/EmptyState.vue';
 import FunctionName from '../../../components/FunctionName.vue';

@@ -1,0 +1,40 @@
+import { toolchainOf } from '../toolchains/registry';
+import type { CompileJob, CompileRunner } from './compile-runner';
+import { type Driver, projectFlags } from './compiler-choice';
+import { guardedPlaces } from './guarded-places';
+import type { PlannedUnit } from './plan';
+import type { PrecompiledHeaders } from './precompiled-headers';
+import type { TimedReads } from './reads';
+
+export interface CompileContext {
+  runner: CompileRunner;
+  headers: PrecompiledHeaders;
+}
+
+export type RunnableUnit = PlannedUnit & { driver: Driver; timedReads?: TimedReads };
+
+/** A unit whose timed compile succeeded. */
+export type TimedUnit = RunnableUnit & { wallUs: number; cpuUs: number | null; optimizerUs: number };
+
+export type UnitJob = CompileJob & { flags: string[]; output: string };
+
+export function jobFor(
+  { headers }: CompileContext,
+  { command, driver, kind, project }: RunnableUnit,
+  folder: string,
+  output: string,
+  ownFlags: readonly string[],
+): UnitJob {
+  const flags = projectFlags(driver, headers.redirect(command));
+  const toolchain = toolchainOf(kind, driver.compiler);
+  const { flags: naming = [], diversion } = toolchain.keepName?.(flags, command.auxiliaryName, output) ?? {};
+  const { directory, env, unset, source, sourceAsTyped = source } = command;
+  const words = toolchain.commandLine(
+    driver.program,
+    [...flags, ...naming, ...ownFlags],
+    sourceAsTyped,
+    output,
+  );
+  const guarded = guardedPlaces(project.root, command);
+  return { driver, command: words, directory, env, unset, folder, flags, output, guarded, diversion };
+}

@@ -1,0 +1,4 @@
+import { serveTasks } from '../../platform/worker-pool';
+import { TASKS } from './tasks';
+
+void serveTasks(TASKS);

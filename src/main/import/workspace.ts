@@ -1,0 +1,7 @@
+import { type Resources, withResources } from '../jobs/resources';
+import type { Tasks } from './readers/tasks';
+
+export type Workspace = Resources<Tasks>;
+
+export const inWorkspace = <T>(signal: AbortSignal, work: (workspace: Workspace) => Promise<T>): Promise<T> =>
+  withResources('import-worker.js', signal, work);

@@ -1,0 +1,30 @@
+import { builtPath } from '../platform/installation';
+import { createScratch } from '../platform/scratch';
+import { type Tasks, WorkerPool } from '../platform/worker-pool';
+
+/** What a job is lent until it ends. */
+export interface Resources<T extends Tasks> {
+  scratch: string;
+  workers: WorkerPool<T>;
+  signal: AbortSignal;
+}
+
+/** `workerScript` is the built entry that serves the tasks `T`. Any failure of a cancelled job is its cancellation. */
+export async function withResources<T extends Tasks, Result>(
+  workerScript: string,
+  signal: AbortSignal,
+  work: (resources: Resources<T>) => Promise<Result>,
+): Promise<Result> {
+  const { folder: scratch, remove } = createScratch();
+  const workers = new WorkerPool<T>(builtPath('main', workerScript));
+  workers.startOne();
+  try {
+    return await work({ scratch, workers, signal });
+  } catch (error) {
+    signal.throwIfAborted();
+    throw error;
+  } finally {
+    await workers.close();
+    await remove();
+  }
+}
