@@ -24,6 +24,7 @@ async function gate(base, own, metric = 'object_bytes') {
 const sized = (object_bytes, more) => ({ object_bytes, ...more });
 const WHOLE = { a: sized(100), b: sized(100) };
 const note = (text, more) => ({ notes: [{ topic: 'project', text, ...more }] });
+const releasedNote = (text) => ({ formatVersion: 3, ...note(text) });
 
 test.each([
   ['failed', { b: { status: 'failed' } }, {}, /1 unit that failed: b\./],
@@ -39,13 +40,28 @@ test.each([
   ['is partial', {}, { state: 'partial' }, /It is partial/],
   ['has fewer than planned', {}, { units: { planned: 2, ok: 1, failed: 0, wallUs: 1 } }, /1 of the 2 units/],
   ['has a flagged note', {}, note('Lost.', { missesUnits: true }), /may lack units\. Lost\./],
-  ['ended badly', {}, note('The build ended with status 2, so this may be only a part of it.'), /status 2/],
-  ['ran unseen', {}, note('Some objects were written by programs that were not recorded. A'), /not recorded/],
-  ['was unread', {}, note("A compiler's call could not be read, and ran unrecorded: x"), /not be read/],
+  [
+    'ended badly',
+    {},
+    releasedNote('The build ended with status 2, so this may be only a part of it.'),
+    /status 2/,
+  ],
+  [
+    'ran unseen',
+    {},
+    releasedNote('Some objects were written by programs that were not recorded. A'),
+    /not recorded/,
+  ],
+  [
+    'was unread',
+    {},
+    releasedNote("A compiler's call could not be read, and ran unrecorded: x"),
+    /not be read/,
+  ],
   [
     'was resumed',
     {},
-    note('What the build finished in the last seconds before it was stopped is missing, unless'),
+    releasedNote('What the build finished in the last seconds before it was stopped is missing, unless'),
     /last seconds/,
   ],
   ['has --only', {}, { options: { only: ['a'] } }, /with only a\./],

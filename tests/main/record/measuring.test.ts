@@ -63,7 +63,7 @@ testWith(
     expect(schemaErrors('comparison', result)).toBeNull();
     expect(result).toMatchObject({ interleaved: true, geomean_by: 'project', units: { matched: 2 } });
     expect(tableOf(result, 'pass').rows.find(({ name }) => name === 'GVNPass')).toMatchObject({
-      listed_as: 'added',
+      presence: 'added',
     });
     expect(result.totals[0].new).toBeCloseTo(sides[1].reduce((sum, row) => sum + row.wall_us, 0) / 3, 3);
     const total = async (side) =>

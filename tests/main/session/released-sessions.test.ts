@@ -58,3 +58,16 @@ test("a released session's note of a failed build keeps it from passing the gate
     stderr: expect.stringContaining('ended with status 2'),
   });
 });
+
+test('sessions that were profiled in unlike ways compare in all else', async () => {
+  const { status, stdout } = await passlight([
+    'compare',
+    released('callgrind'),
+    released('perf'),
+    '--format=json',
+  ]);
+  expect(status).toBe(0);
+  expect(stdout).toContain("one side has callgrind's profile, and the other perf's");
+  const tables = JSON.parse(stdout).tables.map(({ by }) => by);
+  expect([tables.includes('pass'), tables.includes('compilerFunction')]).toEqual([true, false]);
+});

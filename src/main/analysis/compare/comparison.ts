@@ -16,7 +16,7 @@ import { changesOf } from './changes';
 import { differencesOf } from './differences';
 import { gapsOf } from './gaps';
 import { bothSides, type Matching, matchingOf } from './matching';
-import { measureOf } from './measures';
+import { measureOf, unlikeProfilers } from './measures';
 
 /** A part's peak is no share of the whole's, so a maximum has no change to its parts. */
 const partSql = (part: ChangePart): string => `'${part}': {
@@ -100,10 +100,7 @@ async function gapsOfTables(
   known: readonly string[],
 ): Promise<string[]> {
   const manifests = [reader.base!.manifest, reader.manifest];
-  const areProfiledAlike = manifests[0]!.profiler === manifests[1]!.profiler;
-  const tables = breakdowns.filter(
-    (by) => by === 'header' || (by === 'compilerFunction' && areProfiledAlike),
-  );
+  const tables = breakdowns.filter((by) => by === 'header' || by === 'compilerFunction');
   const gaps = await Promise.all(tables.map((by) => gapsOf(reader, measureOf(by, 'wall', manifests))));
   return gaps.flat().filter((gap) => !known.includes(gap));
 }
@@ -118,8 +115,11 @@ async function compareAnew(reader: SessionReader, chosenPart?: GeomeanPart): Pro
   const matching = await matchingOf(reader);
   const geomeanBy = chosenPart ?? (matching.isSuite ? 'project' : 'file');
   const { matched, ...files } = await filesOf(reader, matching);
-  const breakdowns = await usefulBreakdowns(reader, matching);
-  const omissions = await oneSidedMetrics(reader, matching);
+  const unlike = unlikeProfilers([reader.base!.manifest, reader.manifest]);
+  const breakdowns = (await usefulBreakdowns(reader, matching)).filter(
+    (by) => !(unlike && by === 'compilerFunction'),
+  );
+  const omissions = [...(await oneSidedMetrics(reader, matching)), ...(unlike ? [unlike] : [])];
   if (breakdowns.includes('pass')) omissions.push(...(await untimedUnits(reader, matching)));
   const gaps = await gapsOf(reader);
   omissions.push(...(await gapsOfTables(reader, breakdowns, gaps)));

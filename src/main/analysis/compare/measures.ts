@@ -211,17 +211,23 @@ const TIMER_VALUES = {
     WHERE NOT ${hasUnidentifiedHeaders(schema)}`,
 };
 
-function profileMeasure(manifests: readonly Manifest[]): Measure {
+/** Why the sides' profiles of the compiler cannot be compared, if they cannot. */
+export function unlikeProfilers(manifests: readonly Manifest[]): string | undefined {
   const [profiler, other] = new Set(manifests.flatMap((one) => one.profiler ?? []));
-  if (other)
-    throw new UserError(
-      `The compiler's functions are not compared: one side has ${profiler}'s profile, and the other ${other}'s.`,
-    );
+  return (
+    other &&
+    `The compiler's functions are not compared: one side has ${profiler}'s profile, and the other ${other}'s.`
+  );
+}
+
+function profileMeasure(manifests: readonly Manifest[]): Measure {
+  const unlike = unlikeProfilers(manifests);
+  if (unlike) throw new UserError(unlike);
   return {
     quantity: 'large',
     noun: 'profile of the compiler',
     owed: ({ schema }) => owedBy(schema, IS_COMPILE),
-    kind: profiler === 'perf' ? 'sampled' : 'counted',
+    kind: manifests.some(({ profiler }) => profiler === 'perf') ? 'sampled' : 'counted',
     noise: { ofRow: INSTRUCTION_NOISE.cachegrind, ofAll: FUNCTION_NOISE_OF_ALL },
     values: (schema) => select({ value: 'self_cost', subject: 'name' }, `${schema}.compiler_functions`),
   };
