@@ -6,8 +6,8 @@ import type { SessionReader } from '../session/session-reader';
 import { SessionWriter } from '../session/session-writer';
 import type { Run } from '../compile/workspace';
 import { compiledUnits, keepUnchanged, Revisit } from './revisit';
-import { runFollowUps } from './stages';
-import { StepLedger, storedSteps } from './collectors/step-ledger';
+import { runCollectors } from './collectors/runner';
+import { StepLedger, storedSteps } from './collectors/ledger';
 
 export interface DeepenOptions {
   /** Globs on project-relative paths. With none, every file is deepened. */
@@ -46,7 +46,7 @@ export async function deepenSession(
   const { runner, headers, inputs } = revisit;
   try {
     const settings = manifest.options;
-    await runFollowUps(units, 'deep', {
+    await runCollectors(units, 'deep', {
       settings,
       runner,
       headers,

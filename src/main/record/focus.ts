@@ -12,7 +12,7 @@ import { isPrecompiledHeader, PrecompiledHeaders, usesHeader } from '../compile/
 import type { Run } from '../compile/workspace';
 import { timedJob } from './collectors/timed-compile';
 import { compileAgain } from '../compile/compile-again';
-import { finishedCompile } from './collectors/unit-steps';
+import { finishedCompile } from './collectors/finished-compile';
 import type { CompileContext, RunnableUnit } from '../compile/unit-job';
 
 /** A file holds a function if the compiler ran passes on it there. */

@@ -14,9 +14,9 @@ import type { Run } from '../compile/workspace';
 import { compiledUnits, keepUnchanged, Revisit } from './revisit';
 import { closeSessions, type Destination } from './session-steps';
 import { runStages } from './stages';
-import { StepLedger, storedSteps } from './collectors/step-ledger';
+import { StepLedger, storedSteps } from './collectors/ledger';
 import type { TimedSide } from './timed-runs';
-import type { StepContext } from './collectors/unit-steps';
+import type { StepContext } from './collectors/step-context';
 import type { TimedUnit } from '../compile/unit-job';
 
 export interface ResumeRequest extends Pick<Destination, 'replayLimitUs' | 'compileLimitUs'> {

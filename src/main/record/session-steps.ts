@@ -12,8 +12,8 @@ import { CompileRunner } from '../compile/compile-runner';
 import { Inputs } from '../compile/inputs';
 import { PrecompiledHeaders } from '../compile/precompiled-headers';
 import type { Run } from '../compile/workspace';
-import { StepLedger } from './collectors/step-ledger';
-import type { StepContext } from './collectors/unit-steps';
+import { StepLedger } from './collectors/ledger';
+import type { StepContext } from './collectors/step-context';
 
 /** Where a recording goes, and what it is asked beyond its settings. */
 export interface Destination {

@@ -1,16 +1,12 @@
 import type { Note } from '../../shared/manifest';
 import { formatShare } from '../../shared/quantities';
-import type { Step } from '../../shared/vocabulary';
-import { toolchainOf } from '../toolchains/registry';
-import { measureCompilers } from './collectors/compiler-cost';
-import { followUp } from './collectors/follow-ups';
-import { runOnLanes } from '../jobs/lanes';
-import type { PlannedUnit } from '../compile/plan';
 import { isPrecompiledHeader } from '../compile/precompiled-headers';
-import { stepsOf } from './collectors/step-ledger';
-import { type TimedSide, timeRuns } from './timed-runs';
-import type { StepContext } from './collectors/unit-steps';
 import type { TimedUnit } from '../compile/unit-job';
+import { measureCompilers } from './collectors/compiler-cost';
+import { stepsOf } from './collectors/registry';
+import { chooseReplays, replayQuota, runCollectors } from './collectors/runner';
+import type { StepContext } from './collectors/step-context';
+import { type TimedSide, timeRuns } from './timed-runs';
 
 const NOTABLE_WAIT = { us: 1e6, share: 0.2 };
 
@@ -18,11 +14,6 @@ const NO_VALUE_NUMBERING: Note = {
   topic: 'iterations',
   text: 'Below -O2 LLVM runs no value numbering, so NewGVN has no iteration counts.',
 };
-
-const STAGE_STEPS = {
-  stats: { counting: ['counters'], replaying: ['iterations'] },
-  deep: { counting: ['counters', 'ir', 'memory'], replaying: ['iterations', 'statistics'] },
-} satisfies Record<string, Record<string, Step[]>>;
 
 /** Every timed compile ends before any other work starts, so that nothing else disturbs the timers. */
 export async function runStages(sides: readonly TimedSide[]): Promise<void> {
@@ -50,41 +41,9 @@ export async function afterTiming(timed: readonly TimedUnit[], context: StepCont
     for (const unit of timed)
       if (replayQuota(unit) > 0 && stepsOf(unit).length > 0 && !stepsOf(unit).includes('iterations'))
         writer.note(NO_VALUE_NUMBERING, unit.file);
-    await runFollowUps(timed, level, context);
+    await runCollectors(timed, level, context);
   }
   await measureCompilers(timed, context);
-}
-
-/** Does the untimed work of a level that the files still lack. */
-export async function runFollowUps(
-  units: readonly TimedUnit[],
-  level: keyof typeof STAGE_STEPS,
-  context: StepContext,
-): Promise<void> {
-  const { progress, ledger, runner } = context;
-  // Longest first, so that no lane is left alone with a long file at the end.
-  const candidates = {
-    counting: units.toSorted((a, b) => b.wallUs - a.wallUs),
-    replaying: chooseReplays(
-      units.toSorted((a, b) => b.optimizerUs - a.optimizerUs),
-      level,
-    ),
-  };
-  const stages = (['counting', 'replaying'] as const).map((stage) => {
-    const steps: Step[] = STAGE_STEPS[level][stage];
-    const chosen = candidates[stage].filter(({ unit }) => steps.some((step) => ledger.lacks(unit, step)));
-    progress.expect(stage, chosen);
-    return { stage, steps, chosen };
-  });
-  for (const { stage, steps, chosen } of stages) {
-    if (chosen.length > 0) progress.stage = stage;
-    await runOnLanes(chosen, progress.lanes, runner.signal, async (unit, lane) => {
-      const end = progress.begin(unit, lane, context.writer);
-      await followUp(context, unit, steps).finally(() =>
-        end(runner.signal.aborted ? 'cancelled' : 'followUp'),
-      );
-    });
-  }
 }
 
 /** Pass times are wall times, so a busy machine inflates them all. */
@@ -96,14 +55,4 @@ export function describeWaiting(timed: readonly Pick<TimedUnit, 'wallUs' | 'cpuU
   );
   if (waitedUs < NOTABLE_WAIT.us || waitedUs < wallUs * NOTABLE_WAIT.share) return null;
   return `The compiles spent ${formatShare(waitedUs / wallUs)} of their wall time waiting for a processor or the disk, and pass times include that. Record with fewer jobs, or on a quieter machine.`;
-}
-
-const replayQuota = ({ driver, kind }: PlannedUnit): number =>
-  'problem' in driver ? 0 : toolchainOf(kind, driver.compiler).replayedFiles;
-
-function chooseReplays<T extends PlannedUnit>(ranked: readonly T[], level: keyof typeof STAGE_STEPS): T[] {
-  const steps: Step[] = STAGE_STEPS[level].replaying;
-  return ranked
-    .filter((unit) => stepsOf(unit).some((step) => steps.includes(step)))
-    .filter((unit, rank) => level === 'deep' || rank < replayQuota(unit));
 }

@@ -3,7 +3,7 @@ import type { PlannedUnit } from '../compile/plan';
 import { isPrecompiledHeader } from '../compile/precompiled-headers';
 import { inTurn } from './session-steps';
 import { timeUnit } from './collectors/timed-compile';
-import type { StepContext } from './collectors/unit-steps';
+import type { StepContext } from './collectors/step-context';
 import type { TimedUnit } from '../compile/unit-job';
 
 export interface TimedSide {

@@ -1,6 +1,3 @@
-/** Makes clang write the IR that its optimiser would have been given. */
-export const UNOPTIMISED_IR_FLAGS = ['-w', '-emit-llvm', '-Xclang', '-disable-llvm-passes'];
-
 /** Has LLVM announce each pass on stderr, and skip none. */
 export const ANNOUNCE_PASSES = ['-mllvm', '-opt-bisect-limit=-1'];
 

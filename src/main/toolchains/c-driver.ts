@@ -6,5 +6,8 @@ export const C_DRIVER: Pick<Toolchain, 'commandLine' | 'dependencyFlags'> = {
   dependencyFlags: (list, isAlone) => [...(isAlone ? ['-w', '-M'] : ['-MD']), '-MT', 'unit', '-MF', list],
 };
 
+/** Makes clang write the IR that its optimiser would have been given. */
+export const clangBitcodeFlags = (): string[] => ['-w', '-emit-llvm', '-Xclang', '-disable-llvm-passes'];
+
 export const VERBOSE =
   "With -v the compiler would print Passlight's flags among its own. Remove it for timers.";

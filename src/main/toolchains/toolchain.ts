@@ -78,6 +78,13 @@ export interface Toolchain {
   caveats: Note[];
   /** How many files, slowest optimiser time first, are replayed for iteration counts at `stats`. */
   replayedFiles: number;
+  can: { printIr: boolean; trackPassMemory: boolean };
+  /** Have the compile write its unoptimised IR, for a compiler that is built on LLVM. */
+  bitcodeFlags?: (output: string) => string[];
+  /** Has the driver print the target that it would give LLVM. */
+  tripleFlag?: string;
+  /** True where a compile with these flags has no code, or cannot be run again outside its build. */
+  leavesNothingToCount?: (flags: readonly string[]) => boolean;
   /** Fits a project's options to this compiler, for every compile. */
   adapt(options: readonly string[][], compiler: Compiler): string[];
   /** For a compiler whose code depends on its output's name: what has it use the build's, and still write to scratch. */

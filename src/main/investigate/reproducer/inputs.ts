@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { UserError } from '../../../shared/errors';
 import { languageOf } from '../../project/source-files';
 import { compileAgain } from '../../compile/compile-again';
-import { writeBitcode } from '../../record/collectors/replaying';
+import { writeBitcode } from '../../compile/bitcode';
 import type { Revisit } from '../../record/revisit';
 import type { RunnableUnit } from '../../compile/unit-job';
 import type { Pipeline } from '../../replay/pipeline';

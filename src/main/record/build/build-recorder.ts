@@ -15,7 +15,7 @@ import type { ChosenDriver } from '../../compile/compiler-choice';
 import { unitKeys } from '../../compile/plan';
 import { driverPreparer } from '../../compile/prepared-compilers';
 import type { Run } from '../../compile/workspace';
-import type { StepContext } from '../collectors/unit-steps';
+import type { StepContext } from '../collectors/step-context';
 import type { TimedUnit } from '../../compile/unit-job';
 import { digestOfFile } from './build-products';
 import { keepVariablesRead } from './call-environment';

@@ -13,7 +13,7 @@ import { userOptions } from '../../compile/plan';
 import type { Run } from '../../compile/workspace';
 import { openSession, type SideRequest } from '../session-steps';
 import { afterTiming } from '../stages';
-import type { StepContext } from '../collectors/unit-steps';
+import type { StepContext } from '../collectors/step-context';
 import type { TimedUnit } from '../../compile/unit-job';
 import { digestOfFile, findProducts } from './build-products';
 import { BuildRecorder } from './build-recorder';

@@ -2,7 +2,7 @@ import { shorten } from '../../../shared/quantities';
 import { failedLogOf } from '../../platform/linux/interception';
 import { type CompileJob, logFileOf } from '../../compile/compile-runner';
 import { fromFirstError, scratchProblem } from '../../compile/diagnostics';
-import type { StepContext } from '../collectors/unit-steps';
+import type { StepContext } from '../collectors/step-context';
 
 /** For a call that failed with Passlight's additions, and then succeeded without. */
 export async function whyNoTimers(

@@ -10,7 +10,7 @@ import { checkInputs } from '../../compile/compile-again';
 import { isNative } from '../../compile/compiler-choice';
 import { runOnLanes } from '../../jobs/lanes';
 import type { Run } from '../../compile/workspace';
-import type { StepContext } from './unit-steps';
+import type { StepContext } from './step-context';
 import { jobFor, type TimedUnit } from '../../compile/unit-job';
 
 const NOT_A_PROCESS: Note = {

@@ -13,7 +13,8 @@ import { isMissingFile } from '../../compile/diagnostics';
 import type { PlannedUnit } from '../../compile/plan';
 import { isPrecompiledHeader } from '../../compile/precompiled-headers';
 import { describeFiles, inputsOpened, readRows } from '../../compile/reads';
-import { finishedCompile, type StepContext } from './unit-steps';
+import { finishedCompile } from './finished-compile';
+import type { StepContext } from './step-context';
 import {
   type CompileContext,
   jobFor,

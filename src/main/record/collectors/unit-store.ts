@@ -9,8 +9,8 @@ import type { FinishedCompile } from '../../toolchains/toolchain';
 import { commandRow } from '../../compile/stored-commands';
 import { scratchProblem } from '../../compile/diagnostics';
 import type { PlannedUnit } from '../../compile/plan';
-import { stepsOf } from './step-ledger';
-import type { StepContext } from './unit-steps';
+import { stepsOf } from './registry';
+import type { StepContext } from './step-context';
 import type { TimedUnit } from '../../compile/unit-job';
 
 /** How a timed compile or link ended. */

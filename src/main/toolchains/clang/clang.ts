@@ -3,7 +3,7 @@ import { formatDuration } from '../../../shared/quantities';
 import { readChromeTrace } from '../../formats/chrome-trace';
 import { readFleetingChunks } from '../../platform/open-file';
 import { resourcePath } from '../../platform/installation';
-import { C_DRIVER } from '../c-driver';
+import { C_DRIVER, clangBitcodeFlags } from '../c-driver';
 import { besideOutput } from '../compiler-files';
 import { probe } from '../probe';
 import { storeTimeline } from '../store-timeline';
@@ -75,6 +75,9 @@ export const clang: Toolchain = {
   lacks: ["LLVM's statistics, unless it was built with them: --collect deep replays every file for those"],
   caveats: [],
   replayedFiles: REPLAYED_FILES,
+  can: { printIr: true, trackPassMemory: true },
+  bitcodeFlags: clangBitcodeFlags,
+  tripleFlag: '-print-effective-triple',
   // A command that also linked still has its link flags, which -Werror would turn into errors.
   adapt: (options) => [...options.flat(), '-Qunused-arguments'],
   // No version string says so. A release build counts a few statistics too, but not the instructions that it prints.

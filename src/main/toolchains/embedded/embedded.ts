@@ -1,6 +1,6 @@
 import type { Compiler } from '../../../shared/manifest';
 import { EMBEDDED_COMPILER } from '../../../shared/vocabulary';
-import { C_DRIVER } from '../c-driver';
+import { C_DRIVER, clangBitcodeFlags } from '../c-driver';
 import { clang } from '../clang/clang';
 import type { Toolchain } from '../toolchain';
 
@@ -50,6 +50,8 @@ export const embedded: Toolchain = {
     },
   ],
   replayedFiles: Infinity,
+  can: { printIr: true, trackPassMemory: false },
+  bitcodeFlags: clangBitcodeFlags,
   adapt: (options, compiler) => [
     ...clang.adapt(
       options.filter(([flag = '']) => !HOST_OPTION.test(flag)),

@@ -8,7 +8,7 @@ import { resourcePath } from '../../platform/installation';
 import { C_DRIVER, VERBOSE } from '../c-driver';
 import { buildTimeline } from '../clang/timeline';
 import { besideOutput } from '../compiler-files';
-import { usesGccProfile, usesLto } from '../flag-effects';
+import { usesGccModules, usesGccProfile, usesLto } from '../flag-effects';
 import { probe } from '../probe';
 import { storeTimeline } from '../store-timeline';
 import type { KeptName, Reader, Toolchain, WrappedCompile, WrappedTimers } from '../toolchain';
@@ -96,6 +96,9 @@ export const gcc: Toolchain = {
   lacks: ['time for each header and template, and removed checks: use clang'],
   caveats: [],
   replayedFiles: 0,
+  can: { printIr: false, trackPassMemory: false },
+  // Its modules would be written into the build folder again.
+  leavesNothingToCount: usesGccModules,
   adapt: (options) => options.flat(),
   async prepare(compiler, hostCompilers) {
     const timelinePlugin = await buildPlugin(compiler, [compiler.path, ...hostCompilers]);

@@ -24,7 +24,7 @@ const TIMER_FLAGS = ['-Ztime-passes', '-Ztime-passes-format=json', '-Zllvm-time-
 export const RUSTC_ENV = { RUSTC_BOOTSTRAP: '1' };
 
 /** The crate as one module, as LLVM's optimiser would be given it. */
-export const rustcIrFlags = (output: string): string[] => [
+const rustcIrFlags = (output: string): string[] => [
   ...[`--emit=llvm-bc=${output}`, '-Cno-prepopulate-passes', '-Cpasses=name-anon-globals'],
   ...['-Ccodegen-units=1', '-Clto=off', '--cap-lints=allow'],
 ];
@@ -91,6 +91,9 @@ export const rustc: Toolchain = {
     },
   ],
   replayedFiles: REPLAYED_CRATES,
+  can: { printIr: false, trackPassMemory: false },
+  bitcodeFlags: rustcIrFlags,
+  leavesNothingToCount: (flags) => flags.includes('--emit=metadata'),
   adapt(options, { version }) {
     const level = version.localeCompare('1.86', 'en', { numeric: true }) < 0 ? 2 : 3;
     return options.flat().map((flag) => (flag === '-O' ? `-Copt-level=${level}` : flag));

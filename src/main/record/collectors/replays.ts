@@ -1,43 +1,57 @@
 import { join } from 'node:path';
+import { LLVM_PREFIX } from '../../../shared/counter-catalogue';
 import { formatRoughDuration } from '../../../shared/quantities';
 import type { Step } from '../../../shared/vocabulary';
-import { runProgram } from '../../platform/programs';
-import { findSlowestToConverge } from '../../replay/bisection';
-import { type Pipeline, pipelineArguments, UNOPTIMISED_IR_FLAGS } from '../../replay/pipeline';
-import type { Replay } from '../../replay/replay';
-import { NEWGVN_MAXIMUM, readStatistics, statisticsFlags } from '../../toolchains/clang/statistics';
-import { linesOf } from '../../toolchains/compiler-files';
-import { chosenTarget, optimisationFlag } from '../../toolchains/flag-effects';
-import { rustcIrFlags } from '../../toolchains/rustc/rustc';
+import { writeBitcode } from '../../compile/bitcode';
 import { logFileOf } from '../../compile/compile-runner';
 import { isNative } from '../../compile/compiler-choice';
 import type { Collected } from '../../compile/tasks';
-import { compileAgain } from '../../compile/compile-again';
-import type { StepContext } from './unit-steps';
-import type { CompileContext, RunnableUnit, TimedUnit, UnitJob } from '../../compile/unit-job';
+import type { TimedUnit, UnitJob } from '../../compile/unit-job';
+import { findSlowestToConverge } from '../../replay/bisection';
+import { numbersValues, type Pipeline, pipelineArguments } from '../../replay/pipeline';
+import type { Replay } from '../../replay/replay';
+import { countsStatistics } from '../../toolchains/clang/counters';
+import { NEWGVN_MAXIMUM, readStatistics, statisticsFlags } from '../../toolchains/clang/statistics';
+import { linesOf } from '../../toolchains/compiler-files';
+import { optimisationFlag } from '../../toolchains/flag-effects';
+import { type Candidate, type Collector, type CollectorContext, DEEPEN } from './collector';
 
 const DEFAULT_LIMIT = { atLeastUs: 120e6, timesTheCompile: 20 };
 
-/** Has the file's own compiler write its unoptimised IR, and says which pipeline it would have run on that. */
-export async function writeBitcode(
-  context: CompileContext,
-  unit: RunnableUnit,
-  folder: string,
-  output: string,
-): Promise<{ job: UnitJob; pipeline: Pipeline }> {
-  const { compiler, program } = unit.driver;
-  const flags = compiler.family === 'rustc' ? rustcIrFlags(output) : UNOPTIMISED_IR_FLAGS;
-  const { job } = await compileAgain(context, unit, folder, { output, flags });
-  const asked =
-    compiler.family === 'clang'
-      ? await runProgram([program, ...job.flags, '-print-effective-triple'], { cwd: job.directory })
-      : null;
-  const target = asked?.stdout.trim() || (chosenTarget(job.flags) ?? compiler.target);
-  return { job, pipeline: { target, optimisationFlag: optimisationFlag(job.flags) } };
-}
+const writesBitcode = ({ isLink, toolchain }: Candidate): boolean =>
+  !isLink && toolchain.bitcodeFlags !== undefined;
 
-export async function replayUnit(
-  context: StepContext,
+// A replay can abort on valid IR, which is no fault of the project or its compiler.
+const REPLAY = { stage: 'replaying', isEssential: false, run: replayUnit } as const;
+
+export const iterations: Collector = {
+  ...REPLAY,
+  id: 'iterations',
+  level: 'stats',
+  appliesTo: (candidate) => writesBitcode(candidate) && numbersValues(optimisationFlag(candidate.flags)),
+  absence: {
+    topic: 'iterations',
+    what: "NewGVN's iteration counts",
+    waiting: (coverage) => `NewGVN examined ${coverage}. ${DEEPEN}`,
+  },
+};
+
+export const statistics: Collector = {
+  ...REPLAY,
+  id: 'statistics',
+  level: 'deep',
+  appliesTo: (candidate) => writesBitcode(candidate) && !countsStatistics(candidate),
+  absence: {
+    topic: 'counters',
+    counters: ['opt.simplified', LLVM_PREFIX],
+    what: "LLVM's statistics",
+    waiting: (coverage) =>
+      `This compiler counts no statistics, so LLVM's and the simplifications come from a replay, which covers ${coverage}. ${DEEPEN}`,
+  },
+};
+
+async function replayUnit(
+  context: CollectorContext,
   unit: TimedUnit,
   folder: string,
   steps: readonly Step[],
@@ -73,7 +87,7 @@ export async function replayUnit(
 
 /** An LLVM that counts statistics needs no stand-in, but gives only the file's slowest function. */
 async function examineWithOwnLlvm(
-  { runner }: StepContext,
+  { runner }: CollectorContext,
   { unit }: TimedUnit,
   job: UnitJob,
   pipeline: Pipeline,

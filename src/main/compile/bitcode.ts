@@ -1,0 +1,24 @@
+import { runProgram } from '../platform/programs';
+import type { Pipeline } from '../replay/pipeline';
+import { chosenTarget, optimisationFlag } from '../toolchains/flag-effects';
+import { toolchainOf } from '../toolchains/registry';
+import { compileAgain } from './compile-again';
+import type { CompileContext, RunnableUnit, UnitJob } from './unit-job';
+
+/** Has the file's own compiler write its unoptimised IR, and says which pipeline it would have run on that. */
+export async function writeBitcode(
+  context: CompileContext,
+  unit: RunnableUnit,
+  folder: string,
+  output: string,
+): Promise<{ job: UnitJob; pipeline: Pipeline }> {
+  const { compiler, program } = unit.driver;
+  const { bitcodeFlags, tripleFlag } = toolchainOf(unit.kind, compiler);
+  if (!bitcodeFlags) throw new Error(`${compiler.label} writes no LLVM IR`);
+  const { job } = await compileAgain(context, unit, folder, { output, flags: bitcodeFlags(output) });
+  const asked = tripleFlag
+    ? await runProgram([program, ...job.flags, tripleFlag], { cwd: job.directory })
+    : null;
+  const target = asked?.stdout.trim() || (chosenTarget(job.flags) ?? compiler.target);
+  return { job, pipeline: { target, optimisationFlag: optimisationFlag(job.flags) } };
+}
