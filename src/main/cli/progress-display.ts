@@ -103,11 +103,12 @@ export async function showProgress(recording: Recording, { isBuild = false } = {
   let failuresShown = isBuild ? Infinity : 0;
   for (;;) {
     const status = recording.status();
-    warn((text) => display.log(text));
     for (const { file, message } of status.failures.slice(failuresShown)) {
       display.log(printable(`Failed: ${file}\n${message}`));
     }
     failuresShown = Math.max(failuresShown, status.failures.length);
+    // A warning may be of what a failure led to.
+    warn((text) => display.log(text));
     if (status.outcome !== null) {
       display.stop();
       return status;
