@@ -26,8 +26,13 @@ testWith(
       );
 
       await page.getByRole('region', { name: 'Slowest files' }).getByText('src/tuning.cc').click();
-      await page.mouse.click(...(await pointOn(flameOf(page), 0.5, 1)));
-      await sees(page.getByRole('group', { name: 'Selected frame' })).toContainText('ExecuteCompiler');
+      // The canvas is there before its frames are.
+      await sees(async () => {
+        await page.mouse.click(...(await pointOn(flameOf(page), 0.5, 1)));
+        await sees(page.getByRole('group', { name: 'Selected frame' })).toContainText('ExecuteCompiler', {
+          timeout: 2000,
+        });
+      }).toPass({ timeout: 30_000 });
       await sees(region(page, 'Details')).toContainText(/ExecuteCompiler.*Runs5/);
       await page.keyboard.press('Escape');
 

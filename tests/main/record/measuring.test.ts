@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -62,7 +62,7 @@ testWith(
     const result = await compareAsJson(pair);
     expect(schemaErrors('comparison', result)).toBeNull();
     expect(result).toMatchObject({ interleaved: true, geomean_by: 'project', units: { matched: 2 } });
-    expect(tableOf(result, 'pass').rows.find(({ name }) => name === 'GVNPass')).toMatchObject({
+    expect(tableOf(result, 'pass').one_sided.find(({ name }) => name === 'GVNPass')).toMatchObject({
       presence: 'added',
     });
     expect(result.totals[0].new).toBeCloseTo(sides[1].reduce((sum, row) => sum + row.wall_us, 0) / 3, 3);
