@@ -46,3 +46,6 @@ const told = process.env.PASSLIGHT_INHERITED;
 delete process.env.PASSLIGHT_INHERITED;
 
 export const INHERITED = told === undefined ? asFarAsKnown(process.env) : asTold(told);
+
+/** A copy, since each read of the real one is a call into the C library. */
+export const OWN_ENVIRONMENT = { ...process.env };

@@ -4,6 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { describeExit, epochUs, type Execution } from '../execution';
 import { type FileWatch, watchingEnv } from './file-watch';
+import { OWN_ENVIRONMENT } from './inherited';
 import { assignments, encodeLists, findLaunchers, readUsage } from './launchers';
 import { type ProgramOptions, runProgram, signalGroup } from '../programs';
 
@@ -29,9 +30,6 @@ export interface ProcessMeter {
   run(command: readonly string[], options: MeterOptions): Promise<Execution>;
   close(): void;
 }
-
-/** A copy, since each read of the real one is a call into the C library. */
-const OWN_ENVIRONMENT = { ...process.env };
 
 /** Node cannot ask for a child's resource usage, so a small C launcher does. */
 export async function createProcessMeter(hostCompilers: readonly string[]): Promise<ProcessMeter> {

@@ -1,12 +1,10 @@
 import { readFile } from 'node:fs/promises';
+import { OWN_ENVIRONMENT } from '../../platform/linux/inherited';
 import type { CompileCommand } from '../../project/compile-command';
 
 /** Set by the build tool or by Passlight for this one call, and of no use to a later one. */
 const TRANSIENT_VARIABLE =
   /^((CARGO_)?MAKEFLAGS|MFLAGS|MAKE(LEVEL|_TERM\w+)|(OLD)?PWD|SHLVL|_|LD_AUDIT|QEMU_UNSET_ENV|PASSLIGHT_\w+|CCACHE_DISABLE|DEPENDENCIES_OUTPUT|SUNPRO_DEPENDENCIES)$/;
-
-/** A copy, since each read of the real one is a call into the C library. */
-const OWN_ENVIRONMENT = { ...process.env };
 
 /** How the build changed Passlight's own environment, as with the variables that Cargo sets for a crate. */
 export function ownEnvironment(env: Record<string, string>): Required<Pick<CompileCommand, 'env' | 'unset'>> {

@@ -90,8 +90,8 @@ export const replayQuota = ({ driver, kind }: PlannedUnit): number =>
   'problem' in driver ? 0 : toolchainOf(kind, driver.compiler).replayedFiles;
 
 export function chooseReplays<T extends PlannedUnit>(ranked: readonly T[], level: Level): T[] {
-  const replays = collectorsOf('replaying', level);
+  const replays = collectorsOf('replaying', level).map(({ id }) => id);
   return ranked
-    .filter((unit) => replays.some(({ id }) => stepsOf(unit).includes(id)))
+    .filter((unit) => stepsOf(unit).some((step) => replays.includes(step)))
     .filter((unit, rank) => level === 'deep' || rank < replayQuota(unit));
 }
