@@ -24,6 +24,9 @@ export default defineConfig({
           'entities',
           'env-paths',
           'shlex',
+          'lru-cache',
+          'p-limit',
+          'string-width',
         ],
       },
       rollupOptions: {

@@ -9,6 +9,7 @@ import { messageOf, UserError } from '../../shared/errors';
 import type { Manifest } from '../../shared/manifest';
 import type { Secrets } from '../../shared/redaction/secrets';
 import type { Row } from '../../shared/tables';
+import { type Columns, rowChecker, type RowOf } from './columns';
 import { createDatabase } from './database';
 import { literalPath } from './parquet/sql';
 import { readSession } from './read-session';
@@ -69,6 +70,16 @@ export class SessionReader implements StoredSession {
     }
   }
 
+  async select<C extends Columns>(columns: C, sql: string, parameters?: Parameters): Promise<RowOf<C>[]> {
+    return (await this.all(sql, parameters)).map(rowChecker(columns));
+  }
+
+  /** For a query that always gives one row, such as an aggregate. */
+  async selectOne<C extends Columns>(columns: C, sql: string, parameters?: Parameters): Promise<RowOf<C>> {
+    return rowChecker(columns)((await this.all(sql, parameters))[0]);
+  }
+
+  /** For a query whose columns are known only as it runs. */
   async all<T = Row>(sql: string, parameters?: Parameters): Promise<T[]> {
     const rows: T[] = [];
     for await (const row of this.each<T>(sql, parameters)) rows.push(row);
