@@ -33,7 +33,7 @@ export default defineConfig({
         input: {
           index: 'src/main/index.ts',
           passlight: 'src/main/cli/passlight.ts',
-          worker: 'src/main/compile/worker.ts',
+          worker: 'src/main/record/collectors/worker.ts',
           'import-worker': 'src/main/import/readers/worker.ts',
         },
         // Compiling the kernels is slow, and their cache makes that rare.

@@ -17,7 +17,7 @@ test.each([
   ['src/main/formats/lines.ts', '../session/schema'],
   ['src/main/toolchains/clang/clang.ts', '../../compile/plan'],
   ['src/main/jobs/progress.ts', '../toolchains/registry'],
-  ['src/main/compile/plan.ts', '../record/stages'],
+  ['src/main/compile/plan.ts', '../record/runner'],
 ])('%s may not import %s', async (filePath, source) => {
   const [{ messages }] = await eslint.lintText(`import '${source}';\n`, { filePath });
   expect(messages.map(({ ruleId }) => ruleId)).toEqual(['no-restricted-imports']);

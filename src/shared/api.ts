@@ -44,6 +44,8 @@ const path = z.string().min(1);
 const nothing = z.object({});
 const folder = z.object({ path });
 const session = z.object({ session: path });
+/** `trust` is true once the user has seen what the session would run, and has agreed. */
+const toRun = session.extend({ trust: z.boolean().optional() });
 const unit = z.int().min(0);
 const selected = session.extend({ selection: selectionSchema });
 const recording = folder.extend({ settings: recordSettingsSchema });
@@ -122,7 +124,7 @@ export const INPUT_SCHEMAS = {
   busyLanes: session,
   memoryBudget: session,
   focusedFunctions: session,
-  focus: session.extend({ focus: z.string().trim().min(1) }),
+  focus: toRun.extend({ focus: z.string().trim().min(1) }),
   unit: session.extend({ unit }),
   table: tableQuery.extend({ session: path, offset: z.int().min(0), limit: z.int().min(1).max(1000) }),
   prepareTables: z.object({ session: path, tables: z.array(tableQuery.shape.table) }),
@@ -133,9 +135,9 @@ export const INPUT_SCHEMAS = {
   setMergeRule: session.extend({ counter: z.string(), rule: z.enum(MERGE_RULES).nullable() }),
   growthPlot: session.extend({ metric: z.string() }),
   previewRevisit: session,
-  resume: session,
-  deepen: session.extend({ only: z.array(z.string().min(1)) }),
-  exportReproducer: session.extend({ hotspot }),
+  resume: toRun,
+  deepen: toRun.extend({ only: z.array(z.string().min(1)) }),
+  exportReproducer: toRun.extend({ hotspot }),
   flame: flameSourceSchema.extend({
     session: path,
     /** Null asks for the whole flame. */

@@ -4,7 +4,7 @@ import { MERGE_RULES } from './counter-catalogue';
 import { IMPORT_FORMAT_IDS } from './import-formats';
 import { plural } from './quantities';
 import { recordSettingsSchema } from './settings';
-import { COMPILER_FAMILIES, PHASES, PROJECT_KINDS, SESSION_FAMILIES, SIDES, STEPS } from './vocabulary';
+import { COMPILER_FAMILIES, PHASES, PROJECT_KINDS, SESSION_FAMILIES, SIDES } from './vocabulary';
 
 export const OLDEST_SESSION_FORMAT = 3;
 export const SESSION_FORMAT_VERSION = 4;
@@ -53,7 +53,7 @@ const noteSchema = z.object({
   topic: z.enum(['project', 'timers', 'functions', 'memory', 'counters', 'iterations', 'compiler', 'import']),
   text: z.string(),
   /** Present where the note says how far a step has come, so that a deepening replaces it. */
-  step: z.enum(STEPS).optional(),
+  step: z.string().optional(),
   /** The counters whose absence the note explains, or the prefixes of their sets. */
   counters: z.array(z.string()).optional(),
   /** True where the note says that the session lacks some of its build's units. */

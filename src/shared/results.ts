@@ -11,7 +11,6 @@ import type {
   Phase,
   ProjectKind,
   RemarkKind,
-  Step,
   UnitKind,
   UnitStatus,
 } from './vocabulary';
@@ -90,7 +89,7 @@ export interface SessionSummary {
   failures: Failure[];
   iterationMetrics: { metric: string; files: number }[];
   /** For each kind of untimed work, the files that it applies to and those that have it. */
-  steps: { step: Step; files: number; done: number }[];
+  steps: { step: string; files: number; done: number }[];
 }
 
 export interface SessionCounter {

@@ -65,15 +65,15 @@ export type MemoryMeasure = keyof typeof MEMORY_MEASURES;
 
 export type UnitStatus = 'ok' | 'failed' | 'cancelled' | 'cached';
 
-export type UnitKind = 'compile' | 'link' | 'other';
+export const UNIT_KINDS = ['compile', 'link', 'other'] as const;
+export type UnitKind = (typeof UNIT_KINDS)[number];
 
 /** An optimisation that was made, one that was not, or what a pass found out. */
 export type RemarkKind = 'passed' | 'missed' | 'analysis';
 
-/** The untimed work on a file: counters, its IR before and after, NewGVN's rounds, LLVM's statistics, each pass's memory. */
-export const STEPS = ['counters', 'ir', 'iterations', 'statistics', 'memory'] as const;
-export type Step = (typeof STEPS)[number];
-export type StepOutcome = 'ok' | 'failed' | 'waiting';
+/** How a collector's work on a unit went. */
+export const STEP_OUTCOMES = ['ok', 'failed', 'waiting'] as const;
+export type StepOutcome = (typeof STEP_OUTCOMES)[number];
 
 export const COMPILER_FAMILIES = ['clang', 'gcc', 'rustc', 'embedded'] as const;
 export type CompilerFamily = (typeof COMPILER_FAMILIES)[number];

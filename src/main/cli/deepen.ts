@@ -1,7 +1,6 @@
 import type { Workbench } from '../workbench/workbench';
 import { followToEnd } from './follow';
 import { say } from './terminal';
-import { refuseUntrusted } from './trust';
 
 export interface DeepenCommandOptions {
   only?: string[];
@@ -15,8 +14,7 @@ export async function deepen(
   session: string,
   { only = [], jobs, replayLimit, trust }: DeepenCommandOptions,
 ): Promise<void> {
-  await refuseUntrusted(session, { trust });
-  const options = { only: only.filter(Boolean), replayLimitUs: replayLimit && replayLimit * 1e6 };
+  const options = { only: only.filter(Boolean), replayLimitUs: replayLimit && replayLimit * 1e6, trust };
   const { stepsTotal } = await followToEnd(workbench, await workbench.deepen(session, options, jobs));
   if (stepsTotal === 0) say('These files already have all that the deep level collects.');
 }

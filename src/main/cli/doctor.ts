@@ -10,7 +10,6 @@ import { BUILD_SYSTEMS } from '../project/build-systems';
 import { hostCompilers } from '../compile/compiler-choice';
 import { grid } from '../report/text-grid';
 import { identifyRustc } from '../toolchains/discovery';
-import { pluginPackage } from '../toolchains/gcc/plugin';
 import { TOOLCHAINS } from '../toolchains/registry';
 import type { Workbench } from '../workbench/workbench';
 import { print } from './terminal';
@@ -18,10 +17,9 @@ import { print } from './terminal';
 const install = (name: string): string => `install it, on Debian with: apt install ${name}`;
 
 function remarkOn(compiler: Compiler): string {
-  if (compiler.family !== 'gcc') return compiler.countsStatistics ? 'built with statistics' : '';
-  return compiler.timelinePlugin
-    ? 'with a timeline'
-    : `for a timeline: apt install g++ ${pluginPackage(compiler)}`;
+  const remedy = TOOLCHAINS[compiler.family].timelineNeeds?.(compiler);
+  if (remedy === undefined) return compiler.countsStatistics ? 'built with statistics' : '';
+  return remedy === null ? 'with a timeline' : `for a timeline: ${remedy}`;
 }
 
 export async function doctor(workbench: Workbench): Promise<void> {
@@ -31,7 +29,8 @@ export async function doctor(workbench: Workbench): Promise<void> {
   const compilers = await Promise.all(
     installed.map((compiler) => TOOLCHAINS[compiler.family].prepare(compiler, native)),
   );
-  const sections = Object.entries(TOOLCHAINS).map(([family, { reports, lacks, oldestVersion }]) => {
+  const sections = Object.entries(TOOLCHAINS).map(([family, toolchain]) => {
+    const { reports, lacks, oldestVersion, usage, debianPackage = family } = toolchain;
     const found = compilers.filter((compiler) => compiler.family === family);
     const heading =
       found.length > 0
@@ -39,12 +38,12 @@ export async function doctor(workbench: Workbench): Promise<void> {
             found.map((compiler) => [
               compiler.label,
               compiler.target,
-              family === 'rustc' ? 'passlight record -- cargo build' : `--compiler ${compiler.path}`,
+              usage ?? `--compiler ${compiler.path}`,
               compiler === compilers[0] ? '(default)' : '',
               remarkOn(compiler),
             ]),
           )
-        : `${family} ${oldestVersion} or later was not found: ${install(family === 'gcc' ? 'g++' : family)}\n`;
+        : `${family} ${oldestVersion} or later was not found: ${install(debianPackage)}\n`;
     const facts = [...reports.map((text) => ['  reports', text]), ...lacks.map((text) => ['  lacks', text])];
     return heading + grid(facts);
   });

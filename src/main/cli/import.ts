@@ -25,12 +25,12 @@ async function importPaths(
   if (force && output === undefined) throw new UserError('--force replaces the session that -o names.');
   const paths = typed.length > 0 ? typed : [STANDARD_INPUT];
   const destination = output === undefined ? undefined : { session: output, replace: force ?? false };
-  onInterrupt(() => workbench.imports.cancel());
+  onInterrupt(() => void workbench.imports.cancelInner());
 
   let session: string;
   try {
-    session = await showImport(workbench.imports.run({ paths, destination }), () =>
-      workbench.imports.status(),
+    session = await showImport(workbench.imports.start({ paths, destination }), () =>
+      workbench.imports.steps(),
     );
   } catch (error) {
     if (!(error instanceof ImportCancelled)) throw error;

@@ -19,7 +19,7 @@ async function startPathOf(workbench: Workbench, typed?: string): Promise<string
   const found = await identifyPath(typed);
   const { kind } = found;
   const path = 'base' in found ? dirname(found.path) : found.path;
-  return kind === 'trace' ? workbench.imports.run({ paths: [path] }) : path;
+  return kind === 'trace' ? workbench.imports.start({ paths: [path] }) : path;
 }
 
 export async function serveUntilInterrupted(workbench: Workbench, path?: string, port = 0): Promise<void> {

@@ -20,3 +20,6 @@ export const replayLimitOption = (): Option =>
     '--replay-limit <seconds>',
     "for one file's replay; 120, or 20 times its compile if that is more",
   ).argParser(wholeNumber(1, 86_400));
+
+export const trustOption = (): Option =>
+  new Option('--trust', 'run the compilers and options that a session from elsewhere names');

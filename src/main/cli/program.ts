@@ -12,12 +12,11 @@ import { doctor } from './doctor';
 import { addImportCommand } from './import';
 import { collectRule, merge } from './merge';
 import { openWindow, serveUntilInterrupted } from './open';
-import { collect, jobsOption, replayLimitOption, wholeNumber } from './options';
+import { collect, jobsOption, replayLimitOption, wholeNumber, trustOption } from './options';
 import { query } from './query';
 import { addRecordCommand } from './record';
 import { report, type ReportOptions } from './report';
 import { reproducer, type ReproducerOptions } from './reproducer';
-import { trustOption } from './trust';
 
 export function createProgram(workbench: Workbench): Command {
   const program = new Command('passlight')

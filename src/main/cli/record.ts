@@ -8,9 +8,8 @@ import { defaultSettings } from '../workbench/preferences';
 import type { Workbench } from '../workbench/workbench';
 import { followBuild, followToEnd } from './follow';
 import { collectRule } from './merge';
-import { collect, jobsOption, replayLimitOption, wholeNumber } from './options';
+import { collect, jobsOption, replayLimitOption, wholeNumber, trustOption } from './options';
 import { sessionsToResume } from './resume';
-import { refuseUntrusted, trustOption } from './trust';
 
 export interface RecordOptions {
   output?: string;
@@ -88,6 +87,7 @@ async function record(workbench: Workbench, operands: string[], options: RecordO
         ...extras,
         jobs: options.jobs,
         words: build ?? undefined,
+        trust: options.trust,
       });
       return void (await (build ? followBuild : followToEnd)(workbench, recording));
     }
@@ -106,10 +106,13 @@ async function record(workbench: Workbench, operands: string[], options: RecordO
     throw new UserError(
       "A focus on a session makes one plain run. To measure more, give the project's folder.",
     );
-  await refuseUntrusted(first, options);
   await followToEnd(
     workbench,
-    await workbench.focus(first, { focus, level: options.collect, jobs: options.jobs }, extras),
+    await workbench.focus(
+      first,
+      { focus, level: options.collect, jobs: options.jobs, trust: options.trust },
+      extras,
+    ),
   );
 }
 

@@ -5,7 +5,6 @@ import { printable } from '../report/text-grid';
 import { wholeTable } from '../analysis/tables/tables';
 import type { Workbench } from '../workbench/workbench';
 import { EXIT, onInterrupt, print, say } from './terminal';
-import { refuseUntrusted } from './trust';
 
 export interface ReproducerOptions {
   output: string;
@@ -21,7 +20,6 @@ export async function reproducer(
   name: string | undefined,
   { output, metric, only = [], trust }: ReproducerOptions,
 ): Promise<void> {
-  await refuseUntrusted(session, { trust });
   const inFiles = matchesGlobs(only);
   const hotspot = await workbench.sessions.use(session, async (reader) => {
     for await (const row of (await wholeTable(reader, { table: 'hotspots' })).rows) {
@@ -36,7 +34,8 @@ export async function reproducer(
   });
   onInterrupt(() => void workbench.close());
   const id = { unit: hotspot.unit, symbol: hotspot.symbol, metric: hotspot.metric } as HotspotId;
-  const { folder, count, recordedCount, hasStandIns } = await workbench.exportReproducer(session, id, output);
+  const request = { hotspot: id, destination: output, trust };
+  const { folder, count, recordedCount, hasStandIns } = await workbench.exportReproducer(session, request);
   say(
     printable(
       `${hotspot.function}, ${hotspot.metric}: the session has ${recordedCount}, and run.sh gives ${count}.`,

@@ -7,14 +7,13 @@ import { isSession } from '../session/own-files';
 import { isPair, pairIn } from '../session/pairs';
 import { readSession } from '../session/read-session';
 import { defaultSettings } from '../workbench/preferences';
-import { refuseUntrusted } from './trust';
 
 /**
  * The session at `-o`, or both sides of an A/B recording. There is none if the recording was stopped before it made one.
  * A session keeps its own settings, so the command may repeat them or leave them out, but not change them.
  */
 export async function sessionsToResume(
-  { output, trust }: { output?: string; trust?: boolean },
+  { output }: { output?: string },
   folders: readonly string[],
   given: RecordSettings,
 ): Promise<string[]> {
@@ -25,7 +24,6 @@ export async function sessionsToResume(
       ? [output]
       : [];
   if (sessions[0] === undefined) return [];
-  for (const session of sessions) await refuseUntrusted(session, { trust });
 
   const { manifest, originals } = await readSession(sessions[0]);
   const [{ projects }, options] = [manifest, realOptions(await originals())];

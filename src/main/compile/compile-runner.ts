@@ -10,7 +10,7 @@ import type { ProcessMeter } from '../platform/linux/process-meter';
 import type { WorkerPool } from '../platform/worker-pool';
 import { UNCACHED_ENV } from '../toolchains/probe';
 import { TOOLCHAINS } from '../toolchains/registry';
-import type { Driver } from './compiler-choice';
+import { type Driver, isNative } from './compiler-choice';
 import { runOnLanes } from '../jobs/lanes';
 import { fromFirstError } from './diagnostics';
 import { readsFileOf } from './reads';
@@ -59,7 +59,7 @@ export class CompileRunner {
     const { scratch } = this;
     const [logFile, readsFile] = [logFileOf(folder), readsFileOf(folder)];
     rmSync(readsFile, { force: true });
-    return driver.compiler.family === 'embedded'
+    return !isNative(driver.compiler)
       ? this.workers.run('compileEmbedded', { command, directory, logFile, readsFile, scratch }, signal)
       : this.meter.run(command, {
           cwd: directory,

@@ -3,16 +3,14 @@ import { resolve } from 'node:path';
 import { rawPath } from '../platform/linux/file-watch';
 import { digestOf, pathWithin } from '../platform/files';
 import { processScratch } from '../platform/scratch';
+import { type RowOf, STR } from '../session/columns';
 import { type PackedTable, RowBatch } from '../session/row-batch';
 import { BUILD_TREE, sessionPath } from '../toolchains/compiler-files';
 import { listedFiles } from './compile-again';
 import type { PlannedUnit } from './plan';
 
-export interface Input {
-  project: string;
-  path: string;
-  digest: string;
-}
+export const INPUT = { project: STR, path: STR, digest: STR };
+type Input = RowOf<typeof INPUT>;
 
 /** The files that compiles read, so that a session can later be told whether they are still the same. */
 export class Inputs {

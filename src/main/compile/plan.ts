@@ -9,13 +9,12 @@ import { suggestBuilds } from '../project/build-commands';
 import { targetOf } from '../project/build-systems';
 import type { CompileCommand } from '../project/compile-command';
 import { configureProject, type ProjectCommands } from '../project/configure';
-import { expandResponseFiles, groupOptions, type Option, splitWords } from '../project/options';
 import type { Project, ProjectIdentity } from '../project/project';
-import { withoutOutputs } from '../project/side-outputs';
 import { isSelected } from '../project/source-files';
 import { sessionPath, type SourceTree } from '../toolchains/compiler-files';
 import { type ChosenDriver, CompilerChoice } from './compiler-choice';
 import { isPrecompiledHeader, usesHeader } from './precompiled-headers';
+import { underVariant, type Variant } from './variant';
 
 export interface PlannedUnit extends SourceTree {
   unit: number;
@@ -30,7 +29,6 @@ export interface PlannedUnit extends SourceTree {
   file: string;
   output: string;
   target: string | null;
-
   /** With the user's flags appended. */
   command: CompileCommand;
   driver: ChosenDriver;
@@ -41,8 +39,9 @@ export interface Plan {
   notes: string[];
 }
 
-export const userOptions = ({ flags }: RecordSettings): Option[] =>
-  withoutOutputs(groupOptions(expandResponseFiles(splitWords(flags, 'the flags'), process.cwd())));
+export const compilersIn = (units: readonly PlannedUnit[]): Compiler[] => [
+  ...new Set(units.flatMap(({ driver }) => ('compiler' in driver ? driver.compiler : []))),
+];
 
 /** Gives each unit's key, numbering those that repeat. */
 export function unitKeys(): (file: string, output: string) => string {
@@ -55,20 +54,19 @@ export function unitKeys(): (file: string, output: string) => string {
   };
 }
 
-/** Turns projects into the compiles to run, configuring those that need it into `scratch`. */
+/** Turns a variant into the compiles to run, configuring the projects that need it into `scratch`. */
 export async function planRecording(
-  projects: readonly Project[],
+  variant: Variant<Project>,
   settings: RecordSettings,
   installed: readonly Compiler[],
   scratch: string,
   signal: AbortSignal,
 ): Promise<Plan> {
-  const extraOptions = userOptions(settings);
-  const choice = await CompilerChoice.create(settings, installed);
+  const choice = new CompilerChoice(variant.replacement, installed);
   const plan: Plan = { units: [], notes: [] };
   let commandCount = 0;
 
-  for (const [index, project] of projects.entries()) {
+  for (const [index, project] of variant.projects.entries()) {
     if (project.kind === 'build') {
       const [command = ''] = suggestBuilds(project.root, settings.jobs);
       throw new UserError(
@@ -81,7 +79,7 @@ export async function planRecording(
     else {
       const folder = join(scratch, `project-${index}`);
       await mkdir(folder);
-      found = await configureProject(project, await choice.configureRequest(), folder, signal);
+      found = await configureProject(project, await choice.configureRequest(settings), folder, signal);
     }
     plan.notes.push(...project.notes, ...found.notes);
     commandCount += found.commands.length;
@@ -103,7 +101,7 @@ export async function planRecording(
         target: targetOf(command.output),
         sourceRoot: found.sourceRoot,
         buildRoot: found.buildRoot,
-        command: { ...command, options: [...command.options, ...extraOptions] },
+        command: underVariant(variant, command),
         driver: await choice.driverOf(command),
       });
     }

@@ -29,7 +29,7 @@ export interface TimedReads {
 }
 
 /** Stands for the scratch folder in which a project was copied and configured. */
-const CONFIGURED = '(configured)';
+export const CONFIGURED = '(configured)';
 
 /** Outside the project a larger file is a library or a tool, and is known by its size and date. */
 const LARGE_BYTES = 4 * 2 ** 20;

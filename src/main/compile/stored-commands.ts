@@ -1,58 +1,49 @@
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { messageOf, UserError } from '../../shared/errors';
-import type { StoredRow } from '../session/schema';
-import type { SessionReader } from '../session/session-reader';
+import { isImported } from '../../shared/manifest';
+import { memoise } from '../platform/memoise';
+import { type Originals, realOptions } from '../session/originals';
+import { whyNotOwn } from '../session/seal';
+import type { StoredSession } from '../session/stored-session';
 import { identifyCompiler, identifyRustc } from '../toolchains/discovery';
 import type { ChosenDriver } from './compiler-choice';
-import type { PlannedUnit } from './plan';
+import { CONFIGURED } from './reads';
 import type { RunnableUnit } from './unit-job';
 
-export const commandRow = ({
-  unit,
-  command,
-  driver,
-  generatesCode,
-}: RunnableUnit): StoredRow<'commands'> => ({
-  unit,
-  command: JSON.stringify({
-    generatesCode,
-    command: { ...command, driver: driver.program },
-  }),
-});
+/** What it takes to run a unit again, as JSON that is the same in every scratch folder. */
+export function storedCall({ command, driver, generatesCode, buildRoot }: RunnableUnit): string {
+  const json = JSON.stringify({ generatesCode, command: { ...command, driver: driver.program } });
+  return buildRoot === null
+    ? json
+    : json.replaceAll(JSON.stringify(dirname(buildRoot)).slice(1, -1), CONFIGURED);
+}
+
+export function refuseImported({ manifest }: StoredSession): void {
+  if (isImported(manifest))
+    throw new UserError('An imported session has no command to run again. Record its project.');
+}
+
+/**
+ * The one way to a session's programs, options and commands for running them.
+ * `isTrusted` is true if the user has vouched for a session that may not be their own.
+ */
+export async function commandsToRun(session: StoredSession, isTrusted: boolean): Promise<Originals> {
+  refuseImported(session);
+  const originals = await session.originals();
+  // Trust would not help a session that lacks its secrets.
+  realOptions(originals);
+  const doubt = isTrusted ? null : await whyNotOwn(session.folder);
+  if (doubt === null) return originals;
+  throw new UserError(
+    `${session.folder} ${doubt}. It names the programs and options to run, so pass --trust if you trust its author.`,
+  );
+}
 
 /** Asks each program once what it is. */
-export function driverFinder(): (program: string) => Promise<ChosenDriver> {
-  const drivers = new Map<string, Promise<ChosenDriver>>();
-  return (program) => {
-    const identify = /^rustc\b/.test(basename(program)) ? identifyRustc : identifyCompiler;
-    const driver =
-      drivers.get(program) ??
-      identify(program).then(
-        (compiler) => ({ compiler, program }),
-        (error: unknown) => ({ problem: messageOf(error) }),
-      );
-    drivers.set(program, driver);
-    return driver;
-  };
-}
-
-/** The units of a recorded build, ready to run again without it. */
-export async function planFromSession(reader: SessionReader): Promise<PlannedUnit[]> {
-  const { calls } = await reader.originals();
-  if (!reader.manifest.tables.commands && reader.manifest.state === 'complete')
-    throw new UserError("The session has no commands to run again. A bundle leaves a build's commands out.");
-  const driverOf = driverFinder();
-  const project = reader.manifest.projects[0]!;
-  const rows = await reader.all<Pick<PlannedUnit, 'unit' | 'key' | 'kind' | 'file' | 'output' | 'target'>>(
-    'SELECT unit, key, kind, file, output, target FROM units ORDER BY unit',
+export const driverFinder = (): ((program: string) => Promise<ChosenDriver>) =>
+  memoise((program) =>
+    (/^rustc\b/.test(basename(program)) ? identifyRustc : identifyCompiler)(program).then(
+      (compiler) => ({ compiler, program }),
+      (error: unknown) => ({ problem: messageOf(error) }),
+    ),
   );
-  return Promise.all(
-    rows
-      .filter(({ unit }) => calls.has(unit))
-      .map(async (row) => {
-        const stored = calls.get(row.unit)!;
-        const driver = await driverOf(stored.command.driver);
-        return { ...row, ...stored, run: 0, project, sourceRoot: project.root, buildRoot: null, driver };
-      }),
-  );
-}

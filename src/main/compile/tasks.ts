@@ -1,16 +1,15 @@
 import type { Note } from '../../shared/manifest';
 import { recyclingArrays } from '../kernels/recycled-arrays';
 import { readProfile } from '../profilers/profile';
+import type { findSlowestToConverge } from '../replay/bisection';
 import { runByFunction } from '../replay/function-statistics';
 import { type Replay, replay } from '../replay/replay';
 import { type PackedTable, RowBatch } from '../session/row-batch';
 import { UnitRows } from '../session/unit-rows';
-import { compareIr } from '../toolchains/clang/ir-comparison';
-import { readPassMemory } from '../toolchains/clang/pass-memory';
 import { compileEmbedded, runEmbeddedClang } from '../toolchains/embedded/compile';
 import { demangle } from '../toolchains/embedded/demangle';
-import { toolchainOf, TOOLCHAINS } from '../toolchains/registry';
-import type { FinishedCompile } from '../toolchains/toolchain';
+import { TOOLCHAINS } from '../toolchains/registry';
+import type { FinishedCompile, Reader } from '../toolchains/toolchain';
 import type { CompilerFamily } from '../../shared/vocabulary';
 import { readFailureMessage } from './diagnostics';
 
@@ -24,6 +23,8 @@ const ONLY_THE_SLOWEST: Note = {
   text: "This LLVM counts statistics, so it ran NewGVN itself. It names only each file's slowest function, and the median is of those.",
 };
 
+type Slowest = Awaited<ReturnType<typeof findSlowestToConverge>>;
+
 /** One for the thread, so that its memory serves again. */
 const batch = new RowBatch();
 
@@ -35,28 +36,13 @@ const collect = (unit: number, fill: (rows: UnitRows) => Note[] | Promise<Note[]
     return { tables: await rows.pack(demangle), notes };
   });
 
-/** The work that a recording hands to worker threads. */
-export const TASKS = {
+const TASKS = {
   compileEmbedded,
-  readTimers: (compile: FinishedCompile): Promise<Collected> =>
-    collect(compile.unit, (rows) => toolchainOf(compile.kind, compile.compiler).readTimers(compile, rows)),
-  readCounters: (compile: FinishedCompile): Promise<Collected> =>
-    collect(compile.unit, (rows) => toolchainOf(compile.kind, compile.compiler).readCounters(compile, rows)),
   readFailure: ({ logFile, family }: { logFile: string; family: CompilerFamily }): string =>
     readFailureMessage(logFile, TOOLCHAINS[family]),
-  compareIr: (compile: FinishedCompile): Promise<Collected> =>
-    collect(compile.unit, (rows) => compareIr(compile, rows)),
-  readPassMemory: (compile: FinishedCompile): Promise<Collected> =>
-    collect(compile.unit, (rows) => readPassMemory(compile, rows)),
   replay: (request: Replay): Promise<Collected> =>
     collect(request.unit, (rows) => replay(request, rows).then(() => [])),
-  storeSlowest: ({
-    unit,
-    slowest,
-  }: {
-    unit: number;
-    slowest: { symbol: string; count: number } | null;
-  }): Promise<Collected> =>
+  storeSlowest: ({ unit, slowest }: { unit: number; slowest: Slowest }): Promise<Collected> =>
     collect(unit, (rows) => {
       if (!slowest) return [];
       const { symbol, count } = slowest;
@@ -73,4 +59,12 @@ export const TASKS = {
   runByFunction,
 };
 
-export type Tasks = typeof TASKS;
+/** The work that a recording hands to worker threads. */
+export type Tasks = typeof TASKS & {
+  read: (request: { reader: string; compile: FinishedCompile }) => Promise<Collected>;
+};
+
+export const tasksWith = (readerOf: (id: string) => Reader): Tasks => ({
+  ...TASKS,
+  read: ({ reader, compile }) => collect(compile.unit, (rows) => readerOf(reader)(compile, rows)),
+});

@@ -6,18 +6,6 @@ export interface PendingStep {
   startedUs: number | null;
 }
 
-/** Rough, for the estimate alone: a replay compiles the file again and then optimises it in WebAssembly. */
-export const STEP_COSTS = {
-  checking: 0.05,
-  searching: 0.3,
-  timing: 1,
-  counting: 1.3,
-  replaying: 2,
-  measuring: 30,
-  sampling: 3,
-  profiling: 100,
-};
-
 /** The time that the steps will take on the lanes, given each finished file's time and the mean for the rest. */
 export function estimateRemainingUs(
   steps: Iterable<PendingStep>,

@@ -5,19 +5,29 @@ import { Secrets } from '../../shared/redaction/secrets';
 import { epochUs } from '../platform/execution';
 import type { SessionWriter } from '../session/session-writer';
 import { BuildOutput } from './build-output';
-import { estimateRemainingUs, type PendingStep, STEP_COSTS } from './estimate';
+import { estimateRemainingUs, type PendingStep } from './estimate';
+import type { Steps } from './job';
 
 const MAX_BARS = 1500;
 const MAX_FAILURES = 50;
 const LONG_COMPILE_US = 120e6;
 
+/** One piece of work on one file. `cost` is a multiple of the file's timed compile. */
+export interface Step {
+  unit: number;
+  file: string;
+  label?: string;
+  cost?: number;
+}
+
 /** What a recording has done and has yet to do. */
-export class Progress {
+export class Progress implements Steps {
   epochUs = epochUs();
   session: string | null = null;
   base: string | null = null;
   readonly warnings: string[] = [];
   stage: RecordingStage = 'preparing';
+  done = 0;
   isPartial = false;
   buildStatus: number | null = null;
   /** All that the status says, and all that is stored, passes through this. */
@@ -25,13 +35,13 @@ export class Progress {
   private readonly output = new BuildOutput();
   private ending: Pick<RecordingStatus, 'outcome' | 'error' | 'elapsedUs'> | null = null;
   private readonly pending = new Map<string, PendingStep>();
+  private readonly left = new Map<RecordingStage, number>();
   private readonly timedUs = new Map<number, number>();
   private readonly bars: LaneBar[] = [];
   private readonly failures: Failure[] = [];
   private readonly warnedOf = new WeakSet<LaneBar>();
   private failureCount = 0;
   private stepsEnded = 0;
-  private stepsDone = 0;
 
   constructor(
     private readonly kind: RecordingStatus['kind'],
@@ -41,6 +51,10 @@ export class Progress {
 
   get nowUs(): number {
     return epochUs() - this.epochUs;
+  }
+
+  get total(): number {
+    return this.stepsEnded + this.pending.size;
   }
 
   savesTo(folder: string | null, side: Manifest['side']): void {
@@ -53,10 +67,15 @@ export class Progress {
   }
 
   /** Replaces what was expected of a stage, as its true list of files becomes known. */
-  expect(stage: keyof typeof STEP_COSTS, units: readonly { unit: number }[]): void {
+  expect(stage: RecordingStage, steps: readonly Step[], usualCost = 1): void {
     for (const key of this.pending.keys()) if (key.startsWith(stage)) this.pending.delete(key);
-    for (const { unit } of units)
-      this.pending.set(`${stage} ${unit}`, { unit, cost: STEP_COSTS[stage], startedUs: null });
+    for (const { unit, cost = usualCost } of steps)
+      this.pending.set(`${stage} ${unit}`, { unit, cost, startedUs: null });
+    this.left.set(stage, steps.length);
+  }
+
+  stepsLeft(stage: RecordingStage): number {
+    return this.left.get(stage) ?? 0;
   }
 
   /** For files that an earlier recording timed. */
@@ -66,11 +85,12 @@ export class Progress {
 
   /** Starts a step of the current stage, and gives the function that ends it. It is done once `writer` has it on disk. */
   begin(
-    { unit, file, label }: { unit: number; file: string; label?: string },
+    { unit, file, label }: Step,
     lane: number,
     writer?: SessionWriter,
   ): (status: LaneBar['status']) => void {
-    const key = `${this.stage} ${unit}`;
+    const { stage } = this;
+    const key = `${stage} ${unit}`;
     const bar: LaneBar = { lane, file, label, unit, startUs: this.nowUs, wallUs: 0, status: 'running' };
     this.lanes = Math.max(this.lanes, lane + 1);
     const step = this.pending.get(key);
@@ -83,10 +103,10 @@ export class Progress {
     return (status) => {
       Object.assign(bar, { status, wallUs: this.nowUs - bar.startUs });
       if (status === 'ok') this.timedUs.set(unit, bar.wallUs);
-      this.pending.delete(key);
+      if (this.pending.delete(key)) this.left.set(stage, this.stepsLeft(stage) - 1);
       if (status === 'cancelled') return;
       this.stepsEnded++;
-      const count = (): void => void this.stepsDone++;
+      const count = (): void => void this.done++;
       if (writer) writer.whenWritten(count);
       else count();
     };
@@ -119,9 +139,10 @@ export class Progress {
     }
   }
 
-  status(): RecordingStatus {
+  /** `steps` may count those of inner jobs too. */
+  status(steps: Steps = this): RecordingStatus {
     this.warnOfLongCompiles();
-    const { kind, projectRoot, session, base, stage, lanes, stepsDone, failureCount, nowUs } = this;
+    const { kind, projectRoot, session, base, stage, lanes, failureCount, nowUs } = this;
     return {
       kind,
       projectRoot,
@@ -131,8 +152,8 @@ export class Progress {
       stage,
       outcome: null,
       error: null,
-      stepsDone,
-      stepsTotal: this.stepsEnded + this.pending.size,
+      stepsDone: steps.done,
+      stepsTotal: steps.total,
       elapsedUs: nowUs,
       // Nothing says how much of a build is left.
       remainingUs:

@@ -1,39 +1,35 @@
-import { setMaxListeners } from 'node:events';
 import { messageOf } from '../../shared/errors';
 import type { RecordingStatus } from '../../shared/recording-status';
+import { Job } from './job';
 import type { Progress } from './progress';
 
-/** One recording or deepening, which starts as it is made. */
+/** A job that compiles, with a status for people to follow. It starts as it is made. */
 export class Recording {
   /** Settles when every child has ended and the session is saved. It never rejects: see the status. */
   readonly ended: Promise<RecordingStatus>;
-  private readonly cancellation = new AbortController();
+  private readonly job: Job;
 
   constructor(
+    outer: Job,
     private readonly progress: Progress,
-    work: (signal: AbortSignal) => Promise<void>,
+    work: (job: Job) => Promise<void>,
   ) {
-    const { signal } = this.cancellation;
-    // Every lane listens.
-    setMaxListeners(0, signal);
-    this.ended = work(signal).then(
-      () => this.end('complete', null),
-      (error: unknown) =>
-        error === signal.reason ? this.end('cancelled', null) : this.end('error', messageOf(error)),
-    );
+    this.job = new Job(outer, progress);
+    this.ended = this.job
+      .run(work)
+      .then(
+        () => progress.end('complete', null),
+        (error: unknown) =>
+          this.job.signal.aborted ? progress.end('cancelled', null) : progress.end('error', messageOf(error)),
+      )
+      .then(() => this.status());
   }
 
   status(): RecordingStatus {
-    return this.progress.status();
+    return this.progress.status(this.job.steps());
   }
 
   cancel(): Promise<RecordingStatus> {
-    this.cancellation.abort();
-    return this.ended;
-  }
-
-  private end(outcome: RecordingStatus['outcome'], error: string | null): RecordingStatus {
-    this.progress.end(outcome, error);
-    return this.status();
+    return this.job.cancel().then(() => this.ended);
   }
 }

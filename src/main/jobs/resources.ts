@@ -9,7 +9,7 @@ export interface Resources<T extends Tasks> {
   signal: AbortSignal;
 }
 
-/** `workerScript` is the built entry that serves the tasks `T`. Any failure of a cancelled job is its cancellation. */
+/** `workerScript` is the built entry that serves the tasks `T`. */
 export async function withResources<T extends Tasks, Result>(
   workerScript: string,
   signal: AbortSignal,
@@ -20,9 +20,6 @@ export async function withResources<T extends Tasks, Result>(
   workers.startOne();
   try {
     return await work({ scratch, workers, signal });
-  } catch (error) {
-    signal.throwIfAborted();
-    throw error;
   } finally {
     await workers.close();
     await remove();

@@ -1,13 +1,8 @@
-const MOST_REMEMBERED = 100_000;
+import { LRUCache } from 'lru-cache';
 
-/** For answers that every file of a recording asks for again. It starts afresh when full, so memory stays bounded. */
-export function memoise<T>(compute: (key: string) => T): (key: string) => T {
-  const known = new Map<string, T>();
-  return (key) => {
-    let value = known.get(key);
-    if (value !== undefined) return value;
-    if (known.size >= MOST_REMEMBERED) known.clear();
-    known.set(key, (value = compute(key)));
-    return value;
-  };
+/** For answers that every file of a recording asks for again. Memory stays bounded. */
+export function memoise<T extends NonNullable<unknown>>(compute: (key: string) => T): (key: string) => T {
+  // With `maxSize` in place of `max`, nothing is allocated ahead.
+  const known = new LRUCache<string, T>({ maxSize: 100_000, sizeCalculation: () => 1, memoMethod: compute });
+  return (key) => known.get(key) ?? known.memo(key);
 }

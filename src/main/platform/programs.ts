@@ -62,3 +62,5 @@ export function signalGroup({ pid }: ChildProcess, signal: NodeJS.Signals): void
     // The group has ended by itself.
   }
 }
+
+export const inShell = (command: string): string[] => ['/bin/sh', '-c', command];

@@ -36,11 +36,14 @@ export const findProfiler = (isExact: boolean, folder: string): Promise<Compiler
         'Profiling the compiler needs perf (apt install linux-perf, with kernel.perf_event_paranoid at 2 or less) or valgrind, and neither works here.',
       );
 
-/** Throws, with the remedy, if the settings ask for what this machine cannot do. */
-export async function findCostTools(settings: RecordSettings, folder: string): Promise<CostTools> {
-  const { instructions, profileCompiler } = settings;
-  return {
-    counter: instructions ? await findCounter(folder) : undefined,
-    profiler: profileCompiler ? await findProfiler(instructions, folder) : undefined,
-  };
+/** Throws, with the remedy, if the settings ask for what this machine cannot do. Warns of a surprising cost. */
+export async function findCostTools(
+  { instructions, profileCompiler }: RecordSettings,
+  folder: string,
+  warnings: string[],
+): Promise<CostTools> {
+  const counter = instructions ? await findCounter(folder) : undefined;
+  const profiler = profileCompiler ? await findProfiler(instructions, folder) : undefined;
+  warnings.push(...[counter, profiler].flatMap((tool) => tool?.warning ?? []));
+  return { counter, profiler };
 }

@@ -4,16 +4,19 @@ import { UserError } from '../../shared/errors';
 import { focusWord, matchesFocus } from '../../shared/function-names';
 import type { RecordSettings } from '../../shared/settings';
 import { type PackedTable, unpack } from '../session/row-batch';
-import { pluginPackage } from '../toolchains/gcc/plugin';
+import { TOOLCHAINS } from '../toolchains/registry';
 import type { CompileRunner } from '../compile/compile-runner';
 import { runOnLanes } from '../jobs/lanes';
 import type { PlannedUnit } from '../compile/plan';
 import { isPrecompiledHeader, PrecompiledHeaders, usesHeader } from '../compile/precompiled-headers';
 import type { Run } from '../compile/workspace';
-import { timedJob } from './collectors/timed-compile';
+import { timedJob, timers } from './collectors/timers';
 import { compileAgain } from '../compile/compile-again';
 import { finishedCompile } from './collectors/finished-compile';
 import type { CompileContext, RunnableUnit } from '../compile/unit-job';
+
+/** As a multiple of a compile: most files are only preprocessed. */
+const SEARCH_COST = 0.3;
 
 /** A file holds a function if the compiler ran passes on it there. */
 export const holdsFocus = (tables: readonly PackedTable[], focus: string): boolean =>
@@ -39,13 +42,13 @@ export async function findHolders(
 ): Promise<PlannedUnit[]> {
   const context = { runner, headers: new PrecompiledHeaders(await mkdtemp(join(scratch, 'search-'))) };
   const runnable = units.filter((unit): unit is RunnableUnit => 'compiler' in unit.driver);
-  const untimed = runnable.find(
-    ({ driver: { compiler } }) => compiler.family === 'gcc' && !compiler.timelinePlugin,
-  );
-  if (untimed)
-    throw new UserError(
-      `A focus needs a timeline, which gcc gives only with its plugin headers: apt install g++ ${pluginPackage(untimed.driver.compiler)}`,
-    );
+  for (const { compiler } of runnable.map(({ driver }) => driver)) {
+    const remedy = TOOLCHAINS[compiler.family].timelineNeeds?.(compiler);
+    if (remedy)
+      throw new UserError(
+        `A focus needs a timeline, which ${compiler.family} gives only with its plugin headers: ${remedy}`,
+      );
+  }
 
   const holds = async (unit: RunnableUnit, folder: string): Promise<boolean> => {
     if (isPrecompiledHeader(unit.command)) {
@@ -57,15 +60,14 @@ export async function findHolders(
     }
     if (!(await mentions(context, unit, folder, focusWord(settings.focus)))) return false;
     const job = timedJob(context, unit, settings, folder, join(folder, 'unit.o'));
-    const compile = finishedCompile({ settings, progress }, unit, job, await runner.runOrThrow(job));
-    return holdsFocus(
-      (await runner.workers.run('readTimers', { ...compile, keepsEveryEvent: false })).tables,
-      settings.focus,
-    );
+    const finished = finishedCompile({ settings, progress }, unit, job, await runner.runOrThrow(job));
+    const compile = { ...finished, keepsEveryEvent: false };
+    const { tables } = await runner.workers.run('read', { reader: timers.id, compile });
+    return holdsFocus(tables, settings.focus);
   };
 
   progress.stage = 'searching';
-  progress.expect('searching', runnable);
+  progress.expect('searching', runnable, SEARCH_COST);
   const holders: PlannedUnit[] = [];
   const unsearched: PlannedUnit[] = [];
   for (const areHeaders of [true, false]) {

@@ -1,6 +1,6 @@
 import { join } from 'shlex';
 import { UserError } from '../../shared/errors';
-import type { Compiler } from '../../shared/manifest';
+import { type Compiler, isWrappedBuild } from '../../shared/manifest';
 import { plural } from '../../shared/quantities';
 import { Secrets } from '../../shared/redaction/secrets';
 import type { RecordingPreview } from '../../shared/results';
@@ -15,7 +15,8 @@ import type { SessionReader } from '../session/session-reader';
 import { C_DRIVER } from '../toolchains/c-driver';
 import { TOOLCHAINS } from '../toolchains/registry';
 import { CompilerChoice, projectFlags } from '../compile/compiler-choice';
-import { userOptions } from '../compile/plan';
+import { underVariant, variantOf } from '../compile/variant';
+import { STR } from '../session/columns';
 
 const COMMANDS_SHOWN = 2;
 const OBJECT = 'SCRATCH/unit.o';
@@ -37,19 +38,18 @@ export async function previewRecording(
   settings: RecordSettings,
   installed: readonly Compiler[],
 ): Promise<RecordingPreview> {
-  const choice = await CompilerChoice.create(settings, installed);
-  const extraOptions = userOptions(settings);
+  const variant = await variantOf([project], settings, installed);
+  const choice = new CompilerChoice(variant.replacement, installed);
   const steps: RecordingPreview['steps'] = [];
 
   const show = async (command: CompileCommand): Promise<string> => {
-    const options = [...command.options, ...extraOptions];
-
+    const { options } = underVariant(variant, command);
     const driver = command.driver === null || choice.replacement ? await choice.driverOf(command) : null;
     const known = driver && 'compiler' in driver ? driver : null;
     const toolchain = known && TOOLCHAINS[known.compiler.family];
-    // gcc's timer flags depend on whether its plugin can be built.
+    // Where a timeline needs more than the compiler, the flags depend on whether that turns out to work.
     const timers =
-      known && toolchain && known.compiler.family !== 'gcc'
+      known && toolchain && !toolchain.timelineNeeds
         ? toolchain.timerFlags(known.compiler, settings.granularityUs)
         : ['TIMER-FLAGS'];
     const flags = [...(known ? projectFlags(known, options) : options.flat()), ...timers];
@@ -78,7 +78,11 @@ export async function previewRecording(
     steps.push({ title, commands: await Promise.all([...shown].map(show)) });
   } else {
     const system = BUILD_SYSTEMS[project.kind];
-    const request = { ...(await choice.configureRequest()), source: 'SCRATCH/copy', build: 'SCRATCH/build' };
+    const request = {
+      ...(await choice.configureRequest(settings)),
+      source: 'SCRATCH/copy',
+      build: 'SCRATCH/build',
+    };
     const { command, env } = system.configure(request);
 
     steps.push(
@@ -133,11 +137,12 @@ export async function previewRevisit(reader: SessionReader): Promise<RecordingPr
         ]
       : [],
   );
-  const samples = await reader.all<{ command: string }>(
-    "SELECT arg_min(command, unit) AS command FROM units WHERE status = 'ok' GROUP BY project, split_part(command, ' ', 1) ORDER BY command",
+  const samples = await reader.select(
+    { command: STR },
+    "SELECT arg_min(command, unit) AS command FROM units WHERE status = 'ok' AND command IS NOT NULL GROUP BY project, split_part(command, ' ', 1) ORDER BY command",
   );
   const doubt = await whyNotOwn(reader.folder);
-  const wrapped = [...calls.values()].map(({ command }) => command);
+  const wrapped = isWrappedBuild(reader.manifest) ? [...calls.values()].map(({ command }) => command) : [];
   // A wrapped build's units run again from their stored commands, so those are what is shown.
   const programs = new Map(wrapped.map((command) => [command.driver, command]));
   const stored = [...programs.values()].map(({ env, driver, options: own, source }) =>

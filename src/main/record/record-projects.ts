@@ -2,20 +2,20 @@ import { mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Compiler, Manifest } from '../../shared/manifest';
 import type { ProcessMeter } from '../platform/linux/process-meter';
-import type { CostTools } from '../profilers/registry';
+import { type CostTools, findCostTools } from '../profilers/registry';
 import type { Project, ProjectIdentity } from '../project/project';
 import { TOOLCHAINS } from '../toolchains/registry';
 import { CompileRunner } from '../compile/compile-runner';
 import { type Driver, hostCompilers, isNative } from '../compile/compiler-choice';
-import { chooseCostTools } from './collectors/compiler-cost';
 import { findHolders } from './focus';
 import { newManifest } from './new-manifest';
-import { type Plan, type PlannedUnit, planRecording } from '../compile/plan';
+import { compilersIn, type Plan, type PlannedUnit, planRecording } from '../compile/plan';
 import { withPreparedCompilers } from '../compile/prepared-compilers';
+import { variantOf } from '../compile/variant';
 import type { Run } from '../compile/workspace';
-import { closeSessions, openSession, type SideRequest } from './session-steps';
-import { runStages } from './stages';
-import type { TimedSide } from './timed-runs';
+import { closeSessions, openSession, type SideRequest } from './sides';
+import { runCollectors } from './runner';
+import type { Side } from './schedule';
 
 export interface RecordingRequest {
   projects: Project[];
@@ -47,12 +47,13 @@ export async function recordProjects(
   { projects, installed, sides }: RecordingRequest,
   run: Run,
 ): Promise<void> {
-  const costTools = await chooseCostTools(sides[0].settings, run);
+  const costTools = await findCostTools(sides[0].settings, run.scratch, run.progress.warnings);
   const planned: PlannedSide[] = [];
   for (const side of sides) {
     // Paths of one length, since a compiler's work depends a little on them.
     const scratch = sides.length > 1 ? await mkdtemp(join(run.scratch, 'passlight-')) : run.scratch;
-    const plan = await planRecording(projects, side.settings, installed, scratch, run.signal);
+    const variant = await variantOf(projects, side.settings, installed);
+    const plan = await planRecording(variant, side.settings, installed, scratch, run.signal);
     planned.push({ ...side, plan, run: { ...run, scratch }, searches: side.settings.focus !== '' });
   }
   await recordPlans(planned, projects, installed, costTools);
@@ -68,17 +69,14 @@ export async function recordPlans(
   const ready: ReadySide[] = [];
   for (const side of sides) ready.push(await prepare(side, projects, installed));
 
-  const opened: TimedSide[] = [];
+  const opened: Side[] = [];
   let isComplete = false;
   try {
     for (const side of ready) opened.push(await open(side, costTools));
-    await runStages(opened);
+    await runCollectors(opened);
     isComplete = true;
   } finally {
-    await closeSessions(
-      opened.map(({ context }) => context),
-      isComplete,
-    );
+    await closeSessions(opened, isComplete);
   }
 }
 
@@ -94,7 +92,7 @@ async function prepare(
   progress.lanes = Math.min(settings.jobs, units.length);
 
   const drivers = units.flatMap(({ driver }): Driver[] => ('compiler' in driver ? [driver] : []));
-  const native = [...new Set(drivers.map(({ compiler }) => compiler).filter(isNative))];
+  const native = compilersIn(units).filter(isNative);
   const meter = await run.createMeter(native.length > 0 ? hostCompilers([...installed, ...native]) : []);
   const runner = new CompileRunner(meter, run.workers, scratch, signal);
   const embedded = drivers.find(({ compiler }) => !isNative(compiler));
@@ -108,15 +106,15 @@ async function prepare(
   return { ...side, units, meter, manifest };
 }
 
-async function open(side: ReadySide, costTools: CostTools): Promise<TimedSide> {
+async function open(side: ReadySide, costTools: CostTools): Promise<Side> {
   const { units, manifest, meter, plan, run } = side;
   const context = await openSession(side, manifest, meter, costTools, run);
   const { writer } = context;
   if (side.side) writer.note({ topic: 'project', text: SHARED_LANES });
   for (const text of plan.notes) writer.note({ topic: 'project', text });
-  const compilers = units.flatMap(({ driver }) => ('compiler' in driver ? driver.compiler : []));
+  const compilers = compilersIn(units);
   for (const family of new Set(compilers.map(({ family }) => family)))
     for (const note of TOOLCHAINS[family].caveats) writer.note(note);
   if (compilers.some(isNative) && !meter.measuresResources) writer.note({ topic: 'memory', text: NO_METER });
-  return { units, context };
+  return { ...context, planned: units };
 }

@@ -1,14 +1,15 @@
 import { UserError } from '../../shared/errors';
-import { type Compiler, isWrappedBuild } from '../../shared/manifest';
+import { isWrappedBuild } from '../../shared/manifest';
 import type { SessionReader } from '../session/session-reader';
 import { withHeaders } from './focus';
 import { recordPlans } from './record-projects';
 import type { Run } from '../compile/workspace';
-import { planAgain } from './revisit';
-import type { SideRequest } from './session-steps';
+import { planAgain } from '../compile/plan-again';
+import { NUM, STR } from '../session/columns';
+import type { SideRequest } from './sides';
 
 export interface RefocusRequest extends SideRequest {
-  installed: Compiler[];
+  trust?: boolean;
   /** The session's units that hold the function. */
   holders: number[];
 }
@@ -16,11 +17,12 @@ export interface RefocusRequest extends SideRequest {
 /** Records a session's holders of a function again, as they are now, into a new session. A build is not run again. */
 export async function refocus(reader: SessionReader, request: RefocusRequest, run: Run): Promise<void> {
   const { projects } = reader.manifest;
-  const stored = await reader.all<{ unit: number; name: string }>(
+  const stored = await reader.select(
+    { unit: NUM, name: STR },
     "SELECT unit, project || '/' || key AS name FROM units",
   );
   const names = new Set(stored.filter(({ unit }) => request.holders.includes(unit)).map(({ name }) => name));
-  const all = await planAgain(reader, request.installed, run);
+  const { units: all, installed } = await planAgain(reader, request.trust ?? false, run);
   const chosen = all.filter(({ project, key }) => names.has(`${project.name}/${key}`));
   if (chosen.length === 0)
     throw new UserError(
@@ -29,5 +31,5 @@ export async function refocus(reader: SessionReader, request: RefocusRequest, ru
   // A build's precompiled headers are where it left them.
   const units = isWrappedBuild(reader.manifest) ? chosen : withHeaders(chosen, all);
   const side = { ...request, plan: { units, notes: [] }, run, searches: false };
-  await recordPlans([side], projects, request.installed);
+  await recordPlans([side], projects, installed);
 }

@@ -1,44 +1,34 @@
 import { mkdtemp } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { UserError } from '../../shared/errors';
-import { type Compiler, isWrappedBuild } from '../../shared/manifest';
-import type { UnitStatus } from '../../shared/vocabulary';
-import type { CostTools } from '../profilers/registry';
+import { isWrappedBuild } from '../../shared/manifest';
+import { isPrecompiledHeader } from '../compile/precompiled-headers';
+import type { TimedUnit } from '../compile/unit-job';
+import type { Run } from '../compile/workspace';
+import { type CostTools, findCostTools } from '../profilers/registry';
+import { NUM, type RowOf, STR } from '../session/columns';
 import { realOptions } from '../session/originals';
 import type { SessionReader } from '../session/session-reader';
-import { SessionWriter } from '../session/session-writer';
 import { BuildSide } from './build/build-side';
-import { chooseCostTools } from './collectors/compiler-cost';
-import { isPrecompiledHeader } from '../compile/precompiled-headers';
-import type { Run } from '../compile/workspace';
+import type { Limits } from './collectors/collector';
 import { compiledUnits, keepUnchanged, Revisit } from './revisit';
-import { closeSessions, type Destination } from './session-steps';
-import { runStages } from './stages';
-import { StepLedger, storedSteps } from './collectors/ledger';
-import type { TimedSide } from './timed-runs';
-import type { StepContext } from './collectors/step-context';
-import type { TimedUnit } from '../compile/unit-job';
+import { runCollectors } from './runner';
+import type { Side } from './schedule';
+import { closeSessions, reopenSession } from './sides';
 
-export interface ResumeRequest extends Pick<Destination, 'replayLimitUs' | 'compileLimitUs'> {
-  installed: readonly Compiler[];
+export interface ResumeRequest extends Limits {
   /** The build command, for a session of a build. */
   words?: string[];
+  trust?: boolean;
 }
 
-interface EndedUnit {
-  unit: number;
-  run: number;
-  project: string;
-  key: string;
-  output: string;
-  status: UnitStatus;
-}
+const ENDED = { unit: NUM, run: NUM, key: STR, output: STR };
 
 /** A session's earlier part, checked against the project as it is now. */
 interface Earlier {
   reader: SessionReader;
   revisit: Revisit;
-  ended: EndedUnit[];
+  ended: RowOf<typeof ENDED>[];
   timed: TimedUnit[];
 }
 
@@ -63,12 +53,14 @@ function refuseUnresumable({ folder, manifest }: SessionReader, { words }: Resum
 }
 
 /** Two halves of different sources or compilers would make one wrong total. */
-async function checkEarlier(reader: SessionReader, { installed }: ResumeRequest, run: Run): Promise<Earlier> {
+async function checkEarlier(
+  reader: SessionReader,
+  { trust = false }: ResumeRequest,
+  run: Run,
+): Promise<Earlier> {
   const scratch = await mkdtemp(join(run.scratch, 'passlight-'));
-  const revisit = await Revisit.start(reader, installed, { ...run, scratch });
-  const ended = await reader.all<EndedUnit>(
-    `SELECT unit, run, project, key, output, status FROM ${reader.runs}.units WHERE status <> 'cancelled'`,
-  );
+  const revisit = await Revisit.start(reader, trust, { ...run, scratch });
+  const ended = await reader.select(ENDED, `FROM ${reader.runs}.units WHERE status <> 'cancelled'`);
   const planned = new Map(revisit.planned.map((unit) => [unit.unit, unit]));
   const isSamePlan =
     planned.size === reader.manifest.units.planned &&
@@ -90,51 +82,26 @@ async function checkEarlier(reader: SessionReader, { installed }: ResumeRequest,
 }
 
 async function reopen(
-  { reader, revisit }: Earlier,
-  request: ResumeRequest,
+  { reader, revisit, timed }: Earlier,
+  { replayLimitUs, compileLimitUs, words }: ResumeRequest,
   costTools: CostTools,
   { progress }: Run,
-): Promise<StepContext> {
+): Promise<Side> {
   const { folder, manifest } = reader;
-  const unitsIn = async (table: string): Promise<Set<number>> =>
-    new Set(
-      (await reader.all<{ unit: number }>(`SELECT DISTINCT unit FROM stored.${table}`)).map(
-        ({ unit }) => unit,
-      ),
-    );
-  const measured = {
-    counter: await unitsIn('instruction_counts'),
-    profiler: await unitsIn('compiler_functions'),
-  };
-  const ledger = new StepLedger();
-  ledger.enter(await storedSteps(reader));
-
-  const writer = await SessionWriter.reopen(reader, progress.secrets);
+  const settings = { ...realOptions(await reader.originals()), jobs: progress.lanes };
+  const planned = words ? [] : revisit.planned;
+  const rest = { settings, progress, costTools, planned, replayLimitUs, compileLimitUs };
+  const side = await reopenSession(reader, revisit, timed, rest);
   progress.savesTo(folder, manifest.side);
   progress.isPartial ||= manifest.units.failed > 0;
-  await writer.dropCancelledUnits();
-  writer.note({ topic: 'project', text: RESUMED });
-  const { runner, headers, inputs } = revisit;
-  const { replayLimitUs, compileLimitUs } = request;
-  const settings = { ...realOptions(await reader.originals()), jobs: progress.lanes };
-  return {
-    settings,
-    runner,
-    headers,
-    inputs,
-    writer,
-    progress,
-    ledger,
-    replayLimitUs,
-    compileLimitUs,
-    costTools,
-    measured,
-  };
+  await side.writer.dropCancelledUnits();
+  side.writer.note({ topic: 'project', text: RESUMED });
+  return side;
 }
 
 async function resumeBuild(
-  { reader, ended, timed }: Earlier,
-  context: StepContext,
+  { reader, ended }: Earlier,
+  context: Side,
   command: string[],
   run: Run,
 ): Promise<void> {
@@ -142,7 +109,7 @@ async function resumeBuild(
   const nextUnit = ended.reduce((next, { unit }) => Math.max(next, unit + 1), 0);
   const outputs = ended.map(({ output }) => resolve(build.project.root, output));
   const startMs = Date.parse(reader.manifest.startedAt);
-  const earlier = { keys: new Set(ended.map(({ key }) => key)), outputs, startMs, nextUnit, timed };
+  const earlier = { keys: new Set(ended.map(({ key }) => key)), outputs, startMs, nextUnit };
   await context.writer.commit([], (units) => (units.planned = ended.length));
   const side = await BuildSide.resume(build, context, earlier, run);
   try {
@@ -151,12 +118,6 @@ async function resumeBuild(
   } finally {
     await side.changedOutputs.markOutOfDate();
   }
-}
-
-function timedSide({ revisit, ended, timed }: Earlier, context: StepContext): TimedSide {
-  const numbers = (units: readonly EndedUnit[]): Set<number> => new Set(units.map(({ unit }) => unit));
-  const failed = numbers(ended.filter(({ status }) => status === 'failed'));
-  return { units: revisit.planned, context, earlier: { ended: numbers(ended), failed, timed } };
 }
 
 /** Records what a session, or the two sides of an A/B recording, still lack. */
@@ -177,7 +138,7 @@ export async function resumeRecording(
     return;
   }
   const { options, instructionSource, profiler } = readers[0]!.manifest;
-  const costTools = await chooseCostTools(options, run);
+  const costTools = await findCostTools(options, run.scratch, progress.warnings);
   if (costTools.counter?.source !== instructionSource || costTools.profiler?.profiler !== profiler)
     throw new UserError(
       'This machine now measures the compiler with another tool than the session did. Record it again.',
@@ -187,20 +148,18 @@ export async function resumeRecording(
   let endUs = 0;
   for (const reader of readers) {
     sides.push(await checkEarlier(reader, request, run));
-    const [last] = await reader.all<{ us: number | null }>(
-      `SELECT max(start_us + wall_us) AS us FROM ${reader.runs}.units`,
-    );
-    endUs = Math.max(endUs, last?.us ?? 0);
+    const sql = `SELECT coalesce(max(start_us + wall_us), 0) AS us FROM ${reader.runs}.units`;
+    endUs = Math.max(endUs, (await reader.selectOne({ us: NUM }, sql)).us);
   }
   signal.throwIfAborted();
   progress.continueFrom(endUs);
 
-  const contexts: StepContext[] = [];
+  const contexts: Side[] = [];
   let isComplete = false;
   try {
     for (const side of sides) contexts.push(await reopen(side, request, costTools, run));
     if (request.words) await resumeBuild(sides[0]!, contexts[0]!, request.words, run);
-    else await runStages(sides.map((side, at) => timedSide(side, contexts[at]!)));
+    else await runCollectors(contexts);
     isComplete = true;
   } finally {
     await closeSessions(contexts, isComplete);

@@ -1,80 +1,55 @@
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { join as joinWords } from 'shlex';
 import { messageOf, UserError } from '../../shared/errors';
-import { type Compiler, isImported, isWrappedBuild, type Manifest } from '../../shared/manifest';
+import { isWrappedBuild } from '../../shared/manifest';
 import { holdsRedacted } from '../../shared/redaction/secrets';
-import type { RecordSettings } from '../../shared/settings';
 import { splitWords } from '../project/options';
-import { inspectProject } from '../project/project';
-import { LEFT_OUT, realOptions } from '../session/originals';
+import { type Columns, NUM, type RowOf, STR, STR_NULL } from '../session/columns';
+import { callSchema, LEFT_OUT } from '../session/originals';
 import type { SessionReader } from '../session/session-reader';
-import { planFromSession } from '../compile/stored-commands';
+import { planAgain } from '../compile/plan-again';
+import { refuseImported, storedCall } from '../compile/stored-commands';
 import { checkInputs, compileAgain } from '../compile/compile-again';
 import { CompileRunner } from '../compile/compile-runner';
-import { hostCompilers, isNative } from '../compile/compiler-choice';
-import { type Input, Inputs } from '../compile/inputs';
+import { hostCompilers } from '../compile/compiler-choice';
+import { INPUT, Inputs } from '../compile/inputs';
 import { runOnLanes } from '../jobs/lanes';
-import { type PlannedUnit, planRecording } from '../compile/plan';
+import { compilersIn, type PlannedUnit } from '../compile/plan';
 import { isPrecompiledHeader, PrecompiledHeaders, usesHeader } from '../compile/precompiled-headers';
 import { withPreparedCompilers } from '../compile/prepared-compilers';
-import { describeChange, type Read, type TimedReads } from '../compile/reads';
+import { describeChange, type TimedReads } from '../compile/reads';
 import type { Run, Workspace } from '../compile/workspace';
-import { timedJob } from './collectors/timed-compile';
+import { timedJob } from './collectors/timers';
 import type { CompileContext, RunnableUnit, TimedUnit } from '../compile/unit-job';
 import { asInProject } from './collectors/unit-store';
 
-export interface StoredUnit {
-  unit: number;
-  project: string;
-  key: string;
-  file: string;
-  compiler: string;
-  command: string;
-  startUs: number;
-  wallUs: number;
-  optimizerUs: number;
-}
+const NAMES = { project: STR, key: STR, file: STR, compiler: STR_NULL, command: STR };
+const STORED_UNIT = { unit: NUM, ...NAMES, startUs: NUM, wallUs: NUM, optimizerUs: NUM };
+type StoredUnit = RowOf<typeof STORED_UNIT>;
+
+/** As a multiple of a compile. */
+const CHECK_COST = 0.05;
 
 /** Their commands are the real ones, with their secrets. */
 export async function compiledUnits(reader: SessionReader): Promise<StoredUnit[]> {
+  refuseImported(reader);
   const { commands } = await reader.originals();
-  const units = await reader.all<StoredUnit>(`
+  const units = await reader.select(
+    STORED_UNIT,
+    `
     SELECT unit, project, key, file, compiler, command, start_us AS startUs, wall_us AS wallUs, coalesce(dur_us, 0) AS optimizerUs
     FROM units LEFT JOIN (FROM stored.unit_phases WHERE phase = 'optimizer') USING (unit)
-    WHERE status = 'ok' ORDER BY unit`);
+    WHERE status = 'ok' ORDER BY unit`,
+  );
   return units.map((stored) => ({ ...stored, command: commands.get(stored.unit) ?? stored.command }));
 }
 
-/** A compiler may have been named relative to the folder in which the recording ran. */
-const recordedSettings = ({ compilers }: Manifest, options: RecordSettings): RecordSettings => ({
-  ...options,
-  compiler: options.compiler && (compilers[0]?.path ?? null),
-});
-
-/** A command without what differs from run to run: its scratch folders, its source's spelling, and how its timers were got. */
-const essenceOf = (command: string): string =>
+/** A command's words before its source, without those that Passlight adds. */
+const optionsIn = (command: string): string[] =>
   splitWords(command, 'the command')
-    .filter((_, at, words) => words[at + 1] !== '-o')
-    .filter((word) => !/^-ftime-|^-fplugin=.*\/passlight\.so$|^-fmacro-prefix-map=.*\/copy\/=\/$/.test(word))
-    .map((word) => word.replace(/[^=]*\/passlight-\w{6}(\/(step-\w{6}|header-\d+))?(?=\/|$)/g, ''))
-    .join('\n');
-
-/** The units that a session's projects have now or, for a wrapped build, those that it had. */
-export async function planAgain(
-  reader: SessionReader,
-  installed: readonly Compiler[],
-  { scratch, signal }: Workspace,
-): Promise<PlannedUnit[]> {
-  const { manifest } = reader;
-  if (isImported(manifest))
-    throw new UserError('An imported session has no command to run again. Record its project.');
-  if (isWrappedBuild(manifest)) return planFromSession(reader);
-  const settings = recordedSettings(manifest, realOptions(await reader.originals()));
-  const projects = await Promise.all(
-    manifest.projects.map(({ root }) => inspectProject(root, installed.some(isNative))),
-  );
-  return (await planRecording(projects, settings, installed, scratch, signal)).units;
-}
+    .slice(0, -3)
+    .filter((word) => !/^-ftime-|^-fplugin=.*\/passlight\.so$|^-fmacro-prefix-map=.*\/copy\/=\/$/.test(word));
 
 /** A session's projects, planned again so that its files can be compiled exactly as they were. */
 export class Revisit implements CompileContext {
@@ -98,20 +73,12 @@ export class Revisit implements CompileContext {
       : planned.filter(({ command }) => isPrecompiledHeader(command));
   }
 
-  static async start(
-    reader: SessionReader,
-    installed: readonly Compiler[],
-    workspace: Workspace,
-  ): Promise<Revisit> {
+  static async start(reader: SessionReader, isTrusted: boolean, workspace: Workspace): Promise<Revisit> {
     const { scratch, workers, signal } = workspace;
-    const inputs = new Inputs(scratch, await reader.all<Input>('FROM stored.inputs'));
-    const units = await planAgain(reader, installed, workspace);
-    const runner = new CompileRunner(
-      await workspace.createMeter(hostCompilers(installed)),
-      workers,
-      scratch,
-      signal,
-    );
+    const { units, installed } = await planAgain(reader, isTrusted, workspace);
+    const inputs = new Inputs(scratch, await reader.select(INPUT, 'FROM stored.inputs'));
+    const meter = await workspace.createMeter(hostCompilers([...installed, ...compilersIn(units)]));
+    const runner = new CompileRunner(meter, workers, scratch, signal);
     return new Revisit(reader, await withPreparedCompilers(units, installed), runner, inputs, scratch);
   }
 
@@ -125,17 +92,7 @@ export class Revisit implements CompileContext {
       throw new UserError(`It was recorded with ${stored.compiler}, and the compiler is now ${label}.`);
 
     await this.buildHeaders(this.plannedHeaders.filter((header) => usesHeader(unit.command, header.command)));
-    const { command } = timedJob(
-      this,
-      unit,
-      this.reader.manifest.options,
-      this.scratch,
-      join(this.scratch, 'unit.o'),
-    );
-    if (
-      !isWrappedBuild(this.reader.manifest) &&
-      essenceOf(asInProject(unit, joinWords(command))) !== essenceOf(stored.command)
-    )
+    if (!(await this.hasSameCommand(unit, stored)))
       throw new UserError(
         holdsRedacted(stored.command)
           ? `Its compile command ${LEFT_OUT}`
@@ -143,6 +100,19 @@ export class Revisit implements CompileContext {
       );
     const timedReads = await this.checkInputs(unit, stored);
     return { ...unit, timedReads, wallUs: stored.wallUs, optimizerUs: stored.optimizerUs, cpuUs: null };
+  }
+
+  private async hasSameCommand(unit: RunnableUnit, stored: StoredUnit): Promise<boolean> {
+    const { reader, scratch } = this;
+    if (isWrappedBuild(reader.manifest)) return true;
+    const call = (await reader.originals()).calls.get(stored.unit);
+    if (call) return isDeepStrictEqual(call, callSchema.parse(JSON.parse(storedCall(unit))));
+    // All that is known is the command as it is shown, in which a path in scratch had another start.
+    const { command } = timedJob(this, unit, reader.manifest.options, scratch, join(scratch, 'unit.o'));
+    const [now, then] = [optionsIn(asInProject(unit, joinWords(command))), optionsIn(stored.command)];
+    const isSame = (word: string, at: number): boolean =>
+      word.includes(scratch) ? basename(word) === basename(then[at]!) : word === then[at];
+    return now.length === then.length && now.every(isSame);
   }
 
   async buildHeaders(headers: readonly PlannedUnit[]): Promise<void> {
@@ -164,12 +134,13 @@ export class Revisit implements CompileContext {
     const isBuild = isWrappedBuild(reader.manifest);
     // A build writes some of its own inputs, so there a unit's own start is what counts.
     const startMs = Date.parse(reader.manifest.startedAt) + (isBuild ? (stored?.startUs ?? 0) / 1000 : 0);
-    const rowsIn = <T>(table: string): Promise<T[]> =>
-      reader.all(
-        `SELECT * EXCLUDE (unit) FROM ${table} WHERE unit IN (SELECT unit FROM units WHERE project = $project AND key = $key)`,
+    const rowsIn = <C extends Columns>(columns: C, table: string): Promise<RowOf<C>[]> =>
+      reader.select(
+        columns,
+        `FROM stored.${table} WHERE unit IN (SELECT unit FROM units WHERE project = $project AND key = $key)`,
         { project: unit.project.name, key: unit.key },
       );
-    const timedReads = { reads: await rowsIn<Read>('stored.reads'), startMs };
+    const timedReads = { reads: await rowsIn({ path: STR, fingerprint: STR }, 'reads'), startMs };
     const change = await describeChange(unit, timedReads);
     if (change) throw new UserError(change);
     if (unit.kind === 'link') return timedReads;
@@ -185,7 +156,7 @@ export class Revisit implements CompileContext {
       );
       if (wasWatched) return timedReads;
       // In a build, another unit's digest may be of a later version of the file.
-      const trustsDigests = !isBuild || (await rowsIn('dependencies')).length > 0;
+      const trustsDigests = !isBuild || (await rowsIn({}, 'dependencies')).length > 0;
       const changed = await this.inputs.firstChanged(unit, folder, startMs, trustsDigests);
       if (changed !== null) throw new UserError(`${changed} has changed since the recording.`);
       return { reads, startMs };
@@ -209,7 +180,7 @@ export async function keepUnchanged(
   progress.stage = 'checking';
   for (const { command } of revisit.planned) progress.secrets.learnCall(command);
   progress.knowTimes(stored);
-  progress.expect('checking', stored);
+  progress.expect('checking', stored, CHECK_COST);
   await runOnLanes(stored, progress.lanes, signal, async (unit, lane) => {
     const end = progress.begin(unit, lane);
     try {

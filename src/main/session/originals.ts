@@ -9,7 +9,7 @@ import { withDatabase } from './database';
 import { parquetSource } from './parquet/sql';
 import type { StoredTable } from './schema';
 
-const callSchema = z.object({
+export const callSchema = z.object({
   generatesCode: z.boolean().optional(),
   command: z.object({
     source: z.string(),
@@ -30,7 +30,7 @@ export interface Originals {
   options: RecordSettings;
   /** By unit, at least where `units.command` is redacted. */
   commands: Map<number, string>;
-  /** By unit, what it takes to run a wrapped build's again. */
+  /** By unit, what it takes to run it again. A bundle has none, and format 3 only a wrapped build's. */
   calls: Map<number, StoredCall>;
   /** Secrets that the above hold under ordinary names. */
   values: string[];

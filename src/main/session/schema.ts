@@ -5,7 +5,6 @@ import type {
   Origin,
   Phase,
   RemarkKind,
-  Step,
   StepOutcome,
   UnitKind,
   UnitStatus,
@@ -168,7 +167,7 @@ export const STORED_TABLES = {
   compiler_calls: { unit: 'INTEGER', caller: 'VARCHAR', callee: 'VARCHAR', cost: 'BIGINT', calls: 'BIGINT' },
   // perf's stacks, outermost first, a name to a line.
   compiler_stacks: { unit: 'INTEGER', stack: 'VARCHAR', cost: 'BIGINT' },
-  // As JSON, what it takes to run a unit of a wrapped build again, since no project can be asked for it.
+  // As JSON, what it takes to run a unit again.
   commands: { unit: 'INTEGER', command: 'VARCHAR' },
   // What was redacted: a unit's `command` or, without a unit, the session's options as JSON.
   // A row with a `secret` has a value that these hold under an ordinary name.
@@ -203,7 +202,6 @@ interface Vocabularies {
   origin: Origin;
   merge: MergeRule;
   status: UnitStatus;
-  step: Step;
   outcome: StepOutcome;
   kind: UnitKind | RemarkKind;
   measure: MemoryMeasure;

@@ -2,6 +2,7 @@ import { chmod, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { DuckDBConnection } from '@duckdb/node-api';
+import pLimit from 'p-limit';
 import { messageOf, UserError } from '../../shared/errors';
 import {
   type Compiler,
@@ -15,7 +16,6 @@ import { Secrets } from '../../shared/redaction/secrets';
 import type { RecordSettings } from '../../shared/settings';
 import type { Lock } from '../platform/file-lock';
 import { OWNER_ONLY } from '../platform/files';
-import { SerialQueue } from '../platform/serial-queue';
 import { withDatabase } from './database';
 import { claimDestination, Takeover } from './destination';
 import { writeManifest } from './manifest-file';
@@ -59,7 +59,7 @@ const noneWaiting = (rows = new RowBatch()): Waiting => ({ rows, parts: [], tall
  * so the session on disk is whole and readable at every moment. Rows and the manifest are redacted as they are written.
  */
 export class SessionWriter {
-  private readonly queue = new SerialQueue();
+  private readonly queue = pLimit(1);
   private waiting = noneWaiting();
   /** Their memory serves again. */
   private readonly emptiedBatches: RowBatch[] = [];
@@ -240,7 +240,7 @@ export class SessionWriter {
   /** Calls back once all that has been committed is on disk. */
   whenWritten(callback: () => void): void {
     if (this.timer) this.waiting.callbacks.push(callback);
-    else void this.queue.run(() => Promise.resolve(this.failure ? undefined : callback()));
+    else void this.queue(() => this.failure ?? callback());
   }
 
   /** Writes all that has been committed, whether or not a write is due. */
@@ -250,7 +250,7 @@ export class SessionWriter {
     clearTimeout(this.timer);
     this.timer = undefined;
     this.writtenAtMs = performance.now();
-    return this.queue.run(async () => {
+    return this.queue(async () => {
       if (this.failure) throw this.failure;
       try {
         this.redact(rows);
@@ -275,7 +275,7 @@ export class SessionWriter {
   async finish(wanted: SessionState, changedOptions: Partial<RecordSettings> = {}): Promise<void> {
     await this.write().catch(() => undefined);
     const state = this.failure ? 'interrupted' : wanted;
-    await this.queue.run(async () => {
+    await this.queue(async () => {
       try {
         await (this.isWaiting ? this.discard() : this.settle(state, changedOptions));
       } catch (error) {
@@ -327,7 +327,7 @@ export class SessionWriter {
   }
 
   private withSql(work: (connection: DuckDBConnection) => Promise<void>): Promise<void> {
-    return this.queue.run(() => withDatabase(async (connect) => work(await connect())));
+    return this.queue(() => withDatabase(async (connect) => work(await connect())));
   }
 
   private async save(real: Manifest): Promise<void> {

@@ -68,6 +68,10 @@ export interface WrappedTimers extends Omit<Additions, 'watch'> {
   notes?: Note[];
 }
 
+/** `buildHelpers` is for Passlight's own small programs in C. `traceEveryEvent` holds at any granularity. */
+type Ability =
+  'runAsProcess' | 'buildHelpers' | 'preprocess' | 'printIr' | 'trackPassMemory' | 'traceEveryEvent';
+
 /** What one family of compilers can report, and how to ask for it. */
 export interface Toolchain {
   oldestVersion: string;
@@ -78,7 +82,14 @@ export interface Toolchain {
   caveats: Note[];
   /** How many files, slowest optimiser time first, are replayed for iteration counts at `stats`. */
   replayedFiles: number;
-  can: { printIr: boolean; trackPassMemory: boolean };
+  can: Partial<Record<Ability, boolean>>;
+  /** How to install it, and how to record with it. For `passlight doctor`. */
+  debianPackage?: string;
+  usage?: string;
+  /** For a compiler that gives a timeline only with more installed: the command that would add it, or null if it is there. */
+  timelineNeeds?: (compiler: Compiler) => string | null;
+  /** Gives the reason where only the project's own build can run a compile with these flags. */
+  whyOnlyInBuild?: (flags: readonly string[]) => string | null;
   /** Have the compile write its unoptimised IR, for a compiler that is built on LLVM. */
   bitcodeFlags?: (output: string) => string[];
   /** Has the driver print the target that it would give LLVM. */

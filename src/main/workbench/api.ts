@@ -55,7 +55,7 @@ export function createApi(workbench: Workbench, startPath: string | null): Api {
   async function identify(typed: string): Promise<Destination> {
     const found = await identifyPath(typed);
     if (found.kind === 'trace')
-      return { kind: 'session', path: await workbench.imports.run({ paths: [found.path] }) };
+      return { kind: 'session', path: await workbench.imports.start({ paths: [found.path] }) };
     await preferences.flush();
     return {
       ...found,
@@ -86,11 +86,11 @@ export function createApi(workbench: Workbench, startPath: string | null): Api {
       // Made absolute, so that no path stands for standard input.
       return {
         kind: 'session',
-        path: await workbench.imports.run({ paths: paths.map((path) => resolve(expandHome(path))) }),
+        path: await workbench.imports.start({ paths: paths.map((path) => resolve(expandHome(path))) }),
       };
     },
-    importStatus: () => Promise.resolve(workbench.imports.status()),
-    cancelImport: () => Promise.resolve(workbench.imports.cancel()).then(done),
+    importStatus: () => Promise.resolve(workbench.imports.steps()),
+    cancelImport: () => Promise.resolve(void workbench.imports.cancelInner()).then(done),
 
     async openProject({ path }) {
       const compilers = await workbench.compilers(true);
@@ -152,7 +152,8 @@ export function createApi(workbench: Workbench, startPath: string | null): Api {
     memoryBudget: ({ session }) => sessions.use(session, memoryBudget),
     focusedFunctions: ({ session }) =>
       sessions.use(session, (reader) => focusedFunctions(reader, reader.manifest.options.focus)),
-    focus: async ({ session, focus }) => (await workbench.focus(session, { focus, level: 'stats' })).status(),
+    focus: async ({ session, ...rest }) =>
+      (await workbench.focus(session, { ...rest, level: 'stats' })).status(),
     unit: ({ session, unit }) => sessions.use(session, (reader) => unitDetails(reader, unit)),
     table: (request) => read(request, (reader) => tablePage(reader, request)),
     prepareTables: ({ session, tables }) => sessions.use(session, (reader) => prepareTables(reader, tables)),
@@ -163,9 +164,9 @@ export function createApi(workbench: Workbench, startPath: string | null): Api {
     setMergeRule: ({ session, counter, rule }) => setMergeRules(session, { [counter]: rule }).then(done),
     growthPlot: ({ session, metric }) => sessions.use(session, (reader) => growthPlot(reader, metric)),
     previewRevisit: ({ session }) => sessions.use(session, previewRevisit),
-    resume: async ({ session }) => (await workbench.resume([session], {})).status(),
-    deepen: async ({ session, only }) => (await workbench.deepen(session, { only })).status(),
-    exportReproducer: ({ session, hotspot }) => workbench.exportReproducer(session, hotspot),
+    resume: async ({ session, trust }) => (await workbench.resume([session], { trust })).status(),
+    deepen: async ({ session, ...options }) => (await workbench.deepen(session, options)).status(),
+    exportReproducer: ({ session, ...request }) => workbench.exportReproducer(session, request),
     flame: (request) =>
       read(request, (reader) =>
         (request.layout === 'timeline' ? timelineFlame : mergedFlame)(reader, request),

@@ -1,7 +1,7 @@
 import { UserError } from '../../shared/errors';
-import type { ImportStatus } from '../../shared/results';
 import { importPaths, type ImportRequest } from '../import/import';
 import { inWorkspace } from '../import/workspace';
+import { Job } from '../jobs/job';
 import { defaultSettings } from './preferences';
 
 export class ImportCancelled extends UserError {
@@ -11,32 +11,16 @@ export class ImportCancelled extends UserError {
 }
 
 /** The imports that are under way, which are shown and cancelled as one. */
-export class Imports {
-  private readonly running = new Map<AbortController, ImportStatus>();
-
-  async run(request: ImportRequest): Promise<string> {
-    const cancellation = new AbortController();
-    const status = { done: 0, total: 0 };
-    this.running.set(cancellation, status);
-    try {
-      return await inWorkspace(cancellation.signal, (workspace) =>
-        importPaths(request, defaultSettings(), workspace, status),
-      );
-    } catch (error) {
-      throw cancellation.signal.aborted ? new ImportCancelled() : error;
-    } finally {
-      this.running.delete(cancellation);
-    }
-  }
-
-  status(): ImportStatus {
-    return [...this.running.values()].reduce(
-      (all, { done, total }) => ({ done: all.done + done, total: all.total + total }),
-      { done: 0, total: 0 },
-    );
-  }
-
-  cancel(): void {
-    for (const cancellation of this.running.keys()) cancellation.abort();
+export class Imports extends Job {
+  start(request: ImportRequest): Promise<string> {
+    const steps = { done: 0, total: 0 };
+    const job = new Job(this, steps);
+    return job
+      .run(({ signal }) =>
+        inWorkspace(signal, (workspace) => importPaths(request, defaultSettings(), workspace, steps)),
+      )
+      .catch((error: unknown) => {
+        throw job.signal.aborted ? new ImportCancelled() : error;
+      });
   }
 }

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, rename } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
+import pLimit from 'p-limit';
 import * as z from 'zod';
 import { messageOf, UserError } from '../../shared/errors';
 import { mapArguments, Secrets } from '../../shared/redaction/secrets';
@@ -16,7 +17,6 @@ import {
 } from '../../shared/settings';
 import { takeLock } from '../platform/file-lock';
 import { OWNER_ONLY, readText, writeJson } from '../platform/files';
-import { SerialQueue } from '../platform/serial-queue';
 import { dataFolder } from '../platform/user-folders';
 
 const MAX_RECENT_PROJECTS = 30;
@@ -61,7 +61,7 @@ export class PreferenceStore {
   /** Set when the file could not be read and was put aside, or cannot be written. */
   warning: string | null = null;
   private readonly file = join(dataFolder(), 'settings.json');
-  private readonly updates = new SerialQueue();
+  private readonly updates = pLimit(1);
   /** Stands in for a file that cannot be written. */
   private unsaved: Preferences | null = null;
 
@@ -84,7 +84,7 @@ export class PreferenceStore {
   /** Nothing depends on a change being saved, so one that cannot be lasts until Passlight ends. */
   update(change: (preferences: Preferences) => Partial<Preferences>): Promise<void> {
     const changed = (preferences: Preferences): Preferences => ({ ...preferences, ...change(preferences) });
-    return this.updates.run(async () => {
+    return this.updates(async () => {
       try {
         await this.save(changed);
         this.unsaved = null;
@@ -128,7 +128,7 @@ export class PreferenceStore {
 
   /** Settles once the changes under way are on disk. */
   flush(): Promise<void> {
-    return this.updates.run(() => Promise.resolve());
+    return this.updates(() => undefined);
   }
 
   rememberSession(entry: Preferences['sessions'][number]): Promise<void> {

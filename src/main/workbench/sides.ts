@@ -5,7 +5,7 @@ import { REDACTED } from '../../shared/redaction/arguments';
 import { holdsRedacted } from '../../shared/redaction/secrets';
 import type { RecordSettings } from '../../shared/settings';
 import { SIDES } from '../../shared/vocabulary';
-import type { Destination, SideRequest } from '../record/session-steps';
+import type { Destination, SideRequest } from '../record/sides';
 import { checkDestination, Takeover } from '../session/destination';
 import { newLibraryPath } from '../session/library';
 import { isPair } from '../session/pairs';

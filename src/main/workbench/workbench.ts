@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { ExportRequest, HotspotId } from '../../shared/api';
+import type { ExportRequest } from '../../shared/api';
 import { UserError } from '../../shared/errors';
 import type { Compiler, Manifest } from '../../shared/manifest';
 import type { Reproducer } from '../../shared/results';
@@ -11,15 +11,17 @@ import { inspectProject, type ListedProject, type Project, resolveFolder } from 
 import { recordBuild } from '../record/build/record-build';
 import { isNative } from '../compile/compiler-choice';
 import { type DeepenOptions, deepenSession } from '../record/deepen';
+import { Job } from '../jobs/job';
+import { inShell } from '../platform/programs';
 import { Progress } from '../jobs/progress';
 import { recordProjects } from '../record/record-projects';
 import { Recording } from '../jobs/recording';
 import { inWorkspace, type Run } from '../compile/workspace';
 import { refocus } from '../record/refocus';
 import { resumeRecording, type ResumeRequest } from '../record/resume';
-import type { SideRequest } from '../record/session-steps';
+import type { SideRequest } from '../record/sides';
 import type { ComparisonOptions } from '../report/comparison-tables';
-import { writeReproducer } from '../investigate/reproducer/reproducer';
+import { type ReproducerRequest, writeReproducer } from '../investigate/reproducer/reproducer';
 import { isSession, readSettledManifest } from '../session/manifest-file';
 import { learnOriginals, realOptions } from '../session/originals';
 import { lockFolder, lockSessions } from '../session/session-lock';
@@ -34,13 +36,14 @@ import { SqlConsole } from './sql-console';
 
 /** The engine behind the window, the browser page and the command line. */
 export class Workbench {
+  /** Every job runs inside this one. */
+  private readonly jobs = new Job();
   readonly sessions = new OpenSessions();
   readonly sql = new SqlConsole(this.sessions);
-  readonly imports = new Imports();
+  readonly imports = new Imports(this.jobs);
   readonly preferences = new PreferenceStore();
   /** The latest recording, which stays here after it ends so that its outcome can be asked for. */
   recording: Recording | null = null;
-  private readonly closing = new AbortController();
   private readonly cleared = clearAbandonedScratch();
   private readonly stopWaking = keepFileThreadsAwake();
   private discovered: Promise<Compiler[]> | null = null;
@@ -98,7 +101,7 @@ export class Workbench {
     const root = await resolveFolder(folder);
     const project = { name: basename(root), root, kind: 'build' as const };
     const sides = await sidesOf(project.name, settings, extras);
-    const command = words ?? ['/bin/sh', '-c', settings.buildCommand];
+    const command = words ?? inShell(settings.buildCommand);
     const request = { sides, project, command, hasTerminal: words !== undefined };
     return this.startNew(sides, root, (run) => recordBuild(request, run));
   }
@@ -106,7 +109,7 @@ export class Workbench {
   /** Records again those files of a session that hold the function, into a new session. */
   async focus(
     session: string,
-    changes: Pick<RecordSettings, 'focus' | 'level'> & { jobs?: number },
+    { trust, ...changes }: Pick<RecordSettings, 'focus' | 'level'> & { jobs?: number; trust?: boolean },
     extras: RecordExtras = {},
   ): Promise<Recording> {
     const { projects } = await readSettledManifest(session);
@@ -130,7 +133,7 @@ export class Workbench {
       ...(await destinationFor(name, extras)),
       settings,
       holders,
-      installed: await this.compilers(),
+      trust,
     };
     return this.startNew([request], root, (run) => {
       learnOriginals(run.progress.secrets, originals);
@@ -141,36 +144,32 @@ export class Workbench {
   /** Takes one session, or the base and the new side of an A/B recording. */
   async resume(
     sessions: readonly string[],
-    { jobs, ...request }: Omit<ResumeRequest, 'installed'> & { jobs?: number },
+    { jobs, ...request }: ResumeRequest & { jobs?: number },
   ): Promise<Recording> {
     refuseRedacted(request.words?.join(' ') ?? '');
-    const installed = await this.compilers();
     return this.startChange(
       sessions,
       ({ projects, options }) => new Progress('recording', projects[0]?.root ?? '', jobs ?? options.jobs),
       (readers, run) => {
         run.progress.secrets.learn(request.words ?? []);
-        return resumeRecording(readers, { ...request, installed }, run);
+        return resumeRecording(readers, request, run);
       },
     );
   }
 
-  async deepen(session: string, options: DeepenOptions, jobs = defaultSettings().jobs): Promise<Recording> {
-    const installed = await this.compilers();
+  deepen(session: string, options: DeepenOptions, jobs = defaultSettings().jobs): Promise<Recording> {
     return this.startChange(
       [session],
       ({ projects }) => Object.assign(new Progress('deepening', projects[0]?.root ?? '', jobs), { session }),
-      ([reader], run) => deepenSession(reader!, options, installed, run),
+      ([reader], run) => deepenSession(reader!, options, run),
     );
   }
 
-  /** Without a folder, the reproducer goes into the data folder. */
-  async exportReproducer(session: string, hotspot: HotspotId, folder?: string): Promise<Reproducer> {
-    const installed = await this.compilers();
+  async exportReproducer(session: string, request: ReproducerRequest): Promise<Reproducer> {
     this.refuseWhileRecording();
     const write = (reader: SessionReader): Promise<Reproducer> =>
-      inWorkspace(this.closing.signal, (workspace) =>
-        writeReproducer(reader, hotspot, installed, workspace, folder),
+      new Job(this.jobs).run(({ signal }) =>
+        inWorkspace(signal, (workspace) => writeReproducer(reader, request, workspace)),
       );
     return this.sessions.use(session, write, { repeatable: false });
   }
@@ -178,17 +177,15 @@ export class Workbench {
   exportReport<T>(request: ExportRequest & ComparisonOptions, deliver: Deliver<T>): Promise<T> {
     return this.sessions.use(
       request.session,
-      (reader) => writeExport(reader, request, deliver, this.closing.signal),
+      (reader) => writeExport(reader, request, deliver, this.jobs.signal),
       { repeatable: false, base: request.base },
     );
   }
 
-  /** Stops a recording that is under way, keeping what it has finished. */
+  /** Stops the jobs that are under way, keeping what they have finished. */
   async close(): Promise<void> {
-    this.closing.abort();
     this.sql.close();
-    this.imports.cancel();
-    await this.recording?.cancel();
+    await this.jobs.cancel();
     await this.preferences.flush();
     this.sessions.close();
     await this.cleared;
@@ -256,7 +253,7 @@ export class Workbench {
 
   private start(progress: Progress, work: (run: Run) => Promise<void>): Recording {
     this.refuseWhileRecording();
-    return (this.recording = new Recording(progress, (signal) =>
+    return (this.recording = new Recording(this.jobs, progress, ({ signal }) =>
       inWorkspace(signal, (workspace) => work({ ...workspace, progress })),
     ));
   }

@@ -87,14 +87,15 @@ export const useRecording = defineStore('recording', () => {
   const start = async (path: string, settings: RecordSettings): Promise<void> =>
     show(await call('startRecording', { path, settings }));
 
-  const focus = async (path: string, symbol: string): Promise<void> =>
-    show(await call('focus', { session: path, focus: symbol }), 'focus');
+  const focus = async (path: string, symbol: string, trust: boolean): Promise<void> =>
+    show(await call('focus', { session: path, focus: symbol, trust }), 'focus');
 
-  const resume = async (path: string): Promise<void> => show(await call('resume', { session: path }));
+  const resume = async (path: string, trust: boolean): Promise<void> =>
+    show(await call('resume', { session: path, trust }));
 
   /** The session stays on screen, and fills in as its files finish. */
-  async function deepen(path: string, only: string[]): Promise<void> {
-    accept(await call('deepen', { session: path, only }));
+  async function deepen(path: string, only: string[], trust: boolean): Promise<void> {
+    accept(await call('deepen', { session: path, only, trust }));
     void follow();
   }
 

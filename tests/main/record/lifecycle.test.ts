@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { runOnLanes } from '../../../src/main/jobs/lanes';
 import { estimateRemainingUs } from '../../../src/main/jobs/estimate';
-import { describeWaiting } from '../../../src/main/record/stages';
+import { describeWaiting } from '../../../src/main/record/waiting';
 import { describeSession, passlight, readManifest, record, start } from '../../support/cli';
 import { fingerprint, makeProject, newFolder } from '../../support/folders';
 import { isAlive, makeHangingProject } from '../../support/hanging-project';

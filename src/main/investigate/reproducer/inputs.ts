@@ -6,6 +6,7 @@ import { writeBitcode } from '../../compile/bitcode';
 import type { Revisit } from '../../record/revisit';
 import type { RunnableUnit } from '../../compile/unit-job';
 import type { Pipeline } from '../../replay/pipeline';
+import { TOOLCHAINS } from '../../toolchains/registry';
 import type { StandIns } from './stand-ins';
 
 /** Preprocessing has used these up, and they name the user's folders. */
@@ -41,7 +42,7 @@ export async function writeInputBitcode(
   file: string,
 ): Promise<Pipeline> {
   const { command } = unit;
-  if (unit.driver.compiler.family !== 'rustc') {
+  if (TOOLCHAINS[unit.driver.compiler.family].can.preprocess) {
     const preprocessed = await preprocess(revisit, unit, standIns, work, work);
     // With debug information, the IR may record its command line.
     const isAffected = standIns.areUsed || command.options.flat().some((word) => standIns.changes(word));

@@ -5,7 +5,6 @@ import { join as joinWords } from 'shlex';
 import type { HotspotId } from '../../../shared/api';
 import { messageOf, UserError } from '../../../shared/errors';
 import { describeMetric } from '../../../shared/iteration-metrics';
-import type { Compiler } from '../../../shared/manifest';
 import { Secrets } from '../../../shared/redaction/secrets';
 import type { Reproducer } from '../../../shared/results';
 import { asFileName } from '../../platform/files';
@@ -23,6 +22,7 @@ import type { SessionReader } from '../../session/session-reader';
 import { EMBEDDED_LLVM } from '../../toolchains/embedded/embedded';
 import { preprocess, writeInputBitcode } from './inputs';
 import {
+  HOTSPOT,
   type Hotspot,
   type Probe,
   REPLAY_PROBE,
@@ -39,22 +39,28 @@ interface Recipe {
   /** Who runs the command, and what to call it in a bug report. */
   program: string[];
   label: string;
+  driver: string;
   args: string[];
   probe: Probe;
   remark?: string;
 }
 
+export interface ReproducerRequest {
+  hotspot: HotspotId;
+  /** Without it, the reproducer goes into the data folder. */
+  destination?: string;
+  trust?: boolean;
+}
+
 /** Writes a hotspot's input and command into a folder, and runs them to check the count. */
 export async function writeReproducer(
   reader: SessionReader,
-  id: HotspotId,
-  installed: readonly Compiler[],
+  request: ReproducerRequest,
   workspace: Workspace,
-  destination?: string,
 ): Promise<Reproducer> {
   const secrets = new Secrets().learnEnvironment(process.env);
   learnOriginals(secrets, await reader.originals());
-  return write(reader, id, { installed, workspace, secrets }, destination).catch((error: unknown) => {
+  return write(reader, request, workspace, secrets).catch((error: unknown) => {
     if (error instanceof Error)
       [error.message, error.stack] = [secrets.inText(error.message), secrets.inText(error.stack ?? '')];
     throw error;
@@ -63,25 +69,22 @@ export async function writeReproducer(
 
 async function write(
   reader: SessionReader,
-  id: HotspotId,
-  {
-    installed,
-    workspace,
-    secrets,
-  }: { installed: readonly Compiler[]; workspace: Workspace; secrets: Secrets },
-  destination?: string,
+  { hotspot: id, destination, trust = false }: ReproducerRequest,
+  workspace: Workspace,
+  secrets: Secrets,
 ): Promise<Reproducer> {
-  const [hotspot] = await reader.all<Hotspot>(
+  const stored = (await compiledUnits(reader)).find(({ unit }) => unit === id.unit);
+  const [hotspot] = await reader.select(
+    HOTSPOT,
     'FROM iterations WHERE unit = $unit AND symbol = $symbol AND metric = $metric',
     id,
   );
-  const stored = (await compiledUnits(reader)).find(({ unit }) => unit === id.unit);
   if (!hotspot || !stored) throw new UserError('The session has no such hotspot.');
   if (destination) await refuseSessionFile(resolve(destination));
   if (destination && existsSync(destination) && (await readdir(destination).catch(() => null))?.length !== 0)
     throw new UserError(`${destination} already exists, so it is left alone. Choose another name.`);
 
-  const revisit = await Revisit.start(reader, installed, workspace);
+  const revisit = await Revisit.start(reader, trust, workspace);
   for (const { command } of revisit.planned) secrets.learnCall(command);
   const standIns = new StandIns(secrets);
   const unit = await revisit.unchanged(stored).catch((error: unknown) => {
@@ -127,8 +130,10 @@ async function prepare(
   draft: string,
 ): Promise<Recipe> {
   const { compiler, program } = unit.driver;
-  const embedded = { program: [...passlightCommand(), 'clang'], label: EMBEDDED_LLVM.label };
-  const own = isNative(compiler) ? { program: [program], label: compiler.label } : embedded;
+  const embedded = { program: [...passlightCommand(), 'clang'], label: EMBEDDED_LLVM.label, driver: 'clang' };
+  const own = isNative(compiler)
+    ? { program: [program], label: compiler.label, driver: compiler.family }
+    : embedded;
 
   if (hotspot.metric === 'NumGVNMaxIterations') {
     const input = 'input.bc';
@@ -150,7 +155,7 @@ async function prepare(
 function describe(
   hotspot: Hotspot,
   { file }: RunnableUnit,
-  { input, label, args, probe, remark }: Recipe,
+  { input, label, driver, args, probe, remark }: Recipe,
   hasStandIns: boolean,
 ): string {
   const flags = probe === REPLAY_PROBE ? [] : probe.flags;
@@ -162,7 +167,7 @@ function describe(
       `Pass:     ${hotspot.pass}`,
       `Input:    ${input}, from ${file}`,
       `Compiler: ${label}`,
-      `Command:  ${joinWords([label.startsWith('gcc') ? 'gcc' : 'clang', ...flags, ...args])}`,
+      `Command:  ${joinWords([driver, ...flags, ...args])}`,
     ].join('\n'),
     'sh run.sh runs the command and prints the count.',
     ...(remark ? [remark] : []),

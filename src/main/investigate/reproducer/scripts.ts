@@ -1,13 +1,11 @@
 import { join, quote } from 'shlex';
-import type { IterationMetric } from '../../../shared/iteration-metrics';
+import * as z from 'zod';
+import { ITERATION_METRICS, type IterationMetric } from '../../../shared/iteration-metrics';
+import { NUM, type RowOf, STR } from '../../session/columns';
 
-export interface Hotspot {
-  symbol: string;
-  function: string;
-  pass: string;
-  metric: IterationMetric;
-  count: number;
-}
+const METRIC = z.enum(Object.keys(ITERATION_METRICS) as IterationMetric[]);
+export const HOTSPOT = { symbol: STR, function: STR, pass: STR, metric: METRIC, count: NUM };
+export type Hotspot = RowOf<typeof HOTSPOT>;
 
 /** Flags that make the compiler print the count, and an awk program that leaves it in `most`. */
 export interface Probe {

@@ -1,12 +1,12 @@
 import { mkdtemp } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
+import pLimit from 'p-limit';
 import { messageOf } from '../../../shared/errors';
 import { shorten } from '../../../shared/quantities';
 import type { RecordSettings } from '../../../shared/settings';
 import type { Execution } from '../../platform/execution';
 import type { Answer, Call } from '../../platform/linux/interception';
-import { SerialQueue } from '../../platform/serial-queue';
 import type { ProjectIdentity } from '../../project/project';
 import { isSelected } from '../../project/source-files';
 import { sessionPath } from '../../toolchains/compiler-files';
@@ -15,8 +15,7 @@ import type { ChosenDriver } from '../../compile/compiler-choice';
 import { unitKeys } from '../../compile/plan';
 import { driverPreparer } from '../../compile/prepared-compilers';
 import type { Run } from '../../compile/workspace';
-import type { StepContext } from '../collectors/step-context';
-import type { TimedUnit } from '../../compile/unit-job';
+import type { Side } from '../schedule';
 import { digestOfFile } from './build-products';
 import { keepVariablesRead } from './call-environment';
 import type { CallSorter, UnitCall } from './call-sorter';
@@ -28,23 +27,17 @@ const CORES_PER_READER = 4;
 
 /** Makes units of a build's calls while it runs. The build waits only for its own files to be put in order. */
 export class BuildRecorder {
-  readonly timed: TimedUnit[] = [];
   /** Each unit's output, with its digest if it was there when the call ended. */
   readonly outputs = new Map<string, string | null>();
-  private readonly digesting = new SerialQueue();
+  private readonly digesting = pLimit(1);
   /** Why calls ran unrecorded. */
   readonly unread = new Set<string>();
   private readonly busyLanes = new Set<number>();
   private readonly keyOf = unitKeys();
   private readonly identify = driverFinder();
   private readonly prepare = driverPreparer([]);
-  private readonly readers = Array.from(
-    { length: Math.ceil(availableParallelism() / CORES_PER_READER) },
-    () => ({
-      queue: new SerialQueue(),
-      waiting: 0,
-    }),
-  );
+  private readonly reading = pLimit(Math.ceil(availableParallelism() / CORES_PER_READER));
+  private readonly stored: Promise<unknown>[] = [];
   private readonly errors: unknown[] = [];
 
   constructor(
@@ -53,7 +46,7 @@ export class BuildRecorder {
     private readonly sorter: CallSorter,
     private readonly run: Run,
     /** The first use makes the session. */
-    private readonly context: () => Promise<StepContext>,
+    private readonly context: () => Promise<Side>,
     /** Which run this is, the number of its next unit, and the keys that it has from before it was resumed. */
     readonly numbering: { run: number; nextUnit: number; recorded: ReadonlySet<string> },
   ) {}
@@ -71,8 +64,7 @@ export class BuildRecorder {
 
   /** Settles when every unit that has ended is stored. */
   async finish(): Promise<void> {
-    const queues = [this.digesting, ...this.readers.map(({ queue }) => queue)];
-    await Promise.all(queues.map((queue) => queue.run(() => Promise.resolve())));
+    await Promise.all([this.digesting(() => undefined), ...this.stored]);
     if (this.errors.length > 0) throw this.errors[0];
   }
 
@@ -122,13 +114,14 @@ export class BuildRecorder {
       if (call.dependencyFile) await keepVariablesRead(command, call.dependencyFile, env);
       const aftermath = await takeAftermath(watched, execution, run.scratch);
       const file = aftermath.output?.file;
-      void this.digesting.run(async () =>
+      void this.digesting(async () =>
         this.outputs.set(command.output, file ? await digestOfFile(file) : null),
       );
-      this.inTurn(async () => {
-        const timed = await storeWatched(await this.context(), watched, execution, aftermath);
-        if (timed) this.timed.push(timed);
-      });
+      this.stored.push(
+        this.reading(async () => storeWatched(await this.context(), watched, execution, aftermath)).catch(
+          (error: unknown) => this.errors.push(error),
+        ),
+      );
     };
     return { ...answer, measurement: { logFile: logFileOf(folder), additions: additionsOf(watched), onEnd } };
   }
@@ -136,14 +129,5 @@ export class BuildRecorder {
   private async driverOf({ command, kind }: UnitCall): Promise<ChosenDriver> {
     const driver = command.driver === null ? { problem: NOT_LLD } : await this.identify(command.driver);
     return kind === 'compile' ? this.prepare(driver) : driver;
-  }
-
-  private inTurn(work: () => Promise<void>): void {
-    const reader = this.readers.reduce((least, other) => (other.waiting < least.waiting ? other : least));
-    reader.waiting++;
-    void reader.queue
-      .run(work)
-      .catch((error: unknown) => this.errors.push(error))
-      .finally(() => reader.waiting--);
   }
 }

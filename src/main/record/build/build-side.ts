@@ -5,19 +5,17 @@ import { interceptCompilers } from '../../platform/linux/interception';
 import { findLaunchers, type Launchers } from '../../platform/linux/launchers';
 import type { CostTools } from '../../profilers/registry';
 import type { ProjectIdentity } from '../../project/project';
-import { identifyCompiler } from '../../toolchains/discovery';
 import { UNCACHED_ENV } from '../../toolchains/probe';
 import { hostCompilers, isNative } from '../../compile/compiler-choice';
 import { newManifest } from '../new-manifest';
-import { userOptions } from '../../compile/plan';
+import { type Variant, variantOf } from '../../compile/variant';
 import type { Run } from '../../compile/workspace';
-import { openSession, type SideRequest } from '../session-steps';
-import { afterTiming } from '../stages';
-import type { StepContext } from '../collectors/step-context';
-import type { TimedUnit } from '../../compile/unit-job';
+import { openSession, type SideRequest } from '../sides';
+import { runCollectors } from '../runner';
+import type { Side } from '../schedule';
 import { digestOfFile, findProducts } from './build-products';
 import { BuildRecorder } from './build-recorder';
-import { CallSorter, type Changes } from './call-sorter';
+import { CallSorter } from './call-sorter';
 import { ChangedOutputs } from './changed-outputs';
 import { findGaps, type Gaps, PERHAPS_LOST, storeGaps, whyNoSession } from './gaps';
 
@@ -37,13 +35,10 @@ export interface EarlierPart {
   outputs: readonly string[];
   startMs: number;
   nextUnit: number;
-  timed: TimedUnit[];
 }
 
-async function launchersFor({
-  replacement,
-}: Pick<Changes, 'replacement'>): Promise<Launchers & { intercept: string }> {
-  const launchers = await findLaunchers(buildersOf({ replacement }));
+async function launchersFor(replacement: Variant['replacement']): Promise<Launchers & { intercept: string }> {
+  const launchers = await findLaunchers(buildersOf(replacement));
   if (!launchers?.intercept || !launchers['watch-files'])
     throw new UserError(
       'Recording a build needs Linux, glibc and a C compiler that builds for this machine: on Debian, apt install gcc.',
@@ -56,18 +51,20 @@ export async function runInProject(
   { project, hasTerminal }: Build,
   command: readonly string[],
   { progress, signal }: Run,
-  env: Record<string, string> = {},
+  {
+    env = {},
+    replacement = null,
+  }: { env?: Record<string, string>; replacement?: Variant['replacement'] } = {},
 ): Promise<number> {
   const onOutput = hasTerminal ? undefined : (text: string): void => progress.addOutput(text);
-  const launchers = await launchersFor({ replacement: null });
+  const launchers = await launchersFor(replacement);
   return runBuild(command, { launchers, cwd: project.root, env, signal, onOutput });
 }
 
 /** The runs of a build with one compiler and one set of flags, which make one session. */
 export class BuildSide {
   /** A build that compiles nothing leaves no session, and replaces none. */
-  opening: Promise<StepContext> | undefined;
-  private timed: TimedUnit[] = [];
+  opening: Promise<Side> | undefined;
   private nextUnit = 0;
   private earlier: EarlierPart | undefined;
   readonly changedOutputs: ChangedOutputs;
@@ -75,9 +72,9 @@ export class BuildSide {
   private constructor(
     private readonly build: Build,
     private readonly settings: RecordSettings,
-    private readonly changes: Changes,
+    readonly variant: Variant,
     private readonly run: Run,
-    private readonly open: () => Promise<StepContext>,
+    private readonly open: () => Promise<Side>,
   ) {
     this.changedOutputs = new ChangedOutputs(build.project.root, build.command);
   }
@@ -89,52 +86,38 @@ export class BuildSide {
     run: Run,
   ): Promise<BuildSide> {
     const { settings } = request;
-    const changes = await changesOf(settings);
-    const meter = await run.createMeter(buildersOf(changes));
+    const variant = await variantOfBuild(build, settings);
+    const meter = await run.createMeter(buildersOf(variant.replacement));
     const manifest = await newManifest([build.project], [], settings, run.progress.epochUs);
-    return new BuildSide(build, settings, changes, run, () =>
+    return new BuildSide(build, settings, variant, run, () =>
       openSession(request, manifest, meter, costTools, run),
     );
   }
 
   /** Goes on with a session. The units that it has run unrecorded, should the build make them again. */
-  static async resume(
-    build: Build,
-    context: StepContext,
-    earlier: EarlierPart,
-    run: Run,
-  ): Promise<BuildSide> {
-    context.writer.dropNotes(({ text }) => text.startsWith(FAILED_BUILD));
+  static async resume(build: Build, context: Side, earlier: EarlierPart, run: Run): Promise<BuildSide> {
+    const { writer, settings } = context;
+    writer.dropNotes(({ text }) => text.startsWith(FAILED_BUILD));
     const opening = Promise.resolve(context);
-    const side = new BuildSide(
-      build,
-      context.settings,
-      await changesOf(context.settings),
-      run,
-      () => opening,
-    );
-    [side.opening, side.earlier, side.nextUnit, side.timed] = [
-      opening,
-      earlier,
-      earlier.nextUnit,
-      earlier.timed,
-    ];
+    const side = new BuildSide(build, settings, await variantOfBuild(build, settings), run, () => opening);
+    [side.opening, side.earlier, side.nextUnit] = [opening, earlier, earlier.nextUnit];
     return side;
   }
 
   /** Runs the build as it is, recording each compile and link, and gives its exit status. */
   async time(runIndex: number): Promise<number> {
-    const { build, changes, run } = this;
+    const { build, variant, run } = this;
+    const { replacement } = variant;
     const { progress, signal } = run;
-    const context = (): Promise<StepContext> => (this.opening ??= this.open());
+    const context = (): Promise<Side> => (this.opening ??= this.open());
     const numbering = {
       run: runIndex,
       nextUnit: this.nextUnit,
       recorded: this.earlier?.keys ?? new Set<string>(),
     };
-    const sorter = new CallSorter(changes, this.changedOutputs);
+    const sorter = new CallSorter(variant, this.changedOutputs);
     const recorder = new BuildRecorder(build.project, this.settings, sorter, run, context, numbering);
-    const interception = await interceptCompilers(run.scratch, await launchersFor(changes), (call) =>
+    const interception = await interceptCompilers(run.scratch, await launchersFor(replacement), (call) =>
       recorder.answer(call),
     );
 
@@ -142,10 +125,8 @@ export class BuildSide {
     progress.lanes = 0;
     const startedMs = Date.now();
     try {
-      progress.buildStatus = await runInProject(build, build.command, run, {
-        ...interception.env,
-        ...UNCACHED_ENV,
-      });
+      const env = { ...interception.env, ...UNCACHED_ENV };
+      progress.buildStatus = await runInProject(build, build.command, run, { env, replacement });
     } finally {
       await interception.close(signal);
       progress.stage = 'reading';
@@ -168,7 +149,7 @@ export class BuildSide {
   /** The untimed work reads the build's files, so it must come before the other side builds over them. */
   async followUp(): Promise<void> {
     this.run.progress.lanes = this.settings.jobs;
-    await afterTiming(this.timed, await this.opening!);
+    await runCollectors([await this.opening!]);
   }
 
   /** Null where only some files were chosen, so that the others' products say nothing. */
@@ -189,27 +170,26 @@ export class BuildSide {
       (cause) => `A compiler's call could not be read, and ran unrecorded: ${cause}`,
     );
     if (!this.opening) throw new UserError(unread[0] ?? whyNoSession(gaps, status));
-    const { writer } = await this.opening;
+    const { writer, ledger } = await this.opening;
     for (const text of unread) writer.note({ topic: 'project', text, missesUnits: true });
     if (gaps) await storeGaps(writer, this.build.project.root, gaps);
     else if (this.earlier) writer.note(PERHAPS_LOST);
-    if (settings.focus && recorder.timed.length === 0)
+    if (settings.focus && ledger.timed.length === 0)
       writer.note({
         topic: 'project',
         text: `No file that the build compiled holds a function ${settings.focus}.`,
       });
-    this.timed = [...this.timed, ...recorder.timed];
   }
 }
 
-async function changesOf(settings: RecordSettings): Promise<Changes> {
-  const replacement = settings.compiler === null ? null : await identifyCompiler(settings.compiler);
-  if (replacement && !isNative(replacement))
+async function variantOfBuild({ project }: Build, settings: RecordSettings): Promise<Variant> {
+  const variant = await variantOf([project], settings);
+  if (variant.replacement && !isNative(variant.replacement))
     throw new UserError(
       'The embedded LLVM cannot stand in for the compiler of a build. Choose an installed one.',
     );
-  return { replacement, options: userOptions(settings) };
+  return variant;
 }
 
-const buildersOf = ({ replacement }: Pick<Changes, 'replacement'>): string[] =>
+const buildersOf = (replacement: Variant['replacement']): string[] =>
   hostCompilers(replacement ? [replacement] : []);

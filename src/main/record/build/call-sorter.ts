@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import type { Compiler } from '../../../shared/manifest';
+import type { Variant } from '../../compile/variant';
 import type { UnitKind } from '../../../shared/vocabulary';
 import type { Answer, Call } from '../../platform/linux/interception';
 import { findProgram } from '../../platform/programs';
@@ -44,12 +44,6 @@ export interface UnitCall {
   answer: Answer;
 }
 
-/** What the user changes in each C and C++ compile. */
-export interface Changes {
-  replacement: Compiler | null;
-  options: Option[];
-}
-
 /**
  * Tells what each call of a build is. A driver that compiles one file is a unit itself. One that links, or compiles
  * several, runs as it is, and its children are the units, so that each has its own time and memory.
@@ -58,7 +52,7 @@ export class CallSorter {
   private readonly parents: (DriverCall & { words: string[] })[] = [];
 
   constructor(
-    private readonly changes: Changes,
+    private readonly variant: Variant,
     private readonly changedOutputs: ChangedOutputs,
   ) {}
 
@@ -76,7 +70,7 @@ export class CallSorter {
   }
 
   private async sortDriver(call: Call): Promise<UnitCall | Answer> {
-    const { replacement, options } = this.changes;
+    const { replacement, options } = this.variant;
     const called = resolve(call.directory, call.path);
     const args = call.words.slice(1);
     const asBuilt = parseDriverCall(called, args, call.directory);

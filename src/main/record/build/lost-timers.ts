@@ -2,11 +2,11 @@ import { shorten } from '../../../shared/quantities';
 import { failedLogOf } from '../../platform/linux/interception';
 import { type CompileJob, logFileOf } from '../../compile/compile-runner';
 import { fromFirstError, scratchProblem } from '../../compile/diagnostics';
-import type { StepContext } from '../collectors/step-context';
+import type { Side } from '../schedule';
 
 /** For a call that failed with Passlight's additions, and then succeeded without. */
 export async function whyNoTimers(
-  { runner }: StepContext,
+  { runner }: Side,
   { driver, folder }: Pick<CompileJob, 'driver' | 'folder'>,
 ): Promise<string> {
   const logFile = failedLogOf(logFileOf(folder));

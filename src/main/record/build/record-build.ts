@@ -1,7 +1,9 @@
 import { UserError } from '../../../shared/errors';
-import { chooseCostTools } from '../collectors/compiler-cost';
+import { inShell } from '../../platform/programs';
+import { findCostTools } from '../../profilers/registry';
+import { inTurn } from '../schedule';
 import type { Run } from '../../compile/workspace';
-import { closeSessions, inTurn, type SideRequest } from '../session-steps';
+import { closeSessions, type SideRequest } from '../sides';
 import { type Build, BuildSide, runInProject } from './build-side';
 
 export interface BuildRequest extends Build {
@@ -11,7 +13,7 @@ export interface BuildRequest extends Build {
 /** Runs the user's build for each run of each side, and then does the untimed work. A build that fails is the last. */
 export async function recordBuild({ sides: requests, ...build }: BuildRequest, run: Run): Promise<void> {
   const { settings } = requests[0];
-  const costTools = await chooseCostTools(settings, run);
+  const costTools = await findCostTools(settings, run.scratch, run.progress.warnings);
   const sides: BuildSide[] = [];
   for (const request of requests) sides.push(await BuildSide.create(build, request, costTools, run));
   const turns = Array.from({ length: settings.repeat }).flatMap((_, index) =>
@@ -21,7 +23,7 @@ export async function recordBuild({ sides: requests, ...build }: BuildRequest, r
   let isComplete = false;
   try {
     for (const turn of turns) {
-      if (settings.prepare.trim() !== '') await prepare(build, settings.prepare, run);
+      if (settings.prepare.trim() !== '') await prepare(build, turn.side, settings.prepare, run);
       const hasFailed = (await turn.side.time(turn.index)) !== 0;
       if (hasFailed || turn.index === settings.repeat - 1) await turn.side.followUp();
       isComplete = turn === turns.at(-1);
@@ -37,9 +39,9 @@ export async function recordBuild({ sides: requests, ...build }: BuildRequest, r
   }
 }
 
-async function prepare(build: Build, command: string, run: Run): Promise<void> {
+async function prepare(build: Build, { variant }: BuildSide, command: string, run: Run): Promise<void> {
   run.progress.stage = 'preparing';
-  const status = await runInProject(build, ['/bin/sh', '-c', command], run);
+  const status = await runInProject(build, inShell(command), run, variant);
   run.signal.throwIfAborted();
   if (status === 0) return;
   run.progress.buildStatus = null;

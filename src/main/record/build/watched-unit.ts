@@ -15,9 +15,10 @@ import { asTargeted } from '../new-manifest';
 import type { PlannedUnit } from '../../compile/plan';
 import { type Read, readRows, readsFileOf } from '../../compile/reads';
 import { finishedCompile } from '../collectors/finished-compile';
-import type { StepContext } from '../collectors/step-context';
-import type { TimedUnit } from '../../compile/unit-job';
-import { measuredRow, type Outcome, phaseUs, readTimers, saveUnit } from '../collectors/unit-store';
+import type { Side } from '../schedule';
+import { timers as timersCollector } from '../collectors/timers';
+import { store } from '../runner';
+import { measuredRow, type Outcome, phaseUs, readTimers, unitResult } from '../collectors/unit-store';
 import type { UnitCall } from './call-sorter';
 import { readsOfCall } from './call-reads';
 import { whyNoTimers } from './lost-timers';
@@ -111,13 +112,12 @@ export async function takeAftermath(
   return { reads, output: file && facts ? { file, bytes: facts.size } : undefined };
 }
 
-/** Gives the unit again if later steps can run it. */
 export async function storeWatched(
-  context: StepContext,
+  context: Side,
   watched: Watched,
   execution: Execution | null,
   aftermath: Aftermath,
-): Promise<TimedUnit | undefined> {
+): Promise<void> {
   const { planned, call, folder, timers, lane, startUs } = watched;
   const driver = 'compiler' in planned.driver ? planned.driver : null;
   if (driver && planned.kind === 'compile') context.writer.addCompiler(asTargeted(driver, planned.command));
@@ -127,20 +127,14 @@ export async function storeWatched(
   if (planned.run === 0) for (const note of notes) context.writer.note(note, planned.file);
 
   const outcome = await outcomeOf(context, watched, execution, aftermath);
-  const started = {
-    lane,
-    start_us: startUs,
-    compiler: driver?.compiler.label,
-    command: joinWords(call.words),
-  };
+  const started = { lane, start_us: startUs, command: joinWords(call.words) };
   if (planned.run === 0) await context.writer.commit([], (units) => units.planned++);
-  const { timed } = await saveUnit(context, planned, started, outcome);
+  await store(context, planned, [timersCollector.id], unitResult(planned, started, outcome));
   await rm(folder, { recursive: true, force: true });
-  return timed;
 }
 
 async function outcomeOf(
-  context: StepContext,
+  context: Side,
   { planned, call, folder, timers }: Watched,
   execution: Execution | null,
   { output, reads }: Aftermath,

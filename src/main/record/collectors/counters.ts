@@ -3,15 +3,17 @@ import { projectFlags } from '../../compile/compiler-choice';
 import { mayMention } from '../../compile/reads';
 import { toolchainOf } from '../../toolchains/registry';
 import type { Collector } from './collector';
-import { compileAll, untracedPeak } from './extra-compiles';
+import { compileAndRead } from './extra-compiles';
 
 export const counters: Collector = {
   id: 'counters',
   level: 'stats',
   stage: 'counting',
+  cost: 1.3,
   isEssential: true,
-  appliesTo: () => true,
-  async run(context, unit, folder) {
+  appliesTo: ({ hasCode }) => hasCode,
+  async run(task) {
+    const { unit, folder, inputs } = task;
     const { compiler } = unit.driver;
     const setup = {
       compiler,
@@ -20,17 +22,14 @@ export const counters: Collector = {
     };
     const compiles = toolchainOf(unit.kind, compiler).counterCompiles(setup, folder);
     compiles.at(-1)?.flags.push(...dependencyFlags(unit, folder, false));
-    const finished = await compileAll(context, unit, folder, compiles);
-    const { tables, notes } = await context.runner.workers.run('readCounters', finished);
-    if (unit.kind === 'link') return { tables, notes };
-    return {
-      tables: [...tables, ...untracedPeak(finished), ...(await context.inputs.remember(unit, folder))],
-      notes,
-    };
+    if (unit.kind === 'link') return compileAndRead(task, compiles);
+    const { tables, notes } = await compileAndRead(task, compiles, { keepsPeak: true });
+    return { tables: [...tables, ...(await inputs.remember(unit, folder))], notes };
   },
+  read: (compile, rows) => toolchainOf(compile.kind, compile.compiler).readCounters(compile, rows),
   absence: {
     topic: 'counters',
-    what: 'Counters',
+    failed: 'Counters are missing',
     waiting: (coverage) =>
       `Counters and iteration counts were collected for ${coverage}. Record at the stats level, or deepen this session.`,
   },

@@ -1,26 +1,27 @@
 import { compileAgain } from '../../compile/compile-again';
 import { isNative } from '../../compile/compiler-choice';
-import type { TimedUnit } from '../../compile/unit-job';
-import { type PackedTable, RowBatch } from '../../session/row-batch';
-import type { ExtraCompile, FinishedCompile } from '../../toolchains/toolchain';
-import type { CollectorContext } from './collector';
+import type { Collected } from '../../compile/tasks';
+import { RowBatch } from '../../session/row-batch';
+import type { ExtraCompile } from '../../toolchains/toolchain';
+import type { Task } from './collector';
 import { finishedCompile } from './finished-compile';
 
-/** Runs them in order, and gives the last. */
-export async function compileAll(
-  context: CollectorContext,
-  unit: TimedUnit,
-  folder: string,
+/**
+ * Runs the compiles in order, and gives the last to the collector's `read`.
+ * One that keeps no trace in memory has a peak that is nearer a plain build's, which `keepsPeak` stores.
+ */
+export async function compileAndRead(
+  task: Task,
   compiles: readonly ExtraCompile[],
-): Promise<FinishedCompile> {
-  for (const compile of compiles.slice(0, -1)) await compileAgain(context, unit, folder, compile);
-  const { job, execution } = await compileAgain(context, unit, folder, compiles.at(-1)!);
-  return finishedCompile(context, unit, job, execution);
-}
-
-/** An untimed compile keeps no trace in memory, so its peak is nearer a plain build's. */
-export function untracedPeak({ unit, peakBytes, compiler }: FinishedCompile): PackedTable[] {
-  const batch = new RowBatch();
-  if (peakBytes !== null && isNative(compiler)) batch.add('untraced_peaks', { unit, bytes: peakBytes });
-  return batch.pack();
+  { keepsPeak = false } = {},
+): Promise<Collected> {
+  const { unit, folder, runner, steps } = task;
+  for (const compile of compiles.slice(0, -1)) await compileAgain(task, unit, folder, compile);
+  const { job, execution } = await compileAgain(task, unit, folder, compiles.at(-1)!);
+  const compile = finishedCompile(task, unit, job, execution);
+  const { tables, notes } = await runner.workers.run('read', { reader: steps[0]!, compile });
+  const peaks = new RowBatch(unit.unit);
+  if (keepsPeak && compile.peakBytes !== null && isNative(compile.compiler))
+    peaks.add('untraced_peaks', { bytes: compile.peakBytes });
+  return { tables: [...tables, ...peaks.pack()], notes };
 }

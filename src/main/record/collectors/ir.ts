@@ -1,24 +1,22 @@
-import { comparisonCompiles, IR_COUNTERS } from '../../toolchains/clang/ir-comparison';
+import { compareIr, comparisonCompiles, IR_COUNTERS } from '../../toolchains/clang/ir-comparison';
 import { whyNoMachineCode } from '../../toolchains/flag-effects';
 import { type Collector, DEEPEN } from './collector';
-import { compileAll } from './extra-compiles';
+import { compileAndRead } from './extra-compiles';
 
 export const ir: Collector = {
   id: 'ir',
   level: 'deep',
   stage: 'counting',
+  cost: 1.3,
   isEssential: true,
-  appliesTo: ({ isLink, toolchain, flags }) =>
-    !isLink && toolchain.can.printIr && whyNoMachineCode(flags) === null,
-  run: async (context, unit, folder) =>
-    context.runner.workers.run(
-      'compareIr',
-      await compileAll(context, unit, folder, comparisonCompiles(folder)),
-    ),
+  appliesTo: ({ hasCode, toolchain, flags }) =>
+    hasCode && toolchain.can.printIr && whyNoMachineCode(flags) === null,
+  run: (task) => compileAndRead(task, comparisonCompiles(task.folder)),
+  read: compareIr,
   absence: {
     topic: 'counters',
     counters: IR_COUNTERS,
-    what: 'Selects and removed checks',
+    failed: 'Selects and removed checks are missing',
     waiting: (coverage) => `Selects and removed checks were counted in ${coverage}. ${DEEPEN}`,
   },
 };

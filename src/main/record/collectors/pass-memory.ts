@@ -1,21 +1,19 @@
-import { memoryCompile } from '../../toolchains/clang/pass-memory';
+import { memoryCompile, readPassMemory } from '../../toolchains/clang/pass-memory';
 import { type Collector, DEEPEN } from './collector';
-import { compileAll, untracedPeak } from './extra-compiles';
+import { compileAndRead } from './extra-compiles';
 
 export const passMemory: Collector = {
   id: 'memory',
   level: 'deep',
   stage: 'counting',
+  cost: 1,
   isEssential: false,
-  appliesTo: ({ isLink, toolchain }) => !isLink && toolchain.can.trackPassMemory,
-  async run(context, unit, folder) {
-    const finished = await compileAll(context, unit, folder, [memoryCompile(folder)]);
-    const { tables, notes } = await context.runner.workers.run('readPassMemory', finished);
-    return { tables: [...tables, ...untracedPeak(finished)], notes };
-  },
+  appliesTo: ({ hasCode, toolchain }) => hasCode && toolchain.can.trackPassMemory,
+  run: (task) => compileAndRead(task, [memoryCompile(task.folder)], { keepsPeak: true }),
+  read: readPassMemory,
   absence: {
     topic: 'memory',
-    what: "Figures for each pass's memory",
+    failed: "Figures for each pass's memory are missing",
     waiting: (coverage) => `clang's memory for each pass was measured in ${coverage}. ${DEEPEN}`,
   },
 };

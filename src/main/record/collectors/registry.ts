@@ -1,25 +1,20 @@
-import type { Step } from '../../../shared/vocabulary';
-import { projectFlags } from '../../compile/compiler-choice';
-import type { PlannedUnit } from '../../compile/plan';
-import { isPrecompiledHeader } from '../../compile/precompiled-headers';
-import { toolchainOf } from '../../toolchains/registry';
 import type { Collector } from './collector';
+import { callgrind, instructions, perf } from './compiler-cost';
 import { counters } from './counters';
 import { ir } from './ir';
 import { passMemory } from './pass-memory';
 import { iterations, statistics } from './replays';
+import { timers } from './timers';
 
-/** Within a stage they run in this order. */
-export const COLLECTORS: readonly Collector[] = [counters, ir, iterations, statistics, passMemory];
-
-/** The untimed work that can be done on a unit, at the deepest level. */
-export function stepsOf({ driver, command, kind, generatesCode }: PlannedUnit): Step[] {
-  if ('problem' in driver || isPrecompiledHeader(command)) return [];
-  const { compiler } = driver;
-  const [toolchain, flags] = [toolchainOf(kind, compiler), projectFlags(driver, command.options)];
-  const isLink = kind !== 'compile';
-  if (isLink ? !generatesCode : toolchain.leavesNothingToCount?.(flags)) return [];
-  return COLLECTORS.filter(({ appliesTo }) => appliesTo({ compiler, flags, toolchain, isLink })).map(
-    ({ id }) => id,
-  );
-}
+/** Stages run in the order in which they first appear here, and so do the collectors of a stage. */
+export const COLLECTORS: readonly Collector[] = [
+  timers,
+  counters,
+  ir,
+  iterations,
+  statistics,
+  passMemory,
+  instructions,
+  perf,
+  callgrind,
+];

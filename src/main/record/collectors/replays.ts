@@ -1,12 +1,13 @@
 import { join } from 'node:path';
 import { LLVM_PREFIX } from '../../../shared/counter-catalogue';
+import type { Note } from '../../../shared/manifest';
 import { formatRoughDuration } from '../../../shared/quantities';
-import type { Step } from '../../../shared/vocabulary';
 import { writeBitcode } from '../../compile/bitcode';
 import { logFileOf } from '../../compile/compile-runner';
 import { isNative } from '../../compile/compiler-choice';
+import type { PlannedUnit } from '../../compile/plan';
 import type { Collected } from '../../compile/tasks';
-import type { TimedUnit, UnitJob } from '../../compile/unit-job';
+import type { UnitJob } from '../../compile/unit-job';
 import { findSlowestToConverge } from '../../replay/bisection';
 import { numbersValues, type Pipeline, pipelineArguments } from '../../replay/pipeline';
 import type { Replay } from '../../replay/replay';
@@ -14,24 +15,44 @@ import { countsStatistics } from '../../toolchains/clang/counters';
 import { NEWGVN_MAXIMUM, readStatistics, statisticsFlags } from '../../toolchains/clang/statistics';
 import { linesOf } from '../../toolchains/compiler-files';
 import { optimisationFlag } from '../../toolchains/flag-effects';
-import { type Candidate, type Collector, type CollectorContext, DEEPEN } from './collector';
+import { toolchainOf } from '../../toolchains/registry';
+import { type Candidate, type Collector, DEEPEN, type Task } from './collector';
 
 const DEFAULT_LIMIT = { atLeastUs: 120e6, timesTheCompile: 20 };
 
-const writesBitcode = ({ isLink, toolchain }: Candidate): boolean =>
-  !isLink && toolchain.bitcodeFlags !== undefined;
+const NO_VALUE_NUMBERING: Note = {
+  topic: 'iterations',
+  text: 'Below -O2 LLVM runs no value numbering, so NewGVN has no iteration counts.',
+};
 
-// A replay can abort on valid IR, which is no fault of the project or its compiler.
-const REPLAY = { stage: 'replaying', isEssential: false, run: replayUnit } as const;
+const writesBitcode = ({ hasCode, toolchain }: Candidate): boolean =>
+  hasCode && toolchain.bitcodeFlags !== undefined;
+
+const replayQuota = ({ driver, kind }: PlannedUnit): number =>
+  'problem' in driver ? 0 : toolchainOf(kind, driver.compiler).replayedFiles;
+
+const REPLAY = {
+  stage: 'replaying',
+  // It compiles the file again, and then optimises it in WebAssembly.
+  cost: 2,
+  // A replay can abort on valid IR, which is no fault of the project or its compiler.
+  isEssential: false,
+  choose: (units, level) =>
+    units
+      .toSorted((a, b) => (b.optimizerUs ?? 0) - (a.optimizerUs ?? 0))
+      .filter((unit, rank) => level === 'deep' || rank < replayQuota(unit)),
+  run: replayUnit,
+} satisfies Partial<Collector>;
 
 export const iterations: Collector = {
   ...REPLAY,
   id: 'iterations',
   level: 'stats',
   appliesTo: (candidate) => writesBitcode(candidate) && numbersValues(optimisationFlag(candidate.flags)),
+  whyNot: (candidate) => writesBitcode(candidate) && NO_VALUE_NUMBERING,
   absence: {
     topic: 'iterations',
-    what: "NewGVN's iteration counts",
+    failed: "NewGVN's iteration counts are missing",
     waiting: (coverage) => `NewGVN examined ${coverage}. ${DEEPEN}`,
   },
 };
@@ -44,22 +65,17 @@ export const statistics: Collector = {
   absence: {
     topic: 'counters',
     counters: ['opt.simplified', LLVM_PREFIX],
-    what: "LLVM's statistics",
+    failed: "LLVM's statistics are missing",
     waiting: (coverage) =>
       `This compiler counts no statistics, so LLVM's and the simplifications come from a replay, which covers ${coverage}. ${DEEPEN}`,
   },
 };
 
-async function replayUnit(
-  context: CollectorContext,
-  unit: TimedUnit,
-  folder: string,
-  steps: readonly Step[],
-): Promise<Collected> {
-  const { runner, replayLimitUs } = context;
-  const { job, pipeline } = await writeBitcode(context, unit, folder, join(folder, 'unit.bc'));
+async function replayUnit(task: Task): Promise<Collected> {
+  const { unit, folder, steps, runner, replayLimitUs } = task;
+  const { job, pipeline } = await writeBitcode(task, unit, folder, join(folder, 'unit.bc'));
   const { compiler } = job.driver;
-  if (compiler.countsStatistics) return examineWithOwnLlvm(context, unit, job, pipeline);
+  if (compiler.countsStatistics) return examineWithOwnLlvm(task, job, pipeline);
 
   const lacksNewGvn = !isNative(compiler) && !job.flags.some((flag) => /^--?enable-newgvn/.test(flag));
   const replay: Replay = {
@@ -76,19 +92,14 @@ async function replayUnit(
     return await runner.workers.run('replay', replay, AbortSignal.any([runner.signal, timeout]));
   } catch (error) {
     if (!timeout.aborted) throw error;
-    throw new Error(
-      `the replay passed its limit of ${formatRoughDuration(limitUs)}, which --replay-limit raises`,
-      {
-        cause: error,
-      },
-    );
+    const limit = formatRoughDuration(limitUs);
+    throw new Error(`the replay passed its limit of ${limit}, which --replay-limit raises`, { cause: error });
   }
 }
 
 /** An LLVM that counts statistics needs no stand-in, but gives only the file's slowest function. */
 async function examineWithOwnLlvm(
-  { runner }: CollectorContext,
-  { unit }: TimedUnit,
+  { runner, unit: { unit } }: Task,
   job: UnitJob,
   pipeline: Pipeline,
 ): Promise<Collected> {

@@ -1,21 +1,20 @@
 import { hostname } from 'node:os';
 import { messageOf } from '../../../shared/errors';
 import { shorten } from '../../../shared/quantities';
-import type { Phase, UnitStatus } from '../../../shared/vocabulary';
+import type { Phase } from '../../../shared/vocabulary';
 import type { Execution } from '../../platform/execution';
 import { type PackedTable, RowBatch, unpack } from '../../session/row-batch';
 import type { StoredRow } from '../../session/schema';
 import type { FinishedCompile } from '../../toolchains/toolchain';
-import { commandRow } from '../../compile/stored-commands';
+import { storedCall } from '../../compile/stored-commands';
 import { scratchProblem } from '../../compile/diagnostics';
 import type { PlannedUnit } from '../../compile/plan';
-import { stepsOf } from './registry';
-import type { StepContext } from './step-context';
+import type { CollectorContext, Ending, Result } from './collector';
 import type { TimedUnit } from '../../compile/unit-job';
 
 /** How a timed compile or link ended. */
 export interface Outcome {
-  row: StoredRow<'units'> & { status: UnitStatus };
+  row: StoredRow<'units'> & { status: Ending };
   samples?: Execution['samples'];
   tables?: PackedTable[];
   /** Present if untimed work can follow. */
@@ -41,12 +40,12 @@ export const asInProject = ({ sourceRoot, project }: PlannedUnit, text: string):
 
 /** A compile that has finished is kept even if the recording is cancelled now, so this takes no signal. */
 export async function readTimers(
-  { runner, writer, progress }: StepContext,
+  { runner, writer, progress }: CollectorContext,
   { file, run }: PlannedUnit,
-  finished: FinishedCompile,
+  compile: FinishedCompile,
 ): Promise<PackedTable[]> {
   try {
-    const { tables, notes } = await runner.workers.run('readTimers', finished);
+    const { tables, notes } = await runner.workers.run('read', { reader: 'timers', compile });
     for (const note of notes) writer.note(note);
     return tables;
   } catch (error) {
@@ -61,47 +60,23 @@ export async function readTimers(
   }
 }
 
-export async function saveUnit(
-  { writer, progress, ledger }: StepContext,
+/** The rows of a unit whose timed run has ended. */
+export function unitResult(
   planned: PlannedUnit,
   started: StoredRow<'units'> & { start_us: number },
   { row, samples = [], tables = [], ...outcome }: Outcome,
-): Promise<{ status: UnitStatus; timed?: TimedUnit }> {
-  const { status } = row;
-  const { unit, run, key, project, target, file, output } = planned;
-  progress.secrets.learnCall(planned.command);
-  // Counters belong to run 0, and so do the manifest's counts.
+): Result {
+  const { unit, run, key, kind, project, target, file, output, driver } = planned;
+  // Counters belong to run 0.
   const timed = run === 0 ? outcome.timed : undefined;
   const [command, message] = [started.command, row.message].map((text) => text && asInProject(planned, text));
-  const identity = { unit, key, run, project: project.name, target, file, output };
-  const batch = new RowBatch();
-  batch.add('units', {
-    ...identity,
-    host: hostname(),
-    kind: planned.kind,
-    ...started,
-    ...row,
-    command,
-    message,
-  });
+  const identity = { key, run, kind, project: project.name, target, file, output, host: hostname() };
+  const compiler = 'compiler' in driver ? driver.compiler.label : null;
+  const batch = new RowBatch(unit);
+  batch.add('units', { ...identity, compiler, ...started, ...row, command, message });
   const startUs = row.start_us ?? started.start_us;
-  for (const [afterUs, rss_bytes] of samples)
-    batch.add('memory', { unit, at_us: startUs + afterUs, rss_bytes });
-
-  if (timed && project.kind === 'build') batch.add('commands', commandRow(timed));
-
-  const steps = timed ? stepsOf(timed) : [];
-  const waiting = ledger.enter(
-    steps.map((step) => ({ unit, file, step, outcome: 'waiting', message: null })),
-  );
-
-  await writer.commit([...batch.pack(), ...tables, ...waiting], (units) => {
-    if (run > 0) return;
-    if (status === 'failed') units.failed++;
-    if (status !== 'ok') return;
-    units.ok++;
-    units.wallUs += row.wall_us ?? 0;
-  });
-  if (status === 'failed') progress.fail({ file, message: message ?? '' });
-  return { status, timed };
+  for (const [afterUs, rss_bytes] of samples) batch.add('memory', { at_us: startUs + afterUs, rss_bytes });
+  if (timed) batch.add('commands', { command: storedCall(timed) });
+  const ending = { status: row.status, wallUs: row.wall_us ?? 0, message: message ?? '', timed };
+  return { tables: [...batch.pack(), ...tables], notes: [], ending };
 }

@@ -75,7 +75,7 @@ export const clang: Toolchain = {
   lacks: ["LLVM's statistics, unless it was built with them: --collect deep replays every file for those"],
   caveats: [],
   replayedFiles: REPLAYED_FILES,
-  can: { printIr: true, trackPassMemory: true },
+  can: { runAsProcess: true, buildHelpers: true, preprocess: true, printIr: true, trackPassMemory: true },
   bitcodeFlags: clangBitcodeFlags,
   tripleFlag: '-print-effective-triple',
   // A command that also linked still has its link flags, which -Werror would turn into errors.

@@ -50,7 +50,7 @@ export const embedded: Toolchain = {
     },
   ],
   replayedFiles: Infinity,
-  can: { printIr: true, trackPassMemory: false },
+  can: { preprocess: true, printIr: true },
   bitcodeFlags: clangBitcodeFlags,
   adapt: (options, compiler) => [
     ...clang.adapt(

@@ -85,6 +85,9 @@ function keepName(flags: readonly string[], name: string | undefined, output: st
   };
 }
 
+const MODULES =
+  "gcc's C++ modules write into the build folder and need the build's own order, so this file was not compiled. Record the build itself.";
+
 export const gcc: Toolchain = {
   ...C_DRIVER,
   oldestVersion: '11',
@@ -96,7 +99,11 @@ export const gcc: Toolchain = {
   lacks: ['time for each header and template, and removed checks: use clang'],
   caveats: [],
   replayedFiles: 0,
-  can: { printIr: false, trackPassMemory: false },
+  can: { runAsProcess: true, buildHelpers: true, preprocess: true, traceEveryEvent: true },
+  debianPackage: 'g++',
+  timelineNeeds: (compiler) =>
+    compiler.timelinePlugin ? null : `apt install g++ ${pluginPackage(compiler)}`,
+  whyOnlyInBuild: (flags) => (usesGccModules(flags) ? MODULES : null),
   // Its modules would be written into the build folder again.
   leavesNothingToCount: usesGccModules,
   adapt: (options) => options.flat(),

@@ -44,6 +44,8 @@ const readTimers: Reader = (compile, rows) => {
 export const linkingWith = (driver: Toolchain): Toolchain => ({
   ...driver,
   replayedFiles: 0,
+  can: {},
+  bitcodeFlags: undefined,
   commandLine: (program, flags, _source, output) => [program, ...flags, '-o', output],
   keepName: undefined,
   timerFlags: (_compiler, granularityUs) => [['-Wl', ...traceFlags(granularityUs)].join()],

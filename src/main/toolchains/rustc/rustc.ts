@@ -91,7 +91,8 @@ export const rustc: Toolchain = {
     },
   ],
   replayedFiles: REPLAYED_CRATES,
-  can: { printIr: false, trackPassMemory: false },
+  can: { runAsProcess: true },
+  usage: 'passlight record -- cargo build',
   bitcodeFlags: rustcIrFlags,
   leavesNothingToCount: (flags) => flags.includes('--emit=metadata'),
   adapt(options, { version }) {

@@ -22,7 +22,8 @@ const running = computed(() =>
   recording.isRunning && recording.status?.session === props.session ? recording.status : null,
 );
 
-const start = (): Promise<void> => recording.deepen(props.session, splitGlobs(globs.value));
+const start = (): Promise<void> =>
+  recording.deepen(props.session, splitGlobs(globs.value), Boolean(steps.value));
 </script>
 
 <template>

@@ -43,7 +43,7 @@ const copy = (text: string): Promise<void> => navigator.clipboard.writeText(text
     v-if="chosen"
     title="Focus on a function"
     confirm-label="Record"
-    :confirm="() => recording.focus(session, chosen!.symbol)"
+    :confirm="() => recording.focus(session, chosen!.symbol, Boolean(steps))"
     @close="chosen = null"
   >
     <p class="mono name">{{ shorten(chosen.name, 400) }}</p>

@@ -36,7 +36,7 @@ const isOffered = computed(() => {
     v-if="isAsking"
     title="Resume this recording"
     confirm-label="Resume"
-    :confirm="() => recording.resume(session)"
+    :confirm="() => recording.resume(session, Boolean(steps))"
     @close="isAsking = false"
   >
     <p>Records the files that it lacks, if those that it has are unchanged.</p>

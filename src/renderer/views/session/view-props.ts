@@ -1,7 +1,6 @@
 import { computed, type ComputedRef, type WritableComputedRef } from 'vue';
 import { formatBytes, formatCount, plural } from '../../../shared/quantities';
 import type { SessionSummary, UnitDetails } from '../../../shared/results';
-import type { Step } from '../../../shared/vocabulary';
 import { useNavigation } from '../../stores/navigation';
 import { useRequest } from '../../use-request';
 
@@ -11,7 +10,7 @@ export interface ViewProps {
 }
 
 /** Such as "5 of 34 files", or null if no file lacks the step. */
-export function coverageText({ steps }: SessionSummary, wanted: Step): string | null {
+export function coverageText({ steps }: SessionSummary, wanted: string): string | null {
   const { done = 0, files = 0 } = steps.find(({ step }) => step === wanted) ?? {};
   return done < files ? `${formatCount(done)} of ${plural(files, 'file')}` : null;
 }

@@ -15,7 +15,7 @@ const { data: steps } = useRequest('previewRevisit', () => ({ session: props.ses
 const made = shallowRef<Reproducer | null>(null);
 
 async function make(): Promise<void> {
-  made.value = await call('exportReproducer', { session: props.session, hotspot: props.hotspot });
+  made.value = await call('exportReproducer', { ...props, trust: Boolean(steps.value) });
 }
 
 const copyPath = (): Promise<void> => navigator.clipboard.writeText(made.value?.folder ?? '');

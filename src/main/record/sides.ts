@@ -2,46 +2,47 @@ import type { MergeRules } from '../../shared/counters';
 import { UserError } from '../../shared/errors';
 import type { Manifest } from '../../shared/manifest';
 import type { RecordSettings } from '../../shared/settings';
-import type { Side } from '../../shared/vocabulary';
 import type { Lock } from '../platform/file-lock';
 import type { ProcessMeter } from '../platform/linux/process-meter';
 import type { CostTools } from '../profilers/registry';
 import type { Takeover } from '../session/destination';
+import type { SessionReader } from '../session/session-reader';
 import { SessionWriter } from '../session/session-writer';
 import { CompileRunner } from '../compile/compile-runner';
 import { Inputs } from '../compile/inputs';
 import { PrecompiledHeaders } from '../compile/precompiled-headers';
+import type { TimedUnit } from '../compile/unit-job';
 import type { Run } from '../compile/workspace';
-import { StepLedger } from './collectors/ledger';
-import type { StepContext } from './collectors/step-context';
+import type { Limits } from './collectors/collector';
+import { Ledger } from './ledger';
+import type { Revisit } from './revisit';
+import { followersOf, type Side } from './schedule';
 
 /** Where a recording goes, and what it is asked beyond its settings. */
-export interface Destination {
+export interface Destination extends Limits {
   session: string;
   replace: boolean;
   mergeRules?: MergeRules;
-  replayLimitUs?: number;
-  compileLimitUs?: number;
 }
 
 /** A recording has one, or with `against` two. */
 export interface SideRequest extends Destination {
   settings: RecordSettings;
-  side?: Side;
+  side?: Manifest['side'];
   /** Shared by the two sides, so that neither replaces its session without the other. */
   takeover?: Takeover;
   /** The lock of the session that this side is to replace. */
   held?: Lock;
 }
 
-/** Makes the session, and gives all that its steps work with. */
+/** Makes the session, and gives all that its collectors work with. */
 export async function openSession(
   { session, replace, mergeRules = {}, replayLimitUs, compileLimitUs, side, takeover, held }: SideRequest,
   manifest: Manifest,
   meter: ProcessMeter,
   costTools: CostTools,
   { progress, workers, scratch, signal }: Run,
-): Promise<StepContext> {
+): Promise<Side> {
   const tools = { instructionSource: costTools.counter?.source, profiler: costTools.profiler?.profiler };
   const writer = await SessionWriter.create(session, { ...manifest, ...tools, side, mergeRules }, replace, {
     secrets: progress.secrets,
@@ -54,7 +55,8 @@ export async function openSession(
     runner: new CompileRunner(meter, workers, scratch, signal),
     headers: new PrecompiledHeaders(scratch),
     inputs: new Inputs(scratch),
-    ledger: new StepLedger(),
+    ledger: new Ledger(),
+    planned: [],
     writer,
     progress,
     replayLimitUs,
@@ -63,27 +65,37 @@ export async function openSession(
   };
 }
 
+/** Opens a session that has been read, to add to it. `timed` are the units that can be followed. */
+export async function reopenSession(
+  reader: SessionReader,
+  { runner, headers, inputs }: Revisit,
+  timed: readonly TimedUnit[],
+  rest: Pick<Side, 'settings' | 'progress' | 'costTools' | 'planned' | keyof Limits>,
+): Promise<Side> {
+  const ledger = await Ledger.of(reader);
+  const writer = await SessionWriter.reopen(reader, rest.progress.secrets);
+  const side = { ...rest, runner, headers, inputs, ledger, writer };
+  for (const unit of timed) ledger.admit(unit, followersOf(unit, side).steps);
+  return side;
+}
+
 /** One session that cannot be saved does not keep the other from it. */
-export async function closeSessions(contexts: readonly StepContext[], isComplete: boolean): Promise<void> {
+export async function closeSessions(sides: readonly Side[], isComplete: boolean): Promise<void> {
   // Whether a side replaces its session depends on the other's last rows.
-  await Promise.allSettled(contexts.map(({ writer }) => writer.write()));
-  const closings = contexts.map(({ writer, ledger, progress, runner }) => {
+  await Promise.allSettled(sides.map(({ writer }) => writer.write()));
+  const closings = sides.map(({ writer, ledger, progress, runner }) => {
     progress.stage = 'saving';
     writer.replaceStepNotes(ledger.notes());
     if (isComplete) return writer.finish(writer.lacksUnits ? 'partial' : 'complete');
     return writer.finish(runner.signal.aborted ? 'cancelled' : 'interrupted');
   });
   await Promise.allSettled(closings);
-  const unsaved = contexts.filter(({ writer }) => writer.keepsOldSession);
+  const unsaved = sides.filter(({ writer }) => writer.keepsOldSession);
   for (const { writer, progress } of unsaved)
     progress.savesTo(null, writer.folder === progress.base ? 'base' : undefined);
   await Promise.all(closings);
   if (isComplete && unsaved.length > 0)
     throw new UserError(
-      `No unit succeeded${contexts.length > 1 ? ' on one of the sides' : ''}, so nothing was saved.`,
+      `No unit succeeded${sides.length > 1 ? ' on one of the sides' : ''}, so nothing was saved.`,
     );
 }
-
-/** The sides take turns to go first, so that neither always meets the caches as the other left them. */
-export const inTurn = <T>(sides: readonly T[], turn: number): readonly T[] =>
-  turn % 2 === 0 ? sides : sides.toReversed();

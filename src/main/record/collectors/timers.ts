@@ -4,32 +4,22 @@ import { join } from 'node:path';
 import { join as joinWords } from 'shlex';
 import { messageOf } from '../../../shared/errors';
 import type { RecordSettings } from '../../../shared/settings';
-import type { UnitStatus } from '../../../shared/vocabulary';
 import type { Execution } from '../../platform/execution';
-import { usesGccModules } from '../../toolchains/flag-effects';
-import { toolchainOf } from '../../toolchains/registry';
+import { toolchainOf, TOOLCHAINS } from '../../toolchains/registry';
 import { isNative } from '../../compile/compiler-choice';
 import { isMissingFile } from '../../compile/diagnostics';
 import type { PlannedUnit } from '../../compile/plan';
 import { isPrecompiledHeader } from '../../compile/precompiled-headers';
 import { describeFiles, inputsOpened, readRows } from '../../compile/reads';
 import { finishedCompile } from './finished-compile';
-import type { StepContext } from './step-context';
-import {
-  type CompileContext,
-  jobFor,
-  type RunnableUnit,
-  type TimedUnit,
-  type UnitJob,
-} from '../../compile/unit-job';
-import { measuredRow, type Outcome, phaseUs, readTimers, saveUnit } from './unit-store';
+import type { Collector, CollectorContext } from './collector';
+import { type CompileContext, jobFor, type RunnableUnit, type UnitJob } from '../../compile/unit-job';
+import { measuredRow, type Outcome, phaseUs, readTimers, unitResult } from './unit-store';
 
 const BUILD_FIRST =
   'If the build generates this file, build the project once and record again, or record the build itself: passlight record -- BUILD COMMAND';
 const NO_SYSTEM_HEADERS =
   'The embedded LLVM has only the standard C and C++ headers. Record with clang or gcc for others.';
-const GCC_MODULES =
-  "gcc's C++ modules write into the build folder and need the build's own order, so this file was not compiled. Record the build itself.";
 
 const failed = (message: string): Outcome => ({ row: { status: 'failed', message } });
 
@@ -48,28 +38,32 @@ export const timedJob = (
     toolchainOf(unit.kind, unit.driver.compiler).timerFlags(unit.driver.compiler, granularityUs),
   );
 
-/** Compiles a file with no flags of Passlight's but the timers', and stores its unit however that ends. */
-export function timeUnit(
-  context: StepContext,
-  planned: PlannedUnit,
-  lane: number,
-): Promise<{ status: UnitStatus; timed?: TimedUnit }> {
-  return context.runner.inFolder(async (folder) => {
+/** Compiles a file with no flags of Passlight's but the timers', and gives its unit however that ends. */
+export const timers: Collector<PlannedUnit> = {
+  id: 'timers',
+  level: 'time',
+  stage: 'timing',
+  cost: 1,
+  isEssential: true,
+  appliesTo: () => true,
+  async run(task) {
+    const { unit: planned, folder, lane } = task;
     const { driver, command } = planned;
-    const placed = { lane, start_us: context.progress.nowUs };
-    if ('problem' in driver) return saveUnit(context, planned, placed, failed(driver.problem));
+    const placed = { lane, start_us: task.progress.nowUs };
+    if ('problem' in driver) return unitResult(planned, placed, failed(driver.problem));
 
     const unit = { ...planned, driver };
     const output = isPrecompiledHeader(command)
-      ? await context.headers.reserveOutput(command)
+      ? await task.headers.reserveOutput(command)
       : join(folder, 'unit.o');
-    const job = timedJob(context, unit, context.settings, folder, output);
-    const started = { ...placed, compiler: driver.compiler.label, command: joinWords(job.command) };
-    return saveUnit(context, planned, started, await compile(context, unit, job));
-  });
-}
+    const job = timedJob(task, unit, task.settings, folder, output);
+    const started = { ...placed, command: joinWords(job.command) };
+    return unitResult(planned, started, await compile(task, unit, job));
+  },
+  read: (compile, rows) => toolchainOf(compile.kind, compile.compiler).readTimers(compile, rows),
+};
 
-async function compile(context: StepContext, unit: RunnableUnit, job: UnitJob): Promise<Outcome> {
+async function compile(context: CollectorContext, unit: RunnableUnit, job: UnitJob): Promise<Outcome> {
   const { runner } = context;
   const refusal = whyNotCompiled(job);
   if (refusal) return failed(refusal);
@@ -104,7 +98,7 @@ async function compile(context: StepContext, unit: RunnableUnit, job: UnitJob): 
 function whyNotCompiled({ driver, flags, directory }: UnitJob): string | null {
   if (!existsSync(directory))
     return `The command's folder ${directory} does not exist. Configure the build again.`;
-  return driver.compiler.family === 'gcc' && usesGccModules(flags) ? GCC_MODULES : null;
+  return TOOLCHAINS[driver.compiler.family].whyOnlyInBuild?.(flags) ?? null;
 }
 
 function withAdvice(message: string, { project, driver }: RunnableUnit): string {

@@ -1,4 +1,0 @@
-import { serveTasks } from '../platform/worker-pool';
-import { TASKS } from './tasks';
-
-void serveTasks(TASKS);

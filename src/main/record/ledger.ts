@@ -1,0 +1,82 @@
+import * as z from 'zod';
+import { EXAMPLE_FILES_PER_NOTE, type Note } from '../../shared/manifest';
+import { formatCount, plural } from '../../shared/quantities';
+import { STEP_OUTCOMES, type StepOutcome } from '../../shared/vocabulary';
+import type { TimedUnit } from '../compile/unit-job';
+import { NUM, type RowOf, STR, STR_NULL } from '../session/columns';
+import { type PackedTable, RowBatch } from '../session/row-batch';
+import type { SessionReader } from '../session/session-reader';
+import { COLLECTORS } from './collectors/registry';
+import { timers } from './collectors/timers';
+
+const ENTRY = { unit: NUM, file: STR, step: STR, outcome: z.enum(STEP_OUTCOMES), message: STR_NULL };
+type Entry = RowOf<typeof ENTRY>;
+
+/** How each collector has gone on each unit of a session. */
+export class Ledger {
+  /** The units of run 0 that compiled, on which the other collectors can follow. */
+  readonly timed: TimedUnit[] = [];
+  private readonly entries = new Map<string, Entry>();
+
+  static async of(reader: SessionReader): Promise<Ledger> {
+    const ledger = new Ledger();
+    const sources = [
+      'SELECT unit, step, outcome, message FROM steps',
+      `SELECT unit, '${timers.id}', status, NULL FROM ${reader.runs}.units WHERE status <> 'cancelled'`,
+      ...COLLECTORS.flatMap(({ id, table }) =>
+        table ? `SELECT DISTINCT unit, '${id}', 'ok', NULL FROM stored.${table}` : [],
+      ),
+    ];
+    const sql = `SELECT own.*, coalesce(file, key) AS file FROM (${sources.join(' UNION ALL ')}) own JOIN ${reader.runs}.units USING (unit)`;
+    ledger.enter(await reader.select(ENTRY, sql));
+    return ledger;
+  }
+
+  /** Gives the rows that store the same. A unit's own row says how its timers went. */
+  enter(entries: readonly Entry[]): PackedTable[] {
+    const batch = new RowBatch();
+    for (const entry of entries) {
+      this.entries.set(`${entry.unit} ${entry.step}`, entry);
+      if (entry.step !== timers.id) batch.add('steps', entry);
+    }
+    return batch.pack();
+  }
+
+  /** Takes a unit that compiled, with the steps that apply to it. Gives the rows of those that are new. */
+  admit(timed: TimedUnit, steps: readonly string[]): PackedTable[] {
+    const { unit, file } = timed;
+    this.timed.push(timed);
+    const fresh = steps.filter((step) => !this.outcomeOf(unit, step));
+    return this.enter(fresh.map((step) => ({ unit, file, step, outcome: 'waiting', message: null })));
+  }
+
+  outcomeOf(unit: number, step: string): StepOutcome | undefined {
+    return this.entries.get(`${unit} ${step}`)?.outcome;
+  }
+
+  isComplete(): boolean {
+    return [...this.entries.values()].every(({ outcome }) => outcome !== 'waiting');
+  }
+
+  /** What is missing, and why. These replace the notes of an earlier state of the session. */
+  notes(): Note[] {
+    const all = [...this.entries.values()].sort((a, b) => a.unit - b.unit);
+    return COLLECTORS.flatMap(({ id: step, absence }) => {
+      if (!absence) return [];
+      const { failed: opening, waiting, ...about } = absence;
+      const entries = all.filter((entry) => entry.step === step);
+      const done = entries.filter(({ outcome }) => outcome === 'ok').length;
+      const failed = entries.filter(({ outcome }) => outcome === 'failed');
+      const failures = [...new Set(failed.map(({ message }) => message))].map((message) => {
+        const files = failed.filter((entry) => entry.message === message).map(({ file }) => file);
+        return {
+          text: `${opening}: ${message}`,
+          files: { count: files.length, examples: files.slice(0, EXAMPLE_FILES_PER_NOTE) },
+        };
+      });
+      const coverage = `${formatCount(done)} of ${plural(entries.length, 'file')}`;
+      const rest = done + failed.length < entries.length ? [{ text: waiting(coverage) }] : [];
+      return [...rest, ...failures].map((note) => ({ ...about, ...note, step }));
+    });
+  }
+}
