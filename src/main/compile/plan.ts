@@ -18,7 +18,7 @@ import { underVariant, type Variant } from './variant';
 
 export interface PlannedUnit extends SourceTree {
   unit: number;
-  /** From 0. All of run 0's units are numbered before any later run's. */
+  /** From 0. */
   run: number;
   key: string;
   project: ProjectIdentity;

@@ -12,21 +12,21 @@ import { readManifest, readSettledManifest, writeManifest } from './manifest-fil
 import { MANIFEST_FILE as MANIFEST } from './own-files';
 import { readSession } from './read-session';
 import { LOCAL_TABLES } from './schema';
-import { copyRedacted } from './stored-views';
+import { copyUpgraded } from './stored-views';
 
 const ENTRY_NAME = /^(session\.json|[a-z_]+(-\d+)?\.parquet)$/;
 const MOST_BYTES = 8 * 2 ** 30;
 
-/** A bundle is a tar of the session's files, the manifest first. Secrets and a build's commands stay behind. */
+/** A bundle is a tar of the session's files, the manifest first. Secrets and stored commands stay behind. */
 export async function* packBundle(path: string): AsyncGenerator<Uint8Array> {
   const { create } = await import('tar');
   await readSettledManifest(path);
   const session = await readSession(path);
   const { folder: staging, remove } = createScratch();
   try {
-    const redacted = await copyRedacted(session, staging, (table) => `${table}.parquet`);
+    const upgraded = await copyUpgraded(session, staging, (table) => `${table}.parquet`);
     const tables = Object.fromEntries(
-      Object.entries({ ...session.manifest.tables, ...redacted }).filter(
+      Object.entries({ ...session.manifest.tables, ...upgraded }).filter(
         ([table]) => !LOCAL_TABLES.includes(table),
       ),
     );

@@ -34,7 +34,12 @@ export const STORED_TABLES = {
     object_bytes: 'BIGINT',
     instructions: 'BIGINT',
     message: 'VARCHAR',
+    family: 'VARCHAR',
+    // Shorter events are not in its timeline.
+    granularity_us: 'BIGINT',
   },
+  // The unit `needs` makes the file, which this one reads.
+  edges: { unit: 'INTEGER', needs: 'INTEGER', file: 'VARCHAR' },
   // Symbols are long and repeat on every pass, so the two large tables point here.
   functions: {
     unit: 'INTEGER',

@@ -30,7 +30,7 @@ import { type PackedTable, RowBatch } from './row-batch';
 import { PRIVATE_TABLES, type StoredTable } from './schema';
 import { isOwnSession, sealOf } from './seal';
 import { filesOf, type StoredSession } from './stored-session';
-import { copyRedacted, defineStored } from './stored-views';
+import { copyUpgraded, defineFirstRun, defineStored } from './stored-views';
 
 /** Every part costs a little to write and to read, however small it is. */
 const WRITE_INTERVAL_MS = 4000;
@@ -123,7 +123,7 @@ export class SessionWriter {
     const writer = new SessionWriter(folder, manifest, isOwn, secrets, await firstFreePart(folder));
     writer.shownOptions = session.openSecrets ? originals.options : session.manifest.options;
     if (session.openSecrets) {
-      Object.assign(manifest.tables, await copyRedacted(session, folder, (table) => writer.newPart(table)));
+      Object.assign(manifest.tables, await copyUpgraded(session, folder, (table) => writer.newPart(table)));
       for (const file of filesOf(session, PRIVATE_TABLES)) await chmod(file, OWNER_ONLY);
       for (const [unit, text] of originals.commands)
         if (originals.secrets.inCommand(text) !== text) writer.waiting.rows.add('originals', { unit, text });
@@ -213,20 +213,18 @@ export class SessionWriter {
     this.timer ??= setTimeout(() => void this.write().catch(() => undefined), dueInMs);
   }
 
-  /** Adds all or none of another session's rows, up to its `lastUnit`, with its units numbered from `firstUnit`. */
-  copyFrom(
-    source: StoredSession,
-    tables: readonly StoredTable[],
-    { lastUnit, firstUnit }: { lastUnit: number; firstUnit: number },
-  ): Promise<void> {
+  /** Adds all or none of the rows of another session's run 0, with its units numbered from `firstUnit`. */
+  copyFrom(source: StoredSession, tables: readonly StoredTable[], firstUnit: number): Promise<void> {
     const parts = tables
       .filter((table) => source.manifest.tables[table])
       .map((table) => ({ table, file: this.newPart(table) }));
     return this.withSql(async (connection) => {
       try {
-        await defineStored(connection, 'source', source);
+        await defineStored(connection, 'runs', source);
+        await defineFirstRun(connection, 'source', 'runs');
         for (const { table, file } of parts) {
-          const sql = `SELECT * REPLACE ((unit + ${firstUnit})::INTEGER AS unit) FROM source.${table} WHERE unit <= ${lastUnit}`;
+          const numbers = (table === 'edges' ? ['unit', 'needs'] : ['unit']).map((name) => `(${name} + ${firstUnit})::INTEGER AS ${name}`);
+          const sql = `SELECT * REPLACE (${numbers.join()}) FROM source.${table}`;
           await copyToParquet(connection, sql, join(this.folder, file));
         }
         for (const { table, file } of parts) (this.manifest.tables[table] ??= []).push(file);

@@ -10,6 +10,8 @@ export interface StoredSession {
   manifest: Manifest;
   /** Present where the tables are of a format that was stored unredacted. */
   openSecrets?: Secrets;
+  /** For an older format, the SQL that gives the columns that the files of `units` lack. */
+  addedColumns?: Record<string, string>;
   originals: () => Promise<Originals>;
 }
 

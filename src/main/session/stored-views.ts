@@ -8,18 +8,17 @@ import { createRedacted, REDACTED_TABLES } from './redacted-rows';
 import { columnsOf, STORED_TABLES, type StoredTable, VIEWED_TABLES } from './schema';
 import type { StoredSession } from './stored-session';
 
-export type { StoredSession };
-
 /** Binding every view at once would be half the time of opening a session. */
 export const unboundView = (name: string, sql: string): string =>
   `CREATE VIEW ${name} WITH (DEFER_BINDING) AS ${sql}`;
 
-function selectFiles({ folder, manifest }: StoredSession, table: StoredTable): string {
+function selectFiles({ folder, manifest, addedColumns }: StoredSession, table: StoredTable): string {
   const files = (manifest.tables[table] ?? []).map((file) => join(folder, file));
   const columns = columnsOf(table);
+  const added = table === 'units' ? addedColumns : undefined;
   return files.length === 0
     ? `SELECT ${columns.map(([name, type]) => `NULL::${type} AS "${name}"`).join()} WHERE false`
-    : `SELECT ${columns.map(([name]) => `"${name}"`).join()} FROM ${parquetSource(files)}`;
+    : `SELECT ${columns.map(([name]) => `${added?.[name] ?? `"${name}"`} AS "${name}"`).join()} FROM ${parquetSource(files)}`;
 }
 
 const redactedName = (schema: string, table: StoredTable): string => `${schema}.redacted_${table}`;
@@ -70,37 +69,41 @@ export async function defineStored(
   return harmless;
 }
 
-/** Writes a redacted copy of each table whose files hold a secret, and lists those as a manifest does. */
-export const copyRedacted = (
+/** Writes anew each table whose files hold a secret or lack a column, and lists those as a manifest does. */
+export const copyUpgraded = (
   session: StoredSession,
   folder: string,
   fileOf: (table: StoredTable) => string,
 ): Promise<Manifest['tables']> =>
   withDatabase(async (connect) => {
     const copies: Manifest['tables'] = {};
-    for (const table of session.openSecrets ? REDACTED_TABLES : []) {
+    for (const table of REDACTED_TABLES.filter((one) => session.openSecrets && session.manifest.tables[one])) {
       const connection = await connect();
-      if (!(await redactTable(connection, 'main', session, table))) continue;
+      const isRedacted = await redactTable(connection, 'main', session, table);
+      if (!isRedacted && !(table === 'units' && session.addedColumns)) continue;
+      const rows = isRedacted ? `FROM ${redactedName('main', table)}` : selectFiles(session, table);
       const file = fileOf(table);
       copies[table] = [file];
-      await copyToParquet(connection, `FROM ${redactedName('main', table)}`, join(folder, file));
+      await copyToParquet(connection, rows, join(folder, file));
     }
     return copies;
   });
 
-/** Makes a schema with the part of each table of `whole` that is of run 0, whose units are numbered first. */
+/** Makes a schema with the part of each table of `whole` that is of run 0. */
 export async function defineFirstRun(
   connection: DuckDBConnection,
   schema: string,
   whole: string,
 ): Promise<void> {
-  const last = await connection.runAndReadAll(
-    `SELECT coalesce(max(unit), -1) FROM ${whole}.units WHERE run = 0`,
-  );
-  const condition = `WHERE unit <= ${Number(last.value(0, 0))}`;
+  // Unlike a join, ranges keep the rows in order and let a scan skip the other runs.
+  const ranges = await connection.runAndReadAll(`
+    SELECT 'unit BETWEEN ' || min(unit) || ' AND ' || max(unit)
+    FROM (SELECT unit, run, count(*) FILTER (run > 0) OVER (ORDER BY unit) AS others FROM ${whole}.units)
+    WHERE run = 0 GROUP BY others`);
+  const condition = `WHERE ${ranges.getRowsJS().flat().map(String).join(' OR ') || 'false'}`;
   await connection.run(`CREATE SCHEMA ${schema}`);
   for (const table of VIEWED_TABLES)
     await connection.run(
-      `CREATE VIEW ${schema}.${table} AS FROM ${whole}.${table} ${'unit' in STORED_TABLES[table] ? condition : ''}`,
+      unboundView(`${schema}.${table}`, `FROM ${whole}.${table} ${'unit' in STORED_TABLES[table] ? condition : ''}`),
     );
 }

@@ -20,7 +20,7 @@ export const publicViews = (
   { mergeRules: rules, profiler }: Manifest,
   stored: string,
 ): Record<string, string> => ({
-  units: `FROM ${stored}.units`,
+  units: `SELECT * EXCLUDE (family, granularity_us) FROM ${stored}.units`,
   spans: `
     SELECT unit, thread, depth, category, name, function, symbol, detail, start_us, dur_us, self_us, memory_bytes
     FROM ${stored}.spans LEFT JOIN ${stored}.functions USING (unit, function_id)`,

@@ -18,7 +18,7 @@ import { finishedCompile } from '../collectors/finished-compile';
 import type { Side } from '../schedule';
 import { timers as timersCollector } from '../collectors/timers';
 import { store } from '../runner';
-import { measuredRow, type Outcome, phaseUs, readTimers, unitResult } from '../collectors/unit-store';
+import { measuredRow, type Outcome, phaseUs, readTimers, tracedRow, unitResult } from '../collectors/unit-store';
 import type { UnitCall } from './call-sorter';
 import { readsOfCall } from './call-reads';
 import { whyNoTimers } from './lost-timers';
@@ -168,6 +168,7 @@ async function outcomeOf(
     };
     const compile = finishedCompile(context, planned, job, execution);
     compile.granularityUs = timers.granularityUs ?? compile.granularityUs;
+    Object.assign(measured, tracedRow(compile));
     tables = await readTimers(context, planned, { ...compile, keepsEveryEvent: false });
     if (focus && holdsFocus(tables, focus)) tables = await readTimers(context, planned, compile);
   }

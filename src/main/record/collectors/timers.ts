@@ -14,7 +14,7 @@ import { describeFiles, inputsOpened, readRows } from '../../compile/reads';
 import { finishedCompile } from './finished-compile';
 import type { Collector, CollectorContext } from './collector';
 import { type CompileContext, jobFor, type RunnableUnit, type UnitJob } from '../../compile/unit-job';
-import { measuredRow, type Outcome, phaseUs, readTimers, unitResult } from './unit-store';
+import { measuredRow, type Outcome, phaseUs, readTimers, tracedRow, unitResult } from './unit-store';
 
 const BUILD_FIRST =
   'If the build generates this file, build the project once and record again, or record the build itself: passlight record -- BUILD COMMAND';
@@ -88,7 +88,7 @@ async function compile(context: CollectorContext, unit: RunnableUnit, job: UnitJ
   const reads = unit.run > 0 ? [] : await describeFiles(unit, inputsOpened(unit, job.folder, runner.scratch));
   const timedReads = { reads, startMs: execution.startEpochUs / 1000 };
   return {
-    row: { ...measured, status: 'ok', object_bytes },
+    row: { ...measured, ...tracedRow(finished), status: 'ok', object_bytes },
     samples,
     tables: [...tables, ...readRows(unit.unit, reads)],
     timed: { ...unit, wallUs, cpuUs, optimizerUs, timedReads },

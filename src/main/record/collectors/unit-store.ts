@@ -5,6 +5,7 @@ import type { Phase } from '../../../shared/vocabulary';
 import type { Execution } from '../../platform/execution';
 import { type PackedTable, RowBatch, unpack } from '../../session/row-batch';
 import type { StoredRow } from '../../session/schema';
+import { toolchainOf } from '../../toolchains/registry';
 import type { FinishedCompile } from '../../toolchains/toolchain';
 import { storedCall } from '../../compile/stored-commands';
 import { scratchProblem } from '../../compile/diagnostics';
@@ -29,6 +30,11 @@ export const measuredRow = (
   wall_us: wallUs,
   cpu_us: cpuUs,
   peak_rss_bytes: peakBytes,
+});
+
+/** The columns of a unit whose timers were read. */
+export const tracedRow = ({ kind, compiler, granularityUs }: FinishedCompile): StoredRow<'units'> => ({
+  granularity_us: toolchainOf(kind, compiler).can.traceEveryEvent ? 0 : granularityUs,
 });
 
 export const phaseUs = (tables: readonly PackedTable[], wanted: Phase): number =>
@@ -71,9 +77,9 @@ export function unitResult(
   const timed = run === 0 ? outcome.timed : undefined;
   const [command, message] = [started.command, row.message].map((text) => text && asInProject(planned, text));
   const identity = { key, run, kind, project: project.name, target, file, output, host: hostname() };
-  const compiler = 'compiler' in driver ? driver.compiler.label : null;
+  const { label: compiler, family } = 'compiler' in driver ? driver.compiler : {};
   const batch = new RowBatch(unit);
-  batch.add('units', { ...identity, compiler, ...started, ...row, command, message });
+  batch.add('units', { ...identity, compiler, family, ...started, ...row, command, message });
   const startUs = row.start_us ?? started.start_us;
   for (const [afterUs, rss_bytes] of samples) batch.add('memory', { at_us: startUs + afterUs, rss_bytes });
   if (timed) batch.add('commands', { command: storedCall(timed) });

@@ -1,4 +1,5 @@
-import type { Note } from '../../../shared/manifest';
+import { quotedString } from '@duckdb/node-api';
+import type { Manifest, Note } from '../../../shared/manifest';
 import { Secrets } from '../../../shared/redaction/secrets';
 import { readOriginals } from '../originals';
 import type { Upgrader } from './upgrader';
@@ -13,6 +14,13 @@ const OPENINGS_OF_GAPS = [
 const flagGap = (note: Note): Note =>
   OPENINGS_OF_GAPS.some((opening) => note.text.startsWith(opening)) ? { ...note, missesUnits: true } : note;
 
+/** The manifest does not list a compiler that only linked, but such a one's label starts with its family. */
+function addedColumns({ compilers, options }: Manifest): Record<string, string> {
+  const cases = compilers.map(({ label, family }) => `WHEN compiler = ${quotedString(label)} THEN '${family}'`);
+  const family = `CASE ${cases.join(' ')} WHEN true THEN split_part(compiler, ' ', 1) END`;
+  return { family, granularity_us: `(CASE ${family} WHEN 'gcc' THEN 0 ELSE ${options.granularityUs} END)::BIGINT` };
+}
+
 /** Format 3 redacted nothing as it was stored, and only a note's words say that units are missing. */
 export const fromFormat3: Upgrader = {
   // A note may repeat a secret that only the tables name.
@@ -24,6 +32,7 @@ export const fromFormat3: Upgrader = {
       folder,
       manifest: originals.secrets.inManifest({ ...manifest, notes: manifest.notes.map(flagGap) }),
       openSecrets: originals.secrets,
+      addedColumns: addedColumns(manifest),
       originals: () => Promise.resolve(originals),
     };
   },
