@@ -3,6 +3,7 @@ import { MERGE_RULES } from '../../shared/counter-catalogue';
 import type { RuleChanges } from '../../shared/counters';
 import { UserError } from '../../shared/errors';
 import { grid } from '../report/text-grid';
+import { STR } from '../session/columns';
 import { setMergeRules } from '../session/library';
 import { readManifest } from '../session/manifest-file';
 import type { Workbench } from '../workbench/workbench';
@@ -19,7 +20,7 @@ export function collectRule(text: string, earlier: RuleChanges = {}): RuleChange
 /** Changes the session's rules, and prints those that are then overridden. */
 export async function merge(workbench: Workbench, session: string, changes: RuleChanges): Promise<void> {
   const stored = await workbench.sessions.use(session, (reader) =>
-    reader.all('SELECT DISTINCT name FROM stats'),
+    reader.select({ name: STR }, 'SELECT DISTINCT name FROM stats'),
   );
   for (const [counter, rule] of Object.entries(changes)) {
     if (rule !== null && !stored.some(({ name }) => name === counter))

@@ -9,7 +9,7 @@ import {
   sharesClock,
 } from '../../shared/manifest';
 import { LEVELS } from '../../shared/settings';
-import type { Phase } from '../../shared/vocabulary';
+import { NUM, NUM_NULL, PHASE, STR, STR_NULL, UNIT_KIND, UNIT_STATUS } from '../session/columns';
 import { readSettledManifest } from '../session/manifest-file';
 import { RowBatch } from '../session/row-batch';
 import { LOCAL_TABLES, STORED_TABLES, type StoredTable, TABLE_NAMES } from '../session/schema';
@@ -20,6 +20,28 @@ import type { InputSession } from './inputs';
 /** Units are stored anew, with their instruction counts. */
 const NOT_COPIED: string[] = ['units', 'instruction_counts', ...LOCAL_TABLES];
 const PROFILE_TABLES: StoredTable[] = ['compiler_functions', 'compiler_calls', 'compiler_stacks'];
+
+const UNIT = {
+  unit: NUM,
+  key: STR,
+  project: STR,
+  target: STR_NULL,
+  file: STR,
+  output: STR_NULL,
+  host: STR_NULL,
+  kind: UNIT_KIND,
+  compiler: STR_NULL,
+  command: STR_NULL,
+  status: UNIT_STATUS,
+  lane: NUM_NULL,
+  start_us: NUM_NULL,
+  wall_us: NUM_NULL,
+  cpu_us: NUM_NULL,
+  peak_rss_bytes: NUM_NULL,
+  object_bytes: NUM_NULL,
+  instructions: NUM_NULL,
+  message: STR_NULL,
+} satisfies Record<keyof NewUnit, unknown>;
 
 const FIRST_RUN_ONLY: Note = {
   topic: 'project',
@@ -64,8 +86,8 @@ export async function importSessions(
 async function addSession(reader: SessionReader, name: string, target: ImportedSession): Promise<void> {
   const { manifest } = reader;
   const { account, lanes } = target;
-  const units = await reader.all<NewUnit & { unit: number }>('FROM stored.units ORDER BY unit');
-  const phases = await reader.all<{ phase: Phase }>('SELECT DISTINCT phase FROM stored.unit_phases');
+  const units = await reader.select(UNIT, 'FROM stored.units ORDER BY unit');
+  const phases = await reader.select({ phase: PHASE }, 'SELECT DISTINCT phase FROM stored.unit_phases');
   const lastUnit = units.at(-1)?.unit;
   if (lastUnit === undefined) return account.skipped(name, 'a session with no units', true);
 
@@ -84,7 +106,7 @@ async function addSession(reader: SessionReader, name: string, target: ImportedS
   await writer.copyFrom(reader, tables, { lastUnit, firstUnit });
 
   const upToDate = new RowBatch();
-  for (const row of await reader.all<{ output: string }>('FROM stored.up_to_date'))
+  for (const row of await reader.select({ output: STR }, 'FROM stored.up_to_date'))
     upToDate.add('up_to_date', row);
   await writer.commit(upToDate.pack());
 

@@ -79,6 +79,11 @@ export class SessionReader implements StoredSession {
     return rowChecker(columns)((await this.all(sql, parameters))[0]);
   }
 
+  /** For a result that is too large to hold. */
+  stream<C extends Columns>(columns: C, sql: string, parameters?: Parameters): AsyncGenerator<RowOf<C>> {
+    return this.rows(rowChecker(columns), sql, parameters);
+  }
+
   /** For a query whose columns are known only as it runs. */
   async all<T = Row>(sql: string, parameters?: Parameters): Promise<T[]> {
     const rows: T[] = [];
@@ -86,11 +91,15 @@ export class SessionReader implements StoredSession {
     return rows;
   }
 
-  async *each<T = Row>(sql: string, parameters?: Parameters): AsyncGenerator<T> {
+  each<T = Row>(sql: string, parameters?: Parameters): AsyncGenerator<T> {
+    return this.rows((row) => row as T, sql, parameters);
+  }
+
+  private async *rows<T>(read: (row: unknown) => T, sql: string, parameters?: Parameters): AsyncGenerator<T> {
     const connection = await this.database.connect();
     try {
       const result = await connection.stream(sql, parameters);
-      for await (const rows of result.yieldConvertedRowObjects(toJson)) yield* rows as T[];
+      for await (const rows of result.yieldConvertedRowObjects(toJson)) yield* rows.map(read);
     } finally {
       connection.closeSync();
     }

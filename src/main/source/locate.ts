@@ -3,19 +3,16 @@ import type { Selection } from '../../shared/selection';
 import { templateFamily } from '../../shared/template-names';
 import { USES } from '../analysis/tables/header-tables';
 import { TEMPLATE_BY_UNIT } from '../analysis/tables/template-tables';
+import { BOOL, BOOL_NULL, NUM, NUM_NULL, type RowOf, STR } from '../session/columns';
 import type { SessionReader } from '../session/session-reader';
 import { findTemplate } from './find-template';
 import { openSources } from './source-text';
 
 const MOST_FILES_SEARCHED = 600;
 
-export interface SourcePlace {
-  /** The unit whose project and remarks apply. */
-  unit: number;
-  file: string;
-  line: number | null;
-  isFoundByName?: boolean;
-}
+/** `unit` is the one whose project and remarks apply. */
+const PLACE = { unit: NUM, file: STR, line: NUM_NULL };
+export type SourcePlace = RowOf<typeof PLACE> & { isFoundByName?: boolean };
 
 /** Gives the reason where there is no place. */
 export async function locate(reader: SessionReader, selection: Selection): Promise<SourcePlace | string> {
@@ -30,13 +27,15 @@ export async function locate(reader: SessionReader, selection: Selection): Promi
         'clang gives no position for a template, and no declaration of this name was found.'
       );
     case 'file': {
-      const [place] = await reader.all<SourcePlace>(
+      const [place] = await reader.select(
+        PLACE,
         `SELECT unit, file, NULL AS line FROM units WHERE unit = ${selection.unit} AND kind <> 'link'`,
       );
       return place ?? 'A link has no source.';
     }
     case 'header': {
-      const [place] = await reader.all<SourcePlace>(
+      const [place] = await reader.select(
+        PLACE,
         `SELECT unit, path AS file, NULL AS line FROM ${USES} WHERE header = $header ORDER BY unit LIMIT 1`,
         { header: selection.header },
       );
@@ -53,7 +52,8 @@ async function locateFunction(
   unit: number,
   symbol: string,
 ): Promise<SourcePlace | string> {
-  const places = await reader.all<SourcePlace>(
+  const places = await reader.select(
+    PLACE,
     `SELECT min(unit) AS unit, file, line FROM definitions
      WHERE symbol IN ($symbol, split_part($symbol, '.', 1))
        AND (unit = $unit OR (SELECT kind FROM units WHERE unit = $unit) = 'link')
@@ -63,7 +63,8 @@ async function locateFunction(
   if (places.length === 1) return places[0]!;
   if (places.length > 1)
     return 'Several files define a function of this name, and the link does not say which this is.';
-  const [facts] = await reader.all<{ file: string; isLink: boolean; isRust: boolean; isCounted: boolean }>(
+  const [facts] = await reader.select(
+    { file: STR, isLink: BOOL, isRust: BOOL_NULL, isCounted: BOOL },
     `SELECT file, kind = 'link' AS isLink, starts_with(compiler, 'rustc') AS isRust,
        NOT EXISTS (FROM steps WHERE unit = ${unit} AND step = 'counters' AND outcome = 'waiting') AS isCounted
      FROM units WHERE unit = ${unit}`,
@@ -80,13 +81,12 @@ async function locateFunction(
 /** The first definition of the template among the files that its slowest user read, the project's own first. */
 async function locateTemplate(reader: SessionReader, template: string): Promise<SourcePlace | null> {
   const family = templateFamily(template);
-  const files = await reader.all<{ unit: number; file: string }>(
-    `WITH slowest AS (SELECT unit FROM ${TEMPLATE_BY_UNIT} ORDER BY total_us DESC, unit LIMIT 1)
-     SELECT unit, file FROM (SELECT unit, file FROM units UNION SELECT unit, path FROM ${USES}) JOIN slowest USING (unit)
-     WHERE starts_with(file, '/') OR NOT regexp_matches($template, '^(std|__\\w+)::')
-     ORDER BY starts_with(file, '/'), file LIMIT ${MOST_FILES_SEARCHED}`,
-    { template },
-  );
+  const sql = `
+    WITH slowest AS (SELECT unit FROM ${TEMPLATE_BY_UNIT} ORDER BY total_us DESC, unit LIMIT 1)
+    SELECT unit, file FROM (SELECT unit, file FROM units UNION SELECT unit, path FROM ${USES}) JOIN slowest USING (unit)
+    WHERE starts_with(file, '/') OR NOT regexp_matches($template, '^(std|__\\w+)::')
+    ORDER BY starts_with(file, '/'), file LIMIT ${MOST_FILES_SEARCHED}`;
+  const files = await reader.select({ unit: NUM, file: STR }, sql, { template });
   if (files.length === 0) return null;
   const read = await openSources(reader, files[0]!.unit);
   let specialisation: SourcePlace | null = null;

@@ -4,6 +4,7 @@ import { UserError } from '../../shared/errors';
 import type { SourceFile } from '../../shared/results';
 import { digestOf, pathWithin } from '../platform/files';
 import { isHeader, isSource } from '../project/source-files';
+import { NUM, STR } from '../session/columns';
 import { isOwnSession } from '../session/seal';
 import type { SessionReader } from '../session/session-reader';
 
@@ -28,10 +29,12 @@ export async function openSources(
   unit: number,
 ): Promise<(file: string) => Promise<SourceText>> {
   const [[own], inputs] = await Promise.all([
-    reader.all<{ project: string; startUs: number }>(
+    reader.select(
+      { project: STR, startUs: NUM },
       `SELECT project, start_us AS startUs FROM units WHERE unit = ${unit}`,
     ),
-    reader.all<{ path: string; digest: string }>(
+    reader.select(
+      { path: STR, digest: STR },
       `SELECT path, digest FROM stored.inputs JOIN units USING (project) WHERE unit = ${unit}`,
     ),
   ]);

@@ -4,6 +4,7 @@ import { describeMetric } from '../../shared/iteration-metrics';
 import { shorten } from '../../shared/quantities';
 import type { LineRemark, Source, SourceFile } from '../../shared/results';
 import type { Selection } from '../../shared/selection';
+import { keysOf, NUM, STR, STR_NULL } from '../session/columns';
 import type { SessionReader } from '../session/session-reader';
 import { locate, type SourcePlace } from './locate';
 import { openSources } from './source-text';
@@ -11,6 +12,7 @@ import { openSources } from './source-text';
 const MOST_REMARKS = 3000;
 const LONGEST_REMARK = 600;
 const MANGLED = /\b_Z[\w.$]+/g;
+const REMARK_KIND = keysOf<LineRemark['kind']>({ passed: 0, missed: 0, analysis: 0 });
 
 /** What stands above a function in its source. The details panel lists the rest. */
 const LEADING_COUNTERS = [
@@ -48,7 +50,11 @@ async function countersOf(
   symbol: string,
 ): Promise<SourceFile['counters']> {
   const own = (sql: string): Promise<{ name: string; value: number }[]> =>
-    reader.all(`${sql} WHERE unit = $unit AND symbol = $symbol ORDER BY value DESC, name`, { unit, symbol });
+    reader.select(
+      { name: STR, value: NUM },
+      `${sql} WHERE unit = $unit AND symbol = $symbol ORDER BY value DESC, name`,
+      { unit, symbol },
+    );
   const [stats, iterations] = await Promise.all([
     own('SELECT name, value FROM stats'),
     own('SELECT metric AS name, count AS value FROM iterations'),
@@ -72,13 +78,15 @@ async function remarksOf(
   { unit, file }: SourcePlace,
   symbol: string | null,
 ): Promise<LineRemark[]> {
-  const remarks = await reader.all<LineRemark>(
+  const remarks = await reader.select(
+    { line: NUM, kind: REMARK_KIND, pass: STR_NULL, message: STR },
     `SELECT DISTINCT line, kind, pass, message FROM remarks
      WHERE unit = $unit AND file = $file AND coalesce(symbol = $symbol::VARCHAR, true) ORDER BY line, kind DESC, message LIMIT ${MOST_REMARKS}`,
     { unit, file, symbol },
   );
   const symbols = new Set(remarks.flatMap(({ message }) => message.match(MANGLED) ?? []));
-  const functions = await reader.all<{ symbol: string; function: string }>(
+  const functions = await reader.select(
+    { symbol: STR, function: STR },
     "SELECT symbol, function FROM stored.functions WHERE unit = $unit AND symbol IN (SELECT unnest(string_split($symbols, ' ')))",
     { unit, symbols: [...symbols].join(' ') },
   );

@@ -1,6 +1,7 @@
 import { shorten } from '../../shared/quantities';
 import type { SqlAnswer } from '../../shared/results';
 import { asCell } from '../report/query-result';
+import { STR } from '../session/columns';
 import type { SessionReader } from '../session/session-reader';
 import type { OpenSessions } from './open-sessions';
 
@@ -54,8 +55,9 @@ function firstRows(reader: SessionReader, sql: string, signal: AbortSignal): Pro
 }
 
 export async function sqlViews(reader: SessionReader): Promise<Record<string, string[]>> {
-  const views = await reader.all<{ name: string; columns: string[] }>(`
+  const sql = `
     SELECT table_name AS name, list(column_name ORDER BY ordinal_position) AS columns
-    FROM information_schema.columns WHERE table_schema = 'main' GROUP BY ALL ORDER BY name`);
+    FROM information_schema.columns WHERE table_schema = 'main' GROUP BY ALL ORDER BY name`;
+  const views = await reader.select({ name: STR, columns: STR.array() }, sql);
   return Object.fromEntries(views.map(({ name, columns }) => [name, columns]));
 }

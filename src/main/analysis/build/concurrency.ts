@@ -1,5 +1,6 @@
 import { type Manifest, showsOverlap } from '../../../shared/manifest';
 import type { BusyLanes } from '../../../shared/results';
+import { NUM } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { type DefineTable, descending, FILE_COLUMN, UNIT_NAMES } from '../tables/table-definition';
 
@@ -13,9 +14,9 @@ export const stretchesOf = (manifest: Manifest): string => `(
   GROUP BY at_us)`;
 
 export async function busyLanes(reader: SessionReader): Promise<BusyLanes> {
-  const stretches = await reader.all<{ atUs: number; durUs: number; busy: number }>(
-    `SELECT at_us - min(at_us) OVER () AS atUs, dur_us AS durUs, busy FROM ${stretchesOf(reader.manifest)} ORDER BY at_us`,
-  );
+  const sql = `
+    SELECT at_us - min(at_us) OVER () AS atUs, dur_us AS durUs, busy FROM ${stretchesOf(reader.manifest)} ORDER BY at_us`;
+  const stretches = await reader.select({ atUs: NUM, durUs: NUM, busy: NUM }, sql);
   const periodUs = (stretches.at(-1)?.atUs ?? 0) / PERIODS;
   const means = new Array<number>(periodUs > 0 ? PERIODS : 0).fill(0);
   for (const { atUs, durUs, busy } of stretches) {

@@ -1,5 +1,6 @@
 import { showsOverlap } from '../../../shared/manifest';
 import type { MemoryBudget, SessionSummary } from '../../../shared/results';
+import { NUM, STR } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { amongUnits, UNIT_NAMES } from '../tables/table-definition';
 
@@ -19,29 +20,29 @@ export const memoryInUse = (units: readonly number[] = []): string => `(
 /** `atUs` is on the recording's clock. */
 export async function peakInUse(reader: SessionReader): Promise<SessionSummary['peakInUse']> {
   if (!showsOverlap(reader.manifest)) return null;
-  const [peak] = await reader.all<NonNullable<SessionSummary['peakInUse']>>(
-    `SELECT at_us AS atUs, bytes FROM ${memoryInUse()} ORDER BY bytes DESC, at_us LIMIT 1`,
-  );
+  const sql = `SELECT at_us AS atUs, bytes FROM ${memoryInUse()} ORDER BY bytes DESC, at_us LIMIT 1`;
+  const [peak] = await reader.select({ atUs: NUM, bytes: NUM }, sql);
   return peak ?? null;
 }
 
 export async function memoryBudget(reader: SessionReader): Promise<MemoryBudget> {
   const [atPeak, peaks, [arena]] = await Promise.all([
-    reader.all<MemoryBudget['atPeak'][number]>(
+    reader.select(
+      { unit: NUM, file: STR, bytes: NUM },
       `SELECT unit, file, rss_bytes AS bytes FROM ${HELD_SAMPLES} JOIN ${UNIT_NAMES} USING (unit)
        WHERE at_us <= $atUs AND until_us > $atUs ORDER BY bytes DESC, unit`,
       { atUs: (await peakInUse(reader))?.atUs ?? -1 },
     ),
     // Each of a unit's two peaks is a plain compile's and some more, so the smaller is the nearer.
-    reader.all<{ bytes: number }>(`
-      SELECT least(peak_rss_bytes, untraced_peak_bytes) AS bytes FROM memory_peaks ORDER BY bytes DESC LIMIT ${MOST_JOBS}`),
-    reader.all<NonNullable<MemoryBudget['arena']>>(`
-      SELECT value AS bytes, file FROM stats JOIN ${UNIT_NAMES} USING (unit)
-      WHERE name = 'memory.arena_bytes' ORDER BY value DESC, unit LIMIT 1`),
+    reader.select(
+      { bytes: NUM },
+      `SELECT least(peak_rss_bytes, untraced_peak_bytes) AS bytes FROM memory_peaks ORDER BY bytes DESC LIMIT ${MOST_JOBS}`,
+    ),
+    reader.select(
+      { bytes: NUM, file: STR },
+      `SELECT value AS bytes, file FROM stats JOIN ${UNIT_NAMES} USING (unit)
+       WHERE name = 'memory.arena_bytes' ORDER BY value DESC, unit LIMIT 1`,
+    ),
   ]);
-  return {
-    atPeak,
-    peaks: peaks.map(({ bytes }) => bytes),
-    arena: arena ?? null,
-  };
+  return { atPeak, peaks: peaks.map(({ bytes }) => bytes), arena: arena ?? null };
 }

@@ -3,6 +3,7 @@ import { CATALOGUE } from '../../../shared/counter-catalogue';
 import { SPILLS_AND_FILLS } from '../../../shared/counters';
 import type { Quantity } from '../../../shared/quantities';
 import type { Column } from '../../../shared/tables';
+import { BOOL, BOOL_NULL } from '../../session/columns';
 import { type DefineTable, descending, FILE_COLUMN } from '../tables/table-definition';
 import { changesOf } from './changes';
 import { spansUnits } from './runs';
@@ -102,22 +103,23 @@ export const changes: DefineTable = async (reader, { by = 'file', metric, geomea
       base, new, change, relative, ${spansUnits(by) ? SPLIT_FIELDS : ''} margin, relative_margin, verdict, reason, geomean, units, impact,
       ${COUNTER_WEIGHT} AS weight, presence <> 'both' AS is_one_sided
     FROM (${sql}) WHERE base <> 0 OR new <> 0`;
-  const [has] = await reader.all<{ oneSided: boolean; split: boolean }>(`
+  const hasSql = `
     SELECT bool_or(is_one_sided) AS oneSided, ${spansUnits(by) ? 'count(coalesce(added_change, removed_change)) > 0' : 'false'} AS split
-    FROM ${await reader.results.tableOf(rows, parameters)}`);
+    FROM ${await reader.results.tableOf(rows, parameters)}`;
+  const has = await reader.selectOne({ oneSided: BOOL_NULL, split: BOOL }, hasSql);
   return {
     columns: [
       ...names,
-      ...(has!.oneSided ? [PRESENCE] : []),
+      ...(has.oneSided ? [PRESENCE] : []),
       { key: 'base', label: 'Base', kind },
       { key: 'new', label: 'New', kind },
       change,
       { key: 'relative', label: 'Relative', kind: 'change', absence: 'The base is zero.' },
       ...VERDICT_COLUMNS.slice(Number(isExact)),
       // A geometric mean leaves out the units that were added or removed.
-      ...(hasParts && !has!.split ? [GEOMEAN] : []),
+      ...(hasParts && !has.split ? [GEOMEAN] : []),
       by === 'counter' ? UNITS : IMPACT,
-      ...(by === 'counter' && has!.split ? splitColumns(kind) : []),
+      ...(by === 'counter' && has.split ? splitColumns(kind) : []),
     ],
     sql: rows,
     parameters,

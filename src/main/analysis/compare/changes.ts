@@ -1,8 +1,9 @@
 import { SIDES } from '../../../shared/vocabulary';
+import { NUM, STR } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import type { Parameters } from '../../session/sql-values';
 import { rememberLast } from '../tables/remembered';
-import { marginsOf, type Runs } from './intervals';
+import { marginsOf } from './intervals';
 import { matchingOf } from './matching';
 import { isRepeated, type Measure, measureOf } from './measures';
 import { type ChangeQuery, runsSql } from './runs';
@@ -33,9 +34,10 @@ const IS_CERTAIN = "(presence <> 'both' AND unmeasured_base IS NULL)";
 const remembered = rememberLast(32);
 
 async function judge(reader: SessionReader, runs: string, arePaired: boolean): Promise<object[]> {
-  const rows = await reader.all<Runs & { id: string }>(`
+  const sql = `
     SELECT id, base_runs AS base, new_runs AS new FROM (${runs}) runs WHERE NOT ${IS_CERTAIN}
-    ORDER BY greatest(runs.base, runs.new) DESC, id LIMIT ${MOST_JUDGED}`);
+    ORDER BY greatest(runs.base, runs.new) DESC, id LIMIT ${MOST_JUDGED}`;
+  const rows = await reader.select({ id: STR, base: NUM.array(), new: NUM.array() }, sql);
   return marginsOf(rows, arePaired).map((spread, at) => ({ id: rows[at]!.id, spread }));
 }
 

@@ -1,5 +1,7 @@
+import * as z from 'zod';
 import {
   type Breakdown,
+  BREAKDOWNS,
   CHANGE_PARTS,
   type ChangePart,
   type Comparison,
@@ -10,6 +12,7 @@ import {
 } from '../../../shared/comparison';
 import { UserError } from '../../../shared/errors';
 import { SIDES } from '../../../shared/vocabulary';
+import { BOOL, NUM, NUM_NULL, STR, STR_NULL } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { rememberLast } from '../tables/remembered';
 import { changesOf } from './changes';
@@ -23,6 +26,25 @@ const partSql = (part: ChangePart): string => `'${part}': {
   units: ${part}_units, base: ${part}_base, new: ${part}_new,
   change: ${part === 'unmeasured' ? 'NULL' : `CASE WHEN rule <> 'max' THEN coalesce(${part}_new, 0) - coalesce(${part}_base, 0) END`}}`;
 
+const PART = z.object({ units: NUM, base: NUM_NULL, new: NUM_NULL, change: NUM_NULL });
+
+const TOTAL = {
+  base: NUM,
+  new: NUM,
+  change: NUM,
+  relative: NUM_NULL,
+  least_relative: NUM_NULL,
+  margin: NUM_NULL,
+  relative_margin: NUM_NULL,
+  geomean: NUM_NULL,
+  geomean_parts: NUM,
+  units: NUM,
+  verdict: z.enum(['slower', 'faster', 'higher', 'lower', 'within noise', 'unchanged']).nullable(),
+  reason: STR_NULL,
+  parts: z.record(z.enum(CHANGE_PARTS), PART),
+  lacks: BOOL,
+};
+
 /** Null where a side has the metric for no unit. Throws where the two sides measured it in unlike ways. */
 export async function totalChange(
   reader: SessionReader,
@@ -30,7 +52,8 @@ export async function totalChange(
   geomeanBy?: GeomeanPart,
 ): Promise<TotalChange | null> {
   const { measure, sql, parameters } = await changesOf(reader, { by: 'total', metric, geomeanBy });
-  const [total] = await reader.all<Omit<TotalChange, 'metric' | 'gaps'> & { lacks: boolean }>(
+  const [total] = await reader.select(
+    TOTAL,
     `SELECT base, new, change, relative, least_relative, margin, relative_margin, geomean, geomean_parts, units, verdict, reason,
       {${CHANGE_PARTS.map(partSql).join()}} AS parts, base_lacks OR new_lacks AS lacks FROM (${sql})`,
     parameters,
@@ -42,12 +65,13 @@ export async function totalChange(
 
 /** Each part's files, the slowest first. */
 async function filesOf(reader: SessionReader, matching: Matching): Promise<Record<ChangePart, string[]>> {
-  const rows = await reader.all<{ part: ChangePart; file: string }>(`
+  const sql = `
     SELECT CASE WHEN pair IN (SELECT pair FROM compare.lost) THEN 'unmeasured' ELSE standing END AS part, file
     FROM compare.pairs LEFT JOIN (
       SELECT pair, max(wall_us) AS wall_us FROM ${bothSides(matching, ({ schema }) => `SELECT unit, wall_us FROM ${schema}.units`)}
       JOIN compare.members USING (side, unit) GROUP BY pair) USING (pair)
-    ORDER BY wall_us DESC, file`);
+    ORDER BY wall_us DESC, file`;
+  const rows = await reader.select({ part: z.enum(CHANGE_PARTS), file: STR }, sql);
   const files: Record<ChangePart, string[]> = { matched: [], added: [], removed: [], unmeasured: [] };
   for (const { part, file } of rows) files[part].push(file);
   return files;
@@ -59,9 +83,10 @@ async function untimedUnits(reader: SessionReader, matching: Matching): Promise<
     matching,
     ({ schema }) => `SELECT unit FROM ${schema}.units ANTI JOIN ${schema}.unit_passes USING (unit)`,
   );
-  const rows = await reader.all<{ file: string }>(`
+  const sql = `
     SELECT file FROM compare.pairs
-    WHERE pair IN (SELECT pair FROM ${untimed} JOIN compare.members USING (side, unit)) ORDER BY file`);
+    WHERE pair IN (SELECT pair FROM ${untimed} JOIN compare.members USING (side, unit)) ORDER BY file`;
+  const rows = await reader.select({ file: STR }, sql);
   const files = rows.map(({ file }) => file);
   return files.length > 0
     ? [`Passes, functions, headers and the flame leave out what has no timers: ${nameSome(files)}.`]
@@ -71,25 +96,27 @@ async function untimedUnits(reader: SessionReader, matching: Matching): Promise<
 async function usefulBreakdowns(reader: SessionReader, matching: Matching): Promise<Breakdown[]> {
   const onBothSides = (rows: string): string =>
     SIDES.map((side) => `EXISTS (FROM ${matching.sides[side].schema}.${rows})`).join(' AND ');
-  const [has] = await reader.all<Record<Breakdown, boolean>>(`
+  const sql = `
     SELECT count(DISTINCT project) > 1 AS project, count(DISTINCT target) > count(DISTINCT project) AS target, count(*) > 0 AS file,
       ${onBothSides('unit_passes')} AS pass,
       (${onBothSides('functions')}) OR (${onBothSides('stats WHERE function IS NOT NULL')}) AS function,
       ${onBothSides("unit_passes WHERE category = 'include'")} AS header,
       ${onBothSides('compiler_functions')} AS compilerFunction
-    FROM compare.pairs`);
-  return (Object.keys(has!) as Breakdown[]).filter((by) => has![by]);
+    FROM compare.pairs`;
+  const { has } = await reader.selectOne({ has: z.record(STR, BOOL) }, `SELECT has FROM (${sql}) has`);
+  return BREAKDOWNS.filter((by) => has[by]);
 }
 
 async function oneSidedMetrics(reader: SessionReader, matching: Matching): Promise<string[]> {
-  const rows = await reader.all<{ side: string; what: string }>(`
+  const sql = `
     SELECT min(side) AS side, what FROM ${bothSides(
       matching,
       ({ schema }) => `
         SELECT unnest(['instructions', 'counters', 'a profile of the compiler']) AS what,
           unnest([EXISTS (FROM ${schema}.instruction_counts), EXISTS (FROM ${schema}.stats WHERE name <> 'memory.arena_bytes'),
             EXISTS (FROM ${schema}.compiler_functions)]) AS is_there`,
-    )} WHERE is_there GROUP BY what HAVING count(*) = 1 ORDER BY what`);
+    )} WHERE is_there GROUP BY what HAVING count(*) = 1 ORDER BY what`;
+  const rows = await reader.select({ side: STR, what: STR }, sql);
   return rows.map(({ side, what }) => `Only the ${side} side has ${what}.`);
 }
 
@@ -134,7 +161,7 @@ async function compareAnew(reader: SessionReader, chosenPart?: GeomeanPart): Pro
     }
   }
   const { sql, parameters } = await changesOf(reader, { by: 'counter' });
-  const counters = await reader.all<{ name: string }>(`SELECT name FROM (${sql}) ORDER BY name`, parameters);
+  const counters = await reader.select({ name: STR }, `SELECT name FROM (${sql}) ORDER BY name`, parameters);
   const [base, own] = SIDES.map((side) => {
     const { folder, manifest, runs } = matching.sides[side];
     return { path: folder, manifest, runs };

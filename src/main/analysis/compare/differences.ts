@@ -1,6 +1,7 @@
 import type { Difference } from '../../../shared/comparison';
 import type { Manifest } from '../../../shared/manifest';
 import { formatBytes, plural } from '../../../shared/quantities';
+import { NUM, STR } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { bothSides, type Matching } from './matching';
 
@@ -37,12 +38,13 @@ const OPTIONS = `list_distinct(list_filter(string_split(command, ' '),
 async function optionDifferences(reader: SessionReader, matching: Matching): Promise<Difference[]> {
   const only = (own: string, other: string): string =>
     `array_to_string(list_sort(list_filter(${own}, lambda word: NOT list_contains(${other}, word))), ' ')`;
-  const rows = await reader.all<Omit<Difference, 'what'> & { units: number }>(`
+  const sql = `
     SELECT ${only('olds', 'news')} AS base, ${only('news', 'olds')} AS new, count(*) AS units FROM (
       SELECT any_value(options) FILTER (side = 'base') AS olds, any_value(options) FILTER (side = 'new') AS news
       FROM ${bothSides(matching, ({ schema }) => `SELECT unit, ${OPTIONS} AS options FROM ${schema}.units WHERE run = 0`)}
       JOIN compare.members USING (side, unit) WHERE is_matched GROUP BY pair HAVING count(*) = 2)
-    GROUP BY ALL HAVING base <> '' OR new <> '' ORDER BY units DESC, base, new LIMIT ${MOST_OPTION_DIFFERENCES}`);
+    GROUP BY ALL HAVING base <> '' OR new <> '' ORDER BY units DESC, base, new LIMIT ${MOST_OPTION_DIFFERENCES}`;
+  const rows = await reader.select({ base: STR, new: STR, units: NUM }, sql);
   return rows.map(({ units, ...options }) => ({ what: `Options of ${plural(units, 'unit')}`, ...options }));
 }
 

@@ -1,6 +1,7 @@
 import { nameSome } from '../../../shared/comparison';
 import { plural } from '../../../shared/quantities';
-import { type Side, SIDES } from '../../../shared/vocabulary';
+import { SIDES } from '../../../shared/vocabulary';
+import { keysOf, STR } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { coverageTables } from './coverage';
 import { type Matching, matchingOf } from './matching';
@@ -24,9 +25,10 @@ async function gapsIn(
   lacks: string,
   noun: string,
 ): Promise<string[]> {
-  const rows = await reader.all<{ side: Side; cause: keyof typeof CAUSES; files: string[] }>(`
+  const sql = `
     SELECT side, cause, list(file ORDER BY file) AS files
-    FROM (SELECT DISTINCT pair, side, cause FROM (${lacks})) JOIN compare.pairs USING (pair) GROUP BY ALL ORDER BY cause`);
+    FROM (SELECT DISTINCT pair, side, cause FROM (${lacks})) JOIN compare.pairs USING (pair) GROUP BY ALL ORDER BY cause`;
+  const rows = await reader.select({ side: STR, cause: keysOf(CAUSES), files: STR.array() }, sql);
   return SIDES.flatMap((side) => [
     ...sides[side].shortfalls.map((text) => `The ${side} side may lack units. ${text}`),
     ...rows

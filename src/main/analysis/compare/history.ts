@@ -2,6 +2,7 @@ import { type HistoryPoint, isUnitMetric, nameSome } from '../../../shared/compa
 import { INSTRUCTION_SOURCE_LABELS } from '../../../shared/compiler-cost';
 import { openSetOf } from '../../../shared/counters';
 import { plural } from '../../../shared/quantities';
+import { NUM, STR } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { allSeries } from './coverage';
 import { wholeRuns } from './matching';
@@ -14,14 +15,15 @@ const OBJECT_FOLDER = "CASE WHEN regexp_matches(output, '\\.(o|obj|rlib)$') THEN
 /** Why the session's total is of less than its whole build. */
 async function gapsOfOne(reader: SessionReader, measure: Measure): Promise<string[]> {
   const { runs: schema, manifest } = reader;
-  const [lacking] = await reader.all<Record<'failed' | 'unmeasured' | 'upToDate', number>>(`
+  const lacking = { failed: NUM, upToDate: NUM, unmeasured: NUM };
+  const sql = `
     WITH measured AS (${measure.values(schema)}), ${allSeries(measure, 'measured')}
     SELECT (SELECT count(DISTINCT (project, key)) FROM ${schema}.units WHERE status <> 'ok') AS failed,
       (SELECT count(*) FROM ${schema}.up_to_date WHERE ${OBJECT_FOLDER} IN (SELECT ${OBJECT_FOLDER} FROM ${schema}.units)) AS upToDate,
       count(DISTINCT unit) AS unmeasured
     FROM (${measure.owed!({ schema, manifest })}) ANTI JOIN measured USING (unit)
-    SEMI JOIN (FROM ${schema}.units WHERE status = 'ok' AND run = 0) USING (unit)`);
-  const { failed, unmeasured, upToDate } = lacking!;
+    SEMI JOIN (FROM ${schema}.units WHERE status = 'ok' AND run = 0) USING (unit)`;
+  const { failed, unmeasured, upToDate } = await reader.selectOne(lacking, sql);
   return [
     ...(failed > 0 ? [`${plural(failed, 'unit')} failed.`] : []),
     ...(await shortfallsOf(reader, schema, manifest)),
@@ -35,15 +37,14 @@ export async function historyPoint(reader: SessionReader, metric: string): Promi
   const { folder, manifest } = reader;
   const measure = measureOf('total', metric, [manifest]);
   const runs = isRepeated(measure) ? await wholeRuns(reader, reader.runs, manifest) : 1;
-  const [total] = await reader.all<
-    Pick<HistoryPoint, 'mean' | 'least' | 'most' | 'units'> & { origin: string }
-  >(`
+  const sql = `
     SELECT avg(value) AS mean, min(value) AS least, max(value) AS most, min(units) AS units, min(origin) AS origin FROM (
       SELECT ${openSetOf(metric) ? `coalesce(${MERGED}, 0)` : MERGED} AS value, count(DISTINCT unit) AS units,
         string_agg(DISTINCT origin, ' and ' ORDER BY origin) AS origin
       FROM (${measure.values(reader.runs)}) JOIN (SELECT unit, run FROM ${reader.runs}.units WHERE status = 'ok') USING (unit)
       WHERE run < ${runs} GROUP BY run)
-    HAVING count(value) > 0`);
+    HAVING count(value) > 0`;
+  const [total] = await reader.select({ mean: NUM, least: NUM, most: NUM, units: NUM, origin: STR }, sql);
   if (!total) return null;
   const { origin, ...figures } = total;
   const { name, startedAt, projects, compilers, options, instructionSource } = manifest;

@@ -2,6 +2,7 @@ import { quotedString } from '@duckdb/node-api';
 import { UserError } from '../../../shared/errors';
 import type { Manifest } from '../../../shared/manifest';
 import { type Side, SIDES } from '../../../shared/vocabulary';
+import { NUM } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { rememberLast } from '../tables/remembered';
 import { narrowerChoice, shortfallsOf } from './shortfalls';
@@ -24,9 +25,9 @@ export interface Matching {
 
 /** A recording that stopped early may have only a part of its last run. */
 export async function wholeRuns(reader: SessionReader, schema: string, { state }: Manifest): Promise<number> {
-  const runs = await reader.all<{ count: number }>(
-    `SELECT count(*) FILTER (status = 'ok') AS count FROM ${schema}.units GROUP BY run ORDER BY run`,
-  );
+  const sql = `
+    SELECT count(*) FILTER (status = 'ok') AS count FROM ${schema}.units GROUP BY run ORDER BY run`;
+  const runs = await reader.select({ count: NUM }, sql);
   const isCutShort = state !== 'complete' && runs.length > 1 && runs.at(-1)!.count < runs.at(-2)!.count;
   return Math.max(1, runs.length - Number(isCutShort));
 }

@@ -1,5 +1,6 @@
 import { type Manifest, noteText, type SessionState } from '../../../shared/manifest';
 import { formatCount, plural } from '../../../shared/quantities';
+import { NUM } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 
 const ENDED_EARLY: Record<SessionState, string | null> = {
@@ -16,13 +17,12 @@ export async function shortfallsOf(
   schema: string,
   { state, units, notes, options }: Manifest,
 ): Promise<string[]> {
-  const [stored] = await reader.all<{ count: number }>(
-    `SELECT count(*) AS count FROM ${schema}.units WHERE run = 0`,
-  );
+  const sql = `SELECT count(*) AS count FROM ${schema}.units WHERE run = 0`;
+  const { count } = await reader.selectOne({ count: NUM }, sql);
   return [
     ENDED_EARLY[state],
-    stored!.count < units.planned &&
-      `It has ${formatCount(stored!.count)} of the ${plural(units.planned, 'unit')} that were planned.`,
+    count < units.planned &&
+      `It has ${formatCount(count)} of the ${plural(units.planned, 'unit')} that were planned.`,
     options.focus && `It is a focus on ${options.focus}, with only the files that hold it.`,
     ...notes.filter(({ missesUnits }) => missesUnits).map(noteText),
   ].filter((text): text is string => Boolean(text));

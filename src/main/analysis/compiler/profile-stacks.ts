@@ -1,5 +1,6 @@
 import { NO_SYMBOL } from '../../../shared/compiler-cost';
 import { shorten } from '../../../shared/quantities';
+import { NUM, type RowOf, STR, STR_NULL } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { type Label, pathOf, type Stack } from '../flames/call-path';
 import { LONGEST_NAME } from '../flames/viewport';
@@ -10,11 +11,8 @@ const WALKS = 10_000;
 const LONGEST_WALK = 2000;
 
 /** A call, or without a callee the caller's own cost. */
-export interface Call {
-  caller: string;
-  callee: string | null;
-  cost: number;
-}
+const CALL = { caller: STR, callee: STR_NULL, cost: NUM };
+type Call = RowOf<typeof CALL>;
 
 /**
  * callgrind knows each call's cost but no stacks. These are drawn: the self costs are cut into equal shares, and each
@@ -55,15 +53,15 @@ export function apportion(calls: readonly Call[], walks = WALKS): { names: strin
 }
 
 export async function compilerStacks(reader: SessionReader, units: readonly number[]): Promise<Stack[]> {
+  const calls = `
+    SELECT caller, callee, sum(cost) AS cost FROM stored.compiler_calls WHERE ${amongUnits(units)}
+    GROUP BY ALL ORDER BY cost DESC, caller, callee`;
+  const stacks = `
+    SELECT string_split(stack, chr(10)) AS names, sum(cost) AS cost FROM stored.compiler_stacks WHERE ${amongUnits(units)} GROUP BY stack`;
   const rows =
     reader.manifest.profiler === 'callgrind'
-      ? apportion(
-          await reader.all<Call>(`
-            SELECT caller, callee, sum(cost) AS cost FROM stored.compiler_calls WHERE ${amongUnits(units)}
-            GROUP BY ALL ORDER BY cost DESC, caller, callee`),
-        )
-      : await reader.all<{ names: string[]; cost: number }>(`
-          SELECT string_split(stack, chr(10)) AS names, sum(cost) AS cost FROM stored.compiler_stacks WHERE ${amongUnits(units)} GROUP BY stack`);
+      ? apportion(await reader.select(CALL, calls))
+      : await reader.select({ names: STR.array(), cost: NUM }, stacks);
   const labels = new Map<string, Label>();
   const labelOf = (marked: string): Label => {
     if (!labels.has(marked)) {

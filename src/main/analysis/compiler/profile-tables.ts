@@ -1,5 +1,6 @@
 import { type CompilerProfile, COST_UNITS, NO_SYMBOL } from '../../../shared/compiler-cost';
 import type { Column } from '../../../shared/tables';
+import { NUM } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { amongUnits, type DefineTable, descending } from '../tables/table-definition';
 
@@ -73,10 +74,11 @@ export async function compilerProfile(
   reader: SessionReader,
   units: readonly number[] = [],
 ): Promise<CompilerProfile | null> {
-  const [totals] = await reader.all<Omit<CompilerProfile, 'profiler'>>(`
+  const sql = `
     SELECT sum(self_cost) AS cost, coalesce(sum(self_cost) FILTER (starts_with(name, '${NO_SYMBOL}')), 0) AS namelessCost,
       count(DISTINCT unit) AS units
-    FROM stored.compiler_functions WHERE ${amongUnits(units)} HAVING cost > 0`);
+    FROM stored.compiler_functions WHERE ${amongUnits(units)} HAVING cost > 0`;
+  const [totals] = await reader.select({ cost: NUM, namelessCost: NUM, units: NUM }, sql);
   const { profiler } = reader.manifest;
   return totals && profiler ? { profiler, ...totals } : null;
 }

@@ -1,4 +1,5 @@
 import type { Finding } from '../../../shared/results';
+import { NUM_NULL } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { TIMED_US } from '../tables/table-definition';
 import { costlyTemplate, repeatedHeader } from './front-end';
@@ -18,7 +19,7 @@ const FINDERS = [
 
 /** Most at stake first. */
 export async function findings(reader: SessionReader): Promise<Finding[]> {
-  const [timed] = await reader.all<{ us: number | null }>(`SELECT ${TIMED_US} AS us`);
-  const found = await Promise.all(FINDERS.map((finder) => finder(reader, timed?.us ?? Infinity)));
+  const { us } = await reader.selectOne({ us: NUM_NULL }, `SELECT ${TIMED_US} AS us`);
+  const found = await Promise.all(FINDERS.map((finder) => finder(reader, us ?? Infinity)));
   return found.filter((finding) => finding !== null).sort((a, b) => b.weight - a.weight);
 }

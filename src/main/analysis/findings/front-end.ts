@@ -1,5 +1,6 @@
 import { formatDuration, formatShare, plural, shorten } from '../../../shared/quantities';
 import { UNIDENTIFIED_HEADER } from '../../../shared/tables';
+import { NUM, STR } from '../../session/columns';
 import { USES } from '../tables/header-tables';
 import { topRow } from '../tables/tables';
 import { baseName, type Finder, LEAST_US } from './finder';
@@ -10,10 +11,11 @@ const LEAST_TEMPLATE_SHARE = 0.1;
 
 /** A precompiled header is still parsed once, in full, so its slowest parse is no saving. */
 export const repeatedHeader: Finder = async (reader, timedUs) => {
-  const [worst] = await reader.all<{ header: string; files: number; totalUs: number; savedUs: number }>(`
+  const sql = `
     SELECT header, count(*) AS files, sum(total_us) AS totalUs, sum(total_us) - max(total_us) AS savedUs
     FROM ${USES} WHERE total_us IS NOT NULL AND path <> '${UNIDENTIFIED_HEADER}'
-    GROUP BY header HAVING files >= ${LEAST_FILES} ORDER BY savedUs DESC, header LIMIT 1`);
+    GROUP BY header HAVING files >= ${LEAST_FILES} ORDER BY savedUs DESC, header LIMIT 1`;
+  const [worst] = await reader.select({ header: STR, files: NUM, totalUs: NUM, savedUs: NUM }, sql);
   if (!worst || worst.savedUs < Math.max(LEAST_US, timedUs * LEAST_HEADER_SHARE)) return null;
   const { header, files, totalUs, savedUs } = worst;
   return {

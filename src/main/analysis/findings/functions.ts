@@ -1,5 +1,6 @@
 import { describeMetric } from '../../../shared/iteration-metrics';
 import { formatCount, formatDuration, formatShare, plural } from '../../../shared/quantities';
+import { NUM, type RowOf, STR } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { COPIES } from '../tables/function-tables';
 import { UNIT_NAMES } from '../tables/table-definition';
@@ -13,36 +14,30 @@ const LEAST_COPIES_SHARE = 0.1;
 const LEAST_ITERATIONS = 8;
 const LEAST_ITERATIONS_TIMES_MEDIAN = 5;
 
-interface FunctionId {
-  unit: number;
-  id: number;
-}
-
-type Named = Record<'symbol' | 'function' | 'file', string>;
+const NAMES = { symbol: STR, function: STR, file: STR };
 
 /** Names are most of a session's bytes, so a search goes by numbers and asks for one name at its end. */
-async function namesOf(reader: SessionReader, { unit, id }: FunctionId): Promise<Named> {
-  const [named] = await reader.all<Named>(
+const namesOf = (reader: SessionReader, unit: number, id: number): Promise<RowOf<typeof NAMES>> =>
+  reader.selectOne(
+    NAMES,
     `SELECT symbol, function, file FROM stored.functions JOIN ${UNIT_NAMES} USING (unit) WHERE unit = $unit AND function_id = $id`,
     { unit, id },
   );
-  return named!;
-}
 
 export const heavyFunction: Finder = async (reader, timedUs) => {
-  const [worst] = await reader.all<
-    FunctionId & Record<'us' | 'optimizerUs' | 'allUs' | 'medianUs' | 'functions', number>
-  >(`
-    WITH timed AS MATERIALIZED (SELECT unit, function_id, backend_us, optimizer_us FROM stored.functions WHERE backend_us > 0)
-    SELECT unit, function_id AS id, backend_us AS us, optimizer_us AS optimizerUs,
-      (SELECT sum(dur_us) FROM stored.unit_phases WHERE phase = 'backend') AS allUs,
-      (SELECT quantile_disc(backend_us, 0.5) FROM timed) AS medianUs, (SELECT count(*) FROM timed) AS functions
-    FROM (FROM timed ORDER BY backend_us DESC, unit, function_id LIMIT 1)`);
+  const [worst] = await reader.select(
+    { unit: NUM, id: NUM, us: NUM, optimizerUs: NUM, allUs: NUM, medianUs: NUM, functions: NUM },
+    `WITH timed AS MATERIALIZED (SELECT unit, function_id, backend_us, optimizer_us FROM stored.functions WHERE backend_us > 0)
+     SELECT unit, function_id AS id, backend_us AS us, optimizer_us AS optimizerUs,
+       (SELECT sum(dur_us) FROM stored.unit_phases WHERE phase = 'backend') AS allUs,
+       (SELECT quantile_disc(backend_us, 0.5) FROM timed) AS medianUs, (SELECT count(*) FROM timed) AS functions
+     FROM (FROM timed ORDER BY backend_us DESC, unit, function_id LIMIT 1)`,
+  );
   if (!worst) return null;
-  const { unit, us, optimizerUs, allUs, medianUs, functions } = worst;
+  const { unit, id, us, optimizerUs, allUs, medianUs, functions } = worst;
   const standsOut = functions === 1 || us >= medianUs * LEAST_TIMES_MEDIAN;
   if (!standsOut || us < Math.max(LEAST_US, allUs * LEAST_BACKEND_SHARE)) return null;
-  const { symbol, function: name, file } = await namesOf(reader, worst);
+  const { symbol, function: name, file } = await namesOf(reader, unit, id);
   return {
     kind: 'function',
     title: `${briefName(name)} takes ${formatShare(us / allUs)} of the back end`,
@@ -53,13 +48,14 @@ export const heavyFunction: Finder = async (reader, timedUs) => {
 };
 
 export const repeatedFunctions: Finder = async (reader, timedUs) => {
-  const [worst] = await reader.all<FunctionId & Record<'copies' | 'functions' | 'allUs', number>>(`
+  const sql = `
     SELECT slowest >> 32 AS unit, slowest & 4294967295 AS id, count AS copies,
       count(*) OVER () AS functions, sum(repeated_us) OVER () AS allUs
-    FROM ${COPIES} ORDER BY repeated_us DESC, symbol, unit LIMIT 1`);
+    FROM ${COPIES} ORDER BY repeated_us DESC, symbol, unit LIMIT 1`;
+  const [worst] = await reader.select({ unit: NUM, id: NUM, copies: NUM, functions: NUM, allUs: NUM }, sql);
   if (!worst || worst.allUs < Math.max(LEAST_US, timedUs * LEAST_COPIES_SHARE)) return null;
-  const { unit, copies, functions, allUs } = worst;
-  const { symbol, function: name } = await namesOf(reader, worst);
+  const { unit, id, copies, functions, allUs } = worst;
+  const { symbol, function: name } = await namesOf(reader, unit, id);
   return {
     kind: 'copies',
     title: `${plural(functions, 'function is', 'functions are')} optimised again in several files`,

@@ -1,4 +1,5 @@
 import { formatBytes, formatDuration, formatShare, plural } from '../../../shared/quantities';
+import { NUM, NUM_NULL, STR } from '../../session/columns';
 import { stretchesOf } from '../build/concurrency';
 import { UNIT_NAMES } from '../tables/table-definition';
 import { baseName, type Finder, LEAST_US } from './finder';
@@ -13,22 +14,16 @@ const LEAST_MEMORY_SHARE = 0.5;
 
 /** The tail begins when more than half of the lanes were last busy. */
 export const longTail: Finder = async (reader) => {
-  const [tail] = await reader.all<{
-    unit: number;
-    file: string;
-    us: number;
-    ownUs: number;
-    elapsedUs: number;
-    lanes: number;
-    busy: number;
-  }>(`
-    WITH stretches AS (SELECT *, max(busy) OVER () AS lanes FROM ${stretchesOf(reader.manifest)}),
-    tail AS (
-      SELECT max(at_us + dur_us) FILTER (2 * busy > lanes) AS from_us, max(at_us) - from_us AS us,
-        max(at_us) - min(at_us) AS elapsedUs, max(lanes) AS lanes FROM stretches)
-    SELECT unit, file, us, elapsedUs, lanes, start_us + wall_us - greatest(start_us, from_us) AS ownUs,
-      (SELECT max(busy) FROM stretches WHERE at_us >= from_us) AS busy
-    FROM tail, ${UNIT_NAMES} WHERE ownUs > 0 ORDER BY ownUs DESC, unit LIMIT 1`);
+  const [tail] = await reader.select(
+    { unit: NUM, file: STR, us: NUM, ownUs: NUM, elapsedUs: NUM, lanes: NUM, busy: NUM },
+    `WITH stretches AS (SELECT *, max(busy) OVER () AS lanes FROM ${stretchesOf(reader.manifest)}),
+     tail AS (
+       SELECT max(at_us + dur_us) FILTER (2 * busy > lanes) AS from_us, max(at_us) - from_us AS us,
+         max(at_us) - min(at_us) AS elapsedUs, max(lanes) AS lanes FROM stretches)
+     SELECT unit, file, us, elapsedUs, lanes, start_us + wall_us - greatest(start_us, from_us) AS ownUs,
+       (SELECT max(busy) FROM stretches WHERE at_us >= from_us) AS busy
+     FROM tail, ${UNIT_NAMES} WHERE from_us IS NOT NULL AND ownUs > 0 ORDER BY ownUs DESC, unit LIMIT 1`,
+  );
   if (!tail || tail.us < Math.max(LEAST_TAIL_US, tail.elapsedUs * LEAST_TAIL_SHARE)) return null;
   const { unit, file, us, ownUs, elapsedUs, lanes, busy } = tail;
   if (ownUs < us * LEAST_PART_OF_TAIL) return null;
@@ -43,15 +38,10 @@ export const longTail: Finder = async (reader) => {
 };
 
 export const slowFile: Finder = async (reader) => {
-  const [worst] = await reader.all<{
-    unit: number;
-    file: string;
-    us: number;
-    allUs: number;
-    others: number;
-  }>(`
+  const sql = `
     SELECT unit, file, wall_us AS us, sum(wall_us) OVER () AS allUs, count(*) OVER () - 1 AS others
-    FROM ${UNIT_NAMES} WHERE status = 'ok' AND us IS NOT NULL ORDER BY us DESC, unit LIMIT 1`);
+    FROM ${UNIT_NAMES} WHERE status = 'ok' AND us IS NOT NULL ORDER BY us DESC, unit LIMIT 1`;
+  const [worst] = await reader.select({ unit: NUM, file: STR, us: NUM, allUs: NUM, others: NUM }, sql);
   if (!worst || worst.others === 0) return null;
   const { unit, file, us, allUs, others } = worst;
   const meanUs = (allUs - us) / others;
@@ -68,9 +58,10 @@ export const slowFile: Finder = async (reader) => {
 export const nearMemoryLimit: Finder = async (reader) => {
   if (!reader.manifest.host) return null;
   const { memoryBytes } = reader.manifest.host;
-  const [worst] = await reader.all<{ unit: number; file: string; bytes: number; untraced: number | null }>(`
+  const sql = `
     SELECT unit, file, peaks.peak_rss_bytes AS bytes, untraced_peak_bytes AS untraced
-    FROM memory_peaks peaks JOIN ${UNIT_NAMES} USING (unit) ORDER BY bytes DESC, unit LIMIT 1`);
+    FROM memory_peaks peaks JOIN ${UNIT_NAMES} USING (unit) ORDER BY bytes DESC, unit LIMIT 1`;
+  const [worst] = await reader.select({ unit: NUM, file: STR, bytes: NUM, untraced: NUM_NULL }, sql);
   if (!worst || worst.bytes < memoryBytes * LEAST_MEMORY_SHARE) return null;
   const { unit, file, bytes, untraced } = worst;
   return {

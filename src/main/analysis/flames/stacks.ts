@@ -1,7 +1,8 @@
 import type { FlameOptions } from '../../../shared/flames';
 import { fileKey, functionKey, passKey } from '../../../shared/selection';
 import { plural, shorten } from '../../../shared/quantities';
-import { type Category, type MemoryMeasure, type Phase, PHASE_LABELS } from '../../../shared/vocabulary';
+import { type Category, type MemoryMeasure, PHASE_LABELS } from '../../../shared/vocabulary';
+import { CATEGORY, NUM, NUM_NULL, PHASE, type RowOf, STR, STR_NULL } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { amongUnits, UNIT_NAMES } from '../tables/table-definition';
 import { type CallPath, type Label, pathOf, type Stack } from './call-path';
@@ -39,18 +40,18 @@ const HEAP_GROWTH = `
   LEFT JOIN (SELECT name, min(category) AS category FROM stored.unit_passes GROUP BY name) USING (name)
   WHERE measure = 'net_heap'`;
 
-interface PathRow {
+const PATH = {
   /** The unit, where it is shown apart. */
-  owner: number | null;
-  file: string | null;
-  others: number;
-  path: number;
-  parent: number | null;
-  name: string;
-  category: Category;
-  count: number | null;
-  total: number;
-}
+  owner: NUM_NULL,
+  file: STR_NULL,
+  others: NUM,
+  path: NUM,
+  parent: NUM_NULL,
+  name: STR,
+  category: CATEGORY,
+  count: NUM_NULL,
+  total: NUM,
+};
 
 /** `paths` selects rows like those of `call_paths`, with their weight as `total`. */
 export async function pathStacks(
@@ -58,7 +59,7 @@ export async function pathStacks(
   paths: string,
   { units, grouping }: Choice,
 ): Promise<Stack[]> {
-  const rows = await reader.all<PathRow>(`
+  const sql = `
     WITH paths AS (FROM (${paths}) WHERE ${amongUnits(units)}),
     owners AS (
       SELECT unit, CASE WHEN row_number() OVER (ORDER BY sum(total) DESC, unit) <= ${grouping === 'file' ? MOST_FILES : 0} THEN unit END AS owner
@@ -67,14 +68,15 @@ export async function pathStacks(
     FROM (
       SELECT owner, path, parent, name, min(category) AS category, sum(count) AS count, sum(total) AS total
       FROM paths JOIN owners USING (unit) GROUP BY owner, path, parent, name) merged
-    LEFT JOIN ${UNIT_NAMES} names ON names.unit = owner WHERE total > 0`);
+    LEFT JOIN ${UNIT_NAMES} names ON names.unit = owner WHERE total > 0`;
+  const rows = await reader.select(PATH, sql);
 
-  const children = new Map<string, PathRow[]>();
+  const children = new Map<string, typeof rows>();
   for (const row of rows) {
     const key = row.parent === null ? '' : `${row.owner} ${row.parent}`;
     if (!children.get(key)?.push(row)) children.set(key, [row]);
   }
-  const rootOf = ({ owner, file, others }: PathRow): CallPath | null => {
+  const rootOf = ({ owner, file, others }: RowOf<typeof PATH>): CallPath | null => {
     if (grouping !== 'file') return null;
     return pathOf([
       owner === null
@@ -95,15 +97,6 @@ export async function pathStacks(
   return stacks;
 }
 
-interface FunctionRow {
-  place: number | null;
-  phase: Phase | null;
-  name: string;
-  category: Category;
-  count: number;
-  self: number;
-}
-
 /** A function's passes are summed without their nesting, so its stacks are its phases and then its passes. */
 async function functionStacks(reader: SessionReader, { units, weight }: Choice): Promise<Stack[]> {
   const ranked = `
@@ -113,13 +106,19 @@ async function functionStacks(reader: SessionReader, { units, weight }: Choice):
       SELECT unit, function_id, least(row_number() OVER (ORDER BY sum(own) DESC, unit, function_id), ${MOST_FUNCTIONS + 1}) AS place
       FROM totals WHERE function_id IS NOT NULL GROUP BY unit, function_id)`;
   const [functions, rows] = await Promise.all([
-    reader.all<{ unit: number; symbol: string; function: string; file: string; all: number }>(`${ranked}
+    reader.select(
+      { unit: NUM, symbol: STR, function: STR, file: STR, all: NUM },
+      `${ranked}
       SELECT unit, symbol, function, file, (SELECT count(*) FROM ranked) AS "all"
       FROM ranked JOIN stored.functions USING (unit, function_id) JOIN ${UNIT_NAMES} USING (unit)
-      WHERE place <= ${MOST_FUNCTIONS} ORDER BY place`),
-    reader.all<FunctionRow>(`${ranked}
+      WHERE place <= ${MOST_FUNCTIONS} ORDER BY place`,
+    ),
+    reader.select(
+      { place: NUM_NULL, phase: PHASE.nullable(), name: STR, category: CATEGORY, count: NUM_NULL, self: NUM },
+      `${ranked}
       SELECT place, phase, name, category, sum(count) AS count, sum(own) AS self
-      FROM totals LEFT JOIN ranked USING (unit, function_id) GROUP BY ALL`),
+      FROM totals LEFT JOIN ranked USING (unit, function_id) GROUP BY ALL`,
+    ),
   ]);
   const labels = functions.map(({ unit, symbol, function: name, file }): Label => ({
     key: functionKey(unit, symbol),

@@ -1,6 +1,8 @@
-import type { FlameHits, FlameSlice, FlameSource, FlameTrack, Frame } from '../../../shared/flames';
+import * as z from 'zod';
+import type { FlameHits, FlameSlice, FlameSource, FlameTrack, MemorySeries } from '../../../shared/flames';
 import { isWrappedBuild, sharesClock } from '../../../shared/manifest';
-import type { MemorySeries } from '../../../shared/flames';
+import { FRAME_CATEGORIES } from '../../../shared/vocabulary';
+import { BOOL, BOOL_NULL, NUM, NUM_NULL, type RowOf, STR, STR_NULL } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { memoryInUse } from '../build/memory-budget';
 import { amongUnits, headerName } from '../tables/table-definition';
@@ -19,28 +21,46 @@ const FEWEST_ROWS = 3;
 
 const TRACK = "lane || ' ' || part";
 
-interface Extent {
-  zeroUs: number;
-  extent: number;
-  longestUnitUs: number;
-  sinceFirstUs: number;
-  lanes: number[];
-  isRust: boolean;
-}
+const EXTENT = {
+  zeroUs: NUM,
+  extent: NUM,
+  longestUnitUs: NUM,
+  sinceFirstUs: NUM,
+  lanes: NUM.array(),
+  isRust: BOOL_NULL,
+};
 
-async function extentOf(reader: SessionReader, source: FlameSource): Promise<Extent> {
-  const [units] = await reader.all<Extent>(`
+const PLACE = { track: STR, depth: NUM, start: NUM, size: NUM };
+const FRAME = {
+  ...PLACE,
+  category: z.enum(FRAME_CATEGORIES),
+  name: STR,
+  unit: NUM_NULL,
+  function: STR_NULL,
+  symbol: STR_NULL,
+  detail: STR_NULL,
+  self: NUM_NULL,
+  count: NUM_NULL,
+  memoryBytes: NUM_NULL,
+  bundled: BOOL,
+  isHit: BOOL,
+};
+
+async function extentOf(reader: SessionReader, source: FlameSource): Promise<RowOf<typeof EXTENT>> {
+  const ofUnits = `
     SELECT coalesce(min(start_us), 0) AS zeroUs, coalesce(max(start_us + wall_us) - zeroUs, 0) AS extent,
       coalesce(max(wall_us), 0) AS longestUnitUs, coalesce(min(start_us) - (SELECT min(start_us) FROM units), 0) AS sinceFirstUs,
       coalesce(list(DISTINCT lane ORDER BY lane), []) AS lanes, bool_or(starts_with(compiler, 'rustc')) AS isRust
-    FROM units WHERE ${amongUnits(source.units)} AND start_us + wall_us IS NOT NULL`);
-  if (source.symbol === undefined) return units!;
+    FROM units WHERE ${amongUnits(source.units)} AND start_us + wall_us IS NOT NULL`;
+  const units = await reader.selectOne(EXTENT, ofUnits);
+  if (source.symbol === undefined) return units;
   const { sql, parameters } = timelineSpans({ ...source, search: '', hidesManagers: false });
-  const [laid] = await reader.all<{ extent: number }>(
+  const laid = await reader.selectOne(
+    { extent: NUM },
     `SELECT coalesce(max(start_us + dur_us), 0) AS extent FROM ${sql}`,
     parameters,
   );
-  return { ...units!, ...laid, zeroUs: 0, lanes: [] };
+  return { ...units, ...laid, zeroUs: 0, lanes: [] };
 }
 
 /** Conditions that spare a query the units out of view, and the rows that are too crowded to tell apart. */
@@ -50,10 +70,11 @@ async function narrowing(
   overlaps: (length: string) => string,
 ): Promise<{ ofUnits: string; ofDepth: string }> {
   if (request.symbol !== undefined) return { ofUnits: amongUnits(request.units), ofDepth: 'true' };
-  const [shown] = await reader.all<{ first: number; last: number; count: number; lanes: number }>(`
+  const shown = { first: NUM, last: NUM, count: NUM, lanes: NUM };
+  const sql = `
     SELECT coalesce(min(unit), 0) AS first, coalesce(max(unit), 0) AS last, count(*) AS count, count(DISTINCT lane) AS lanes
-    FROM units WHERE ${amongUnits(request.units)} AND ${overlaps('wall_us')}`);
-  const { first, last, count, lanes } = shown!;
+    FROM units WHERE ${amongUnits(request.units)} AND ${overlaps('wall_us')}`;
+  const { first, last, count, lanes } = await reader.selectOne(shown, sql);
   const rows = Math.max(FEWEST_ROWS, Math.floor((request.pixels * lanes) / count / PIXELS_FOR_A_ROW));
   // A hit may lie at any depth.
   const showsAll = count <= UNITS_IN_FULL_DEPTH || searchOf(request) !== '';
@@ -79,7 +100,8 @@ export async function timelineFlame(reader: SessionReader, request: FlameRequest
 
   const [tracks, frames, memory] = await Promise.all([
     tracksOf(reader, request, inView, lanes),
-    reader.all<Frame>(
+    reader.select(
+      FRAME,
       `WITH visible AS (SELECT *, ${TRACK} AS track, start_us - ${zeroUs} AS start, ${narrowest} AS narrowest FROM ${sql})
        SELECT track, depth, start, dur_us AS size, category, name, unit, left(function, ${LONGEST_NAME}) AS function,
          CASE WHEN length(symbol) <= ${LONGEST_SYMBOL} THEN symbol END AS symbol,
@@ -117,7 +139,8 @@ async function tracksOf(
   lanes: number[],
 ): Promise<FlameTrack[]> {
   const { sql, parameters } = timelineSpans({ ...source, search: '' }, `${inView} AND part <> ${UNITS_PART}`);
-  const parts = await reader.all<{ lane: number; part: number; rows: number; name: string | null }>(
+  const parts = await reader.select(
+    { lane: NUM, part: NUM, rows: NUM, name: STR_NULL },
     `SELECT lane, part, rows, nullif(name, '') AS name
      FROM (SELECT lane, part, max(depth) + 1 AS rows, CASE WHEN min(unit) = max(unit) THEN min(unit) END AS unit, part >> 1 AS thread
        FROM ${sql} GROUP BY lane, part)
@@ -148,16 +171,15 @@ async function samplesIn(
   viewport: Viewport,
 ): Promise<MemorySeries['points']> {
   if (units.length !== 1 && !sharesClock(reader.manifest)) return [];
-  const samples = await reader.all<{ atUs: number; most: number }>(
-    `SELECT arg_max(us, bytes) AS atUs, max(bytes) AS most
-     FROM (
-       SELECT at_us - ${zeroUs} AS us, bytes, lag(us, 1, us) OVER byTime AS before_us, lead(us, 1, us) OVER byTime AS after_us
-       FROM ${memoryInUse(units)} WINDOW byTime AS (ORDER BY at_us))
-     GROUP BY CASE WHEN after_us < $from::DOUBLE THEN '-inf'::DOUBLE WHEN before_us > $to::DOUBLE THEN 'inf'::DOUBLE
-       ELSE floor(us / $narrowest::DOUBLE) END
-     ORDER BY atUs`,
-    { ...viewport },
-  );
+  const sql = `
+    SELECT arg_max(us, bytes) AS atUs, max(bytes) AS most
+    FROM (
+      SELECT at_us - ${zeroUs} AS us, bytes, lag(us, 1, us) OVER byTime AS before_us, lead(us, 1, us) OVER byTime AS after_us
+      FROM ${memoryInUse(units)} WINDOW byTime AS (ORDER BY at_us))
+    GROUP BY CASE WHEN after_us < $from::DOUBLE THEN '-inf'::DOUBLE WHEN before_us > $to::DOUBLE THEN 'inf'::DOUBLE
+      ELSE floor(us / $narrowest::DOUBLE) END
+    ORDER BY atUs`;
+  const samples = await reader.select({ atUs: NUM, most: NUM }, sql, { ...viewport });
   return samples.map(({ atUs, most }) => [atUs, most]);
 }
 
@@ -177,11 +199,12 @@ export async function timelineHits(
      FROM ${sql} WHERE is_hit QUALIFY start_us >= ${endBefore('part')} ORDER BY start_us, lane, part, depth`,
     parameters,
   );
-  const [[sums], [hit = null]] = await Promise.all([
-    reader.all<Omit<FlameHits, 'hit'>>(
+  const [sums, [hit = null]] = await Promise.all([
+    reader.selectOne(
+      { count: NUM, covered: NUM },
       `SELECT count(*) AS count, coalesce(sum(added), 0) AS covered FROM ${hits}`,
     ),
-    reader.all<FlameHits['hit']>(`SELECT track, depth, start, size FROM ${hits} WHERE rowid = ${index}`),
+    reader.select(PLACE, `SELECT track, depth, start, size FROM ${hits} WHERE rowid = ${index}`),
   ]);
-  return { ...sums!, hit };
+  return { ...sums, hit };
 }

@@ -3,6 +3,7 @@ import type { TableQuery } from '../../../shared/api';
 import { UserError } from '../../../shared/errors';
 import type { Distribution } from '../../../shared/results';
 import { quantityOf } from '../../../shared/tables';
+import { BOOL, NUM } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { matchingRows } from '../tables/tables';
 
@@ -30,18 +31,20 @@ export async function distribution(
   const { table, from, parameters } = await matchingRows(reader, query);
   if (!table.columns.some((column) => column.key === key && quantityOf(column)))
     throw new UserError(`The table has no column of numbers named ${key}.`);
-  const values = `(FROM (SELECT ${quotedIdentifier(key)} AS value FROM ${from}) WHERE value IS NOT NULL)`;
-  const [figures] = await reader.all<Figures>(
+  const values = `(FROM (SELECT ${quotedIdentifier(key)} AS value FROM ${from}) WHERE isfinite(value::DOUBLE))`;
+  const [figures] = await reader.select(
+    { count: NUM, zeros: NUM, mean: NUM, median: NUM, p90: NUM, p99: NUM, max: NUM, isWhole: BOOL },
     `SELECT count(*) AS count, count(*) FILTER (value = 0) AS zeros, avg(value) AS mean, median(value) AS median,
        quantile_disc(value, 0.9) AS p90, quantile_disc(value, 0.99) AS p99, max(value) AS max,
        bool_and(value = floor(value)) AS isWhole
-     FROM ${values}`,
+     FROM ${values} HAVING count(*) > 0`,
     parameters,
   );
-  if (!figures?.count) return null;
+  if (!figures) return null;
 
   const { indexSql, start } = binning(figures);
-  const filled = await reader.all<{ bin: number; count: number }>(
+  const filled = await reader.select(
+    { bin: NUM, count: NUM },
     `SELECT ${indexSql} AS bin, count(*) AS count FROM ${values} GROUP BY bin ORDER BY bin`,
     parameters,
   );

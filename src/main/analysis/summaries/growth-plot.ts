@@ -1,4 +1,5 @@
 import type { GrowthPlot } from '../../../shared/results';
+import { BOOL, NUM, NUM_NULL, STR } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { matchingRows } from '../tables/tables';
 
@@ -7,6 +8,19 @@ const MAX_POINTS = 2000;
 /** Shorter times than this vary too much from run to run to single a function out. */
 const OUTLIER = { timesExpected: 3, leastUs: 1000, timesMedian: 5 };
 
+const POINT = {
+  unit: NUM,
+  symbol: STR,
+  function: STR,
+  file: STR,
+  size: NUM,
+  count: NUM,
+  passUs: NUM_NULL,
+  excess: NUM,
+  isOutlier: BOOL,
+  total: NUM,
+};
+
 /**
  * A metric's functions by size and by time in its pass, or by count where the compiler times no function.
  * The expected time is linear in size. Its slope is the larger functions' median, and its constant the smaller ones'.
@@ -14,7 +28,8 @@ const OUTLIER = { timesExpected: 3, leastUs: 1000, timesMedian: 5 };
 export async function growthPlot(reader: SessionReader, metric: string): Promise<GrowthPlot> {
   const { from, parameters } = await matchingRows(reader, { table: 'hotspots', metric });
   const rows = `(FROM ${from} AND size > 0)`;
-  const [line] = await reader.all<{ fixedUs: number | null; usPerInstruction: number | null }>(
+  const { fixedUs, usPerInstruction } = await reader.selectOne(
+    { usPerInstruction: NUM_NULL, fixedUs: NUM },
     `WITH timed AS (SELECT size, pass_us, size >= median(size) OVER () AS is_large FROM ${rows} WHERE pass_us > 0),
        slope AS (SELECT median(pass_us / size) AS usPerInstruction FROM timed WHERE is_large)
      SELECT min(usPerInstruction) AS usPerInstruction,
@@ -22,17 +37,18 @@ export async function growthPlot(reader: SessionReader, metric: string): Promise
      FROM timed, slope`,
     parameters,
   );
-  const { fixedUs = null, usPerInstruction = null } = line ?? {};
-  const expected = usPerInstruction === null ? null : { fixedUs: fixedUs ?? 0, usPerInstruction };
+  const expected = usPerInstruction === null ? null : { fixedUs, usPerInstruction };
+  // An imported metric's median can be 0, of which no count is a multiple.
   const excess = expected
     ? `pass_us / (${expected.fixedUs} + ${expected.usPerInstruction} * size)`
-    : 'times_median';
+    : 'coalesce(times_median, count)';
   const isOutlier = expected
     ? `${excess} >= ${OUTLIER.timesExpected} AND pass_us >= ${OUTLIER.leastUs}`
     : `${excess} >= ${OUTLIER.timesMedian}`;
 
   // Outliers come first. The rest are a sample that does not change between calls.
-  const points = await reader.all<GrowthPlot['points'][number] & { total: number }>(
+  const points = await reader.select(
+    POINT,
     `SELECT unit, symbol, function, file, size, count, pass_us AS passUs, ${excess} AS excess,
        ${isOutlier} AS isOutlier, count(*) OVER () AS total
      FROM ${rows} WHERE ${expected ? 'pass_us > 0' : 'true'}

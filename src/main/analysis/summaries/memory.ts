@@ -1,18 +1,18 @@
 import { sharesClock } from '../../../shared/manifest';
 import type { MemorySeries } from '../../../shared/flames';
 import { SAMPLE_INTERVAL_US } from '../../platform/execution';
+import { NUM } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 
 const MAX_POINTS = 800;
 
 /** One file's samples from its start. Where they outnumber the chart's points, each point is the largest of its span. */
 async function unitMemory(reader: SessionReader, unit: number): Promise<MemorySeries[]> {
-  const samples = await reader.all<{ atUs: number; bytes: number }>(
-    `SELECT arg_max(at_us - start_us, rss_bytes) AS atUs, max(rss_bytes) AS bytes
-     FROM memory JOIN units USING (unit) WHERE unit = $unit
-     GROUP BY (at_us - start_us) * ${MAX_POINTS} // greatest(wall_us, 1) ORDER BY atUs`,
-    { unit },
-  );
+  const sql = `
+    SELECT arg_max(at_us - start_us, rss_bytes) AS atUs, max(rss_bytes) AS bytes
+    FROM memory JOIN units USING (unit) WHERE unit = $unit
+    GROUP BY (at_us - start_us) * ${MAX_POINTS} // greatest(wall_us, 1) ORDER BY atUs`;
+  const samples = await reader.select({ atUs: NUM, bytes: NUM }, sql, { unit });
   return samples.length === 0
     ? []
     : [{ name: 'Memory', points: samples.map(({ atUs, bytes }) => [atUs, bytes]) }];
@@ -24,7 +24,7 @@ async function unitMemory(reader: SessionReader, unit: number): Promise<MemorySe
  */
 async function laneMemory(reader: SessionReader): Promise<MemorySeries[]> {
   if (!sharesClock(reader.manifest)) return [];
-  const rows = await reader.all<{ lane: number; atUs: number; bytes: number }>(`
+  const sql = `
     WITH timed AS (FROM units WHERE wall_us IS NOT NULL),
     extent AS (SELECT min(start_us) AS first_us, max(start_us + wall_us) - min(start_us) AS length_us FROM timed),
     instants AS (
@@ -34,7 +34,8 @@ async function laneMemory(reader: SessionReader): Promise<MemorySeries[]> {
     SELECT grid.lane, grid.at_us - first_us AS atUs, CASE WHEN grid.at_us <= end_us THEN rss_bytes ELSE 0 END AS bytes
     FROM (FROM instants, (SELECT DISTINCT lane FROM samples)) grid
     ASOF LEFT JOIN samples ON grid.lane = samples.lane AND grid.at_us >= samples.at_us
-    ORDER BY grid.lane, grid.at_us`);
+    ORDER BY grid.lane, grid.at_us`;
+  const rows = await reader.select({ lane: NUM, atUs: NUM, bytes: NUM }, sql);
   const series = new Map<number, MemorySeries>();
   for (const { lane, atUs, bytes } of rows) {
     if (!series.has(lane)) series.set(lane, { name: `Lane ${lane + 1}`, points: [] });

@@ -1,8 +1,10 @@
+import * as z from 'zod';
 import { UserError } from '../../../shared/errors';
 import { sharesClock } from '../../../shared/manifest';
-import type { Failure, LaneBar } from '../../../shared/recording-status';
+import type { LaneBar } from '../../../shared/recording-status';
 import type { SessionSummary, UnitDetails } from '../../../shared/results';
-import { PHASES } from '../../../shared/vocabulary';
+import { PHASES, STEPS } from '../../../shared/vocabulary';
+import { BOOL, NUM, NUM_NULL, PHASE, STR, STR_NULL, UNIT_KIND, UNIT_STATUS } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { peakInUse } from '../build/memory-budget';
 import { PEAK_PLACES } from '../tables/memory-tables';
@@ -11,62 +13,66 @@ import { UNIT_NAMES } from '../tables/table-definition';
 const MAX_FAILURES = 50;
 const MAX_BARS = 2000;
 
-type Times = Pick<SessionSummary, 'elapsedUs' | 'wallUs' | 'cpuUs' | 'lanes' | 'linkCount' | 'timedCount'>;
+const TIMES = { elapsedUs: NUM_NULL, wallUs: NUM_NULL, cpuUs: NUM_NULL };
+const UNIT = { unit: NUM, file: STR, kind: UNIT_KIND, status: UNIT_STATUS };
+
+const PHASE_TIMES = 'SELECT phase, sum(dur_us) AS us FROM stored.unit_phases GROUP BY phase';
+const PEAK = `SELECT peak_rss_bytes AS bytes, file FROM ${UNIT_NAMES} WHERE bytes IS NOT NULL ORDER BY bytes DESC, unit LIMIT 1`;
+const FAILURES = `SELECT file, coalesce(message, '') AS message FROM ${UNIT_NAMES} WHERE status = 'failed' ORDER BY unit LIMIT ${MAX_FAILURES}`;
+const METRICS =
+  'SELECT metric, count(DISTINCT unit) AS files FROM iterations GROUP BY metric ORDER BY metric';
+const STEPS_DONE = `SELECT step, count(*) AS files, count(*) FILTER (outcome = 'ok') AS done FROM steps GROUP BY step`;
+const INSTRUCTIONS =
+  'SELECT sum(instructions) AS count, count(instructions) AS files FROM units HAVING files > 0';
 
 export async function summarise(reader: SessionReader): Promise<SessionSummary> {
-  const [[times], phases, [peak], failures, iterationMetrics, steps, inUse, [instructions]] =
-    await Promise.all([
-      reader.all<Times>(`
-      SELECT CASE WHEN ${sharesClock(reader.manifest)} THEN max(start_us + wall_us) - min(start_us) END AS elapsedUs,
-        count(wall_us) FILTER (status = 'ok') AS timedCount,
-        sum(wall_us) FILTER (status = 'ok') AS wallUs, sum(cpu_us) FILTER (status = 'ok') AS cpuUs,
-        coalesce(max(lane) + 1, 0) AS lanes, count(*) FILTER (kind = 'link' AND status = 'ok') AS linkCount
-      FROM units`),
-      reader.all<SessionSummary['phases'][number]>(
-        'SELECT phase, sum(dur_us) AS us FROM stored.unit_phases GROUP BY phase',
-      ),
-      reader.all<NonNullable<SessionSummary['peak']>>(`
-      SELECT peak_rss_bytes AS bytes, file FROM ${UNIT_NAMES} WHERE bytes IS NOT NULL ORDER BY bytes DESC, unit LIMIT 1`),
-      reader.all<Failure>(`
-      SELECT file, coalesce(message, '') AS message FROM ${UNIT_NAMES} WHERE status = 'failed'
-      ORDER BY unit LIMIT ${MAX_FAILURES}`),
-      reader.all<SessionSummary['iterationMetrics'][number]>(
-        'SELECT metric, count(DISTINCT unit) AS files FROM iterations GROUP BY metric ORDER BY metric',
-      ),
-      reader.all<SessionSummary['steps'][number]>(`
-      SELECT step, count(*) AS files, count(*) FILTER (outcome = 'ok') AS done FROM steps GROUP BY step`),
-      peakInUse(reader),
-      reader.all<NonNullable<SessionSummary['instructions']>>(
-        'SELECT sum(instructions) AS count, count(instructions) AS files FROM units HAVING files > 0',
-      ),
-    ]);
+  const ofTimes = `
+    SELECT CASE WHEN ${sharesClock(reader.manifest)} THEN max(start_us + wall_us) - min(start_us) END AS elapsedUs,
+      count(wall_us) FILTER (status = 'ok') AS timedCount,
+      sum(wall_us) FILTER (status = 'ok') AS wallUs, sum(cpu_us) FILTER (status = 'ok') AS cpuUs,
+      coalesce(max(lane) + 1, 0) AS lanes, count(*) FILTER (kind = 'link' AND status = 'ok') AS linkCount
+    FROM units`;
+  const [times, phases, [peak], failures, metrics, steps, inUse, [instructions]] = await Promise.all([
+    reader.selectOne({ ...TIMES, timedCount: NUM, lanes: NUM, linkCount: NUM }, ofTimes),
+    reader.select({ phase: PHASE, us: NUM }, PHASE_TIMES),
+    reader.select({ bytes: NUM, file: STR }, PEAK),
+    reader.select({ file: STR, message: STR }, FAILURES),
+    reader.select({ metric: STR, files: NUM }, METRICS),
+    reader.select({ step: z.enum(STEPS), files: NUM, done: NUM }, STEPS_DONE),
+    peakInUse(reader),
+    reader.select({ count: NUM, files: NUM }, INSTRUCTIONS),
+  ]);
   return {
     manifest: reader.manifest,
-    ...times!,
+    ...times,
     phases: phases.sort((a, b) => PHASES.indexOf(a.phase) - PHASES.indexOf(b.phase)),
     peak: peak ?? null,
     peakInUse: inUse,
     instructions: instructions ?? null,
     failures,
-    iterationMetrics,
+    iterationMetrics: metrics,
     steps,
   };
 }
 
 /** The timed compiles on their lanes, counted from the first one's start. A chart holds only so many, so the longest. */
 export const laneBars = (reader: SessionReader): Promise<LaneBar[]> =>
-  reader.all(`
-    SELECT unit, file, crate AS label, unit_kind AS kind, lane, status, start_us - min(start_us) OVER () AS startUs, wall_us AS wallUs
-    FROM ${UNIT_NAMES} WHERE start_us + wall_us IS NOT NULL ORDER BY wall_us DESC LIMIT ${MAX_BARS}`);
+  reader.select(
+    { ...UNIT, label: STR_NULL, lane: NUM, startUs: NUM, wallUs: NUM },
+    `SELECT unit, file, crate AS label, unit_kind AS kind, lane, status, start_us - min(start_us) OVER () AS startUs, wall_us AS wallUs
+     FROM ${UNIT_NAMES} WHERE start_us + wall_us IS NOT NULL ORDER BY wall_us DESC LIMIT ${MAX_BARS}`,
+  );
 
 const threadsOf = (reader: SessionReader, unit: number): Promise<UnitDetails['threads']> =>
-  reader.all(
+  reader.select(
+    { thread: NUM, name: STR },
     "SELECT thread, coalesce(nullif(name, ''), 'Thread ' || (thread + 1)) AS name FROM stored.threads WHERE unit = $unit ORDER BY thread",
     { unit },
   );
 
 export async function unitDetails(reader: SessionReader, unit: number): Promise<UnitDetails> {
-  const [details] = await reader.all<Omit<UnitDetails, 'threads'>>(
+  const [details] = await reader.select(
+    { ...UNIT, message: STR_NULL, peakBytes: NUM_NULL, peakPlace: STR_NULL, hasTimeline: BOOL },
     `SELECT unit, file, status, message, unit_kind AS kind, peak_rss_bytes AS peakBytes, nullif(place, '') AS peakPlace,
        EXISTS (FROM stored.spans WHERE unit = $unit AND start_us IS NOT NULL) AS hasTimeline
      FROM ${UNIT_NAMES} LEFT JOIN ${PEAK_PLACES} USING (unit) WHERE unit = $unit`,

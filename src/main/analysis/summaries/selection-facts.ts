@@ -4,7 +4,7 @@ import { formatDuration, type Quantity, shorten } from '../../../shared/quantiti
 import type { SelectionFacts } from '../../../shared/results';
 import type { Selection } from '../../../shared/selection';
 import type { Row } from '../../../shared/tables';
-import type { FrameCategory } from '../../../shared/vocabulary';
+import { FRAME_CATEGORIES } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
 import type { Parameters } from '../../session/sql-values';
 import { USES } from '../tables/header-tables';
@@ -98,7 +98,7 @@ export async function describeSelection(
   if (!row) throw new UserError(`The session has no times for this ${selection.kind}.`);
   return {
     title: shorten(String(row.title), LONGEST_TITLE),
-    category: (row.category as FrameCategory | undefined) ?? null,
+    category: FRAME_CATEGORIES.find((category) => category === row.category) ?? null,
     owner: ownerOf(selection, row),
     facts: Object.entries(FACTS).flatMap(([key, [label, quantity]]) =>
       typeof row[key] === 'number' ? { label, value: row[key], quantity } : [],

@@ -1,12 +1,13 @@
 import type { TreemapFile } from '../../../shared/results';
+import { CATEGORY, NUM, NUM_NULL, STR } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { UNIT_NAMES } from '../tables/table-definition';
 
 const MOST_FILES = 1500;
 
 /** A chart holds only so many files, so the smallest of each folder share one entry. */
-export const treemapFiles = (reader: SessionReader, weight: 'time' | 'memory'): Promise<TreemapFile[]> =>
-  reader.all(`
+export function treemapFiles(reader: SessionReader, weight: 'time' | 'memory'): Promise<TreemapFile[]> {
+  const sql = `
     WITH ranked AS (
       SELECT unit, file, ${weight === 'time' ? 'wall_us' : 'peak_rss_bytes'} AS value, row_number() OVER (ORDER BY value DESC, unit) AS place
       FROM ${UNIT_NAMES} WHERE value > 0),
@@ -17,4 +18,6 @@ export const treemapFiles = (reader: SessionReader, weight: 'time' | 'memory'): 
     FROM ranked LEFT JOIN leading_categories USING (unit) WHERE place <= ${MOST_FILES}
     UNION ALL
     SELECT NULL, folder || count(*) || ' smaller files', ${weight === 'time' ? 'sum' : 'max'}(value), 'other'
-    FROM (SELECT regexp_replace(file, '[^/]*$', '') AS folder, value FROM ranked WHERE place > ${MOST_FILES}) GROUP BY folder`);
+    FROM (SELECT regexp_replace(file, '[^/]*$', '') AS folder, value FROM ranked WHERE place > ${MOST_FILES}) GROUP BY folder`;
+  return reader.select({ unit: NUM_NULL, path: STR, value: NUM, category: CATEGORY }, sql);
+}

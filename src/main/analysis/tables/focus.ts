@@ -3,13 +3,15 @@ import { describeCounter } from '../../../shared/counters';
 import { focusWord, matchesFocus } from '../../../shared/function-names';
 import { describeMetric } from '../../../shared/iteration-metrics';
 import type { FocusedFunction } from '../../../shared/results';
+import { BOOL, NUM, STR } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { type DefineTable, FUNCTION_US, UNIT_NAMES } from './table-definition';
 
 /** The timed functions that a focus names, slowest first. */
 export async function focusedFunctions(reader: SessionReader, focus: string): Promise<FocusedFunction[]> {
   const matching: FocusedFunction[] = [];
-  const candidates = reader.each<FocusedFunction>(
+  const candidates = reader.stream(
+    { unit: NUM, symbol: STR, function: STR, file: STR, totalUs: NUM },
     `SELECT unit, symbol, function, file, ${FUNCTION_US} AS totalUs
      FROM stored.functions JOIN ${UNIT_NAMES} USING (unit)
      WHERE totalUs IS NOT NULL AND (contains(function, $word) OR contains(symbol, $word)) ORDER BY totalUs DESC, unit, symbol`,
@@ -23,7 +25,8 @@ export async function focusedFunctions(reader: SessionReader, focus: string): Pr
 export const functionCounters: DefineTable = async (reader, { unit = -1, symbol = '' }) => {
   const parameters = { unit, symbol };
   const own = 'unit = $unit AND symbol = $symbol';
-  const names = await reader.all<{ name: string; isMetric: boolean }>(
+  const names = await reader.select(
+    { name: STR, isMetric: BOOL },
     `SELECT name, false AS isMetric FROM stats WHERE ${own} UNION SELECT metric, true FROM iterations WHERE ${own}`,
     parameters,
   );

@@ -1,4 +1,5 @@
 import type { Column } from '../../../shared/tables';
+import { BOOL } from '../../session/columns';
 import {
   countColumn,
   type DefineTable,
@@ -56,7 +57,8 @@ const REBUILD: Column = {
 };
 
 export const headers: DefineTable = async (reader, { unit }) => {
-  const [first] = await reader.all("SELECT 1 FROM stored.unit_passes WHERE category = 'include' LIMIT 1");
+  const timed = "SELECT EXISTS (FROM stored.unit_passes WHERE category = 'include') AS isTimed";
+  const { isTimed } = await reader.selectOne({ isTimed: BOOL }, timed);
   const ofProject =
     unit === undefined ? [countColumn('users', 'Files', 'The files that include it.'), REBUILD] : [];
   return {
@@ -78,7 +80,7 @@ export const headers: DefineTable = async (reader, { unit }) => {
         (SELECT count(*) FROM steps JOIN units USING (unit) WHERE step = 'counters' AND kind = 'compile') AS files
       FROM ${USES} WHERE $unit < 0 OR unit = $unit GROUP BY header`,
     parameters: { unit: unit ?? -1 },
-    sort: descending(first || unit !== undefined ? 'total_us' : 'rebuild_us'),
+    sort: descending(isTimed || unit !== undefined ? 'total_us' : 'rebuild_us'),
     identity: "starts_with(header, '/'), header",
     searched: ['header'],
     summed: 'self_us',

@@ -1,9 +1,17 @@
-import { CATALOGUE, type MergeRule } from '../../../shared/counter-catalogue';
+import * as z from 'zod';
+import { CATALOGUE, MERGE_RULES } from '../../../shared/counter-catalogue';
 import { describeCounter, SPILLS_AND_FILLS } from '../../../shared/counters';
 import type { SessionCounter } from '../../../shared/results';
+import { ORIGIN_MEANINGS } from '../../../shared/vocabulary';
+import { BOOL, keysOf, STR } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 
-type Stored = Pick<SessionCounter, 'name' | 'origins' | 'byFunction'> & { merge: MergeRule };
+const STORED = {
+  name: STR,
+  origins: keysOf(ORIGIN_MEANINGS).array(),
+  byFunction: BOOL,
+  merge: z.enum(MERGE_RULES),
+};
 
 /** The catalogue's counters in its order, stored or not, and then the others that the session has. */
 export async function sessionCounters(reader: SessionReader): Promise<SessionCounter[]> {
@@ -11,7 +19,7 @@ export async function sessionCounters(reader: SessionReader): Promise<SessionCou
     SELECT name, list(DISTINCT origin) AS origins, count(function) > 0 AS byFunction, min(merge) AS merge
     FROM stored.stats GROUP BY name ORDER BY name`);
   const stored = new Map(
-    (await reader.all<Stored>(`FROM ${table}`)).map((counter) => [counter.name, counter]),
+    (await reader.select(STORED, `FROM ${table}`)).map((counter) => [counter.name, counter]),
   );
   const counters = [...new Set([...Object.keys(CATALOGUE), ...stored.keys()])].map((name): SessionCounter => {
     const {

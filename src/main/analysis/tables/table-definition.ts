@@ -2,6 +2,7 @@ import type { TableQuery } from '../../../shared/api';
 import { UserError } from '../../../shared/errors';
 import type { Selection } from '../../../shared/selection';
 import type { Column, Sort } from '../../../shared/tables';
+import { NUM } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import type { Parameters } from '../../session/sql-values';
 import { rememberLast } from './remembered';
@@ -86,12 +87,11 @@ const remembered = rememberLast(1);
 /** An aggregate for the distinct values of `unit`. A bit for each takes half as long as count(DISTINCT unit). */
 export const countOfUnits = (reader: SessionReader): Promise<string> =>
   remembered(reader, null, async () => {
-    const [units] = await reader.all<{ last: number }>(
+    const { last } = await reader.selectOne(
+      { last: NUM },
       'SELECT coalesce(max(unit), 0) AS last FROM stored.units',
     );
-    return units!.last > MOST_UNITS_AS_BITS
-      ? 'count(DISTINCT unit)'
-      : `bit_count(bitstring_agg(unit, 0, ${units!.last}))`;
+    return last > MOST_UNITS_AS_BITS ? 'count(DISTINCT unit)' : `bit_count(bitstring_agg(unit, 0, ${last}))`;
   });
 
 export const timeColumn = (key: string, label: string, description: string, absence?: string): Column => ({

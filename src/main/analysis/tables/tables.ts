@@ -1,8 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { quotedIdentifier } from '@duckdb/node-api';
+import * as z from 'zod';
 import type { TableQuery } from '../../../shared/api';
 import type { Subject } from '../../../shared/selection';
 import type { Column, Row, Sort, TableId, TablePage } from '../../../shared/tables';
+import { NUM, NUM_NULL, type RowOf } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import type { Parameters } from '../../session/sql-values';
 import { changes } from '../compare/change-table';
@@ -121,40 +123,38 @@ async function keptRows(
   };
 }
 
-interface Totals {
-  count: number;
-  value: number | null;
-}
+const TOTALS = { count: NUM, value: NUM_NULL };
 
 async function firstRows(
   reader: SessionReader,
   table: TableDefinition,
   query: TableQuery,
   limit: number,
-): Promise<[Row[], Totals[]]> {
+): Promise<[Row[], RowOf<typeof TOTALS>]> {
   const { opening, summed } = table;
   const isAsDefined =
     isDeepStrictEqual(sortOf(table, query), table.sort) && !query.filter && narrowingOf(table).length === 0;
   if (opening && isAsDefined)
     return Promise.all([
       reader.all(`FROM (${opening.rows}) ${orderOf(table, table.sort)}`, { limit }),
-      reader.all<Totals>(opening.totals),
+      reader.selectOne(TOTALS, opening.totals),
     ]);
   const { kept, from, parameters, orderBy } = await keptRows(reader, table, query);
   const totals = `count(*) AS count, ${summed ? `sum("${summed}")` : 'NULL'} AS value`;
   if (!query.filter)
     return Promise.all([
       reader.all(`FROM ${from} ${orderBy} LIMIT ${limit}`, parameters),
-      reader.all<Totals>(`SELECT ${totals} FROM ${from}`, parameters),
+      reader.selectOne(TOTALS, `SELECT ${totals} FROM ${from}`, parameters),
     ]);
   // Matching text is the slow part, so it is done once for both.
-  const rows = await reader.all<{ row: Row; totals: Totals }>(
+  const rows = await reader.select(
+    { row: z.custom<Row>(), totals: z.object(TOTALS) },
     `WITH matches AS MATERIALIZED (SELECT rowid AS kept_id, * FROM ${from})
      SELECT kept AS row, (SELECT totals FROM (SELECT ${totals} FROM matches) totals) AS totals
      FROM ${kept} kept WHERE rowid IN (SELECT kept_id FROM matches ${orderBy} LIMIT ${limit}) ${orderBy}`,
     parameters,
   );
-  return [rows.map(({ row }) => row), [rows[0]?.totals ?? { count: 0, value: null }]];
+  return [rows.map(({ row }) => row), rows[0]?.totals ?? { count: 0, value: null }];
 }
 
 export async function tablePage(
@@ -165,8 +165,7 @@ export async function tablePage(
   const page = { columns: table.columns, sort: sortOf(table, query) };
   if (offset === 0) {
     const { summed } = table;
-    const [rows, [all]] = await firstRows(reader, table, query, limit);
-    const { count, value } = all!;
+    const [rows, { count, value }] = await firstRows(reader, table, query, limit);
     return {
       ...page,
       rows,
@@ -180,8 +179,8 @@ export async function tablePage(
   const rows = await reader.all(
     `FROM ${sorted} WHERE rowid BETWEEN ${offset} AND ${offset + limit - 1} ORDER BY rowid`,
   );
-  const [all] = await reader.all<{ count: number }>(`SELECT count(*) AS count FROM ${sorted}`);
-  return { ...page, rows, rowCount: all!.count };
+  const { count } = await reader.selectOne({ count: NUM }, `SELECT count(*) AS count FROM ${sorted}`);
+  return { ...page, rows, rowCount: count };
 }
 
 /** Computes tables one after another, ahead of the user's first sort, filter or regrouping. */
@@ -202,11 +201,8 @@ export async function locateRow(
     'true',
     ...Object.keys(subject).map((field) => `${quotedIdentifier(field)} = $${field}`),
   ];
-  const [found] = await reader.all<{ index: number | null }>(
-    `SELECT min(rowid) AS index FROM ${sorted} WHERE ${conditions.join(' AND ')}`,
-    subject,
-  );
-  return found?.index ?? null;
+  const sql = `SELECT min(rowid) AS index FROM ${sorted} WHERE ${conditions.join(' AND ')}`;
+  return (await reader.selectOne({ index: NUM_NULL }, sql, subject)).index;
 }
 
 /** The first row of a table, by its own order or by the column given. */

@@ -1,6 +1,7 @@
 import type { FlameSource } from '../../../shared/flames';
 import { UserError } from '../../../shared/errors';
 import { amongUnits, UNIT_NAMES } from '../../analysis/tables/table-definition';
+import { STR } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 
 /** A process's first two threads hold the unit itself and its includes, which overlap other spans. */
@@ -36,7 +37,7 @@ export async function* chromeTrace(
   ];
   let opening = '{"displayTimeUnit":"ms","traceEvents":[';
   for (const sql of queries) {
-    for await (const row of reader.each<{ event: string }>(sql)) {
+    for await (const row of reader.stream({ event: STR }, sql)) {
       yield `${opening}\n${row.event}`;
       opening = ',';
     }

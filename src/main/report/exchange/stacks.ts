@@ -5,6 +5,7 @@ import { type Branch, calleeTree, walk } from '../../analysis/flames/call-tree';
 import { simplifiedStacks } from '../../analysis/flames/merged';
 import { amongUnits, UNIT_NAMES } from '../../analysis/tables/table-definition';
 import { VERSION } from '../../platform/installation';
+import { NUM, type RowOf, STR } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { oneLine } from '../text-grid';
 
@@ -37,17 +38,11 @@ export async function* folded(reader: SessionReader, source: FlameSource): Async
   }
 }
 
-interface SpanRow {
-  track: string;
-  name: string;
-  depth: number;
-  from: number;
-  to: number;
-}
+const SPAN = { track: STR, name: STR, depth: NUM, from: NUM, to: NUM };
 
 /** A profile for each thread. speedscope refuses events that are out of order, so each is held inside its parent. */
 async function* timelines(
-  spans: AsyncIterable<SpanRow>,
+  spans: AsyncIterable<RowOf<typeof SPAN>>,
   frameOf: (name: string) => number,
 ): AsyncGenerator<string> {
   const open: { frame: number; to: number }[] = [];
@@ -101,11 +96,13 @@ export async function* speedscope(reader: SessionReader, source: FlameSource): A
   yield ']}';
   if (!source.isOfCompiler && !source.base)
     yield* timelines(
-      reader.each<SpanRow>(`
-        SELECT file || CASE WHEN thread > 0 THEN ', thread ' || (thread + 1) ELSE '' END AS track,
-          concat_ws(' · ', name, coalesce(function, detail)) AS name, depth, start_us AS "from", start_us + dur_us AS "to"
-        FROM spans JOIN (SELECT unit, file FROM ${UNIT_NAMES}) USING (unit)
-        WHERE start_us IS NOT NULL AND category <> 'include' AND ${amongUnits(source.units)} ORDER BY unit, thread, start_us, depth`),
+      reader.stream(
+        SPAN,
+        `SELECT file || CASE WHEN thread > 0 THEN ', thread ' || (thread + 1) ELSE '' END AS track,
+           concat_ws(' · ', name, coalesce(function, detail)) AS name, depth, start_us AS "from", start_us + dur_us AS "to"
+         FROM spans JOIN (SELECT unit, file FROM ${UNIT_NAMES}) USING (unit)
+         WHERE start_us IS NOT NULL AND category <> 'include' AND ${amongUnits(source.units)} ORDER BY unit, thread, start_us, depth`,
+      ),
       frameOf,
     );
   yield `\n],"shared":{"frames":[`;

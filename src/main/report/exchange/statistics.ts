@@ -1,7 +1,9 @@
+import * as z from 'zod';
 import { ART_PREFIX, LLVM_PREFIX } from '../../../shared/counter-catalogue';
 import { UserError } from '../../../shared/errors';
 import type { ImportFormat } from '../../../shared/import-formats';
 import { IMPORTED_METHODS } from '../../../shared/imported-counters';
+import { NUM, NUM_NULL, type RowOf, STR } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { oneLine } from '../text-grid';
 
@@ -17,12 +19,7 @@ const SUBZERO_ROWS = ownNames('subzero');
 const SUBZERO_WIDTH = 12;
 const ART_NAMES = ownNames('art');
 
-interface Total {
-  name: string;
-  value: number;
-  covered: number;
-  units: number;
-}
+const TOTAL = { name: STR, value: NUM, covered: NUM, units: NUM };
 
 /** These formats have no room to say that a total is partial, so `warn` is told. */
 export type Warn = (text: string) => void;
@@ -31,11 +28,12 @@ async function totalsOf(
   reader: SessionReader,
   isWanted: (name: string) => boolean,
   warn: Warn,
-): Promise<Total[]> {
-  const all = await reader.all<Total>(`
+): Promise<RowOf<typeof TOTAL>[]> {
+  const sql = `
     SELECT name, CASE min(merge) WHEN 'max' THEN max(value) ELSE sum(value) END AS value,
       sum(units_covered) AS covered, min(units_total) AS units
-    FROM stat_totals GROUP BY name ORDER BY name`);
+    FROM stat_totals GROUP BY name ORDER BY name`;
+  const all = await reader.select(TOTAL, sql);
   const totals = all.filter(({ name }) => isWanted(name));
   const [least] = totals.toSorted((a, b) => a.covered - b.covered);
   if (least && least.covered < least.units)
@@ -63,10 +61,12 @@ export async function* szstats(reader: SessionReader, warn: Warn): AsyncGenerato
       'The session has no counters of code. Record at the stats level with an installed compiler.',
     );
   const counters = Object.keys(SUBZERO_ROWS);
-  const functions = reader.each<Record<string, number | null> & { label: string }>(`
-    SELECT coalesce(symbol, function) AS label, ${counters.map((name) => `sum(value) FILTER (name = '${name}') AS "${name}"`).join()}
-    FROM stats WHERE function IS NOT NULL AND starts_with(name, 'code.') GROUP BY unit, label ORDER BY unit, label`);
-  for await (const values of functions) yield subzeroRows(values.label, values);
+  const functions = reader.stream(
+    { label: STR, counts: z.record(STR, NUM_NULL) },
+    `SELECT coalesce(symbol, function) AS label, {${counters.map((name) => `'${name}': sum(value) FILTER (name = '${name}')`).join()}} AS counts
+     FROM stats WHERE function IS NOT NULL AND starts_with(name, 'code.') GROUP BY unit, label ORDER BY unit, label`,
+  );
+  for await (const { label, counts } of functions) yield subzeroRows(label, counts);
   yield subzeroRows('_FINAL_', Object.fromEntries(totals.map(({ name, value }) => [name, value])));
 }
 
