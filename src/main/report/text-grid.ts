@@ -1,14 +1,28 @@
+import type stringWidth from 'string-width';
+
 /** A name from a project could hold escape sequences, which a terminal would obey. */
 export const printable = (text: string): string => text.replace(/[^\P{Cc}\n\t]/gu, '\ufffd');
 
 export const oneLine = (text: string): string => text.replace(/\p{Cc}/gu, ' ');
 
+/** Beyond Latin letters and common punctuation, a character may fill two columns or none. */
+const MAY_BE_UNEVEN = /[^ -\u02ff\u2010-\u2027→−]/;
+
+/** Loading string-width would slow every command's start, and it is slow on any text that is not ASCII. */
+function widthOf(text: string): number {
+  if (!MAY_BE_UNEVEN.test(text)) return text.length;
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- The bundle defers a module that is required.
+  return (require('string-width') as { default: typeof stringWidth }).default(text);
+}
+
 /** Lays rows out in columns two spaces apart. */
 export function grid(rows: readonly string[][], alignRight: readonly boolean[] = []): string {
+  const cells = rows.map((row) => row.map(oneLine).map((text) => ({ text, width: widthOf(text) })));
   const widths: number[] = [];
-  for (const row of rows)
-    row.forEach((cell, index) => (widths[index] = Math.max(widths[index] ?? 0, cell.length)));
-  const pad = (cell: string, index: number): string =>
-    alignRight[index] ? cell.padStart(widths[index] ?? 0) : cell.padEnd(widths[index] ?? 0);
-  return rows.map((row) => `${row.map(oneLine).map(pad).join('  ').trimEnd()}\n`).join('');
+  for (const row of cells) row.forEach(({ width }, at) => (widths[at] = Math.max(widths[at] ?? 0, width)));
+  const pad = ({ text, width }: { text: string; width: number }, at: number): string => {
+    const room = ' '.repeat(widths[at]! - width);
+    return alignRight[at] ? room + text : text + room;
+  };
+  return cells.map((row) => `${row.map(pad).join('  ').trimEnd()}\n`).join('');
 }
