@@ -1,5 +1,6 @@
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import { readManifest } from '../session/manifest-file';
 import { SessionReader } from '../session/session-reader';
 
@@ -15,7 +16,7 @@ interface Entry {
 
 /** Keeps the last few sessions open, and reopens one whose manifest has changed, as a live one's does. */
 export class OpenSessions {
-  private readonly entries = new Map<string, Entry>();
+  private readonly entries = new LRUCache<string, Entry>({ max: MAX_OPEN, dispose: release });
 
   /** With a `base`, the reader holds both. Work that has already sent part of its result somewhere is not `repeatable`. */
   async use<T>(
@@ -37,7 +38,7 @@ export class OpenSessions {
   }
 
   close(): void {
-    for (const key of this.entries.keys()) this.drop(key);
+    this.entries.clear();
   }
 
   private async useRevision<T>(
@@ -48,10 +49,8 @@ export class OpenSessions {
     const key = JSON.stringify(paths);
     let entry = this.entries.get(key);
     if (entry?.revision !== revision) {
-      this.drop(key);
       // The cache counts as a user, so that a reader closes when both it and the last query have let go.
       this.entries.set(key, (entry = { revision, reader: SessionReader.open(paths[0], paths[1]), users: 1 }));
-      if (this.entries.size > MAX_OPEN) this.drop([...this.entries.keys()][0] ?? '');
     }
     entry.users++;
     try {
@@ -59,12 +58,6 @@ export class OpenSessions {
     } finally {
       release(entry);
     }
-  }
-
-  private drop(key: string): void {
-    const entry = this.entries.get(key);
-    this.entries.delete(key);
-    if (entry) release(entry);
   }
 }
 

@@ -31,7 +31,7 @@ export const REASONS = {
 /** What one side does not have at all has changed, however much its runs vary. */
 const IS_CERTAIN = "(presence <> 'both' AND unmeasured_base IS NULL)";
 
-const remembered = rememberLast(32);
+const remembered = rememberLast<object[]>(32);
 
 async function judge(reader: SessionReader, runs: string, arePaired: boolean): Promise<object[]> {
   const sql = `

@@ -132,7 +132,7 @@ async function gapsOfTables(
   return gaps.flat().filter((gap) => !known.includes(gap));
 }
 
-const remember = rememberLast(1);
+const remember = rememberLast<Comparison>(1);
 
 /** The command checks a comparison and then writes it. */
 export const compare = (reader: SessionReader, chosenPart?: GeomeanPart): Promise<Comparison> =>

@@ -116,7 +116,7 @@ async function match(reader: SessionReader): Promise<Matching> {
   return matching;
 }
 
-const remembered = rememberLast(1);
+const remembered = rememberLast<Matching>(1);
 
 export const matchingOf = (reader: SessionReader): Promise<Matching> =>
   remembered(reader, 'matching', () => match(reader));

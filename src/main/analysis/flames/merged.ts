@@ -15,7 +15,8 @@ import { focusOn, orient, simplify } from './transforms';
 import { type FlameRequest, searchOf, viewportOf } from './viewport';
 
 /** Every zoom and pan asks for the same tree again. */
-const remembered = rememberLast(4);
+const rememberStacks = rememberLast<Stacks>(2);
+const rememberFlame = rememberLast<FlameSlice>(3);
 
 async function stacksOf(reader: SessionReader, source: FlameSource): Promise<Stacks> {
   if (!source.isOfCompiler && !source.base) return readStacks(reader, source);
@@ -35,7 +36,7 @@ const choiceOf = ({ units, grouping, weight, isOfCompiler, base, widthsOf }: Fla
 ];
 
 export async function simplifiedStacks(reader: SessionReader, source: FlameSource): Promise<Stacks> {
-  const { stacks, memoryMeasure } = await remembered(reader, choiceOf(source), () =>
+  const { stacks, memoryMeasure } = await rememberStacks(reader, choiceOf(source), () =>
     stacksOf(reader, source),
   );
   return { stacks: simplify(stacks, source), memoryMeasure };
@@ -43,7 +44,7 @@ export async function simplifiedStacks(reader: SessionReader, source: FlameSourc
 
 export function wholeFlame(reader: SessionReader, source: FlameSource): Promise<FlameSlice> {
   const { layout, hidesManagers, foldsRecursion, focus, pivot } = source;
-  return remembered(
+  return rememberFlame(
     reader,
     [choiceOf(source), layout, hidesManagers, foldsRecursion, focus, pivot],
     async () => {

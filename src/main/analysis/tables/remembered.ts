@@ -1,19 +1,17 @@
+import { LRUCache } from 'lru-cache';
 import type { SessionReader } from '../../session/session-reader';
 
-type Remember = <T>(reader: SessionReader, question: unknown, compute: () => Promise<T>) => Promise<T>;
+type Remember<T> = (reader: SessionReader, question: unknown, compute: () => Promise<T>) => Promise<T>;
 
 /** Makes a memory of each reader's latest answers. */
-export function rememberLast(count: number): Remember {
-  const kept = new WeakMap<SessionReader, Map<string, Promise<unknown>>>();
-  return <T>(reader: SessionReader, question: unknown, compute: () => Promise<T>) => {
-    const answers = kept.get(reader) ?? new Map<string, Promise<unknown>>();
+export function rememberLast<T extends object | string>(max: number): Remember<T> {
+  const kept = new WeakMap<SessionReader, LRUCache<string, T, () => Promise<T>>>();
+  return (reader, question, compute) => {
+    // An answer that is pushed out while it is computed must still reach those who wait for it.
+    const answers =
+      kept.get(reader) ??
+      new LRUCache({ max, ignoreFetchAbort: true, fetchMethod: (_key, _old, { context }) => context() });
     kept.set(reader, answers);
-    const key = JSON.stringify(question);
-    const answer = (answers.get(key) as Promise<T> | undefined) ?? compute();
-    answers.delete(key);
-    answers.set(key, answer);
-    answer.catch(() => answers.delete(key));
-    for (const old of [...answers.keys()].slice(0, -count)) answers.delete(old);
-    return answer;
+    return answers.forceFetch(JSON.stringify(question), { context: compute });
   };
 }

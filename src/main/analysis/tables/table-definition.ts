@@ -82,7 +82,7 @@ export const TIMED_US = 'nullif((SELECT sum(self_us) FROM stored.unit_passes), 0
 /** Past this, each group's bits take more memory than they save. */
 const MOST_UNITS_AS_BITS = 20_000;
 
-const remembered = rememberLast(1);
+const remembered = rememberLast<string>(1);
 
 /** An aggregate for the distinct values of `unit`. A bit for each takes half as long as count(DISTINCT unit). */
 export const countOfUnits = (reader: SessionReader): Promise<string> =>

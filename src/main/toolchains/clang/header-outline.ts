@@ -1,4 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
+import { LRUCache } from 'lru-cache';
 
 /** An include, whose `name` is null where a macro gives it. `isInBody` is true inside a function or an initialiser. */
 export interface Directive {
@@ -64,7 +65,10 @@ export function describeHeader(text: string): HeaderText {
   };
 }
 
-const remembered = new Map<string, { changedMs: number; text: HeaderText }>();
+const remembered = new LRUCache<string, HeaderText, { path: string }>({
+  max: MOST_REMEMBERED,
+  memoMethod: (_key, _old, { context }) => describeHeader(readFileSync(context.path, 'utf8')),
+});
 
 /** Null unless the file is as it was at `sinceUs`, in Unix time. */
 export function readHeader(path: string, sinceUs: number): HeaderText | null {
@@ -73,11 +77,7 @@ export function readHeader(path: string, sinceUs: number): HeaderText | null {
     if (!facts.isFile() || facts.size > LARGEST_FILE_BYTES || facts.ctimeMs * 1000 > sinceUs) return null;
     // The kernel's own files claim to be empty, and reading one can block.
     if (facts.size === 0) return describeHeader('');
-    if (remembered.get(path)?.changedMs !== facts.ctimeMs) {
-      if (remembered.size >= MOST_REMEMBERED) remembered.clear();
-      remembered.set(path, { changedMs: facts.ctimeMs, text: describeHeader(readFileSync(path, 'utf8')) });
-    }
-    return remembered.get(path)!.text;
+    return remembered.memo(`${facts.ctimeMs} ${path}`, { context: { path } });
   } catch {
     return null;
   }
