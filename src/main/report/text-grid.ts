@@ -1,4 +1,5 @@
 import type stringWidth from 'string-width';
+import { memoise } from '../platform/memoise';
 
 /** A name from a project could hold escape sequences, which a terminal would obey. */
 export const printable = (text: string): string => text.replace(/[^\P{Cc}\n\t]/gu, '\ufffd');
@@ -9,11 +10,10 @@ export const oneLine = (text: string): string => text.replace(/\p{Cc}/gu, ' ');
 const MAY_BE_UNEVEN = /[^ -\u02ff\u2010-\u2027→−]/;
 
 /** Loading string-width would slow every command's start, and it is slow on any text that is not ASCII. */
-function widthOf(text: string): number {
-  if (!MAY_BE_UNEVEN.test(text)) return text.length;
-  // eslint-disable-next-line @typescript-eslint/no-require-imports -- The bundle defers a module that is required.
-  return (require('string-width') as { default: typeof stringWidth }).default(text);
-}
+// eslint-disable-next-line @typescript-eslint/no-require-imports -- The bundle defers a module that is required.
+const measure = memoise((text) => (require('string-width') as { default: typeof stringWidth }).default(text));
+
+const widthOf = (text: string): number => (MAY_BE_UNEVEN.test(text) ? measure(text) : text.length);
 
 /** Lays rows out in columns two spaces apart. */
 export function grid(rows: readonly string[][], alignRight: readonly boolean[] = []): string {
