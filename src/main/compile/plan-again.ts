@@ -1,9 +1,7 @@
-import * as z from 'zod';
 import { UserError } from '../../shared/errors';
 import { type Compiler, isWrappedBuild, type Manifest } from '../../shared/manifest';
-import { UNIT_KINDS } from '../../shared/vocabulary';
 import { inspectProject } from '../project/project';
-import { NUM, STR, STR_NULL } from '../session/columns';
+import { NUM, STR, STR_NULL, UNIT_KIND } from '../session/columns';
 import type { Originals } from '../session/originals';
 import type { SessionReader } from '../session/session-reader';
 import { discoverCompilers, identifyCompiler } from '../toolchains/discovery';
@@ -44,7 +42,7 @@ async function unitsOfBuild(reader: SessionReader, calls: Originals['calls']): P
     throw new UserError("The session has no commands to run again. A bundle leaves a build's commands out.");
   const [driverOf, project] = [driverFinder(), projects[0]!];
   const rows = await reader.select(
-    { unit: NUM, key: STR, kind: z.enum(UNIT_KINDS), file: STR, output: STR, target: STR_NULL },
+    { unit: NUM, key: STR, kind: UNIT_KIND, file: STR, output: STR, target: STR_NULL },
     'FROM units ORDER BY unit',
   );
   return Promise.all(

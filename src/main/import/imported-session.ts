@@ -93,7 +93,11 @@ export class ImportedSession {
     this.known.logged += units.length;
     this.addPhases(rows?.phases ?? []);
     await this.commitUnits(
-      units.map(({ row, facts }) => ({ ...row, family: facts?.compiler.family, granularity_us: facts?.timeline?.granularityUs })),
+      units.map(({ row, facts }) => ({
+        ...row,
+        family: facts?.compiler.family,
+        granularity_us: facts?.timeline?.granularityUs,
+      })),
       rows?.parts,
     );
   }

@@ -9,12 +9,12 @@ import {
   sharesClock,
 } from '../../shared/manifest';
 import { LEVELS } from '../../shared/settings';
-import { NUM, NUM_NULL, PHASE, STR, STR_NULL, UNIT_KIND, UNIT_STATUS } from '../session/columns';
+import { NUM, PHASE, storedColumns, STR, UNIT_KIND, UNIT_STATUS } from '../session/columns';
 import { readSettledManifest } from '../session/manifest-file';
 import { RowBatch } from '../session/row-batch';
 import { LOCAL_TABLES, STORED_TABLES, type StoredTable, TABLE_NAMES } from '../session/schema';
 import { SessionReader } from '../session/session-reader';
-import type { ImportedSession, NewUnit } from './imported-session';
+import type { ImportedSession } from './imported-session';
 import type { InputSession } from './inputs';
 
 /** Units are stored anew, with their instruction counts. */
@@ -22,26 +22,13 @@ const NOT_COPIED: string[] = ['units', 'instruction_counts', ...LOCAL_TABLES];
 const PROFILE_TABLES: StoredTable[] = ['compiler_functions', 'compiler_calls', 'compiler_stacks'];
 
 const UNIT = {
+  ...storedColumns('units'),
   unit: NUM,
   key: STR,
   project: STR,
-  target: STR_NULL,
-  file: STR,
-  output: STR_NULL,
-  host: STR_NULL,
   kind: UNIT_KIND,
-  compiler: STR_NULL,
-  command: STR_NULL,
   status: UNIT_STATUS,
-  lane: NUM_NULL,
-  start_us: NUM_NULL,
-  wall_us: NUM_NULL,
-  cpu_us: NUM_NULL,
-  peak_rss_bytes: NUM_NULL,
-  object_bytes: NUM_NULL,
-  instructions: NUM_NULL,
-  message: STR_NULL,
-} satisfies Record<keyof NewUnit, unknown>;
+};
 
 const FIRST_RUN_ONLY: Note = {
   topic: 'project',
@@ -103,7 +90,7 @@ async function addSession(reader: SessionReader, name: string, target: ImportedS
   );
   const writer = await target.open();
   const firstUnit = target.reserveUnits(lastUnit + 1);
-  await writer.copyFrom(reader, tables, { lastUnit, firstUnit });
+  await writer.copyFrom(reader, tables, firstUnit);
 
   const upToDate = new RowBatch();
   for (const row of await reader.select({ output: STR }, 'FROM stored.up_to_date'))

@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { CATEGORIES, PHASES, type UnitKind, type UnitStatus } from '../../shared/vocabulary';
+import { CATEGORIES, PHASES, UNIT_KINDS, type UnitStatus } from '../../shared/vocabulary';
+import { columnsOf, type STORED_TABLES, type StoredTable } from './schema';
 
 /** The columns that a query gives, by name. The type of its rows follows from them, and every row is checked. */
 export type Columns = Record<string, z.ZodType>;
@@ -22,8 +23,18 @@ export const keysOf = <K extends string>(words: Record<K, unknown>): z.ZodType<K
 
 export const CATEGORY = z.enum(CATEGORIES);
 export const PHASE = z.enum(PHASES);
-export const UNIT_KIND = keysOf<UnitKind>({ compile: 0, link: 0, other: 0 });
+export const UNIT_KIND = z.enum(UNIT_KINDS);
 export const UNIT_STATUS = keysOf<UnitStatus>({ ok: 0, failed: 0, cancelled: 0, cached: 0 });
+
+type Stored<T extends StoredTable> = (typeof STORED_TABLES)[T];
+
+/** Any of a stored table's columns may be NULL. */
+export const storedColumns = <T extends StoredTable>(
+  table: T,
+): { [C in keyof Stored<T>]: Stored<T>[C] extends 'VARCHAR' ? typeof STR_NULL : typeof NUM_NULL } =>
+  Object.fromEntries(
+    columnsOf(table).map(([name, type]) => [name, type === 'VARCHAR' ? STR_NULL : NUM_NULL]),
+  ) as never;
 
 /** Gives a row with these columns and no others, or throws. */
 export function rowChecker<C extends Columns>(columns: C): (row: unknown) => RowOf<C> {

@@ -85,14 +85,14 @@ export class SessionReader implements StoredSession {
   }
 
   /** For a query whose columns are known only as it runs. */
-  async all<T = Row>(sql: string, parameters?: Parameters): Promise<T[]> {
-    const rows: T[] = [];
-    for await (const row of this.each<T>(sql, parameters)) rows.push(row);
+  async all(sql: string, parameters?: Parameters): Promise<Row[]> {
+    const rows: Row[] = [];
+    for await (const row of this.each(sql, parameters)) rows.push(row);
     return rows;
   }
 
-  each<T = Row>(sql: string, parameters?: Parameters): AsyncGenerator<T> {
-    return this.rows((row) => row as T, sql, parameters);
+  each(sql: string, parameters?: Parameters): AsyncGenerator<Row> {
+    return this.rows((row) => row as Row, sql, parameters);
   }
 
   private async *rows<T>(read: (row: unknown) => T, sql: string, parameters?: Parameters): AsyncGenerator<T> {

@@ -223,7 +223,9 @@ export class SessionWriter {
         await defineStored(connection, 'runs', source);
         await defineFirstRun(connection, 'source', 'runs');
         for (const { table, file } of parts) {
-          const numbers = (table === 'edges' ? ['unit', 'needs'] : ['unit']).map((name) => `(${name} + ${firstUnit})::INTEGER AS ${name}`);
+          const numbers = (table === 'edges' ? ['unit', 'needs'] : ['unit']).map(
+            (name) => `(${name} + ${firstUnit})::INTEGER AS ${name}`,
+          );
           const sql = `SELECT * REPLACE (${numbers.join()}) FROM source.${table}`;
           await copyToParquet(connection, sql, join(this.folder, file));
         }

@@ -77,7 +77,9 @@ export const copyUpgraded = (
 ): Promise<Manifest['tables']> =>
   withDatabase(async (connect) => {
     const copies: Manifest['tables'] = {};
-    for (const table of REDACTED_TABLES.filter((one) => session.openSecrets && session.manifest.tables[one])) {
+    for (const table of REDACTED_TABLES.filter(
+      (one) => session.openSecrets && session.manifest.tables[one],
+    )) {
       const connection = await connect();
       const isRedacted = await redactTable(connection, 'main', session, table);
       if (!isRedacted && !(table === 'units' && session.addedColumns)) continue;
@@ -104,6 +106,9 @@ export async function defineFirstRun(
   await connection.run(`CREATE SCHEMA ${schema}`);
   for (const table of VIEWED_TABLES)
     await connection.run(
-      unboundView(`${schema}.${table}`, `FROM ${whole}.${table} ${'unit' in STORED_TABLES[table] ? condition : ''}`),
+      unboundView(
+        `${schema}.${table}`,
+        `FROM ${whole}.${table} ${'unit' in STORED_TABLES[table] ? condition : ''}`,
+      ),
     );
 }

@@ -3,8 +3,9 @@ import type { Selection } from '../../shared/selection';
 import { templateFamily } from '../../shared/template-names';
 import { USES } from '../analysis/tables/header-tables';
 import { TEMPLATE_BY_UNIT } from '../analysis/tables/template-tables';
-import { BOOL, BOOL_NULL, NUM, NUM_NULL, type RowOf, STR } from '../session/columns';
+import { BOOL, NUM, NUM_NULL, type RowOf, STR } from '../session/columns';
 import type { SessionReader } from '../session/session-reader';
+import { IS_CRATE } from '../session/unit-conditions';
 import { findTemplate } from './find-template';
 import { openSources } from './source-text';
 
@@ -64,10 +65,10 @@ async function locateFunction(
   if (places.length > 1)
     return 'Several files define a function of this name, and the link does not say which this is.';
   const [facts] = await reader.select(
-    { file: STR, isLink: BOOL, isRust: BOOL_NULL, isCounted: BOOL },
-    `SELECT file, kind = 'link' AS isLink, starts_with(compiler, 'rustc') AS isRust,
+    { file: STR, isLink: BOOL, isRust: BOOL, isCounted: BOOL },
+    `SELECT file, kind = 'link' AS isLink, ${IS_CRATE} AS isRust,
        NOT EXISTS (FROM steps WHERE unit = ${unit} AND step = 'counters' AND outcome = 'waiting') AS isCounted
-     FROM units WHERE unit = ${unit}`,
+     FROM stored.units WHERE unit = ${unit}`,
   );
   if (!facts?.isCounted)
     return 'Source lines come with the counters. Deepen this session under Statistics for them.';

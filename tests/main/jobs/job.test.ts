@@ -41,7 +41,9 @@ test('a job of recordings has one progress and one cancel', async () => {
 test('cancelling an inner job leaves its neighbour and the outer one running', async () => {
   const root = new Job();
   const started = [];
-  await Promise.all([1, 2].map((done) => new Promise((waits) => started.push(recordingOf(root, done, 5, waits)))));
+  await Promise.all(
+    [1, 2].map((done) => new Promise((waits) => started.push(recordingOf(root, done, 5, waits)))),
+  );
   expect(root.steps()).toEqual({ done: 3, total: 10 });
   await started[0].cancel();
   expect([root.signal.aborted, started[1].status().outcome]).toEqual([false, null]);
@@ -54,7 +56,13 @@ test('cancelling an inner job leaves its neighbour and the outer one running', a
 test('a job that starts inside a cancelled one is cancelled, and a failure is an error only without a cancel', async () => {
   const root = new Job();
   const fail = () => Promise.reject(new Error('no compiler'));
-  expect(await new Recording(root, newProgress(), fail).ended).toMatchObject({ outcome: 'error', error: 'no compiler' });
+  expect(await new Recording(root, newProgress(), fail).ended).toMatchObject({
+    outcome: 'error',
+    error: 'no compiler',
+  });
   await root.cancel();
-  expect(await new Recording(root, newProgress(), fail).ended).toMatchObject({ outcome: 'cancelled', error: null });
+  expect(await new Recording(root, newProgress(), fail).ended).toMatchObject({
+    outcome: 'cancelled',
+    error: null,
+  });
 });

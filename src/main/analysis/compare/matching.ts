@@ -75,7 +75,7 @@ async function match(reader: SessionReader): Promise<Matching> {
         matching,
         ({ schema, runs }) => `
           SELECT unit, run, ${runs} AS runs, ${project} AS project, key, target, file, output, kind, status,
-            coalesce(split_part(compiler, ' ', 1), '') AS family
+            coalesce(family, '') AS family
           FROM ${schema}.units WHERE run < ${runs}`,
       )};
     -- Another build folder gives other outputs. Such a unit matches by its file, if no other has that file.

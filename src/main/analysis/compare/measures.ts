@@ -13,6 +13,7 @@ import { UserError } from '../../../shared/errors';
 import { hasTimeReports, isImported, type Manifest } from '../../../shared/manifest';
 import type { Quantity } from '../../../shared/quantities';
 import { UNIDENTIFIED_HEADER } from '../../../shared/tables';
+import { TIMES_HEADERS } from '../../session/unit-conditions';
 import { ruleSql, SET_OF_NAME } from '../../session/views';
 import { FUNCTION_US } from '../tables/table-definition';
 
@@ -207,7 +208,7 @@ const TIMER_VALUES = {
   // A file of clang's that includes nothing has been measured too.
   header: (schema: string) => `FROM (
     ${select({ value: 'self_us', subject: 'path' }, `${schema}.unit_headers`)} UNION ALL
-    ${select({ value: 'NULL' }, `${schema}.units SEMI JOIN ${schema}.unit_passes USING (unit) WHERE regexp_matches(compiler, '^(clang|embedded)')`)})
+    ${select({ value: 'NULL' }, `${schema}.units SEMI JOIN ${schema}.unit_passes USING (unit) WHERE ${TIMES_HEADERS}`)})
     WHERE NOT ${hasUnidentifiedHeaders(schema)}`,
 };
 

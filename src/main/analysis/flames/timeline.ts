@@ -4,6 +4,7 @@ import { isWrappedBuild, sharesClock } from '../../../shared/manifest';
 import { FRAME_CATEGORIES } from '../../../shared/vocabulary';
 import { BOOL, BOOL_NULL, NUM, NUM_NULL, type RowOf, STR, STR_NULL } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
+import { IS_CRATE } from '../../session/unit-conditions';
 import { memoryInUse } from '../build/memory-budget';
 import { amongUnits, headerName } from '../tables/table-definition';
 import { holdsIncludes, threadOf, timelineSpans, UNITS_PART } from './timeline-spans';
@@ -50,8 +51,8 @@ async function extentOf(reader: SessionReader, source: FlameSource): Promise<Row
   const ofUnits = `
     SELECT coalesce(min(start_us), 0) AS zeroUs, coalesce(max(start_us + wall_us) - zeroUs, 0) AS extent,
       coalesce(max(wall_us), 0) AS longestUnitUs, coalesce(min(start_us) - (SELECT min(start_us) FROM units), 0) AS sinceFirstUs,
-      coalesce(list(DISTINCT lane ORDER BY lane), []) AS lanes, bool_or(starts_with(compiler, 'rustc')) AS isRust
-    FROM units WHERE ${amongUnits(source.units)} AND start_us + wall_us IS NOT NULL`;
+      coalesce(list(DISTINCT lane ORDER BY lane), []) AS lanes, bool_or(${IS_CRATE}) AS isRust
+    FROM stored.units WHERE ${amongUnits(source.units)} AND start_us + wall_us IS NOT NULL`;
   const units = await reader.selectOne(EXTENT, ofUnits);
   if (source.symbol === undefined) return units;
   const { sql, parameters } = timelineSpans({ ...source, search: '', hidesManagers: false });

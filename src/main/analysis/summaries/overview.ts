@@ -1,9 +1,8 @@
-import * as z from 'zod';
 import { UserError } from '../../../shared/errors';
 import { sharesClock } from '../../../shared/manifest';
 import type { LaneBar } from '../../../shared/recording-status';
 import type { SessionSummary, UnitDetails } from '../../../shared/results';
-import { PHASES, STEPS } from '../../../shared/vocabulary';
+import { PHASES } from '../../../shared/vocabulary';
 import { BOOL, NUM, NUM_NULL, PHASE, STR, STR_NULL, UNIT_KIND, UNIT_STATUS } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { peakInUse } from '../build/memory-budget';
@@ -38,7 +37,7 @@ export async function summarise(reader: SessionReader): Promise<SessionSummary> 
     reader.select({ bytes: NUM, file: STR }, PEAK),
     reader.select({ file: STR, message: STR }, FAILURES),
     reader.select({ metric: STR, files: NUM }, METRICS),
-    reader.select({ step: z.enum(STEPS), files: NUM, done: NUM }, STEPS_DONE),
+    reader.select({ step: STR, files: NUM, done: NUM }, STEPS_DONE),
     peakInUse(reader),
     reader.select({ count: NUM, files: NUM }, INSTRUCTIONS),
   ]);

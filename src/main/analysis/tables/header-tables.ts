@@ -1,5 +1,6 @@
 import type { Column } from '../../../shared/tables';
 import { BOOL } from '../../session/columns';
+import { IS_CRATE } from '../../session/unit-conditions';
 import {
   countColumn,
   type DefineTable,
@@ -31,7 +32,7 @@ const PARSES = named(`(
 /** A crate's dependency file leaves out the crates that depend on it, so it would understate a rebuild. */
 const DEPENDENTS = `(
   SELECT unit, project, d.file AS path, ${headerName('d.file')} AS header, wall_us
-  FROM stored.dependencies d JOIN units u USING (unit) WHERE d.file <> u.file AND NOT starts_with(compiler, 'rustc'))`;
+  FROM stored.dependencies d JOIN stored.units u USING (unit) WHERE d.file <> u.file AND NOT ${IS_CRATE})`;
 
 /** One row for each header of each unit. */
 export const USES = `(

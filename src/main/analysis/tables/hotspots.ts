@@ -1,6 +1,7 @@
 import { ITERATION_METRICS } from '../../../shared/iteration-metrics';
 import { NOT_IMPORTED, reasons } from '../../../shared/manifest';
 import { PAUSE_EVENTS } from '../../../shared/vocabulary';
+import { BOOL } from '../../session/columns';
 import {
   type DefineTable,
   descending,
@@ -30,10 +31,15 @@ const PASS_TIMES = `(
 
 const SIZES = `(SELECT unit, symbol, value AS size FROM stored.stats WHERE name = 'code.instructions')`;
 
-export const hotspots: DefineTable = ({ manifest }, { metric, unit, symbol, worstOfEachFile }) => {
-  // At a coarser granularity a function's short runs are in no one's time.
-  const isTimed =
-    manifest.options.granularityUs === 0 || manifest.compilers.every(({ family }) => family === 'gcc');
+/** At a coarser granularity a function's short runs are in no one's time. */
+const COARSE_UNITS = '(SELECT unit FROM stored.units WHERE granularity_us > 0)';
+
+export const hotspots: DefineTable = async (reader, { metric, unit, symbol, worstOfEachFile }) => {
+  const { manifest } = reader;
+  const { isTimed } = await reader.selectOne(
+    { isTimed: BOOL },
+    `SELECT NOT EXISTS ${COARSE_UNITS} AS isTimed`,
+  );
   const labels = Object.fromEntries(
     Object.entries(ITERATION_METRICS).map(([name, { label }]) => [name, label]),
   );
@@ -81,7 +87,7 @@ export const hotspots: DefineTable = ({ manifest }, { metric, unit, symbol, wors
       { key: 'origin', label: 'Origin', kind: 'word' },
     ],
     sql: `
-      SELECT ranked.*, file, size, source, CASE WHEN ${isTimed} THEN pass_us END AS pass_us,
+      SELECT ranked.*, file, size, source, CASE WHEN unit NOT IN ${COARSE_UNITS} THEN pass_us END AS pass_us,
         coalesce(${labelled('metric', labels)}, metric) AS metric_label
       FROM (
         SELECT *, rank() OVER (PARTITION BY metric ORDER BY count DESC) AS rank,

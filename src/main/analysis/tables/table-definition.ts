@@ -5,6 +5,7 @@ import type { Column, Sort } from '../../../shared/tables';
 import { NUM } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import type { Parameters } from '../../session/sql-values';
+import { IS_CRATE } from '../../session/unit-conditions';
 import { rememberLast } from './remembered';
 
 export interface Opening {
@@ -41,10 +42,10 @@ export type DefineTable = (
 /** Each unit's file as tables name it: with its project in a suite, and its output where one file is compiled twice. */
 export const UNIT_NAMES = `(
   SELECT unit, status, start_us, wall_us, cpu_us, peak_rss_bytes, object_bytes, lane, message, kind AS unit_kind,
-    CASE WHEN starts_with(compiler, 'rustc') THEN target END AS crate,
+    CASE WHEN ${IS_CRATE} THEN target END AS crate,
     CASE WHEN (SELECT count(DISTINCT project) FROM units) > 1 THEN project || ': ' ELSE '' END ||
     CASE WHEN count(*) OVER (PARTITION BY project, file) > 1 THEN key ELSE file END AS file
-  FROM units)`;
+  FROM stored.units)`;
 
 export const FILE_COLUMN: Column = { key: 'file', label: 'File', kind: 'code' };
 export const FUNCTION_COLUMN: Column = { key: 'function', label: 'Function', kind: 'code' };

@@ -9,6 +9,7 @@ import {
 import type { Column } from '../../../shared/tables';
 import { CATEGORY_LABELS, type Category, type Phase, PHASE_LABELS, PHASES } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
+import { TIMES_HEADERS } from '../../session/unit-conditions';
 import {
   type DefineTable,
   descending,
@@ -126,7 +127,7 @@ export const files: DefineTable = (reader) => {
       LEFT JOIN (SELECT unit, count(*) AS functions FROM stored.functions WHERE ${FUNCTION_US} IS NOT NULL GROUP BY unit) USING (unit)
       LEFT JOIN (
         SELECT unit, coalesce(sum(total_us) FILTER (category = 'include'), 0) AS includes_us FROM stored.unit_passes
-        WHERE unit IN (SELECT unit FROM units WHERE kind = 'compile' AND NOT regexp_matches(compiler, '^(gcc|rustc)'))
+        WHERE unit IN (SELECT unit FROM stored.units WHERE kind = 'compile' AND ${TIMES_HEADERS})
         GROUP BY unit HAVING ${!imported} OR bool_or(category = 'include' OR name = 'ExecuteCompiler')) USING (unit)
       LEFT JOIN (
         SELECT unit${phases.map((phase) => `, sum(dur_us) FILTER (phase = '${phase}') AS ${phase}_us`).join('')}

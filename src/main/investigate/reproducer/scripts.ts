@@ -1,10 +1,14 @@
 import { join, quote } from 'shlex';
-import * as z from 'zod';
 import { ITERATION_METRICS, type IterationMetric } from '../../../shared/iteration-metrics';
-import { NUM, type RowOf, STR } from '../../session/columns';
+import { keysOf, NUM, type RowOf, STR } from '../../session/columns';
 
-const METRIC = z.enum(Object.keys(ITERATION_METRICS) as IterationMetric[]);
-export const HOTSPOT = { symbol: STR, function: STR, pass: STR, metric: METRIC, count: NUM };
+export const HOTSPOT = {
+  symbol: STR,
+  function: STR,
+  pass: STR,
+  metric: keysOf(ITERATION_METRICS),
+  count: NUM,
+};
 export type Hotspot = RowOf<typeof HOTSPOT>;
 
 /** Flags that make the compiler print the count, and an awk program that leaves it in `most`. */

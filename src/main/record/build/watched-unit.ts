@@ -18,7 +18,14 @@ import { finishedCompile } from '../collectors/finished-compile';
 import type { Side } from '../schedule';
 import { timers as timersCollector } from '../collectors/timers';
 import { store } from '../runner';
-import { measuredRow, type Outcome, phaseUs, readTimers, tracedRow, unitResult } from '../collectors/unit-store';
+import {
+  measuredRow,
+  type Outcome,
+  phaseUs,
+  readTimers,
+  tracedRow,
+  unitResult,
+} from '../collectors/unit-store';
 import type { UnitCall } from './call-sorter';
 import { readsOfCall } from './call-reads';
 import { whyNoTimers } from './lost-timers';

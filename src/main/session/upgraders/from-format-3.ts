@@ -16,9 +16,14 @@ const flagGap = (note: Note): Note =>
 
 /** The manifest does not list a compiler that only linked, but such a one's label starts with its family. */
 function addedColumns({ compilers, options }: Manifest): Record<string, string> {
-  const cases = compilers.map(({ label, family }) => `WHEN compiler = ${quotedString(label)} THEN '${family}'`);
+  const cases = compilers.map(
+    ({ label, family }) => `WHEN compiler = ${quotedString(label)} THEN '${family}'`,
+  );
   const family = `CASE ${cases.join(' ')} WHEN true THEN split_part(compiler, ' ', 1) END`;
-  return { family, granularity_us: `(CASE ${family} WHEN 'gcc' THEN 0 ELSE ${options.granularityUs} END)::BIGINT` };
+  return {
+    family,
+    granularity_us: `(CASE WHEN start_us IS NULL THEN NULL WHEN ${family} = 'gcc' THEN 0 ELSE ${options.granularityUs} END)::BIGINT`,
+  };
 }
 
 /** Format 3 redacted nothing as it was stored, and only a note's words say that units are missing. */

@@ -1,0 +1,5 @@
+// Conditions on a row of the stored table `units`, which say what its compiler can report.
+
+export const TIMES_HEADERS = "(family IN ('clang', 'embedded') AND granularity_us IS NOT NULL)";
+
+export const IS_CRATE = "coalesce(family = 'rustc', false)";
