@@ -2,7 +2,9 @@ import { type Manifest, showsOverlap } from '../../../shared/manifest';
 import type { BusyLanes } from '../../../shared/results';
 import { NUM } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
-import { type DefineTable, descending, FILE_COLUMN, UNIT_NAMES } from '../tables/table-definition';
+import { UNIT_NAMES } from '../tables/sql';
+import { column, FILE_COLUMN } from '../tables/table-columns';
+import { type DefineTable, descending } from '../tables/table-definition';
 
 const PERIODS = 600;
 
@@ -32,21 +34,13 @@ export async function busyLanes(reader: SessionReader): Promise<BusyLanes> {
 export const holdUps: DefineTable = ({ manifest }) => ({
   columns: [
     FILE_COLUMN,
-    {
-      key: 'idle_us',
-      label: 'Idle lane time',
-      kind: 'us',
-      origin: 'derived',
+    column('idle_us', 'Idle lane time', 'us', 'derived', {
       description:
         "The time that other lanes sat idle while it ran, shared among the units then running. A unit's own threads are not lanes.",
-    },
-    {
-      key: 'alone_us',
-      label: 'Ran alone',
-      kind: 'us',
-      origin: 'derived',
+    }),
+    column('alone_us', 'Ran alone', 'us', 'derived', {
       description: 'The time in which no other unit ran.',
-    },
+    }),
     { key: 'wall_us', label: 'Wall time', kind: 'us', origin: 'sampled' },
   ],
   sql: `

@@ -2,7 +2,7 @@ import { showsOverlap } from '../../../shared/manifest';
 import type { MemoryBudget, SessionSummary } from '../../../shared/results';
 import { NUM, STR } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
-import { amongUnits, UNIT_NAMES } from '../tables/table-definition';
+import { amongUnits, UNIT_NAMES } from '../tables/sql';
 
 const MOST_JOBS = 1024;
 

@@ -4,7 +4,8 @@ import { SPILLS_AND_FILLS } from '../../../shared/counters';
 import type { Quantity } from '../../../shared/quantities';
 import type { Column } from '../../../shared/tables';
 import { BOOL, BOOL_NULL } from '../../session/columns';
-import { type DefineTable, descending, FILE_COLUMN } from '../tables/table-definition';
+import { FILE_COLUMN } from '../tables/table-columns';
+import { type DefineTable, descending } from '../tables/table-definition';
 import { changesOf } from './changes';
 import { spansUnits } from './runs';
 

@@ -15,7 +15,7 @@ import type { Quantity } from '../../../shared/quantities';
 import { UNIDENTIFIED_HEADER } from '../../../shared/tables';
 import { TIMES_HEADERS } from '../../session/unit-conditions';
 import { ruleSql, SET_OF_NAME } from '../../session/views';
-import { FUNCTION_US } from '../tables/table-definition';
+import { FUNCTION_US } from '../tables/sql';
 
 /** The stored tables of one session, with every run. */
 export interface Source {

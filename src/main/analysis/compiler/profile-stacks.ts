@@ -5,7 +5,7 @@ import type { SessionReader } from '../../session/session-reader';
 import { type Label, pathOf, type Stack } from '../flames/call-path';
 import { LONGEST_NAME } from '../flames/viewport';
 import { seededRandom } from '../../../shared/random';
-import { amongUnits } from '../tables/table-definition';
+import { amongUnits } from '../tables/sql';
 
 const WALKS = 10_000;
 const LONGEST_WALK = 2000;

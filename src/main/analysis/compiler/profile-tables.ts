@@ -2,7 +2,9 @@ import { type CompilerProfile, COST_UNITS, NO_SYMBOL } from '../../../shared/com
 import type { Column } from '../../../shared/tables';
 import { NUM } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
-import { amongUnits, type DefineTable, descending } from '../tables/table-definition';
+import { amongUnits } from '../tables/sql';
+import { column } from '../tables/table-columns';
+import { type DefineTable, descending } from '../tables/table-definition';
 
 /** callgrind's name of a function, without its mark for a recursion. */
 const plainName = (column: string): string => `regexp_replace(${column}, '\\x27\\d+$', '')`;
@@ -15,13 +17,9 @@ function costColumns({ manifest }: SessionReader, key: string, label: string, de
   const unit = COST_UNITS[manifest.profiler ?? 'perf'];
   return [
     { key: `${key}_cost`, label, kind: 'large', origin, description: `The ${unit} ${description}` },
-    {
-      key: `${key}_share`,
-      label: `${label} share`,
-      kind: 'fraction',
-      origin: 'derived',
+    column(`${key}_share`, `${label} share`, 'fraction', 'derived', {
       description: `As a part of all ${unit}.`,
-    },
+    }),
   ];
 }
 

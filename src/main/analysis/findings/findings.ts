@@ -1,7 +1,7 @@
 import type { Finding } from '../../../shared/results';
 import { NUM_NULL } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
-import { TIMED_US } from '../tables/table-definition';
+import { TIMED_US } from '../tables/sql';
 import { costlyTemplate, repeatedHeader } from './front-end';
 import { heavyFunction, iterationOutlier, repeatedFunctions } from './functions';
 import { longTail, nearMemoryLimit, slowFile } from './whole-build';

@@ -3,7 +3,7 @@ import { formatCount, formatDuration, formatShare, plural } from '../../../share
 import { NUM, type RowOf, STR } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { COPIES } from '../tables/function-tables';
-import { UNIT_NAMES } from '../tables/table-definition';
+import { UNIT_NAMES } from '../tables/sql';
 import { topRow } from '../tables/tables';
 import { briefName, type Finder, LEAST_US } from './finder';
 

@@ -1,7 +1,7 @@
 import { formatBytes, formatDuration, formatShare, plural } from '../../../shared/quantities';
 import { NUM, NUM_NULL, STR } from '../../session/columns';
 import { stretchesOf } from '../build/concurrency';
-import { UNIT_NAMES } from '../tables/table-definition';
+import { UNIT_NAMES } from '../tables/sql';
 import { baseName, type Finder, LEAST_US } from './finder';
 
 const LEAST_TAIL_SHARE = 0.25;

@@ -1,7 +1,8 @@
 import { UserError } from '../../../shared/errors';
 import { quantityOfFlame } from '../../../shared/flames';
 import { CATEGORY_LABELS } from '../../../shared/vocabulary';
-import { type DefineTable, descending, labelled } from '../tables/table-definition';
+import { labelled } from '../tables/sql';
+import { type DefineTable, descending } from '../tables/table-definition';
 import type { Label, Stack } from './call-path';
 import { calleeTree, walk } from './call-tree';
 import { simplifiedStacks } from './merged';

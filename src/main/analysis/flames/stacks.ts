@@ -4,7 +4,7 @@ import { plural, shorten } from '../../../shared/quantities';
 import { type Category, type MemoryMeasure, PHASE_LABELS } from '../../../shared/vocabulary';
 import { CATEGORY, NUM, NUM_NULL, PHASE, type RowOf, STR, STR_NULL } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
-import { amongUnits, UNIT_NAMES } from '../tables/table-definition';
+import { amongUnits, UNIT_NAMES } from '../tables/sql';
 import { type CallPath, type Label, pathOf, type Stack } from './call-path';
 import { LONGEST_NAME } from './viewport';
 

@@ -1,6 +1,6 @@
 import type { FlameSource } from '../../../shared/flames';
 import type { Parameters } from '../../session/sql-values';
-import { amongUnits, UNIT_NAMES } from '../tables/table-definition';
+import { amongUnits, UNIT_NAMES } from '../tables/sql';
 import { searchOf } from './viewport';
 
 /** A lane's tracks are its parts, in this order: its units, then each thread followed by its includes. */

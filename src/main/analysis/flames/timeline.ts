@@ -6,7 +6,7 @@ import { BOOL, BOOL_NULL, NUM, NUM_NULL, type RowOf, STR, STR_NULL } from '../..
 import type { SessionReader } from '../../session/session-reader';
 import { IS_CRATE } from '../../session/unit-conditions';
 import { memoryInUse } from '../build/memory-budget';
-import { amongUnits, headerName } from '../tables/table-definition';
+import { amongUnits, headerName } from '../tables/sql';
 import { holdsIncludes, threadOf, timelineSpans, UNITS_PART } from './timeline-spans';
 import { type FlameRequest, LONGEST_NAME, searchOf, type Viewport, viewportOf } from './viewport';
 

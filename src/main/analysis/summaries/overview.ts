@@ -7,7 +7,7 @@ import { BOOL, NUM, NUM_NULL, PHASE, STR, STR_NULL, UNIT_KIND, UNIT_STATUS } fro
 import type { SessionReader } from '../../session/session-reader';
 import { peakInUse } from '../build/memory-budget';
 import { PEAK_PLACES } from '../tables/memory-tables';
-import { UNIT_NAMES } from '../tables/table-definition';
+import { UNIT_NAMES } from '../tables/sql';
 
 const MAX_FAILURES = 50;
 const MAX_BARS = 2000;

@@ -9,7 +9,7 @@ import type { SessionReader } from '../../session/session-reader';
 import type { Parameters } from '../../session/sql-values';
 import { USES } from '../tables/header-tables';
 import { unitsIn } from '../tables/range-tables';
-import { FUNCTION_US, TIMED_US, UNIT_NAMES } from '../tables/table-definition';
+import { FUNCTION_US, TIMED_US, UNIT_NAMES } from '../tables/sql';
 import { TEMPLATE_BY_UNIT } from '../tables/template-tables';
 
 const LONGEST_TITLE = 4000;

@@ -1,7 +1,7 @@
 import type { TreemapFile } from '../../../shared/results';
 import { CATEGORY, NUM, NUM_NULL, STR } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
-import { UNIT_NAMES } from '../tables/table-definition';
+import { UNIT_NAMES } from '../tables/sql';
 
 const MOST_FILES = 1500;
 

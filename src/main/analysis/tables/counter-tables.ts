@@ -11,16 +11,9 @@ import type { SessionCounter } from '../../../shared/results';
 import type { Column, Sort } from '../../../shared/tables';
 import type { SessionReader } from '../../session/session-reader';
 import { sessionCounters } from './session-counters';
-import {
-  type DefineTable,
-  descending,
-  FILE_COLUMN,
-  FUNCTION_COLUMN,
-  SOURCE_COLUMN,
-  SOURCE_LINES,
-  type TableOptions,
-  UNIT_NAMES,
-} from './table-definition';
+import { SOURCE_LINES, UNIT_NAMES } from './sql';
+import { FILE_COLUMN, FUNCTION_COLUMN, SOURCE_COLUMN } from './table-columns';
+import { type DefineTable, descending, type TableOptions } from './table-definition';
 
 const NO_CODE = 'A function that was inlined everywhere or deleted has no code to count.';
 

@@ -5,7 +5,8 @@ import { describeMetric } from '../../../shared/iteration-metrics';
 import type { FocusedFunction } from '../../../shared/results';
 import { BOOL, NUM, STR } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
-import { type DefineTable, FUNCTION_US, UNIT_NAMES } from './table-definition';
+import { FUNCTION_US, UNIT_NAMES } from './sql';
+import type { DefineTable } from './table-definition';
 
 /** The timed functions that a focus names, slowest first. */
 export async function focusedFunctions(reader: SessionReader, focus: string): Promise<FocusedFunction[]> {

@@ -1,16 +1,6 @@
-import {
-  countColumn,
-  type DefineTable,
-  descending,
-  FILE_COLUMN,
-  FUNCTION_COLUMN,
-  FUNCTION_US,
-  shareColumn,
-  subjectOf,
-  TIMED_US,
-  timeColumn,
-  UNIT_NAMES,
-} from './table-definition';
+import { FUNCTION_US, TIMED_US, UNIT_NAMES } from './sql';
+import { countColumn, FILE_COLUMN, FUNCTION_COLUMN, shareColumn, timeColumn } from './table-columns';
+import { type DefineTable, descending, subjectOf } from './table-definition';
 import { PASS_PART_COLUMNS, phaseColumn } from './time-tables';
 
 const TIMED = `(SELECT *, ${FUNCTION_US} AS total_us FROM stored.functions WHERE total_us IS NOT NULL)`;

@@ -1,18 +1,9 @@
 import type { Column } from '../../../shared/tables';
 import { BOOL } from '../../session/columns';
 import { IS_CRATE } from '../../session/unit-conditions';
-import {
-  countColumn,
-  type DefineTable,
-  descending,
-  FILE_COLUMN,
-  headerName,
-  shareColumn,
-  subjectOf,
-  TIMED_US,
-  timeColumn,
-  UNIT_NAMES,
-} from './table-definition';
+import { headerName, TIMED_US, UNIT_NAMES } from './sql';
+import { column, countColumn, FILE_COLUMN, shareColumn, timeColumn } from './table-columns';
+import { type DefineTable, descending, subjectOf } from './table-definition';
 
 const NOT_PARSED = 'Only clang times includes, and it does not parse a header that is precompiled.';
 const NO_DEPENDENCIES =
@@ -47,15 +38,11 @@ const TOTAL = timeColumn(
 const SELF = timeColumn('self_us', 'Self time', 'Parsing it, less the headers that it includes.', NOT_PARSED);
 const PARSED = countColumn('count', 'Parses', 'An include that a guard stops is not a parse.', NOT_PARSED);
 
-const REBUILD: Column = {
-  key: 'rebuild_us',
-  label: 'Rebuild',
-  kind: 'us',
-  origin: 'derived',
+const REBUILD: Column = column('rebuild_us', 'Rebuild', 'us', 'derived', {
   description: 'What touching it costs: the wall time of every file that depends on it, without links.',
   absence: NO_DEPENDENCIES,
   coverageKey: 'covered',
-};
+});
 
 export const headers: DefineTable = async (reader, { unit }) => {
   const timed = "SELECT EXISTS (FROM stored.unit_passes WHERE category = 'include') AS isTimed";
@@ -93,13 +80,9 @@ export const headerFiles: DefineTable = (_reader, options) => ({
     FILE_COLUMN,
     TOTAL,
     PARSED,
-    {
-      key: 'wall_us',
-      label: 'Wall time',
-      kind: 'us',
-      origin: 'sampled',
+    column('wall_us', 'Wall time', 'us', 'sampled', {
       description: "The file's whole compile.",
-    },
+    }),
   ],
   sql: `SELECT unit, file, total_us, count, names.wall_us FROM ${USES} JOIN ${UNIT_NAMES} names USING (unit) WHERE header = $header`,
   parameters: { header: subjectOf(options, 'header').header },

@@ -2,16 +2,9 @@ import { ITERATION_METRICS } from '../../../shared/iteration-metrics';
 import { NOT_IMPORTED, reasons } from '../../../shared/manifest';
 import { PAUSE_EVENTS } from '../../../shared/vocabulary';
 import { BOOL } from '../../session/columns';
-import {
-  type DefineTable,
-  descending,
-  FILE_COLUMN,
-  FUNCTION_COLUMN,
-  labelled,
-  SOURCE_COLUMN,
-  SOURCE_LINES,
-  UNIT_NAMES,
-} from './table-definition';
+import { labelled, SOURCE_LINES, UNIT_NAMES } from './sql';
+import { column, FILE_COLUMN, FUNCTION_COLUMN, SOURCE_COLUMN } from './table-columns';
+import { type DefineTable, descending } from './table-definition';
 
 /** The events of the timed compile that hold each pass's time. gcc's have the name of the pass. */
 const TIMED_AS = `(
@@ -56,13 +49,9 @@ export const hotspots: DefineTable = async (reader, { metric, unit, symbol, wors
       { key: 'metric_label', label: 'Analysis', kind: 'text' },
       { key: 'pass', label: 'Pass', kind: 'word' },
       { key: 'count', label: 'Iterations', kind: 'count' },
-      {
-        key: 'times_median',
-        label: 'Of median',
-        kind: 'ratio',
-        origin: 'derived',
+      column('times_median', 'Of median', 'ratio', 'derived', {
         description: 'The count against the median of all functions that were examined.',
-      },
+      }),
       {
         key: 'size',
         label: 'Size',
@@ -70,18 +59,14 @@ export const hotspots: DefineTable = async (reader, { metric, unit, symbol, wors
         description: "Machine instructions in the function's code.",
         absence: 'The function has no code of its own: it was inlined everywhere, or no code was counted.',
       },
-      {
-        key: 'pass_us',
-        label: 'Time in pass',
-        kind: 'us',
-        origin: 'reported',
+      column('pass_us', 'Time in pass', 'us', 'reported', {
         description: 'In the timed compile, over all runs of the pass, with the analyses that it ran.',
         absence: isTimed
           ? (reasons(manifest, ({ topic }) => topic === 'functions') ??
             (manifest.imported && NOT_IMPORTED) ??
             'The timed compile did not run this pass on the function.')
           : 'Record at granularity 0 for the time of each function.',
-      },
+      }),
       SOURCE_COLUMN,
       { key: 'metric', label: 'Metric', kind: 'text' },
       { key: 'origin', label: 'Origin', kind: 'word' },

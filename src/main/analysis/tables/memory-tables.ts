@@ -1,7 +1,9 @@
 import { explainCounter } from '../../../shared/counter-help';
 import { reasons } from '../../../shared/manifest';
 import { MEMORY_MEASURES } from '../../../shared/vocabulary';
-import { type DefineTable, descending, labelled, UNIT_NAMES } from './table-definition';
+import { labelled, UNIT_NAMES } from './sql';
+import { column } from './table-columns';
+import { type DefineTable, descending } from './table-definition';
 import { files } from './time-tables';
 
 export const PEAK_PLACES = `(
@@ -16,24 +18,16 @@ export const peaks: DefineTable = async (reader, options) => {
     ...table,
     columns: [
       ...own('file', 'status', 'peak_rss_bytes'),
-      {
-        key: 'untraced_peak_bytes',
-        label: 'Untraced peak',
-        kind: 'bytes',
-        origin: 'reported',
+      column('untraced_peak_bytes', 'Untraced peak', 'bytes', 'reported', {
         description:
           "The lowest peak of the file's untimed compiles, which keep no trace in memory. At the deep level it is close to a plain build's.",
         absence: 'Only a file whose counters were collected has one.',
-      },
-      {
-        key: 'peak_place',
-        label: 'Peaked in',
-        kind: 'code',
-        origin: 'sampled',
+      }),
+      column('peak_place', 'Peaked in', 'code', 'sampled', {
         description:
           'Where sampled memory first came within 1% of its highest. A pass is named only if it ran from one sample to the next.',
         absence: 'The unit has no timeline, or ended before its first sample.',
-      },
+      }),
       {
         key: 'arena_bytes',
         label: 'Arena',
@@ -67,14 +61,10 @@ export const passMemory: DefineTable = ({ manifest }, { unit }) => ({
         .map(({ label, description }) => `${label}: ${description}`)
         .join('\n'),
     },
-    {
-      key: 'most_bytes',
-      label: unit === undefined ? 'Most in a file' : 'Memory',
-      kind: 'bytes',
-      origin: 'reported',
+    column('most_bytes', unit === undefined ? 'Most in a file' : 'Memory', 'bytes', 'reported', {
       description: "Over all of the pass's runs in one file. It is not a peak.",
       absence: reasons(manifest, ({ topic }) => topic === 'memory'),
-    },
+    }),
     ...(unit === undefined
       ? ([
           { key: 'file', label: 'In file', kind: 'code' },

@@ -1,18 +1,8 @@
 import type { TimeRange } from '../../../shared/selection';
 import { CATEGORY_LABELS } from '../../../shared/vocabulary';
-import {
-  amongUnits,
-  countColumn,
-  type DefineTable,
-  descending,
-  FILE_COLUMN,
-  FUNCTION_COLUMN,
-  labelled,
-  shareColumn,
-  subjectOf,
-  timeColumn,
-  UNIT_NAMES,
-} from './table-definition';
+import { amongUnits, labelled, UNIT_NAMES } from './sql';
+import { countColumn, FILE_COLUMN, FUNCTION_COLUMN, shareColumn, timeColumn } from './table-columns';
+import { type DefineTable, descending, subjectOf } from './table-definition';
 
 /** What starts at `start_us` and lasts for `length`, cut to the range. */
 const clipped = ({ fromUs, toUs, units }: TimeRange, from: string, length: string): string => `(

@@ -1,16 +1,7 @@
 import type { Column } from '../../../shared/tables';
-import {
-  countColumn,
-  countOfUnits,
-  type DefineTable,
-  descending,
-  FILE_COLUMN,
-  shareColumn,
-  subjectOf,
-  TIMED_US,
-  timeColumn,
-  UNIT_NAMES,
-} from './table-definition';
+import { countOfUnits, TIMED_US, UNIT_NAMES } from './sql';
+import { countColumn, FILE_COLUMN, shareColumn, timeColumn } from './table-columns';
+import { type DefineTable, descending, subjectOf } from './table-definition';
 
 const TIMES: Column[] = [
   timeColumn('total_us', 'Total time', 'With all that it instantiated. Recursion counts once.'),

@@ -10,37 +10,17 @@ import type { Column } from '../../../shared/tables';
 import { CATEGORY_LABELS, type Category, type Phase, PHASE_LABELS, PHASES } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
 import { TIMES_HEADERS } from '../../session/unit-conditions';
-import {
-  type DefineTable,
-  descending,
-  FILE_COLUMN,
-  FUNCTION_US,
-  countColumn,
-  countOfUnits,
-  labelled,
-  shareColumn,
-  subjectOf,
-  type TableDefinition,
-  TIMED_US,
-  timeColumn,
-  UNIT_NAMES,
-} from './table-definition';
+import { FUNCTION_US, countOfUnits, labelled, TIMED_US, UNIT_NAMES } from './sql';
+import { column, countColumn, FILE_COLUMN, shareColumn, timeColumn } from './table-columns';
+import { type DefineTable, descending, subjectOf, type TableDefinition } from './table-definition';
 
-export const phaseColumn = (phase: Phase): Column => ({
-  key: `${phase}_us`,
-  label: PHASE_LABELS[phase],
-  kind: 'us',
-  origin: 'reported',
-});
+export const phaseColumn = (phase: Phase): Column =>
+  column(`${phase}_us`, PHASE_LABELS[phase], 'us', 'reported');
 
-const HEAP_COLUMN: Column = {
-  key: 'memory_bytes',
-  label: 'Heap allocated',
-  kind: 'bytes',
-  origin: 'reported',
+const HEAP_COLUMN: Column = column('memory_bytes', 'Heap allocated', 'bytes', 'reported', {
   description:
     "Bytes allocated from gcc's collected heap, summed over the files that list it. It is not a peak.",
-};
+});
 
 /** For the files or functions among which one pass's time divides. */
 export const PASS_PART_COLUMNS = [
@@ -97,28 +77,20 @@ export const files: DefineTable = (reader) => {
         origin: 'derived',
       },
       ...phases.map(phaseColumn),
-      {
-        key: 'peak_rss_bytes',
-        label: 'Peak memory',
-        kind: 'bytes',
-        origin: memoryOrigin,
+      column('peak_rss_bytes', 'Peak memory', 'bytes', memoryOrigin, {
         description: "The most resident memory of the compile's largest process.",
         absence,
-      },
+      }),
       countColumn(
         'functions',
         'Functions',
         'The functions on which passes ran.',
         'The compiler timed no function here.',
       ),
-      {
-        key: 'cpu_us',
-        label: 'CPU time',
-        kind: 'us',
-        origin: 'reported',
+      column('cpu_us', 'CPU time', 'us', 'reported', {
         description: 'User and system time, child processes included.',
         absence,
-      },
+      }),
       { key: 'object_bytes', label: 'Object size', kind: 'bytes', origin: 'derived' },
     ],
     sql: `
@@ -153,28 +125,18 @@ async function timerTable(
       { key: 'name', label, kind: 'code' },
       { key: 'kind', label: 'Kind', kind: 'word' },
       ...(label === 'Pass' ? fromTimeline({ key: 'phase_label', label: 'Phase', kind: 'word' }) : []),
-      {
-        key: 'self_us',
-        label: 'Self time',
-        kind: 'us',
-        origin: 'reported',
+      column('self_us', 'Self time', 'us', 'reported', {
         description: 'Time in it, less the passes and analyses that it ran.',
         absence,
-      },
-      {
-        key: 'share',
-        label: 'Share',
-        kind: 'share',
-        origin: 'derived',
-        description: "Its self time as a part of all that the compiler's timers cover.",
-      },
-      ...fromTimeline({
-        key: 'total_us',
-        label: 'Total time',
-        kind: 'us',
-        origin: 'reported',
-        description: 'Time in it and in all that it ran. Recursion counts once.',
       }),
+      column('share', 'Share', 'share', 'derived', {
+        description: "Its self time as a part of all that the compiler's timers cover.",
+      }),
+      ...fromTimeline(
+        column('total_us', 'Total time', 'us', 'reported', {
+          description: 'Time in it and in all that it ran. Recursion counts once.',
+        }),
+      ),
       ...fromTimeline({ key: 'count', label: 'Runs', kind: 'count', origin: 'reported', absence }),
       ...(usesGcc(reader.manifest) ? [HEAP_COLUMN] : []),
       { key: 'files', label: 'Files', kind: 'count', origin: 'derived' },

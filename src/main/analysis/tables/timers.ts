@@ -1,6 +1,8 @@
 import { reasons } from '../../../shared/manifest';
 import { CATEGORY_LABELS } from '../../../shared/vocabulary';
-import { type DefineTable, descending, labelled } from './table-definition';
+import { labelled } from './sql';
+import { column } from './table-columns';
+import { type DefineTable, descending } from './table-definition';
 
 /** Every timer of the session, a unit, a thread or a function. Merged threads are added up, so they can exceed wall time. */
 export const timers: DefineTable = ({ manifest }, { unit, thread, symbol, isCumulative }) => {
@@ -18,28 +20,16 @@ export const timers: DefineTable = ({ manifest }, { unit, thread, symbol, isCumu
     columns: [
       { key: 'name', label: 'Timer', kind: 'code' },
       { key: 'kind', label: 'Kind', kind: 'word' },
-      {
-        key: 'self_us',
-        label: 'Flat',
-        kind: 'us',
-        origin: 'reported',
+      column('self_us', 'Flat', 'us', 'reported', {
         description: 'Time in it, less the timers inside it.',
         absence,
-      },
-      {
-        key: 'total_us',
-        label: 'Cumulative',
-        kind: 'us',
-        origin: 'reported',
+      }),
+      column('total_us', 'Cumulative', 'us', 'reported', {
         description: 'Time in it and in all that it ran. Recursion counts once.',
-      },
-      {
-        key: 'share',
-        label: 'Share',
-        kind: 'share',
-        origin: 'derived',
+      }),
+      column('share', 'Share', 'share', 'derived', {
         description: `Its ${isCumulative ? 'cumulative' : 'flat'} time as a part of all that these timers cover.`,
-      },
+      }),
       { key: 'count', label: 'Runs', kind: 'count', origin: 'reported', absence },
     ],
     sql: `

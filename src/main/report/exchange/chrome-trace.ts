@@ -1,6 +1,6 @@
 import type { FlameSource } from '../../../shared/flames';
 import { UserError } from '../../../shared/errors';
-import { amongUnits, UNIT_NAMES } from '../../analysis/tables/table-definition';
+import { amongUnits, UNIT_NAMES } from '../../analysis/tables/sql';
 import { STR } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 

@@ -3,7 +3,7 @@ import { type FlameSource, quantityOfFlame } from '../../../shared/flames';
 import { type Label, labelsOf, type Stack } from '../../analysis/flames/call-path';
 import { type Branch, calleeTree, walk } from '../../analysis/flames/call-tree';
 import { simplifiedStacks } from '../../analysis/flames/merged';
-import { amongUnits, UNIT_NAMES } from '../../analysis/tables/table-definition';
+import { amongUnits, UNIT_NAMES } from '../../analysis/tables/sql';
 import { VERSION } from '../../platform/installation';
 import { NUM, type RowOf, STR } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
