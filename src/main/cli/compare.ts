@@ -8,7 +8,7 @@ import { printable } from '../report/text-grid';
 import { isPair, pairIn } from '../session/pairs';
 import { sessionAt } from '../workbench/folders';
 import type { Workbench } from '../workbench/workbench';
-import { chosenFormat, deliverTo, type ReportOptions } from './report';
+import { chosenFormat, deliverTo, formatOption, type ReportOptions } from './report';
 import { EXIT, say } from './terminal';
 
 interface CompareOptions extends ReportOptions {
@@ -80,11 +80,7 @@ export function addCompareCommand(program: Command, workbench: Workbench): void 
     .description('say what changed between two sessions, and whether it is more than noise')
     .argument('<base>', 'a session or bundle, or the folder of an A/B recording')
     .argument('[new]')
-    .addOption(
-      new Option('--format <format>', "by default that of the output file's extension, or text").choices(
-        formatsFor('comparison'),
-      ),
-    )
+    .addOption(formatOption(formatsFor('comparison')))
     .option('-o, --output <file>', 'stdout by default')
     .option(
       '--fail-over <metric=percent>',
@@ -98,7 +94,5 @@ export function addCompareCommand(program: Command, workbench: Workbench): void 
       ...earlier,
       readMetric(typed),
     ])
-    .action((first: string, second: string | undefined, options: CompareOptions) =>
-      run(workbench, first, second, options),
-    );
+    .action(run.bind(null, workbench));
 }

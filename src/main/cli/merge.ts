@@ -1,4 +1,4 @@
-import { InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import { MERGE_RULES } from '../../shared/counter-catalogue';
 import type { RuleChanges } from '../../shared/counters';
 import { UserError } from '../../shared/errors';
@@ -17,15 +17,21 @@ export function collectRule(text: string, earlier: RuleChanges = {}): RuleChange
   return { ...earlier, [name]: rule === 'default' ? null : rule };
 }
 
-/** Changes the session's rules, and prints those that are then overridden. */
-export async function merge(workbench: Workbench, session: string, changes: RuleChanges): Promise<void> {
-  const stored = await workbench.sessions.use(session, (reader) =>
-    reader.select({ name: STR }, 'SELECT DISTINCT name FROM stats'),
-  );
-  for (const [counter, rule] of Object.entries(changes)) {
-    if (rule !== null && !stored.some(({ name }) => name === counter))
-      throw new UserError(`The session has no counter named ${counter}. Its report lists the names.`);
-  }
-  if (Object.keys(changes).length > 0) await setMergeRules(session, changes);
-  await print([grid(Object.entries((await readManifest(session)).mergeRules))]);
+export function addMergeCommand(program: Command, workbench: Workbench): void {
+  program
+    .command('merge')
+    .description("override how a session's counters merge, and list the overrides")
+    .argument('<session>')
+    .argument('[counter=rule...]', 'the rule is sum, max, none or default', collectRule, {})
+    .action(async (session: string, changes: RuleChanges) => {
+      const stored = await workbench.sessions.use(session, (reader) =>
+        reader.select({ name: STR }, 'SELECT DISTINCT name FROM stats'),
+      );
+      for (const [counter, rule] of Object.entries(changes)) {
+        if (rule !== null && !stored.some(({ name }) => name === counter))
+          throw new UserError(`The session has no counter named ${counter}. Its report lists the names.`);
+      }
+      if (Object.keys(changes).length > 0) await setMergeRules(session, changes);
+      await print([grid(Object.entries((await readManifest(session)).mergeRules))]);
+    });
 }

@@ -1,22 +1,18 @@
-import { Command, Option } from 'commander';
-import type { RuleChanges } from '../../shared/counters';
-import { ITERATION_METRICS } from '../../shared/iteration-metrics';
+import { Command } from 'commander';
 import { redactText } from '../../shared/redaction/secrets';
-import { REPORT_FORMATS } from '../../shared/reports';
 import { VERSION } from '../platform/installation';
 import type { Workbench } from '../workbench/workbench';
 import { clang } from './clang';
 import { addCompareCommand } from './compare';
-import { deepen, type DeepenCommandOptions } from './deepen';
+import { addDeepenCommand } from './deepen';
 import { doctor } from './doctor';
 import { addImportCommand } from './import';
-import { collectRule, merge } from './merge';
+import { addMergeCommand } from './merge';
 import { openWindow, serveUntilInterrupted } from './open';
-import { collect, jobsOption, replayLimitOption, wholeNumber, trustOption } from './options';
-import { query } from './query';
+import { wholeNumber } from './options';
 import { addRecordCommand } from './record';
-import { report, type ReportOptions } from './report';
-import { reproducer, type ReproducerOptions } from './reproducer';
+import { addQueryCommand, addReportCommand } from './report';
+import { addReproducerCommand } from './reproducer';
 
 export function createProgram(workbench: Workbench): Command {
   const program = new Command('passlight')
@@ -42,39 +38,10 @@ export function createProgram(workbench: Workbench): Command {
     );
 
   addRecordCommand(program, workbench);
-
-  program
-    .command('deepen')
-    .description('add what the deep level collects to a session whose sources are unchanged')
-    .argument('<session>')
-    .option('--only <glob>', 'deepen only the files that match; may be repeated', collect)
-    .addOption(jobsOption())
-    .addOption(replayLimitOption())
-    .addOption(trustOption())
-    .action((session: string, options: DeepenCommandOptions) => deepen(workbench, session, options));
-
+  addDeepenCommand(program, workbench);
   addImportCommand(program, workbench);
-
-  program
-    .command('merge')
-    .description("override how a session's counters merge, and list the overrides")
-    .argument('<session>')
-    .argument('[counter=rule...]', 'the rule is sum, max, none or default', collectRule, {})
-    .action((session: string, changes: RuleChanges) => merge(workbench, session, changes));
-
-  program
-    .command('reproducer')
-    .description("write a hotspot's input and exact command, for a compiler bug report")
-    .argument('<session>')
-    .argument('[function]', 'its name or symbol; the top hotspot by default')
-    .requiredOption('-o, --output <folder>', 'a new folder to write')
-    .addOption(new Option('--metric <metric>', 'which loop').choices(Object.keys(ITERATION_METRICS)))
-    .option('--only <glob>', 'look only in the files that match; may be repeated', collect)
-    .addOption(trustOption())
-    .action((session: string, name: string | undefined, options: ReproducerOptions) =>
-      reproducer(workbench, session, name, options),
-    );
-
+  addMergeCommand(program, workbench);
+  addReproducerCommand(program, workbench);
   program
     .command('clang')
     .description(
@@ -85,30 +52,9 @@ export function createProgram(workbench: Workbench): Command {
     .allowUnknownOption()
     .action(clang);
 
-  program
-    .command('report')
-    .description('write a report of a session')
-    .argument('<session>')
-    .addOption(
-      new Option('--format <format>', "by default that of the output file's extension, or text").choices(
-        REPORT_FORMATS,
-      ),
-    )
-    .option('-o, --output <file>', 'stdout by default')
-    .action((session: string, options: ReportOptions) => report(workbench, session, options));
-
+  addReportCommand(program, workbench);
   addCompareCommand(program, workbench);
-
-  program
-    .command('query')
-    .description("run one SELECT over a session's views")
-    .argument('<session>')
-    .argument('<sql>')
-    .option('--json', 'print an array of objects')
-    .action((session: string, sql: string, { json }: { json?: boolean }) =>
-      query(workbench, session, sql, json ?? false),
-    );
-
+  addQueryCommand(program, workbench);
   program
     .command('doctor')
     .description('list the compilers found, what each can report, and how to get the rest')

@@ -11,7 +11,7 @@ import { collectRule } from './merge';
 import { collect, jobsOption, replayLimitOption, wholeNumber, trustOption } from './options';
 import { sessionsToResume } from './resume';
 
-export interface RecordOptions {
+interface RecordOptions {
   output?: string;
   force?: boolean;
   resume?: boolean;

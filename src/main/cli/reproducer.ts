@@ -1,12 +1,15 @@
+import { type Command, Option } from 'commander';
 import type { HotspotId } from '../../shared/api';
 import { UserError } from '../../shared/errors';
+import { ITERATION_METRICS } from '../../shared/iteration-metrics';
 import { matchesGlobs } from '../project/source-files';
 import { printable } from '../report/text-grid';
 import { wholeTable } from '../analysis/tables/tables';
 import type { Workbench } from '../workbench/workbench';
+import { collect, trustOption } from './options';
 import { EXIT, onInterrupt, print, say } from './terminal';
 
-export interface ReproducerOptions {
+interface ReproducerOptions {
   output: string;
   metric?: string;
   only?: string[];
@@ -14,7 +17,7 @@ export interface ReproducerOptions {
 }
 
 /** Takes the highest hotspot of those that the name and the options leave. */
-export async function reproducer(
+async function reproducer(
   workbench: Workbench,
   session: string,
   name: string | undefined,
@@ -44,4 +47,17 @@ export async function reproducer(
   if (hasStandIns) say('Note: It has stand-ins for the values of secrets.');
   await print([`${folder}\n`]);
   if (count !== recordedCount) process.exitCode = EXIT.partial;
+}
+
+export function addReproducerCommand(program: Command, workbench: Workbench): void {
+  program
+    .command('reproducer')
+    .description("write a hotspot's input and exact command, for a compiler bug report")
+    .argument('<session>')
+    .argument('[function]', 'its name or symbol; the top hotspot by default')
+    .requiredOption('-o, --output <folder>', 'a new folder to write')
+    .addOption(new Option('--metric <metric>', 'which loop').choices(Object.keys(ITERATION_METRICS)))
+    .option('--only <glob>', 'look only in the files that match; may be repeated', collect)
+    .addOption(trustOption())
+    .action(reproducer.bind(null, workbench));
 }

@@ -36,7 +36,7 @@ export const logFileOf = (folder: string): string => join(folder, 'compiler.log'
 /** Runs compiles: an installed compiler as a measured process, the embedded one on a worker thread. */
 export class CompileRunner {
   constructor(
-    private readonly meter: ProcessMeter,
+    readonly meter: ProcessMeter,
     readonly workers: WorkerPool<Tasks>,
     readonly scratch: string,
     readonly signal: AbortSignal,

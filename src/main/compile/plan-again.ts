@@ -6,7 +6,7 @@ import type { Originals } from '../session/originals';
 import type { SessionReader } from '../session/session-reader';
 import { discoverCompilers, identifyCompiler } from '../toolchains/discovery';
 import { isNative } from './compiler-choice';
-import { type PlannedUnit, planRecording } from './plan';
+import { type Plan, type PlannedUnit, planRecording } from './plan';
 import { commandsToRun, driverFinder } from './stored-commands';
 import { variantOf } from './variant';
 import type { Workspace } from './workspace';
@@ -15,19 +15,24 @@ import type { Workspace } from './workspace';
 export async function planAgain(
   reader: SessionReader,
   isTrusted: boolean,
-  { scratch, signal }: Workspace,
-): Promise<{ units: PlannedUnit[]; installed: Compiler[] }> {
+  workspace: Workspace,
+): Promise<Plan> {
   const { manifest } = reader;
   const { options, calls } = await commandsToRun(reader, isTrusted);
-  if (isWrappedBuild(manifest)) return { units: await unitsOfBuild(reader, calls), installed: [] };
+  if (isWrappedBuild(manifest))
+    return {
+      projects: manifest.projects,
+      units: await unitsOfBuild(reader, calls),
+      notes: [],
+      installed: [],
+    };
   // A compiler may have been named relative to the folder in which the recording ran.
   const settings = { ...options, compiler: options.compiler && (manifest.compilers[0]?.path ?? null) };
   const installed = await compilersOf(manifest);
   const projects = await Promise.all(
     manifest.projects.map(({ root }) => inspectProject(root, installed.some(isNative))),
   );
-  const variant = await variantOf(projects, settings, installed);
-  return { units: (await planRecording(variant, settings, installed, scratch, signal)).units, installed };
+  return planRecording(await variantOf(projects, settings, installed), settings, installed, workspace);
 }
 
 /** Asking every installed compiler what it is takes most of a second, which a session with one makes needless. */

@@ -15,6 +15,7 @@ import { sessionPath, type SourceTree } from '../toolchains/compiler-files';
 import { type ChosenDriver, CompilerChoice } from './compiler-choice';
 import { isPrecompiledHeader, usesHeader } from './precompiled-headers';
 import { underVariant, type Variant } from './variant';
+import type { Workspace } from './workspace';
 
 export interface PlannedUnit extends SourceTree {
   unit: number;
@@ -35,8 +36,11 @@ export interface PlannedUnit extends SourceTree {
 }
 
 export interface Plan {
+  projects: readonly ProjectIdentity[];
   units: PlannedUnit[];
   notes: string[];
+  /** The compilers that are known to be on this machine. */
+  installed: readonly Compiler[];
 }
 
 export const compilersIn = (units: readonly PlannedUnit[]): Compiler[] => [
@@ -59,11 +63,10 @@ export async function planRecording(
   variant: Variant<Project>,
   settings: RecordSettings,
   installed: readonly Compiler[],
-  scratch: string,
-  signal: AbortSignal,
+  { scratch, signal }: Workspace,
 ): Promise<Plan> {
   const choice = new CompilerChoice(variant.replacement, installed);
-  const plan: Plan = { units: [], notes: [] };
+  const plan: Plan = { projects: variant.projects, units: [], notes: [], installed };
   let commandCount = 0;
 
   for (const [index, project] of variant.projects.entries()) {

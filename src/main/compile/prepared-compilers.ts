@@ -1,7 +1,7 @@
 import type { Compiler } from '../../shared/manifest';
 import { TOOLCHAINS } from '../toolchains/registry';
 import { type ChosenDriver, hostCompilers } from './compiler-choice';
-import type { PlannedUnit } from './plan';
+import type { Plan, PlannedUnit } from './plan';
 
 /** Tries each compiler out, once, for what it can report. */
 export function driverPreparer(
@@ -17,12 +17,7 @@ export function driverPreparer(
   };
 }
 
-export async function withPreparedCompilers(
-  units: readonly PlannedUnit[],
-  installed: readonly Compiler[],
-): Promise<PlannedUnit[]> {
+export function preparedUnits({ units, installed }: Plan): Promise<PlannedUnit[]> {
   const prepare = driverPreparer(installed);
-  const prepared: PlannedUnit[] = [];
-  for (const unit of units) prepared.push({ ...unit, driver: await prepare(unit.driver) });
-  return prepared;
+  return Promise.all(units.map(async (unit) => ({ ...unit, driver: await prepare(unit.driver) })));
 }

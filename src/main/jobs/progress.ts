@@ -35,7 +35,6 @@ export class Progress implements Steps {
   private readonly output = new BuildOutput();
   private ending: Pick<RecordingStatus, 'outcome' | 'error' | 'elapsedUs'> | null = null;
   private readonly pending = new Map<string, PendingStep>();
-  private readonly left = new Map<RecordingStage, number>();
   private readonly timedUs = new Map<number, number>();
   private readonly bars: LaneBar[] = [];
   private readonly failures: Failure[] = [];
@@ -71,11 +70,6 @@ export class Progress implements Steps {
     for (const key of this.pending.keys()) if (key.startsWith(stage)) this.pending.delete(key);
     for (const { unit, cost = usualCost } of steps)
       this.pending.set(`${stage} ${unit}`, { unit, cost, startedUs: null });
-    this.left.set(stage, steps.length);
-  }
-
-  stepsLeft(stage: RecordingStage): number {
-    return this.left.get(stage) ?? 0;
   }
 
   /** For files that an earlier recording timed. */
@@ -89,8 +83,7 @@ export class Progress implements Steps {
     lane: number,
     writer?: SessionWriter,
   ): (status: LaneBar['status']) => void {
-    const { stage } = this;
-    const key = `${stage} ${unit}`;
+    const key = `${this.stage} ${unit}`;
     const bar: LaneBar = { lane, file, label, unit, startUs: this.nowUs, wallUs: 0, status: 'running' };
     this.lanes = Math.max(this.lanes, lane + 1);
     const step = this.pending.get(key);
@@ -103,7 +96,7 @@ export class Progress implements Steps {
     return (status) => {
       Object.assign(bar, { status, wallUs: this.nowUs - bar.startUs });
       if (status === 'ok') this.timedUs.set(unit, bar.wallUs);
-      if (this.pending.delete(key)) this.left.set(stage, this.stepsLeft(stage) - 1);
+      this.pending.delete(key);
       if (status === 'cancelled') return;
       this.stepsEnded++;
       const count = (): void => void this.done++;

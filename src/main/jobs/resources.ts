@@ -7,6 +7,7 @@ export interface Resources<T extends Tasks> {
   scratch: string;
   workers: WorkerPool<T>;
   signal: AbortSignal;
+  onEnd: (release: () => void) => void;
 }
 
 /** `workerScript` is the built entry that serves the tasks `T`. */
@@ -18,9 +19,11 @@ export async function withResources<T extends Tasks, Result>(
   const { folder: scratch, remove } = createScratch();
   const workers = new WorkerPool<T>(builtPath('main', workerScript));
   workers.startOne();
+  const releases: (() => void)[] = [];
   try {
-    return await work({ scratch, workers, signal });
+    return await work({ scratch, workers, signal, onEnd: (release) => releases.push(release) });
   } finally {
+    for (const release of releases) release();
     await workers.close();
     await remove();
   }

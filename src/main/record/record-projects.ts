@@ -1,41 +1,19 @@
 import { mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Compiler, Manifest } from '../../shared/manifest';
-import type { ProcessMeter } from '../platform/linux/process-meter';
+import type { Compiler } from '../../shared/manifest';
+import { type Driver, isNative } from '../compile/compiler-choice';
+import { compilersIn, type Plan, planRecording } from '../compile/plan';
+import { preparedUnits } from '../compile/prepared-compilers';
+import { variantOf } from '../compile/variant';
+import { createRunner, type Run } from '../compile/workspace';
 import { type CostTools, findCostTools } from '../profilers/registry';
-import type { Project, ProjectIdentity } from '../project/project';
+import type { Project } from '../project/project';
 import { TOOLCHAINS } from '../toolchains/registry';
-import { CompileRunner } from '../compile/compile-runner';
-import { type Driver, hostCompilers, isNative } from '../compile/compiler-choice';
 import { findHolders } from './focus';
 import { newManifest } from './new-manifest';
-import { compilersIn, type Plan, type PlannedUnit, planRecording } from '../compile/plan';
-import { withPreparedCompilers } from '../compile/prepared-compilers';
-import { variantOf } from '../compile/variant';
-import type { Run } from '../compile/workspace';
-import { closeSessions, openSession, type SideRequest } from './sides';
 import { runCollectors } from './runner';
 import type { Side } from './schedule';
-
-export interface RecordingRequest {
-  projects: Project[];
-  installed: Compiler[];
-  sides: [SideRequest, ...SideRequest[]];
-}
-
-/** A side with its compiles, and the run that has its scratch folder. */
-export interface PlannedSide extends SideRequest {
-  plan: Plan;
-  run: Run;
-  /** True to record only those units that turn out to hold the focus. */
-  searches: boolean;
-}
-
-interface ReadySide extends PlannedSide {
-  units: PlannedUnit[];
-  meter: ProcessMeter;
-  manifest: Manifest;
-}
+import { fillSessions, openSession, type SideRequests, type SideRequest } from './sides';
 
 const NO_METER =
   'CPU time and memory are missing: measuring them needs Linux and a C compiler that builds for this machine.';
@@ -43,78 +21,67 @@ const NO_METER =
 const SHARED_LANES =
   "The other side's compiles ran on the same lanes, so the elapsed time covers both, and idle lanes and the most memory in use are not given.";
 
+/** Compiles each side's units into scratch. */
 export async function recordProjects(
-  { projects, installed, sides }: RecordingRequest,
+  sides: SideRequests,
+  projects: Project[],
+  installed: Compiler[],
   run: Run,
 ): Promise<void> {
   const costTools = await findCostTools(sides[0].settings, run.scratch, run.progress.warnings);
-  const planned: PlannedSide[] = [];
+  const openers: (() => Promise<Side>)[] = [];
   for (const side of sides) {
+    const { settings } = side;
     // Paths of one length, since a compiler's work depends a little on them.
-    const scratch = sides.length > 1 ? await mkdtemp(join(run.scratch, 'passlight-')) : run.scratch;
-    const variant = await variantOf(projects, side.settings, installed);
-    const plan = await planRecording(variant, side.settings, installed, scratch, run.signal);
-    planned.push({ ...side, plan, run: { ...run, scratch }, searches: side.settings.focus !== '' });
+    const own = sides.length > 1 ? { ...run, scratch: await mkdtemp(join(run.scratch, 'passlight-')) } : run;
+    const plan = await planRecording(
+      await variantOf(projects, settings, installed),
+      settings,
+      installed,
+      own,
+    );
+    openers.push(await prepareSide(side, plan, own, { costTools, searches: settings.focus !== '' }));
   }
-  await recordPlans(planned, projects, installed, costTools);
+  await fillSessions(openers, runCollectors);
 }
 
-/** Compiles each side's units into scratch. */
-export async function recordPlans(
-  sides: readonly PlannedSide[],
-  projects: readonly ProjectIdentity[],
-  installed: readonly Compiler[],
-  costTools: CostTools = {},
-): Promise<void> {
-  const ready: ReadySide[] = [];
-  for (const side of sides) ready.push(await prepare(side, projects, installed));
-
-  const opened: Side[] = [];
-  let isComplete = false;
-  try {
-    for (const side of ready) opened.push(await open(side, costTools));
-    await runCollectors(opened);
-    isComplete = true;
-  } finally {
-    await closeSessions(opened, isComplete);
-  }
-}
-
-async function prepare(
-  side: PlannedSide,
-  projects: readonly ProjectIdentity[],
-  installed: readonly Compiler[],
-): Promise<ReadySide> {
-  const { settings, run } = side;
-  const { progress, signal, scratch } = run;
-  let units = await withPreparedCompilers(side.plan.units, installed);
+/** Does all that can fail before a session is made, and gives what makes it. With `searches`, only the focus's holders stay. */
+export async function prepareSide(
+  request: SideRequest,
+  plan: Plan,
+  run: Run,
+  { costTools = {}, searches = false }: { costTools?: CostTools; searches?: boolean } = {},
+): Promise<() => Promise<Side>> {
+  const [{ settings }, { progress }] = [request, run];
+  let units = await preparedUnits(plan);
   for (const { command } of units) progress.secrets.learnCall(command);
   progress.lanes = Math.min(settings.jobs, units.length);
 
-  const drivers = units.flatMap(({ driver }): Driver[] => ('compiler' in driver ? [driver] : []));
-  const native = compilersIn(units).filter(isNative);
-  const meter = await run.createMeter(native.length > 0 ? hostCompilers([...installed, ...native]) : []);
-  const runner = new CompileRunner(meter, run.workers, scratch, signal);
-  const embedded = drivers.find(({ compiler }) => !isNative(compiler));
+  const compilers = compilersIn(units);
+  const runner = await createRunner(
+    run,
+    compilers.some(isNative) ? [...plan.installed, ...compilers] : compilers,
+  );
+  const embedded = units
+    .map(({ driver }) => driver)
+    .find((driver): driver is Driver => 'compiler' in driver && !isNative(driver.compiler));
   if (embedded) {
     progress.stage = 'warming';
     await runner.warmUp(embedded, progress.lanes);
   }
-  if (side.searches) units = await findHolders(units, settings, runner, run);
-  const manifest = await newManifest(projects, units, settings, progress.epochUs);
-  signal.throwIfAborted();
-  return { ...side, units, meter, manifest };
-}
+  if (searches) units = await findHolders(units, settings, runner, run);
+  const manifest = await newManifest(plan.projects, units, settings, progress.epochUs);
+  run.signal.throwIfAborted();
 
-async function open(side: ReadySide, costTools: CostTools): Promise<Side> {
-  const { units, manifest, meter, plan, run } = side;
-  const context = await openSession(side, manifest, meter, costTools, run);
-  const { writer } = context;
-  if (side.side) writer.note({ topic: 'project', text: SHARED_LANES });
-  for (const text of plan.notes) writer.note({ topic: 'project', text });
-  const compilers = compilersIn(units);
-  for (const family of new Set(compilers.map(({ family }) => family)))
-    for (const note of TOOLCHAINS[family].caveats) writer.note(note);
-  if (compilers.some(isNative) && !meter.measuresResources) writer.note({ topic: 'memory', text: NO_METER });
-  return { ...context, planned: units };
+  return async () => {
+    const side = await openSession(request, manifest, runner, costTools, progress);
+    const { writer } = side;
+    for (const text of [...(request.side ? [SHARED_LANES] : []), ...plan.notes])
+      writer.note({ topic: 'project', text });
+    for (const note of compilersIn(units).flatMap(({ family }) => TOOLCHAINS[family].caveats))
+      writer.note(note);
+    if (compilers.some(isNative) && !runner.meter.measuresResources)
+      writer.note({ topic: 'memory', text: NO_METER });
+    return { ...side, planned: units };
+  };
 }

@@ -1,35 +1,31 @@
 import { UserError } from '../../shared/errors';
 import { isWrappedBuild } from '../../shared/manifest';
+import { planAgain } from '../compile/plan-again';
+import type { Run } from '../compile/workspace';
+import { STR } from '../session/columns';
+import { learnOriginals } from '../session/originals';
 import type { SessionReader } from '../session/session-reader';
 import { withHeaders } from './focus';
-import { recordPlans } from './record-projects';
-import type { Run } from '../compile/workspace';
-import { planAgain } from '../compile/plan-again';
-import { NUM, STR } from '../session/columns';
-import type { SideRequest } from './sides';
+import { prepareSide } from './record-projects';
+import { runCollectors } from './runner';
+import { fillSessions, type SideRequest } from './sides';
 
-export interface RefocusRequest extends SideRequest {
-  trust?: boolean;
-  /** The session's units that hold the function. */
-  holders: number[];
-}
-
-/** Records a session's holders of a function again, as they are now, into a new session. A build is not run again. */
-export async function refocus(reader: SessionReader, request: RefocusRequest, run: Run): Promise<void> {
-  const { projects } = reader.manifest;
-  const stored = await reader.select(
-    { unit: NUM, name: STR },
-    "SELECT unit, project || '/' || key AS name FROM units",
-  );
-  const names = new Set(stored.filter(({ unit }) => request.holders.includes(unit)).map(({ name }) => name));
-  const { units: all, installed } = await planAgain(reader, request.trust ?? false, run);
-  const chosen = all.filter(({ project, key }) => names.has(`${project.name}/${key}`));
+/** Records the units of a session that hold a function again, as they are now, into a new session. A build is not run again. */
+export async function refocus(
+  reader: SessionReader,
+  { holders, trust = false, ...request }: SideRequest & { holders: number[]; trust?: boolean },
+  run: Run,
+): Promise<void> {
+  learnOriginals(run.progress.secrets, await reader.originals());
+  const sql = `SELECT project || '/' || key AS name FROM units WHERE unit IN (${holders.join()})`;
+  const names = new Set((await reader.select({ name: STR }, sql)).map(({ name }) => name));
+  const plan = await planAgain(reader, trust, run);
+  const chosen = plan.units.filter(({ project, key }) => names.has(`${project.name}/${key}`));
   if (chosen.length === 0)
     throw new UserError(
       'The files that held this function can no longer be compiled. Record the project again.',
     );
   // A build's precompiled headers are where it left them.
-  const units = isWrappedBuild(reader.manifest) ? chosen : withHeaders(chosen, all);
-  const side = { ...request, plan: { units, notes: [] }, run, searches: false };
-  await recordPlans([side], projects, installed);
+  const units = isWrappedBuild(reader.manifest) ? chosen : withHeaders(chosen, plan.units);
+  await fillSessions([await prepareSide(request, { ...plan, units, notes: [] }, run)], runCollectors);
 }

@@ -14,7 +14,7 @@ import type { Limits } from './collectors/collector';
 import { compiledUnits, keepUnchanged, Revisit } from './revisit';
 import { runCollectors } from './runner';
 import type { Side } from './schedule';
-import { closeSessions, reopenSession } from './sides';
+import { fillSessions, reopenSession } from './sides';
 
 export interface ResumeRequest extends Limits {
   /** The build command, for a session of a build. */
@@ -154,14 +154,9 @@ export async function resumeRecording(
   signal.throwIfAborted();
   progress.continueFrom(endUs);
 
-  const contexts: Side[] = [];
-  let isComplete = false;
-  try {
-    for (const side of sides) contexts.push(await reopen(side, request, costTools, run));
-    if (request.words) await resumeBuild(sides[0]!, contexts[0]!, request.words, run);
-    else await runCollectors(contexts);
-    isComplete = true;
-  } finally {
-    await closeSessions(contexts, isComplete);
-  }
+  await fillSessions(
+    sides.map((side) => () => reopen(side, request, costTools, run)),
+    (opened) =>
+      request.words ? resumeBuild(sides[0]!, opened[0]!, request.words, run) : runCollectors(opened),
+  );
 }

@@ -11,15 +11,14 @@ import type { SessionReader } from '../session/session-reader';
 import { planAgain } from '../compile/plan-again';
 import { refuseImported, storedCall } from '../compile/stored-commands';
 import { checkInputs, compileAgain } from '../compile/compile-again';
-import { CompileRunner } from '../compile/compile-runner';
-import { hostCompilers } from '../compile/compiler-choice';
+import type { CompileRunner } from '../compile/compile-runner';
 import { INPUT, Inputs } from '../compile/inputs';
 import { runOnLanes } from '../jobs/lanes';
 import { compilersIn, type PlannedUnit } from '../compile/plan';
 import { isPrecompiledHeader, PrecompiledHeaders, usesHeader } from '../compile/precompiled-headers';
-import { withPreparedCompilers } from '../compile/prepared-compilers';
+import { preparedUnits } from '../compile/prepared-compilers';
 import { describeChange, type TimedReads } from '../compile/reads';
-import type { Run, Workspace } from '../compile/workspace';
+import { createRunner, type Run, type Workspace } from '../compile/workspace';
 import { timedJob } from './collectors/timers';
 import type { CompileContext, RunnableUnit, TimedUnit } from '../compile/unit-job';
 import { asInProject } from './collectors/unit-store';
@@ -63,9 +62,8 @@ export class Revisit implements CompileContext {
     readonly planned: readonly PlannedUnit[],
     readonly runner: CompileRunner,
     readonly inputs: Inputs,
-    private readonly scratch: string,
   ) {
-    this.headers = new PrecompiledHeaders(scratch);
+    this.headers = new PrecompiledHeaders(runner.scratch);
     this.unitsByKey = new Map(planned.map((unit) => [`${unit.project.name}/${unit.key}`, unit]));
     // A build's precompiled headers are where it left them.
     this.plannedHeaders = isWrappedBuild(reader.manifest)
@@ -74,12 +72,10 @@ export class Revisit implements CompileContext {
   }
 
   static async start(reader: SessionReader, isTrusted: boolean, workspace: Workspace): Promise<Revisit> {
-    const { scratch, workers, signal } = workspace;
-    const { units, installed } = await planAgain(reader, isTrusted, workspace);
-    const inputs = new Inputs(scratch, await reader.select(INPUT, 'FROM stored.inputs'));
-    const meter = await workspace.createMeter(hostCompilers([...installed, ...compilersIn(units)]));
-    const runner = new CompileRunner(meter, workers, scratch, signal);
-    return new Revisit(reader, await withPreparedCompilers(units, installed), runner, inputs, scratch);
+    const plan = await planAgain(reader, isTrusted, workspace);
+    const inputs = new Inputs(workspace.scratch, await reader.select(INPUT, 'FROM stored.inputs'));
+    const runner = await createRunner(workspace, [...plan.installed, ...compilersIn(plan.units)]);
+    return new Revisit(reader, await preparedUnits(plan), runner, inputs);
   }
 
   /** Throws, with the cause, unless the compiler, the command and every file that it reads are as recorded. */
@@ -103,7 +99,7 @@ export class Revisit implements CompileContext {
   }
 
   private async hasSameCommand(unit: RunnableUnit, stored: StoredUnit): Promise<boolean> {
-    const { reader, scratch } = this;
+    const [{ reader }, { scratch }] = [this, this.runner];
     if (isWrappedBuild(reader.manifest)) return true;
     const call = (await reader.originals()).calls.get(stored.unit);
     if (call) return isDeepStrictEqual(call, callSchema.parse(JSON.parse(storedCall(unit))));

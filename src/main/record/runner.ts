@@ -21,8 +21,11 @@ export async function runCollectors(sides: readonly Side[]): Promise<void> {
   for (let run = 0; run < settings.repeat; run++) {
     const left = Array.from({ length: settings.repeat - run }, (_, later) => timingTurns(sides, run + later));
     progress.expect('timing', left.flat().map(stepOf));
-    for (const areHeaders of [true, false])
-      await runTurns(left[0]!.filter(({ unit }) => isPrecompiledHeader(unit.command) === areHeaders));
+    await runTurns(left[0]!.filter(({ unit }) => isPrecompiledHeader(unit.command)));
+    await runTurns(
+      left[0]!.filter(({ unit }) => !isPrecompiledHeader(unit.command)),
+      left.length === 1,
+    );
   }
   for (const { ledger, writer } of sides) {
     const text = describeWaiting(ledger.timed.filter(({ kind }) => kind === 'compile'));
@@ -44,7 +47,11 @@ const stepOf = ({ side, unit, collectors }: Turn<PlannedUnit, never>): Step => (
   cost: callsOf(collectors).reduce((sum, [first]) => sum + first!.cost, 0),
 });
 
-async function runTurns<Unit extends PlannedUnit>(turns: readonly Turn<Unit>[]): Promise<void> {
+async function runTurns<Unit extends PlannedUnit>(
+  turns: readonly Turn<Unit>[],
+  endsTiming = false,
+): Promise<void> {
+  let turnsLeft = turns.length;
   if (!turns[0]) return;
   const { progress, runner } = turns[0].side;
   progress.stage = turns[0].collectors[0]!.stage;
@@ -58,7 +65,7 @@ async function runTurns<Unit extends PlannedUnit>(turns: readonly Turn<Unit>[]):
       end(status ?? (runner.signal.aborted ? 'cancelled' : 'followUp'));
     }
     // This lane has nothing more to time, so its core can store the rows that would else wait for the last compile.
-    if (status && progress.stepsLeft('timing') === 1 && progress.lanes > 1) await side.writer.write();
+    if (endsTiming && --turnsLeft === 1 && progress.lanes > 1) await side.writer.write();
   });
 }
 

@@ -3,16 +3,15 @@ import { UserError } from '../../shared/errors';
 import type { Manifest } from '../../shared/manifest';
 import type { RecordSettings } from '../../shared/settings';
 import type { Lock } from '../platform/file-lock';
-import type { ProcessMeter } from '../platform/linux/process-meter';
+import type { Progress } from '../jobs/progress';
 import type { CostTools } from '../profilers/registry';
 import type { Takeover } from '../session/destination';
 import type { SessionReader } from '../session/session-reader';
 import { SessionWriter } from '../session/session-writer';
-import { CompileRunner } from '../compile/compile-runner';
+import type { CompileRunner } from '../compile/compile-runner';
 import { Inputs } from '../compile/inputs';
 import { PrecompiledHeaders } from '../compile/precompiled-headers';
 import type { TimedUnit } from '../compile/unit-job';
-import type { Run } from '../compile/workspace';
 import type { Limits } from './collectors/collector';
 import { Ledger } from './ledger';
 import type { Revisit } from './revisit';
@@ -35,13 +34,15 @@ export interface SideRequest extends Destination {
   held?: Lock;
 }
 
+export type SideRequests = [SideRequest, ...SideRequest[]];
+
 /** Makes the session, and gives all that its collectors work with. */
 export async function openSession(
   { session, replace, mergeRules = {}, replayLimitUs, compileLimitUs, side, takeover, held }: SideRequest,
   manifest: Manifest,
-  meter: ProcessMeter,
+  runner: CompileRunner,
   costTools: CostTools,
-  { progress, workers, scratch, signal }: Run,
+  progress: Progress,
 ): Promise<Side> {
   const tools = { instructionSource: costTools.counter?.source, profiler: costTools.profiler?.profiler };
   const writer = await SessionWriter.create(session, { ...manifest, ...tools, side, mergeRules }, replace, {
@@ -50,19 +51,9 @@ export async function openSession(
     held,
   });
   progress.savesTo(session, side);
-  return {
-    settings: manifest.options,
-    runner: new CompileRunner(meter, workers, scratch, signal),
-    headers: new PrecompiledHeaders(scratch),
-    inputs: new Inputs(scratch),
-    ledger: new Ledger(),
-    planned: [],
-    writer,
-    progress,
-    replayLimitUs,
-    compileLimitUs,
-    costTools,
-  };
+  const [headers, inputs] = [new PrecompiledHeaders(runner.scratch), new Inputs(runner.scratch)];
+  const context = { settings: manifest.options, runner, headers, inputs, writer, progress, costTools };
+  return { ...context, replayLimitUs, compileLimitUs, ledger: new Ledger(), planned: [] };
 }
 
 /** Opens a session that has been read, to add to it. `timed` are the units that can be followed. */
@@ -77,6 +68,22 @@ export async function reopenSession(
   const side = { ...rest, runner, headers, inputs, ledger, writer };
   for (const unit of timed) ledger.admit(unit, followersOf(unit, side).steps);
   return side;
+}
+
+/** Opens the sessions, does the work, and saves them however it ends. */
+export async function fillSessions(
+  openers: readonly (() => Promise<Side>)[],
+  work: (sides: Side[]) => Promise<void>,
+): Promise<void> {
+  const sides: Side[] = [];
+  let isComplete = false;
+  try {
+    for (const open of openers) sides.push(await open());
+    await work(sides);
+    isComplete = true;
+  } finally {
+    await closeSessions(sides, isComplete);
+  }
 }
 
 /** One session that cannot be saved does not keep the other from it. */

@@ -41,6 +41,7 @@ export class SessionReader implements StoredSession {
   readonly folder: string;
   readonly manifest: Manifest;
   readonly openSecrets?: Secrets;
+  readonly addedColumns: StoredSession['addedColumns'];
   readonly originals: StoredSession['originals'];
 
   private constructor(
@@ -48,10 +49,8 @@ export class SessionReader implements StoredSession {
     readonly base: StoredSession | null,
     private readonly database: DuckDBInstance,
   ) {
-    this.folder = session.folder;
-    this.manifest = session.manifest;
-    this.openSecrets = session.openSecrets;
-    this.originals = session.originals;
+    [this.folder, this.manifest, this.originals] = [session.folder, session.manifest, session.originals];
+    [this.openSecrets, this.addedColumns] = [session.openSecrets, session.addedColumns];
     this.runs = session.manifest.options.repeat > 1 ? 'runs' : 'stored';
   }
 

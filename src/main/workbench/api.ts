@@ -47,10 +47,12 @@ export function createApi(workbench: Workbench, startPath: string | null): Api {
   // A preview follows every keystroke, too often to scan the project again.
   let opened: Project | null = null;
 
-  const read = <T>(
-    { session, base }: { session: string; base?: string },
-    work: (reader: SessionReader) => Promise<T>,
-  ): Promise<T> => sessions.use(session, work, { base });
+  const reading =
+    <Request extends { session: string; base?: string }, T>(
+      work: (reader: SessionReader, request: Request) => Promise<T>,
+    ) =>
+    (request: Request): Promise<T> =>
+      sessions.use(request.session, (reader) => work(reader, request), { base: request.base });
 
   async function identify(typed: string): Promise<Destination> {
     const found = await identifyPath(typed);
@@ -130,57 +132,52 @@ export function createApi(workbench: Workbench, startPath: string | null): Api {
 
     editSession: ({ session, ...edits }) => editSession(session, edits).then(done),
     deleteSession: ({ session }) => deleteSession(session).then(done),
-    summary: ({ session }) => sessions.use(session, summarise),
+    summary: reading(summarise),
     rememberPlace: async ({ session, place }) =>
       preferences
         .rememberSession({ path: session, name: (await readManifest(session)).name, place })
         .then(done),
-    findings: ({ session }) => sessions.use(session, findings),
-    describe: ({ session, selection }) =>
-      sessions.use(session, (reader) => describeSelection(reader, selection)),
-    source: ({ session, selection }) => sessions.use(session, (reader) => sourceOf(reader, selection)),
+    findings: reading(findings),
+    describe: reading((reader, { selection }) => describeSelection(reader, selection)),
+    source: reading((reader, { selection }) => sourceOf(reader, selection)),
     async openInEditor({ session, selection }) {
       const { editor } = await preferences.read();
       return sessions.use(session, (reader) => openInEditor(reader, selection, editor)).then(done);
     },
-    treemap: ({ session, weight }) => sessions.use(session, (reader) => treemapFiles(reader, weight)),
+    treemap: reading((reader, { weight }) => treemapFiles(reader, weight)),
     runSql: ({ session, sql, id }) => workbench.sql.run(id, session, sql),
     cancelSql: ({ id }) => Promise.resolve(workbench.sql.cancel(id)).then(done),
-    sqlViews: ({ session }) => sessions.use(session, sqlViews),
-    lanes: ({ session }) => sessions.use(session, laneBars),
-    busyLanes: ({ session }) => sessions.use(session, busyLanes),
-    memoryBudget: ({ session }) => sessions.use(session, memoryBudget),
-    focusedFunctions: ({ session }) =>
-      sessions.use(session, (reader) => focusedFunctions(reader, reader.manifest.options.focus)),
+    sqlViews: reading(sqlViews),
+    lanes: reading(laneBars),
+    busyLanes: reading(busyLanes),
+    memoryBudget: reading(memoryBudget),
+    focusedFunctions: reading((reader) => focusedFunctions(reader, reader.manifest.options.focus)),
     focus: async ({ session, ...rest }) =>
       (await workbench.focus(session, { ...rest, level: 'stats' })).status(),
-    unit: ({ session, unit }) => sessions.use(session, (reader) => unitDetails(reader, unit)),
-    table: (request) => read(request, (reader) => tablePage(reader, request)),
-    prepareTables: ({ session, tables }) => sessions.use(session, (reader) => prepareTables(reader, tables)),
-    locateRow: (query) => read(query, (reader) => locateRow(reader, query, query.subject)),
-    distribution: (query) => read(query, (reader) => distribution(reader, query, query.key)),
-    copyTable: (query) => read(query, (reader) => copyTable(reader, query, query.hidden)),
-    counters: ({ session }) => sessions.use(session, sessionCounters),
+    unit: reading((reader, { unit }) => unitDetails(reader, unit)),
+    table: reading((reader, request) => tablePage(reader, request)),
+    prepareTables: reading((reader, { tables }) => prepareTables(reader, tables)),
+    locateRow: reading((reader, query) => locateRow(reader, query, query.subject)),
+    distribution: reading((reader, query) => distribution(reader, query, query.key)),
+    copyTable: reading((reader, query) => copyTable(reader, query, query.hidden)),
+    counters: reading(sessionCounters),
     setMergeRule: ({ session, counter, rule }) => setMergeRules(session, { [counter]: rule }).then(done),
-    growthPlot: ({ session, metric }) => sessions.use(session, (reader) => growthPlot(reader, metric)),
-    previewRevisit: ({ session }) => sessions.use(session, previewRevisit),
+    growthPlot: reading((reader, { metric }) => growthPlot(reader, metric)),
+    previewRevisit: reading(previewRevisit),
     resume: async ({ session, trust }) => (await workbench.resume([session], { trust })).status(),
     deepen: async ({ session, ...options }) => (await workbench.deepen(session, options)).status(),
     exportReproducer: ({ session, ...request }) => workbench.exportReproducer(session, request),
-    flame: (request) =>
-      read(request, (reader) =>
-        (request.layout === 'timeline' ? timelineFlame : mergedFlame)(reader, request),
-      ),
-    flameHits: (source) =>
-      read(source, (reader) =>
-        (source.layout === 'timeline' ? timelineHits : mergedHits)(reader, source, source.index),
-      ),
-    compilerProfile: ({ session, units }) =>
-      sessions.use(session, (reader) => compilerProfile(reader, units)),
+    flame: reading((reader, request) =>
+      (request.layout === 'timeline' ? timelineFlame : mergedFlame)(reader, request),
+    ),
+    flameHits: reading((reader, source) =>
+      (source.layout === 'timeline' ? timelineHits : mergedHits)(reader, source, source.index),
+    ),
+    compilerProfile: reading((reader, { units }) => compilerProfile(reader, units)),
     relatedSessions: ({ session }) => relatedSessions(session),
-    comparison: (request) => read(request, (reader) => compare(reader, request.geomeanBy)),
+    comparison: reading((reader, request) => compare(reader, request.geomeanBy)),
     history: async ({ session, metric }) => ({ metric, points: await projectHistory(session, metric) }),
-    memory: ({ session, unit }) => sessions.use(session, (reader) => memorySeries(reader, unit)),
+    memory: reading((reader, { unit }) => memorySeries(reader, unit)),
   };
 }
 

@@ -5,7 +5,7 @@ import { REDACTED } from '../../shared/redaction/arguments';
 import { holdsRedacted } from '../../shared/redaction/secrets';
 import type { RecordSettings } from '../../shared/settings';
 import { SIDES } from '../../shared/vocabulary';
-import type { Destination, SideRequest } from '../record/sides';
+import type { Destination, SideRequest, SideRequests } from '../record/sides';
 import { checkDestination, Takeover } from '../session/destination';
 import { newLibraryPath } from '../session/library';
 import { isPair } from '../session/pairs';
@@ -55,7 +55,7 @@ export async function sidesOf(
   name: string,
   settings: RecordSettings,
   extras: RecordExtras,
-): Promise<[SideRequest, ...SideRequest[]]> {
+): Promise<SideRequests> {
   checkRuns(settings);
   refuseRedacted(settings);
   const { against, compiler, flags } = settings;

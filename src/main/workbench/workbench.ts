@@ -19,7 +19,7 @@ import { Recording } from '../jobs/recording';
 import { inWorkspace, type Run } from '../compile/workspace';
 import { refocus } from '../record/refocus';
 import { resumeRecording, type ResumeRequest } from '../record/resume';
-import type { SideRequest } from '../record/sides';
+import type { SideRequests } from '../record/sides';
 import type { ComparisonOptions } from '../report/comparison-tables';
 import { type ReproducerRequest, writeReproducer } from '../investigate/reproducer/reproducer';
 import { isSession, readSettledManifest } from '../session/manifest-file';
@@ -87,8 +87,7 @@ export class Workbench {
         `Two folders are named ${repeated}, so a session could not tell their files apart.`,
       );
 
-    const request = { projects, installed, sides };
-    return this.startNew(sides, projects[0]!.root, (run) => recordProjects(request, run));
+    return this.startNew(sides, projects[0]!.root, (run) => recordProjects(sides, projects, installed, run));
   }
 
   /** Without `words`, the settings' command runs in a shell and its output is kept for the window. */
@@ -102,8 +101,9 @@ export class Workbench {
     const project = { name: basename(root), root, kind: 'build' as const };
     const sides = await sidesOf(project.name, settings, extras);
     const command = words ?? inShell(settings.buildCommand);
-    const request = { sides, project, command, hasTerminal: words !== undefined };
-    return this.startNew(sides, root, (run) => recordBuild(request, run));
+    return this.startNew(sides, root, (run) =>
+      recordBuild(sides, { project, command, hasTerminal: words !== undefined }, run),
+    );
   }
 
   /** Records again those files of a session that hold the function, into a new session. */
@@ -113,32 +113,20 @@ export class Workbench {
     extras: RecordExtras = {},
   ): Promise<Recording> {
     const { projects } = await readSettledManifest(session);
-    const originals = await this.sessions.use(session, (reader) => reader.originals());
-    const options = realOptions(originals);
+    const options = realOptions(await this.sessions.use(session, (reader) => reader.originals()));
     const functions = await this.sessions.use(session, (reader) => focusedFunctions(reader, changes.focus));
     if (functions.length === 0)
       throw new UserError(
         `The session has no timeline of a function ${changes.focus}. Give its name, such as ns::f, or its symbol.`,
       );
     const { name = '', root = '' } = projects[0] ?? {};
-    const settings = {
-      ...options,
-      ...PLAIN_MEASURING,
-      ...changes,
-      jobs: changes.jobs ?? options.jobs,
-      granularityUs: 0,
-    };
+    const jobs = changes.jobs ?? options.jobs;
+    const settings = { ...options, ...PLAIN_MEASURING, ...changes, jobs, granularityUs: 0 };
     const holders = functions.map(({ unit }) => unit);
-    const request = {
-      ...(await destinationFor(name, extras)),
-      settings,
-      holders,
-      trust,
-    };
-    return this.startNew([request], root, (run) => {
-      learnOriginals(run.progress.secrets, originals);
-      return this.sessions.use(session, (reader) => refocus(reader, request, run), { repeatable: false });
-    });
+    const request = { ...(await destinationFor(name, extras)), settings, holders, trust };
+    return this.startNew([request], root, (run) =>
+      this.sessions.use(session, (reader) => refocus(reader, request, run), { repeatable: false }),
+    );
   }
 
   /** Takes one session, or the base and the new side of an A/B recording. */
@@ -194,7 +182,7 @@ export class Workbench {
 
   /** Starts a recording into new sessions. Those that it is to replace are locked at once, and it says so if one stays. */
   private async startNew(
-    sides: readonly [SideRequest, ...SideRequest[]],
+    sides: SideRequests,
     root: string,
     work: (run: Run) => Promise<void>,
   ): Promise<Recording> {

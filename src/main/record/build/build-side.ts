@@ -9,7 +9,7 @@ import { UNCACHED_ENV } from '../../toolchains/probe';
 import { hostCompilers, isNative } from '../../compile/compiler-choice';
 import { newManifest } from '../new-manifest';
 import { type Variant, variantOf } from '../../compile/variant';
-import type { Run } from '../../compile/workspace';
+import { createRunner, type Run } from '../../compile/workspace';
 import { openSession, type SideRequest } from '../sides';
 import { runCollectors } from '../runner';
 import type { Side } from '../schedule';
@@ -38,7 +38,7 @@ export interface EarlierPart {
 }
 
 async function launchersFor(replacement: Variant['replacement']): Promise<Launchers & { intercept: string }> {
-  const launchers = await findLaunchers(buildersOf(replacement));
+  const launchers = await findLaunchers(hostCompilers(replacement ? [replacement] : []));
   if (!launchers?.intercept || !launchers['watch-files'])
     throw new UserError(
       'Recording a build needs Linux, glibc and a C compiler that builds for this machine: on Debian, apt install gcc.',
@@ -87,10 +87,10 @@ export class BuildSide {
   ): Promise<BuildSide> {
     const { settings } = request;
     const variant = await variantOfBuild(build, settings);
-    const meter = await run.createMeter(buildersOf(variant.replacement));
+    const runner = await createRunner(run, variant.replacement ? [variant.replacement] : []);
     const manifest = await newManifest([build.project], [], settings, run.progress.epochUs);
     return new BuildSide(build, settings, variant, run, () =>
-      openSession(request, manifest, meter, costTools, run),
+      openSession(request, manifest, runner, costTools, run.progress),
     );
   }
 
@@ -190,6 +190,3 @@ async function variantOfBuild({ project }: Build, settings: RecordSettings): Pro
     );
   return variant;
 }
-
-const buildersOf = (replacement: Variant['replacement']): string[] =>
-  hostCompilers(replacement ? [replacement] : []);

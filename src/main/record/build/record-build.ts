@@ -3,15 +3,11 @@ import { inShell } from '../../platform/programs';
 import { findCostTools } from '../../profilers/registry';
 import { inTurn } from '../schedule';
 import type { Run } from '../../compile/workspace';
-import { closeSessions, type SideRequest } from '../sides';
+import { closeSessions, type SideRequests } from '../sides';
 import { type Build, BuildSide, runInProject } from './build-side';
 
-export interface BuildRequest extends Build {
-  sides: [SideRequest, ...SideRequest[]];
-}
-
 /** Runs the user's build for each run of each side, and then does the untimed work. A build that fails is the last. */
-export async function recordBuild({ sides: requests, ...build }: BuildRequest, run: Run): Promise<void> {
+export async function recordBuild(requests: SideRequests, build: Build, run: Run): Promise<void> {
   const { settings } = requests[0];
   const costTools = await findCostTools(settings, run.scratch, run.progress.warnings);
   const sides: BuildSide[] = [];
