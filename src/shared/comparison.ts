@@ -1,3 +1,5 @@
+import * as z from 'zod';
+import { NUM, NUM_NULL, type RowOf, STR_NULL } from './columns';
 import { describeCounter } from './counters';
 import type { Manifest } from './manifest';
 import { formatChange, formatCount, formatQuantity, formatSigned, plural, type Quantity } from './quantities';
@@ -48,8 +50,6 @@ export const BREAKDOWN_NAMES: Record<Breakdown, [one: string, many: string]> = {
   compilerFunction: ['Compiler function', 'Compiler functions'],
 };
 
-export type Verdict = 'slower' | 'faster' | 'higher' | 'lower' | 'within noise' | 'unchanged';
-
 export const isWorse = (verdict: unknown): boolean => verdict === 'slower' || verdict === 'higher';
 
 /** More calls inlined, say, is neither good nor bad. No metric means a time. */
@@ -74,35 +74,38 @@ export const CHANGE_PART_LABELS: Record<ChangePart, string> = {
 };
 
 /** A metric over the units of one part. A side that has none of them is null. */
-export interface PartChange {
-  units: number;
-  base: number | null;
-  new: number | null;
+const PART_CHANGE = z.object({
+  units: NUM,
+  base: NUM_NULL,
+  new: NUM_NULL,
   /** These add up to the total's. Null for a maximum, and for the unmeasured units, which are in neither total. */
-  change: number | null;
-}
+  change: NUM_NULL,
+});
+
+export const TOTAL_FIGURES = {
+  base: NUM,
+  new: NUM,
+  change: NUM,
+  /** The ratio of the totals, less 1. Null where the base is 0. */
+  relative: NUM_NULL,
+  /** The least that `relative` can be, whatever the new side lacks. Null too where the base lacks something. */
+  least_relative: NUM_NULL,
+  /** Half the width of the interval of `change`, and the same as a part of the base. */
+  margin: NUM_NULL,
+  relative_margin: NUM_NULL,
+  /** The geometric mean of the parts' ratios, less 1, over those parts that are above 0 on both sides. */
+  geomean: NUM_NULL,
+  geomean_parts: NUM,
+  units: NUM,
+  verdict: z.enum(['slower', 'faster', 'higher', 'lower', 'within noise', 'unchanged']).nullable(),
+  /** Why there is no verdict. */
+  reason: STR_NULL,
+  parts: z.record(z.enum(CHANGE_PARTS), PART_CHANGE),
+};
 
 /** One metric over the matched, added and removed units. Values are means over the runs. */
-export interface TotalChange {
+export interface TotalChange extends RowOf<typeof TOTAL_FIGURES> {
   metric: string;
-  base: number;
-  new: number;
-  change: number;
-  /** The ratio of the totals, less 1. Null where the base is 0. */
-  relative: number | null;
-  /** The least that `relative` can be, whatever the new side lacks. Null too where the base lacks something. */
-  least_relative: number | null;
-  /** Half the width of the interval of `change`, and the same as a part of the base. */
-  margin: number | null;
-  relative_margin: number | null;
-  /** The geometric mean of the parts' ratios, less 1, over those parts that are above 0 on both sides. */
-  geomean: number | null;
-  geomean_parts: number;
-  units: number;
-  verdict: Verdict | null;
-  /** Why there is no verdict. */
-  reason: string | null;
-  parts: Record<ChangePart, PartChange>;
   /** What the sides lack for this metric. With any, the total is not of the whole build. */
   gaps: string[];
 }

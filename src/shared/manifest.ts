@@ -36,7 +36,6 @@ const hostSchema = z.object({
   cores: z.int(),
   memoryBytes: z.number(),
 });
-export type Host = z.infer<typeof hostSchema>;
 
 const importedSchema = z.object({
   formats: z.array(z.enum(IMPORT_FORMAT_IDS)),

@@ -1,3 +1,4 @@
+import { BOOL, NUM, NUM_NULL, type RowOf, STR } from './columns';
 import type { MergeRule } from './counter-catalogue';
 import type { Compiler, Manifest } from './manifest';
 import type { Quantity } from './quantities';
@@ -114,21 +115,23 @@ export interface Distribution {
   bins: { from: number; below: number; count: number }[];
 }
 
+export const GROWTH_POINT = {
+  unit: NUM,
+  symbol: STR,
+  function: STR,
+  file: STR,
+  size: NUM,
+  count: NUM,
+  passUs: NUM_NULL,
+  excess: NUM,
+  isOutlier: BOOL,
+};
+
 export interface GrowthPlot {
   /** Null where no function was timed, and counts stand in for times. */
   expected: { fixedUs: number; usPerInstruction: number } | null;
   /** Outliers first, the largest leading. `excess` is a multiple of the expected time, or of the median count. */
-  points: {
-    unit: number;
-    symbol: string;
-    function: string;
-    file: string;
-    size: number;
-    count: number;
-    passUs: number | null;
-    excess: number;
-    isOutlier: boolean;
-  }[];
+  points: RowOf<typeof GROWTH_POINT>[];
   /** The functions of which the points are a sample. */
   total: number;
 }

@@ -1,9 +1,9 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { STR } from '../../shared/columns';
 import { MERGE_RULES } from '../../shared/counter-catalogue';
 import type { RuleChanges } from '../../shared/counters';
 import { UserError } from '../../shared/errors';
 import { grid } from '../report/text-grid';
-import { STR } from '../session/columns';
 import { setMergeRules } from '../session/library';
 import { readManifest } from '../session/manifest-file';
 import type { Workbench } from '../workbench/workbench';
@@ -25,10 +25,10 @@ export function addMergeCommand(program: Command, workbench: Workbench): void {
     .argument('[counter=rule...]', 'the rule is sum, max, none or default', collectRule, {})
     .action(async (session: string, changes: RuleChanges) => {
       const stored = await workbench.sessions.use(session, (reader) =>
-        reader.select({ name: STR }, 'SELECT DISTINCT name FROM stats'),
+        reader.list(STR, 'SELECT DISTINCT name FROM stats'),
       );
       for (const [counter, rule] of Object.entries(changes)) {
-        if (rule !== null && !stored.some(({ name }) => name === counter))
+        if (rule !== null && !stored.includes(counter))
           throw new UserError(`The session has no counter named ${counter}. Its report lists the names.`);
       }
       if (Object.keys(changes).length > 0) await setMergeRules(session, changes);

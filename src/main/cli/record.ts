@@ -3,7 +3,7 @@ import { join as joinWords } from 'shlex';
 import { changeRules, type RuleChanges } from '../../shared/counters';
 import { UserError } from '../../shared/errors';
 import { type Level, LEVELS, MAX_RUNS } from '../../shared/settings';
-import { isSession } from '../session/manifest-file';
+import { isSession } from '../session/own-files';
 import { defaultSettings } from '../workbench/preferences';
 import type { Workbench } from '../workbench/workbench';
 import { followBuild, followToEnd } from './follow';

@@ -108,11 +108,12 @@ export class CompileRunner {
    * Every lane takes part, so that none is still loading LLVM while another is timed.
    */
   warmUp(driver: Driver, lanes: number): Promise<void> {
-    const flags = ['-O2', ...TOOLCHAINS.embedded.timerFlags(driver.compiler, 0)];
+    const toolchain = TOOLCHAINS[driver.compiler.family];
+    const flags = ['-O2', ...toolchain.timerFlags(driver.compiler, 0)];
     const runs = Array.from({ length: Math.max(WARM_UP_RUNS, lanes) });
     return runOnLanes(runs, lanes, this.signal, () =>
       this.inFolder(async (folder) => {
-        const command = TOOLCHAINS.embedded.commandLine(
+        const command = toolchain.commandLine(
           'clang++',
           flags,
           resourcePath('warm-up.cc'),

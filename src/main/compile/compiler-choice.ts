@@ -1,7 +1,9 @@
+import { resolve } from 'node:path';
 import { messageOf } from '../../shared/errors';
 import type { Compiler } from '../../shared/manifest';
 import type { RecordSettings } from '../../shared/settings';
 import { memoise } from '../platform/memoise';
+import { findProgram } from '../platform/programs';
 import type { ConfigureRequest } from '../project/build-systems';
 import type { CompileCommand } from '../project/compile-command';
 import { type Option, splitWords } from '../project/options';
@@ -28,8 +30,10 @@ export const hostCompilers = (known: readonly Compiler[]): string[] => [
   ...['cc', 'gcc', 'clang'],
 ];
 
-export const identified = async (name: string, known: readonly Compiler[]): Promise<Compiler> =>
-  known.find(({ path }) => path === name) ?? identifyCompiler(name);
+export async function identified(name: string, known: readonly Compiler[]): Promise<Compiler> {
+  const found = resolve((await findProgram(name)) ?? name);
+  return known.find(({ path }) => path === found) ?? identifyCompiler(name);
+}
 
 /** Decides who compiles each file: the user's choice, else the project's, else the best one installed. */
 export class CompilerChoice {

@@ -1,9 +1,9 @@
 import { readFile, realpath, stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
+import { type RowOf, STR } from '../../shared/columns';
 import { rawPath } from '../platform/linux/file-watch';
 import { digestOf, pathWithin } from '../platform/files';
 import { processScratch } from '../platform/scratch';
-import { type RowOf, STR } from '../session/columns';
 import { type PackedTable, RowBatch } from '../session/row-batch';
 import { BUILD_TREE, sessionPath } from '../toolchains/compiler-files';
 import { listedFiles } from './compile-again';
@@ -61,12 +61,9 @@ export class Inputs {
     const inputs: Input[] = [];
     for (const file of await listedFiles(unit, folder)) {
       const key = keyOf({ project: unit.project.name, path: file });
-      if (!this.current.has(key))
-        this.current.set(
-          key,
-          this.describe(unit, file).catch(() => null),
-        );
-      const input = await this.current.get(key);
+      const described = this.current.get(key) ?? this.describe(unit, file).catch(() => null);
+      this.current.set(key, described);
+      const input = await described;
       if (input) inputs.push(input);
     }
     return inputs;
@@ -82,11 +79,7 @@ export class Inputs {
       return null;
     // A generated header may hold the scratch folder's name, which differs on every run.
     const content = (await readFile(rawPath(file), 'utf8')).replaceAll(this.scratch, '');
-    return {
-      project: unit.project.name,
-      path,
-      digest: digestOf(content),
-    };
+    return { project: unit.project.name, path, digest: digestOf(content) };
   }
 }
 

@@ -1,7 +1,7 @@
+import { NUM, STR, STR_NULL, UNIT_KIND } from '../../shared/columns';
 import { UserError } from '../../shared/errors';
 import { type Compiler, isWrappedBuild, type Manifest } from '../../shared/manifest';
 import { inspectProject } from '../project/project';
-import { NUM, STR, STR_NULL, UNIT_KIND } from '../session/columns';
 import type { Originals } from '../session/originals';
 import type { SessionReader } from '../session/session-reader';
 import { discoverCompilers, identifyCompiler } from '../toolchains/discovery';

@@ -29,12 +29,8 @@ export function jobFor(
   const toolchain = toolchainOf(kind, driver.compiler);
   const { flags: naming = [], diversion } = toolchain.keepName?.(flags, command.auxiliaryName, output) ?? {};
   const { directory, env, unset, source, sourceAsTyped = source } = command;
-  const words = toolchain.commandLine(
-    driver.program,
-    [...flags, ...naming, ...ownFlags],
-    sourceAsTyped,
-    output,
-  );
+  const allFlags = [...flags, ...naming, ...ownFlags];
+  const words = toolchain.commandLine(driver.program, allFlags, sourceAsTyped, output);
   const guarded = guardedPlaces(project.root, command);
   return { driver, command: words, directory, env, unset, folder, flags, output, guarded, diversion };
 }

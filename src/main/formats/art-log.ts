@@ -27,7 +27,7 @@ export interface TimingBlock {
   totalUs: number | null;
 }
 
-export interface ArenaFigures {
+interface ArenaFigures {
   usedBytes: number;
   allocatedBytes: number;
   lostBytes: number;

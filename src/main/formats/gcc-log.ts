@@ -13,7 +13,7 @@ export interface Statistic {
   value: number | null;
 }
 
-export interface CallGraphEntry {
+interface CallGraphEntry {
   symbol: string;
   /** What follows the slash where a message names the function. */
   id: number;

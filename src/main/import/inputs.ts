@@ -6,7 +6,7 @@ import { messageOf, UserError } from '../../shared/errors';
 import { displayPath, pathWithin } from '../platform/files';
 import { fileTooLarge, MAX_FILE_BYTES } from '../platform/open-file';
 import { extractBundle, isBundle } from '../session/bundle';
-import { isSession } from '../session/manifest-file';
+import { isSession } from '../session/own-files';
 import type { Account } from './account';
 
 export const STANDARD_INPUT = '-';

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { NUM, PHASE, STR, UNIT_KIND, UNIT_STATUS } from '../../shared/columns';
 import { messageOf, UserError } from '../../shared/errors';
 import {
   EXAMPLE_FILES_PER_NOTE,
@@ -9,7 +10,7 @@ import {
   sharesClock,
 } from '../../shared/manifest';
 import { LEVELS } from '../../shared/settings';
-import { NUM, PHASE, storedColumns, STR, UNIT_KIND, UNIT_STATUS } from '../session/columns';
+import { storedColumns } from '../session/columns';
 import { readSettledManifest } from '../session/manifest-file';
 import { RowBatch } from '../session/row-batch';
 import { LOCAL_TABLES, STORED_TABLES, type StoredTable, TABLE_NAMES } from '../session/schema';
@@ -74,7 +75,7 @@ async function addSession(reader: SessionReader, name: string, target: ImportedS
   const { manifest } = reader;
   const { account, lanes } = target;
   const units = await reader.select(UNIT, 'FROM stored.units ORDER BY unit');
-  const phases = await reader.select({ phase: PHASE }, 'SELECT DISTINCT phase FROM stored.unit_phases');
+  const phases = await reader.list(PHASE, 'SELECT DISTINCT phase FROM stored.unit_phases');
   const lastUnit = units.at(-1)?.unit;
   if (lastUnit === undefined) return account.skipped(name, 'a session with no units', true);
 
@@ -108,7 +109,7 @@ async function addSession(reader: SessionReader, name: string, target: ImportedS
       instructions: keepsCounts ? unit.instructions : null,
     })),
   );
-  target.addPhases(phases.map(({ phase }) => phase));
+  target.addPhases(phases);
   mergeManifest(manifest, target, account.formats.length === 0);
   if (manifest.options.repeat > 1) writer.note(FIRST_RUN_ONLY, name);
   if (!keepsProfile || !keepsCounts) writer.note(OTHER_MEASURE, name);

@@ -1,5 +1,5 @@
 import { type Resources, withResources } from '../jobs/resources';
-import type { Tasks } from './readers/tasks';
+import type { Tasks } from './readers/worker';
 
 export type Workspace = Resources<Tasks>;
 

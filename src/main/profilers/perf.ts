@@ -21,14 +21,7 @@ export const PERF_STAT: InstructionCounter = {
   works: async (folder) => (await runsTrue(PERF_STAT, folder)) && (await PERF_STAT.count(folder)) !== null,
   // A locale's decimal comma would split the fields.
   wrap: (command, folder) => [
-    'perf',
-    'stat',
-    '-x;',
-    '-e',
-    'instructions:u',
-    '-o',
-    outputIn(folder),
-    '--',
+    ...['perf', 'stat', '-x;', '-e', 'instructions:u', '-o', outputIn(folder), '--'],
     ...command,
   ],
   count: (folder) => Promise.resolve(readPerfInstructions(splitLines(readChunks(outputIn(folder))))),

@@ -24,7 +24,7 @@ interface Found {
 export type ListedProject = Found & { kind: 'database' | 'loose'; commands: CompileCommand[] };
 export type UnconfiguredProject = Found & { kind: keyof typeof BUILD_SYSTEMS };
 /** Only its own build command can compile it. */
-export type BuiltProject = Found & { kind: 'build' };
+type BuiltProject = Found & { kind: 'build' };
 export type Project = ListedProject | UnconfiguredProject | BuiltProject;
 export type ProjectIdentity = Pick<Project, 'name' | 'root'> & { kind: ProjectKind };
 

@@ -1,7 +1,7 @@
+import { NUM } from '../../shared/columns';
 import { UserError } from '../../shared/errors';
 import type { Run } from '../compile/workspace';
 import { matchesGlobs } from '../project/source-files';
-import { NUM } from '../session/columns';
 import type { SessionReader } from '../session/session-reader';
 import { compiledUnits, keepUnchanged, Revisit } from './revisit';
 import { runCollectors } from './runner';
@@ -26,8 +26,7 @@ export async function deepenSession(
   const chosen = (await compiledUnits(reader)).filter(({ file }) => matches(file));
   if (chosen.length === 0)
     throw new UserError('No file that compiled in this session matches the choice of files.');
-  const steps = await reader.select({ unit: NUM }, "FROM steps WHERE outcome <> 'ok'");
-  const lacking = new Set(steps.map(({ unit }) => unit));
+  const lacking = new Set(await reader.list(NUM, "SELECT unit FROM steps WHERE outcome <> 'ok'"));
   const wanted = chosen.filter(({ unit }) => lacking.has(unit));
   if (wanted.length === 0) return;
 

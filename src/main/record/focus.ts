@@ -13,7 +13,7 @@ import type { Run } from '../compile/workspace';
 import { timedJob, timers } from './collectors/timers';
 import { compileAgain } from '../compile/compile-again';
 import { finishedCompile } from './collectors/finished-compile';
-import type { CompileContext, RunnableUnit } from '../compile/unit-job';
+import type { RunnableUnit } from '../compile/unit-job';
 
 /** As a multiple of a compile: most files are only preprocessed. */
 const SEARCH_COST = 0.3;
@@ -52,13 +52,15 @@ export async function findHolders(
 
   const holds = async (unit: RunnableUnit, folder: string): Promise<boolean> => {
     if (isPrecompiledHeader(unit.command)) {
-      await compileAgain(context, unit, folder, {
-        output: await context.headers.reserveOutput(unit.command),
-        flags: [],
-      });
+      const output = await context.headers.reserveOutput(unit.command);
+      await compileAgain(context, unit, folder, { output, flags: [] });
       return false;
     }
-    if (!(await mentions(context, unit, folder, focusWord(settings.focus)))) return false;
+    const [word, output] = [focusWord(settings.focus), join(folder, 'unit.i')];
+    if (word !== null) {
+      await compileAgain(context, unit, folder, { output, flags: ['-w', '-E'] });
+      if (!(await readFile(output)).includes(word)) return false;
+    }
     const job = timedJob(context, unit, settings, folder, join(folder, 'unit.o'));
     const finished = finishedCompile({ settings, progress }, unit, job, await runner.runOrThrow(job));
     const compile = { ...finished, keepsEveryEvent: false };
@@ -88,16 +90,4 @@ export async function findHolders(
   }
   // A file that does not compile may hold it too, and its failure belongs in the session.
   return withHeaders([...holders, ...unsearched], units);
-}
-
-async function mentions(
-  context: CompileContext,
-  unit: RunnableUnit,
-  folder: string,
-  word: string | null,
-): Promise<boolean> {
-  if (word === null) return true;
-  const output = join(folder, 'unit.i');
-  await compileAgain(context, unit, folder, { output, flags: ['-w', '-E'] });
-  return (await readFile(output)).includes(word);
 }

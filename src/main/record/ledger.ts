@@ -1,9 +1,9 @@
 import * as z from 'zod';
+import { NUM, type RowOf, STR, STR_NULL } from '../../shared/columns';
 import { EXAMPLE_FILES_PER_NOTE, type Note } from '../../shared/manifest';
 import { formatCount, plural } from '../../shared/quantities';
 import { STEP_OUTCOMES, type StepOutcome } from '../../shared/vocabulary';
 import type { TimedUnit } from '../compile/unit-job';
-import { NUM, type RowOf, STR, STR_NULL } from '../session/columns';
 import { type PackedTable, RowBatch } from '../session/row-batch';
 import type { SessionReader } from '../session/session-reader';
 import { COLLECTORS } from './collectors/registry';

@@ -1,4 +1,5 @@
 import { join } from 'shlex';
+import { STR } from '../../shared/columns';
 import { UserError } from '../../shared/errors';
 import { type Compiler, isWrappedBuild } from '../../shared/manifest';
 import { plural } from '../../shared/quantities';
@@ -16,21 +17,41 @@ import { C_DRIVER } from '../toolchains/c-driver';
 import { TOOLCHAINS } from '../toolchains/registry';
 import { CompilerChoice, projectFlags } from '../compile/compiler-choice';
 import { underVariant, variantOf } from '../compile/variant';
-import { STR } from '../session/columns';
 
 const COMMANDS_SHOWN = 2;
 const OBJECT = 'SCRATCH/unit.o';
 
+const LATER = {
+  counters: 'Compile each file again, untimed, for counters and iteration counts',
+  deep: "With clang or rustc, replay each file for all of LLVM's statistics; with clang, compile it once more for each pass's memory",
+  instructions:
+    'Compile each file under perf to count its instructions or, without hardware counters, under cachegrind, which is tens of times slower',
+  callgrind: 'Compile each file under callgrind, which is tens of times slower',
+  perf: "Compile each file under perf, to sample the compiler's functions",
+};
+
 const asTyped = (env: Record<string, string>, words: readonly string[]): string =>
   join([...Object.entries(env).map((pair) => pair.join('=')), ...words]);
 
-const redacted = (steps: RecordingPreview['steps'], secrets: Secrets): RecordingPreview['steps'] => {
-  for (const command of steps.flatMap(({ commands }) => commands)) secrets.learn(command);
-  return steps.map(({ title, commands }) => ({
-    title,
-    commands: commands.map((one) => secrets.inCommand(one)),
-  }));
-};
+/** What is about to run, as the window lists it. */
+class Steps {
+  private readonly steps: RecordingPreview['steps'] = [];
+
+  add(title: string, commands: string[] = []): void {
+    this.steps.push({ title, commands });
+  }
+
+  redacted(secrets: Secrets): RecordingPreview['steps'] {
+    for (const command of this.steps.flatMap(({ commands }) => commands)) secrets.learn(command);
+    return this.steps.map((step) => ({
+      ...step,
+      commands: step.commands.map((one) => secrets.inCommand(one)),
+    }));
+  }
+}
+
+const configuring = (kind: keyof typeof BUILD_SYSTEMS): string =>
+  `Configure a copy with ${BUILD_SYSTEMS[kind].name}, which runs the project's scripts`;
 
 /** What Record would run. It runs no program that the project names. */
 export async function previewRecording(
@@ -40,7 +61,7 @@ export async function previewRecording(
 ): Promise<RecordingPreview> {
   const variant = await variantOf([project], settings, installed);
   const choice = new CompilerChoice(variant.replacement, installed);
-  const steps: RecordingPreview['steps'] = [];
+  const steps = new Steps();
 
   const show = async (command: CompileCommand): Promise<string> => {
     const { options } = underVariant(variant, command);
@@ -54,10 +75,8 @@ export async function previewRecording(
         : ['TIMER-FLAGS'];
     const flags = [...(known ? projectFlags(known, options) : options.flat()), ...timers];
     const program = driver && 'program' in driver ? driver.program : (command.driver ?? '');
-    return asTyped(
-      command.env,
-      C_DRIVER.commandLine(program, flags, displayPath(project.root, command.source), OBJECT),
-    );
+    const source = displayPath(project.root, command.source);
+    return asTyped(command.env, C_DRIVER.commandLine(program, flags, source, OBJECT));
   };
 
   if (settings.buildCommand.trim() !== '' || project.kind === 'build') {
@@ -65,9 +84,8 @@ export async function previewRecording(
       throw new UserError('Type the command that builds this project.');
     const title =
       'Run your build in the project folder, where it writes as it always does, and time each compile and link';
-    if (settings.prepare.trim() !== '')
-      steps.push({ title: 'Clean before each run', commands: [settings.prepare] });
-    steps.push({ title, commands: [settings.buildCommand] });
+    if (settings.prepare.trim() !== '') steps.add('Clean before each run', [settings.prepare]);
+    steps.add(title, [settings.buildCommand]);
   } else if ('commands' in project) {
     const selected = isSelected(settings);
     const commands = project.commands.filter(({ source }) => selected(displayPath(project.root, source)));
@@ -75,51 +93,24 @@ export async function previewRecording(
     const firstOfEachProgram = new Map(commands.toReversed().map((command) => [command.driver, command]));
     const shown = new Set([...commands.slice(0, COMMANDS_SHOWN), ...firstOfEachProgram.values()]);
     const title = `Time ${plural(commands.length, 'compile')}${shown.size < commands.length ? ', such as these' : ''}`;
-    steps.push({ title, commands: await Promise.all([...shown].map(show)) });
+    steps.add(title, await Promise.all([...shown].map(show)));
   } else {
     const system = BUILD_SYSTEMS[project.kind];
-    const request = {
-      ...(await choice.configureRequest(settings)),
-      source: 'SCRATCH/copy',
-      build: 'SCRATCH/build',
-    };
-    const { command, env } = system.configure(request);
-
-    steps.push(
-      {
-        title: `Configure a copy with ${system.name}, which runs the project's scripts`,
-        commands: [asTyped(env, command)],
-      },
-      { title: `Time each compile that ${system.name} lists`, commands: [] },
-    );
+    const request = await choice.configureRequest(settings);
+    const { command, env } = system.configure({ ...request, source: 'SCRATCH/copy', build: 'SCRATCH/build' });
+    steps.add(configuring(project.kind), [asTyped(env, command)]);
+    steps.add(`Time each compile that ${system.name} lists`);
   }
-  const { repeat, against, instructions, profileCompiler } = settings;
-  const told = (isOn: unknown, title: string, commands: string[] = []): unknown =>
-    isOn && steps.push({ title, commands });
-  told(against, 'Do the same for the second side, in turns with the first', [
-    `${against?.compiler ?? 'COMPILER'} … ${against?.flags ?? settings.flags}`,
-  ]);
-  told(repeat > 1, `Time all of that ${repeat} times`);
-  told(settings.level !== 'time', 'Compile each file again, untimed, for counters and iteration counts');
-  told(
-    settings.level === 'deep',
-    "With clang or rustc, replay each file for all of LLVM's statistics; with clang, compile it once more for each pass's memory",
-  );
-  told(
-    instructions,
-    'Compile each file under perf to count its instructions or, without hardware counters, under cachegrind, which is tens of times slower',
-  );
-  told(
-    profileCompiler,
-    instructions
-      ? 'Compile each file under callgrind, which is tens of times slower'
-      : "Compile each file under perf, to sample the compiler's functions",
-  );
+  const { level, repeat, against, instructions, profileCompiler } = settings;
+  const second = `${against?.compiler ?? 'COMPILER'} … ${against?.flags ?? settings.flags}`;
+  if (against) steps.add('Do the same for the second side, in turns with the first', [second]);
+  if (repeat > 1) steps.add(`Time all of that ${repeat} times`);
+  if (level !== 'time') steps.add(LATER.counters);
+  if (level === 'deep') steps.add(LATER.deep);
+  if (instructions) steps.add(LATER.instructions);
+  if (profileCompiler) steps.add(instructions ? LATER.callgrind : LATER.perf);
   const secrets = new Secrets().learnEnvironment(process.env).learnSettings(settings);
-  return {
-    matchingFiles: project.files.filter(matchesGlobs(settings.only)),
-    steps: redacted(steps, secrets),
-  };
+  return { matchingFiles: project.files.filter(matchesGlobs(settings.only)), steps: steps.redacted(secrets) };
 }
 
 /** What deepening a session, or making a reproducer, would run. It reads the session and runs nothing. */
@@ -127,39 +118,28 @@ export async function previewRevisit(reader: SessionReader): Promise<RecordingPr
   const { projects, compilers } = reader.manifest;
   // The real options are what runs, whatever a stranger's manifest shows.
   const { options, calls, secrets } = await reader.originals();
-  const configured = projects.flatMap(({ kind, root }) =>
-    kind === 'cmake' || kind === 'meson'
-      ? [
-          {
-            title: `Configure a copy with ${BUILD_SYSTEMS[kind].name}, which runs the project's scripts`,
-            commands: [`${root} ${options.configureArgs}`.trim()],
-          },
-        ]
-      : [],
+  const [steps, doubt] = [new Steps(), await whyNotOwn(reader.folder)];
+  const warning = `This session ${doubt}. It names the programs and options that will run, so go on only if you trust its author`;
+  if (doubt !== null) steps.add(warning, [options.flags].filter(Boolean));
+  steps.add(
+    'Ask the compiler for its version',
+    compilers.map(({ path }) => path),
   );
-  const samples = await reader.select(
-    { command: STR },
-    "SELECT arg_min(command, unit) AS command FROM units WHERE status = 'ok' AND command IS NOT NULL GROUP BY project, split_part(command, ' ', 1) ORDER BY command",
-  );
-  const doubt = await whyNotOwn(reader.folder);
-  const wrapped = isWrappedBuild(reader.manifest) ? [...calls.values()].map(({ command }) => command) : [];
-  // A wrapped build's units run again from their stored commands, so those are what is shown.
-  const programs = new Map(wrapped.map((command) => [command.driver, command]));
+  for (const { kind, root } of projects)
+    if (kind === 'cmake' || kind === 'meson')
+      steps.add(configuring(kind), [`${root} ${options.configureArgs}`.trim()]);
+
+  // The stored commands are what runs. A folder of the user's own shows better as its commands were recorded.
+  const shown = doubt !== null || isWrappedBuild(reader.manifest) ? [...calls.values()] : [];
+  const programs = new Map(shown.map(({ command }) => [command.driver, command]));
   const stored = [...programs.values()].map(({ env, driver, options: own, source }) =>
     // An environment may hold a secret under any name, so it is shown only where it has to be judged.
-    asTyped(doubt === null ? {} : env, [driver ?? '', ...own.flat(), source]),
+    asTyped(doubt === null ? {} : env, [driver, ...own.flat(), source]),
   );
-  const title = 'Compile the files again, into scratch, with commands like the recorded ones';
-  const versions = { title: 'Ask the compiler for its version', commands: compilers.map(({ path }) => path) };
-  const foreign = {
-    title: `This session ${doubt}. It names the programs and options that will run, so go on only if you trust its author`,
-    commands: [options.flags].filter(Boolean),
-  };
-  const steps = [
-    ...(doubt === null ? [] : [foreign]),
-    versions,
-    ...configured,
-    { title, commands: stored.length > 0 ? stored : samples.map(({ command }) => command) },
-  ];
-  return redacted(steps, secrets);
+  const sql = `
+    SELECT arg_min(command, unit) AS command FROM units WHERE status = 'ok' AND command IS NOT NULL
+    GROUP BY project, split_part(command, ' ', 1) ORDER BY command`;
+  const commands = stored.length > 0 ? stored : await reader.list(STR, sql);
+  steps.add('Compile the files again, into scratch, with commands like the recorded ones', commands);
+  return steps.redacted(secrets);
 }

@@ -1,8 +1,8 @@
+import { STR } from '../../shared/columns';
 import { UserError } from '../../shared/errors';
 import { isWrappedBuild } from '../../shared/manifest';
 import { planAgain } from '../compile/plan-again';
 import type { Run } from '../compile/workspace';
-import { STR } from '../session/columns';
 import { learnOriginals } from '../session/originals';
 import type { SessionReader } from '../session/session-reader';
 import { withHeaders } from './focus';
@@ -18,7 +18,7 @@ export async function refocus(
 ): Promise<void> {
   learnOriginals(run.progress.secrets, await reader.originals());
   const sql = `SELECT project || '/' || key AS name FROM units WHERE unit IN (${holders.join()})`;
-  const names = new Set((await reader.select({ name: STR }, sql)).map(({ name }) => name));
+  const names = new Set(await reader.list(STR, sql));
   const plan = await planAgain(reader, trust, run);
   const chosen = plan.units.filter(({ project, key }) => names.has(`${project.name}/${key}`));
   if (chosen.length === 0)

@@ -1,12 +1,12 @@
 import { mkdtemp } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { NUM, type RowOf, STR } from '../../shared/columns';
 import { UserError } from '../../shared/errors';
 import { isWrappedBuild } from '../../shared/manifest';
 import { isPrecompiledHeader } from '../compile/precompiled-headers';
 import type { TimedUnit } from '../compile/unit-job';
 import type { Run } from '../compile/workspace';
 import { type CostTools, findCostTools } from '../profilers/registry';
-import { NUM, type RowOf, STR } from '../session/columns';
 import { realOptions } from '../session/originals';
 import type { SessionReader } from '../session/session-reader';
 import { BuildSide } from './build/build-side';

@@ -1,11 +1,11 @@
 import { basename, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { join as joinWords } from 'shlex';
+import { type Columns, NUM, type RowOf, STR, STR_NULL } from '../../shared/columns';
 import { messageOf, UserError } from '../../shared/errors';
 import { isWrappedBuild } from '../../shared/manifest';
 import { holdsRedacted } from '../../shared/redaction/secrets';
 import { splitWords } from '../project/options';
-import { type Columns, NUM, type RowOf, STR, STR_NULL } from '../session/columns';
 import { callSchema, LEFT_OUT } from '../session/originals';
 import type { SessionReader } from '../session/session-reader';
 import { planAgain } from '../compile/plan-again';
@@ -34,13 +34,11 @@ const CHECK_COST = 0.05;
 export async function compiledUnits(reader: SessionReader): Promise<StoredUnit[]> {
   refuseImported(reader);
   const { commands } = await reader.originals();
-  const units = await reader.select(
-    STORED_UNIT,
-    `
+  const sql = `
     SELECT unit, project, key, file, compiler, command, start_us AS startUs, wall_us AS wallUs, coalesce(dur_us, 0) AS optimizerUs
     FROM units LEFT JOIN (FROM stored.unit_phases WHERE phase = 'optimizer') USING (unit)
-    WHERE status = 'ok' ORDER BY unit`,
-  );
+    WHERE status = 'ok' ORDER BY unit`;
+  const units = await reader.select(STORED_UNIT, sql);
   return units.map((stored) => ({ ...stored, command: commands.get(stored.unit) ?? stored.command }));
 }
 
@@ -143,13 +141,12 @@ export class Revisit implements CompileContext {
 
     return this.runner.inFolder(async (folder) => {
       const wasWatched = timedReads.reads.length > 0;
-      const reads = await checkInputs(this, wasWatched ? { ...unit, timedReads } : unit, folder).catch(
-        (error: unknown) => {
-          throw error instanceof UserError
-            ? error
-            : new UserError(`It no longer compiles: ${messageOf(error)}`);
-        },
-      );
+      const held = wasWatched ? { ...unit, timedReads } : unit;
+      const reads = await checkInputs(this, held, folder).catch((error: unknown) => {
+        throw error instanceof UserError
+          ? error
+          : new UserError(`It no longer compiles: ${messageOf(error)}`);
+      });
       if (wasWatched) return timedReads;
       // In a build, another unit's digest may be of a later version of the file.
       const trustsDigests = !isBuild || (await rowsIn({}, 'dependencies')).length > 0;

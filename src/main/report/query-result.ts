@@ -38,8 +38,4 @@ async function* csv({ columns, rows }: QueryResult): AsyncGenerator<string> {
 }
 
 export const RESULT_WRITERS: Partial<Record<ExportFormat, (result: QueryResult) => AsyncGenerator<string>>> =
-  {
-    text,
-    json,
-    csv,
-  };
+  { text, json, csv };

@@ -13,8 +13,6 @@ import { readText, writeJson } from '../platform/files';
 import { LOCK_FILE, MANIFEST_FILE } from './own-files';
 import { upgradeManifest } from './upgraders/chain';
 
-export { isSession } from './own-files';
-
 const manifestPath = (folder: string): string => join(folder, MANIFEST_FILE);
 
 const versionSchema = z.object({ formatVersion: z.number(), passlightVersion: z.string() });

@@ -23,7 +23,7 @@ export const callSchema = z.object({
     auxiliaryName: z.string().optional(),
   }),
 });
-export type StoredCall = z.infer<typeof callSchema>;
+type StoredCall = z.infer<typeof callSchema>;
 
 /** What later compiles need, with its secrets. None of it may be shown unless it has passed through `secrets`. */
 export interface Originals {

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { isSession } from './manifest-file';
+import { isSession } from './own-files';
 
 /** The two sessions in the folder of an A/B recording. */
 export const pairIn = (folder: string): { base: string; session: string } => ({

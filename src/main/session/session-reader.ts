@@ -5,11 +5,12 @@ import {
   quotedString,
   StatementType,
 } from '@duckdb/node-api';
+import { type Column, type Columns, type RowOf } from '../../shared/columns';
 import { messageOf, UserError } from '../../shared/errors';
 import type { Manifest } from '../../shared/manifest';
 import type { Secrets } from '../../shared/redaction/secrets';
 import type { Row } from '../../shared/tables';
-import { type Columns, rowChecker, type RowOf } from './columns';
+import { rowChecker } from './columns';
 import { createDatabase } from './database';
 import { literalPath } from './parquet/sql';
 import { readSession } from './read-session';
@@ -76,6 +77,11 @@ export class SessionReader implements StoredSession {
   /** For a query that always gives one row, such as an aggregate. */
   async selectOne<C extends Columns>(columns: C, sql: string, parameters?: Parameters): Promise<RowOf<C>> {
     return rowChecker(columns)((await this.all(sql, parameters))[0]);
+  }
+
+  /** For a query of one column. */
+  async list<T>(column: Column<T>, sql: string, parameters?: Parameters): Promise<T[]> {
+    return (await this.all(sql, parameters)).map((row) => column.parse(Object.values(row)[0]));
   }
 
   /** For a result that is too large to hold. */

@@ -1,9 +1,9 @@
+import { BOOL, NUM, NUM_NULL, type RowOf, STR } from '../../shared/columns';
 import { isImported } from '../../shared/manifest';
 import type { Selection } from '../../shared/selection';
 import { templateFamily } from '../../shared/template-names';
 import { USES } from '../analysis/tables/header-tables';
 import { TEMPLATE_BY_UNIT } from '../analysis/tables/template-tables';
-import { BOOL, NUM, NUM_NULL, type RowOf, STR } from '../session/columns';
 import type { SessionReader } from '../session/session-reader';
 import { IS_CRATE } from '../session/unit-conditions';
 import { findTemplate } from './find-template';
@@ -28,10 +28,8 @@ export async function locate(reader: SessionReader, selection: Selection): Promi
         'clang gives no position for a template, and no declaration of this name was found.'
       );
     case 'file': {
-      const [place] = await reader.select(
-        PLACE,
-        `SELECT unit, file, NULL AS line FROM units WHERE unit = ${selection.unit} AND kind <> 'link'`,
-      );
+      const sql = `SELECT unit, file, NULL AS line FROM units WHERE unit = ${selection.unit} AND kind <> 'link'`;
+      const [place] = await reader.select(PLACE, sql);
       return place ?? 'A link has no source.';
     }
     case 'header': {
@@ -53,14 +51,12 @@ async function locateFunction(
   unit: number,
   symbol: string,
 ): Promise<SourcePlace | string> {
-  const places = await reader.select(
-    PLACE,
-    `SELECT min(unit) AS unit, file, line FROM definitions
-     WHERE symbol IN ($symbol, split_part($symbol, '.', 1))
-       AND (unit = $unit OR (SELECT kind FROM units WHERE unit = $unit) = 'link')
-     GROUP BY file, line QUALIFY bool_or(symbol = $symbol) = max(bool_or(symbol = $symbol)) OVER ()`,
-    { unit, symbol },
-  );
+  const sql = `
+    SELECT min(unit) AS unit, file, line FROM definitions
+    WHERE symbol IN ($symbol, split_part($symbol, '.', 1))
+      AND (unit = $unit OR (SELECT kind FROM units WHERE unit = $unit) = 'link')
+    GROUP BY file, line QUALIFY bool_or(symbol = $symbol) = max(bool_or(symbol = $symbol)) OVER ()`;
+  const places = await reader.select(PLACE, sql, { unit, symbol });
   if (places.length === 1) return places[0]!;
   if (places.length > 1)
     return 'Several files define a function of this name, and the link does not say which this is.';

@@ -1,10 +1,10 @@
 import { readFile, realpath, stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
+import { NUM, STR } from '../../shared/columns';
 import { UserError } from '../../shared/errors';
 import type { SourceFile } from '../../shared/results';
 import { digestOf, pathWithin } from '../platform/files';
 import { isHeader, isSource } from '../project/source-files';
-import { NUM, STR } from '../session/columns';
 import { isOwnSession } from '../session/seal';
 import type { SessionReader } from '../session/session-reader';
 

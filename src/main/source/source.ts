@@ -1,10 +1,10 @@
+import { keysOf, NUM, STR, STR_NULL } from '../../shared/columns';
 import { describeCounter } from '../../shared/counters';
 import { ownName } from '../../shared/function-names';
 import { describeMetric } from '../../shared/iteration-metrics';
 import { shorten } from '../../shared/quantities';
 import type { LineRemark, Source, SourceFile } from '../../shared/results';
 import type { Selection } from '../../shared/selection';
-import { keysOf, NUM, STR, STR_NULL } from '../session/columns';
 import type { SessionReader } from '../session/session-reader';
 import { locate, type SourcePlace } from './locate';
 import { openSources } from './source-text';

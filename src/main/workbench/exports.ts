@@ -10,7 +10,7 @@ import type { SessionReader } from '../session/session-reader';
 
 const CHUNK_CHARACTERS = 1 << 16;
 
-export interface Report {
+interface Report {
   suggestedName: string;
   /** For PDF, the page to print. */
   content: Content;

@@ -5,7 +5,7 @@ import { UserError } from '../../shared/errors';
 import type { Destination, FolderListing } from '../../shared/results';
 import { resolveFolder } from '../project/project';
 import { isBundle, unpackBundle } from '../session/bundle';
-import { isSession } from '../session/manifest-file';
+import { isSession } from '../session/own-files';
 import { isPair, pairIn } from '../session/pairs';
 
 export const FOLDER_MARKS = [

@@ -1,7 +1,7 @@
+import { STR } from '../../shared/columns';
 import { shorten } from '../../shared/quantities';
 import type { SqlAnswer } from '../../shared/results';
 import { asCell } from '../report/query-result';
-import { STR } from '../session/columns';
 import type { SessionReader } from '../session/session-reader';
 import type { OpenSessions } from './open-sessions';
 

@@ -22,7 +22,8 @@ import { resumeRecording, type ResumeRequest } from '../record/resume';
 import type { SideRequests } from '../record/sides';
 import type { ComparisonOptions } from '../report/comparison-tables';
 import { type ReproducerRequest, writeReproducer } from '../investigate/reproducer/reproducer';
-import { isSession, readSettledManifest } from '../session/manifest-file';
+import { readSettledManifest } from '../session/manifest-file';
+import { isSession } from '../session/own-files';
 import { learnOriginals, realOptions } from '../session/originals';
 import { lockFolder, lockSessions } from '../session/session-lock';
 import type { SessionReader } from '../session/session-reader';
@@ -215,22 +216,17 @@ export class Workbench {
     progressOf: (first: Manifest) => Progress,
     work: (readers: SessionReader[], run: Run) => Promise<void>,
   ): Promise<Recording> {
-    const withAll = (readers: SessionReader[], run: Run): Promise<void> =>
-      readers.length === sessions.length
-        ? work(readers, run)
-        : this.sessions.use(
-            sessions[readers.length]!,
-            async (reader) => {
-              learnOriginals(run.progress.secrets, await reader.originals());
-              return withAll([...readers, reader], run);
-            },
-            { repeatable: false },
-          );
+    const withAll = async (readers: SessionReader[], run: Run): Promise<void> => {
+      const next = sessions[readers.length];
+      if (next)
+        return this.sessions.use(next, (one) => withAll([...readers, one], run), { repeatable: false });
+      for (const reader of readers) learnOriginals(run.progress.secrets, await reader.originals());
+      return work(readers, run);
+    };
     const lock = await lockSessions(sessions);
     try {
-      const recording = this.start(progressOf(await readSettledManifest(sessions[0]!)), (run) =>
-        withAll([], run),
-      );
+      const progress = progressOf(await readSettledManifest(sessions[0]!));
+      const recording = this.start(progress, (run) => withAll([], run));
       void recording.ended.then(() => lock.release());
       return recording;
     } catch (error) {

@@ -24,7 +24,7 @@ export function measure(...commands) {
 export const firstRowOf = (session, sql) =>
   JSON.parse(execFileSync(PASSLIGHT[0], [PASSLIGHT[1], 'query', session, sql, '--json']))[0];
 
-export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** Runs the rivals in turns, so that a drift in the machine's speed hits all, and gives the median of each figure. */
 export async function inTurns(runs, rivals) {

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { NUM } from '../../../src/shared/columns';
 import { findings } from '../../../src/main/analysis/findings/findings';
 import { distribution } from '../../../src/main/analysis/summaries/distribution';
 import { growthPlot } from '../../../src/main/analysis/summaries/growth-plot';
 import { summarise } from '../../../src/main/analysis/summaries/overview';
-import { NUM } from '../../../src/main/session/columns';
 import { withSession } from '../../support/cli';
 import { makeProject, STORED_SESSION } from '../../support/folders';
 import { imported } from '../../support/imports';

@@ -1,6 +1,6 @@
+import { NUM } from '../../../shared/columns';
 import { type Manifest, showsOverlap } from '../../../shared/manifest';
 import type { BusyLanes } from '../../../shared/results';
-import { NUM } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { UNIT_NAMES } from '../tables/sql';
 import { column, FILE_COLUMN } from '../tables/table-columns';
@@ -38,9 +38,7 @@ export const holdUps: DefineTable = ({ manifest }) => ({
       description:
         "The time that other lanes sat idle while it ran, shared among the units then running. A unit's own threads are not lanes.",
     }),
-    column('alone_us', 'Ran alone', 'us', 'derived', {
-      description: 'The time in which no other unit ran.',
-    }),
+    column('alone_us', 'Ran alone', 'us', 'derived', { description: 'The time in which no other unit ran.' }),
     { key: 'wall_us', label: 'Wall time', kind: 'us', origin: 'sampled' },
   ],
   sql: `

@@ -1,6 +1,6 @@
+import { NUM, STR } from '../../../shared/columns';
 import { showsOverlap } from '../../../shared/manifest';
 import type { MemoryBudget, SessionSummary } from '../../../shared/results';
-import { NUM, STR } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { amongUnits, UNIT_NAMES } from '../tables/sql';
 

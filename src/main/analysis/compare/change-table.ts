@@ -1,9 +1,9 @@
+import { BOOL, BOOL_NULL } from '../../../shared/columns';
 import { type Breakdown, BREAKDOWN_NAMES, CHANGE_PART_LABELS, CONFIDENCE } from '../../../shared/comparison';
 import { CATALOGUE } from '../../../shared/counter-catalogue';
 import { SPILLS_AND_FILLS } from '../../../shared/counters';
 import type { Quantity } from '../../../shared/quantities';
 import type { Column } from '../../../shared/tables';
-import { BOOL, BOOL_NULL } from '../../session/columns';
 import { FILE_COLUMN } from '../tables/table-columns';
 import { type DefineTable, descending } from '../tables/table-definition';
 import { changesOf } from './changes';

@@ -1,5 +1,5 @@
+import { NUM, STR } from '../../../shared/columns';
 import { SIDES } from '../../../shared/vocabulary';
-import { NUM, STR } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import type { Parameters } from '../../session/sql-values';
 import { rememberLast } from '../tables/remembered';

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { BOOL, STR } from '../../../shared/columns';
 import {
   type Breakdown,
   BREAKDOWNS,
@@ -7,12 +8,12 @@ import {
   type Comparison,
   type GeomeanPart,
   nameSome,
+  TOTAL_FIGURES,
   type TotalChange,
   UNIT_METRICS,
 } from '../../../shared/comparison';
 import { UserError } from '../../../shared/errors';
 import { SIDES } from '../../../shared/vocabulary';
-import { BOOL, NUM, NUM_NULL, STR, STR_NULL } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { rememberLast } from '../tables/remembered';
 import { changesOf } from './changes';
@@ -26,25 +27,6 @@ const partSql = (part: ChangePart): string => `'${part}': {
   units: ${part}_units, base: ${part}_base, new: ${part}_new,
   change: ${part === 'unmeasured' ? 'NULL' : `CASE WHEN rule <> 'max' THEN coalesce(${part}_new, 0) - coalesce(${part}_base, 0) END`}}`;
 
-const PART = z.object({ units: NUM, base: NUM_NULL, new: NUM_NULL, change: NUM_NULL });
-
-const TOTAL = {
-  base: NUM,
-  new: NUM,
-  change: NUM,
-  relative: NUM_NULL,
-  least_relative: NUM_NULL,
-  margin: NUM_NULL,
-  relative_margin: NUM_NULL,
-  geomean: NUM_NULL,
-  geomean_parts: NUM,
-  units: NUM,
-  verdict: z.enum(['slower', 'faster', 'higher', 'lower', 'within noise', 'unchanged']).nullable(),
-  reason: STR_NULL,
-  parts: z.record(z.enum(CHANGE_PARTS), PART),
-  lacks: BOOL,
-};
-
 /** Null where a side has the metric for no unit. Throws where the two sides measured it in unlike ways. */
 export async function totalChange(
   reader: SessionReader,
@@ -53,7 +35,7 @@ export async function totalChange(
 ): Promise<TotalChange | null> {
   const { measure, sql, parameters } = await changesOf(reader, { by: 'total', metric, geomeanBy });
   const [total] = await reader.select(
-    TOTAL,
+    { ...TOTAL_FIGURES, lacks: BOOL },
     `SELECT base, new, change, relative, least_relative, margin, relative_margin, geomean, geomean_parts, units, verdict, reason,
       {${CHANGE_PARTS.map(partSql).join()}} AS parts, base_lacks OR new_lacks AS lacks FROM (${sql})`,
     parameters,
@@ -86,8 +68,7 @@ async function untimedUnits(reader: SessionReader, matching: Matching): Promise<
   const sql = `
     SELECT file FROM compare.pairs
     WHERE pair IN (SELECT pair FROM ${untimed} JOIN compare.members USING (side, unit)) ORDER BY file`;
-  const rows = await reader.select({ file: STR }, sql);
-  const files = rows.map(({ file }) => file);
+  const files = await reader.list(STR, sql);
   return files.length > 0
     ? [`Passes, functions, headers and the flame leave out what has no timers: ${nameSome(files)}.`]
     : [];
@@ -161,7 +142,7 @@ async function compareAnew(reader: SessionReader, chosenPart?: GeomeanPart): Pro
     }
   }
   const { sql, parameters } = await changesOf(reader, { by: 'counter' });
-  const counters = await reader.select({ name: STR }, `SELECT name FROM (${sql}) ORDER BY name`, parameters);
+  const counters = await reader.list(STR, `SELECT name FROM (${sql}) ORDER BY name`, parameters);
   const [base, own] = SIDES.map((side) => {
     const { folder, manifest, runs } = matching.sides[side];
     return { path: folder, manifest, runs };
@@ -181,7 +162,7 @@ async function compareAnew(reader: SessionReader, chosenPart?: GeomeanPart): Pro
     geomeanBy,
     totals,
     omissions,
-    counters: counters.map(({ name }) => name),
+    counters,
     breakdowns: [...breakdowns, ...(counters.length > 0 ? ['counter' as const] : [])],
   };
 }

@@ -1,7 +1,7 @@
+import { NUM, STR } from '../../../shared/columns';
 import type { Difference } from '../../../shared/comparison';
 import type { Manifest } from '../../../shared/manifest';
 import { formatBytes, plural } from '../../../shared/quantities';
-import { NUM, STR } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { bothSides, type Matching } from './matching';
 

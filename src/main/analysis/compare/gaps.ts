@@ -1,7 +1,7 @@
+import { keysOf, STR } from '../../../shared/columns';
 import { nameSome } from '../../../shared/comparison';
 import { plural } from '../../../shared/quantities';
 import { SIDES } from '../../../shared/vocabulary';
-import { keysOf, STR } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { coverageTables } from './coverage';
 import { type Matching, matchingOf } from './matching';

@@ -1,8 +1,8 @@
+import { NUM, STR } from '../../../shared/columns';
 import { type HistoryPoint, isUnitMetric, nameSome } from '../../../shared/comparison';
 import { INSTRUCTION_SOURCE_LABELS } from '../../../shared/compiler-cost';
 import { openSetOf } from '../../../shared/counters';
 import { plural } from '../../../shared/quantities';
-import { NUM, STR } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { allSeries } from './coverage';
 import { wholeRuns } from './matching';

@@ -38,11 +38,7 @@ export async function checkLimit(reader: SessionReader, limit: Limit): Promise<L
     if (!hasFailed && (verdict === null || gaps.length > 0))
       return undecided(...gaps, ...(reason === null || reason === REASONS.gap ? [] : [reason]));
     const finding = `${metric} ${hasFailed ? 'is over' : 'does not fail'} its limit of ${percent}%: ${changeText(total)}, ${verdict}, over ${plural(total.units, 'unit')}.`;
-    return {
-      ...limit,
-      outcome: hasFailed ? 'failed' : 'passed',
-      text: [finding, ...gaps].join(' '),
-    };
+    return { ...limit, outcome: hasFailed ? 'failed' : 'passed', text: [finding, ...gaps].join(' ') };
   } catch (error) {
     if (error instanceof UserError) return undecided(error.message);
     throw error;

@@ -1,8 +1,8 @@
 import { quotedString } from '@duckdb/node-api';
+import { NUM } from '../../../shared/columns';
 import { UserError } from '../../../shared/errors';
 import type { Manifest } from '../../../shared/manifest';
 import { type Side, SIDES } from '../../../shared/vocabulary';
-import { NUM } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { rememberLast } from '../tables/remembered';
 import { narrowerChoice, shortfallsOf } from './shortfalls';

@@ -1,6 +1,6 @@
+import { NUM } from '../../../shared/columns';
 import { type Manifest, noteText, type SessionState } from '../../../shared/manifest';
 import { formatCount, plural } from '../../../shared/quantities';
-import { NUM } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 
 const ENDED_EARLY: Record<SessionState, string | null> = {

@@ -1,6 +1,6 @@
+import { NUM, type RowOf, STR, STR_NULL } from '../../../shared/columns';
 import { NO_SYMBOL } from '../../../shared/compiler-cost';
 import { shorten } from '../../../shared/quantities';
-import { NUM, type RowOf, STR, STR_NULL } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { type Label, pathOf, type Stack } from '../flames/call-path';
 import { LONGEST_NAME } from '../flames/viewport';

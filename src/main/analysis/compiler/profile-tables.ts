@@ -1,6 +1,6 @@
+import { NUM } from '../../../shared/columns';
 import { type CompilerProfile, COST_UNITS, NO_SYMBOL } from '../../../shared/compiler-cost';
 import type { Column } from '../../../shared/tables';
-import { NUM } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { amongUnits } from '../tables/sql';
 import { column } from '../tables/table-columns';

@@ -1,5 +1,5 @@
+import { NUM_NULL } from '../../../shared/columns';
 import type { Finding } from '../../../shared/results';
-import { NUM_NULL } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { TIMED_US } from '../tables/sql';
 import { costlyTemplate, repeatedHeader } from './front-end';

@@ -1,6 +1,6 @@
+import { NUM, STR } from '../../../shared/columns';
 import { formatDuration, formatShare, plural, shorten } from '../../../shared/quantities';
 import { UNIDENTIFIED_HEADER } from '../../../shared/tables';
-import { NUM, STR } from '../../session/columns';
 import { USES } from '../tables/header-tables';
 import { topRow } from '../tables/tables';
 import { baseName, type Finder, LEAST_US } from './finder';

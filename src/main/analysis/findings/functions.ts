@@ -1,6 +1,6 @@
+import { NUM, type RowOf, STR } from '../../../shared/columns';
 import { describeMetric } from '../../../shared/iteration-metrics';
 import { formatCount, formatDuration, formatShare, plural } from '../../../shared/quantities';
-import { NUM, type RowOf, STR } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { COPIES } from '../tables/function-tables';
 import { UNIT_NAMES } from '../tables/sql';

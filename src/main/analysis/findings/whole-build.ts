@@ -1,5 +1,5 @@
+import { NUM, NUM_NULL, STR } from '../../../shared/columns';
 import { formatBytes, formatDuration, formatShare, plural } from '../../../shared/quantities';
-import { NUM, NUM_NULL, STR } from '../../session/columns';
 import { stretchesOf } from '../build/concurrency';
 import { UNIT_NAMES } from '../tables/sql';
 import { baseName, type Finder, LEAST_US } from './finder';

@@ -1,8 +1,8 @@
+import { CATEGORY, NUM, NUM_NULL, PHASE, type RowOf, STR, STR_NULL } from '../../../shared/columns';
 import type { FlameOptions } from '../../../shared/flames';
 import { fileKey, functionKey, passKey } from '../../../shared/selection';
 import { plural, shorten } from '../../../shared/quantities';
 import { type Category, type MemoryMeasure, PHASE_LABELS } from '../../../shared/vocabulary';
-import { CATEGORY, NUM, NUM_NULL, PHASE, type RowOf, STR, STR_NULL } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { amongUnits, UNIT_NAMES } from '../tables/sql';
 import { type CallPath, type Label, pathOf, type Stack } from './call-path';

@@ -1,8 +1,8 @@
 import * as z from 'zod';
+import { BOOL, BOOL_NULL, NUM, NUM_NULL, type RowOf, STR, STR_NULL } from '../../../shared/columns';
 import type { FlameHits, FlameSlice, FlameSource, FlameTrack, MemorySeries } from '../../../shared/flames';
 import { isWrappedBuild, sharesClock } from '../../../shared/manifest';
 import { FRAME_CATEGORIES } from '../../../shared/vocabulary';
-import { BOOL, BOOL_NULL, NUM, NUM_NULL, type RowOf, STR, STR_NULL } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { IS_CRATE } from '../../session/unit-conditions';
 import { memoryInUse } from '../build/memory-budget';

@@ -1,9 +1,9 @@
 import { quotedIdentifier } from '@duckdb/node-api';
+import { BOOL, NUM } from '../../../shared/columns';
 import type { TableQuery } from '../../../shared/api';
 import { UserError } from '../../../shared/errors';
 import type { Distribution } from '../../../shared/results';
 import { quantityOf } from '../../../shared/tables';
-import { BOOL, NUM } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { matchingRows } from '../tables/tables';
 
@@ -43,11 +43,8 @@ export async function distribution(
   if (!figures) return null;
 
   const { indexSql, start } = binning(figures);
-  const filled = await reader.select(
-    { bin: NUM, count: NUM },
-    `SELECT ${indexSql} AS bin, count(*) AS count FROM ${values} GROUP BY bin ORDER BY bin`,
-    parameters,
-  );
+  const sql = `SELECT ${indexSql} AS bin, count(*) AS count FROM ${values} GROUP BY bin ORDER BY bin`;
+  const filled = await reader.select({ bin: NUM, count: NUM }, sql, parameters);
   const bins: Distribution['bins'] = [];
   for (let index = filled[0]!.bin; index <= filled.at(-1)!.bin; index++) {
     const count = filled.find(({ bin }) => bin === index)?.count ?? 0;

@@ -1,5 +1,5 @@
-import type { GrowthPlot } from '../../../shared/results';
-import { BOOL, NUM, NUM_NULL, STR } from '../../session/columns';
+import { NUM, NUM_NULL } from '../../../shared/columns';
+import { GROWTH_POINT, type GrowthPlot } from '../../../shared/results';
 import type { SessionReader } from '../../session/session-reader';
 import { matchingRows } from '../tables/tables';
 
@@ -7,19 +7,6 @@ const MAX_POINTS = 2000;
 
 /** Shorter times than this vary too much from run to run to single a function out. */
 const OUTLIER = { timesExpected: 3, leastUs: 1000, timesMedian: 5 };
-
-const POINT = {
-  unit: NUM,
-  symbol: STR,
-  function: STR,
-  file: STR,
-  size: NUM,
-  count: NUM,
-  passUs: NUM_NULL,
-  excess: NUM,
-  isOutlier: BOOL,
-  total: NUM,
-};
 
 /**
  * A metric's functions by size and by time in its pass, or by count where the compiler times no function.
@@ -47,14 +34,12 @@ export async function growthPlot(reader: SessionReader, metric: string): Promise
     : `${excess} >= ${OUTLIER.timesMedian}`;
 
   // Outliers come first. The rest are a sample that does not change between calls.
-  const points = await reader.select(
-    POINT,
-    `SELECT unit, symbol, function, file, size, count, pass_us AS passUs, ${excess} AS excess,
-       ${isOutlier} AS isOutlier, count(*) OVER () AS total
-     FROM ${rows} WHERE ${expected ? 'pass_us > 0' : 'true'}
-     ORDER BY CASE WHEN isOutlier THEN ${expected ? 'pass_us' : 'count'} END DESC NULLS LAST, hash(unit, symbol)
-     LIMIT ${MAX_POINTS}`,
-    parameters,
-  );
+  const sql = `
+    SELECT unit, symbol, function, file, size, count, pass_us AS passUs, ${excess} AS excess,
+      ${isOutlier} AS isOutlier, count(*) OVER () AS total
+    FROM ${rows} WHERE ${expected ? 'pass_us > 0' : 'true'}
+    ORDER BY CASE WHEN isOutlier THEN ${expected ? 'pass_us' : 'count'} END DESC NULLS LAST, hash(unit, symbol)
+    LIMIT ${MAX_POINTS}`;
+  const points = await reader.select({ ...GROWTH_POINT, total: NUM }, sql, parameters);
   return { expected, points, total: points[0]?.total ?? 0 };
 }

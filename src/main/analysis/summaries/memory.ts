@@ -1,7 +1,7 @@
+import { NUM } from '../../../shared/columns';
 import { sharesClock } from '../../../shared/manifest';
 import type { MemorySeries } from '../../../shared/flames';
 import { SAMPLE_INTERVAL_US } from '../../platform/execution';
-import { NUM } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 
 const MAX_POINTS = 800;

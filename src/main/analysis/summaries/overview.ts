@@ -1,9 +1,9 @@
+import { BOOL, NUM, NUM_NULL, PHASE, STR, STR_NULL, UNIT_KIND, UNIT_STATUS } from '../../../shared/columns';
 import { UserError } from '../../../shared/errors';
 import { sharesClock } from '../../../shared/manifest';
 import type { LaneBar } from '../../../shared/recording-status';
 import type { SessionSummary, UnitDetails } from '../../../shared/results';
 import { PHASES } from '../../../shared/vocabulary';
-import { BOOL, NUM, NUM_NULL, PHASE, STR, STR_NULL, UNIT_KIND, UNIT_STATUS } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { peakInUse } from '../build/memory-budget';
 import { PEAK_PLACES } from '../tables/memory-tables';

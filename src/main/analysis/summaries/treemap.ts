@@ -1,5 +1,5 @@
+import { CATEGORY, NUM, NUM_NULL, STR } from '../../../shared/columns';
 import type { TreemapFile } from '../../../shared/results';
-import { CATEGORY, NUM, NUM_NULL, STR } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { UNIT_NAMES } from '../tables/sql';
 

@@ -1,9 +1,9 @@
+import { BOOL, NUM, STR } from '../../../shared/columns';
 import { explainCounter } from '../../../shared/counter-help';
 import { describeCounter } from '../../../shared/counters';
 import { focusWord, matchesFocus } from '../../../shared/function-names';
 import { describeMetric } from '../../../shared/iteration-metrics';
 import type { FocusedFunction } from '../../../shared/results';
-import { BOOL, NUM, STR } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { FUNCTION_US, UNIT_NAMES } from './sql';
 import type { DefineTable } from './table-definition';

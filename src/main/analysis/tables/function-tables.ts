@@ -1,6 +1,6 @@
 import { FUNCTION_US, TIMED_US, UNIT_NAMES } from './sql';
 import { countColumn, FILE_COLUMN, FUNCTION_COLUMN, shareColumn, timeColumn } from './table-columns';
-import { type DefineTable, descending, subjectOf } from './table-definition';
+import { type DefineTable, descending, filesBy, functionsBy, subjectOf } from './table-definition';
 import { PASS_PART_COLUMNS, phaseColumn } from './time-tables';
 
 const TIMED = `(SELECT *, ${FUNCTION_US} AS total_us FROM stored.functions WHERE total_us IS NOT NULL)`;
@@ -46,10 +46,7 @@ export const functions: DefineTable = (_reader, { unit }) => ({
     totals: `SELECT count(*) AS count, sum(total_us) AS value FROM ${TIMED}`,
   },
   narrowedTo: { unit },
-  sort: descending('total_us'),
-  identity: 'unit, function_id',
-  searched: ['function', 'symbol', 'file'],
-  summed: 'total_us',
+  ...functionsBy('total_us'),
 });
 
 export const passFunctions: DefineTable = (_reader, options) => ({
@@ -62,10 +59,7 @@ export const passFunctions: DefineTable = (_reader, options) => ({
       FROM stored.pass_totals WHERE name = $name GROUP BY ALL)
     LEFT JOIN stored.functions USING (unit, function_id) JOIN ${UNIT_NAMES} USING (unit)`,
   parameters: { name: subjectOf(options, 'pass').name },
-  sort: descending('self_us'),
-  identity: 'unit, function_id',
-  searched: ['function', 'symbol', 'file'],
-  summed: 'self_us',
+  ...functionsBy('self_us'),
 });
 
 /** Each function that a compile optimised, with the place of its definition if that was recorded. */
@@ -121,9 +115,6 @@ export const functionCopies: DefineTable = (_reader, options) => {
       FROM namesakes WHERE unit = $unit OR ${IS_ONE_FUNCTION} AND EXISTS (
         FROM namesakes own WHERE own.unit = $unit AND own.source IS NOT DISTINCT FROM namesakes.source)`,
     parameters: { unit, symbol },
-    sort: descending('total_us'),
-    identity: 'unit',
-    searched: ['file'],
-    summed: 'total_us',
+    ...filesBy('total_us'),
   };
 };

@@ -1,9 +1,9 @@
+import { BOOL } from '../../../shared/columns';
 import type { Column } from '../../../shared/tables';
-import { BOOL } from '../../session/columns';
 import { IS_CRATE } from '../../session/unit-conditions';
 import { headerName, TIMED_US, UNIT_NAMES } from './sql';
 import { column, countColumn, FILE_COLUMN, shareColumn, timeColumn } from './table-columns';
-import { type DefineTable, descending, subjectOf } from './table-definition';
+import { type DefineTable, descending, filesBy, subjectOf } from './table-definition';
 
 const NOT_PARSED = 'Only clang times includes, and it does not parse a header that is precompiled.';
 const NO_DEPENDENCIES =
@@ -80,16 +80,11 @@ export const headerFiles: DefineTable = (_reader, options) => ({
     FILE_COLUMN,
     TOTAL,
     PARSED,
-    column('wall_us', 'Wall time', 'us', 'sampled', {
-      description: "The file's whole compile.",
-    }),
+    column('wall_us', 'Wall time', 'us', 'sampled', { description: "The file's whole compile." }),
   ],
   sql: `SELECT unit, file, total_us, count, names.wall_us FROM ${USES} JOIN ${UNIT_NAMES} names USING (unit) WHERE header = $header`,
   parameters: { header: subjectOf(options, 'header').header },
-  sort: descending('wall_us'),
-  identity: 'unit',
-  searched: ['file'],
-  summed: 'wall_us',
+  ...filesBy('wall_us'),
 });
 
 /** clang's own limit. Only an imported trace nests deeper, and whole chains would grow with the square of that. */

@@ -1,7 +1,7 @@
+import { BOOL } from '../../../shared/columns';
 import { ITERATION_METRICS } from '../../../shared/iteration-metrics';
 import { NOT_IMPORTED, reasons } from '../../../shared/manifest';
 import { PAUSE_EVENTS } from '../../../shared/vocabulary';
-import { BOOL } from '../../session/columns';
 import { labelled, SOURCE_LINES, UNIT_NAMES } from './sql';
 import { column, FILE_COLUMN, FUNCTION_COLUMN, SOURCE_COLUMN } from './table-columns';
 import { type DefineTable, descending } from './table-definition';

@@ -2,7 +2,7 @@ import type { TimeRange } from '../../../shared/selection';
 import { CATEGORY_LABELS } from '../../../shared/vocabulary';
 import { amongUnits, labelled, UNIT_NAMES } from './sql';
 import { countColumn, FILE_COLUMN, FUNCTION_COLUMN, shareColumn, timeColumn } from './table-columns';
-import { type DefineTable, descending, subjectOf } from './table-definition';
+import { type DefineTable, descending, filesBy, functionsBy, subjectOf } from './table-definition';
 
 /** What starts at `start_us` and lasts for `length`, cut to the range. */
 const clipped = ({ fromUs, toUs, units }: TimeRange, from: string, length: string): string => `(
@@ -61,10 +61,7 @@ export const rangeFunctions: DefineTable = (_reader, options) => ({
       SELECT unit, function_id, sum(self_us) AS self_us, sum(self_us) / nullif(sum(sum(self_us)) OVER (), 0) AS share
       FROM ${spansIn(subjectOf(options, 'range'))} GROUP BY unit, function_id)
     JOIN stored.functions USING (unit, function_id) JOIN ${UNIT_NAMES} USING (unit)`,
-  sort: descending('self_us'),
-  identity: 'unit, function_id',
-  searched: ['function', 'symbol', 'file'],
-  summed: 'self_us',
+  ...functionsBy('self_us'),
 });
 
 export const rangeFiles: DefineTable = (_reader, options) => ({
@@ -74,8 +71,5 @@ export const rangeFiles: DefineTable = (_reader, options) => ({
     { key: 'wall_us', label: 'Wall time', kind: 'us', origin: 'sampled' },
   ],
   sql: `SELECT unit, file, clipped_us, wall_us FROM ${unitsIn(subjectOf(options, 'range'))}`,
-  sort: descending('clipped_us'),
-  identity: 'unit',
-  searched: ['file'],
-  summed: 'clipped_us',
+  ...filesBy('clipped_us'),
 });

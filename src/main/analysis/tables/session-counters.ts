@@ -1,9 +1,9 @@
 import * as z from 'zod';
+import { BOOL, keysOf, STR } from '../../../shared/columns';
 import { CATALOGUE, MERGE_RULES } from '../../../shared/counter-catalogue';
 import { describeCounter, SPILLS_AND_FILLS } from '../../../shared/counters';
 import type { SessionCounter } from '../../../shared/results';
 import { ORIGIN_MEANINGS } from '../../../shared/vocabulary';
-import { BOOL, keysOf, STR } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 
 const STORED = {

@@ -1,4 +1,4 @@
-import { NUM } from '../../session/columns';
+import { NUM } from '../../../shared/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { IS_CRATE } from '../../session/unit-conditions';
 import { rememberLast } from './remembered';
@@ -40,9 +40,7 @@ const remembered = rememberLast<string>(1);
 /** An aggregate for the distinct values of `unit`. A bit for each takes half as long as count(DISTINCT unit). */
 export const countOfUnits = (reader: SessionReader): Promise<string> =>
   remembered(reader, null, async () => {
-    const { last } = await reader.selectOne(
-      { last: NUM },
-      'SELECT coalesce(max(unit), 0) AS last FROM stored.units',
-    );
+    const sql = 'SELECT coalesce(max(unit), 0) AS last FROM stored.units';
+    const { last } = await reader.selectOne({ last: NUM }, sql);
     return last > MOST_UNITS_AS_BITS ? 'count(DISTINCT unit)' : `bit_count(bitstring_agg(unit, 0, ${last}))`;
   });

@@ -38,6 +38,21 @@ export type DefineTable = (
 
 export const descending = (key: string): Sort => ({ key, descending: true });
 
+type Order = Pick<TableDefinition, 'sort' | 'identity' | 'searched' | 'summed'>;
+
+/** For a table with a row for each unit or function, ranked by a column that adds up. */
+export const filesBy = (key: string): Order => ({
+  sort: descending(key),
+  identity: 'unit',
+  searched: ['file'],
+  summed: key,
+});
+export const functionsBy = (key: string): Order => ({
+  ...filesBy(key),
+  identity: 'unit, function_id',
+  searched: ['function', 'symbol', 'file'],
+});
+
 /** The selection that a table of details is about. */
 export function subjectOf<K extends Selection['kind']>(
   { of }: TableOptions,

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { quotedIdentifier } from '@duckdb/node-api';
 import * as z from 'zod';
+import { NUM, NUM_NULL, type RowOf } from '../../../shared/columns';
 import type { TableQuery } from '../../../shared/api';
 import type { Subject } from '../../../shared/selection';
 import type { Column, Row, Sort, TableId, TablePage } from '../../../shared/tables';
-import { NUM, NUM_NULL, type RowOf } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import type { Parameters } from '../../session/sql-values';
 import { changes } from '../compare/change-table';
@@ -147,13 +147,11 @@ async function firstRows(
       reader.selectOne(TOTALS, `SELECT ${totals} FROM ${from}`, parameters),
     ]);
   // Matching text is the slow part, so it is done once for both.
-  const rows = await reader.select(
-    { row: z.custom<Row>(), totals: z.object(TOTALS) },
-    `WITH matches AS MATERIALIZED (SELECT rowid AS kept_id, * FROM ${from})
-     SELECT kept AS row, (SELECT totals FROM (SELECT ${totals} FROM matches) totals) AS totals
-     FROM ${kept} kept WHERE rowid IN (SELECT kept_id FROM matches ${orderBy} LIMIT ${limit}) ${orderBy}`,
-    parameters,
-  );
+  const sql = `
+    WITH matches AS MATERIALIZED (SELECT rowid AS kept_id, * FROM ${from})
+    SELECT kept AS row, (SELECT totals FROM (SELECT ${totals} FROM matches) totals) AS totals
+    FROM ${kept} kept WHERE rowid IN (SELECT kept_id FROM matches ${orderBy} LIMIT ${limit}) ${orderBy}`;
+  const rows = await reader.select({ row: z.custom<Row>(), totals: z.object(TOTALS) }, sql, parameters);
   return [rows.map(({ row }) => row), rows[0]?.totals ?? { count: 0, value: null }];
 }
 

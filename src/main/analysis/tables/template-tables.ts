@@ -1,7 +1,7 @@
 import type { Column } from '../../../shared/tables';
 import { countOfUnits, TIMED_US, UNIT_NAMES } from './sql';
 import { countColumn, FILE_COLUMN, shareColumn, timeColumn } from './table-columns';
-import { type DefineTable, descending, subjectOf } from './table-definition';
+import { type DefineTable, descending, filesBy, subjectOf } from './table-definition';
 
 const TIMES: Column[] = [
   timeColumn('total_us', 'Total time', 'With all that it instantiated. Recursion counts once.'),
@@ -53,8 +53,5 @@ export const templateFiles: DefineTable = (_reader, options) => ({
   columns: [FILE_COLUMN, ...TIMES],
   sql: `FROM ${TEMPLATE_BY_UNIT} JOIN (SELECT unit, file FROM ${UNIT_NAMES}) USING (unit)`,
   parameters: { template: subjectOf(options, 'template').template },
-  sort: descending('total_us'),
-  identity: 'unit',
-  searched: ['file'],
-  summed: 'total_us',
+  ...filesBy('total_us'),
 });

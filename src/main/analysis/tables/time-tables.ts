@@ -12,7 +12,7 @@ import type { SessionReader } from '../../session/session-reader';
 import { TIMES_HEADERS } from '../../session/unit-conditions';
 import { FUNCTION_US, countOfUnits, labelled, TIMED_US, UNIT_NAMES } from './sql';
 import { column, countColumn, FILE_COLUMN, shareColumn, timeColumn } from './table-columns';
-import { type DefineTable, descending, subjectOf, type TableDefinition } from './table-definition';
+import { type DefineTable, descending, filesBy, subjectOf, type TableDefinition } from './table-definition';
 
 export const phaseColumn = (phase: Phase): Column =>
   column(`${phase}_us`, PHASE_LABELS[phase], 'us', 'reported');
@@ -104,10 +104,7 @@ export const files: DefineTable = (reader) => {
       LEFT JOIN (
         SELECT unit${phases.map((phase) => `, sum(dur_us) FILTER (phase = '${phase}') AS ${phase}_us`).join('')}
         FROM stored.unit_phases GROUP BY unit) USING (unit)`,
-    sort: descending('wall_us'),
-    identity: 'unit',
-    searched: ['file'],
-    summed: 'wall_us',
+    ...filesBy('wall_us'),
   };
 };
 
@@ -171,8 +168,5 @@ export const passFiles: DefineTable = (_reader, options) => ({
       FROM stored.unit_passes WHERE name = $name GROUP BY unit)
     JOIN (SELECT unit, file FROM ${UNIT_NAMES}) USING (unit)`,
   parameters: { name: subjectOf(options, 'pass').name },
-  sort: descending('self_us'),
-  identity: 'unit',
-  searched: ['file'],
-  summed: 'self_us',
+  ...filesBy('self_us'),
 });

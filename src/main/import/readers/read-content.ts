@@ -62,10 +62,7 @@ function readLog(chunks: Iterable<Uint8Array>, firstByte: number, reading: Readi
   const onDamage = (line: number, problem: string): void =>
     void reading.damage.push(`line ${line}${firstByte > 0 ? ` after byte ${firstByte}` : ''}: ${problem}`);
   const readers = LOG_SOURCES.map((source) =>
-    source({
-      onDamage,
-      onSkip: (reason) => reading.skips.push(reason),
-    }),
+    source({ onDamage, onSkip: (reason) => reading.skips.push(reason) }),
   );
   const steps: { line: number; output: string | null }[] = [];
   let lineNumber = 0;

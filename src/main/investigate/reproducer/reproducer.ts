@@ -74,11 +74,8 @@ async function write(
   secrets: Secrets,
 ): Promise<Reproducer> {
   const stored = (await compiledUnits(reader)).find(({ unit }) => unit === id.unit);
-  const [hotspot] = await reader.select(
-    HOTSPOT,
-    'FROM iterations WHERE unit = $unit AND symbol = $symbol AND metric = $metric',
-    id,
-  );
+  const sql = 'FROM iterations WHERE unit = $unit AND symbol = $symbol AND metric = $metric';
+  const [hotspot] = await reader.select(HOTSPOT, sql, id);
   if (!hotspot || !stored) throw new UserError('The session has no such hotspot.');
   if (destination) await refuseSessionFile(resolve(destination));
   if (destination && existsSync(destination) && (await readdir(destination).catch(() => null))?.length !== 0)

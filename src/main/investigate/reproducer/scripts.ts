@@ -1,6 +1,6 @@
 import { join, quote } from 'shlex';
+import { keysOf, NUM, type RowOf, STR } from '../../../shared/columns';
 import { ITERATION_METRICS, type IterationMetric } from '../../../shared/iteration-metrics';
-import { keysOf, NUM, type RowOf, STR } from '../../session/columns';
 
 export const HOTSPOT = {
   symbol: STR,

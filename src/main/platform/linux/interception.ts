@@ -20,7 +20,7 @@ export interface Call {
 }
 
 /** Lines on stderr that are for Passlight and not for the build: the starts of the first and of the last. */
-export interface HiddenReport {
+interface HiddenReport {
   first: string;
   last: string;
 }
@@ -35,7 +35,7 @@ export interface Additions {
   watch?: FileWatch;
 }
 
-export interface Measurement {
+interface Measurement {
   logFile: string;
   additions: Additions;
   /** The build waits for this. Null means that the wrapper was killed. */

@@ -9,7 +9,7 @@ import { assignments, encodeLists, findLaunchers, readUsage } from './launchers'
 import { type ProgramOptions, runProgram, signalGroup } from '../programs';
 
 /** Both list the starts of physical paths. What a program changes at a guarded one is discarded, unless it is in scratch. */
-export interface Guard {
+interface Guard {
   guarded: string[];
   scratch: string[];
 }

@@ -79,24 +79,11 @@ export class BuildRecorder {
     if (this.numbering.recorded.has(key)) return answer;
 
     const driver = await this.driverOf(call);
-    const identity = {
-      unit: this.numbering.nextUnit++,
-      run: this.numbering.run,
-      key,
-      project,
-      kind,
-      file,
-      output,
-      target,
-    };
-    const planned = { ...identity, ...tree, command, driver };
+    const numbers = { unit: this.numbering.nextUnit++, run: this.numbering.run };
+    const planned = { ...numbers, key, project, kind, file, output, target, ...tree, command, driver };
     // Without a folder, as on a full disk, the call is still timed.
     const folder = await mkdtemp(join(run.scratch, 'step-')).catch(() => join(run.scratch, 'no-folder'));
-    const timers = timersOf(planned, call, {
-      env,
-      scratchOutput: join(folder, 'unit.o'),
-      granularityUs: settings.granularityUs,
-    });
+    const timers = timersOf(planned, call, env, folder, settings);
 
     let lane = 0;
     while (this.busyLanes.has(lane)) lane++;

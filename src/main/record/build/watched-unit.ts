@@ -2,6 +2,7 @@ import { copyFile, type FileHandle, open, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { join as joinWords } from 'shlex';
 import type { Note } from '../../../shared/manifest';
+import type { RecordSettings } from '../../../shared/settings';
 import type { Execution } from '../../platform/execution';
 import type { Additions, Call } from '../../platform/linux/interception';
 import { namesStream } from '../../project/options';
@@ -64,7 +65,9 @@ export const wasInterrupted = ({ failure }: Execution): boolean =>
 export function timersOf(
   { kind, driver, command }: PlannedUnit,
   call: UnitCall,
-  setup: { env: Call['env']; scratchOutput: string; granularityUs: number },
+  env: Call['env'],
+  folder: string,
+  { granularityUs }: RecordSettings,
 ): Watched['timers'] {
   const { flags, output, takesTraceFlags } = call;
   if (kind === 'other') return null;
@@ -73,13 +76,8 @@ export function timersOf(
   if (kind === 'compile' && 'problem' in driver)
     return `Only time and memory were measured. ${driver.problem}`;
   const { compiler } = 'compiler' in driver ? driver : NO_DRIVER;
-  return toolchainOf(kind, compiler).wrapTimers({
-    ...setup,
-    compiler,
-    flags,
-    output,
-    directory: command.directory,
-  });
+  const places = { directory: command.directory, output, scratchOutput: join(folder, 'unit.o') };
+  return toolchainOf(kind, compiler).wrapTimers({ compiler, flags, env, granularityUs, ...places });
 }
 
 const mayRunAgain = ({ kind, command, driver }: PlannedUnit): boolean =>
@@ -161,18 +159,11 @@ async function outcomeOf(
   const hasTimers = timers && typeof timers !== 'string';
   if (execution.ranPlainly && hasTimers) {
     context.progress.isPartial = true;
-    context.writer.note(
-      { topic: 'timers', text: await whyNoTimers(context, { driver, folder }) },
-      planned.file,
-    );
+    const text = await whyNoTimers(context, { driver, folder });
+    context.writer.note({ topic: 'timers', text }, planned.file);
   } else if (hasTimers) {
-    const job = {
-      driver,
-      folder,
-      flags: call.flags,
-      directory: planned.command.directory,
-      output: join(folder, 'unit.o'),
-    };
+    const places = { folder, directory: planned.command.directory, output: join(folder, 'unit.o') };
+    const job = { driver, flags: call.flags, ...places };
     const compile = finishedCompile(context, planned, job, execution);
     compile.granularityUs = timers.granularityUs ?? compile.granularityUs;
     Object.assign(measured, tracedRow(compile));
@@ -184,14 +175,8 @@ async function outcomeOf(
     return { row, samples, tables };
   const generatesCode =
     planned.kind === 'link' && (usesLto(planned.command.options.flat()) || phaseUs(tables, 'backend') > 0);
-  const timed = {
-    ...planned,
-    timedReads: { reads, startMs: execution.startEpochUs / 1000 },
-    driver,
-    generatesCode,
-    wallUs,
-    cpuUs,
-    optimizerUs: phaseUs(tables, 'optimizer'),
-  };
+  const timedReads = { reads, startMs: execution.startEpochUs / 1000 };
+  const times = { wallUs, cpuUs, optimizerUs: phaseUs(tables, 'optimizer') };
+  const timed = { ...planned, driver, generatesCode, timedReads, ...times };
   return { row, samples, tables: [...tables, ...readRows(planned.unit, reads)], timed };
 }

@@ -69,7 +69,10 @@ export interface Collector<Unit = TimedUnit> {
   /** What a session should say of a unit that it does not apply to. */
   whyNot?: (candidate: Candidate) => Note | false;
   /** Picks and orders the units that it applies to. By default it takes them all, the longest first. */
-  choose?: <T extends PlannedUnit & { wallUs?: number; optimizerUs?: number }>(units: readonly T[], level: Level) => T[];
+  choose?: <T extends PlannedUnit & { wallUs?: number; optimizerUs?: number }>(
+    units: readonly T[],
+    level: Level,
+  ) => T[];
   run: (task: Task<Unit>) => Promise<Result>;
   /** Reads a compile's output on a worker thread, for `compileAndRead`. */
   read?: Reader;

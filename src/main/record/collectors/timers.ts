@@ -23,20 +23,22 @@ const NO_SYSTEM_HEADERS =
 
 const failed = (message: string): Outcome => ({ row: { status: 'failed', message } });
 
-export const timedJob = (
+export function timedJob(
   context: CompileContext,
   unit: RunnableUnit,
   { granularityUs }: RecordSettings,
   folder: string,
   output: string,
-): UnitJob =>
-  jobFor(
+): UnitJob {
+  const { compiler } = unit.driver;
+  return jobFor(
     context,
     unit,
     folder,
     output,
-    toolchainOf(unit.kind, unit.driver.compiler).timerFlags(unit.driver.compiler, granularityUs),
+    toolchainOf(unit.kind, compiler).timerFlags(compiler, granularityUs),
   );
+}
 
 /** Compiles a file with no flags of Passlight's but the timers', and gives its unit however that ends. */
 export const timers: Collector<PlannedUnit> = {

@@ -1,7 +1,7 @@
+import { STR } from '../../../shared/columns';
 import type { FlameSource } from '../../../shared/flames';
 import { UserError } from '../../../shared/errors';
 import { amongUnits, UNIT_NAMES } from '../../analysis/tables/sql';
-import { STR } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 
 /** A process's first two threads hold the unit itself and its includes, which overlap other spans. */

@@ -1,3 +1,4 @@
+import { NUM, type RowOf, STR } from '../../../shared/columns';
 import { UserError } from '../../../shared/errors';
 import { type FlameSource, quantityOfFlame } from '../../../shared/flames';
 import { type Label, labelsOf, type Stack } from '../../analysis/flames/call-path';
@@ -5,7 +6,6 @@ import { type Branch, calleeTree, walk } from '../../analysis/flames/call-tree';
 import { simplifiedStacks } from '../../analysis/flames/merged';
 import { amongUnits, UNIT_NAMES } from '../../analysis/tables/sql';
 import { VERSION } from '../../platform/installation';
-import { NUM, type RowOf, STR } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { oneLine } from '../text-grid';
 

@@ -1,9 +1,9 @@
 import * as z from 'zod';
+import { NUM, NUM_NULL, type RowOf, STR } from '../../../shared/columns';
 import { ART_PREFIX, LLVM_PREFIX } from '../../../shared/counter-catalogue';
 import { UserError } from '../../../shared/errors';
 import type { ImportFormat } from '../../../shared/import-formats';
 import { IMPORTED_METHODS } from '../../../shared/imported-counters';
-import { NUM, NUM_NULL, type RowOf, STR } from '../../session/columns';
 import type { SessionReader } from '../../session/session-reader';
 import { oneLine } from '../text-grid';
 

@@ -2,7 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { LRUCache } from 'lru-cache';
 
 /** An include, whose `name` is null where a macro gives it. `isInBody` is true inside a function or an initialiser. */
-export interface Directive {
+interface Directive {
   name: string | null;
   isInBody: boolean;
 }
