@@ -7,7 +7,7 @@ import { findProgram } from '../../platform/programs';
 import { targetOf } from '../../project/build-systems';
 import { auxiliaryNameOf, type CompileCommand } from '../../project/compile-command';
 import { type DriverCall, isProbe, parseDriverCall } from '../../project/driver-call';
-import { expandResponseFiles, groupOptions, type Option, outputOf } from '../../project/options';
+import { expandResponseFiles, groupOptions, outputOf } from '../../project/options';
 import { parseRustcCall } from '../../project/rustc-call';
 import { driverFor } from '../../toolchains/discovery';
 import { RUSTC_ENV } from '../../toolchains/rustc/rustc';
