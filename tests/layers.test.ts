@@ -3,11 +3,11 @@ import { dirname, join } from 'node:path';
 import { ESLint } from 'eslint';
 import { globSync } from 'tinyglobby';
 import typescript from 'typescript';
+import typescriptEslint from 'typescript-eslint';
 import { expect, test } from 'vitest';
 
-// Under CI the parser would otherwise read each file from the disk, and ignore the text that it is given.
-const parserOptions = { disallowAutomaticSingleRunInference: true };
-const eslint = new ESLint({ overrideConfig: { languageOptions: { parserOptions } } });
+// The rule needs no types, and working them out would take most of this file's time.
+const eslint = new ESLint({ overrideConfig: typescriptEslint.configs.disableTypeChecked });
 
 test.each([
   ['src/renderer/workbench.ts', '../main/workbench/api'],
