@@ -1,6 +1,8 @@
-import { spawn } from 'node:child_process';
+import { execFileSync, fork, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { expect } from 'vitest';
 import { tablePage } from '../../src/main/analysis/tables/tables';
 import { SessionReader } from '../../src/main/session/session-reader';
@@ -12,9 +14,17 @@ export const BIN = resolve(JSON.parse(readFileSync('package.json', 'utf8')).bin.
 /** On files as small as the tests', optimising the embedded LLVM costs more than all its work. */
 export const BASELINE_WASM = '--liftoff-only';
 
+/** The same for a Node that the command starts, as a reproducer's script does. */
+export const BASELINE_ENV = {
+  NODE_OPTIONS: `--import=${pathToFileURL(join(import.meta.dirname, 'baseline-wasm.js'))}`,
+};
+
+/** Collecting the garbage of so short a process on several threads costs more than it saves. */
+const NODE_FLAGS = [BASELINE_WASM, '--single-threaded-gc', '--min-semi-space-size=16'];
+
 /** Starts the built command. `output` fills as it prints; `done` gives it with the exit status. */
 export function start(args, env = {}) {
-  const child = spawn(process.execPath, [BASELINE_WASM, BIN, ...args], { env: { ...process.env, ...env } });
+  const child = spawn(process.execPath, [...NODE_FLAGS, BIN, ...args], { env: { ...process.env, ...env } });
   const output = { stdout: '', stderr: '' };
   for (const stream of ['stdout', 'stderr']) {
     child[stream].setEncoding('utf8').on('data', (text) => (output[stream] += text));
@@ -23,7 +33,49 @@ export function start(args, env = {}) {
   return { child, output, done };
 }
 
-export const passlight = (args, env) => start(args, env).done;
+/** Runs the built command in a process of its own. */
+export const inNewProcess = (args, env) => start(args, env).done;
+
+const END_MARK = randomUUID();
+const idleResidents = [];
+
+function startResident() {
+  const options = { execArgv: NODE_FLAGS, silent: true, env: { ...process.env, ...BASELINE_ENV } };
+  const child = fork(join(import.meta.dirname, 'resident.js'), [BIN, END_MARK], options);
+  return { child, env: JSON.stringify(process.env) };
+}
+
+/** Gives what the stream holds before the mark and after it, or all of it if it ends first. */
+const readToMark = (stream) =>
+  new Promise((finish) => {
+    let text = '';
+    const end = () => (stream.off('data', add).off('end', end), finish(text.split(END_MARK)));
+    const add = (more) => {
+      text += more;
+      if (text.endsWith('\n') && text.slice(-64).includes(END_MARK)) end();
+    };
+    stream.setEncoding('utf8').on('data', add).on('end', end);
+  });
+
+async function inResident(args) {
+  const env = JSON.stringify(process.env);
+  const at = idleResidents.findIndex((one) => one.env === env && one.child.connected);
+  const resident = at < 0 ? startResident() : idleResidents.splice(at, 1)[0];
+  const { child } = resident;
+  child.send(args);
+  const [[stdout, status], [stderr]] = await Promise.all([child.stdout, child.stderr].map(readToMark));
+  if (status === undefined) throw new Error(`passlight ${args.join(' ')} crashed:\n${stderr}`);
+  idleResidents.push(resident);
+  return { status: Number(status), stdout, stderr };
+}
+
+/** Runs the built command. A start costs as much as a small recording, so commands with no `env` share a process. */
+export const passlight = (args, env = {}) =>
+  Object.keys(env).length > 0 ? inNewProcess(args, env) : inResident(args);
+
+/** What a reproducer's script prints. */
+export const runReproducer = (folder) =>
+  execFileSync(join(folder, 'run.sh'), { encoding: 'utf8', env: { ...process.env, ...BASELINE_ENV } });
 
 export const readManifest = (session) => JSON.parse(readFileSync(join(session, 'session.json'), 'utf8'));
 

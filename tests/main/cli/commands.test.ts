@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { passlight, start } from '../../support/cli';
+import { inNewProcess, passlight, start } from '../../support/cli';
 import { DEEP_SESSION, fingerprint, newFolder, SAMPLE, STORED_SESSION } from '../../support/folders';
 
 const query = (sql, ...more) => passlight(['query', STORED_SESSION, sql, ...more]);
@@ -53,7 +53,7 @@ test.each([
   [['report', STORED_SESSION, '-o', 'no/such/report.txt'], 'Cannot write no/such/report.txt'],
   [['recrod'], 'does not exist'],
 ])('%j exits with 2 and names the cause', async (args, cause) => {
-  const { status, stdout, stderr } = await passlight(args);
+  const { status, stdout, stderr } = await inNewProcess(args);
   expect({ status, stdout, stderr }).toEqual({
     status: 2,
     stdout: '',

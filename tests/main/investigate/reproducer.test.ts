@@ -1,8 +1,7 @@
-import { execFileSync } from 'node:child_process';
 import { appendFileSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { passlight, record } from '../../support/cli';
+import { passlight, record, runReproducer } from '../../support/cli';
 import { CASES, makeProject, newFolder } from '../../support/folders';
 import { CLANG, CLANGS, majorOf, testWith } from '../../support/tools';
 
@@ -19,7 +18,7 @@ async function reproduce(files, args, hotspots) {
     expect(result.status, result.stderr).toBe(0);
   }
   rmSync(root, { recursive: true });
-  return folders.map((folder) => Number(execFileSync(join(folder, 'run.sh'), { encoding: 'utf8' })));
+  return folders.map((folder) => Number(runReproducer(folder)));
 }
 
 testWith(['gcc', 'g++'], "each of gcc's metrics gives the same count without the project", async () => {

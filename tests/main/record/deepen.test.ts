@@ -1,8 +1,7 @@
-import { execFileSync } from 'node:child_process';
 import { appendFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
-import { BASELINE_WASM, passlight, readManifest, record } from '../../support/cli';
+import { BASELINE_WASM, passlight, readManifest, record, runReproducer } from '../../support/cli';
 import { CASES, fingerprint, makeProject, newFolder } from '../../support/folders';
 import { CLANG, find, testWith } from '../../support/tools';
 
@@ -221,5 +220,5 @@ test('an LLVM that counts statistics is found by trying it, reports its own, and
 
   const folder = join(newFolder(), 'case');
   await passlight(['reproducer', session.session, '-o', folder]);
-  expect(execFileSync('sh', [join(folder, 'run.sh')], { encoding: 'utf8' })).toBe('25\n');
+  expect(runReproducer(folder)).toBe('25\n');
 });

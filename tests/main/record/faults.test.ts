@@ -16,7 +16,15 @@ import { seededRandom } from '../../../src/shared/random';
 import { WorkerPool } from '../../../src/main/platform/worker-pool';
 import { Progress } from '../../../src/main/jobs/progress';
 import { sourceOf } from '../../../src/main/source/source';
-import { describeSession, passlight, readManifest, record, start, withSession } from '../../support/cli';
+import {
+  describeSession,
+  inNewProcess,
+  passlight,
+  readManifest,
+  record,
+  start,
+  withSession,
+} from '../../support/cli';
 import { fingerprint, makeProject, newFolder, STORED_SESSION } from '../../support/folders';
 import { isAlive, makeHangingProject } from '../../support/hanging-project';
 import { find, testWith } from '../../support/tools';
@@ -239,7 +247,9 @@ testWith(['gcc'], 'a full disk and a read-only folder each give a clear message'
 testWith(['gcc'], 'of two recordings into one folder, one is refused and the other is whole', async () => {
   const session = join(newFolder(), 'session');
   const args = ['record', makeProject(sources(3)), '--compiler=gcc', '-o', session];
-  const results = (await Promise.all([passlight(args), passlight(args)])).sort((a, b) => a.status - b.status);
+  const results = (await Promise.all([inNewProcess(args), inNewProcess(args)])).sort(
+    (a, b) => a.status - b.status,
+  );
   expect(results).toMatchObject([{ status: 0 }, { status: 2, stderr: expect.stringMatching(/already/) }]);
   expect(await describeSession(session).rows('SELECT count(*) AS count FROM units')).toEqual([{ count: 3 }]);
 });

@@ -41,17 +41,11 @@ testWith(
     const { session: pair, stdout } = await record(SAMPLE, [other, ...options]);
     expect(stdout).toMatch(/3 runs a side, interleaved[^]*Flags: -O1 → -O2/);
 
-    const sides = await Promise.all(
-      ['base', 'new'].map(async (side) => {
-        const { stdout: rows } = await passlight([
-          'query',
-          join(pair, side),
-          'SELECT file, run, start_us, wall_us FROM units',
-          '--json',
-        ]);
-        return JSON.parse(rows).map((row) => ({ ...row, side }));
-      }),
-    );
+    const sides = [];
+    for (const side of ['base', 'new']) {
+      const query = ['query', join(pair, side), 'SELECT file, run, start_us, wall_us FROM units', '--json'];
+      sides.push(JSON.parse((await passlight(query)).stdout).map((row) => ({ ...row, side })));
+    }
     const order = sides.flat().sort((a, b) => a.start_us - b.start_us);
     expect(order).toHaveLength(12);
     for (let at = 0; at < order.length; at += 2) {

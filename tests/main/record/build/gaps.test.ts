@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { recordBuild, TIME } from '../../../support/builds';
-import { describeSession, passlight, readManifest } from '../../../support/cli';
+import { describeSession, inNewProcess, readManifest } from '../../../support/cli';
 import { makeProject, newFolder } from '../../../support/folders';
 import { testWith } from '../../../support/tools';
 
@@ -52,7 +52,7 @@ stored: ; until grep -qs '"ok": 1' ${session}/session.json; do sleep .02; done; 
 killed: ; touch $@; kill -9 $$PASSLIGHT; exec sleep 600`,
     });
     const run = (...args) =>
-      passlight([
+      inNewProcess([
         'record',
         root,
         '-o',

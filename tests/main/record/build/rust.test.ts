@@ -1,11 +1,11 @@
-import { execFileSync, spawnSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { cpSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { placePasses } from '../../../../src/main/toolchains/rustc/phases';
 import { recordBuild, runs, TIME } from '../../../support/builds';
-import { describeSession, passlight } from '../../../support/cli';
+import { describeSession, passlight, runReproducer } from '../../../support/cli';
 import { disassemble } from '../../../support/code-check';
 import { fingerprint, makeProject, newFolder } from '../../../support/folders';
 import { demangled } from '../../../support/names';
@@ -83,7 +83,7 @@ testWith(
     const folder = join(newFolder(), 'reproducer');
     const { status, stderr } = await passlight(['reproducer', session, 'grid::relay', '-o', folder]);
     expect(status, stderr).toBe(0);
-    expect(execFileSync(join(folder, 'run.sh'), { encoding: 'utf8' })).toBe(`${count}\n`);
+    expect(runReproducer(folder)).toBe(`${count}\n`);
   },
 );
 
