@@ -2,13 +2,13 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, vi } from 'vitest';
 import { MAIN, runs, TWICE } from '../support/builds';
-import { firstRow, inWindow, sees, UNTIL_RECORDED, WINDOW } from '../support/e2e';
+import { firstRow, inPage, PAGE, sees, UNTIL_RECORDED } from '../support/e2e';
 import { makeProject } from '../support/folders';
 import { isAlive } from '../support/hanging-project';
 import { testWith } from '../support/tools';
 
 testWith(
-  [...WINDOW, 'clang-19', 'ld.lld-19', 'make'],
+  [...PAGE, 'clang-19', 'ld.lld-19', 'make'],
   "records a Makefile's own build, shows its threads and memory, and focuses on a function",
   async () => {
     const root = makeProject({
@@ -17,7 +17,7 @@ testWith(
       Makefile:
         'CC = clang-19 -O1 -flto=thin\napp: m.o t.o ; $(CC) -fuse-ld=lld -Wl,--thinlto-jobs=2 $^ -o $@',
     });
-    await inWindow({ open: root }, async ({ page, button, errors }) => {
+    await inPage({ open: root }, async ({ page, button, errors }) => {
       await sees(page.getByLabel('Build command')).toHaveValue(/^make -j\d+$/);
       await page.getByLabel('Build command').fill('make -j2');
       await sees(page.getByRole('region', { name: 'What Record will run' })).toContainText('make -j2');
@@ -66,11 +66,11 @@ testWith(
 );
 
 testWith(
-  [...WINDOW, 'gcc'],
+  [...PAGE, 'gcc'],
   "offers Cargo's build, shows a failed build's output, and cancels a running one",
   async () => {
     const root = makeProject({ 'Cargo.toml': '' });
-    await inWindow({ open: root }, async ({ page, button }) => {
+    await inPage({ open: root }, async ({ page, button }) => {
       await sees(page.getByLabel('Build command')).toHaveValue('cargo build --release');
       await page.getByLabel('Build command').fill("echo '<b>no</b>'; exit 3");
       await button('Record').click();

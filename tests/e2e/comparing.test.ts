@@ -1,12 +1,13 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { expect } from 'vitest';
 import { passlight, record } from '../support/cli';
 import {
   firstRow,
   flameOf,
+  inPage,
   inWindow,
+  PAGE,
   pointOn,
   region,
   sees,
@@ -14,21 +15,15 @@ import {
   UNTIL_RECORDED,
   WINDOW,
 } from '../support/e2e';
-import { makeProject, newFolder, SAMPLE } from '../support/folders';
+import { makeProject, SAMPLE } from '../support/folders';
 import { CLANG, testWith } from '../support/tools';
 
-async function exportAs({ app, page, button }, scope, format) {
-  const filePath = join(newFolder(), 'export');
-  await app.evaluate(
-    ({ dialog }, filePath) => (dialog.showSaveDialog = async () => ({ canceled: false, filePath })),
-    filePath,
-  );
-  await button('Export').click();
-  await button(scope).click();
-  await page.getByRole('button', { name: new RegExp(`^${format} `) }).click();
-  await sees(page.getByText(`Saved ${filePath}`)).toBeVisible();
-  return filePath;
-}
+const exportAs = ({ page, button, saved }, scope, format) =>
+  saved(async () => {
+    await button('Export').click();
+    await button(scope).click();
+    await page.getByRole('button', { name: new RegExp(`^${format} `) }).click();
+  });
 
 testWith(
   [...WINDOW, CLANG],
@@ -100,7 +95,7 @@ testWith(
 );
 
 testWith(
-  [...WINDOW, CLANG, 'valgrind'],
+  [...PAGE, CLANG, 'valgrind'],
   "walks from one of the compiler's functions to its callers, and into the flame",
   async () => {
     const { session } = await record(SAMPLE, [
@@ -113,7 +108,7 @@ testWith(
     ]);
     // A fifth of the samples are in it. A single pass can go unsampled in so short a compile.
     const backEnd = 'FPPassManager::runOnFunction';
-    await inWindow({ open: session }, async ({ page, button, errors }) => {
+    await inPage({ open: session }, async ({ page, button, errors }) => {
       await button('Compiler').click();
       await sees(page.getByText(/% is in code that has no symbol/)).toBeVisible();
       await page.getByLabel('Filter').fill(backEnd);

@@ -1,9 +1,8 @@
-import { execFileSync } from 'node:child_process';
 import { appendFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { readManifest, record } from '../support/cli';
-import { firstRow, inWindow, sees, UNTIL_RECORDED, WINDOW } from '../support/e2e';
+import { readManifest, record, runReproducer } from '../support/cli';
+import { firstRow, inPage, PAGE, sees, UNTIL_RECORDED } from '../support/e2e';
 import { CASES, makeProject } from '../support/folders';
 import { storeManyFunctions } from '../support/many-functions';
 import { CLANG, testWith } from '../support/tools';
@@ -11,13 +10,13 @@ import { CLANG, testWith } from '../support/tools';
 const caseFile = (name) => readFileSync(join(CASES, name), 'utf8');
 
 testWith(
-  [...WINDOW, CLANG],
+  [...PAGE, CLANG],
   'examines the rest of the files, and exports a reproducer that gives the same count',
   async () => {
     const small = [...'abcdefg'].map((name) => [`small/${name}.c`, `int ${name}(int n) { return n + 1; }`]);
     const root = makeProject({ 'iterations.c': caseFile('iterations.c'), ...Object.fromEntries(small) });
     const { session } = await record(root, ['--compiler', CLANG]);
-    await inWindow({ open: session }, async ({ page, button, errors }) => {
+    await inPage({ open: session }, async ({ page, button, errors }) => {
       await button('Hotspots').click();
       const coverage = page.getByRole('region', { name: 'Coverage' });
       await sees(coverage).toContainText(/NewGVN stood in for GVN.*5 of 8 files/);
@@ -51,7 +50,7 @@ testWith(
       await button('Export').last().click();
       await sees(page.getByRole('dialog')).toContainText('gave the same count: 7');
       const folder = await page.getByRole('dialog').locator('pre').textContent();
-      expect(execFileSync(join(folder, 'run.sh'), { encoding: 'utf8' })).toBe('7\n');
+      expect(runReproducer(folder)).toBe('7\n');
       await button('Close').click();
 
       appendFileSync(join(root, 'iterations.c'), '\n');
@@ -64,7 +63,7 @@ testWith(
 );
 
 testWith(
-  [...WINDOW, 'gcc'],
+  [...PAGE, 'gcc'],
   'groups, picks columns, shows a distribution, copies, and overrides a rule',
   async () => {
     const root = makeProject({
@@ -72,7 +71,7 @@ testWith(
       'iterations.c': caseFile('iterations.c'),
     });
     const { session } = await record(root, ['--compiler', 'gcc', '--flags', '-fstack-clash-protection']);
-    await inWindow({ open: session }, async ({ app, page, button, errors }) => {
+    await inPage({ open: session }, async ({ page, button, errors, clipboardText }) => {
       await button('Statistics').click();
       await button('Columns').click();
       await button('None').click();
@@ -96,7 +95,7 @@ testWith(
       await sees(page.getByText('2 rows')).toBeVisible();
       await button('Copy').click();
       await sees(page.getByRole('status')).toContainText('Copied 2 rows');
-      expect(await app.evaluate(({ clipboard }) => clipboard.readText())).toBe(
+      expect(await clipboardText()).toBe(
         'Function\tFile\tFixed probed\tChecks removed\naligned_big\tlib/frames.c\t1\t\nbig\tlib/frames.c\t1\t\n',
       );
 
@@ -111,8 +110,8 @@ testWith(
   },
 );
 
-testWith(WINDOW, 'the last of a million functions can be scrolled to', async () => {
-  await inWindow({ open: await storeManyFunctions(1e6, ['code.instructions']) }, async ({ page, button }) => {
+testWith(PAGE, 'the last of a million functions can be scrolled to', async () => {
+  await inPage({ open: await storeManyFunctions(1e6, ['code.instructions']) }, async ({ page, button }) => {
     await button('Statistics').click();
     await sees(page.getByText('1,000,000 rows')).toBeVisible(UNTIL_RECORDED);
     await page.getByRole('table').evaluate((table) => table.scrollTo({ top: table.scrollHeight }));

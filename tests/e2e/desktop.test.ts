@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { drag, firstRow, flameOf, inWindow, region, sees, WINDOW } from '../support/e2e';
-import { makeProject, newFolder, STORED_SESSION } from '../support/folders';
+import { drag, firstRow, flameOf, inPage, inWindow, PAGE, region, sees, WINDOW } from '../support/e2e';
+import { makeProject, newFolder, newHome, STORED_SESSION } from '../support/folders';
 import { ART, SUBZERO } from '../support/logs';
 import { storeSession } from '../support/sessions';
 import { CLANG, testWith } from '../support/tools';
@@ -14,7 +14,7 @@ testWith(
   WINDOW,
   'the menu reopens a recent session where it was left, in a window and panels of the same size',
   async () => {
-    const home = newFolder();
+    const home = newHome();
     const left = await inWindow({ home, open: STORED_SESSION }, async ({ app, page, button }) => {
       await app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].setSize(1200, 800));
       await button('Time').click();
@@ -115,8 +115,8 @@ testWith(WINDOW, 'an import that waits can be cancelled', async () => {
   });
 });
 
-testWith(WINDOW, 'every view of a session with nothing in it says so', async () => {
-  await inWindow({ open: await storeSession([]) }, async ({ page, button, errors }) => {
+testWith(PAGE, 'every view of a session with nothing in it says so', async () => {
+  await inPage({ open: await storeSession([]) }, async ({ page, button, errors }) => {
     for (const [view, text] of [
       ['Overview', 'No one header, template, function or file stands out'],
       ['Flame', 'Nothing to draw'],

@@ -1,13 +1,12 @@
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { chromium } from '@playwright/test';
 import { expect, vi } from 'vitest';
 import { formatDuration } from '../../src/shared/quantities';
-import { passlight, start } from '../support/cli';
-import { firstRow, flameOf, inWindow, region, sees, seriousViolations, WINDOW } from '../support/e2e';
+import { passlight } from '../support/cli';
+import { firstRow, flameOf, inBrowser, inPage, PAGE, region, sees, seriousViolations } from '../support/e2e';
 import { makeProject, newFolder } from '../support/folders';
 import { recordSlowProject } from '../support/slow-project';
-import { CLANG, find, once, testWith } from '../support/tools';
+import { CLANG, once, testWith } from '../support/tools';
 
 const slow = once(recordSlowProject);
 const subject = (page, name) => page.getByRole('group', { name: 'Table' }).getByRole('button', { name });
@@ -86,11 +85,11 @@ async function query(page, sql) {
 }
 
 testWith(
-  [...WINDOW, CLANG],
+  [...PAGE, CLANG],
   'one click leads to the slow line, and one selection through every table',
   async () => {
     const recorded = await slow();
-    await inWindow({ open: recorded.session }, async ({ page, errors }) => {
+    await inPage({ open: recorded.session }, async ({ page, errors }) => {
       await walk(page, recorded);
       expect(errors).toEqual([]);
     });
@@ -99,31 +98,18 @@ testWith(
 
 testWith(['chromium', CLANG], 'the same walk works in a browser, where a result is downloaded', async () => {
   const recorded = await slow();
-  const { child, output } = start(['serve', recorded.session], { PASSLIGHT_HOME: newFolder() });
-  const browser = await chromium.launch({ executablePath: find('chromium') });
-  try {
-    const page = await browser.newPage({ viewport: { width: 1360, height: 860 } });
-    const errors = [];
-    page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
-    await page.goto((await vi.waitUntil(() => output.stdout, 60_000)).trim());
+  await inBrowser({ open: recorded.session }, async ({ page, button, errors, saved }) => {
     await walk(page, recorded);
-    await page.getByRole('button', { name: 'SQL' }).click();
+    await button('SQL').click();
     await query(page, FILES_SQL);
-    const [download] = await Promise.all([
-      page.waitForEvent('download'),
-      page.getByRole('button', { name: 'CSV' }).click(),
-    ]);
-    expect(readFileSync(await download.path(), 'utf8')).toBe(FILES_CSV);
+    expect(readFileSync(await saved(() => button('CSV').click()), 'utf8')).toBe(FILES_CSV);
     expect(errors).toEqual([]);
-  } finally {
-    await browser.close();
-    child.kill();
-  }
+  });
 });
 
-testWith([...WINDOW, CLANG], 'the console runs examples, refuses a write, cancels and exports', async () => {
+testWith([...PAGE, CLANG], 'the console runs examples, refuses a write, cancels and exports', async () => {
   const { session } = await slow();
-  await inWindow({ open: session }, async ({ app, page, button, errors }) => {
+  await inPage({ open: session }, async ({ page, button, errors, saved }) => {
     await button('SQL').click();
     await button('Examples').click();
     await button('Most iterations, with their lines').click();
@@ -141,23 +127,15 @@ testWith([...WINDOW, CLANG], 'the console runs examples, refuses a write, cancel
     for (const [format, expected] of [
       ['CSV', FILES_CSV],
       ['JSON', (await passlight(['query', session, FILES_SQL, '--json'])).stdout],
-    ]) {
-      const filePath = join(newFolder(), 'result');
-      await app.evaluate(
-        ({ dialog }, filePath) => (dialog.showSaveDialog = async () => ({ filePath })),
-        filePath,
-      );
-      await button(format).click();
-      await sees(page.getByText(`Saved ${filePath}`)).toBeVisible();
-      expect(readFileSync(filePath, 'utf8')).toBe(expected);
-    }
+    ])
+      expect(readFileSync(await saved(() => button(format).click()), 'utf8')).toBe(expected);
     expect(errors).toEqual([]);
   });
 });
 
-testWith([...WINDOW, CLANG], 'axe-core finds nothing serious in any view, in either theme', async () => {
+testWith([...PAGE, CLANG], 'axe-core finds nothing serious in any view, in either theme', async () => {
   const { session, root } = await slow();
-  await inWindow({ open: session }, async ({ app, page, button }) => {
+  await inPage({ open: session }, async ({ page, button, chooseFolder }) => {
     const found = new Set();
     const check = async () => {
       for (const theme of ['light', 'dark']) {
@@ -193,11 +171,7 @@ testWith([...WINDOW, CLANG], 'axe-core finds nothing serious in any view, in eit
     await page.keyboard.press('Escape');
     await button('Library').click();
     await check();
-    await app.evaluate(
-      ({ dialog }, path) => (dialog.showOpenDialog = async () => ({ filePaths: [path] })),
-      root,
-    );
-    await button('Open folder').click();
+    await chooseFolder(root, () => button('Open folder').click());
     await sees(button('Record')).toBeEnabled();
     await check();
     expect([...found]).toEqual([]);
@@ -205,14 +179,14 @@ testWith([...WINDOW, CLANG], 'axe-core finds nothing serious in any view, in eit
 });
 
 testWith(
-  [...WINDOW, CLANG],
+  [...PAGE, CLANG],
   'by keys alone: the palette finds a function, opens it in an editor, and sees it change',
   async () => {
     const { session, root } = await slow();
     const log = join(newFolder(), 'words');
     writeFileSync(log, '');
     const editor = join(makeProject({ edit: `#!/bin/sh\necho "$@" > ${log}` }), 'edit');
-    await inWindow({ open: session }, async ({ page, button }) => {
+    await inPage({ open: session }, async ({ page, button }) => {
       const { keyboard } = page;
       const fromPalette = async (text, entry) => {
         await keyboard.press('Control+Shift+P');

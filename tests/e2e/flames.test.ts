@@ -1,7 +1,18 @@
 import { expect } from 'vitest';
 import { formatDuration } from '../../src/shared/quantities';
 import { record } from '../support/cli';
-import { drag, firstRow, flameOf, inWindow, pointOn, region, sees, WINDOW } from '../support/e2e';
+import {
+  drag,
+  firstRow,
+  flameOf,
+  inPage,
+  inWindow,
+  PAGE,
+  pointOn,
+  region,
+  sees,
+  WINDOW,
+} from '../support/e2e';
 import { CASES, makeProject } from '../support/folders';
 import { recordSlowProject } from '../support/slow-project';
 import { CLANG, once, testWith } from '../support/tools';
@@ -10,11 +21,11 @@ const slow = once(recordSlowProject);
 const selectedFrame = (page) => page.getByRole('group', { name: 'Selected frame' }).first();
 
 testWith(
-  [...WINDOW, CLANG],
+  [...PAGE, CLANG],
   'the timeline zooms from all lanes to one pass on one function, and summarises a range',
   async () => {
     const { session, rows } = await slow();
-    await inWindow({ open: session }, async ({ page, button, errors }) => {
+    await inPage({ open: session }, async ({ page, button, errors }) => {
       await button('Flame').click();
       const flame = flameOf(page);
       await sees(page.getByRole('list', { name: 'Tracks' })).toContainText(/Lane 1.*Compiler.*Lane 2/s);
@@ -67,11 +78,11 @@ testWith(
 );
 
 testWith(
-  [...WINDOW, CLANG],
+  [...PAGE, CLANG],
   'merged flames search, focus, hide, fold, group, invert and make a sandwich',
   async () => {
     const { session, pairs } = await slow();
-    await inWindow({ open: session }, async ({ page, button, errors }) => {
+    await inPage({ open: session }, async ({ page, button, errors }) => {
       const flame = flameOf(page);
       await sees(region(page, 'Findings')).toBeVisible();
       await page.keyboard.press('Alt+2');

@@ -1,19 +1,29 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, vi } from 'vitest';
 import { passlight } from '../support/cli';
-import { firstRow, flameOf, inWindow, pointOn, region, sees, UNTIL_RECORDED, WINDOW } from '../support/e2e';
-import { fingerprint, makeProject, newFolder, SAMPLE, STORED_SESSION } from '../support/folders';
+import {
+  firstRow,
+  flameOf,
+  inPage,
+  inWindow,
+  PAGE,
+  pointOn,
+  region,
+  sees,
+  UNTIL_RECORDED,
+  WINDOW,
+} from '../support/e2e';
+import { fingerprint, makeProject, newHome, SAMPLE, STORED_SESSION } from '../support/folders';
 import { isAlive, makeHangingProject } from '../support/hanging-project';
 import { storeSession, unitRow } from '../support/sessions';
 import { testWith } from '../support/tools';
 
 testWith(
-  WINDOW,
+  PAGE,
   'opens the sample, records, clicks a frame, sorts a table, reads the top hotspot and exports',
   async () => {
     const before = fingerprint(SAMPLE);
-    await inWindow({}, async ({ app, page, button, errors }) => {
+    await inPage({}, async ({ page, button, errors, saved }) => {
       await button('Try the sample project').click();
       await page.getByLabel('Compiler', { exact: true }).selectOption('embedded');
       await sees(page.getByText('It targets wasm32')).toBeVisible();
@@ -63,14 +73,10 @@ testWith(
 
       const session = new URLSearchParams(new URL(page.url()).hash.slice(1)).get('path');
       for (const format of ['Text', 'JSON', 'CSV']) {
-        const filePath = join(newFolder(), 'report');
-        await app.evaluate(
-          ({ dialog }, filePath) => (dialog.showSaveDialog = async () => ({ canceled: false, filePath })),
-          filePath,
-        );
         await button('Export').click();
-        await page.getByRole('button', { name: new RegExp(`^${format} `) }).click();
-        await sees(page.getByText(`Saved ${filePath}`)).toBeVisible();
+        const filePath = await saved(() =>
+          page.getByRole('button', { name: new RegExp(`^${format} `) }).click(),
+        );
         expect(readFileSync(filePath, 'utf8')).toContain('drain_delay');
         expect(readFileSync(filePath, 'utf8')).toBe(
           (await passlight(['report', session, '--format', format.toLowerCase()])).stdout,
@@ -83,21 +89,17 @@ testWith(
 );
 
 testWith(
-  [...WINDOW, 'gcc-12'],
+  [...PAGE, 'gcc-12'],
   'remembers settings, shows a failure, and renames and deletes in the library',
   async () => {
-    const home = newFolder();
+    const home = newHome();
     const root = makeProject({
       'good.c': 'int good(int n) { return n * VALUE; }',
       'bad.c': 'int bad = ;',
       'left.c': '#error left out',
     });
-    await inWindow({ home }, async ({ app, page, button }) => {
-      await app.evaluate(
-        ({ dialog }, path) => (dialog.showOpenDialog = async () => ({ filePaths: [path] })),
-        root,
-      );
-      await button('Open a folder…').click();
+    await inPage({ home }, async ({ page, button, chooseFolder }) => {
+      await chooseFolder(root, () => button('Open a folder…').click());
       await page.getByLabel('Compiler', { exact: true }).selectOption('/');
       await page.getByLabel('Path of the compiler').fill('gcc-12');
       await page.getByLabel('Extra flags').fill('-DVALUE=3');
@@ -110,7 +112,7 @@ testWith(
       await sees(button('Time order')).toHaveAttribute('aria-pressed', 'true');
     });
 
-    await inWindow({ home }, async ({ page, button }) => {
+    await inPage({ home }, async ({ page, button }) => {
       await sees(page.locator('html')).toHaveAttribute('data-theme', 'dark');
       await button('Rename project').click();
       await page.getByRole('textbox', { name: 'Name' }).fill('First try');
@@ -129,11 +131,11 @@ testWith(
 );
 
 testWith(
-  [...WINDOW, 'gcc'],
+  [...PAGE, 'gcc'],
   'a recording can be explored, outlives a reload, and keeps its finished files when cancelled',
   async () => {
     const { root, compiler, hungPid } = makeHangingProject();
-    await inWindow({ open: root }, async ({ page, button }) => {
+    await inPage({ open: root }, async ({ page, button }) => {
       await page.getByLabel('Compiler', { exact: true }).selectOption('/');
       await page.getByLabel('Path of the compiler').fill(compiler);
       await page.getByLabel('Jobs').fill('1');
@@ -181,12 +183,12 @@ testWith(WINDOW, 'the page is sandboxed, runs no inline script, and has its call
   });
 });
 
-testWith(WINDOW, 'a long table loads the rows that are scrolled to, and names stay text', async () => {
+testWith(PAGE, 'a long table loads the rows that are scrolled to, and names stay text', async () => {
   const markup = '<img src=x>';
   const units = Array.from({ length: 450 }, (_, unit) =>
     unitRow(unit, unit === 0 ? { file: markup, wall_us: 1e6 } : {}),
   );
-  await inWindow({ open: await storeSession(units) }, async ({ page, button }) => {
+  await inPage({ open: await storeSession(units) }, async ({ page, button }) => {
     const lanes = page.getByRole('img', { name: 'The compiles on each lane' });
     await lanes
       .locator('canvas')

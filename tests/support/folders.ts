@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 
 export const CASES = resolve('tests/fixtures/cases');
@@ -13,6 +13,14 @@ export const DEEP_SESSION = upgraded('deep');
 export const BUILD_SESSION = upgraded('build');
 
 export const newFolder = () => mkdtempSync(join(process.env.PASSLIGHT_TEST_ROOT, 'folder-'));
+
+/** An empty data folder that has the launchers and plugins which other tests have built. */
+export function newHome() {
+  const [home, cache] = [newFolder(), join(process.env.PASSLIGHT_HOME, 'cache')];
+  mkdirSync(cache, { recursive: true });
+  symlinkSync(cache, join(home, 'cache'));
+  return home;
+}
 
 /** Writes a project. A file that starts with `#!` is executable; `files` may be a function of the root. */
 export function makeProject(files, name = 'project') {

@@ -12,5 +12,6 @@ export default async function setup() {
   delete process.env.NODE_EXTRA_CA_CERTS;
   for (const name of ['folder', 'deep', 'build'])
     await upgradedCopy(join('tests/fixtures/session-format-3', name), join(root, 'stored', name));
-  return () => rmSync(root, { recursive: true, force: true });
+  // A teardown would run while the workers still close the windows that their tests shared.
+  process.once('exit', () => rmSync(root, { recursive: true, force: true }));
 }

@@ -56,6 +56,7 @@ const SPECIAL_TOOLS = {
   'the right to sample with perf': () =>
     spawnSync('perf', ['record', '-e', 'cpu-clock:u', '-o', '-', 'true']).status === 0,
   electron: electronBinary,
+  'electron or chromium': () => (has('electron') && has('Xvfb')) || has('chromium'),
   'GNU time': () => existsSync('/usr/bin/time'),
   'libc6-i386': () => existsSync('/lib32/libc.so.6'),
   'mount namespaces': () => spawnSync('unshare', ['-rm', 'true']).status === 0,
@@ -66,13 +67,29 @@ export const has = (tool) => Boolean(SPECIAL_TOOLS[tool] ? SPECIAL_TOOLS[tool]()
 /** `.ci/run` cannot provide these on every machine. */
 const OPTIONAL_TOOLS = ['sample logs', 'the right to sample with perf', 'clang-14', 'clang-22', 'gcc-16'];
 
+const closings = [];
+
+/** Closes what the tests share, such as a window, once their worker has run its last file. */
+export const closeAtEnd = (close) => void closings.push(close);
+
+const sharingTest = test.extend({
+  closing: [
+    // eslint-disable-next-line no-empty-pattern -- Vitest reads a fixture's needs from this pattern.
+    async ({}, use) => {
+      await use();
+      for (const close of closings.splice(0).reverse()) await close();
+    },
+    { scope: 'worker', auto: true },
+  ],
+});
+
 /** A test that is skipped, naming the tool, where one is missing. With PASSLIGHT_NO_SKIPS only an optional one may be. */
 export function testWith(tools, name, run) {
-  test(name, (context) => {
+  sharingTest(name, ({ skip }) => {
     const missing = tools.filter((tool) => !has(tool));
     if (process.env.PASSLIGHT_NO_SKIPS && missing.some((tool) => !OPTIONAL_TOOLS.includes(tool)))
       throw new Error(`needs ${missing.join(', ')}, and skips are not allowed`);
-    if (missing.length > 0) context.skip(`needs ${missing.join(', ')}`);
+    if (missing.length > 0) skip(`needs ${missing.join(', ')}`);
     return run();
   });
 }

@@ -12,27 +12,30 @@ export async function startDisplay() {
   return { name: `:${String(number).trim()}`, stop: () => server.kill() };
 }
 
-/** Runs `work` on the built app in real Electron, with `home` as its data folder. */
-export async function withWindow({ electron, home, open, env = {}, flags = [] }, work) {
+/** What a test or a script drives a page with. `errors` fills with what the page reports. */
+export function controlsOf(page) {
+  const errors = [];
+  page.on('pageerror', (error) => errors.push(error.message));
+  page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
+  return { page, errors, button: (name) => page.getByRole('button', { name, exact: true }) };
+}
+
+/** Starts the built app in real Electron, with `home` as its data folder. */
+export const launchApp = ({ electron, display, home, open, env = {}, flags = [] }) =>
+  _electron.launch({
+    executablePath: electron,
+    args: [...flags, resolve('.'), `--user-data-dir=${home}/chromium`, ...(open ? [`--open=${open}`] : [])],
+    env: { ...process.env, DISPLAY: display.name, WAYLAND_DISPLAY: '', PASSLIGHT_HOME: home, ...env },
+    colorScheme: null,
+  });
+
+/** Runs `work` on the app, on a display of its own. */
+export async function withWindow(options, work) {
   const display = await startDisplay();
   try {
-    const app = await _electron.launch({
-      executablePath: electron,
-      args: [...flags, resolve('.'), `--user-data-dir=${home}/chromium`, ...(open ? [`--open=${open}`] : [])],
-      env: { ...process.env, DISPLAY: display.name, WAYLAND_DISPLAY: '', PASSLIGHT_HOME: home, ...env },
-      colorScheme: null,
-    });
+    const app = await launchApp({ ...options, display });
     try {
-      const page = await app.firstWindow();
-      const errors = [];
-      page.on('pageerror', (error) => errors.push(error.message));
-      page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
-      return await work({
-        app,
-        page,
-        errors,
-        button: (name) => page.getByRole('button', { name, exact: true }),
-      });
+      return await work({ app, ...controlsOf(await app.firstWindow()) });
     } finally {
       await app.close();
     }

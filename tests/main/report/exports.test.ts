@@ -2,18 +2,17 @@ import { readdirSync, readFileSync, symlinkSync, truncateSync, writeFileSync } f
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { chromium } from '@playwright/test';
 import readExcelFile from 'read-excel-file/node';
 import { create } from 'tar';
 import { expect, test } from 'vitest';
 import { RowBatch } from '../../../src/main/session/row-batch';
 import { formatDuration } from '../../../src/shared/quantities';
 import { describeSession, passlight, readManifest } from '../../support/cli';
-import { sees } from '../../support/e2e';
+import { inChromium, sees } from '../../support/e2e';
 import { BUILD_SESSION, newFolder, RELEASED_SESSIONS, STORED_SESSION } from '../../support/folders';
 import { schemaErrors } from '../../support/schemas';
 import { storeSession, storeTraces, unitRow } from '../../support/sessions';
-import { find, once, testWith } from '../../support/tools';
+import { once, testWith } from '../../support/tools';
 
 const { rows, pairs } = describeSession(STORED_SESSION);
 const TRAPS = ['=1+1', '<img src=x onerror=alert(1)>', '</script>a|b`c;d'];
@@ -36,13 +35,8 @@ const trapped = once(() =>
   ]),
 );
 
-async function inChromium(url, work) {
-  const browser = await chromium.launch({
-    executablePath: find('chromium'),
-    args: ['--enable-unsafe-swiftshader'],
-  });
-  try {
-    const page = await browser.newPage();
+const atAddress = (url, work) =>
+  inChromium({}, async (page) => {
     const problems = [];
     page.on('dialog', (dialog) => (problems.push(dialog.message()), dialog.dismiss()));
     page.on('pageerror', (error) => problems.push(error.message));
@@ -53,10 +47,7 @@ async function inChromium(url, work) {
     await page.goto(url);
     await work(page);
     expect(problems).toEqual([]);
-  } finally {
-    await browser.close();
-  }
-}
+  });
 
 const selfTimes = () =>
   pairs(
@@ -113,7 +104,7 @@ testWith(['chromium'], 'speedscope opens its export, and shows the same totals',
     { type: 'evented' },
     { type: 'evented' },
   ]);
-  await inChromium(pathToFileURL(app).href, async (page) => {
+  await atAddress(pathToFileURL(app).href, async (page) => {
     await page.locator('input[type=file]').setInputFiles(file);
     await page.getByText('Sandwich').click();
     const [name, us] = Object.entries(times).sort((a, b) => b[1] - a[1])[0];
@@ -130,7 +121,7 @@ testWith(
   'the HTML report needs no network, sorts its tables, and zooms and searches its flame',
   async () => {
     const times = await selfTimes();
-    await inChromium(pathToFileURL((await exported('html')).file).href, async (page) => {
+    await atAddress(pathToFileURL((await exported('html')).file).href, async (page) => {
       const passes = page.locator('section', { hasText: 'Slowest passes' });
       await sees(passes.getByRole('row').filter({ hasText: /^InstCombinePass/ })).toContainText(
         formatDuration(times.InstCombinePass),
@@ -147,7 +138,7 @@ testWith(
       await page.getByLabel('Search the flame').fill('instcombine');
       await sees(frame).toHaveClass(/faded/);
     });
-    await inChromium(pathToFileURL((await exported('html', await trapped())).file).href, async (page) => {
+    await atAddress(pathToFileURL((await exported('html', await trapped())).file).href, async (page) => {
       for (const name of TRAPS) await sees(page.locator('.flame').getByText(name)).toBeVisible();
       await sees(page.getByRole('cell', { name: TRAPS[1] })).toBeVisible();
       await sees(page.locator('img')).toHaveCount(0);
