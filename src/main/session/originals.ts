@@ -2,7 +2,7 @@ import { access, constants } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { messageOf, UserError } from '../../shared/errors';
-import type { Manifest } from '../../shared/manifest';
+import { isWrappedBuild, type Manifest } from '../../shared/manifest';
 import { holdsRedacted, mapArguments, Secrets } from '../../shared/redaction/secrets';
 import { type RecordSettings, recordSettingsSchema } from '../../shared/settings';
 import { withDatabase } from './database';
@@ -66,7 +66,10 @@ export async function readOriginals(
     }
     return {
       commands: fromUnits ? await read('units', 'command') : [],
-      calls: await read('commands', 'command'),
+      // A folder can be planned again without them, also by a user who may not read them.
+      calls: await read('commands', 'command').catch((error: Error) =>
+        isWrappedBuild(manifest) ? Promise.reject(error) : [],
+      ),
       texts: await read('originals', 'text'),
       values: await read('originals', 'secret'),
     };

@@ -71,3 +71,18 @@ test('sessions that were profiled in unlike ways compare in all else', async () 
   const tables = JSON.parse(stdout).tables.map(({ by }) => by);
   expect([tables.includes('pass'), tables.includes('compilerFunction')]).toEqual([true, false]);
 });
+
+test.each(NAMES)('the units of the released session %s get their family and granularity', async (name) => {
+  const { compilers, options } = readManifest(released(name));
+  const upgraded = await upgradedCopy(released(name), join(newFolder(), name));
+  for (const session of [released(name), upgraded]) {
+    const units = await describeSession(session).rows(
+      "FROM stored.units WHERE status = 'ok' AND kind = 'compile'",
+    );
+    expect(units.length).toBeGreaterThan(0);
+    for (const { compiler, family, granularity_us } of units) {
+      expect(family).toBe(compilers.find(({ label }) => label === compiler).family);
+      expect(granularity_us).toBe(['gcc', 'rustc'].includes(family) ? 0 : options.granularityUs);
+    }
+  }
+});

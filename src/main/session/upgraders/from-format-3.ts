@@ -22,7 +22,7 @@ function addedColumns({ compilers, options }: Manifest): Record<string, string> 
   const family = `CASE ${cases.join(' ')} WHEN true THEN split_part(compiler, ' ', 1) END`;
   return {
     family,
-    granularity_us: `(CASE WHEN start_us IS NULL THEN NULL WHEN ${family} = 'gcc' THEN 0 ELSE ${options.granularityUs} END)::BIGINT`,
+    granularity_us: `(CASE WHEN start_us IS NULL THEN NULL WHEN ${family} IN ('gcc', 'rustc') THEN 0 ELSE ${options.granularityUs} END)::BIGINT`,
   };
 }
 

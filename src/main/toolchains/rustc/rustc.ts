@@ -91,7 +91,7 @@ export const rustc: Toolchain = {
     },
   ],
   replayedFiles: REPLAYED_CRATES,
-  can: { runAsProcess: true },
+  can: { runAsProcess: true, traceEveryEvent: true },
   usage: 'passlight record -- cargo build',
   bitcodeFlags: rustcIrFlags,
   leavesNothingToCount: (flags) => flags.includes('--emit=metadata'),
