@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { ESLint } from 'eslint';
 import { globSync } from 'tinyglobby';
@@ -39,3 +39,18 @@ test('no module imports itself, by any path and even for a type', () => {
   }
   expect([...left.keys()]).toEqual([]);
 });
+
+// Every recording starts such threads, and these libraries would double the time that that takes.
+test.each(['record/collectors', 'import/readers'])(
+  'the worker of %s loads neither zod nor DuckDB',
+  (folder) => {
+    const loaded = new Set([`src/main/${folder}/worker.ts`]);
+    for (const file of loaded)
+      for (const [, name] of existsSync(file)
+        ? readFileSync(file, 'utf8').matchAll(/^import (?!type )[^;]*from '(.*)'/gm)
+        : [])
+        loaded.add(name.startsWith('.') ? `${join(dirname(file), name)}.ts` : name);
+    expect(loaded).toContain('src/main/session/row-batch.ts');
+    expect([...loaded].filter((name) => /^(zod|@duckdb)/.test(name))).toEqual([]);
+  },
+);

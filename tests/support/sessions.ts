@@ -43,6 +43,8 @@ export async function storeTraces(traces) {
     ...unitRow(unit, {
       project: 'p',
       compiler: 'clang 19',
+      family: 'clang',
+      granularity_us: 0,
       wall_us: events.reduce((end, { ts, dur }) => Math.max(end, ts + dur), 0),
     }),
     ...(await packTrace(events, { unit })),

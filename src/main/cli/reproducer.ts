@@ -2,6 +2,7 @@ import { type Command, Option } from 'commander';
 import type { HotspotId } from '../../shared/api';
 import { UserError } from '../../shared/errors';
 import { ITERATION_METRICS } from '../../shared/iteration-metrics';
+import { commandsToRun } from '../compile/stored-commands';
 import { matchesGlobs } from '../project/source-files';
 import { printable } from '../report/text-grid';
 import { wholeTable } from '../analysis/tables/tables';
@@ -25,6 +26,7 @@ async function reproducer(
 ): Promise<void> {
   const inFiles = matchesGlobs(only);
   const hotspot = await workbench.sessions.use(session, async (reader) => {
+    await commandsToRun(reader, trust ?? false);
     for await (const row of (await wholeTable(reader, { table: 'hotspots' })).rows) {
       const names = [row.symbol, row.function, String(row.function).replace(/\(.*/s, '')];
       const isNamed = name === undefined || names.includes(name);

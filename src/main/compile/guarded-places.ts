@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { memoise } from '../platform/memoise';
 import type { CompileCommand } from '../project/compile-command';
-import { physical } from '../project/compile-database';
+import { physical } from '../platform/files';
 import { repositoryOf } from '../project/source-copy';
 
 const realFolder = memoise((folder) =>

@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { CompileCommand } from '../project/compile-command';
-import { physical } from '../project/compile-database';
+import { physical } from '../platform/files';
 import type { Option } from '../project/options';
 import { isHeader } from '../project/source-files';
 

@@ -1,4 +1,4 @@
-import { basename, dirname } from 'node:path';
+import { basename } from 'node:path';
 import { messageOf, UserError } from '../../shared/errors';
 import { isImported } from '../../shared/manifest';
 import { memoise } from '../platform/memoise';
@@ -7,16 +7,6 @@ import { whyNotOwn } from '../session/seal';
 import type { StoredSession } from '../session/stored-session';
 import { identifyCompiler, identifyRustc } from '../toolchains/discovery';
 import type { ChosenDriver } from './compiler-choice';
-import { CONFIGURED } from './reads';
-import type { RunnableUnit } from './unit-job';
-
-/** What it takes to run a unit again, as JSON that is the same in every scratch folder. */
-export function storedCall({ command, driver, generatesCode, buildRoot }: RunnableUnit): string {
-  const json = JSON.stringify({ generatesCode, command: { ...command, driver: driver.program } });
-  return buildRoot === null
-    ? json
-    : json.replaceAll(JSON.stringify(dirname(buildRoot)).slice(1, -1), CONFIGURED);
-}
 
 export function refuseImported({ manifest }: StoredSession): void {
   if (isImported(manifest))

@@ -1,10 +1,11 @@
+import { dirname } from 'node:path';
 import { toolchainOf } from '../toolchains/registry';
 import type { CompileJob, CompileRunner } from './compile-runner';
 import { type Driver, projectFlags } from './compiler-choice';
 import { guardedPlaces } from './guarded-places';
 import type { PlannedUnit } from './plan';
 import type { PrecompiledHeaders } from './precompiled-headers';
-import type { TimedReads } from './reads';
+import { CONFIGURED, type TimedReads } from './reads';
 
 export interface CompileContext {
   runner: CompileRunner;
@@ -33,4 +34,12 @@ export function jobFor(
   const words = toolchain.commandLine(driver.program, allFlags, sourceAsTyped, output);
   const guarded = guardedPlaces(project.root, command);
   return { driver, command: words, directory, env, unset, folder, flags, output, guarded, diversion };
+}
+
+/** What it takes to run a unit again, as JSON that is the same in every scratch folder. */
+export function storedCall({ command, driver, generatesCode, buildRoot }: RunnableUnit): string {
+  const json = JSON.stringify({ generatesCode, command: { ...command, driver: driver.program } });
+  return buildRoot === null
+    ? json
+    : json.replaceAll(JSON.stringify(dirname(buildRoot)).slice(1, -1), CONFIGURED);
 }

@@ -1,6 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
+import { realpathSync } from 'node:fs';
 import { type FileHandle, open, readFile, rename, rm, stat } from 'node:fs/promises';
-import { isAbsolute, relative, sep } from 'node:path';
+import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { messageOf, UserError } from '../../shared/errors';
 import { fileTooLarge, MAX_FILE_BYTES } from './open-file';
@@ -43,3 +44,12 @@ export const displayPath = (root: string, path: string): string => pathWithin(ro
 export const asFileName = (text: string): string => text.replace(/[^\p{L}\p{N}._-]+/gu, '-');
 
 export const digestOf = (content: string): string => createHash('sha256').update(content).digest('base64');
+
+/** Follows the links among a path's folders. The file itself may be a link that the build relies on. */
+export function physical(path: string): string {
+  try {
+    return join(realpathSync.native(dirname(path)), basename(path));
+  } catch {
+    return dirname(path) === path ? path : join(physical(dirname(path)), basename(path));
+  }
+}

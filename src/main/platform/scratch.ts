@@ -25,12 +25,13 @@ function markAsOwn(folder: string): Lock | null {
 
 function newFolder(): { folder: string; lock: Lock | null } {
   try {
+    // This loads the locks' library, since a kill while that loads would leave a folder with no mark.
+    lockState(tmpdir());
     const folder = realpathSync(mkdtempSync(join(tmpdir(), 'passlight-')));
     return { folder, lock: markAsOwn(folder) };
   } catch (error) {
-    throw new UserError(
-      `Cannot make a scratch folder in ${tmpdir()}. Set TMPDIR to another. ${messageOf(error)}`,
-    );
+    const advice = `Cannot make a scratch folder in ${tmpdir()}. Set TMPDIR to another.`;
+    throw new UserError(`${advice} ${messageOf(error)}`);
   }
 }
 

@@ -1,11 +1,11 @@
 import { realpathSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import { basename, dirname, join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { glob } from 'tinyglobby';
 import * as z from 'zod';
 import { messageOf, UserError } from '../../shared/errors';
 import { plural } from '../../shared/quantities';
-import { readText } from '../platform/files';
+import { physical, readText } from '../platform/files';
 import { type CompileCommand, parseCommand } from './compile-command';
 import { splitWords } from './options';
 
@@ -65,13 +65,4 @@ export async function readDatabase(file: string): Promise<{ commands: CompileCom
       ? [`Left out of ${DATABASE_NAME}: ${plural(skipped, 'entry', 'entries')} with no C or C++ compile.`]
       : [];
   return { commands, notes };
-}
-
-/** A database may name the project by a link to it. The file itself may be a link that the build relies on. */
-export function physical(path: string): string {
-  try {
-    return join(realpathSync.native(dirname(path)), basename(path));
-  } catch {
-    return dirname(path) === path ? path : join(physical(dirname(path)), basename(path));
-  }
 }

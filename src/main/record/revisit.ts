@@ -9,7 +9,7 @@ import { splitWords } from '../project/options';
 import { callSchema, LEFT_OUT } from '../session/originals';
 import type { SessionReader } from '../session/session-reader';
 import { planAgain } from '../compile/plan-again';
-import { refuseImported, storedCall } from '../compile/stored-commands';
+import { refuseImported } from '../compile/stored-commands';
 import { checkInputs, compileAgain } from '../compile/compile-again';
 import type { CompileRunner } from '../compile/compile-runner';
 import { INPUT, Inputs } from '../compile/inputs';
@@ -20,7 +20,7 @@ import { preparedUnits } from '../compile/prepared-compilers';
 import { describeChange, type TimedReads } from '../compile/reads';
 import { createRunner, type Run, type Workspace } from '../compile/workspace';
 import { timedJob } from './collectors/timers';
-import type { CompileContext, RunnableUnit, TimedUnit } from '../compile/unit-job';
+import { type CompileContext, type RunnableUnit, storedCall, type TimedUnit } from '../compile/unit-job';
 import { asInProject } from './collectors/unit-store';
 
 const NAMES = { project: STR, key: STR, file: STR, compiler: STR_NULL, command: STR };

@@ -7,11 +7,10 @@ import { type PackedTable, RowBatch, unpack } from '../../session/row-batch';
 import type { StoredRow } from '../../session/schema';
 import { toolchainOf } from '../../toolchains/registry';
 import type { FinishedCompile } from '../../toolchains/toolchain';
-import { storedCall } from '../../compile/stored-commands';
 import { scratchProblem } from '../../compile/diagnostics';
 import type { PlannedUnit } from '../../compile/plan';
 import type { CollectorContext, Ending, Result } from './collector';
-import type { TimedUnit } from '../../compile/unit-job';
+import { storedCall, type TimedUnit } from '../../compile/unit-job';
 
 /** How a timed compile or link ended. */
 export interface Outcome {

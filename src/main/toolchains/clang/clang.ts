@@ -82,16 +82,8 @@ export const clang: Toolchain = {
   adapt: (options) => [...options.flat(), '-Qunused-arguments'],
   // No version string says so. A release build counts a few statistics too, but not the instructions that it prints.
   async prepare(compiler) {
-    const trial = await probe(compiler.path, [
-      '-S',
-      '-o',
-      '-',
-      '-x',
-      'c',
-      resourcePath('probe.c'),
-      '-mllvm',
-      '-stats',
-    ]);
+    const args = ['-S', '-o', '-', '-x', 'c', resourcePath('probe.c'), '-mllvm', '-stats'];
+    const trial = await probe(compiler.path, args);
     return /^ *\d+ asm-printer +- /m.test(trial?.stderr ?? '')
       ? { ...compiler, countsStatistics: true }
       : compiler;
