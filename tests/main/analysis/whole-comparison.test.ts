@@ -12,7 +12,7 @@ import { passlight, record, withSession } from '../../support/cli';
 import { around, compared, sessionOf, totalOf } from '../../support/comparisons';
 import { makeProject } from '../../support/folders';
 import { schemaErrors } from '../../support/schemas';
-import { GCCS, testWith } from '../../support/tools';
+import { GCCS, once, testWith } from '../../support/tools';
 import { sum } from '../../support/traces';
 
 async function gate(base, own, metric = 'object_bytes') {
@@ -23,6 +23,7 @@ async function gate(base, own, metric = 'object_bytes') {
 
 const sized = (object_bytes, more) => ({ object_bytes, ...more });
 const WHOLE = { a: sized(100), b: sized(100) };
+const wholeSession = once(() => sessionOf(WHOLE));
 const note = (text, more) => ({ notes: [{ topic: 'project', text, ...more }] });
 const releasedNote = (text) => ({ formatVersion: 3, ...note(text) });
 
@@ -70,7 +71,7 @@ test.each([
   ['was incremental', {}, { upToDate: ['b.o'] }, /found up to date: b/],
   ['lacks the metric', { b: {} }, {}, /no object size for 1 unit: b/],
 ])('a side that %s neither passes nor reads as a gain', async (_, files, manifest, cause) => {
-  const [whole, lacking] = [sessionOf(WHOLE), sessionOf({ a: sized(90), ...files }, manifest)];
+  const [whole, lacking] = [wholeSession(), sessionOf({ a: sized(90), ...files }, manifest)];
   for (const sides of [
     [whole, lacking],
     [lacking, whole],
@@ -84,7 +85,7 @@ test.each([
 
 test('a side with a failed unit fails the gate only where the rest outweighs the whole base', async () => {
   const withFailure = (bytes) =>
-    gate(sessionOf(WHOLE), sessionOf({ a: sized(bytes), b: { status: 'failed' } }));
+    gate(wholeSession(), sessionOf({ a: sized(bytes), b: { status: 'failed' } }));
   expect(await withFailure(150)).toMatchObject({ outcome: 'undecided', total: { verdict: null } });
   expect(await withFailure(205)).toMatchObject({ outcome: 'undecided', total: { verdict: 'higher' } });
   expect(await withFailure(300)).toMatchObject({

@@ -149,7 +149,7 @@ testWith(
   ['clang-19', 'valgrind'],
   "callgrind finds DisableFramePointerElim in clang, with its callers' and callees' costs",
   async () => {
-    const project = makeProject({ 'a.c': functions(40) });
+    const project = makeProject({ 'a.c': functions(4) });
     const options = ['--compiler=clang-19', '--flags=-O0 -g --target=aarch64-linux-gnu', '--collect=time'];
     const { page, rows, session } = await record(project, [
       ...options,

@@ -9,7 +9,7 @@ import { Workbench } from '../../../src/main/workbench/workbench';
 import { recordBuild, TIME } from '../../support/builds';
 import { describeSession, passlight, readManifest, record } from '../../support/cli';
 import { CASES, makeProject, newFolder, BUILD_SESSION, RELEASED_SESSIONS } from '../../support/folders';
-import { CLANG, testWith } from '../../support/tools';
+import { CLANG, once, testWith } from '../../support/tools';
 
 /** Recorded by 0.1.0 from `make DEPLOY_TOKEN=...`, with a file that fails on its -DDB_PASSWORD. */
 const RELEASED = join(RELEASED_SESSIONS, 'secrets');
@@ -62,10 +62,10 @@ async function expectNoWayOut(session) {
   expect(JSON.stringify([units, outputs]).match(/.{0,60}FAKE.{0,20}/g)).toBeNull();
 }
 
-async function expectedInstructions() {
+const expectedInstructions = once(async () => {
   const root = makeProject({ 'a.c': KEYED.replaceAll('API_KEY', '"sixteen_letters_"') });
   return (await record(root, ['--compiler=gcc', '--flags=-O2'])).pairs(INSTRUCTIONS);
-}
+});
 
 testWith(['gcc', 'make'], "a build's secrets leave by no way, and deepening has them", async () => {
   const root = makeProject({
