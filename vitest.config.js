@@ -12,7 +12,7 @@ export default defineConfig({
     hookTimeout: 300_000,
     maxWorkers: 2,
     // Optimising the embedded LLVM costs more than all the work that a test gives it.
-    execArgv: ['--liftoff-only', '--min-semi-space-size=16'],
+    execArgv: ['--liftoff-only'],
     // Nothing is mocked, so the files of one worker can share the modules that it has loaded.
     isolate: false,
     // Lists each test, so that one which is skipped is named with the tool that it lacks.

@@ -19,12 +19,9 @@ export const BASELINE_ENV = {
   NODE_OPTIONS: `--import=${pathToFileURL(join(import.meta.dirname, 'baseline-wasm.js'))}`,
 };
 
-/** Collecting the garbage of so short a process on several threads costs more than it saves. */
-const NODE_FLAGS = [BASELINE_WASM, '--single-threaded-gc', '--min-semi-space-size=16'];
-
 /** Starts the built command. `output` fills as it prints; `done` gives it with the exit status. */
 export function start(args, env = {}) {
-  const child = spawn(process.execPath, [...NODE_FLAGS, BIN, ...args], { env: { ...process.env, ...env } });
+  const child = spawn(process.execPath, [BASELINE_WASM, BIN, ...args], { env: { ...process.env, ...env } });
   const output = { stdout: '', stderr: '' };
   for (const stream of ['stdout', 'stderr']) {
     child[stream].setEncoding('utf8').on('data', (text) => (output[stream] += text));
@@ -40,7 +37,7 @@ const END_MARK = randomUUID();
 const idleResidents = [];
 
 function startResident() {
-  const options = { execArgv: NODE_FLAGS, silent: true, env: { ...process.env, ...BASELINE_ENV } };
+  const options = { execArgv: [BASELINE_WASM], silent: true, env: { ...process.env, ...BASELINE_ENV } };
   const child = fork(join(import.meta.dirname, 'resident.js'), [BIN, END_MARK], options);
   return { child, env: JSON.stringify(process.env) };
 }
