@@ -61,23 +61,26 @@ async function launchWindow({ home = newHome(), open }) {
 
 /** Leaves nothing of the last test, and loads the page anew on a project, on a session or on the library. */
 async function reopen({ app, page, home, errors }, path) {
-  const load = async (place) => {
-    const url = `${page.url().split('#')[0]}#${new URLSearchParams(place)}`;
-    await app.evaluate(async ({ BrowserWindow }, url) => {
+  const load = (url) =>
+    app.evaluate(async ({ BrowserWindow }, url) => {
       const [{ webContents }] = BrowserWindow.getAllWindows();
       webContents.setZoomFactor(1);
-      await webContents.loadURL('about:blank');
       await webContents.loadURL(url);
     }, url);
-  };
   await page.waitForURL(/index\.html/);
-  const found = path && (await page.evaluate((path) => window.passlight.call('identify', { path }), path));
+  const [address] = page.url().split('#');
+  const { value } = path
+    ? await page.evaluate((path) => window.passlight.call('identify', { path }), path)
+    : {};
+  await load('about:blank');
+  await page.waitForURL('about:blank');
   for (const name of ['settings.json', 'sessions'])
     rmSync(join(home, name), { recursive: true, force: true });
   await page.emulateMedia({ colorScheme: null });
   await page.mouse.move(0, 0);
   errors.length = 0;
-  await load(path ? { page: found.value.kind, path: found.value.path } : {});
+  await load(`${address}#${new URLSearchParams(path ? { page: value.kind, path: value.path } : {})}`);
+  await page.waitForURL(/index\.html/);
 }
 
 let idleWindow = null;
@@ -183,7 +186,12 @@ export async function seriousViolations(page) {
   await sees(page.locator('[aria-busy=true]')).toHaveCount(0);
   if (!(await page.evaluate('"axe" in window')))
     await page.evaluate(readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8'));
-  const { violations } = await page.evaluate("axe.run({ resultTypes: ['violations'], preload: false })");
+  // The rule `region` is slow, and what it finds is never serious.
+  const options = { reporter: 'no-passes', preload: false, rules: { region: { enabled: false } } };
+  const violations = await page.evaluate(
+    async (options) => (await window.axe.run(options)).violations,
+    options,
+  );
   return violations
     .filter(({ impact }) => impact === 'serious' || impact === 'critical')
     .flatMap(({ id, nodes }) =>
