@@ -5,10 +5,9 @@ import { formatDuration } from '../../src/shared/quantities';
 import { passlight } from '../support/cli';
 import { firstRow, flameOf, inBrowser, inPage, PAGE, region, sees, seriousViolations } from '../support/e2e';
 import { makeProject, newFolder } from '../support/folders';
-import { recordSlowProject } from '../support/slow-project';
-import { CLANG, once, testWith } from '../support/tools';
+import { slowProject } from '../support/slow-project';
+import { CLANG, testWith } from '../support/tools';
 
-const slow = once(recordSlowProject);
 const subject = (page, name) => page.getByRole('group', { name: 'Table' }).getByRole('button', { name });
 const marked = (page) => page.getByRole('rowgroup').first().locator('[aria-current]');
 
@@ -88,7 +87,7 @@ testWith(
   [...PAGE, CLANG],
   'one click leads to the slow line, and one selection through every table',
   async () => {
-    const recorded = await slow();
+    const recorded = await slowProject();
     await inPage({ open: recorded.session }, async ({ page, errors }) => {
       await walk(page, recorded);
       expect(errors).toEqual([]);
@@ -97,7 +96,7 @@ testWith(
 );
 
 testWith(['chromium', CLANG], 'the same walk works in a browser, where a result is downloaded', async () => {
-  const recorded = await slow();
+  const recorded = await slowProject();
   await inBrowser({ open: recorded.session }, async ({ page, button, errors, saved }) => {
     await walk(page, recorded);
     await button('SQL').click();
@@ -108,7 +107,7 @@ testWith(['chromium', CLANG], 'the same walk works in a browser, where a result 
 });
 
 testWith([...PAGE, CLANG], 'the console runs examples, refuses a write, cancels and exports', async () => {
-  const { session } = await slow();
+  const { session } = await slowProject();
   await inPage({ open: session }, async ({ page, button, errors, saved }) => {
     await button('SQL').click();
     await button('Examples').click();
@@ -134,7 +133,7 @@ testWith([...PAGE, CLANG], 'the console runs examples, refuses a write, cancels 
 });
 
 testWith([...PAGE, CLANG], 'axe-core finds nothing serious in any view, in either theme', async () => {
-  const { session, root } = await slow();
+  const { session, root } = await slowProject();
   await inPage({ open: session }, async ({ page, button, chooseFolder }) => {
     const found = new Set();
     const check = async () => {
@@ -182,7 +181,7 @@ testWith(
   [...PAGE, CLANG],
   'by keys alone: the palette finds a function, opens it in an editor, and sees it change',
   async () => {
-    const { session, root } = await slow();
+    const { session, root } = await slowProject();
     const log = join(newFolder(), 'words');
     writeFileSync(log, '');
     const editor = join(makeProject({ edit: `#!/bin/sh\necho "$@" > ${log}` }), 'edit');

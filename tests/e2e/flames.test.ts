@@ -14,17 +14,16 @@ import {
   WINDOW,
 } from '../support/e2e';
 import { CASES, makeProject } from '../support/folders';
-import { recordSlowProject } from '../support/slow-project';
-import { CLANG, once, testWith } from '../support/tools';
+import { slowProject } from '../support/slow-project';
+import { CLANG, testWith } from '../support/tools';
 
-const slow = once(recordSlowProject);
 const selectedFrame = (page) => page.getByRole('group', { name: 'Selected frame' }).first();
 
 testWith(
   [...PAGE, CLANG],
   'the timeline zooms from all lanes to one pass on one function, and summarises a range',
   async () => {
-    const { session, rows } = await slow();
+    const { session, rows } = await slowProject();
     await inPage({ open: session }, async ({ page, button, errors }) => {
       await button('Flame').click();
       const flame = flameOf(page);
@@ -81,7 +80,7 @@ testWith(
   [...PAGE, CLANG],
   'merged flames search, focus, hide, fold, group, invert and make a sandwich',
   async () => {
-    const { session, pairs } = await slow();
+    const { session, pairs } = await slowProject();
     await inPage({ open: session }, async ({ page, button, errors }) => {
       const flame = flameOf(page);
       await sees(region(page, 'Findings')).toBeVisible();

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { record } from './cli';
 import { CASES, makeProject } from './folders';
-import { CLANG } from './tools';
+import { CLANG, once } from './tools';
 
 const steps = Array.from({ length: 500 }, (_, at) => `  if (p[${at}] > n) n += step(p[${at + 1}] * n);`).join(
   '\n',
@@ -12,7 +12,7 @@ const user = (name) => `#include "../include/all.h"
 int ${name}(int n) { return shared(n) + Tree<5, 1>::size; }`;
 
 /** A project with a slow function on line 4 of engine.cc, a template, a chain of headers and an inline function. */
-export async function recordSlowProject() {
+export const slowProject = once(async () => {
   const root = makeProject({
     'include/all.h': '#pragma once\n#include "tree.h"',
     'include/tree.h': `#pragma once
@@ -32,4 +32,4 @@ ${steps}
     'ui/iterations.c': readFileSync(join(CASES, 'iterations.c'), 'utf8'),
   });
   return { root, ...(await record(root, ['--compiler', CLANG, '-j', '2'])) };
-}
+});

@@ -6,11 +6,12 @@ import which from 'which';
 
 export const find = (name) => which.sync(name, { nothrow: true });
 
+const dumpedVersions = {};
+const dumpedVersion = (name) =>
+  (dumpedVersions[name] ??= execFileSync(name, ['-dumpversion'], { encoding: 'utf8' }));
+
 /** A compiler that is missing has the version in its name. */
-export const majorOf = (name) =>
-  Number.parseInt(
-    find(name) ? execFileSync(name, ['-dumpversion'], { encoding: 'utf8' }) : name.split('-').at(-1),
-  );
+export const majorOf = (name) => Number.parseInt(find(name) ? dumpedVersion(name) : name.split('-').at(-1));
 
 function installedVersions(pattern, oldest) {
   const folders = process.env.PATH.split(delimiter).filter((folder) => existsSync(folder));

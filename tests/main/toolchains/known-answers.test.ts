@@ -135,6 +135,9 @@ describe.each(versionsOf('clang', [14]))('AArch64, %s', (clang) => {
 });
 
 describe.each([...new Set([...CLANGS, ...versionsOf('clang', [14, 19, 22])])])('%s', (clang) => {
+  const chains = once(() => countersOf(clang, '{devirt_chain,iterations}.c', ''));
+  const inFile = (file) => `unit = (SELECT unit FROM units WHERE file = '${file}')`;
+
   testWith([clang], 'opts.cc gives one optimisation in each function', async () => {
     const flags = `${X86} -mpopcnt -fno-vectorize -fno-unroll-loops`;
     const { above, pairs } = await countersOf(clang, 'opts.cc', flags, { level: 'deep' });
@@ -169,9 +172,11 @@ describe.each([...new Set([...CLANGS, ...versionsOf('clang', [14, 19, 22])])])('
     [clang],
     'devirt_chain.c runs the inliner three times, once for each call made direct',
     async () => {
-      const { above, pairs } = await countersOf(clang, 'devirt_chain.c', '');
+      const { above, pairs } = await chains();
       expect(
-        await pairs("SELECT function, count FROM iterations WHERE metric = 'inliner pipeline runs'"),
+        await pairs(
+          `SELECT function, count FROM iterations WHERE metric = 'inliner pipeline runs' AND ${inFile('devirt_chain.c')}`,
+        ),
       ).toMatchObject({
         plain: 1,
         chain: 3,
@@ -181,10 +186,10 @@ describe.each([...new Set([...CLANGS, ...versionsOf('clang', [14, 19, 22])])])('
   );
 
   testWith([clang], "iterations.c gives NewGVN's known sweeps, each with its source line", async () => {
-    const { pairs } = await countersOf(clang, 'iterations.c', '');
+    const { pairs } = await chains();
     expect(
       await pairs(`SELECT function, count::INTEGER || ' at ' || file || ':' || line
-        FROM iterations JOIN definitions USING (unit, symbol) WHERE origin = 'replayed'`),
+        FROM iterations JOIN definitions USING (unit, symbol) WHERE origin = 'replayed' AND ${inFile('iterations.c')}`),
     ).toEqual({
       plain: '1 at iterations.c:4',
       one_loop: '3 at iterations.c:6',
