@@ -1,4 +1,5 @@
 import { builtPath } from '../platform/installation';
+import { memoise } from '../platform/memoise';
 import { createScratch } from '../platform/scratch';
 import { type Tasks, WorkerPool } from '../platform/worker-pool';
 
@@ -10,6 +11,8 @@ export interface Resources<T extends Tasks> {
   onEnd: (release: () => void) => void;
 }
 
+const poolOf = memoise((script) => new WorkerPool(builtPath('main', script)));
+
 /** `workerScript` is the built entry that serves the tasks `T`. */
 export async function withResources<T extends Tasks, Result>(
   workerScript: string,
@@ -17,14 +20,13 @@ export async function withResources<T extends Tasks, Result>(
   work: (resources: Resources<T>) => Promise<Result>,
 ): Promise<Result> {
   const { folder: scratch, remove } = createScratch();
-  const workers = new WorkerPool<T>(builtPath('main', workerScript));
+  const workers = poolOf(workerScript) as WorkerPool<T>;
   workers.startOne();
   const releases: (() => void)[] = [];
   try {
     return await work({ scratch, workers, signal, onEnd: (release) => releases.push(release) });
   } finally {
     for (const release of releases) release();
-    await workers.close();
     await remove();
   }
 }

@@ -9,11 +9,19 @@ export type Ask<Question, Answer> = (question: Question) => Promise<Answer>;
 
 export type Tasks = Record<string, (input: never, ask: never) => unknown>;
 
-/** Runs the tasks that a worker script serves, one to a thread, starting threads as they are needed. */
+/** Starting a thread costs as much as a small recording, so one that is idle waits this long for the next job. */
+const IDLE_MS = 30_000;
+
+/** Runs the tasks that a worker script serves, one to a thread. An idle thread does not keep the process alive. */
 export class WorkerPool<T extends Tasks> {
   private idle: Worker[] = [];
   /** A thread's error and its exit can come in one turn, and in either order. */
   private readonly errors = new WeakMap<Worker, unknown>();
+
+  private readonly ending = setTimeout(
+    () => this.idle.splice(0).forEach((one) => void one.terminate()),
+    IDLE_MS,
+  ).unref();
 
   constructor(private readonly script: string) {}
 
@@ -27,6 +35,7 @@ export class WorkerPool<T extends Tasks> {
     type Message = Reply<Awaited<ReturnType<T[Name]>>> | { question: unknown };
     signal?.throwIfAborted();
     const worker = this.idle.pop() ?? this.startWorker();
+    worker.ref();
     const died = new AbortController();
     const onExit = (): void => died.abort();
     const ended = AbortSignal.any([died.signal, ...(signal ? [signal] : [])]);
@@ -55,14 +64,20 @@ export class WorkerPool<T extends Tasks> {
     } finally {
       worker.off('exit', onExit);
     }
-    this.idle.push(worker);
+    this.rest(worker);
     if ('error' in message) throw new Error(message.error);
     return message.value;
   }
 
   /** Lets a thread load while the caller does something else. */
   startOne(): void {
-    if (this.idle.length === 0) this.idle.push(this.startWorker());
+    if (this.idle.length === 0) this.rest(this.startWorker());
+  }
+
+  private rest(worker: Worker): void {
+    worker.unref();
+    this.idle.push(worker);
+    this.ending.refresh();
   }
 
   private startWorker(): Worker {
@@ -74,10 +89,6 @@ export class WorkerPool<T extends Tasks> {
     return worker
       .on('error', (error) => this.errors.set(worker, error))
       .once('exit', () => (this.idle = this.idle.filter((one) => one !== worker)));
-  }
-
-  async close(): Promise<void> {
-    await Promise.all(this.idle.splice(0).map((worker) => worker.terminate()));
   }
 }
 

@@ -200,7 +200,6 @@ test('a worker that dies fails its task, and the next task gets another', async 
   await expect(workers.run('exit')).rejects.toThrow('a worker thread died: it ended without an answer');
   await expect(workers.run('throw')).rejects.toThrow('a worker thread died: missing is not defined');
   expect(await workers.run('answer')).toBe(7);
-  await workers.close();
 });
 
 /** Runs the command line with a disk of its own at `folder`. Where mounting is not allowed, a limit on file size fills it. */
