@@ -1,4 +1,4 @@
-/* Passes a compiler's output on to the build, less the report that Passlight asked for, and keeps it in a log.
+/* Passes a compiler's output on to the build, and keeps it in a log.
  * The output of a run with Passlight's additions is held back, since a plain run takes its place if it fails. */
 #include <errno.h>
 #include <fcntl.h>
@@ -12,14 +12,11 @@
 
 struct relay {
   int destination, is_held;
-  /* The starts of the report's first line and of its last, which may be one line. Empty if there is no report. */
-  const char *first, *last;
   /* Is in a line that the build waits for, after which nothing is held. */
   const char *awaited;
-  /* Either may be NULL. `times` gets the time at which each line of the report came, since rustc gives none. */
-  FILE *log, *times;
+  /* May be NULL. */
+  FILE *log;
   int source, compilers_end;
-  int in_report, holds_blank_line;
   char *line, *held;
   size_t length, held_length;
 };
@@ -63,23 +60,13 @@ static void stop_holding(struct relay *relay) {
   pass_on(relay, relay->held, relay->held_length);
 }
 
-static int starts_with(const char *text, size_t length, const char *start) {
-  return *start && length >= strlen(start) && memcmp(text, start, strlen(start)) == 0;
-}
-
-/* gcc puts a blank line above its report, so one is held back until the next line is known. */
-static void relay_line(struct relay *relay, const char *line, size_t length, long long now_us) {
-  relay->in_report |= starts_with(line, length, relay->first);
-  if (relay->holds_blank_line && !relay->in_report) pass_on(relay, "\n", 1);
-  relay->holds_blank_line = !relay->in_report && strcmp(relay->first, relay->last) && length == 1 && *line == '\n';
-  if (relay->in_report && relay->times) fprintf(relay->times, "%lld\n", now_us);
-  if (!relay->in_report && !relay->holds_blank_line) pass_on(relay, line, length);
-  if (starts_with(line, length, relay->last)) relay->in_report = 0;
+static void relay_line(struct relay *relay, const char *line, size_t length) {
+  pass_on(relay, line, length);
   if (*relay->awaited && memmem(line, length, relay->awaited, strlen(relay->awaited))) stop_holding(relay);
 }
 
 /* Reads once. True if that gave something. */
-static int relay_some(struct relay *relay, long long now_us) {
+static int relay_some(struct relay *relay) {
   enum { CHUNK = 1 << 16 };
   relay->line = realloc(relay->line, relay->length + CHUNK);
   char *start = relay->line, *fresh = start + relay->length;
@@ -93,15 +80,14 @@ static int relay_some(struct relay *relay, long long now_us) {
   char *const end = fresh + count;
   for (char *newline; (newline = memchr(fresh, '\n', end - fresh)); start = fresh) {
     fresh = newline + 1;
-    relay_line(relay, start, fresh - start, now_us);
+    relay_line(relay, start, fresh - start);
   }
   memmove(relay->line, start, relay->length = end - start);
   return 1;
 }
 
-static void finish_relay(struct relay *relay, long long now_us) {
-  while (relay_some(relay, now_us)) continue;
-  relay_line(relay, relay->line, relay->length, now_us);
+static void finish_relay(struct relay *relay) {
+  while (relay_some(relay)) continue;
+  relay_line(relay, relay->line, relay->length);
   if (relay->log) fclose(relay->log);
-  if (relay->times) fclose(relay->times);
 }

@@ -16,7 +16,7 @@
 #include "usage.h"
 
 /* The settings of an answer. MODE is "run", "measure", or "skip" for a launcher whose arguments are the command. */
-enum { MODE, PROGRAM, INSERT_AT, LOG_FILE, FAILED_LOG_FILE, TIMES_FILE, REPORT_FIRST, REPORT_LAST, AWAITED };
+enum { MODE, PROGRAM, INSERT_AT, LOG_FILE, FAILED_LOG_FILE, AWAITED };
 
 struct call {
   char *real_path, *path, **words;
@@ -77,9 +77,8 @@ struct run {
 static int open_relays(struct run *run, char **settings, int is_held) {
   struct stat out, err;
   const int are_one = fstat(1, &out) == 0 && fstat(2, &err) == 0 && out.st_dev == err.st_dev && out.st_ino == err.st_ino;
-  run->errors = (struct relay){2, is_held, is_held ? settings[REPORT_FIRST] : "", is_held ? settings[REPORT_LAST] : "",
-                               settings[AWAITED], fopen(settings[LOG_FILE], "we"), fopen(settings[TIMES_FILE], "we")};
-  run->results = (struct relay){1, is_held, "", "", "", .source = -1, .compilers_end = -1};
+  run->errors = (struct relay){2, is_held, settings[AWAITED], fopen(settings[LOG_FILE], "we")};
+  run->results = (struct relay){1, is_held, "", .source = -1, .compilers_end = -1};
   if (!open_relay(&run->errors)) return 0;
   if (are_one) run->results.compilers_end = fcntl(run->errors.compilers_end, F_DUPFD_CLOEXEC, 3);
   return are_one || !is_held || open_relay(&run->results);
@@ -104,14 +103,14 @@ static int measure(struct run *run, struct call call, int signals, const sigset_
     const struct timespec pause = sample_usage(&run->usage, child);
     if (ppoll(sources, 3, &pause, NULL) <= 0) continue;
     for (int at = 0; at < 2; at++)
-      if (sources[at].revents) relay_some(relays[at], elapsed_us(&run->usage));
+      if (sources[at].revents) relay_some(relays[at]);
     struct signalfd_siginfo arrived;
     if (!sources[2].revents || read(signals, &arrived, sizeof arrived) < 0 || arrived.ssi_signo == SIGCHLD) continue;
     run->was_signalled = 1;
     /* The terminal's own signals have reached the child too. */
     if (arrived.ssi_code != SI_KERNEL) kill(child, arrived.ssi_signo);
   }
-  for (int at = 0; at < 2; at++) finish_relay(relays[at], run->ending.wall_us);
+  for (int at = 0; at < 2; at++) finish_relay(relays[at]);
   return 1;
 }
 

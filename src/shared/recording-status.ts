@@ -8,6 +8,7 @@ export type RecordingStage =
   | 'building'
   | 'reading'
   | 'timing'
+  | 'tracing'
   | 'counting'
   | 'replaying'
   | 'measuring'
@@ -24,6 +25,7 @@ export const STAGE_LABELS: Record<RecordingStage, string> = {
   building: 'Running the build',
   reading: 'Reading the last timers',
   timing: 'Timing compiles',
+  tracing: 'Tracing every event',
   counting: 'Collecting counters',
   replaying: 'Replaying the optimiser',
   measuring: 'Counting instructions',

@@ -13,10 +13,13 @@ export const recordSettingsSchema = z.object({
   flags: z.string(),
   configureArgs: z.string(),
   level: z.enum(LEVELS),
+  /** The shortest event in the timed compile's trace. */
   granularityUs: z
     .int()
     .min(0)
     .max(2 ** 31),
+  /** True unless a granularity was chosen. Shorter events then come from a compile of their own. */
+  tracesAgain: z.boolean().default(false),
   jobs: z.int().min(1).max(MAX_JOBS),
   /** Globs on project-relative paths. With none, every file is recorded. */
   only: z.array(z.string().min(1)),
@@ -38,6 +41,14 @@ export const recordSettingsSchema = z.object({
     .default(null),
 });
 export type RecordSettings = z.infer<typeof recordSettingsSchema>;
+
+/** A trace of this granularity leaves a compile's time and memory as they are. */
+export const DEFAULT_TRACING = { granularityUs: 500, tracesAgain: true } satisfies Partial<RecordSettings>;
+
+export const tracingAt = (
+  granularityUs: number | undefined,
+): Pick<RecordSettings, keyof typeof DEFAULT_TRACING> =>
+  granularityUs === undefined ? DEFAULT_TRACING : { granularityUs, tracesAgain: false };
 
 /** One run of one side, with no measuring of the compiler itself. */
 export const PLAIN_MEASURING = {

@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { join as joinWords } from 'shlex';
 import { changeRules, type RuleChanges } from '../../shared/counters';
 import { UserError } from '../../shared/errors';
-import { type Level, LEVELS, MAX_RUNS } from '../../shared/settings';
+import { type Level, LEVELS, MAX_RUNS, tracingAt } from '../../shared/settings';
 import { isSession } from '../session/own-files';
 import { defaultSettings } from '../workbench/preferences';
 import type { Workbench } from '../workbench/workbench';
@@ -21,7 +21,7 @@ interface RecordOptions {
   flags?: string;
   configureArgs?: string;
   collect: Level;
-  granularity: number;
+  granularity?: number;
   jobs?: number;
   only?: string[];
   merge?: RuleChanges;
@@ -42,7 +42,7 @@ async function record(workbench: Workbench, operands: string[], options: RecordO
   const folders = operands.slice(0, operands.length - (build?.length ?? 0));
   const [first = '.', ...others] = folders;
   const focus = options.focus?.trim() ?? '';
-  if (options.focus !== undefined && (focus === '' || options.granularity > 0))
+  if (options.focus !== undefined && (focus === '' || options.granularity))
     throw new UserError(
       focus ? '--focus keeps every event, so it takes no --granularity.' : '--focus needs a function.',
     );
@@ -62,7 +62,7 @@ async function record(workbench: Workbench, operands: string[], options: RecordO
     flags: options.flags ?? '',
     configureArgs: options.configureArgs ?? '',
     level: options.collect,
-    granularityUs: options.granularity,
+    ...tracingAt(focus ? 0 : options.granularity),
     jobs: options.jobs ?? defaults.jobs,
     only: options.only?.filter(Boolean) ?? [],
     buildCommand: joinWords(build ?? []),
@@ -129,7 +129,11 @@ export function addRecordCommand(program: Command, workbench: Workbench): void {
     .option('--flags <flags>', 'appended to each compile')
     .option('--configure-args <args>', 'appended to the CMake or Meson command')
     .addOption(new Option('--collect <level>', 'what to collect').choices(LEVELS).default('stats'))
-    .option('--granularity <us>', "the shortest event in clang's trace", wholeNumber(0, 2 ** 31), 0)
+    .option(
+      '--granularity <us>',
+      'trace the timed compile itself, down to events of this length',
+      wholeNumber(0, 2 ** 31),
+    )
     .addOption(jobsOption())
     .option('--only <glob>', 'record only the files that match; may be repeated', collect)
     .option(

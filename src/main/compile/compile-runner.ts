@@ -29,6 +29,7 @@ export interface CompileJob {
   /** The starts of the paths that it must leave alone. */
   guarded: string[];
   diversion?: Diversion;
+  stampsLines?: boolean;
 }
 
 export const logFileOf = (folder: string): string => join(folder, 'compiler.log');
@@ -53,7 +54,7 @@ export class CompileRunner {
   }
 
   run(
-    { driver, command, directory, env, unset, folder, guarded, diversion }: CompileJob,
+    { driver, command, directory, env, unset, folder, guarded, diversion, stampsLines }: CompileJob,
     { isSampled = true, isWatched = true, signal = this.signal } = {},
   ): Promise<Execution> {
     const { scratch } = this;
@@ -68,6 +69,7 @@ export class CompileRunner {
           logFile,
           signal,
           isSampled,
+          stampsLines,
           guard: { guarded, scratch: [`${folder}/`, `${scratch}/`] },
           watch: isWatched || diversion ? { readsFile, diversion } : undefined,
         });

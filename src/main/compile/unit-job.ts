@@ -1,5 +1,6 @@
 import { dirname } from 'node:path';
 import { toolchainOf } from '../toolchains/registry';
+import type { Headline } from '../toolchains/toolchain';
 import type { CompileJob, CompileRunner } from './compile-runner';
 import { type Driver, projectFlags } from './compiler-choice';
 import { guardedPlaces } from './guarded-places';
@@ -15,7 +16,13 @@ export interface CompileContext {
 export type RunnableUnit = PlannedUnit & { driver: Driver; timedReads?: TimedReads };
 
 /** A unit whose timed compile succeeded. */
-export type TimedUnit = RunnableUnit & { wallUs: number; cpuUs: number | null; optimizerUs: number };
+export type TimedUnit = RunnableUnit & Timing;
+
+export interface Timing extends Headline {
+  cpuUs: number | null;
+  /** Null where the run gave no timers. */
+  granularityUs: number | null;
+}
 
 export type UnitJob = CompileJob & { flags: string[]; output: string };
 

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { UserError } from '../../shared/errors';
 import type { Manifest } from '../../shared/manifest';
 import type { ImportStatus } from '../../shared/results';
-import type { RecordSettings } from '../../shared/settings';
+import { type RecordSettings, tracingAt } from '../../shared/settings';
 import { epochUs } from '../platform/execution';
 import { newManifest } from '../record/new-manifest';
 import type { Workspace } from './workspace';
@@ -42,7 +42,7 @@ export async function importPaths(
   await refuseBothSides(sessions);
   const plan = await planImport(inputs, { lanes, account, threads }, workspace);
 
-  const options = { ...defaults, level: 'time' as const, granularityUs: 0, jobs: 1 };
+  const options = { ...defaults, level: 'time' as const, ...tracingAt(0), jobs: 1 };
   const manifest: Manifest = { ...(await newManifest([], [], options, epochUs())), name: title, host: null };
   const folder = destination ? resolve(destination.session) : newLibraryPath(title);
   const session = new ImportedSession(

@@ -13,7 +13,7 @@ import { LEVELS } from '../../shared/settings';
 import { storedColumns } from '../session/columns';
 import { readSettledManifest } from '../session/manifest-file';
 import { RowBatch } from '../session/row-batch';
-import { LOCAL_TABLES, STORED_TABLES, type StoredTable, TABLE_NAMES } from '../session/schema';
+import { LOCAL_TABLES, STORED_TABLES, type StoredTable, VIEWED_TABLES } from '../session/schema';
 import { SessionReader } from '../session/session-reader';
 import type { ImportedSession } from './imported-session';
 import type { InputSession } from './inputs';
@@ -83,7 +83,7 @@ async function addSession(reader: SessionReader, name: string, target: ImportedS
   const keepsProfile = !profiler || profiler === (target.manifest.profiler ??= profiler);
   const keepsCounts =
     !instructionSource || instructionSource === (target.manifest.instructionSource ??= instructionSource);
-  const tables = TABLE_NAMES.filter(
+  const tables = VIEWED_TABLES.filter(
     (table) =>
       'unit' in STORED_TABLES[table] &&
       !NOT_COPIED.includes(table) &&

@@ -17,3 +17,24 @@ export async function runOnLanes<T>(
   signal.throwIfAborted();
   if (errors.length > 0) throw errors[0];
 }
+
+/** Lays compiles end to end on their lanes, as a build would run them, without Passlight's own work between them. */
+export class LaneClock {
+  private readonly endsUs = new Map<number, number>();
+
+  /** Without `fromUs`, the clock starts with the first compile. */
+  constructor(private fromUs?: number) {}
+
+  /** Gives the start of a compile that really began at `atUs`. */
+  place(lane: number, atUs: number, wallUs: number): number {
+    const startUs = this.endsUs.get(lane) ?? (this.fromUs ??= atUs);
+    this.endsUs.set(lane, startUs + wallUs);
+    return startUs;
+  }
+
+  /** What follows starts once every lane has ended. */
+  join(): void {
+    if (this.endsUs.size > 0) this.fromUs = Math.max(...this.endsUs.values());
+    this.endsUs.clear();
+  }
+}

@@ -7,6 +7,7 @@ import type { SessionWriter } from '../session/session-writer';
 import { BuildOutput } from './build-output';
 import { estimateRemainingUs, type PendingStep } from './estimate';
 import type { Steps } from './job';
+import { LaneClock } from './lanes';
 
 const MAX_BARS = 1500;
 const MAX_FAILURES = 50;
@@ -23,6 +24,7 @@ export interface Step {
 /** What a recording has done and has yet to do. */
 export class Progress implements Steps {
   epochUs = epochUs();
+  clock = new LaneClock();
   session: string | null = null;
   base: string | null = null;
   readonly warnings: string[] = [];
@@ -63,6 +65,7 @@ export class Progress implements Steps {
   /** Sets the clock so that a resumed recording goes on where the earlier part ended. */
   continueFrom(us: number): void {
     this.epochUs = epochUs() - us;
+    this.clock = new LaneClock(us);
   }
 
   /** Replaces what was expected of a stage, as its true list of files becomes known. */

@@ -14,14 +14,15 @@ type Entry = RowOf<typeof ENTRY>;
 
 /** How each collector has gone on each unit of a session. */
 export class Ledger {
-  /** The units of run 0 that compiled, on which the other collectors can follow. */
+  /** The units that compiled, on which the other collectors can follow. */
   readonly timed: TimedUnit[] = [];
+  private readonly reads = new Map<string, TimedUnit['timedReads']>();
   private readonly entries = new Map<string, Entry>();
 
   static async of(reader: SessionReader): Promise<Ledger> {
     const ledger = new Ledger();
     const sources = [
-      'SELECT unit, step, outcome, message FROM steps',
+      `SELECT unit, step, outcome, message FROM ${reader.viewsOfRuns}.steps`,
       `SELECT unit, '${timers.id}', status, NULL FROM ${reader.runs}.units WHERE status <> 'cancelled'`,
       ...COLLECTORS.flatMap(({ id, table }) =>
         table ? `SELECT DISTINCT unit, '${id}', 'ok', NULL FROM stored.${table}` : [],
@@ -45,7 +46,11 @@ export class Ledger {
   /** Takes a unit that compiled, with the steps that apply to it. Gives the rows of those that are new. */
   admit(timed: TimedUnit, steps: readonly string[]): PackedTable[] {
     const { unit, file } = timed;
-    this.timed.push(timed);
+    // Only run 0 notes what it read, and a later compile of any run is held to that.
+    const name = `${timed.project.name}/${timed.key}`;
+    if (timed.run === 0) this.reads.set(name, timed.timedReads);
+    else if (!this.reads.has(name)) return [];
+    this.timed.push({ ...timed, timedReads: this.reads.get(name) });
     const fresh = steps.filter((step) => !this.outcomeOf(unit, step));
     return this.enter(fresh.map((step) => ({ unit, file, step, outcome: 'waiting', message: null })));
   }

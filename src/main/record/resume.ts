@@ -4,7 +4,7 @@ import { NUM, type RowOf, STR } from '../../shared/columns';
 import { UserError } from '../../shared/errors';
 import { isWrappedBuild } from '../../shared/manifest';
 import { isPrecompiledHeader } from '../compile/precompiled-headers';
-import type { TimedUnit } from '../compile/unit-job';
+import type { RunnableUnit } from '../compile/unit-job';
 import type { Run } from '../compile/workspace';
 import { type CostTools, findCostTools } from '../profilers/registry';
 import { realOptions } from '../session/originals';
@@ -29,7 +29,7 @@ interface Earlier {
   reader: SessionReader;
   revisit: Revisit;
   ended: RowOf<typeof ENDED>[];
-  timed: TimedUnit[];
+  timed: RunnableUnit[];
 }
 
 const RESUMED =

@@ -20,11 +20,11 @@ import { preparedUnits } from '../compile/prepared-compilers';
 import { describeChange, type TimedReads } from '../compile/reads';
 import { createRunner, type Run, type Workspace } from '../compile/workspace';
 import { timedJob } from './collectors/timers';
-import { type CompileContext, type RunnableUnit, storedCall, type TimedUnit } from '../compile/unit-job';
+import { type CompileContext, type RunnableUnit, storedCall } from '../compile/unit-job';
 import { asInProject } from './collectors/unit-store';
 
 const NAMES = { project: STR, key: STR, file: STR, compiler: STR_NULL, command: STR };
-const STORED_UNIT = { unit: NUM, ...NAMES, startUs: NUM, wallUs: NUM, optimizerUs: NUM };
+const STORED_UNIT = { unit: NUM, ...NAMES, startUs: NUM, wallUs: NUM };
 type StoredUnit = RowOf<typeof STORED_UNIT>;
 
 /** As a multiple of a compile. */
@@ -35,9 +35,8 @@ export async function compiledUnits(reader: SessionReader): Promise<StoredUnit[]
   refuseImported(reader);
   const { commands } = await reader.originals();
   const sql = `
-    SELECT unit, project, key, file, compiler, command, start_us AS startUs, wall_us AS wallUs, coalesce(dur_us, 0) AS optimizerUs
-    FROM units LEFT JOIN (FROM stored.unit_phases WHERE phase = 'optimizer') USING (unit)
-    WHERE status = 'ok' ORDER BY unit`;
+    SELECT unit, project, key, file, compiler, command, start_us AS startUs, wall_us AS wallUs
+    FROM units WHERE status = 'ok' ORDER BY unit`;
   const units = await reader.select(STORED_UNIT, sql);
   return units.map((stored) => ({ ...stored, command: commands.get(stored.unit) ?? stored.command }));
 }
@@ -77,7 +76,7 @@ export class Revisit implements CompileContext {
   }
 
   /** Throws, with the cause, unless the compiler, the command and every file that it reads are as recorded. */
-  async unchanged(stored: StoredUnit): Promise<TimedUnit> {
+  async unchanged(stored: StoredUnit): Promise<RunnableUnit> {
     const planned = this.unitsByKey.get(`${stored.project}/${stored.key}`);
     if (!planned) throw new UserError('The project no longer compiles this file.');
     const unit = { ...runnable(planned), unit: stored.unit };
@@ -93,7 +92,7 @@ export class Revisit implements CompileContext {
           : 'Its compile command has changed since the recording.',
       );
     const timedReads = await this.checkInputs(unit, stored);
-    return { ...unit, timedReads, wallUs: stored.wallUs, optimizerUs: stored.optimizerUs, cpuUs: null };
+    return { ...unit, timedReads };
   }
 
   private async hasSameCommand(unit: RunnableUnit, stored: StoredUnit): Promise<boolean> {
@@ -168,8 +167,8 @@ export async function keepUnchanged(
   stored: readonly StoredUnit[],
   revisit: Revisit,
   { progress, signal }: Run,
-): Promise<TimedUnit[]> {
-  const units: TimedUnit[] = [];
+): Promise<RunnableUnit[]> {
+  const units: RunnableUnit[] = [];
   progress.stage = 'checking';
   for (const { command } of revisit.planned) progress.secrets.learnCall(command);
   progress.knowTimes(stored);

@@ -28,7 +28,7 @@ export async function runCollectors(sides: readonly Side[]): Promise<void> {
     );
   }
   for (const { ledger, writer } of sides) {
-    const text = describeWaiting(ledger.timed.filter(({ kind }) => kind === 'compile'));
+    const text = describeWaiting(ledger.timed.filter(({ kind, run }) => kind === 'compile' && run === 0));
     if (text) writer.note({ topic: 'timers', text });
   }
   const stages = laterTurns(sides, ({ ledger }) => ledger.timed);
@@ -55,6 +55,7 @@ async function runTurns<Unit extends PlannedUnit>(
   if (!turns[0]) return;
   const { progress, runner } = turns[0].side;
   progress.stage = turns[0].collectors[0]!.stage;
+  progress.clock.join();
   await runOnLanes(turns, progress.lanes, runner.signal, async (turn, lane) => {
     const { side, unit, collectors } = turn;
     const end = progress.begin(stepOf(turn), lane, side.writer);

@@ -3,9 +3,10 @@ import { LEVELS } from '../../shared/settings';
 import { projectFlags } from '../compile/compiler-choice';
 import type { PlannedUnit } from '../compile/plan';
 import { isPrecompiledHeader } from '../compile/precompiled-headers';
-import type { TimedUnit } from '../compile/unit-job';
+import type { TimedUnit, Timing } from '../compile/unit-job';
 import { toolchainOf } from '../toolchains/registry';
 import type { Collector, CollectorContext } from './collectors/collector';
+import { tracingOf } from './collectors/finished-compile';
 import { COLLECTORS } from './collectors/registry';
 import { timers } from './collectors/timers';
 import type { Ledger } from './ledger';
@@ -26,11 +27,14 @@ export interface Turn<Unit, Needed = Unit> {
 
 const FOLLOWERS = COLLECTORS.filter(({ id }) => id !== timers.id);
 
-const isAtLevel = (collector: Collector, { settings }: Side): boolean =>
-  LEVELS.indexOf(collector.level) <= LEVELS.indexOf(settings.level);
+const isAtLevel = ({ level }: Collector, { settings }: Side): boolean =>
+  LEVELS.indexOf(typeof level === 'string' ? level : level(settings)) <= LEVELS.indexOf(settings.level);
 
 /** The collectors that can follow a unit's timers at any level, and the notes of those at this level that cannot. */
-export function followersOf(unit: PlannedUnit, side: Side): { steps: string[]; notes: Note[] } {
+export function followersOf(
+  unit: PlannedUnit & Partial<Timing>,
+  side: Side,
+): { steps: string[]; notes: Note[] } {
   const { driver, command, kind, generatesCode = false } = unit;
   if ('problem' in driver) return { steps: [], notes: [] };
   const { compiler } = driver;
@@ -38,9 +42,18 @@ export function followersOf(unit: PlannedUnit, side: Side): { steps: string[]; n
   const isLink = kind !== 'compile';
   const hasCode =
     !isPrecompiledHeader(command) && (isLink ? generatesCode : !toolchain.leavesNothingToCount?.(flags));
-  const candidate = { compiler, flags, toolchain, isLink, hasCode, costTools: side.costTools };
-  const steps = FOLLOWERS.filter(({ appliesTo }) => appliesTo(candidate)).map(({ id }) => id);
-  const others = FOLLOWERS.filter((one) => !steps.includes(one.id) && isAtLevel(one, side));
+  const { costTools, settings } = side;
+  // Before the timers this serves the estimate alone.
+  const expected = toolchain.timesApart?.(compiler)
+    ? null
+    : toolchain.can.traceEveryEvent
+      ? 0
+      : tracingOf(settings, compiler).granularityUs;
+  const { granularityUs = expected } = unit;
+  const candidate = { compiler, flags, toolchain, isLink, hasCode, costTools, settings, granularityUs };
+  const followers = FOLLOWERS.filter(({ followsEachRun }) => followsEachRun ?? unit.run === 0);
+  const steps = followers.filter(({ appliesTo }) => appliesTo(candidate)).map(({ id }) => id);
+  const others = followers.filter((one) => !steps.includes(one.id) && isAtLevel(one, side));
   return { steps, notes: others.flatMap(({ whyNot }) => whyNot?.(candidate) || []) };
 }
 

@@ -11,11 +11,12 @@ import { SessionWriter } from '../session/session-writer';
 import type { CompileRunner } from '../compile/compile-runner';
 import { Inputs } from '../compile/inputs';
 import { PrecompiledHeaders } from '../compile/precompiled-headers';
-import type { TimedUnit } from '../compile/unit-job';
+import type { RunnableUnit } from '../compile/unit-job';
 import type { Limits } from './collectors/collector';
 import { Ledger } from './ledger';
 import type { Revisit } from './revisit';
 import { followersOf, type Side } from './schedule';
+import { withTimings } from './stored-timings';
 
 /** Where a recording goes, and what it is asked beyond its settings. */
 export interface Destination extends Limits {
@@ -56,14 +57,14 @@ export async function openSession(
   return { ...context, replayLimitUs, compileLimitUs, ledger: new Ledger(), planned: [] };
 }
 
-/** Opens a session that has been read, to add to it. `timed` are the units that can be followed. */
+/** Opens a session that has been read, to add to it. `units` are those of run 0 that can be followed. */
 export async function reopenSession(
   reader: SessionReader,
   { runner, headers, inputs }: Revisit,
-  timed: readonly TimedUnit[],
+  units: readonly RunnableUnit[],
   rest: Pick<Side, 'settings' | 'progress' | 'costTools' | 'planned' | keyof Limits>,
 ): Promise<Side> {
-  const ledger = await Ledger.of(reader);
+  const [ledger, timed] = [await Ledger.of(reader), await withTimings(reader, units)];
   const writer = await SessionWriter.reopen(reader, rest.progress.secrets);
   const side = { ...rest, runner, headers, inputs, ledger, writer };
   for (const unit of timed) ledger.admit(unit, followersOf(unit, side).steps);

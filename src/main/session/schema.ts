@@ -11,8 +11,7 @@ import type {
 } from '../../shared/vocabulary';
 import type { ColumnType } from '../kernels/parquet-columns';
 
-/** The stored tables, which are private. views.ts builds the public ones from them. */
-export const STORED_TABLES = {
+const OWN_TABLES = {
   units: {
     unit: 'INTEGER',
     key: 'VARCHAR',
@@ -185,12 +184,32 @@ export const STORED_TABLES = {
   inputs: { project: 'VARCHAR', path: 'VARCHAR', digest: 'VARCHAR' },
 } as const;
 
+/** The tables that hold a unit's timers. */
+export const TIMER_TABLES = [
+  ...(['functions', 'spans', 'pass_totals', 'unit_passes', 'unit_phases'] as const),
+  ...(['call_paths', 'unit_headers', 'templates', 'threads', 'peak_places'] as const),
+];
+type TimerTable = (typeof TIMER_TABLES)[number];
+
+/** Until a recording ends, the rows of a unit's second trace wait here, and hide those of its first. */
+export const retraced = <T extends string>(table: T): `retraced_${T}` => `retraced_${table}`;
+
+/** The stored tables, which are private. views.ts builds the public ones from them. */
+export const STORED_TABLES = {
+  ...OWN_TABLES,
+  ...(Object.fromEntries(TIMER_TABLES.map((table) => [retraced(table), OWN_TABLES[table]])) as {
+    [T in TimerTable as `retraced_${T}`]: (typeof OWN_TABLES)[T];
+  }),
+};
+
 export type StoredTable = keyof typeof STORED_TABLES;
 export const TABLE_NAMES = Object.keys(STORED_TABLES) as StoredTable[];
 
 /** These hold secrets. Only their owner can read their files, and no view has them. */
 export const PRIVATE_TABLES: readonly string[] = ['commands', 'originals'] satisfies StoredTable[];
-export const VIEWED_TABLES = TABLE_NAMES.filter((table) => !PRIVATE_TABLES.includes(table));
+export const VIEWED_TABLES = TABLE_NAMES.filter(
+  (table) => table in OWN_TABLES && !PRIVATE_TABLES.includes(table),
+);
 
 /** These are of use only on the machine that recorded them, and stay out of bundles and imports. */
 export const LOCAL_TABLES: readonly string[] = [...PRIVATE_TABLES, 'reads' satisfies StoredTable];

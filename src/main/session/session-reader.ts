@@ -38,6 +38,8 @@ export class SessionReader implements StoredSession {
   readonly results = new ResultCache((sql, parameters) => this.all(sql, parameters));
   /** The schema whose stored tables hold every run. */
   readonly runs: string;
+  /** The same for the public views. */
+  readonly viewsOfRuns: string;
 
   readonly folder: string;
   readonly manifest: Manifest;
@@ -53,6 +55,7 @@ export class SessionReader implements StoredSession {
     [this.folder, this.manifest, this.originals] = [session.folder, session.manifest, session.originals];
     [this.openSecrets, this.addedColumns] = [session.openSecrets, session.addedColumns];
     this.runs = session.manifest.options.repeat > 1 ? 'runs' : 'stored';
+    this.viewsOfRuns = this.runs === 'stored' ? 'main' : EVERY_RUN;
   }
 
   static async open(path: string, basePath?: string): Promise<SessionReader> {

@@ -26,10 +26,11 @@ import { joinParts } from './parquet/join';
 import { writePart } from './parquet/part-file';
 import { copyToParquet, parquetSource } from './parquet/sql';
 import { redactBatch } from './redacted-rows';
+import { absorbRetraced } from './retraced';
 import { type PackedTable, RowBatch } from './row-batch';
 import { PRIVATE_TABLES, type StoredTable } from './schema';
 import { isOwnSession, sealOf } from './seal';
-import { filesOf, type StoredSession } from './stored-session';
+import { filesOf, hasRows, type StoredSession } from './stored-session';
 import { copyUpgraded, defineFirstRun, defineStored } from './stored-views';
 
 /** Every part costs a little to write and to read, however small it is. */
@@ -216,7 +217,7 @@ export class SessionWriter {
   /** Adds all or none of the rows of another session's run 0, with its units numbered from `firstUnit`. */
   copyFrom(source: StoredSession, tables: readonly StoredTable[], firstUnit: number): Promise<void> {
     const parts = tables
-      .filter((table) => source.manifest.tables[table])
+      .filter((table) => hasRows(source.manifest, table))
       .map((table) => ({ table, file: this.newPart(table) }));
     return this.withSql(async (connection) => {
       try {
@@ -314,8 +315,10 @@ export class SessionWriter {
   private async settle(state: SessionState, changedOptions: Partial<RecordSettings>): Promise<void> {
     const { folder, manifest } = this;
     // What broke an interrupted recording, such as a full disk, would break this too.
-    if (state !== 'interrupted')
-      manifest.tables = await joinParts(folder, manifest.tables, () => this.partCount++);
+    if (state !== 'interrupted') {
+      const tables = await absorbRetraced({ folder, manifest }, (table) => this.newPart(table));
+      manifest.tables = await joinParts(folder, tables, () => this.partCount++);
+    }
     this.shownOptions = { ...this.shownOptions, ...changedOptions };
     await this.save({ ...manifest, state });
     await removeUnlisted(folder, manifest.tables);

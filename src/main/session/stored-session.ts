@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Manifest } from '../../shared/manifest';
 import type { Secrets } from '../../shared/redaction/secrets';
 import type { Originals } from './originals';
+import { retraced } from './schema';
 
 /** One state of a session's folder. */
 export interface StoredSession {
@@ -16,6 +17,9 @@ export interface StoredSession {
 }
 
 export const filesOf = (
-  { folder, manifest }: StoredSession,
+  { folder, manifest }: Pick<StoredSession, 'folder' | 'manifest'>,
   tables: readonly string[] = Object.keys(manifest.tables),
 ): string[] => tables.flatMap((table) => (manifest.tables[table] ?? []).map((file) => join(folder, file)));
+
+export const hasRows = ({ tables }: Manifest, table: string): boolean =>
+  table in tables || retraced(table) in tables;

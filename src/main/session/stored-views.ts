@@ -5,8 +5,9 @@ import type { Manifest } from '../../shared/manifest';
 import { withDatabase } from './database';
 import { copyToParquet, parquetSource } from './parquet/sql';
 import { createRedacted, REDACTED_TABLES } from './redacted-rows';
-import { columnsOf, STORED_TABLES, type StoredTable, VIEWED_TABLES } from './schema';
-import type { StoredSession } from './stored-session';
+import { lessReplaced } from './retraced';
+import { columnsOf, retraced, STORED_TABLES, type StoredTable, VIEWED_TABLES } from './schema';
+import { hasRows, type StoredSession } from './stored-session';
 
 /** Binding every view at once would be half the time of opening a session. */
 export const unboundView = (name: string, sql: string): string =>
@@ -24,7 +25,10 @@ function selectFiles({ folder, manifest, addedColumns }: StoredSession, table: S
 const redactedName = (schema: string, table: StoredTable): string => `${schema}.redacted_${table}`;
 
 function selectAll(session: StoredSession, table: StoredTable, schema: string, isRedacted: boolean): string {
-  const rows = isRedacted ? `FROM ${redactedName(schema, table)}` : selectFiles(session, table);
+  const first = isRedacted ? `FROM ${redactedName(schema, table)}` : selectFiles(session, table);
+  const rows = lessReplaced(session, table, first);
+  if (session.manifest.tables[retraced(table)])
+    return `${rows} UNION ALL ${selectFiles(session, retraced(table) as StoredTable)}`;
   if (table !== 'units' || !session.manifest.tables.instruction_counts) return rows;
   return `
     SELECT units.* REPLACE (counts.instructions AS instructions) FROM (${rows}) units
@@ -49,17 +53,17 @@ export async function defineStored(
   connection: DuckDBConnection,
   schema: string,
   session: StoredSession,
-): Promise<StoredTable[]> {
+): Promise<string[]> {
   await connection.run(`CREATE SCHEMA ${schema}`);
-  const harmless: StoredTable[] = [];
+  const harmless: string[] = [];
   for (const table of VIEWED_TABLES) {
     try {
       const isRedacted = await redactTable(connection, schema, session, table);
-      if (!isRedacted) harmless.push(table);
+      if (!isRedacted) harmless.push(table, retraced(table));
       const [view, sql] = [`${schema}.${table}`, selectAll(session, table, schema, isRedacted)];
       // Binding reads a table's first file, and so finds one that is damaged.
       await connection.run(
-        session.manifest.tables[table] ? `CREATE VIEW ${view} AS ${sql}` : unboundView(view, sql),
+        hasRows(session.manifest, table) ? `CREATE VIEW ${view} AS ${sql}` : unboundView(view, sql),
       );
     } catch (error) {
       const cause = messageOf(error).split('\n')[0];

@@ -2,13 +2,28 @@ import { PAUSE_EVENTS, PHASE_LABELS } from '../../shared/vocabulary';
 import { type Label, NO_FUNCTION, type Timeline } from '../session/timeline';
 import { addTimeline } from '../session/timeline-rows';
 import type { UnitRows } from '../session/unit-rows';
-import type { FinishedCompile } from './toolchain';
+import { fitTimeline } from './fit-timeline';
+import type { FinishedCompile, Headline } from './toolchain';
 
+type Place = { at_us: number; phase_label: string; pass: string | null; function_id: number | null };
 type Window = NonNullable<FinishedCompile['peakWindow']>;
 
-export function storeTimeline(rows: UnitRows, timeline: Timeline, compile: FinishedCompile): void {
+export function storeTimeline(rows: UnitRows, own: Timeline, compile: FinishedCompile): void {
+  const { headline, peakWindow } = compile;
+  const timeline = headline ? fitTimeline(own, compile.startUs, headline) : own;
   addTimeline(rows, timeline, compile.keepsEveryEvent ? 0 : undefined);
-  if (compile.peakWindow) rows.add('peak_places', placePeak(timeline, compile.peakWindow));
+  if (headline?.peak) rows.add('peak_places', placeHeadlinePeak(timeline, headline.peak));
+  else if (!headline && peakWindow) rows.add('peak_places', placePeak(timeline, peakWindow));
+}
+
+/** A fitted timeline is too rough to name a pass at an instant, so only the timed compile's own does. */
+function placeHeadlinePeak(
+  timeline: Timeline,
+  { atUs, phase, pass, symbol }: NonNullable<Headline['peak']>,
+): Place {
+  if (phase === null) return placePeak(timeline, { fromUs: -Infinity, toUs: atUs });
+  const id = symbol === null ? -1 : timeline.symbols.indexOf(timeline.strings.encode(symbol));
+  return { at_us: atUs, phase_label: phase, pass, function_id: id < 0 ? null : id };
 }
 
 /** A track's first node, and the one after its last. */
@@ -58,10 +73,7 @@ function activityOn(timeline: Timeline, track: Nodes, { fromUs, toUs }: Window):
  * Memory rose somewhere between two samples, so a pass is named only if it ran throughout, and alone.
  * Otherwise the place is the phase, or the phases of the threads that were at work.
  */
-export function placePeak(
-  timeline: Timeline,
-  window: Window,
-): { at_us: number; phase_label: string; pass: string | null; function_id: number | null } {
+export function placePeak(timeline: Timeline, window: Window): Place {
   const { trackEnds, labels, label, event, startUs } = timeline;
   const tracks = Array.from(trackEnds, (end, track): Nodes => [trackEnds[track - 1] ?? 0, end]).filter(
     ([first, end]) => first < end && labels[label[first]!]!.category !== 'include',

@@ -1,11 +1,20 @@
 import type { Compiler, Note } from '../../shared/manifest';
 import type { Level } from '../../shared/settings';
-import type { UnitKind } from '../../shared/vocabulary';
+import type { Phase, UnitKind } from '../../shared/vocabulary';
 import type { Diversion } from '../platform/linux/file-watch';
 import type { Additions } from '../platform/linux/interception';
 import type { UnitRows } from '../session/unit-rows';
 import type { SourceTree } from './compiler-files';
 import type { CompileSetup } from './machine/target';
+
+/** What a unit's timed run measured, to which the timers of a later compile are fitted. */
+export interface Headline {
+  startUs: number;
+  wallUs: number;
+  phases: Partial<Record<Phase, number>>;
+  /** When its memory peaked and, if it had a timeline, where. */
+  peak: { atUs: number; phase: string | null; pass: string | null; symbol: string | null } | null;
+}
 
 /** A compile that succeeded, and where its output lies. It crosses to a worker, so it is plain data. */
 export interface FinishedCompile extends CompileSetup, SourceTree {
@@ -22,6 +31,10 @@ export interface FinishedCompile extends CompileSetup, SourceTree {
   peakBytes: number | null;
   granularityUs: number;
   kind: UnitKind;
+  /** True if a later compile is to give the events that this one's trace lacks. */
+  tracesAgain: boolean;
+  /** Present in that later compile. */
+  headline?: Headline;
   /** Under a focus, short events are spans too. */
   keepsEveryEvent: boolean;
   /** On the recording's clock, the sample at which memory reached its height, and the one before it. */
@@ -35,6 +48,8 @@ export type Reader = (compile: FinishedCompile, rows: UnitRows) => Note[];
 export interface ExtraCompile {
   output: string;
   flags: string[];
+  /** True to note when each line of its log came. */
+  stampsLines?: boolean;
 }
 
 export interface CounterSetup extends CompileSetup {
@@ -63,6 +78,8 @@ export interface WrappedTimers extends Omit<Additions, 'watch'> {
   tracePattern?: string;
   /** A trace that the build asked for, which is copied to scratch. */
   ownTrace?: { from: string; to: string };
+  /** True where the call runs without timers, which a later compile gives. */
+  isUntimed?: boolean;
   /** Where the build's own flags decide it. */
   granularityUs?: number;
   notes?: Note[];
@@ -103,6 +120,8 @@ export interface Toolchain {
   /** Finds out by trying what more this compiler can report, which is too slow to do for all that are installed. */
   prepare(compiler: Compiler, hostCompilers: readonly string[]): Promise<Compiler>;
   commandLine(program: string, flags: readonly string[], source: string, output: string): string[];
+  /** True where timers would slow a compile or change its output, so that they get a compile of their own. */
+  timesApart?: (compiler: Compiler) => boolean;
   timerFlags(compiler: Compiler, granularityUs: number): string[];
   /** Gives the reason where there can be no timers. */
   wrapTimers(compile: WrappedCompile): WrappedTimers | string;

@@ -8,6 +8,7 @@ import { messageOf, UserError } from '../../shared/errors';
 import { mapArguments, Secrets } from '../../shared/redaction/secrets';
 import type { Home } from '../../shared/results';
 import {
+  DEFAULT_TRACING,
   MAX_JOBS,
   panelsSchema,
   PLAIN_MEASURING,
@@ -22,11 +23,20 @@ import { dataFolder } from '../platform/user-folders';
 const MAX_RECENT_PROJECTS = 30;
 const MAX_RECENT_SESSIONS = 100;
 
+/** 0.1.0 stored its own default, a granularity of 0, as if it had been chosen. */
+const rememberedSchema = recordSettingsSchema
+  .extend({ tracesAgain: z.boolean().optional() })
+  .transform(({ tracesAgain, ...rest }): RecordSettings =>
+    tracesAgain === undefined && rest.granularityUs === 0
+      ? { ...rest, ...DEFAULT_TRACING }
+      : { ...rest, tracesAgain: tracesAgain ?? false },
+  );
+
 const preferencesSchema = z.object({
   formatVersion: z.literal(1),
   theme: themeSchema,
   /** Most recent first. The settings are those of the project's last recording. */
-  projects: z.array(z.object({ root: z.string(), settings: recordSettingsSchema.nullable() })),
+  projects: z.array(z.object({ root: z.string(), settings: rememberedSchema.nullable() })),
   /** Most recent first, each with where in it the user last was. */
   sessions: z.array(z.object({ path: z.string(), name: z.string(), place: z.string() })).default([]),
   panels: panelsSchema.default({}),
@@ -44,7 +54,7 @@ export const defaultSettings = (): RecordSettings => ({
   flags: '',
   configureArgs: '',
   level: 'stats',
-  granularityUs: 0,
+  ...DEFAULT_TRACING,
   jobs: Math.min(MAX_JOBS, availableParallelism()),
   only: [],
   excluded: [],

@@ -3,7 +3,7 @@ import type { ExportRequest } from '../../shared/api';
 import { UserError } from '../../shared/errors';
 import type { Compiler, Manifest } from '../../shared/manifest';
 import type { Reproducer } from '../../shared/results';
-import { PLAIN_MEASURING, type RecordSettings } from '../../shared/settings';
+import { PLAIN_MEASURING, type RecordSettings, tracingAt } from '../../shared/settings';
 import { focusedFunctions } from '../analysis/tables/focus';
 import { keepFileThreadsAwake } from '../platform/file-threads';
 import { clearAbandonedScratch } from '../platform/scratch';
@@ -122,7 +122,7 @@ export class Workbench {
       );
     const { name = '', root = '' } = projects[0] ?? {};
     const jobs = changes.jobs ?? options.jobs;
-    const settings = { ...options, ...PLAIN_MEASURING, ...changes, jobs, granularityUs: 0 };
+    const settings = { ...options, ...PLAIN_MEASURING, ...changes, jobs, ...tracingAt(0) };
     const holders = functions.map(({ unit }) => unit);
     const request = { ...(await destinationFor(name, extras)), settings, holders, trust };
     return this.startNew([request], root, (run) =>

@@ -26,7 +26,8 @@ const CONDITIONS: Record<string, (manifest: Manifest) => string> = {
   'Configure arguments': ({ options }) => options.configureArgs.trim(),
   'Build command': ({ options }) => options.buildCommand.trim(),
   Jobs: ({ options, imported }) => (imported ? UNKNOWN : String(options.jobs)),
-  Granularity: ({ options }) => `${options.granularityUs} µs`,
+  Granularity: ({ options }) =>
+    `${options.granularityUs} µs${options.tracesAgain ? ', with a second trace for shorter events' : ''}`,
   "gcc's timers": ({ compilers }) =>
     compilers.some(({ family, timelinePlugin }) => family === 'gcc' && !timelinePlugin) ? 'time report' : '',
 };

@@ -1,5 +1,8 @@
 import { NUM, NUM_NULL, STR } from '../../../shared/columns';
 import { formatBytes, formatDuration, formatShare, plural } from '../../../shared/quantities';
+import { isImported, isWrappedBuild } from '../../../shared/manifest';
+import type { Finding } from '../../../shared/results';
+import type { SessionReader } from '../../session/session-reader';
 import { stretchesOf } from '../build/concurrency';
 import { UNIT_NAMES } from '../tables/sql';
 import { baseName, type Finder, LEAST_US } from './finder';
@@ -12,8 +15,28 @@ const LEAST_FILE_SHARE = 0.25;
 const LEAST_TIMES_OTHERS = 4;
 const LEAST_MEMORY_SHARE = 0.5;
 
+/** A folder's compiles run in Passlight's own order, so only the tail that every order would have is the project's. */
+async function unavoidableTail(reader: SessionReader): Promise<Finding | null> {
+  const sql = `
+    SELECT unit, file, wall_us AS ownUs, sum(wall_us) OVER () AS allUs, max(lane) OVER () + 1 AS lanes
+    FROM ${UNIT_NAMES} WHERE status = 'ok' ORDER BY wall_us DESC, unit LIMIT 1`;
+  const [longest] = await reader.select({ unit: NUM, file: STR, ownUs: NUM, allUs: NUM, lanes: NUM }, sql);
+  if (!longest || longest.lanes < 2) return null;
+  const { unit, file, ownUs, allUs, lanes } = longest;
+  const us = ownUs - (allUs - ownUs) / (lanes - 1);
+  if (us < Math.max(LEAST_TAIL_US, ownUs * LEAST_TAIL_SHARE)) return null;
+  return {
+    kind: 'tail',
+    title: `The build ends in a long tail, waiting for ${baseName(file)}`,
+    evidence: `It takes ${formatDuration(ownUs)}. Even if it starts first, ${lanes - 1} of ${plural(lanes, 'lane')} sit idle for ${formatDuration(us)} on average.`,
+    weight: (us / ownUs) * (1 - 1 / lanes),
+    link: { view: 'flame', tab: 'timeline', selected: { kind: 'file', unit } },
+  };
+}
+
 /** The tail begins when more than half of the lanes were last busy. */
 export const longTail: Finder = async (reader) => {
+  if (!isWrappedBuild(reader.manifest) && !isImported(reader.manifest)) return unavoidableTail(reader);
   const [tail] = await reader.select(
     { unit: NUM, file: STR, us: NUM, ownUs: NUM, elapsedUs: NUM, lanes: NUM, busy: NUM },
     `WITH stretches AS (SELECT *, max(busy) OVER () AS lanes FROM ${stretchesOf(reader.manifest)}),

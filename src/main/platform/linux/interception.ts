@@ -19,17 +19,9 @@ export interface Call {
   env: Record<string, string>;
 }
 
-/** Lines on stderr that are for Passlight and not for the build: the starts of the first and of the last. */
-interface HiddenReport {
-  first: string;
-  last: string;
-}
-
 /** What Passlight adds to a call for its own sake. A call that fails with them runs again without. */
 export interface Additions {
   flags?: string[];
-  env?: Record<string, string>;
-  hidden?: HiddenReport;
   /** Output is held back until the call has succeeded, or until a line with this text, which the build waits for. */
   awaited?: string;
   watch?: FileWatch;
@@ -60,9 +52,6 @@ export interface Interception {
   /** Takes no more calls, and settles when those under way have ended or `signal` gives them up. */
   close(signal: AbortSignal): Promise<void>;
 }
-
-/** The microseconds from the compile's start at which each hidden line came, one to a line. */
-export const timesFileOf = (logFile: string): string => `${logFile}.times`;
 
 /** What a call printed when it failed with Passlight's additions. */
 export const failedLogOf = (logFile: string): string => `${logFile}.failed`;
@@ -145,18 +134,16 @@ function decodeCall(text: string): Call | null {
 function encodeAnswer(call: Call, answer: Answer, launchers: Launchers): string {
   const { skipsLauncher, program = '', flags = [], env, interceptsChildren, measurement } = answer;
   const { logFile = '', additions = {} } = measurement ?? {};
-  const { first = '', last = '' } = additions.hidden ?? {};
   // All that follows `--` is taken for a file.
   const insertAt = call.words.includes('--') ? call.words.indexOf('--') : call.words.length;
   const mode = skipsLauncher ? 'skip' : measurement ? 'measure' : 'run';
-  const files = [logFile, failedLogOf(logFile), timesFileOf(logFile)];
   const otherAuditors = call.env.LD_AUDIT?.split(':').filter((library) => library !== launchers.intercept);
   const watching = additions.watch && watchingEnv(launchers, additions.watch, call.env);
   return encodeLists(
-    [mode, program, String(insertAt), ...files, first, last, additions.awaited ?? ''],
+    [mode, program, String(insertAt), logFile, failedLogOf(logFile), additions.awaited ?? ''],
     assignments({ ...env, ...(!interceptsChildren && { LD_AUDIT: otherAuditors?.join(':') ?? '' }) }),
     flags,
-    assignments({ ...additions.env, ...watching }),
+    assignments(watching ?? {}),
     additions.flags ?? [],
   );
 }

@@ -19,6 +19,8 @@ interface MeterOptions extends ProgramOptions {
   /** Taken from Passlight's own environment. */
   unset?: string[];
   isSampled?: boolean;
+  /** True to note when each line of the log came. */
+  stampsLines?: boolean;
   guard?: Guard;
   watch?: FileWatch;
 }
@@ -30,6 +32,9 @@ export interface ProcessMeter {
   run(command: readonly string[], options: MeterOptions): Promise<Execution>;
   close(): void;
 }
+
+/** For each line of the log, the microseconds from the compile's start at which it came. */
+export const timesFileOf = (logFile: string): string => `${logFile}.times`;
 
 /** Node cannot ask for a child's resource usage, so a small C launcher does. */
 export async function createProcessMeter(hostCompilers: readonly string[]): Promise<ProcessMeter> {
@@ -81,9 +86,18 @@ class Launcher {
 
   async run(
     command: readonly string[],
-    { cwd = process.cwd(), env = {}, unset = [], logFile, isSampled = true, guard, signal }: MeterOptions,
+    {
+      cwd = process.cwd(),
+      env = {},
+      unset = [],
+      logFile,
+      isSampled = true,
+      stampsLines,
+      guard,
+      signal,
+    }: MeterOptions,
   ): Promise<Execution> {
-    const settings = [cwd, logFile, isSampled ? 'sampled' : ''];
+    const settings = [cwd, logFile, isSampled ? 'sampled' : '', stampsLines ? timesFileOf(logFile) : ''];
     const lists = [
       settings,
       [...unset, ...assignments(env)],

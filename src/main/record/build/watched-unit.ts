@@ -9,7 +9,7 @@ import { namesStream } from '../../project/options';
 import type { PackedTable } from '../../session/row-batch';
 import { usesLto } from '../../toolchains/flag-effects';
 import { toolchainOf, TOOLCHAINS } from '../../toolchains/registry';
-import type { WrappedTimers } from '../../toolchains/toolchain';
+import type { FinishedCompile, WrappedTimers } from '../../toolchains/toolchain';
 import type { Driver } from '../../compile/compiler-choice';
 import { holdsFocus } from '../focus';
 import { asTargeted } from '../new-manifest';
@@ -19,14 +19,7 @@ import { finishedCompile } from '../collectors/finished-compile';
 import type { Side } from '../schedule';
 import { timers as timersCollector } from '../collectors/timers';
 import { store } from '../runner';
-import {
-  measuredRow,
-  type Outcome,
-  phaseUs,
-  readTimers,
-  tracedRow,
-  unitResult,
-} from '../collectors/unit-store';
+import { measuredRow, type Outcome, readTimers, timingOf, unitResult } from '../collectors/unit-store';
 import type { UnitCall } from './call-sorter';
 import { readsOfCall } from './call-reads';
 import { whyNoTimers } from './lost-timers';
@@ -145,8 +138,9 @@ async function outcomeOf(
   { output, reads }: Aftermath,
 ): Promise<Outcome> {
   if (!execution) return { row: { status: 'cancelled' } };
-  const { failure, samples, wallUs, cpuUs } = execution;
-  const measured = measuredRow(execution, context.progress.epochUs);
+  const { failure, samples } = execution;
+  const startUs = execution.startEpochUs - context.progress.epochUs;
+  const measured = measuredRow(execution, startUs);
   const driver = 'compiler' in planned.driver ? planned.driver : NO_DRIVER;
   if (wasInterrupted(execution)) return { row: { ...measured, status: 'cancelled' }, samples };
   if (failure !== null) {
@@ -156,27 +150,33 @@ async function outcomeOf(
 
   const { focus } = context.settings;
   let tables: PackedTable[] = [];
-  const hasTimers = timers && typeof timers !== 'string';
-  if (execution.ranPlainly && hasTimers) {
+  let compile: FinishedCompile | undefined;
+  const asked = typeof timers === 'string' ? null : timers;
+  if (asked && !asked.isUntimed && execution.ranPlainly) {
     context.progress.isPartial = true;
     const text = await whyNoTimers(context, { driver, folder });
     context.writer.note({ topic: 'timers', text }, planned.file);
-  } else if (hasTimers) {
+  } else if (asked && !asked.isUntimed) {
     const places = { folder, directory: planned.command.directory, output: join(folder, 'unit.o') };
-    const job = { driver, flags: call.flags, ...places };
-    const compile = finishedCompile(context, planned, job, execution);
-    compile.granularityUs = timers.granularityUs ?? compile.granularityUs;
-    Object.assign(measured, tracedRow(compile));
+    compile = finishedCompile(context, planned, { driver, flags: call.flags, ...places }, execution);
+    compile.granularityUs = asked.granularityUs ?? compile.granularityUs;
+    compile.tracesAgain &&= compile.granularityUs > 0 && !call.flags.includes('-fsyntax-only');
     tables = await readTimers(context, planned, { ...compile, keepsEveryEvent: false });
     if (focus && holdsFocus(tables, focus)) tables = await readTimers(context, planned, compile);
   }
-  const row = { ...measured, status: 'ok' as const, object_bytes: output?.bytes };
-  if (driver === NO_DRIVER || readsStream(call) || (focus && !holdsFocus(tables, focus)))
-    return { row, samples, tables };
+  const timing = timingOf(execution, startUs, tables, compile);
+  const row = {
+    ...measured,
+    status: 'ok' as const,
+    object_bytes: output?.bytes,
+    granularity_us: timing.granularityUs,
+  };
+  // Only its timers can tell that a unit lacks the focus.
+  const lacksFocus = focus && !asked?.isUntimed && !holdsFocus(tables, focus);
+  if (driver === NO_DRIVER || readsStream(call) || lacksFocus) return { row, samples, tables };
   const generatesCode =
-    planned.kind === 'link' && (usesLto(planned.command.options.flat()) || phaseUs(tables, 'backend') > 0);
+    planned.kind === 'link' && (usesLto(planned.command.options.flat()) || Boolean(timing.phases.backend));
   const timedReads = { reads, startMs: execution.startEpochUs / 1000 };
-  const times = { wallUs, cpuUs, optimizerUs: phaseUs(tables, 'optimizer') };
-  const timed = { ...planned, driver, generatesCode, timedReads, ...times };
+  const timed = { ...planned, driver, generatesCode, timedReads, ...timing };
   return { row, samples, tables: [...tables, ...readRows(planned.unit, reads)], timed };
 }

@@ -5,7 +5,7 @@ import type { UnitStatus } from '../../../shared/vocabulary';
 import type { Inputs } from '../../compile/inputs';
 import type { PlannedUnit } from '../../compile/plan';
 import type { Collected } from '../../compile/tasks';
-import type { CompileContext, TimedUnit } from '../../compile/unit-job';
+import type { CompileContext, TimedUnit, Timing } from '../../compile/unit-job';
 import type { Progress } from '../../jobs/progress';
 import type { CostTools } from '../../profilers/registry';
 import type { StoredTable } from '../../session/schema';
@@ -44,6 +44,9 @@ export interface Candidate extends CompileSetup {
   hasCode: boolean;
   toolchain: Toolchain;
   costTools: CostTools;
+  settings: RecordSettings;
+  /** That of its timed run, or null where that gave no timers. */
+  granularityUs: number | null;
 }
 
 export type Ending = Exclude<UnitStatus, 'cached'>;
@@ -58,7 +61,9 @@ export interface Collector<Unit = TimedUnit> {
   /** Its name in the view `steps`. */
   id: string;
   /** The lowest level that includes it. */
-  level: Level;
+  level: Level | ((settings: RecordSettings) => Level);
+  /** Otherwise it follows run 0 alone. */
+  followsEachRun?: boolean;
   /** Every unit's stage ends before the next stage starts. */
   stage: RecordingStage;
   /** Roughly, as a multiple of the unit's timed compile. It serves the estimate alone. */
@@ -69,10 +74,7 @@ export interface Collector<Unit = TimedUnit> {
   /** What a session should say of a unit that it does not apply to. */
   whyNot?: (candidate: Candidate) => Note | false;
   /** Picks and orders the units that it applies to. By default it takes them all, the longest first. */
-  choose?: <T extends PlannedUnit & { wallUs?: number; optimizerUs?: number }>(
-    units: readonly T[],
-    level: Level,
-  ) => T[];
+  choose?: <T extends PlannedUnit & Partial<Timing>>(units: readonly T[], level: Level) => T[];
   run: (task: Task<Unit>) => Promise<Result>;
   /** Reads a compile's output on a worker thread, for `compileAndRead`. */
   read?: Reader;

@@ -2,7 +2,7 @@ import { compileAgain } from '../../compile/compile-again';
 import { isNative } from '../../compile/compiler-choice';
 import type { Collected } from '../../compile/tasks';
 import { RowBatch } from '../../session/row-batch';
-import type { ExtraCompile } from '../../toolchains/toolchain';
+import type { ExtraCompile, FinishedCompile } from '../../toolchains/toolchain';
 import type { Task } from './collector';
 import { finishedCompile } from './finished-compile';
 
@@ -13,12 +13,12 @@ import { finishedCompile } from './finished-compile';
 export async function compileAndRead(
   task: Task,
   compiles: readonly ExtraCompile[],
-  { keepsPeak = false } = {},
+  { keepsPeak, facts }: { keepsPeak?: boolean; facts?: Partial<FinishedCompile> } = {},
 ): Promise<Collected> {
   const { unit, folder, runner, steps } = task;
   for (const compile of compiles.slice(0, -1)) await compileAgain(task, unit, folder, compile);
   const { job, execution } = await compileAgain(task, unit, folder, compiles.at(-1)!);
-  const compile = finishedCompile(task, unit, job, execution);
+  const compile = { ...finishedCompile(task, unit, job, execution), ...facts };
   const { tables, notes } = await runner.workers.run('read', { reader: steps[0]!, compile });
   const peaks = new RowBatch(unit.unit);
   if (keepsPeak && compile.peakBytes !== null && isNative(compile.compiler))

@@ -1,3 +1,6 @@
+import type { Compiler } from '../../../shared/manifest';
+import type { RecordSettings } from '../../../shared/settings';
+import { isNative } from '../../compile/compiler-choice';
 import { logFileOf } from '../../compile/compile-runner';
 import type { PlannedUnit } from '../../compile/plan';
 import type { UnitJob } from '../../compile/unit-job';
@@ -6,19 +9,30 @@ import type { FinishedCompile } from '../../toolchains/toolchain';
 import type { CollectorContext } from './collector';
 
 /** Memory creeps up to the very end, so it has peaked once it is this near its highest sample. */
-const NEAR_PEAK = 0.99;
+export const NEAR_PEAK = 0.99;
 
-function peakWindow(samples: Execution['samples'], startUs: number): FinishedCompile['peakWindow'] {
+export function peakWindow(samples: Execution['samples'], startUs: number): FinishedCompile['peakWindow'] {
   const highest = samples.reduce((most, [, bytes]) => Math.max(most, bytes), 0);
   const at = samples.findIndex(([, bytes]) => bytes >= highest * NEAR_PEAK);
   return at < 0 ? null : { fromUs: startUs + (samples[at - 1]?.[0] ?? 0), toUs: startUs + samples[at]![0] };
 }
 
+/** The embedded LLVM is no build of the user's, so nothing is gained by compiling twice. */
+export const tracingOf = (
+  { granularityUs, tracesAgain }: RecordSettings,
+  compiler: Compiler,
+): Pick<RecordSettings, 'granularityUs' | 'tracesAgain'> =>
+  tracesAgain && !isNative(compiler)
+    ? { granularityUs: 0, tracesAgain: false }
+    : { granularityUs, tracesAgain };
+
+/** `startUs` is where the compile stands on the session's clock. */
 export const finishedCompile = (
   { settings, progress }: Pick<CollectorContext, 'settings' | 'progress'>,
   { unit, kind, sourceRoot, buildRoot }: PlannedUnit,
   job: Omit<UnitJob, 'command' | 'env' | 'guarded'>,
   execution: Execution,
+  startUs = execution.startEpochUs - progress.epochUs,
 ): FinishedCompile => ({
   unit,
   compiler: job.driver.compiler,
@@ -29,12 +43,12 @@ export const finishedCompile = (
   level: settings.level,
   output: job.output,
   logFile: logFileOf(job.folder),
-  recordingEpochUs: progress.epochUs,
-  startUs: execution.startEpochUs - progress.epochUs,
+  recordingEpochUs: execution.startEpochUs - startUs,
+  startUs,
   wallUs: execution.wallUs,
   peakBytes: execution.peakBytes,
-  granularityUs: settings.granularityUs,
+  ...tracingOf(settings, job.driver.compiler),
   kind,
   keepsEveryEvent: settings.focus !== '',
-  peakWindow: peakWindow(execution.samples, execution.startEpochUs - progress.epochUs),
+  peakWindow: peakWindow(execution.samples, startUs),
 });

@@ -7,7 +7,7 @@ import { logFileOf } from '../../compile/compile-runner';
 import { isNative } from '../../compile/compiler-choice';
 import type { PlannedUnit } from '../../compile/plan';
 import type { Collected } from '../../compile/tasks';
-import type { UnitJob } from '../../compile/unit-job';
+import type { Timing, UnitJob } from '../../compile/unit-job';
 import { findSlowestToConverge } from '../../replay/bisection';
 import { numbersValues, type Pipeline, pipelineArguments } from '../../replay/pipeline';
 import type { Replay } from '../../replay/replay';
@@ -31,6 +31,10 @@ const writesBitcode = ({ hasCode, toolchain }: Candidate): boolean =>
 const replayQuota = ({ driver, kind }: PlannedUnit): number =>
   'problem' in driver ? 0 : toolchainOf(kind, driver.compiler).replayedFiles;
 
+/** Without timers, its whole time stands in. */
+const optimizerUs = ({ phases, granularityUs, wallUs }: Partial<Timing>): number =>
+  (granularityUs === null ? wallUs : phases?.optimizer) ?? 0;
+
 const REPLAY = {
   stage: 'replaying',
   // It compiles the file again, and then optimises it in WebAssembly.
@@ -39,7 +43,7 @@ const REPLAY = {
   isEssential: false,
   choose: (units, level) =>
     units
-      .toSorted((a, b) => (b.optimizerUs ?? 0) - (a.optimizerUs ?? 0))
+      .toSorted((a, b) => optimizerUs(b) - optimizerUs(a))
       .filter((unit, rank) => level === 'deep' || rank < replayQuota(unit)),
   run: replayUnit,
 } satisfies Partial<Collector>;

@@ -11,10 +11,10 @@ import { isMissingFile } from '../../compile/diagnostics';
 import type { PlannedUnit } from '../../compile/plan';
 import { isPrecompiledHeader } from '../../compile/precompiled-headers';
 import { describeFiles, inputsOpened, readRows } from '../../compile/reads';
-import { finishedCompile } from './finished-compile';
-import type { Collector, CollectorContext } from './collector';
+import { finishedCompile, tracingOf } from './finished-compile';
+import type { Collector, Task } from './collector';
 import { type CompileContext, jobFor, type RunnableUnit, type UnitJob } from '../../compile/unit-job';
-import { measuredRow, type Outcome, phaseUs, readTimers, tracedRow, unitResult } from './unit-store';
+import { measuredRow, type Outcome, readTimers, timingOf, unitResult } from './unit-store';
 
 const BUILD_FIRST =
   'If the build generates this file, build the project once and record again, or record the build itself: passlight record -- BUILD COMMAND';
@@ -23,21 +23,19 @@ const NO_SYSTEM_HEADERS =
 
 const failed = (message: string): Outcome => ({ row: { status: 'failed', message } });
 
+/** `isTraced` is false for a compile that is to stay plain. */
 export function timedJob(
   context: CompileContext,
   unit: RunnableUnit,
-  { granularityUs }: RecordSettings,
+  settings: RecordSettings,
   folder: string,
   output: string,
-): UnitJob {
+): UnitJob & { isTraced: boolean } {
   const { compiler } = unit.driver;
-  return jobFor(
-    context,
-    unit,
-    folder,
-    output,
-    toolchainOf(unit.kind, compiler).timerFlags(compiler, granularityUs),
-  );
+  const toolchain = toolchainOf(unit.kind, compiler);
+  const isTraced = !toolchain.timesApart?.(compiler);
+  const flags = isTraced ? toolchain.timerFlags(compiler, tracingOf(settings, compiler).granularityUs) : [];
+  return { ...jobFor(context, unit, folder, output, flags), isTraced };
 }
 
 /** Compiles a file with no flags of Passlight's but the timers', and gives its unit however that ends. */
@@ -51,7 +49,7 @@ export const timers: Collector<PlannedUnit> = {
   async run(task) {
     const { unit: planned, folder, lane } = task;
     const { driver, command } = planned;
-    const placed = { lane, start_us: task.progress.nowUs };
+    const placed = { lane, start_us: task.progress.clock.place(lane, task.progress.nowUs, 0) };
     if ('problem' in driver) return unitResult(planned, placed, failed(driver.problem));
 
     const unit = { ...planned, driver };
@@ -65,8 +63,12 @@ export const timers: Collector<PlannedUnit> = {
   read: (compile, rows) => toolchainOf(compile.kind, compile.compiler).readTimers(compile, rows),
 };
 
-async function compile(context: CollectorContext, unit: RunnableUnit, job: UnitJob): Promise<Outcome> {
-  const { runner } = context;
+async function compile(
+  context: Task<PlannedUnit>,
+  unit: RunnableUnit,
+  job: ReturnType<typeof timedJob>,
+): Promise<Outcome> {
+  const { runner, progress, lane } = context;
   const refusal = whyNotCompiled(job);
   if (refusal) return failed(refusal);
   let execution: Execution;
@@ -76,24 +78,25 @@ async function compile(context: CollectorContext, unit: RunnableUnit, job: UnitJ
     return runner.signal.aborted ? { row: { status: 'cancelled' } } : failed(messageOf(error));
   }
 
-  const finished = finishedCompile(context, unit, job, execution);
-  const { wallUs, cpuUs, failure, samples } = execution;
-  const measured = measuredRow(execution, context.progress.epochUs);
+  const { failure, samples } = execution;
+  const startUs = progress.clock.place(lane, execution.startEpochUs - progress.epochUs, execution.wallUs);
+  const measured = measuredRow(execution, startUs);
   if (failure !== null) {
     const message = withAdvice(await runner.failureMessage(job, failure), unit);
     return { row: { ...measured, status: 'failed', message }, samples };
   }
 
-  const tables = await readTimers(context, unit, finished);
+  const finished = finishedCompile(context, unit, job, execution, startUs);
+  const tables = job.isTraced ? await readTimers(context, unit, finished) : [];
+  const timing = timingOf(execution, startUs, tables, finished);
   const object_bytes = (await stat(job.output).catch(() => null))?.size;
-  const optimizerUs = phaseUs(tables, 'optimizer');
   const reads = unit.run > 0 ? [] : await describeFiles(unit, inputsOpened(unit, job.folder, runner.scratch));
   const timedReads = { reads, startMs: execution.startEpochUs / 1000 };
   return {
-    row: { ...measured, ...tracedRow(finished), status: 'ok', object_bytes },
+    row: { ...measured, status: 'ok', object_bytes, granularity_us: timing.granularityUs },
     samples,
     tables: [...tables, ...readRows(unit.unit, reads)],
-    timed: { ...unit, wallUs, cpuUs, optimizerUs, timedReads },
+    timed: { ...unit, ...timing, timedReads },
   };
 }
 

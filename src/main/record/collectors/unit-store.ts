@@ -1,7 +1,6 @@
 import { hostname } from 'node:os';
 import { messageOf } from '../../../shared/errors';
 import { shorten } from '../../../shared/quantities';
-import type { Phase } from '../../../shared/vocabulary';
 import type { Execution } from '../../platform/execution';
 import { type PackedTable, RowBatch, unpack } from '../../session/row-batch';
 import type { StoredRow } from '../../session/schema';
@@ -10,7 +9,8 @@ import type { FinishedCompile } from '../../toolchains/toolchain';
 import { scratchProblem } from '../../compile/diagnostics';
 import type { PlannedUnit } from '../../compile/plan';
 import type { CollectorContext, Ending, Result } from './collector';
-import { storedCall, type TimedUnit } from '../../compile/unit-job';
+import { storedCall, type TimedUnit, type Timing } from '../../compile/unit-job';
+import { peakWindow } from './finished-compile';
 
 /** How a timed compile or link ended. */
 export interface Outcome {
@@ -22,22 +22,36 @@ export interface Outcome {
 }
 
 export const measuredRow = (
-  { startEpochUs, wallUs, cpuUs, peakBytes }: Execution,
-  zeroEpochUs: number,
+  { wallUs, cpuUs, peakBytes }: Execution,
+  startUs: number,
 ): StoredRow<'units'> => ({
-  start_us: startEpochUs - zeroEpochUs,
+  start_us: startUs,
   wall_us: wallUs,
   cpu_us: cpuUs,
   peak_rss_bytes: peakBytes,
 });
 
-/** The columns of a unit whose timers were read. */
-export const tracedRow = ({ kind, compiler, granularityUs }: FinishedCompile): StoredRow<'units'> => ({
-  granularity_us: toolchainOf(kind, compiler).can.traceEveryEvent ? 0 : granularityUs,
-});
-
-export const phaseUs = (tables: readonly PackedTable[], wanted: Phase): number =>
-  unpack(tables, 'unit_phases').find(({ phase }) => phase === wanted)?.dur_us ?? 0;
+/** What later compiles need to know of a timed run. `tables` are its timers, as read from `compile`. */
+export function timingOf(
+  { wallUs, cpuUs, samples }: Execution,
+  startUs: number,
+  tables: readonly PackedTable[],
+  compile?: FinishedCompile,
+): Timing {
+  const phases = Object.fromEntries(
+    unpack(tables, 'unit_phases').map(({ phase, dur_us }) => [phase!, dur_us!]),
+  );
+  const [window, [place]] = [peakWindow(samples, startUs), unpack(tables, 'peak_places')];
+  const { phase_label: phase = null, pass = null, function_id: id = null } = place ?? {};
+  const symbol =
+    (id !== null && unpack(tables, 'functions').find((one) => one.function_id === id)?.symbol) || null;
+  const peak = window && { atUs: window.toUs, phase, pass, symbol };
+  if (!compile || tables.length === 0) return { startUs, wallUs, cpuUs, phases, peak, granularityUs: null };
+  const granularityUs = toolchainOf(compile.kind, compile.compiler).can.traceEveryEvent
+    ? 0
+    : compile.granularityUs;
+  return { startUs, wallUs, cpuUs, phases, peak, granularityUs };
+}
 
 /** A configured project is compiled from a copy, which is gone by the time anyone reads the text. */
 export const asInProject = ({ sourceRoot, project }: PlannedUnit, text: string): string =>
@@ -69,11 +83,9 @@ export async function readTimers(
 export function unitResult(
   planned: PlannedUnit,
   started: StoredRow<'units'> & { start_us: number },
-  { row, samples = [], tables = [], ...outcome }: Outcome,
+  { row, samples = [], tables = [], timed }: Outcome,
 ): Result {
   const { unit, run, key, kind, project, target, file, output, driver } = planned;
-  // Counters belong to run 0.
-  const timed = run === 0 ? outcome.timed : undefined;
   const [command, message] = [started.command, row.message].map((text) => text && asInProject(planned, text));
   const identity = { key, run, kind, project: project.name, target, file, output, host: hostname() };
   const { label: compiler, family } = 'compiler' in driver ? driver.compiler : {};
@@ -81,7 +93,7 @@ export function unitResult(
   batch.add('units', { ...identity, compiler, family, ...started, ...row, command, message });
   const startUs = row.start_us ?? started.start_us;
   for (const [afterUs, rss_bytes] of samples) batch.add('memory', { at_us: startUs + afterUs, rss_bytes });
-  if (timed) batch.add('commands', { command: storedCall(timed) });
+  if (timed && run === 0) batch.add('commands', { command: storedCall(timed) });
   const ending = { status: row.status, wallUs: row.wall_us ?? 0, message: message ?? '', timed };
   return { tables: [...batch.pack(), ...tables], notes: [], ending };
 }

@@ -21,7 +21,7 @@ const TRACING_COST: Note = {
   topic: 'memory',
   text:
     'Times and memory include the cost of tracing every event, which can add more than half to the peak memory ' +
-    'of a large C++ file. Record at granularity 500 for figures close to a plain build.',
+    'of a large C++ file. Record without --granularity for the figures of a plain build.',
 };
 
 const NO_INLINER_RUNS: Note = {
@@ -35,6 +35,8 @@ const readTimers: Reader = (compile, rows) => {
   if (compile.granularityUs === 0) markProfilerStalls(trace);
   const timeline = buildTimeline(trace, compile);
   storeTimeline(rows, timeline, compile);
+  // Its second trace will say what then still holds.
+  if (compile.tracesAgain) return compile.level === 'time' ? includeNotes(timeline) : [];
   const notes = includeNotes(timeline);
   if (compile.level !== 'time' && compile.granularityUs > 0) notes.push(NO_INLINER_RUNS);
   else if (compile.level !== 'time') {
@@ -53,7 +55,7 @@ const readTimers: Reader = (compile, rows) => {
         `Events under ${formatDuration(compile.granularityUs)} were not traced. They count in each pass's total ` +
         'time, but their self time is unattributed and stays with whatever ran them. Record at granularity 0 for all of it.',
     });
-  } else notes.push(TRACING_COST);
+  } else if (!compile.headline) notes.push(TRACING_COST);
   if (Number.parseInt(compile.compiler.version) < 16) {
     notes.push({
       topic: 'functions',

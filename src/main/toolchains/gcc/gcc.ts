@@ -8,7 +8,7 @@ import { resourcePath } from '../../platform/installation';
 import { C_DRIVER, VERBOSE } from '../c-driver';
 import { buildTimeline } from '../clang/timeline';
 import { besideOutput } from '../compiler-files';
-import { usesGccModules, usesGccProfile, usesLto } from '../flag-effects';
+import { usesGccModules, usesGccProfile } from '../flag-effects';
 import { probe } from '../probe';
 import { storeTimeline } from '../store-timeline';
 import type { KeptName, Reader, Toolchain, WrappedCompile, WrappedTimers } from '../toolchain';
@@ -26,7 +26,7 @@ function withoutPlugin(compiler: Compiler): Note[] {
   return [
     {
       topic: 'timers',
-      text: `gcc's pass times are totals for each file in steps of 10 ms, with no timeline, and a short pass may read as 0. ${remedy}`,
+      text: `gcc's pass times are totals for each file, read in steps of 10 ms, with no timeline, and a short pass may read as 0. ${remedy}`,
     },
     {
       topic: 'functions',
@@ -46,30 +46,12 @@ const readTimers: Reader = (compile, rows) => {
   return [WHOLE_FRONT_END];
 };
 
-const SWITCH_IN_OBJECT: Note = {
-  topic: 'project',
-  text: "gcc lists its options in debug information and LTO objects, so these name -ftime-report and differ there from a plain build's. With the plugin they are identical.",
-};
-
 function wrapTimers({ compiler, flags, scratchOutput }: WrappedCompile): WrappedTimers | string {
+  // gcc would list -ftime-report among its options in debug information and LTO objects.
+  if (!compiler.timelinePlugin) return { isUntimed: !flags.includes('-ftime-report') };
   if (flags.includes('-v')) return VERBOSE;
-  if (compiler.timelinePlugin) {
-    const trace = besideOutput(scratchOutput, '.json');
-    return { flags: [`-fplugin=${compiler.timelinePlugin}`, `-fplugin-arg-passlight-trace=${trace}`] };
-  }
-  if (flags.includes('-ftime-report')) return {};
-  const hasDebugInfo = /^-g(\d*[1-9]|gdb\d?|dwarf.*)?$/.test(
-    flags.findLast((flag) => /^-g(\d*|gdb\d?|dwarf.*)$/.test(flag)) ?? '',
-  );
-  const listsOptions =
-    (hasDebugInfo && !flags.includes('-gno-record-gcc-switches')) ||
-    flags.includes('-frecord-gcc-switches') ||
-    usesLto(flags);
-  return {
-    flags: ['-ftime-report'],
-    hidden: { first: 'Time variable', last: ' TOTAL' },
-    notes: listsOptions ? [SWITCH_IN_OBJECT] : [],
-  };
+  const trace = besideOutput(scratchOutput, '.json');
+  return { flags: [`-fplugin=${compiler.timelinePlugin}`, `-fplugin-arg-passlight-trace=${trace}`] };
 }
 
 /** gcc finds a profile by the name that its side files have, and tells static functions in it apart by that too. */
@@ -117,6 +99,7 @@ export const gcc: Toolchain = {
       ...(probesByDefault && { probesByDefault }),
     };
   },
+  timesApart: ({ timelinePlugin }) => !timelinePlugin,
   timerFlags: ({ timelinePlugin }) => [timelinePlugin ? `-fplugin=${timelinePlugin}` : '-ftime-report'],
   keepName,
   wrapTimers,

@@ -43,7 +43,15 @@ const heapOfAll = (timers: GccTimer[]): number | null =>
 export const readTimeReport: Reader = (compile, rows) => {
   const report = readGccTimeReport(linesOf(compile.logFile));
   if (!report?.total) throw new Error('gcc printed no time report');
-  storeTimeReport(rows, report);
+  // The report's own system calls slow the compile.
+  const factor = compile.headline ? compile.headline.wallUs / compile.wallUs : 1;
+  const fit = (timer: GccTimer): GccTimer => ({ ...timer, wallUs: Math.floor(timeOf(timer) * factor) });
+  storeTimeReport(rows, {
+    ...report,
+    timers: report.timers.map(fit),
+    phases: report.phases.map(fit),
+    total: fit(report.total),
+  });
   if (report.total.heapBytes !== null)
     rows.addCounter('memory.arena_bytes', null, report.total.heapBytes, 'reported');
   return [];

@@ -48,6 +48,7 @@ export const linkingWith = (driver: Toolchain): Toolchain => ({
   bitcodeFlags: undefined,
   commandLine: (program, flags, _source, output) => [program, ...flags, '-o', output],
   keepName: undefined,
+  timesApart: undefined,
   timerFlags: (_compiler, granularityUs) => [['-Wl', ...traceFlags(granularityUs)].join()],
   // The linker itself is wrapped, so these flags are not for the driver.
   wrapTimers({ flags, granularityUs }) {

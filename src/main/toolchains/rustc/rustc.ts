@@ -1,11 +1,11 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Note } from '../../../shared/manifest';
 import { readChromeTrace } from '../../formats/chrome-trace';
 import { emptyTrace } from '../../formats/trace';
 import { readRustcPasses, RUSTC_PASS_START } from '../../formats/rustc-time-passes';
 import { readFleetingChunks } from '../../platform/open-file';
-import { timesFileOf } from '../../platform/linux/interception';
+import { timesFileOf } from '../../platform/linux/process-meter';
 import { markProfilerStalls } from '../clang/profiler-stalls';
 import { CODE_REMARK_PASSES, storeRemarkCounters } from '../clang/remark-counters';
 import { buildTimeline } from '../clang/timeline';
@@ -17,8 +17,7 @@ import type { Reader, Toolchain } from '../toolchain';
 import { addPasses, RUSTC_DIALECT, SUMMED_PASS } from './phases';
 
 const REPLAYED_CRATES = 5;
-const TRACE_SUFFIX = '.llvm_timings.json';
-const TIMER_FLAGS = ['-Ztime-passes', '-Ztime-passes-format=json', '-Zllvm-time-trace'];
+const TIMER_FLAGS = ['-Ztime-passes', '-Ztime-passes-format=json', '-Zllvm-time-trace', '--cap-lints=warn'];
 
 /** A stable rustc takes -Z flags only with this. */
 export const RUSTC_ENV = { RUSTC_BOOTSTRAP: '1' };
@@ -37,11 +36,13 @@ const readTimers: Reader = (compile, rows) => {
     ? readChromeTrace(readFleetingChunks(join(folder, traceName)), rows.strings)
     : emptyTrace(rows.strings);
   markProfilerStalls(trace);
-  const passes = [...readRustcPasses(linesOf(compile.logFile))];
-  const timesFile = timesFileOf(compile.logFile);
-  // Only the wrapper notes when each line came, and without that a phase has no place in time.
-  const endsUs = existsSync(timesFile) ? [...linesOf(timesFile)].map(Number) : [];
-  const stamped = passes.slice(0, endsUs.length).map((pass, index) => ({ ...pass, endUs: endsUs[index]! }));
+  const lines = [...linesOf(compile.logFile)];
+  const passes = [...readRustcPasses(lines)];
+  // rustc says how long a phase took and not when, so the time at which its line came places it.
+  const endsUs = [...linesOf(timesFileOf(compile.logFile))].filter((_, at) =>
+    lines[at]?.startsWith(RUSTC_PASS_START),
+  );
+  const stamped = passes.slice(0, endsUs.length).map((pass, at) => ({ ...pass, endUs: Number(endsUs[at]) }));
 
   const startEpochUs = compile.recordingEpochUs + compile.startUs;
   const netBytes = addPasses(trace, stamped, (trace.beginningOfTimeUs ?? startEpochUs) - startEpochUs);
@@ -71,23 +72,15 @@ export const rustc: Toolchain = {
   // From here on, rustc writes its timers as JSON and its remarks to files.
   oldestVersion: '1.72',
   reports: [
-    "in a recorded build: phases with their memory, and a timeline of LLVM's passes on each codegen thread",
+    "for a recorded build: phases with their memory, and a timeline of LLVM's passes on each codegen thread",
     'instructions, frame bytes, spills and fills for each function',
     `NewGVN iteration counts for the ${REPLAYED_CRATES} crates with most optimiser time, by replay`,
   ],
   lacks: ["frame and optimisation counters, and memory for LLVM's own passes"],
   caveats: [
     {
-      topic: 'project',
-      text: "rustc gives its timers only with RUSTC_BOOTSTRAP=1, which changes symbol names, so its output is not byte for byte a plain build's. Clean before a build that you ship.",
-    },
-    {
       topic: 'timers',
       text: "A crate's timers are added over its threads, so they can exceed its wall time. finish_ongoing_codegen, LLVM_passes and much of codegen_crate are waits for LLVM's threads.",
-    },
-    {
-      topic: 'memory',
-      text: "rustc keeps every event of LLVM's trace in memory until it ends, which adds to its time and peak memory.",
     },
   ],
   replayedFiles: REPLAYED_CRATES,
@@ -108,21 +101,11 @@ export const rustc: Toolchain = {
     );
     return [program, ...inScratch, source, `--out-dir=${folder}`];
   },
+  // RUSTC_BOOTSTRAP, which a stable rustc needs for them, changes its symbols.
+  timesApart: () => true,
   timerFlags: () => TIMER_FLAGS,
-  wrapTimers({ compiler, flags, env }) {
-    if (flags.some((flag) => /^-Z(time-passes|llvm-time-trace)/.test(flag)))
-      return "The build asks rustc for timers of its own. Remove -Z time-passes and -Z llvm-time-trace for Passlight's.";
-    // A crate that needs nightly must fail on a stable rustc, as it does without Passlight.
-    const isStable = !/nightly|dev/.test(compiler.version) && !env.RUSTC_BOOTSTRAP;
-    return {
-      flags: [...TIMER_FLAGS, ...(isStable ? ['-Zallow-features='] : [])],
-      env: RUSTC_ENV,
-      hidden: { first: RUSTC_PASS_START, last: RUSTC_PASS_START },
-      // On this line Cargo starts the crates that need this one.
-      awaited: '"emit":"metadata"',
-      tracePattern: `*${TRACE_SUFFIX}`,
-    };
-  },
+  // On this line Cargo starts the crates that need this one.
+  wrapTimers: () => ({ isUntimed: true, awaited: '"emit":"metadata"' }),
   dependencyFlags: (list) => [`--emit=dep-info=${list}`],
   counterCompiles(_setup, folder) {
     const output = join(folder, 'unit.o');

@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { computed, ref } from 'vue';
 import type { ProjectOverview } from '../../../shared/results';
-import { type Level, MAX_JOBS, type RecordSettings } from '../../../shared/settings';
+import { type Level, MAX_JOBS, type RecordSettings, tracingAt } from '../../../shared/settings';
 import type { CompilerFamily } from '../../../shared/vocabulary';
 import SegmentedChoice from '../../components/SegmentedChoice.vue';
 import TitledCard from '../../components/TitledCard.vue';
@@ -160,9 +160,13 @@ const family = computed(() => {
       </label>
       <label v-if="family !== 'gcc' && project.kind !== 'build'" class="field wide">
         <span>Trace</span>
-        <select :value="settings.granularityUs" @change="change({ granularityUs: Number(valueOf($event)) })">
-          <option :value="0">Every event: exact pass times, but the trace adds to time and memory</option>
-          <option :value="500">Events of 500 µs or more: time and memory close to a plain build</option>
+        <select
+          :value="settings.tracesAgain ? '' : settings.granularityUs"
+          @change="change(tracingAt(valueOf($event) === '' ? undefined : Number(valueOf($event))))"
+        >
+          <option value="">Time and memory of a plain build, and every event from a second compile</option>
+          <option :value="500">One compile, with events of 500 µs or more</option>
+          <option :value="0">One compile with every event, which adds to its time and memory</option>
         </select>
       </label>
     </div>

@@ -1,0 +1,43 @@
+import { join } from 'node:path';
+import { retraced, TIMER_TABLES } from '../../session/schema';
+import { toolchainOf } from '../../toolchains/registry';
+import type { Collector } from './collector';
+import { compileAndRead } from './extra-compiles';
+import { timers } from './timers';
+
+/** Every event, from a compile of its own, where tracing the timed one would have changed its figures or its output. */
+export const trace: Collector = {
+  id: 'trace',
+  // A chosen granularity asks for timers at any level.
+  level: ({ tracesAgain }) => (tracesAgain ? 'stats' : 'time'),
+  followsEachRun: true,
+  stage: 'tracing',
+  cost: 1.2,
+  isEssential: true,
+  appliesTo({ granularityUs, settings, toolchain, compiler, flags, isLink, hasCode }) {
+    if ((isLink && !hasCode) || toolchain.whyOnlyInBuild?.(flags)) return false;
+    if (granularityUs === null) return toolchain.timesApart?.(compiler);
+    // Without an object, clang's driver writes no trace.
+    return settings.tracesAgain && granularityUs > 0 && !flags.includes('-fsyntax-only');
+  },
+  async run(task) {
+    const { kind, driver, startUs, wallUs, phases, peak } = task.unit;
+    const flags = toolchainOf(kind, driver.compiler).timerFlags(driver.compiler, 0);
+    const compile = { output: join(task.folder, 'unit.o'), flags, stampsLines: true };
+    const facts = { granularityUs: 0, tracesAgain: false, headline: { startUs, wallUs, phases, peak } };
+    const { tables, notes } = await compileAndRead(task, [compile], { facts });
+    for (const note of notes) task.writer.note(note);
+    for (const packed of tables) {
+      const table = TIMER_TABLES.find((one) => one === packed.table);
+      if (table) packed.table = retraced(table);
+    }
+    return { tables, notes: [] };
+  },
+  read: timers.read,
+  absence: {
+    topic: 'timers',
+    failed: 'The full trace is missing',
+    waiting: (coverage) =>
+      `Every event was traced in ${coverage}. The rest have only those of 500 µs or more or, from rustc and from gcc without its plugin, none. Record at the stats level, or deepen this session.`,
+  },
+};
