@@ -57,6 +57,10 @@ const noteSchema = z.object({
   counters: z.array(z.string()).optional(),
   /** True where the note says that the session lacks some of its build's units. */
   missesUnits: z.boolean().optional(),
+  /** True for what holds of every session of its kind, and so is said only beside what it explains. */
+  isUsual: z.boolean().optional(),
+  /** True for the note which says that the compiles waited for a processor. */
+  saysBusy: z.boolean().optional(),
   /** Present where the note holds for some files only. */
   files: z.object({ count: z.int(), examples: z.array(z.string()) }).optional(),
 });
@@ -66,6 +70,15 @@ export const EXAMPLE_FILES_PER_NOTE = 3;
 
 /** Such a note says only how many files a step has reached, which a view's coverage bar shows. */
 export const isCoverageNote = ({ step, files }: Note): boolean => step !== undefined && !files;
+
+/** The notes that tell how this recording went. What its level or its compiler never collects is said at the empty column. */
+export const ownNotes = ({ notes, state }: Manifest): Note[] =>
+  notes.filter(
+    (note) => !note.isUsual && !(isCoverageNote(note) && ['complete', 'recording'].includes(state)),
+  );
+
+/** Wall times then say more of the machine than of the build, so totals and shares are in CPU time. */
+export const wasBusy = ({ notes }: Manifest): boolean => notes.some(({ saysBusy }) => saysBusy);
 
 export function noteText({ text, files }: Note): string {
   if (!files) return text;

@@ -74,3 +74,6 @@ export const formatQuantity = (value: number, quantity: Quantity): string => FOR
 
 export const shorten = (text: string, length: number): string =>
   text.length > length ? `${text.slice(0, length - 1)}…` : text;
+
+export const formatSpread = ([leastUs, mostUs]: readonly [number, number]): string =>
+  `${formatDuration(leastUs)} to ${formatDuration(mostUs)}`;

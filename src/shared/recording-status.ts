@@ -35,6 +35,19 @@ export const STAGE_LABELS: Record<RecordingStage, string> = {
   ended: 'Ended',
 };
 
+const LATER_STAGES: readonly RecordingStage[] = [
+  'tracing',
+  'counting',
+  'replaying',
+  'measuring',
+  'sampling',
+  'profiling',
+];
+
+/** True once the timed compiles of a session have been saved, while the rest of its recording goes on. */
+export const hasOverview = ({ kind, stage, base, buildStatus }: RecordingStatus): boolean =>
+  kind === 'recording' && LATER_STAGES.includes(stage) && base === null && !buildStatus;
+
 export const ACTIVITY_LABELS = { recording: 'Recording', deepening: 'Deepening' };
 
 export interface LaneBar {

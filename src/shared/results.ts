@@ -77,6 +77,8 @@ export interface SessionSummary {
   /** These cover the compiles that succeeded. */
   wallUs: number | null;
   cpuUs: number | null;
+  /** With repeats, the least and the most that those figures were in any whole run. */
+  spread: Record<'elapsedUs' | 'wallUs' | 'cpuUs', [least: number, most: number] | null> | null;
   instructions: { count: number; files: number } | null;
   phases: { phase: Phase; us: number }[];
   peak: { bytes: number; file: string } | null;

@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { MultiBar, Presets } from 'cli-progress';
 import { formatRoughDuration } from '../../shared/quantities';
-import { type RecordingStatus, STAGE_LABELS } from '../../shared/recording-status';
+import { hasOverview, type RecordingStatus, STAGE_LABELS } from '../../shared/recording-status';
 import type { ImportStatus } from '../../shared/results';
 import type { Recording } from '../jobs/recording';
 import { printable } from '../report/text-grid';
@@ -10,6 +10,8 @@ import { say } from './terminal';
 const REFRESH_MS = 200;
 const LOG_INTERVAL_US = 2e6;
 const QUIET_US = 1e6;
+/** With less than this left, the summary comes soon enough. */
+const WORTH_AN_OVERVIEW_US = 5e6;
 const BUILD_STAGES = ['preparing', 'building', 'reading'];
 
 function describe({ stage, stepsDone, stepsTotal, remainingUs }: RecordingStatus): string {
@@ -85,8 +87,16 @@ export async function showImport<T>(work: Promise<T>, status: () => ImportStatus
   }
 }
 
+interface Following {
+  isBuild?: boolean;
+  overviewOf: (session: string) => Promise<string>;
+}
+
 /** Follows the recording on stderr until it ends, showing each failure as it happens. */
-export async function showProgress(recording: Recording, { isBuild = false } = {}): Promise<RecordingStatus> {
+export async function showProgress(
+  recording: Recording,
+  { isBuild = false, overviewOf }: Following,
+): Promise<RecordingStatus> {
   let warningsShown = 0;
   const warn = (log: Display['log']): void => {
     for (const warning of recording.status().warnings.slice(warningsShown)) log(`Warning: ${warning}`);
@@ -101,6 +111,7 @@ export async function showProgress(recording: Recording, { isBuild = false } = {
   const display =
     process.stderr.isTTY && !(isBuild && recording.status().base) ? barDisplay() : lineDisplay();
   let failuresShown = isBuild ? Infinity : 0;
+  let hasShownOverview = false;
   for (;;) {
     const status = recording.status();
     for (const { file, message } of status.failures.slice(failuresShown)) {
@@ -112,6 +123,10 @@ export async function showProgress(recording: Recording, { isBuild = false } = {
     if (status.outcome !== null) {
       display.stop();
       return status;
+    }
+    if (!hasShownOverview && hasOverview(status) && (status.remainingUs ?? 0) > WORTH_AN_OVERVIEW_US) {
+      hasShownOverview = true;
+      display.log(await overviewOf(status.session!));
     }
     display.update(status, describe(status));
     await Promise.race([recording.ended, setTimeout(REFRESH_MS)]);

@@ -20,6 +20,7 @@ export interface Collected {
 
 const ONLY_THE_SLOWEST: Note = {
   topic: 'iterations',
+  isUsual: true,
   text: "This LLVM counts statistics, so it ran NewGVN itself. It names only each file's slowest function, and the median is of those.",
 };
 

@@ -31,9 +31,9 @@ const UNIT = {
   status: UNIT_STATUS,
 };
 
-const FIRST_RUN_ONLY: Note = {
+const ONE_RUN_ONLY: Note = {
   topic: 'project',
-  text: 'Of a session with repeated runs, only the first is imported.',
+  text: 'Of a session with repeated runs, only the median one is imported.',
 };
 const OTHER_MEASURE: Note = {
   topic: 'compiler',
@@ -111,7 +111,7 @@ async function addSession(reader: SessionReader, name: string, target: ImportedS
   );
   target.addPhases(phases);
   mergeManifest(manifest, target, account.formats.length === 0);
-  if (manifest.options.repeat > 1) writer.note(FIRST_RUN_ONLY, name);
+  if (manifest.options.repeat > 1) writer.note(ONE_RUN_ONLY, name);
   if (!keepsProfile || !keepsCounts) writer.note(OTHER_MEASURE, name);
   account.read(name, 'session');
   if (manifest.state !== 'complete')

@@ -36,7 +36,7 @@ export async function compiledUnits(reader: SessionReader): Promise<StoredUnit[]
   const { commands } = await reader.originals();
   const sql = `
     SELECT unit, project, key, file, compiler, command, start_us AS startUs, wall_us AS wallUs
-    FROM units WHERE status = 'ok' ORDER BY unit`;
+    FROM ${reader.runs}.units WHERE run = 0 AND status = 'ok' ORDER BY unit`;
   const units = await reader.select(STORED_UNIT, sql);
   return units.map((stored) => ({ ...stored, command: commands.get(stored.unit) ?? stored.command }));
 }

@@ -28,11 +28,14 @@ export async function runCollectors(sides: readonly Side[]): Promise<void> {
     );
   }
   for (const { ledger, writer } of sides) {
-    const text = describeWaiting(ledger.timed.filter(({ kind, run }) => kind === 'compile' && run === 0));
-    if (text) writer.note({ topic: 'timers', text });
+    const note = describeWaiting(ledger.timed.filter(({ kind }) => kind === 'compile'));
+    if (note) writer.dropNotes(({ saysBusy }) => saysBusy === true);
+    if (note) writer.note(note);
   }
   const stages = laterTurns(sides, ({ ledger }) => ledger.timed);
   for (const [stage, turns] of stages) progress.expect(stage, turns.map(stepOf));
+  // The overview can be read while the rest goes on.
+  if ([...stages.values()].flat().length > 0) for (const { writer } of sides) await writer.write();
   for (const turns of stages.values()) await runTurns(turns);
 }
 

@@ -7,7 +7,7 @@ import {
 } from '@duckdb/node-api';
 import { type Column, type Columns, type RowOf } from '../../shared/columns';
 import { messageOf, UserError } from '../../shared/errors';
-import type { Manifest } from '../../shared/manifest';
+import { type Manifest, wasBusy } from '../../shared/manifest';
 import type { Secrets } from '../../shared/redaction/secrets';
 import type { Row } from '../../shared/tables';
 import { rowChecker } from './columns';
@@ -15,9 +15,10 @@ import { createDatabase } from './database';
 import { literalPath } from './parquet/sql';
 import { readSession } from './read-session';
 import { ResultCache } from './result-cache';
+import { defineInCpuTime, defineMedianRun } from './shown-views';
 import { type Parameters, toJson } from './sql-values';
 import { filesOf, type StoredSession } from './stored-session';
-import { defineFirstRun, defineStored, unboundView } from './stored-views';
+import { defineStored, unboundView } from './stored-views';
 import { publicViews } from './views';
 
 const INTERRUPT_MS = 50;
@@ -32,7 +33,7 @@ const EVERY_RUN = 'every_run';
 
 /**
  * One state of a session, open for queries. DuckDB runs them on its own threads.
- * The schema `stored` and the public views hold run 0, and `base` the session that this one is compared with.
+ * The schema `stored` and the public views hold the run that is shown, and `base` the session that this one is compared with.
  */
 export class SessionReader implements StoredSession {
   readonly results = new ResultCache((sql, parameters) => this.all(sql, parameters));
@@ -54,7 +55,7 @@ export class SessionReader implements StoredSession {
   ) {
     [this.folder, this.manifest, this.originals] = [session.folder, session.manifest, session.originals];
     [this.openSecrets, this.addedColumns] = [session.openSecrets, session.addedColumns];
-    this.runs = session.manifest.options.repeat > 1 ? 'runs' : 'stored';
+    this.runs = session.manifest.options.repeat > 1 || wasBusy(session.manifest) ? 'runs' : 'stored';
     this.viewsOfRuns = this.runs === 'stored' ? 'main' : EVERY_RUN;
   }
 
@@ -162,11 +163,12 @@ export class SessionReader implements StoredSession {
       const views = Object.entries(publicViews(this.manifest, stored));
       await connection.run(views.map(([name, sql]) => unboundView(`${schema}.${name}`, sql)).join(';'));
     };
-    if (this.runs !== 'stored') {
-      await defineFirstRun(connection, 'stored', this.runs);
-      await connection.run(`CREATE SCHEMA ${EVERY_RUN}`);
-      await definePublic(EVERY_RUN, this.runs);
-    }
-    await definePublic('main', 'stored');
+    if (this.runs === 'stored') return definePublic('main', 'stored');
+    const timed = wasBusy(this.manifest) ? 'timed' : 'stored';
+    await defineMedianRun(connection, timed, this.runs);
+    if (timed !== 'stored') await defineInCpuTime(connection, 'stored', timed);
+    await connection.run(`CREATE SCHEMA ${EVERY_RUN}`);
+    await definePublic(EVERY_RUN, this.runs);
+    await definePublic('main', timed);
   }
 }

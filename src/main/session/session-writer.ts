@@ -30,8 +30,9 @@ import { absorbRetraced } from './retraced';
 import { type PackedTable, RowBatch } from './row-batch';
 import { PRIVATE_TABLES, type StoredTable } from './schema';
 import { isOwnSession, sealOf } from './seal';
+import { defineMedianRun } from './shown-views';
 import { filesOf, hasRows, type StoredSession } from './stored-session';
-import { copyUpgraded, defineFirstRun, defineStored } from './stored-views';
+import { copyUpgraded, defineStored } from './stored-views';
 
 /** Every part costs a little to write and to read, however small it is. */
 const WRITE_INTERVAL_MS = 4000;
@@ -214,7 +215,7 @@ export class SessionWriter {
     this.timer ??= setTimeout(() => void this.write().catch(() => undefined), dueInMs);
   }
 
-  /** Adds all or none of the rows of another session's run 0, with its units numbered from `firstUnit`. */
+  /** Adds all or none of the rows of another session's median run, with its units numbered from `firstUnit`. */
   copyFrom(source: StoredSession, tables: readonly StoredTable[], firstUnit: number): Promise<void> {
     const parts = tables
       .filter((table) => hasRows(source.manifest, table))
@@ -222,7 +223,7 @@ export class SessionWriter {
     return this.withSql(async (connection) => {
       try {
         await defineStored(connection, 'runs', source);
-        await defineFirstRun(connection, 'source', 'runs');
+        await defineMedianRun(connection, 'source', 'runs');
         for (const { table, file } of parts) {
           const numbers = (table === 'edges' ? ['unit', 'needs'] : ['unit']).map(
             (name) => `(${name} + ${firstUnit})::INTEGER AS ${name}`,

@@ -6,7 +6,7 @@ import { withDatabase } from './database';
 import { copyToParquet, parquetSource } from './parquet/sql';
 import { createRedacted, REDACTED_TABLES } from './redacted-rows';
 import { lessReplaced } from './retraced';
-import { columnsOf, retraced, STORED_TABLES, type StoredTable, VIEWED_TABLES } from './schema';
+import { columnsOf, retraced, type StoredTable, VIEWED_TABLES } from './schema';
 import { hasRows, type StoredSession } from './stored-session';
 
 /** Binding every view at once would be half the time of opening a session. */
@@ -94,25 +94,3 @@ export const copyUpgraded = (
     }
     return copies;
   });
-
-/** Makes a schema with the part of each table of `whole` that is of run 0. */
-export async function defineFirstRun(
-  connection: DuckDBConnection,
-  schema: string,
-  whole: string,
-): Promise<void> {
-  // Unlike a join, ranges keep the rows in order and let a scan skip the other runs.
-  const ranges = await connection.runAndReadAll(`
-    SELECT 'unit BETWEEN ' || min(unit) || ' AND ' || max(unit)
-    FROM (SELECT unit, run, count(*) FILTER (run > 0) OVER (ORDER BY unit) AS others FROM ${whole}.units)
-    WHERE run = 0 GROUP BY others`);
-  const condition = `WHERE ${ranges.getRowsJS().flat().map(String).join(' OR ') || 'false'}`;
-  await connection.run(`CREATE SCHEMA ${schema}`);
-  for (const table of VIEWED_TABLES)
-    await connection.run(
-      unboundView(
-        `${schema}.${table}`,
-        `FROM ${whole}.${table} ${'unit' in STORED_TABLES[table] ? condition : ''}`,
-      ),
-    );
-}

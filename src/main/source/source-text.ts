@@ -31,7 +31,7 @@ export async function openSources(
   const [[own], inputs] = await Promise.all([
     reader.select(
       { project: STR, startUs: NUM },
-      `SELECT project, start_us AS startUs FROM units WHERE unit = ${unit}`,
+      `SELECT project, start_us AS startUs FROM ${reader.runs}.units WHERE unit = ${unit}`,
     ),
     reader.select(
       { path: STR, digest: STR },

@@ -3,7 +3,7 @@ import { computed, ref, shallowRef } from 'vue';
 import type { SessionView } from '../../shared/commands';
 import { messageOf } from '../../shared/errors';
 import { plural } from '../../shared/quantities';
-import type { RecordingStatus } from '../../shared/recording-status';
+import { hasOverview, type RecordingStatus } from '../../shared/recording-status';
 import type { RecordSettings } from '../../shared/settings';
 import { call } from '../workbench';
 import { useNavigation } from './navigation';
@@ -40,10 +40,16 @@ export const useRecording = defineStore('recording', () => {
   }
 
   async function follow(view?: SessionView): Promise<void> {
+    let hasOpened = view !== undefined;
     try {
       while (isRunning.value) {
         await new Promise((wake) => setTimeout(wake, POLL_MS));
         accept(await call('recordingStatus', {}));
+        // Only once, so that the user can go back to its progress.
+        if (hasOpened || !status.value || !hasOverview(status.value)) continue;
+        hasOpened = true;
+        if (navigation.place.page === 'recording')
+          navigation.go({ page: 'session', path: status.value.session! });
       }
     } catch (error) {
       notices.show('error', messageOf(error));

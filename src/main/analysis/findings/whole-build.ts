@@ -4,7 +4,7 @@ import { isImported, isWrappedBuild } from '../../../shared/manifest';
 import type { Finding } from '../../../shared/results';
 import type { SessionReader } from '../../session/session-reader';
 import { stretchesOf } from '../build/concurrency';
-import { UNIT_NAMES } from '../tables/sql';
+import { spentUs, UNIT_NAMES } from '../tables/sql';
 import { baseName, type Finder, LEAST_US } from './finder';
 
 const LEAST_TAIL_SHARE = 0.25;
@@ -18,8 +18,8 @@ const LEAST_MEMORY_SHARE = 0.5;
 /** A folder's compiles run in Passlight's own order, so only the tail that every order would have is the project's. */
 async function unavoidableTail(reader: SessionReader): Promise<Finding | null> {
   const sql = `
-    SELECT unit, file, wall_us AS ownUs, sum(wall_us) OVER () AS allUs, max(lane) OVER () + 1 AS lanes
-    FROM ${UNIT_NAMES} WHERE status = 'ok' ORDER BY wall_us DESC, unit LIMIT 1`;
+    SELECT unit, file, ${spentUs(reader.manifest)} AS ownUs, sum(ownUs) OVER () AS allUs, max(lane) OVER () + 1 AS lanes
+    FROM ${UNIT_NAMES} WHERE status = 'ok' ORDER BY ownUs DESC, unit LIMIT 1`;
   const [longest] = await reader.select({ unit: NUM, file: STR, ownUs: NUM, allUs: NUM, lanes: NUM }, sql);
   if (!longest || longest.lanes < 2) return null;
   const { unit, file, ownUs, allUs, lanes } = longest;
@@ -62,7 +62,7 @@ export const longTail: Finder = async (reader) => {
 
 export const slowFile: Finder = async (reader) => {
   const sql = `
-    SELECT unit, file, wall_us AS us, sum(wall_us) OVER () AS allUs, count(*) OVER () - 1 AS others
+    SELECT unit, file, ${spentUs(reader.manifest)} AS us, sum(us) OVER () AS allUs, count(*) OVER () - 1 AS others
     FROM ${UNIT_NAMES} WHERE status = 'ok' AND us IS NOT NULL ORDER BY us DESC, unit LIMIT 1`;
   const [worst] = await reader.select({ unit: NUM, file: STR, us: NUM, allUs: NUM, others: NUM }, sql);
   if (!worst || worst.others === 0) return null;
@@ -90,7 +90,7 @@ export const nearMemoryLimit: Finder = async (reader) => {
   return {
     kind: 'memory',
     title: `${baseName(file)} needs ${formatShare(bytes / memoryBytes)} of the machine's memory`,
-    evidence: `It peaked at ${formatBytes(bytes)} of ${formatBytes(memoryBytes)}${untraced === null ? ', with the cost of tracing' : `, and at ${formatBytes(untraced)} untraced`}. Other jobs beside it may not fit.`,
+    evidence: `It peaked at ${formatBytes(bytes)} of ${formatBytes(memoryBytes)}${untraced === null || reader.manifest.options.tracesAgain ? '' : `, and at ${formatBytes(untraced)} untraced`}. Other jobs beside it may not fit.`,
     weight: bytes / memoryBytes,
     link: { view: 'memory', tab: '', selected: { kind: 'file', unit } },
   };

@@ -1,3 +1,4 @@
+import * as z from 'zod';
 import { BOOL, NUM, NUM_NULL, PHASE, STR, STR_NULL, UNIT_KIND, UNIT_STATUS } from '../../../shared/columns';
 import { UserError } from '../../../shared/errors';
 import { sharesClock } from '../../../shared/manifest';
@@ -24,6 +25,19 @@ const STEPS_DONE = `SELECT step, count(*) AS files, count(*) FILTER (outcome = '
 const INSTRUCTIONS =
   'SELECT sum(instructions) AS count, count(instructions) AS files FROM units HAVING files > 0';
 
+const RANGE = z.tuple([NUM, NUM]).nullable();
+
+async function spreadOf(reader: SessionReader): Promise<SessionSummary['spread']> {
+  if (reader.manifest.options.repeat === 1) return null;
+  const range = (name: string): string =>
+    `CASE WHEN count(${name}) > 1 THEN [min(${name}), max(${name})] END AS ${name}`;
+  const sql = `
+    SELECT ${Object.keys(TIMES).map(range).join()} FROM (
+      SELECT max(start_us + wall_us) - min(start_us) AS elapsedUs, sum(wall_us) AS wallUs, sum(cpu_us) AS cpuUs
+      FROM ${reader.runs}.units WHERE status = 'ok' GROUP BY run HAVING count(*) = (SELECT count(*) FROM units WHERE status = 'ok'))`;
+  return reader.selectOne({ elapsedUs: RANGE, wallUs: RANGE, cpuUs: RANGE }, sql);
+}
+
 export async function summarise(reader: SessionReader): Promise<SessionSummary> {
   const ofTimes = `
     SELECT CASE WHEN ${sharesClock(reader.manifest)} THEN max(start_us + wall_us) - min(start_us) END AS elapsedUs,
@@ -44,6 +58,7 @@ export async function summarise(reader: SessionReader): Promise<SessionSummary> 
   return {
     manifest: reader.manifest,
     ...times,
+    spread: await spreadOf(reader),
     phases: phases.sort((a, b) => PHASES.indexOf(a.phase) - PHASES.indexOf(b.phase)),
     peak: peak ?? null,
     peakInUse: inUse,

@@ -1,7 +1,7 @@
 import { CATEGORY, NUM, NUM_NULL, STR } from '../../../shared/columns';
 import type { TreemapFile } from '../../../shared/results';
 import type { SessionReader } from '../../session/session-reader';
-import { UNIT_NAMES } from '../tables/sql';
+import { spentUs, UNIT_NAMES } from '../tables/sql';
 
 const MOST_FILES = 1500;
 
@@ -9,7 +9,7 @@ const MOST_FILES = 1500;
 export function treemapFiles(reader: SessionReader, weight: 'time' | 'memory'): Promise<TreemapFile[]> {
   const sql = `
     WITH ranked AS (
-      SELECT unit, file, ${weight === 'time' ? 'wall_us' : 'peak_rss_bytes'} AS value, row_number() OVER (ORDER BY value DESC, unit) AS place
+      SELECT unit, file, ${weight === 'time' ? spentUs(reader.manifest) : 'peak_rss_bytes'} AS value, row_number() OVER (ORDER BY value DESC, unit) AS place
       FROM ${UNIT_NAMES} WHERE value > 0),
     leading_categories AS (
       SELECT unit, arg_max(category, us) AS category

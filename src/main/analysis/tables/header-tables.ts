@@ -1,7 +1,10 @@
 import { BOOL } from '../../../shared/columns';
 import type { Column } from '../../../shared/tables';
+import { wasBusy } from '../../../shared/manifest';
+import type { SessionReader } from '../../session/session-reader';
+import { RUNNING_SHARE } from '../../session/shown-views';
 import { IS_CRATE } from '../../session/unit-conditions';
-import { headerName, TIMED_US, UNIT_NAMES } from './sql';
+import { headerName, spentUs, TIMED_US, UNIT_NAMES } from './sql';
 import { column, countColumn, FILE_COLUMN, shareColumn, timeColumn } from './table-columns';
 import { type DefineTable, descending, filesBy, subjectOf } from './table-definition';
 
@@ -22,7 +25,7 @@ const PARSES = named(`(
 
 /** A crate's dependency file leaves out the crates that depend on it, so it would understate a rebuild. */
 const DEPENDENTS = `(
-  SELECT unit, project, d.file AS path, ${headerName('d.file')} AS header, wall_us
+  SELECT unit, project, d.file AS path, ${headerName('d.file')} AS header, wall_us, cpu_us
   FROM stored.dependencies d JOIN stored.units u USING (unit) WHERE d.file <> u.file AND NOT ${IS_CRATE})`;
 
 /** One row for each header of each unit. */
@@ -39,7 +42,7 @@ const SELF = timeColumn('self_us', 'Self time', 'Parsing it, less the headers th
 const PARSED = countColumn('count', 'Parses', 'An include that a guard stops is not a parse.', NOT_PARSED);
 
 const REBUILD: Column = column('rebuild_us', 'Rebuild', 'us', 'derived', {
-  description: 'What touching it costs: the wall time of every file that depends on it, without links.',
+  description: 'What touching it costs: the time of every file that depends on it, without links.',
   absence: NO_DEPENDENCIES,
   coverageKey: 'covered',
 });
@@ -63,7 +66,7 @@ export const headers: DefineTable = async (reader, { unit }) => {
     ],
     sql: `
       SELECT header, sum(total_us) AS total_us, sum(self_us) AS self_us, sum(count) AS count, count(*) AS users,
-        sum(wall_us) AS rebuild_us, sum(total_us) / ${TIMED_US} AS share,
+        sum(${spentUs(reader.manifest)}) AS rebuild_us, sum(total_us) / ${TIMED_US} AS share,
         CASE WHEN rebuild_us IS NOT NULL THEN (SELECT count(DISTINCT unit) FROM stored.dependencies) END AS covered,
         (SELECT count(*) FROM steps JOIN units USING (unit) WHERE step = 'counters' AND kind = 'compile') AS files
       FROM ${USES} WHERE $unit < 0 OR unit = $unit GROUP BY header`,
@@ -91,9 +94,10 @@ export const headerFiles: DefineTable = (_reader, options) => ({
 const LONGEST_CHAIN = 200;
 
 /** Each parse of `$header`, with the headers that led to it, outermost first. */
-const CHAINS = `(
+const chainsOf = ({ manifest }: SessionReader): string => `(
   WITH parses AS (FROM ${PARSES})
-  SELECT own.unit, own.total_us, list(CASE WHEN own.depth - around.depth > ${LONGEST_CHAIN} THEN '…' ELSE around.header END ORDER BY around.depth)
+  SELECT own.unit,
+    ${wasBusy(manifest) ? `round(own.total_us * (SELECT ${RUNNING_SHARE} FROM units WHERE unit = own.unit))` : 'own.total_us'} AS total_us, list(CASE WHEN own.depth - around.depth > ${LONGEST_CHAIN} THEN '…' ELSE around.header END ORDER BY around.depth)
     FILTER (around.header IS NOT NULL) AS chain
   FROM (SELECT *, row_number() OVER () AS parse FROM parses WHERE header = $header) own
   LEFT JOIN parses around ON around.unit = own.unit AND around.depth < own.depth AND around.depth >= own.depth - ${LONGEST_CHAIN + 1}
@@ -103,12 +107,12 @@ const CHAINS = `(
 const FIRST_ONLY =
   'A guarded header is parsed once in a file, so only the first include of it there is seen.';
 
-export const includers: DefineTable = (_reader, options) => ({
+export const includers: DefineTable = (reader, options) => ({
   columns: [{ key: 'includer', label: 'Included by', kind: 'code', description: FIRST_ONLY }, TOTAL, PARSED],
   sql: `
     SELECT chain[-1] AS header, CASE WHEN chain IS NULL THEN unit END AS unit, coalesce(chain[-1], file) AS includer,
       sum(total_us) AS total_us, count(*) AS count
-    FROM ${CHAINS} JOIN ${UNIT_NAMES} USING (unit) GROUP BY 1, 2, 3`,
+    FROM ${chainsOf(reader)} JOIN ${UNIT_NAMES} USING (unit) GROUP BY 1, 2, 3`,
   parameters: { header: subjectOf(options, 'header').header },
   sort: descending('total_us'),
   identity: 'includer',
@@ -116,13 +120,13 @@ export const includers: DefineTable = (_reader, options) => ({
   summed: 'total_us',
 });
 
-export const includeChains: DefineTable = (_reader, options) => ({
+export const includeChains: DefineTable = (reader, options) => ({
   columns: [{ key: 'chain', label: 'Chain', kind: 'code', description: FIRST_ONLY }, TOTAL, PARSED],
   sql: `
     SELECT array_to_string([CASE WHEN count(DISTINCT unit) = 1 THEN min(file) ELSE count(DISTINCT unit) || ' files' END]
         || list_transform(coalesce(chain, []) || [$header], lambda path: parse_filename(path)), ' → ') AS chain,
       chain[1] AS header, sum(total_us) AS total_us, count(*) AS count
-    FROM ${CHAINS} chains JOIN ${UNIT_NAMES} USING (unit) GROUP BY chains.chain`,
+    FROM ${chainsOf(reader)} chains JOIN ${UNIT_NAMES} USING (unit) GROUP BY chains.chain`,
   parameters: { header: subjectOf(options, 'header').header },
   sort: descending('total_us'),
   identity: 'chain, header',

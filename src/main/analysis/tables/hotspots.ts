@@ -13,7 +13,7 @@ const TIMED_AS = `(
 
 /** Each function's time in those passes, less the pauses that fell inside them. */
 const PASS_TIMES = `(
-  SELECT unit, symbol, pass, sum(us) AS pass_us FROM (
+  SELECT unit, symbol, pass, greatest(sum(us), 0) AS pass_us FROM (
     SELECT unit, function_id, pass, total_us AS us FROM stored.pass_totals JOIN ${TIMED_AS} USING (name)
     UNION ALL
     SELECT unit, run.function_id, pass, -pause.dur_us

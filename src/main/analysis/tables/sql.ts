@@ -1,4 +1,5 @@
 import { NUM } from '../../../shared/columns';
+import { type Manifest, wasBusy } from '../../../shared/manifest';
 import type { SessionReader } from '../../session/session-reader';
 import { IS_CRATE } from '../../session/unit-conditions';
 import { rememberLast } from './remembered';
@@ -10,6 +11,10 @@ export const UNIT_NAMES = `(
     CASE WHEN (SELECT count(DISTINCT project) FROM units) > 1 THEN project || ': ' ELSE '' END ||
     CASE WHEN count(*) OVER (PARTITION BY project, file) > 1 THEN key ELSE file END AS file
   FROM stored.units)`;
+
+/** What a unit's time is in totals and shares. */
+export const spentUs = (manifest: Manifest): string =>
+  wasBusy(manifest) ? 'least(wall_us, cpu_us)' : 'wall_us';
 
 export const SOURCE_LINES = `(SELECT unit, symbol, file || ':' || line AS source FROM definitions)`;
 

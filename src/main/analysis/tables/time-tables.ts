@@ -5,12 +5,13 @@ import {
   NOT_IMPORTED,
   reasons,
   usesGcc,
+  wasBusy,
 } from '../../../shared/manifest';
 import type { Column } from '../../../shared/tables';
 import { CATEGORY_LABELS, type Category, type Phase, PHASE_LABELS, PHASES } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
 import { TIMES_HEADERS } from '../../session/unit-conditions';
-import { FUNCTION_US, countOfUnits, labelled, TIMED_US, UNIT_NAMES } from './sql';
+import { FUNCTION_US, countOfUnits, labelled, spentUs, TIMED_US, UNIT_NAMES } from './sql';
 import { column, countColumn, FILE_COLUMN, shareColumn, timeColumn } from './table-columns';
 import { type DefineTable, descending, filesBy, subjectOf, type TableDefinition } from './table-definition';
 
@@ -30,10 +31,23 @@ export const PASS_PART_COLUMNS = [
   countColumn('count', 'Runs'),
 ];
 
+const RUN_COLUMNS = [
+  column('median_wall_us', 'Median', 'us', 'derived', { description: 'Of its own wall times in all runs.' }),
+  column('spread_wall_us', 'Spread', 'us', 'derived', {
+    description: 'Its longest wall time, less its shortest.',
+  }),
+];
+
+const overRuns = ({ runs }: SessionReader): string => `(
+  SELECT min(unit) FILTER (run = 0) AS unit, round(median(wall_us)) AS median_wall_us, max(wall_us) - min(wall_us) AS spread_wall_us
+  FROM ${runs}.units WHERE status = 'ok' GROUP BY project, key)`;
+
 const NO_INCLUDES = 'Only clang times includes.';
 
 export const files: DefineTable = (reader) => {
   const { imported } = reader.manifest;
+  const { repeat } = reader.manifest.options;
+  const [spent, clock] = [spentUs(reader.manifest), wasBusy(reader.manifest) ? 'CPU' : 'wall'];
   const isBuild =
     isWrappedBuild(reader.manifest) ||
     Boolean(imported?.formats.includes('ninja') || imported?.phases.includes('link'));
@@ -64,14 +78,18 @@ export const files: DefineTable = (reader) => {
         kind: 'us',
         ...(imported
           ? { origin: 'reported', description: 'As its log, trace or session gives it.', absence }
-          : { origin: 'sampled', description: 'From start to exit, with the cost of tracing.' }),
+          : {
+              origin: 'sampled',
+              description: repeat > 1 ? 'From start to exit, in the median run.' : 'From start to exit.',
+            }),
       },
-      shareColumn("Its wall time as a part of all units' together."),
+      ...(repeat > 1 ? RUN_COLUMNS : []),
+      shareColumn(`Its ${clock} time as a part of all units' together.`),
       {
         ...timeColumn(
           'self_us',
           'Self time',
-          'Its wall time, less the time in the headers that it includes.',
+          `Its ${clock} time, less the time in the headers that it includes.`,
           NO_INCLUDES,
         ),
         origin: 'derived',
@@ -94,8 +112,9 @@ export const files: DefineTable = (reader) => {
       { key: 'object_bytes', label: 'Object size', kind: 'bytes', origin: 'derived' },
     ],
     sql: `
-      SELECT * EXCLUDE (message, includes_us), wall_us / nullif(sum(wall_us) OVER (), 0) AS share, wall_us - includes_us AS self_us
+      SELECT * EXCLUDE (message, includes_us), ${spent} / nullif(sum(${spent}) OVER (), 0) AS share, ${spent} - includes_us AS self_us
       FROM ${UNIT_NAMES} ${hasHosts ? 'JOIN (SELECT unit, host FROM units) USING (unit)' : ''}
+      ${repeat > 1 ? `LEFT JOIN ${overRuns(reader)} USING (unit)` : ''}
       LEFT JOIN (SELECT unit, count(*) AS functions FROM stored.functions WHERE ${FUNCTION_US} IS NOT NULL GROUP BY unit) USING (unit)
       LEFT JOIN (
         SELECT unit, coalesce(sum(total_us) FILTER (category = 'include'), 0) AS includes_us FROM stored.unit_passes
@@ -104,7 +123,7 @@ export const files: DefineTable = (reader) => {
       LEFT JOIN (
         SELECT unit${phases.map((phase) => `, sum(dur_us) FILTER (phase = '${phase}') AS ${phase}_us`).join('')}
         FROM stored.unit_phases GROUP BY unit) USING (unit)`,
-    ...filesBy('wall_us'),
+    ...filesBy(wasBusy(reader.manifest) ? 'cpu_us' : 'wall_us'),
   };
 };
 

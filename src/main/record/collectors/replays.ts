@@ -22,6 +22,7 @@ const DEFAULT_LIMIT = { atLeastUs: 120e6, timesTheCompile: 20 };
 
 const NO_VALUE_NUMBERING: Note = {
   topic: 'iterations',
+  isUsual: true,
   text: 'Below -O2 LLVM runs no value numbering, so NewGVN has no iteration counts.',
 };
 

@@ -2,9 +2,9 @@ import { instructionsDetail, profileSentence } from '../../../shared/compiler-co
 import { SPILLS_AND_FILLS } from '../../../shared/counters';
 import { type FlameSource, flameSourceSchema } from '../../../shared/flames';
 import { ownName } from '../../../shared/function-names';
-import { noteText, sharesLanes } from '../../../shared/manifest';
+import { noteText, sharesLanes, wasBusy } from '../../../shared/manifest';
 import { jobsThatFit } from '../../../shared/memory-budget';
-import { formatBytes, formatCount, formatDuration, shorten } from '../../../shared/quantities';
+import { formatBytes, formatCount, formatDuration, formatSpread, shorten } from '../../../shared/quantities';
 import type { SessionSummary } from '../../../shared/results';
 import type { TableId } from '../../../shared/tables';
 import { PHASE_LABELS } from '../../../shared/vocabulary';
@@ -36,12 +36,14 @@ const SHOWN_COUNTERS = [
 ];
 
 export function summaryFacts(summary: SessionSummary): string[][] {
-  const { manifest, elapsedUs, wallUs, cpuUs, instructions, peak, peakInUse, phases, linkCount } = summary;
+  const { manifest, elapsedUs, wallUs, cpuUs, instructions, peak, peakInUse, phases, linkCount, spread } =
+    summary;
   const { planned, ok, failed } = manifest.units;
   const hosts = [...new Set(manifest.imported?.hosts.map(({ name }) => name))].join(', ');
   const failures = failed > 0 ? `, ${formatCount(failed)} failed` : '';
-  const duration = (label: string, us: number | null): string[][] =>
-    us === null ? [] : [[label, formatDuration(us)]];
+  const duration = (label: string, us: number | null, range?: [number, number] | null): string[][] =>
+    us === null ? [] : [[label, formatDuration(us) + (range ? ` (${formatSpread(range)})` : '')]];
+  const cpuTime = duration('CPU time', cpuUs, spread?.cpuUs);
   return [
     ['Session', `${manifest.name} (${manifest.state})`],
     manifest.imported
@@ -58,7 +60,7 @@ export function summaryFacts(summary: SessionSummary): string[][] {
       ? []
       : [['Level', [manifest.options.level, manifest.options.flags].filter(Boolean).join(', with ')]]),
     ...(manifest.options.repeat > 1
-      ? [['Runs', `${manifest.options.repeat}; these figures are of the first`]]
+      ? [['Runs', `${manifest.options.repeat}; these figures are of the median one, with the range of all`]]
       : []),
     manifest.imported
       ? ['Units', formatCount(planned) + failures]
@@ -66,10 +68,10 @@ export function summaryFacts(summary: SessionSummary): string[][] {
           'Files',
           `${formatCount(ok - linkCount)} of ${formatCount(planned - linkCount)} compiled${linkCount > 0 ? `, ${formatCount(linkCount)} linked` : ''}${failures}`,
         ],
-    ...duration('Elapsed', elapsedUs),
-    ...duration('Compile time', wallUs),
+    ...duration('Elapsed', elapsedUs, spread?.elapsedUs),
+    ...(wasBusy(manifest) ? cpuTime : duration('Compile time', wallUs, spread?.wallUs)),
     ...phases.flatMap(({ phase, us }) => duration(`  ${PHASE_LABELS[phase]}`, us)),
-    ...duration('CPU time', cpuUs),
+    ...(wasBusy(manifest) ? [] : cpuTime),
     ...(instructions
       ? [
           [
@@ -153,11 +155,18 @@ async function pictures(reader: SessionReader): Promise<Block[]> {
       }));
     return bars.length > 0 ? [{ kind: 'bars', title, bars }] : [];
   };
+  const isBusy = wasBusy(reader.manifest);
   const lanes = sharesLanes(reader.manifest)
     ? []
     : (await laneBars(reader)).filter(({ startUs }) => startUs !== null);
   return [
-    ...(await chart('Wall time by file', 'files', 'file', 'wall_us', 'file')),
+    ...(await chart(
+      `${isBusy ? 'CPU' : 'Wall'} time by file`,
+      'files',
+      'file',
+      isBusy ? 'cpu_us' : 'wall_us',
+      'file',
+    )),
     ...(await chart('Self time by pass', 'passes', 'name', 'self_us', 'pass')),
     ...(await chart('Time by function', 'functions', 'function', 'total_us', 'function')),
     ...(lanes.length > 1 ? [{ kind: 'lanes' as const, title: 'Lanes over time', bars: lanes }] : []),

@@ -59,6 +59,7 @@ const readTimers: Reader = (compile, rows) => {
   if (Number.parseInt(compile.compiler.version) < 16) {
     notes.push({
       topic: 'functions',
+      isUsual: true,
       text: "This clang does not say which function its inliner is working on, so functions' times leave it out.",
     });
   }

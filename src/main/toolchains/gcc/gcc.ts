@@ -18,6 +18,7 @@ import { readTimeReport } from './time-report';
 
 const WHOLE_FRONT_END: Note = {
   topic: 'timers',
+  isUsual: true,
   text: "gcc's front end is one span, since it does not tell a plugin what it parses. Record with clang for headers and templates.",
 };
 

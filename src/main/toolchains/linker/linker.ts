@@ -29,6 +29,7 @@ export const LLD_DIALECT: Dialect = {
 
 const WAITS_FOR_THREADS: Note = {
   topic: 'timers',
+  isUsual: true,
   text: "A link's timers are added over its threads, so they can exceed its wall time. The timer LTO is mostly the main thread's wait for the others.",
 };
 

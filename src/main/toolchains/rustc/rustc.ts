@@ -64,6 +64,7 @@ const readTimers: Reader = (compile, rows) => {
 
 const CODE_IN_LINK: Note = {
   topic: 'counters',
+  isUsual: true,
   text: 'With LTO a library crate holds no machine code. Its functions are counted in the crate that links it.',
   counters: CODE_COUNTERS,
 };
@@ -80,6 +81,7 @@ export const rustc: Toolchain = {
   caveats: [
     {
       topic: 'timers',
+      isUsual: true,
       text: "A crate's timers are added over its threads, so they can exceed its wall time. finish_ongoing_codegen, LLVM_passes and much of codegen_crate are waits for LLVM's threads.",
     },
   ],

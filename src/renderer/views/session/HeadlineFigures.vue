@@ -1,13 +1,14 @@
 <script setup lang="ts">
 import { computed } from 'vue';
 import { instructionsDetail } from '../../../shared/compiler-cost';
-import { sharesLanes } from '../../../shared/manifest';
+import { sharesLanes, wasBusy } from '../../../shared/manifest';
 import {
   formatBytes,
   formatCount,
   formatDuration,
   formatQuantity,
   formatShare,
+  formatSpread,
   plural,
 } from '../../../shared/quantities';
 import type { SessionSummary } from '../../../shared/results';
@@ -19,22 +20,38 @@ const props = defineProps<{ summary: SessionSummary }>();
 
 const duration = (us: number | null): string => (us === null ? ABSENT : formatDuration(us));
 
-const figures = computed(() => {
+interface Figure {
+  label: string;
+  value: string;
+  detail: string;
+  range?: string;
+}
+
+const figures = computed((): Figure[] => {
   const { wallUs, cpuUs, elapsedUs, instructions, peak, lanes, linkCount, timedCount, manifest } =
     props.summary;
   const [ok, planned] = [manifest.units.ok - linkCount, manifest.units.planned - linkCount];
   const files = ok === planned ? plural(ok, 'file') : `${formatCount(ok)} of ${plural(planned, 'file')}`;
+  const covered = manifest.imported
+    ? `${timedCount < manifest.units.ok ? `known for ${formatCount(timedCount)} of` : 'summed over'} ${plural(manifest.units.ok, 'unit')}`
+    : `summed over ${files}${linkCount > 0 ? ` and ${plural(linkCount, 'link')}` : ''}`;
+  const { spread } = props.summary;
+  const ofRuns = (range?: [number, number] | null): string | undefined =>
+    range ? `${formatSpread(range)} in ${plural(manifest.options.repeat, 'run')}` : undefined;
+  const cpuTime = (detail: string): Figure => ({
+    label: 'CPU time',
+    value: duration(cpuUs),
+    detail,
+    range: ofRuns(spread?.cpuUs),
+  });
   return [
-    {
-      label: 'Compile time',
-      value: duration(wallUs),
-      detail: manifest.imported
-        ? `${timedCount < manifest.units.ok ? `known for ${formatCount(timedCount)} of` : 'summed over'} ${plural(manifest.units.ok, 'unit')}`
-        : `summed over ${files}${linkCount > 0 ? ` and ${plural(linkCount, 'link')}` : ''}`,
-    },
+    wasBusy(manifest)
+      ? cpuTime(covered)
+      : { label: 'Compile time', value: duration(wallUs), detail: covered, range: ofRuns(spread?.wallUs) },
     {
       label: 'Elapsed',
       value: duration(elapsedUs),
+      range: ofRuns(spread?.elapsedUs),
       detail:
         elapsedUs === null
           ? 'not known'
@@ -42,11 +59,7 @@ const figures = computed(() => {
             ? 'shared with the other side'
             : `on ${plural(lanes, 'lane')}`,
     },
-    {
-      label: 'CPU time',
-      value: duration(cpuUs),
-      detail: cpuUs === null ? 'not measured' : 'user and system',
-    },
+    ...(wasBusy(manifest) ? [] : [cpuTime(cpuUs === null ? 'not measured' : 'user and system')]),
     ...(instructions
       ? [
           {
@@ -65,17 +78,17 @@ const figures = computed(() => {
 });
 
 const parts = computed(() => {
-  const { phases, wallUs, manifest } = props.summary;
+  const { phases, wallUs, cpuUs, manifest } = props.summary;
   if (phases.length === 0) return [];
   const timedUs = phases.reduce((sum, { us }) => sum + us, 0);
-  const wholeUs = Math.max(timedUs, wallUs ?? 0);
+  const wholeUs = Math.max(timedUs, (wasBusy(manifest) ? cpuUs : wallUs) ?? 0);
   return [
     ...phases.map(({ phase, us }) => ({ label: PHASE_LABELS[phase], us, colour: `var(--phase-${phase})` })),
     // Threads that work side by side can add up to more than the wall time, and leave no rest.
     ...(wholeUs > timedUs
       ? [
           {
-            label: manifest.imported ? 'In no known phase' : 'Start-up, tracing and the rest',
+            label: manifest.imported ? 'In no known phase' : 'Start-up and the rest',
             us: wholeUs - timedUs,
             colour: 'var(--border-strong)',
           },
@@ -88,10 +101,11 @@ const parts = computed(() => {
 <template>
   <section class="card headline" aria-label="Totals">
     <dl>
-      <div v-for="{ label, value, detail } in figures" :key="label">
+      <div v-for="{ label, value, detail, range } in figures" :key="label">
         <dt class="muted">{{ label }}</dt>
         <dd class="value number">{{ value }}</dd>
         <dd class="muted clip">{{ detail }}</dd>
+        <dd v-if="range" class="muted clip number">{{ range }}</dd>
       </div>
     </dl>
     <template v-if="parts.length > 0">

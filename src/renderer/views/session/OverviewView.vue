@@ -1,6 +1,13 @@
 <script setup lang="ts">
 import { computed } from 'vue';
-import { hasTimeReports, NOT_IMPORTED, type Note, reasons, sharesLanes } from '../../../shared/manifest';
+import {
+  hasTimeReports,
+  NOT_IMPORTED,
+  type Note,
+  ownNotes,
+  reasons,
+  sharesLanes,
+} from '../../../shared/manifest';
 import { selectionOf } from '../../../shared/selection';
 import type { Cell, Row } from '../../../shared/tables';
 import FailureList from '../../components/FailureList.vue';
@@ -18,7 +25,7 @@ const props = defineProps<ViewProps>();
 const navigation = useNavigation();
 const manifest = computed(() => props.summary.manifest);
 const account = computed(() => manifest.value.notes.filter(({ topic }) => topic === 'import'));
-const caveats = computed(() => manifest.value.notes.filter(({ topic }) => topic !== 'import'));
+const caveats = computed(() => ownNotes(manifest.value).filter(({ topic }) => topic !== 'import'));
 
 const absence = (topic: Note['topic']): string | undefined =>
   reasons(manifest.value, (note) => note.topic === topic) ?? (manifest.value.imported && NOT_IMPORTED);
