@@ -30,7 +30,17 @@ step=$(basename "$(dirname "$output")")
 /usr/bin/time -f %M -o "${kept}/$step.peak" ${run} && ln "\${output%.o}.json" "${kept}/$step.json"`;
   writeFileSync(join(work, name), script, { mode: 0o755 });
 }
-passlight('record', folder, '-o', session, '--compiler', join(work, 'clang'), '--collect', 'time');
+passlight(
+  'record',
+  folder,
+  '-o',
+  session,
+  '--compiler',
+  join(work, 'clang'),
+  '--granularity=0',
+  '--collect',
+  'time',
+);
 
 const totals = {};
 const backEnd = new Set();

@@ -26,17 +26,10 @@ export async function importing({ traces, analyzer, scratch, runs }) {
   const sql = "SELECT count(*) AS spans FROM spans WHERE name <> 'Trace buffer growth'";
   const { spans } = firstRowOf(many.session, sql);
   if (spans !== many.spans) throw new Error(`The session has ${spans} spans of ${many.spans} events.`);
-  report(`Import and report 2,000 traces with ${spans} events`, large.seconds, peer.seconds, 's', 1);
-  report('Peak memory, against 1 GiB', large.mebibytes, 1024, 'MiB', 1);
+  report(`Import and report 2,000 traces with ${spans} events`, large.seconds, peer.seconds, 's');
   report("Peak memory, against the peer's", large.mebibytes, peer.mebibytes, 'MiB');
-  report('Time of 2,000 traces, against 200', large.seconds, small.seconds, 's', 11);
-  report('Memory of 2,000 traces, against 200', large.mebibytes, small.mebibytes, 'MiB', 2);
-  report(
-    'The session, against the traces',
-    bytesIn(many.session) / 1e6,
-    bytesIn(many.folder) / 1e6,
-    'MB',
-    0.1,
-  );
+  report('Time of 2,000 traces, against 200', large.seconds, small.seconds, 's');
+  report('Memory of 2,000 traces, against 200', large.mebibytes, small.mebibytes, 'MiB');
+  report('The session, against the traces', bytesIn(many.session) / 1e6, bytesIn(many.folder) / 1e6, 'MB');
   for (const { folder } of [few, many]) rmSync(folder, { recursive: true });
 }

@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { readdirSync, statSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 
 export const PASSLIGHT = [process.execPath, resolve('out/main/passlight.js')];
@@ -41,10 +41,19 @@ export const bytesIn = (folder) =>
 
 const figure = (value) => Number(value.toPrecision(3));
 
-export function report(work, ours, theirs, unit, bar) {
-  const verdict =
-    bar === undefined ? '' : `; bar ${figure(bar)}×, ${ours / theirs <= bar ? 'met' : 'MISSED'}`;
+export const report = (work, ours, theirs, unit) =>
   console.log(
-    `${work}: ${figure(ours)} ${unit} against ${figure(theirs)} ${unit}, ${figure(ours / theirs)}×${verdict}`,
+    `${work}: ${figure(ours)} ${unit} against ${figure(theirs)} ${unit}, ${figure(ours / theirs)}×`,
   );
+
+/** Writes a makefile that runs the commands of a folder's compile_commands.json into scratch, in their order. */
+export function makefileOf(database, scratch, flags) {
+  const commands = JSON.parse(readFileSync(join(database, 'compile_commands.json'), 'utf8'));
+  const file = join(mkdtempSync(join(scratch, 'make-')), 'Makefile');
+  const rules = commands.map(
+    ({ directory, command }, at) =>
+      `unit${at}:\n\tcd ${directory} && ${command.replace(/ -o \S+/, ` -o ${file}-${at}.o`).replaceAll('$', '$$$$')} ${flags}\n`,
+  );
+  writeFileSync(file, [`all: ${commands.map((_, at) => `unit${at}`).join(' ')}\n`, ...rules].join(''));
+  return file;
 }

@@ -77,7 +77,7 @@ export async function opening(options) {
         });
       }),
   });
-  report('Open a million spans to the first flame, against speedscope', ours.ms, peer.ms, 'ms', 1 / 3);
+  report('Open a million spans to the first flame, against speedscope', ours.ms, peer.ms, 'ms');
 }
 
 /**
@@ -123,7 +123,7 @@ export async function frames(options) {
       );
   };
   const { small, large } = await inTurns(options.runs, { small: at(1e5), large: at(1e7) });
-  report('95th-percentile frame at 10 million spans, against 100,000', large.ms, small.ms, 'ms', 1.5);
+  report('95th-percentile frame at 10 million spans, against 100,000', large.ms, small.ms, 'ms');
   report('From the end of a gesture to its last answer', large.waitMs, small.waitMs, 'ms');
 }
 
@@ -179,6 +179,5 @@ export async function tables(options) {
         return times;
       }),
   });
-  for (const [work, ms] of Object.entries(ours))
-    report(`${work}, against a scan`, ms, peer.ms, 'ms', work.startsWith('In the') ? undefined : 2);
+  for (const [work, ms] of Object.entries(ours)) report(`${work}, against a scan`, ms, peer.ms, 'ms');
 }

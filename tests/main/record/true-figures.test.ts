@@ -1,0 +1,59 @@
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { TIME } from '../../support/builds';
+import { passlight, record } from '../../support/cli';
+import { makeProject } from '../../support/folders';
+import { CLANG, testWith } from '../../support/tools';
+
+const functions = (count) =>
+  Array.from({ length: count }, (_, at) => `int f${at}(int n) { return n * ${at}; }\n`).join('');
+const PHASES = "SELECT phase, dur_us FROM stored.unit_phases WHERE phase IN ('optimizer', 'backend')";
+const PASS_RUNS =
+  "SELECT count(*) AS runs FROM pass_totals WHERE name = 'InstCombinePass' AND self_us IS NOT NULL";
+
+testWith(
+  [CLANG, 'GNU time'],
+  "peak memory is a plain compile's, and a second trace fills in every event",
+  async () => {
+    const root = makeProject({ 'many.c': functions(400) });
+    const { session, rows, pairs } = await record(root, ['--compiler', CLANG, '--flags=-O1', ...TIME]);
+    const plain = spawnSync('/usr/bin/time', [
+      '-f',
+      '%M',
+      CLANG,
+      '-O1',
+      '-c',
+      join(root, 'many.c'),
+      '-o',
+      join(root, '../many.o'),
+    ]);
+    const [unit] = await rows('FROM units');
+    expect(Math.abs(unit.peak_rss_bytes / 1024 / Number(plain.stderr) - 1)).toBeLessThan(0.03);
+    const [phases, [{ runs }]] = [await pairs(PHASES), await rows(PASS_RUNS)];
+    expect(runs).toBeLessThan(400);
+
+    expect((await passlight(['deepen', session])).status).toBe(0);
+    expect(await rows('FROM units')).toEqual([unit]);
+    expect(await rows(PASS_RUNS)).toEqual([{ runs: 400 }]);
+    for (const [phase, us] of Object.entries(await pairs(PHASES)))
+      expect(Math.abs(us - phases[phase])).toBeLessThan(5);
+    const [spans] = await rows('SELECT min(start_us) AS first, max(start_us + dur_us) AS last FROM spans');
+    expect([spans.first >= unit.start_us, spans.last <= unit.start_us + unit.wall_us]).toEqual([true, true]);
+  },
+);
+
+testWith(
+  [CLANG],
+  'every run is traced again, lanes hold only compiles, and a good recording has no notes',
+  async () => {
+    const root = makeProject({ 'a.c': functions(2), 'b.c': functions(3) });
+    const { session, stderr } = await record(root, ['--compiler', CLANG, '--flags=-O1', '-j1', '--repeat=2']);
+    expect(stderr).not.toContain('Note:');
+    const sql = `
+    SELECT max(start_us + wall_us) - min(start_us) - sum(wall_us) AS gaps, list(functions ORDER BY run, key) AS functions
+    FROM units JOIN (SELECT unit, count(DISTINCT symbol) AS functions FROM pass_totals WHERE name = 'InstCombinePass' GROUP BY unit) USING (unit)`;
+    const { stdout } = await passlight(['query', session, sql, '--json']);
+    expect(JSON.parse(stdout)).toEqual([{ gaps: 0, functions: [2, 3, 2, 3] }]);
+  },
+);
