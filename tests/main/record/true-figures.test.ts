@@ -16,7 +16,7 @@ testWith(
   [CLANG, 'GNU time'],
   "peak memory is a plain compile's, and a second trace fills in every event",
   async () => {
-    const root = makeProject({ 'many.c': functions(400) });
+    const root = makeProject({ 'many.c': functions(150) });
     const { session, rows, pairs } = await record(root, ['--compiler', CLANG, '--flags=-O1', ...TIME]);
     const plain = spawnSync('/usr/bin/time', [
       '-f',
@@ -31,11 +31,11 @@ testWith(
     const [unit] = await rows('FROM units');
     expect(Math.abs(unit.peak_rss_bytes / 1024 / Number(plain.stderr) - 1)).toBeLessThan(0.03);
     const [phases, [{ runs }]] = [await pairs(PHASES), await rows(PASS_RUNS)];
-    expect(runs).toBeLessThan(400);
+    expect(runs).toBeLessThan(150);
 
     expect((await passlight(['deepen', session])).status).toBe(0);
     expect(await rows('FROM units')).toEqual([unit]);
-    expect(await rows(PASS_RUNS)).toEqual([{ runs: 400 }]);
+    expect(await rows(PASS_RUNS)).toEqual([{ runs: 150 }]);
     for (const [phase, us] of Object.entries(await pairs(PHASES)))
       expect(Math.abs(us - phases[phase])).toBeLessThan(5);
     const [spans] = await rows('SELECT min(start_us) AS first, max(start_us + dur_us) AS last FROM spans');

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { copyFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Manifest } from '../../../shared/manifest';
@@ -25,7 +26,7 @@ export const joinParts = (
       const parts = files.map((file) => join(folder, file));
       if ((files.length === 1 && files[0] === plainName) || (await areLarge(parts))) return [table, files];
       // A file that the manifest on disk lists must stay as it is until the new manifest is there.
-      const whole = files.includes(plainName) ? `${table}-${nextPart()}.parquet` : plainName;
+      const whole = existsSync(join(folder, plainName)) ? `${table}-${nextPart()}.parquet` : plainName;
       await writePart(join(folder, whole), table, new Uint8Array());
       if (parts.length === 1) await copyFile(parts[0]!, join(folder, whole));
       else await copyToParquet(await connect(), `FROM ${parquetSource(parts)}`, join(folder, whole));
