@@ -22,6 +22,8 @@ const compilerSchema = z.object({
   timelinePlugin: z.string().optional(),
   /** True for a gcc that probes the stack unasked, as Ubuntu's does. */
   probesByDefault: z.boolean().optional(),
+  /** True for a rustc whose symbols have the legacy mangling, unless it is asked for another. */
+  manglesLegacy: z.boolean().optional(),
 });
 export type Compiler = z.infer<typeof compilerSchema>;
 
@@ -73,9 +75,11 @@ export const isCoverageNote = ({ step, files }: Note): boolean => step !== undef
 
 /** The notes that tell how this recording went. What its level or its compiler never collects is said at the empty column. */
 export const ownNotes = ({ notes, state }: Manifest): Note[] =>
-  notes.filter(
-    (note) => !note.isUsual && !(isCoverageNote(note) && ['complete', 'recording'].includes(state)),
-  );
+  notes.filter((note) => {
+    // Pass times without the short events are not an empty column, and so need their note.
+    const isOfLevel = isCoverageNote(note) && note.topic !== 'timers' && state === 'complete';
+    return !note.isUsual && !isOfLevel;
+  });
 
 /** Wall times then say more of the machine than of the build, so totals and shares are in CPU time. */
 export const wasBusy = ({ notes }: Manifest): boolean => notes.some(({ saysBusy }) => saysBusy);

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, vi } from 'vitest';
 import { MAIN, runs, TWICE } from '../support/builds';
-import { firstRow, inPage, PAGE, sees, UNTIL_RECORDED } from '../support/e2e';
+import { firstRow, inPage, PAGE, sees, UNTIL_RECORDED, untilComplete } from '../support/e2e';
 import { makeProject } from '../support/folders';
 import { isAlive } from '../support/hanging-project';
 import { testWith } from '../support/tools';
@@ -27,6 +27,7 @@ testWith(
         '2 files and 1 link',
         UNTIL_RECORDED,
       );
+      await untilComplete(page);
       expect(runs(root, 'app')).toBe('42');
       await sees(page.getByRole('img', { name: 'Busy lanes over time' }).locator('canvas')).toBeVisible();
 

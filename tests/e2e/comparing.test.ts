@@ -105,6 +105,7 @@ testWith(
       'src/mixer.c',
       '--profile-compiler',
       '--collect=time',
+      '--granularity=0',
     ]);
     // A fifth of the samples are in it. A single pass can go unsampled in so short a compile.
     const backEnd = 'FPPassManager::runOnFunction';

@@ -161,6 +161,7 @@ testWith(
       'gcc-12',
       '--collect',
       'time',
+      '--granularity=0',
     ]);
     await inWindow({ open: session }, async ({ app, page, button }) => {
       await button('Flame').click();

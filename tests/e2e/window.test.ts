@@ -34,6 +34,7 @@ testWith(
         'summed over 5 files',
         UNTIL_RECORDED,
       );
+      await untilComplete(page);
 
       await page.getByRole('region', { name: 'Slowest files' }).getByText('src/tuning.cc').click();
       // The canvas is there before its frames are.
@@ -107,6 +108,7 @@ testWith(
       await button('Dark theme').click();
       await button('Record').click();
       await sees(page.getByRole('region', { name: 'Totals' })).toContainText('1 of 2 files', UNTIL_RECORDED);
+      await untilComplete(page);
       await sees(page.getByRole('region', { name: '1 file failed' })).toContainText('bad.c:1:11: error');
       await page.getByRole('region', { name: 'Slowest files' }).getByText('good.c').click();
       await sees(button('Time order')).toHaveAttribute('aria-pressed', 'true');

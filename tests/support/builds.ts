@@ -5,7 +5,8 @@ import { expect } from 'vitest';
 import { BIN, describeSession, passlight } from './cli';
 import { fingerprint, newFolder } from './folders';
 
-export const TIME = ['--collect', 'time'];
+/** Whether a small function reaches the default's 500 µs depends on the machine. */
+export const TIME = ['--collect', 'time', '--granularity', '0'];
 
 /** Records a build through the command line, and expects its exit status. A string runs in a shell. */
 export async function recordBuild(root, build, args = [], { status = 0, env = {} } = {}) {

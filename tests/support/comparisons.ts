@@ -36,6 +36,8 @@ export async function sessionOf(files, { upToDate = [], ...manifest } = {}) {
           key: `${file} -> o`,
           project: 'p',
           compiler: 'clang 19',
+          family: (fields.compiler ?? 'clang').split(' ')[0],
+          granularity_us: 0,
           wall_us: walls[run],
           output: `${file}.o`,
           status: statuses[run] ?? 'ok',

@@ -198,3 +198,7 @@ export async function seriousViolations(page) {
       nodes.slice(0, 3).map(({ html, failureSummary }) => `${id}: ${html.slice(0, 120)} ${failureSummary}`),
     );
 }
+
+/** The overview opens while the rest is still collected. A session can be renamed only once that has ended. */
+export const untilComplete = (page) =>
+  sees(page.getByRole('button', { name: 'Name and notes' })).toBeEnabled(UNTIL_RECORDED);

@@ -22,7 +22,7 @@ const COMMANDS_SHOWN = 2;
 const OBJECT = 'SCRATCH/unit.o';
 
 const LATER = {
-  counters: 'Compile each file again, untimed, for counters and iteration counts',
+  counters: 'Compile each file again, untimed, for every event, counters and iteration counts',
   deep: "With clang or rustc, replay each file for all of LLVM's statistics; with clang, compile it once more for each pass's memory",
   instructions:
     'Compile each file under perf to count its instructions or, without hardware counters, under cachegrind, which is tens of times slower',
@@ -130,8 +130,8 @@ export async function previewRevisit(reader: SessionReader): Promise<RecordingPr
       steps.add(configuring(kind), [`${root} ${options.configureArgs}`.trim()]);
 
   // The stored commands are what runs. A folder of the user's own shows better as its commands were recorded.
-  const shown = doubt !== null || isWrappedBuild(reader.manifest) ? [...calls.values()] : [];
-  const programs = new Map(shown.map(({ command }) => [command.driver, command]));
+  const shown = doubt !== null || isWrappedBuild(reader.manifest) ? [...calls].sort(([a], [b]) => b - a) : [];
+  const programs = new Map(shown.map(([, { command }]) => [command.driver, command]));
   const stored = [...programs.values()].map(({ env, driver, options: own, source }) =>
     // An environment may hold a secret under any name, so it is shown only where it has to be judged.
     asTyped(doubt === null ? {} : env, [driver, ...own.flat(), source]),

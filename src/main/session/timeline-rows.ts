@@ -10,8 +10,15 @@ import type { UnitRows, UnitTable } from './unit-rows';
 
 const SHORTEST_SPAN_US = 50;
 
-/** Every event goes into the totals and the call paths; only the longer ones are kept as spans. */
-export function addTimeline(rows: UnitRows, timeline: Timeline, shortestSpanUs = SHORTEST_SPAN_US): void {
+/**
+ * Every event goes into the totals and the call paths; only the longer ones are kept as spans.
+ * Without `countsUses` the trace lacks short events, so that its parses and instantiations are not all.
+ */
+export function addTimeline(
+  rows: UnitRows,
+  timeline: Timeline,
+  { shortestSpanUs = SHORTEST_SPAN_US, countsUses = true } = {},
+): void {
   const { strings, labels, symbols } = timeline;
   strictEqual(strings, rows.strings);
   timeline.threadNames.forEach((name, thread) => rows.add('threads', { thread, name }));
@@ -24,6 +31,7 @@ export function addTimeline(rows: UnitRows, timeline: Timeline, shortestSpanUs =
     (table, columns, count) => {
       if (table === 'functions') columns.symbol = symbols;
       else if (table === 'call_paths') identifyPaths(columns, strings);
+      else if (!countsUses && (table === 'templates' || table === 'unit_headers')) delete columns.count;
       else if (table === 'unit_passes')
         labels.forEach(
           ({ phase }, label) =>

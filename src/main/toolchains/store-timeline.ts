@@ -11,7 +11,10 @@ type Window = NonNullable<FinishedCompile['peakWindow']>;
 export function storeTimeline(rows: UnitRows, own: Timeline, compile: FinishedCompile): void {
   const { headline, peakWindow } = compile;
   const timeline = headline ? fitTimeline(own, compile.startUs, headline) : own;
-  addTimeline(rows, timeline, compile.keepsEveryEvent ? 0 : undefined);
+  addTimeline(rows, timeline, {
+    shortestSpanUs: compile.keepsEveryEvent ? 0 : undefined,
+    countsUses: !compile.tracesAgain,
+  });
   if (headline?.peak) rows.add('peak_places', placeHeadlinePeak(timeline, headline.peak));
   else if (!headline && peakWindow) rows.add('peak_places', placePeak(timeline, peakWindow));
 }

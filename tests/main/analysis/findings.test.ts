@@ -15,7 +15,7 @@ const functions = (prefix, count, steps) =>
 const files = (count, text, extension = 'c') =>
   Object.fromEntries(times(count, (at) => [`f${at}.${extension}`, text(at)]));
 
-async function recordAndFind(sources, args = ['--collect', 'time']) {
+async function recordAndFind(sources, args = ['--collect', 'time', '--granularity=0']) {
   const session = await record(makeProject(sources), ['--compiler', CLANG, '-j', '2', ...args]);
   const found = async () =>
     Object.fromEntries((await withSession(session.session, findings)).map((one) => [one.kind, one]));
@@ -84,7 +84,7 @@ testWith(
 testWith([CLANG], 'a long tail with an idle lane', async () => {
   expect((await (await lopsided()).found()).tail).toMatchObject({
     title: 'The build ends in a long tail, waiting for z.c',
-    evidence: expect.stringContaining('1 or more of 2 lanes sat idle'),
+    evidence: expect.stringContaining('Even if it starts first, 1 of 2 lanes sit idle'),
   });
 });
 

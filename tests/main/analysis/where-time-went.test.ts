@@ -228,7 +228,7 @@ testWith([CLANG], "templates and headers agree with clang's own trace and totals
   const keeping = join(newFolder(), 'cc');
   const script = `#!/bin/sh\n${CLANG} "$@" || exit\nfor output; do :; done\ncase "$*" in *-ftime-trace*) cp "\${output%.o}.json" "${keeping}.json";; esac`;
   writeFileSync(keeping, script, { mode: 0o755 });
-  const { page } = await record(root, ['--compiler', keeping, '--collect', 'time']);
+  const { page } = await record(root, ['--compiler', keeping, '--collect', 'time', '--granularity=0']);
   const { traceEvents } = JSON.parse(readFileSync(`${keeping}.json`, 'utf8'));
   const instantiations = traceEvents.filter(({ name }) => /^Instantiate/.test(name));
   const families = await page({ table: 'templateFamilies' });

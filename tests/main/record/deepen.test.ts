@@ -45,7 +45,14 @@ testWith([CLANG], 'deepening file by file at -j1 gives what a deep recording giv
 
   const session = await record(root, ['--compiler', CLANG, '-j', '1']);
   const times = await session.rows('FROM units ORDER BY unit');
-  expect(await doneSteps(session)).toEqual({ counters: 7, ir: 0, iterations: 5, statistics: 0, memory: 0 });
+  expect(await doneSteps(session)).toEqual({
+    trace: 7,
+    counters: 7,
+    ir: 0,
+    iterations: 5,
+    statistics: 0,
+    memory: 0,
+  });
   expect(session.notes()).toContain('NewGVN examined 5 of 7 files');
   expect(await session.rows("FROM stats WHERE name LIKE 'llvm.%'")).toEqual([]);
 
@@ -139,7 +146,14 @@ testWith(
     });
     const session = await record(root, ['--compiler', CLANG]);
     await deepen(session);
-    expect(await doneSteps(session)).toEqual({ counters: 1, ir: 1, iterations: 1, statistics: 1, memory: 1 });
+    expect(await doneSteps(session)).toEqual({
+      trace: 2,
+      counters: 1,
+      ir: 1,
+      iterations: 1,
+      statistics: 1,
+      memory: 1,
+    });
     expect(await session.rows("SELECT file, line FROM definitions WHERE symbol = 'a'")).toEqual([
       { file: 'a.c', line: 3 },
     ]);

@@ -178,10 +178,14 @@ testWith(['gcc'], 'a compiler that crashes or floods stderr fails alone, with a 
     'case "$*" in *f0.c*) kill -SEGV $$;; *f1.c*) yes "warning: noise" | head -n 10000000 >&2; echo "error: the cause" >&2; exit 1;; esac',
   );
   const env = { NODE_OPTIONS: '--max-old-space-size=128' };
-  const { pairs } = await record(makeProject(sources(3)), ['--compiler', compiler, '--collect=time'], {
-    status: 1,
-    env,
-  });
+  const { pairs } = await record(
+    makeProject(sources(3)),
+    ['--compiler', compiler, '--collect=time', '--granularity=0'],
+    {
+      status: 1,
+      env,
+    },
+  );
   expect(await pairs('SELECT file, message FROM units')).toEqual({
     'f0.c': 'The compiler was stopped by SIGSEGV.',
     'f1.c': expect.stringMatching(/^(warning: noise\n){10}error: the cause$/),

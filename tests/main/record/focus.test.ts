@@ -66,7 +66,7 @@ testWith(
   'a session says which files to record, and a name that nothing holds leaves no session',
   async () => {
     const root = makeProject(SOURCES);
-    const { session } = await record(root, ['--compiler', CLANG, '--collect', 'time']);
+    const { session } = await record(root, ['--compiler', CLANG, '--collect', 'time', '--granularity=0']);
     const focused = join(newFolder(), 'focus');
     const { status, stdout } = await passlight([
       'record',
@@ -77,6 +77,7 @@ testWith(
       focused,
       '--collect',
       'time',
+      '--granularity=0',
     ]);
     expect([status, stdout]).toEqual([0, `${focused}\n`]);
     expect(await describeSession(focused).rows('SELECT file FROM units')).toEqual([{ file: 'sum.cc' }]);

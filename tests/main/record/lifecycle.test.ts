@@ -82,11 +82,11 @@ testWith(
         .split('\n')
         .filter((line) => /unit\.o(ut)?$/.test(line));
       return lines.map((line) =>
-        [/-ftime-trace/.test(line) && 'timers', /-opt-record/.test(line) && 'remarks'].filter(Boolean).join(),
+        [/granularity=(\d+)/.exec(line)?.[1], /-opt-record/.test(line) && 'remarks'].filter(Boolean).join(),
       );
     };
-    expect(await compiles('time')).toEqual(['timers', 'timers', 'timers']);
-    expect(await compiles('stats')).toEqual(['timers', 'timers', 'timers', 'remarks', 'remarks', 'remarks']);
+    expect(await compiles('time')).toEqual(['500', '500', '500']);
+    expect(await compiles('stats')).toEqual(['500', '0', 'remarks'].flatMap((one) => [one, one, one]));
   },
 );
 
@@ -150,9 +150,9 @@ test('the time left is unknown at first, then shared over the lanes, and never l
 test('compiles that waited long for a processor are pointed out, and others are not', () => {
   expect(
     describeWaiting([
-      { wallUs: 8e6, cpuUs: 4e6 },
-      { wallUs: 2e6, cpuUs: 2e6 },
-    ]),
+      { wallUs: 16e6, cpuUs: 8e6 },
+      { wallUs: 4e6, cpuUs: 4e6 },
+    ]).text,
   ).toContain('40.0%');
   expect(describeWaiting([{ wallUs: 100e6, cpuUs: 95e6 }])).toBeNull();
   expect(describeWaiting([{ wallUs: 100e6, cpuUs: null }])).toBeNull();

@@ -78,7 +78,7 @@ testWith(
   'a build is repeated for each side after its prepare command, and not without one',
   async () => {
     const project = makeProject({ 'a.c': functions(1), Makefile: 'a.o: a.c\n\tgcc -O2 -c a.c\n' });
-    const build = ['--repeat=2', '--against-compiler', CLANG, '--collect=time'];
+    const build = ['--repeat=2', '--against-compiler', CLANG, '--collect=time', '--granularity=0'];
     expect((await record(project, [...build, '--', 'make'], { status: 2 })).stderr).toMatch(
       /--prepare "make clean"/,
     );
@@ -92,6 +92,7 @@ testWith(
       project,
       '--repeat=2',
       '--collect=time',
+      '--granularity=0',
       '--prepare',
       'test -e ran || rm a.o; touch ran',
       '--',
@@ -150,7 +151,12 @@ testWith(
   "callgrind finds DisableFramePointerElim in clang, with its callers' and callees' costs",
   async () => {
     const project = makeProject({ 'a.c': functions(4) });
-    const options = ['--compiler=clang-19', '--flags=-O0 -g --target=aarch64-linux-gnu', '--collect=time'];
+    const options = [
+      '--compiler=clang-19',
+      '--flags=-O0 -g --target=aarch64-linux-gnu',
+      '--collect=time',
+      '--granularity=0',
+    ];
     const { page, rows, session } = await record(project, [
       ...options,
       '--instructions',
@@ -179,9 +185,13 @@ testWith(
 
 async function profileOf(functionCount, env) {
   const project = makeProject({ 'a.c': functions(functionCount) });
-  const { rows } = await record(project, ['--compiler', CLANG, '--profile-compiler', '--collect=time'], {
-    env,
-  });
+  const { rows } = await record(
+    project,
+    ['--compiler', CLANG, '--profile-compiler', '--collect=time', '--granularity=0'],
+    {
+      env,
+    },
+  );
   const [profile] = await rows(`
     SELECT min(cost_unit) AS unit, max(total_cost) <= sum(self_cost) AS isBounded, bool_or(name LIKE 'llvm::%') AS hasLlvm FROM compiler_functions`);
   return profile;

@@ -1,7 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { TIME } from '../../support/builds';
 import { passlight, record } from '../../support/cli';
 import { makeProject } from '../../support/folders';
 import { CLANG, testWith } from '../../support/tools';
@@ -17,7 +16,12 @@ testWith(
   "peak memory is a plain compile's, and a second trace fills in every event",
   async () => {
     const root = makeProject({ 'many.c': functions(150) });
-    const { session, rows, pairs } = await record(root, ['--compiler', CLANG, '--flags=-O1', ...TIME]);
+    const { session, rows, pairs } = await record(root, [
+      '--compiler',
+      CLANG,
+      '--flags=-O1',
+      '--collect=time',
+    ]);
     const plain = spawnSync('/usr/bin/time', [
       '-f',
       '%M',

@@ -101,6 +101,7 @@ test('stored settings of format 1 are read, with a BOM too', async () => {
   expect((await call('home')).value.recentProjects).toEqual([root]);
   expect((await call('openProject', { path: root })).value.settings).toEqual({
     ...JSON.parse(stored).projects[0].settings,
+    tracesAgain: false,
     buildCommand: '',
     focus: '',
     ...PLAIN_MEASURING,
@@ -114,4 +115,17 @@ test('settings that cannot be read are put aside, not overwritten', async () => 
   expect((await call('openProject', { path: makeProject({ 'a.c': '' }) })).value.settings).toEqual(
     defaultSettings(),
   );
+});
+
+test("the granularity that 0.1.0 stored unasked becomes today's default", async () => {
+  const [root, stored] = [
+    makeProject({ 'a.c': '' }),
+    JSON.parse(readFileSync('tests/fixtures/settings-format-1.json', 'utf8')),
+  ];
+  stored.projects[0] = { root, settings: { ...stored.projects[0].settings, granularityUs: 0 } };
+  writeFileSync(join(home, 'settings.json'), JSON.stringify(stored));
+  expect((await call('openProject', { path: root })).value.settings).toMatchObject({
+    granularityUs: 500,
+    tracesAgain: true,
+  });
 });

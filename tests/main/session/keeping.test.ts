@@ -17,7 +17,13 @@ function heldCompiler() {
   const wait = `while [ -e ${hold} ]; do touch ${reached}; sleep 0.05; done`;
   const script = `#!/bin/sh\ncase "$*" in */project/a.c*) ${wait};; esac\nexec ${find('gcc')} "$@"`;
   return {
-    args: ['--compiler', join(makeProject({ cc: script }, 'tools'), 'cc'), '--collect=time', '-j1'],
+    args: [
+      '--compiler',
+      join(makeProject({ cc: script }, 'tools'), 'cc'),
+      '--collect=time',
+      '--granularity=0',
+      '-j1',
+    ],
     hold: () => writeFileSync(hold, ''),
     reached: () => vi.waitUntil(() => existsSync(reached), 120_000),
     letGo: () => rmSync(hold),

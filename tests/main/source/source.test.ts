@@ -70,7 +70,7 @@ testWith(
     const outside = join(makeProject({ 'secret.h': 'int secret;' }), 'secret.h');
     const root = makeProject({ 'a.cc': CODE, 'notes.txt': 'private' });
     symlinkSync(outside, join(root, 'link.h'));
-    const { session } = await record(root, ['--compiler', CLANG, '--collect', 'time']);
+    const { session } = await record(root, ['--compiler', CLANG, '--collect', 'time', '--granularity=0']);
     expect((await read(session)).absence).toContain('Deepen this session');
     expect((await read(session, { kind: 'file', unit: 0 })).state).toBe('same');
     appendFileSync(join(root, 'a.cc'), '\n');

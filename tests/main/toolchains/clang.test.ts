@@ -28,6 +28,7 @@ async function recordKeepingTrace(clang, args) {
     compiler,
     '--collect',
     'time',
+    '--granularity=0',
     ...args,
   ]);
   const { traceEvents } = JSON.parse(readFileSync(join(kept, readdirSync(kept)[0]), 'utf8'));

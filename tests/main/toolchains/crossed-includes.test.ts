@@ -37,7 +37,12 @@ const treeOf = (spans) =>
 
 for (const clang of CLANGS)
   testWith([clang], `${clang} charges no header for the one after a template`, async () => {
-    const { rows } = await record(makeProject(FILES), ['--compiler', clang, '--collect=time']);
+    const { rows } = await record(makeProject(FILES), [
+      '--compiler',
+      clang,
+      '--collect=time',
+      '--granularity=0',
+    ]);
     const spans = await rows('FROM spans');
     expect(treeOf(spans)).toEqual(TREE);
     // Each class is parsed while its own header is open.

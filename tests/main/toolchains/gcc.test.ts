@@ -48,16 +48,27 @@ testWith(
       compiler,
       '--only',
       'tuning.cc',
-      '--collect',
-      'time',
+      '--collect=time',
+      '--granularity=0',
     ]);
     const printed = readFileSync(log, 'utf8');
+    // They are fitted to the timed compile, all alike.
+    const [{ us }] = await rows('SELECT sum(dur_us) AS us FROM spans');
+    const factor =
+      us / readGccTimeReport(printed.split('\n')).timers.reduce((sum, { wallUs }) => sum + wallUs, 0);
     const [, seconds] = /template instantiation +:.* (\d+\.\d+) \( *\d+%\) +\d+[kM] /.exec(printed);
     expect(
       await rows(
         "SELECT category, start_us, dur_us, memory_bytes > 0 AS allocates FROM spans WHERE name = 'template instantiation'",
       ),
-    ).toEqual([{ category: 'template', start_us: null, dur_us: Math.round(seconds * 1e6), allocates: true }]);
+    ).toEqual([
+      {
+        category: 'template',
+        start_us: null,
+        dur_us: expect.closeTo(seconds * 1e6 * factor, -2),
+        allocates: true,
+      },
+    ]);
     expect(await rows("FROM spans WHERE name LIKE 'phase%' OR name LIKE '|%' OR name = 'TOTAL'")).toEqual([]);
     expect(await rows('SELECT name, value, merge FROM stat_totals')).toEqual([
       {
@@ -129,8 +140,8 @@ testWith(['gcc-12'], 'a plugin that does not load leaves the time report', async
     join(makeProject({ wrapper }), 'wrapper'),
     '--only',
     'frames.c',
-    '--collect',
-    'time',
+    '--collect=time',
+    '--granularity=0',
   ];
   expect((await record(CASES, args, { env: { PASSLIGHT_HOME: newFolder() } })).notes()).toContain(
     'steps of 10 ms',

@@ -35,7 +35,7 @@ export const costlyTemplate: Finder = async (reader, timedUs) => {
   return {
     kind: 'template',
     title: `Instantiating ${shorten(template, 70)} takes ${formatShare(us / timedUs)} of compiler time`,
-    evidence: `${plural(Number(worst.count), 'instantiation')} in ${plural(Number(worst.files), 'file')}: ${formatDuration(us)}, with all that they instantiate.`,
+    evidence: `${worst.count === null ? 'Its longer instantiations' : plural(Number(worst.count), 'instantiation')} in ${plural(Number(worst.files), 'file')}: ${formatDuration(us)}, with all that they instantiate.`,
     weight: us / timedUs,
     link: { view: 'time', tab: 'templateFamilies', selected: { kind: 'template', template } },
   };

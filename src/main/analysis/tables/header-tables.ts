@@ -5,7 +5,14 @@ import type { SessionReader } from '../../session/session-reader';
 import { RUNNING_SHARE } from '../../session/shown-views';
 import { IS_CRATE } from '../../session/unit-conditions';
 import { headerName, spentUs, TIMED_US, UNIT_NAMES } from './sql';
-import { column, countColumn, FILE_COLUMN, shareColumn, timeColumn } from './table-columns';
+import {
+  column,
+  countColumn,
+  FILE_COLUMN,
+  NEEDS_EVERY_EVENT,
+  shareColumn,
+  timeColumn,
+} from './table-columns';
 import { type DefineTable, descending, filesBy, subjectOf } from './table-definition';
 
 const NOT_PARSED = 'Only clang times includes, and it does not parse a header that is precompiled.';
@@ -39,7 +46,12 @@ const TOTAL = timeColumn(
   NOT_PARSED,
 );
 const SELF = timeColumn('self_us', 'Self time', 'Parsing it, less the headers that it includes.', NOT_PARSED);
-const PARSED = countColumn('count', 'Parses', 'An include that a guard stops is not a parse.', NOT_PARSED);
+const PARSED = countColumn(
+  'count',
+  'Parses',
+  'An include that a guard stops is not a parse.',
+  `${NOT_PARSED} ${NEEDS_EVERY_EVENT}`,
+);
 
 const REBUILD: Column = column('rebuild_us', 'Rebuild', 'us', 'derived', {
   description: 'What touching it costs: the time of every file that depends on it, without links.',
@@ -65,7 +77,7 @@ export const headers: DefineTable = async (reader, { unit }) => {
       ...ofProject,
     ],
     sql: `
-      SELECT header, sum(total_us) AS total_us, sum(self_us) AS self_us, sum(count) AS count, count(*) AS users,
+      SELECT header, sum(total_us) AS total_us, sum(self_us) AS self_us, CASE WHEN count(count) = count(total_us) THEN sum(count) END AS count, count(*) AS users,
         sum(${spentUs(reader.manifest)}) AS rebuild_us, sum(total_us) / ${TIMED_US} AS share,
         CASE WHEN rebuild_us IS NOT NULL THEN (SELECT count(DISTINCT unit) FROM stored.dependencies) END AS covered,
         (SELECT count(*) FROM steps JOIN units USING (unit) WHERE step = 'counters' AND kind = 'compile') AS files

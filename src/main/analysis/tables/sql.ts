@@ -49,3 +49,6 @@ export const countOfUnits = (reader: SessionReader): Promise<string> =>
     const { last } = await reader.selectOne({ last: NUM }, sql);
     return last > MOST_UNITS_AS_BITS ? 'count(DISTINCT unit)' : `bit_count(bitstring_agg(unit, 0, ${last}))`;
   });
+
+/** A sum of counts is known only if each is. */
+export const WHOLE_COUNT = 'CASE WHEN count(count) = count(*) THEN sum(count) END';

@@ -28,3 +28,5 @@ export const SOURCE_COLUMN: Column = {
   kind: 'code',
   absence: 'The compiler gave no position for this function.',
 };
+
+export const NEEDS_EVERY_EVENT = 'Counting needs every event, which the Statistics level traces.';

@@ -1,6 +1,6 @@
 import type { Column } from '../../../shared/tables';
-import { countOfUnits, TIMED_US, UNIT_NAMES } from './sql';
-import { countColumn, FILE_COLUMN, shareColumn, timeColumn } from './table-columns';
+import { countOfUnits, TIMED_US, UNIT_NAMES, WHOLE_COUNT } from './sql';
+import { countColumn, FILE_COLUMN, NEEDS_EVERY_EVENT, shareColumn, timeColumn } from './table-columns';
 import { type DefineTable, descending, filesBy, subjectOf } from './table-definition';
 
 const TIMES: Column[] = [
@@ -9,13 +9,13 @@ const TIMES: Column[] = [
     "Its total time as a part of all that the compiler's timers cover. Templates nest, so shares do not add up.",
   ),
   timeColumn('self_us', 'Self time', 'Less all that it instantiated or parsed.'),
-  countColumn('count', 'Instantiations'),
+  countColumn('count', 'Instantiations', undefined, NEEDS_EVERY_EVENT),
 ];
 
 const FILES = countColumn('files', 'Files');
 
 const sums = (total: string): string =>
-  `sum(${total}) AS total_us, sum(${total}) / ${TIMED_US} AS share, sum(self_us) AS self_us, sum(count) AS count`;
+  `sum(${total}) AS total_us, sum(${total}) / ${TIMED_US} AS share, sum(self_us) AS self_us, ${WHOLE_COUNT} AS count`;
 
 const ORDER = {
   sort: descending('total_us'),

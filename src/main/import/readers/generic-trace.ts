@@ -25,7 +25,9 @@ export function genericTraceUnit(trace: TracedProcess, tracer: Tracer | null): U
     timeline: { startUs, epochUs: trace.beginningOfTimeUs, granularityUs: 0 },
   });
   unit.timers = (rows) => {
-    addTimeline(rows, genericTimeline(trace, tracer?.dialect ?? null, unit.functionNames), 0);
+    addTimeline(rows, genericTimeline(trace, tracer?.dialect ?? null, unit.functionNames), {
+      shortestSpanUs: 0,
+    });
     for (const { atUs, bytes } of samples) rows.add('memory', { at_us: atUs - startUs, rss_bytes: bytes });
   };
   return unit;

@@ -77,7 +77,7 @@ export function llvmTraceUnit(trace: TracedProcess, { compiler, kind, dialect }:
     if (trace.name.length > events)
       timeline = buildTimeline(trace, { ...context, granularityUs: 0 }, dialect);
   }
-  unit.timers = (rows) => addTimeline(rows, timeline, 0);
+  unit.timers = (rows) => addTimeline(rows, timeline, { shortestSpanUs: 0 });
   const granularityUs = isCoarse ? Math.max(1, Math.floor(Math.min(shortestUs, 2 ** 31))) : 0;
   Object.assign(unit.facts, {
     kind,

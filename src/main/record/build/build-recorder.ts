@@ -10,6 +10,7 @@ import type { Answer, Call } from '../../platform/linux/interception';
 import type { ProjectIdentity } from '../../project/project';
 import { isSelected } from '../../project/source-files';
 import { sessionPath } from '../../toolchains/compiler-files';
+import { TOOLCHAINS } from '../../toolchains/registry';
 import { logFileOf } from '../../compile/compile-runner';
 import type { ChosenDriver } from '../../compile/compiler-choice';
 import { unitKeys } from '../../compile/plan';
@@ -79,6 +80,10 @@ export class BuildRecorder {
     if (this.numbering.recorded.has(key)) return answer;
 
     const driver = await this.driverOf(call);
+    if ('compiler' in driver)
+      command.options.push(
+        ...(TOOLCHAINS[driver.compiler.family].keepSymbols?.(driver.compiler, call.flags, env) ?? []),
+      );
     const numbers = { unit: this.numbering.nextUnit++, run: this.numbering.run };
     const planned = { ...numbers, key, project, kind, file, output, target, ...tree, command, driver };
     // Without a folder, as on a full disk, the call is still timed.

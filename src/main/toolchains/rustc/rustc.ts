@@ -12,6 +12,8 @@ import { buildTimeline } from '../clang/timeline';
 import { linesOf } from '../compiler-files';
 import { optimisationFlag } from '../flag-effects';
 import { CODE_COUNTERS } from '../machine/assembly-counters';
+import { resourcePath } from '../../platform/installation';
+import { probe } from '../probe';
 import { storeTimeline } from '../store-timeline';
 import type { Reader, Toolchain } from '../toolchain';
 import { addPasses, RUSTC_DIALECT, SUMMED_PASS } from './phases';
@@ -94,7 +96,17 @@ export const rustc: Toolchain = {
     const level = version.localeCompare('1.86', 'en', { numeric: true }) < 0 ? 2 : 3;
     return options.flat().map((flag) => (flag === '-O' ? `-Copt-level=${level}` : flag));
   },
-  prepare: (compiler) => Promise.resolve(compiler),
+  async prepare(compiler) {
+    const trial = await probe(compiler.path, ['--crate-type=lib', '--emit=asm=-', resourcePath('probe.rs')]);
+    return trial?.stdout.includes('_ZN5probe') ? { ...compiler, manglesLegacy: true } : compiler;
+  },
+  // With RUSTC_BOOTSTRAP a stable rustc takes the default of a nightly one, which is v0.
+  keepSymbols: ({ manglesLegacy }, flags, env) =>
+    manglesLegacy &&
+    !env.RUSTC_BOOTSTRAP &&
+    !flags.some((flag) => /^-[CZ](symbol-mangling-version|instrument-coverage)/.test(flag))
+      ? [['-Zunstable-options'], ['-Csymbol-mangling-version=legacy']]
+      : [],
   commandLine(program, flags, source, output) {
     const folder = dirname(output);
     // An incremental build is divided into other codegen units, so it stays one, with a cache of its own.

@@ -15,7 +15,13 @@ for (const compiler of ['gcc', CLANG]) {
       const project = makeProject({
         'big.cc': '#include <map>\n#include <sstream>\nstd::map<int, std::stringstream> streams;',
       });
-      const { rows } = await record(project, ['--compiler', compiler, '--collect', 'time']);
+      const { rows } = await record(project, [
+        '--compiler',
+        compiler,
+        '--collect',
+        'time',
+        '--granularity=0',
+      ]);
       const [unit] = await rows('SELECT *, (SELECT max(rss_bytes) FROM memory) AS sampled FROM units');
 
       const command = split(unit.command).with(-1, join(newFolder(), 'big.o'));

@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { placePasses } from '../../../../src/main/toolchains/rustc/phases';
-import { recordBuild, runs, TIME } from '../../../support/builds';
+import { recordAndCompare, recordBuild, runs, TIME } from '../../../support/builds';
 import { describeSession, passlight, runReproducer } from '../../../support/cli';
 import { disassemble } from '../../../support/code-check';
 import { fingerprint, makeProject, newFolder } from '../../../support/folders';
@@ -29,14 +29,14 @@ testWith(
   RUST,
   "a workspace builds and runs, and its build script's probe still finds a stable rustc",
   async () => {
-    const { root, pairs, notes, stderr } = await release();
+    const { root, pairs, stderr } = await release();
     expect(runs(root, 'target/release/tally')).toBe('12 0.3.0 false\n');
     expect(await pairs('SELECT file, target FROM units')).toEqual({
       'grid/build.rs': 'build_script_build',
       'grid/src/lib.rs': 'grid',
       'tally/src/main.rs': 'tally',
     });
-    expect(notes()).toContain('RUSTC_BOOTSTRAP');
+    expect(stderr).not.toContain('Note:');
     expect(Object.keys(fingerprint(root)).filter((path) => /timings|remarks/.test(path))).toEqual([]);
 
     // Cargo prints again what it has cached of each crate's stderr.
@@ -158,5 +158,13 @@ test('however late their lines come, passes keep their lengths and never partly 
           );
       });
     }),
+  );
+});
+
+testWith(RUST, "a recorded build's program is byte for byte a plain build's", async () => {
+  await recordAndCompare(
+    makeProject({ 'a.rs': 'fn main() { println!("{}", std::env::args().count()); }' }),
+    'rustc a.rs',
+    ['--collect=time'],
   );
 });

@@ -65,8 +65,7 @@ testWith([CLANG], 'a call that fails only with its timers runs again plainly, an
   // The trace passes this limit on a file's size, and the object does not.
   const root = makeProject({ 't.c': `${MANY}#warning careful` });
   const recorded = await recordAndCompare(root, `ulimit -c 0; ulimit -f 64; ${CLANG} -O2 -c t.c`, [
-    '--collect',
-    'stats',
+    '--granularity=0',
   ]);
   expect(recorded.stderr.match(/1 warning generated/g)).toHaveLength(1);
   expect(await unitsOf(recorded)).toEqual(['compile t.c -> t.o']);
@@ -95,9 +94,7 @@ testWith(
     expect(await recorded.rows("SELECT count(cpu_us) AS timed FROM units WHERE status = 'ok'")).toEqual([
       { timed: 3 },
     ]);
-    expect(recorded.notes()).toMatch(
-      /Timers are missing: The disk that holds .* is full.*\(t\.c, t\.c, r\.rs\)/,
-    );
+    expect(recorded.notes()).toMatch(/Timers are missing: The disk that holds .* is full.*\(t\.c, t\.c\)/);
   },
 );
 

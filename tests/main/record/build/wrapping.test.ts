@@ -79,19 +79,15 @@ fast.o: ; $(CC) @flags.rsp -O1 -c b/util.c -o $@`,
 
 testWith(
   [CROSS_GCC],
-  "a cross gcc without plugin headers has its report kept out of the build's output",
+  'a cross gcc without plugin headers builds as it does plainly, and has its timers from scratch',
   async () => {
     // gcc hides the timers that round to 0, and for one small function that can be all of them.
     const many = Array.from({ length: 100 }, (_, at) => TWICE.replace('twice', `twice${at}`)).join('');
     const root = makeProject({ 't.c': `${many}#warning careful` });
-    const recorded = await recordAndCompare(root, `${CROSS_GCC} -O2 -c t.c; echo after >&2`, TIME);
+    const recorded = await recordAndCompare(root, `${CROSS_GCC} -O2 -g -c t.c; echo after >&2`, TIME);
     expect(recorded.stderr).not.toContain('TOTAL');
     expect(await recorded.rows('SELECT DISTINCT start_us FROM spans')).toEqual([{ start_us: null }]);
     expect(recorded.notes()).toMatch(/plugin-dev-aarch64/);
-    expect(recorded.notes()).not.toMatch(/differ/);
-    expect((await recordBuild(root, `${CROSS_GCC} -g -c t.c`, TIME)).notes()).toMatch(
-      /name -ftime-report and differ/,
-    );
   },
 );
 

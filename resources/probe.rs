@@ -1,0 +1,2 @@
+#[inline(never)]
+pub fn probe() {}
