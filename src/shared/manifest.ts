@@ -78,7 +78,8 @@ export const ownNotes = ({ notes, state }: Manifest): Note[] =>
   notes.filter((note) => {
     // Pass times without the short events are not an empty column, and so need their note.
     const isOfLevel = isCoverageNote(note) && note.topic !== 'timers' && state === 'complete';
-    return !note.isUsual && !isOfLevel;
+    const explainsColumns = note.counters !== undefined && note.step === undefined;
+    return !note.isUsual && !isOfLevel && !explainsColumns;
   });
 
 /** Wall times then say more of the machine than of the build, so totals and shares are in CPU time. */

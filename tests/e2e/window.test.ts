@@ -11,6 +11,7 @@ import {
   region,
   sees,
   UNTIL_RECORDED,
+  untilComplete,
   WINDOW,
 } from '../support/e2e';
 import { fingerprint, makeProject, newHome, SAMPLE, STORED_SESSION } from '../support/folders';

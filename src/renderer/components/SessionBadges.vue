@@ -18,7 +18,7 @@ const STATE_LABELS = {
   <span
     v-if="manifest.options.repeat > 1"
     class="badge"
-    title="Compare and History use them all. Other views show the first."
+    title="Compare and History use them all. Other views show the median one."
     >{{ manifest.options.repeat }} runs</span
   >
   <span v-if="manifest.options.focus" class="badge accent">Focus</span>

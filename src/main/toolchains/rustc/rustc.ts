@@ -66,7 +66,6 @@ const readTimers: Reader = (compile, rows) => {
 
 const CODE_IN_LINK: Note = {
   topic: 'counters',
-  isUsual: true,
   text: 'With LTO a library crate holds no machine code. Its functions are counted in the crate that links it.',
   counters: CODE_COUNTERS,
 };

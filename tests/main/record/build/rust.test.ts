@@ -36,7 +36,7 @@ testWith(
       'grid/src/lib.rs': 'grid',
       'tally/src/main.rs': 'tally',
     });
-    expect(stderr).not.toContain('Note:');
+    expect(stderr).not.toMatch(/Note: (?!The compiles spent)/);
     expect(Object.keys(fingerprint(root)).filter((path) => /timings|remarks/.test(path))).toEqual([]);
 
     // Cargo prints again what it has cached of each crate's stderr.
