@@ -2,7 +2,7 @@ import type { Note } from '../../shared/manifest';
 import { recyclingArrays } from '../kernels/recycled-arrays';
 import { readProfile } from '../profilers/profile';
 import type { findSlowestToConverge } from '../replay/bisection';
-import { runByFunction } from '../replay/function-statistics';
+import { type FunctionStatistics, runByFunction } from '../replay/function-statistics';
 import { type Replay, replay } from '../replay/replay';
 import { type PackedTable, RowBatch } from '../session/row-batch';
 import { UnitRows } from '../session/unit-rows';
@@ -57,7 +57,7 @@ const TASKS = {
     }),
   readProfile,
   runEmbeddedClang,
-  runByFunction,
+  runByFunction: (args: readonly string[]): Promise<FunctionStatistics> => runByFunction(args),
 };
 
 /** The work that a recording hands to worker threads. */

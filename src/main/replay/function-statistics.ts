@@ -42,8 +42,15 @@ class Splitter implements FunctionStatistics {
   }
 }
 
-/** Runs the embedded clang, and throws its message if it fails. */
-export async function runByFunction(args: readonly string[]): Promise<FunctionStatistics> {
+/** The first pass of the pipeline's second half, which never runs NewGVN. */
+const AFTER_SIMPLIFYING = 'elim-avail-extern';
+
+/** Runs the embedded clang, and throws its message if it fails. With `onlyRounds` it stops once those are known. */
+export async function runByFunction(
+  args: readonly string[],
+  { onlyRounds = false } = {},
+): Promise<FunctionStatistics> {
+  let hasStopped = false;
   let splitter: Splitter | undefined;
   let message = '';
   let unfinished = '';
@@ -56,10 +63,12 @@ export async function runByFunction(args: readonly string[]): Promise<FunctionSt
         const announcement = readAnnouncement(line);
         if (announcement) (splitter ??= new Splitter(memory)).next(announcement);
         else if (/Assertion failed|error:|LLVM ERROR|UNREACHABLE/.test(line)) message ||= line;
+        // WebAssembly can be left only by an exception.
+        if ((hasStopped = onlyRounds && announcement?.pass === AFTER_SIMPLIFYING)) throw new Error('stopped');
       }
     },
   });
-  if (failure !== null) throw new Error(shorten(message, 200) || failure);
+  if (failure !== null && !hasStopped) throw new Error(shorten(message, 200) || failure);
   return {
     rounds: splitter?.rounds ?? new Map<string, number>(),
     simplified: splitter?.simplified ?? new Map<string, number>(),

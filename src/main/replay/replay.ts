@@ -20,10 +20,8 @@ export interface Replay extends Pipeline {
 export async function replay(request: Replay, rows: UnitRows): Promise<void> {
   const { bitcode, keepsIterations, keepsStatistics } = request;
   const output = besideOutput(bitcode, '.optimised');
-  const { rounds, simplified } = await runByFunction([
-    ...pipelineArguments(request, bitcode, output),
-    ...statisticsFlags(output),
-  ]);
+  const args = [...pipelineArguments(request, bitcode, output), ...statisticsFlags(output)];
+  const { rounds, simplified } = await runByFunction(args, { onlyRounds: keepsStatistics === 'none' });
 
   for (const [symbol, count] of keepsIterations ? rounds : [])
     rows.addIterations(symbol, { pass: 'NewGVN', metric: 'NumGVNMaxIterations', count, origin: 'replayed' });

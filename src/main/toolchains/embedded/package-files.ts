@@ -14,6 +14,8 @@ let compiled: Promise<WebAssembly.Module> | undefined;
 export function llvmModule(): Promise<WebAssembly.Module> {
   // A run calls few of its 130,000 functions, and checking them all takes longer than a small replay.
   setFlagsFromString('--wasm-lazy-validation');
+  // By default V8 optimises thousands of functions that are never run long enough to repay it.
+  setFlagsFromString('--wasm-tiering-budget=300000000');
   return (compiled ??= readFile(packageFile('llvm.core.wasm')).then((bytes) => WebAssembly.compile(bytes)));
 }
 
