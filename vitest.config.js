@@ -10,8 +10,7 @@ export default defineConfig({
     // Real compilers run here. The limits only catch a hang; no test measures speed.
     testTimeout: 300_000,
     hookTimeout: 300_000,
-    // Many tests wait for a kill, a timeout or a page, so a third worker keeps two cores busy.
-    maxWorkers: 3,
+    maxWorkers: 2,
     // Optimising the embedded LLVM costs more than all the work that a test gives it.
     execArgv: ['--liftoff-only'],
     // Nothing is mocked, so the files of one worker can share the modules that it has loaded.

@@ -81,6 +81,8 @@ export interface SessionSummary {
   spread: Record<'elapsedUs' | 'wallUs' | 'cpuUs', [least: number, most: number] | null> | null;
   instructions: { count: number; files: number } | null;
   phases: { phase: Phase; us: number }[];
+  /** The column by which passes are ranked. */
+  passMeasure: 'self_us' | 'total_us';
   peak: { bytes: number; file: string } | null;
   /** The most memory in use by all units at one time, from their samples. */
   peakInUse: { bytes: number; atUs: number } | null;

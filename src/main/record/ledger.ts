@@ -66,7 +66,7 @@ export class Ledger {
   /** What is missing, and why. These replace the notes of an earlier state of the session. */
   notes(): Note[] {
     const all = [...this.entries.values()].sort((a, b) => a.unit - b.unit);
-    return COLLECTORS.flatMap(({ id: step, absence }) => {
+    return COLLECTORS.flatMap(({ id: step, absence, followsEachRun }) => {
       if (!absence) return [];
       const { failed: opening, waiting, ...about } = absence;
       const entries = all.filter((entry) => entry.step === step);
@@ -79,7 +79,7 @@ export class Ledger {
           files: { count: files.length, examples: files.slice(0, EXAMPLE_FILES_PER_NOTE) },
         };
       });
-      const coverage = `${formatCount(done)} of ${plural(entries.length, 'file')}`;
+      const coverage = `${formatCount(done)} of ${plural(entries.length, followsEachRun ? 'compile' : 'file')}`;
       const rest = done + failed.length < entries.length ? [{ text: waiting(coverage) }] : [];
       return [...rest, ...failures].map((note) => ({ ...about, ...note, step }));
     });

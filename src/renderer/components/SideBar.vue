@@ -75,7 +75,7 @@ const current = (isHere: boolean): 'page' | undefined => (isHere ? 'page' : unde
       <Disc class="live" />
       <span class="grow">{{ ACTIVITY_LABELS[recording.status?.kind ?? 'recording'] }}</span>
       <span v-if="recording.status?.stepsTotal && recording.status.stage !== 'building'" class="number muted"
-        >{{ recording.status.stepsDone }}/{{ recording.status.stepsTotal }}</span
+        >{{ Math.floor((100 * recording.status.stepsDone) / recording.status.stepsTotal) }}%</span
       >
     </button>
     <template v-if="page === 'session'">

@@ -36,10 +36,17 @@ testWith(
     expect(Math.abs(unit.peak_rss_bytes / 1024 / Number(plain.stderr) - 1)).toBeLessThan(0.03);
     const [phases, [{ runs }]] = [await pairs(PHASES), await rows(PASS_RUNS)];
     expect(runs).toBeLessThan(150);
+    const passesOf = async () =>
+      JSON.parse((await passlight(['report', session, '--format', 'json'])).stdout).passes;
+    const coarse = await passesOf();
+    const totals = coarse.map((pass) => pass.total_us);
+    expect(totals).toEqual(totals.toSorted((a, b) => b - a));
+    expect(coarse.find(({ name }) => name === 'InstCombinePass').untraced_us).toBeGreaterThan(0);
 
     expect((await passlight(['deepen', session])).status).toBe(0);
     expect(await rows('FROM units')).toEqual([unit]);
     expect(await rows(PASS_RUNS)).toEqual([{ runs: 150 }]);
+    expect((await passesOf())[0]).not.toHaveProperty('untraced_us');
     for (const [phase, us] of Object.entries(await pairs(PHASES)))
       expect(Math.abs(us - phases[phase])).toBeLessThan(5);
     const [spans] = await rows('SELECT min(start_us) AS first, max(start_us + dur_us) AS last FROM spans');

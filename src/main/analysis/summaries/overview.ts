@@ -9,6 +9,7 @@ import type { SessionReader } from '../../session/session-reader';
 import { peakInUse } from '../build/memory-budget';
 import { PEAK_PLACES } from '../tables/memory-tables';
 import { UNIT_NAMES } from '../tables/sql';
+import { passMeasure } from '../tables/time-tables';
 
 const MAX_FAILURES = 50;
 const MAX_BARS = 2000;
@@ -60,6 +61,7 @@ export async function summarise(reader: SessionReader): Promise<SessionSummary> 
     ...times,
     spread: await spreadOf(reader),
     phases: phases.sort((a, b) => PHASES.indexOf(a.phase) - PHASES.indexOf(b.phase)),
+    passMeasure: await passMeasure(reader),
     peak: peak ?? null,
     peakInUse: inUse,
     instructions: instructions ?? null,

@@ -1,3 +1,4 @@
+import { BOOL } from '../../../shared/columns';
 import {
   hasTimelines,
   hasTimeReports,
@@ -7,6 +8,7 @@ import {
   usesGcc,
   wasBusy,
 } from '../../../shared/manifest';
+import type { SessionSummary } from '../../../shared/results';
 import type { Column } from '../../../shared/tables';
 import { CATEGORY_LABELS, type Category, type Phase, PHASE_LABELS, PHASES } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
@@ -127,6 +129,17 @@ export const files: DefineTable = (reader) => {
   };
 };
 
+/** A coarse trace knows only the total time of a pass whole: its short runs are in no self time of its own. */
+export async function passMeasure(reader: SessionReader): Promise<SessionSummary['passMeasure']> {
+  const sql = 'SELECT EXISTS (FROM stored.units WHERE granularity_us > 0) AS isCoarse';
+  const { isCoarse } = await reader.selectOne({ isCoarse: BOOL }, sql);
+  return isCoarse ? 'total_us' : 'self_us';
+}
+
+const UNTRACED_COLUMN = column('untraced_us', 'Too short to trace', 'us', 'derived', {
+  description: "The part of its total time in runs below the trace's granularity. Its self time lacks them.",
+});
+
 async function timerTable(
   reader: SessionReader,
   label: string,
@@ -134,6 +147,7 @@ async function timerTable(
   sortKey: string,
 ): Promise<TableDefinition> {
   const absence = reasons(reader.manifest, ({ topic }) => topic === 'timers');
+  const isCoarse = (await passMeasure(reader)) === 'total_us';
   const fromTimeline = (column: Column): Column[] =>
     hasTimelines(reader.manifest) || reader.manifest.imported ? [column] : [];
   return {
@@ -153,6 +167,7 @@ async function timerTable(
           description: 'Time in it and in all that it ran. Recursion counts once.',
         }),
       ),
+      ...(isCoarse ? [UNTRACED_COLUMN] : []),
       ...fromTimeline({ key: 'count', label: 'Runs', kind: 'count', origin: 'reported', absence }),
       ...(usesGcc(reader.manifest) ? [HEAP_COLUMN] : []),
       { key: 'files', label: 'Files', kind: 'count', origin: 'derived' },
@@ -161,10 +176,11 @@ async function timerTable(
       SELECT name, category, ${labelled('category', CATEGORY_LABELS)} AS kind, phase,
         ${labelled('phase', PHASE_LABELS)} AS phase_label,
         sum(self_us) AS self_us, sum(total_us) AS total_us, sum(count) AS count, sum(memory_bytes) AS memory_bytes,
+        coalesce(sum(total_us) FILTER (self_us IS NULL), 0) AS untraced_us,
         sum(self_us) / ${TIMED_US} AS share, ${await countOfUnits(reader)} AS files
       FROM stored.unit_passes p WHERE category IN (${categories.map((category) => `'${category}'`).join()})
       GROUP BY name, category, phase ${sortKey === 'memory_bytes' ? 'HAVING sum(p.memory_bytes) > 0' : ''}`,
-    sort: descending(sortKey),
+    sort: descending(isCoarse && label === 'Pass' ? 'total_us' : sortKey),
     identity: 'name, category, phase',
     searched: ['name'],
     summed: sortKey,

@@ -15,6 +15,7 @@ import { focusedFunctions } from '../../analysis/tables/focus';
 import { memoryBudget } from '../../analysis/build/memory-budget';
 import { laneBars, summarise } from '../../analysis/summaries/overview';
 import { tablePage } from '../../analysis/tables/tables';
+import { passMeasure } from '../../analysis/tables/time-tables';
 import type { SessionReader } from '../../session/session-reader';
 import { SECTIONS } from '../sections';
 import { type Block, type Document, type Extent, listBlock, tableBlock } from './blocks';
@@ -156,6 +157,7 @@ async function pictures(reader: SessionReader): Promise<Block[]> {
     return bars.length > 0 ? [{ kind: 'bars', title, bars }] : [];
   };
   const isBusy = wasBusy(reader.manifest);
+  const measure = await passMeasure(reader);
   const lanes = sharesLanes(reader.manifest)
     ? []
     : (await laneBars(reader)).filter(({ startUs }) => startUs !== null);
@@ -167,7 +169,13 @@ async function pictures(reader: SessionReader): Promise<Block[]> {
       isBusy ? 'cpu_us' : 'wall_us',
       'file',
     )),
-    ...(await chart('Self time by pass', 'passes', 'name', 'self_us', 'pass')),
+    ...(await chart(
+      `${measure === 'self_us' ? 'Self' : 'Total'} time by pass`,
+      'passes',
+      'name',
+      measure,
+      'pass',
+    )),
     ...(await chart('Time by function', 'functions', 'function', 'total_us', 'function')),
     ...(lanes.length > 1 ? [{ kind: 'lanes' as const, title: 'Lanes over time', bars: lanes }] : []),
     ...(await flameBlock(reader, 'Pass time, merged over all files', {})),

@@ -37,7 +37,7 @@ const hint = computed(() => {
       ? ''
       : isWrappedBuild(manifest)
         ? 'In the gaps the build ran no compiler.'
-        : "In the gaps Passlight read each compile's output.",
+        : "The order is Passlight's, and not your build's.",
   ].join(' ');
 });
 </script>

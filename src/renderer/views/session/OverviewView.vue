@@ -2,11 +2,14 @@
 import { computed } from 'vue';
 import {
   hasTimeReports,
+  isImported,
+  isWrappedBuild,
   NOT_IMPORTED,
   type Note,
   ownNotes,
   reasons,
   sharesLanes,
+  wasBusy,
 } from '../../../shared/manifest';
 import { selectionOf } from '../../../shared/selection';
 import type { Cell, Row } from '../../../shared/tables';
@@ -24,6 +27,8 @@ const props = defineProps<ViewProps>();
 
 const navigation = useNavigation();
 const manifest = computed(() => props.summary.manifest);
+/** A folder's files start in Passlight's order, which says nothing of what its build waits for. */
+const hasOwnOrder = computed(() => isWrappedBuild(manifest.value) || isImported(manifest.value));
 const account = computed(() => manifest.value.notes.filter(({ topic }) => topic === 'import'));
 const caveats = computed(() => ownNotes(manifest.value).filter(({ topic }) => topic !== 'import'));
 
@@ -52,8 +57,14 @@ function openTime(tab: string, row?: Row): void {
     <HeadlineFigures :summary="summary" />
     <FailureList :failures="summary.failures" :count="manifest.units.failed" />
     <div v-if="summary.elapsedUs && !sharesLanes(manifest)" class="lists">
-      <LanesCard class="lanes" :session="session" :summary="summary" @open="openFlame" />
+      <LanesCard
+        :class="hasOwnOrder ? 'lanes' : 'wide'"
+        :session="session"
+        :summary="summary"
+        @open="openFlame"
+      />
       <RankedList
+        v-if="hasOwnOrder"
         title="Held the build up"
         hint="Idle lane time"
         :session="session"
@@ -70,21 +81,27 @@ function openTime(tab: string, row?: Row): void {
     <div class="lists">
       <RankedList
         title="Slowest files"
-        hint="Wall time"
+        :hint="wasBusy(manifest) ? 'CPU time' : 'Wall time'"
         :session="session"
         table="files"
         name-key="file"
-        value-key="wall_us"
+        :value-key="wasBusy(manifest) ? 'cpu_us' : 'wall_us'"
         @open="openFlame($event.unit)"
         @more="openTime('files')"
       />
       <RankedList
         title="Slowest passes"
-        :hint="hasTimeReports(manifest) ? 'In 10 ms steps' : 'Self time'"
+        :hint="
+          hasTimeReports(manifest)
+            ? 'In 10 ms steps'
+            : summary.passMeasure === 'self_us'
+              ? 'Self time'
+              : 'Total time'
+        "
         :session="session"
         table="passes"
         name-key="name"
-        value-key="self_us"
+        :value-key="summary.passMeasure"
         :absence="absence('timers')"
         @open="openTime('passes', $event)"
         @more="openTime('passes')"
@@ -114,6 +131,9 @@ function openTime(tab: string, row?: Row): void {
 }
 .lanes {
   grid-column: span 2;
+}
+.wide {
+  grid-column: 1 / -1;
 }
 .lists {
   display: grid;
