@@ -42,7 +42,7 @@ export const recordSettingsSchema = z.object({
 });
 export type RecordSettings = z.infer<typeof recordSettingsSchema>;
 
-/** A trace of this granularity leaves a compile's time and memory as they are. */
+/** A trace of this granularity leaves a compile's memory as it is, and adds little to its time. */
 export const DEFAULT_TRACING = { granularityUs: 500, tracesAgain: true } satisfies Partial<RecordSettings>;
 
 export const tracingAt = (
