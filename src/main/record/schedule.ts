@@ -27,8 +27,8 @@ export interface Turn<Unit, Needed = Unit> {
 
 const FOLLOWERS = COLLECTORS.filter(({ id }) => id !== timers.id);
 
-const isAtLevel = ({ level }: Collector, { settings }: Side): boolean =>
-  LEVELS.indexOf(typeof level === 'string' ? level : level(settings)) <= LEVELS.indexOf(settings.level);
+const isAtLevel = ({ level }: Collector, { settings }: Side, unit: PlannedUnit): boolean =>
+  LEVELS.indexOf(typeof level === 'string' ? level : level(settings, unit)) <= LEVELS.indexOf(settings.level);
 
 /** The collectors that can follow a unit's timers at any level, and the notes of those at this level that cannot. */
 export function followersOf(
@@ -53,7 +53,7 @@ export function followersOf(
   const candidate = { compiler, flags, toolchain, isLink, hasCode, costTools, settings, granularityUs };
   const followers = FOLLOWERS.filter(({ followsEachRun }) => followsEachRun ?? unit.run === 0);
   const steps = followers.filter(({ appliesTo }) => appliesTo(candidate)).map(({ id }) => id);
-  const others = followers.filter((one) => !steps.includes(one.id) && isAtLevel(one, side));
+  const others = followers.filter((one) => !steps.includes(one.id) && isAtLevel(one, side, unit));
   return { steps, notes: others.flatMap(({ whyNot }) => whyNot?.(candidate) || []) };
 }
 
@@ -92,10 +92,12 @@ export function laterTurns<Unit extends PlannedUnit>(
   const stages = new Map(FOLLOWERS.map(({ stage }) => [stage, new Map<Unit, Turn<Unit, TimedUnit>>()]));
   for (const side of sides) {
     const steps = new Map(unitsOf(side).map((unit) => [unit, followersOf(unit, side).steps]));
-    for (const collector of FOLLOWERS.filter((one) => isAtLevel(one, side))) {
+    for (const collector of FOLLOWERS) {
       const { id, stage, choose = longestFirst } = collector;
       const turns = stages.get(stage)!;
-      const candidates = unitsOf(side).filter((unit) => steps.get(unit)!.includes(id));
+      const candidates = unitsOf(side).filter(
+        (unit) => steps.get(unit)!.includes(id) && isAtLevel(collector, side, unit),
+      );
       for (const unit of choose(candidates, side.settings.level)) {
         if (side.ledger.outcomeOf(unit.unit, id) === 'ok') continue;
         turns.set(unit, { side, unit, collectors: [...(turns.get(unit)?.collectors ?? []), collector] });

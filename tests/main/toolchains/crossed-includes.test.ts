@@ -41,7 +41,8 @@ for (const clang of CLANGS)
       '--compiler',
       clang,
       '--collect=time',
-      '--granularity=0',
+      // An older one gets its full trace unasked.
+      ...(/-1[4-8]$/.test(clang) ? [] : ['--granularity=0']),
     ]);
     const spans = await rows('FROM spans');
     expect(treeOf(spans)).toEqual(TREE);

@@ -61,7 +61,7 @@ export interface Collector<Unit = TimedUnit> {
   /** Its name in the view `steps`. */
   id: string;
   /** The lowest level that includes it. */
-  level: Level | ((settings: RecordSettings) => Level);
+  level: Level | ((settings: RecordSettings, unit: PlannedUnit) => Level);
   /** Otherwise it follows run 0 alone. */
   followsEachRun?: boolean;
   /** Every unit's stage ends before the next stage starts. */

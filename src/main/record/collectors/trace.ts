@@ -1,15 +1,20 @@
 import { join } from 'node:path';
+import type { PlannedUnit } from '../../compile/plan';
 import { retraced, TIMER_TABLES } from '../../session/schema';
 import { toolchainOf } from '../../toolchains/registry';
 import type { Collector } from './collector';
 import { compileAndRead } from './extra-compiles';
 import { timers } from './timers';
 
+const needsEveryEvent = ({ driver, kind, file }: PlannedUnit): boolean =>
+  !('problem' in driver) &&
+  toolchainOf(kind, driver.compiler).needsEveryEvent?.(driver.compiler, file) === true;
+
 /** Every event, from a compile of its own, where tracing the timed one would have changed its figures or its output. */
 export const trace: Collector = {
   id: 'trace',
   // A chosen granularity asks for timers at any level.
-  level: ({ tracesAgain }) => (tracesAgain ? 'stats' : 'time'),
+  level: ({ tracesAgain }, unit) => (tracesAgain && !needsEveryEvent(unit) ? 'stats' : 'time'),
   followsEachRun: true,
   stage: 'tracing',
   cost: 1.2,

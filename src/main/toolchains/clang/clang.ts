@@ -9,7 +9,7 @@ import { probe } from '../probe';
 import { storeTimeline } from '../store-timeline';
 import type { Reader, Toolchain } from '../toolchain';
 import { counterCompiles, readCounters } from './counters';
-import { includeNotes } from './crossed-includes';
+import { crossesIncludes, includeNotes } from './crossed-includes';
 import { countInlinerRuns } from './inliner-runs';
 import { markProfilerStalls } from './profiler-stalls';
 import { buildTimeline } from './timeline';
@@ -36,7 +36,7 @@ const readTimers: Reader = (compile, rows) => {
   const timeline = buildTimeline(trace, compile);
   storeTimeline(rows, timeline, compile);
   // Its second trace will say what then still holds.
-  if (compile.tracesAgain) return compile.level === 'time' ? includeNotes(timeline) : [];
+  if (compile.tracesAgain) return [];
   const notes = includeNotes(timeline);
   if (compile.level !== 'time' && compile.granularityUs > 0) notes.push(NO_INLINER_RUNS);
   else if (compile.level !== 'time') {
@@ -93,6 +93,7 @@ export const clang: Toolchain = {
   },
   // The trace goes beside the object, because clang 14 takes no path for it.
   timerFlags: (_compiler, granularityUs) => ['-ftime-trace', `-ftime-trace-granularity=${granularityUs}`],
+  needsEveryEvent: crossesIncludes,
   wrapTimers,
   counterCompiles,
   readTimers,

@@ -1,5 +1,5 @@
 import { dirname, isAbsolute, join } from 'node:path';
-import type { Note } from '../../../shared/manifest';
+import type { Compiler, Note } from '../../../shared/manifest';
 import { UNIDENTIFIED_HEADER } from '../../../shared/tables';
 import { NO_DETAIL, type Trace } from '../../formats/trace';
 import { copyOfArray } from '../../kernels/recycled-arrays';
@@ -29,6 +29,12 @@ const UNIDENTIFIED: Note = {
 
 export const includeNotes = ({ detail, strings }: Timeline): Note[] =>
   detail.includes(strings.idOf(UNIDENTIFIED_HEADER)) ? [UNIDENTIFIED] : [];
+
+/** Whether `mayCrossIncludes` is to be expected of a compile's trace. */
+export function crossesIncludes({ version }: Compiler, source: string): boolean {
+  const major = Number.parseInt(version);
+  return major === 18 || (major < 18 && !source.endsWith('.c'));
+}
 
 export function mayCrossIncludes({ hasIncludePairs, totals, strings, name }: Trace): boolean {
   return (
