@@ -1,8 +1,7 @@
-import { BOOL } from '../../../shared/columns';
 import { ITERATION_METRICS } from '../../../shared/iteration-metrics';
 import { NOT_IMPORTED, reasons } from '../../../shared/manifest';
 import { PAUSE_EVENTS } from '../../../shared/vocabulary';
-import { labelled, SOURCE_LINES, UNIT_NAMES } from './sql';
+import { COARSE_UNITS, hasCoarseUnits, labelled, SOURCE_LINES, UNIT_NAMES } from './sql';
 import { column, FILE_COLUMN, FUNCTION_COLUMN, SOURCE_COLUMN } from './table-columns';
 import { type DefineTable, descending } from './table-definition';
 
@@ -24,15 +23,9 @@ const PASS_TIMES = `(
 
 const SIZES = `(SELECT unit, symbol, value AS size FROM stored.stats WHERE name = 'code.instructions')`;
 
-/** At a coarser granularity a function's short runs are in no one's time. */
-const COARSE_UNITS = '(SELECT unit FROM stored.units WHERE granularity_us > 0)';
-
 export const hotspots: DefineTable = async (reader, { metric, unit, symbol, worstOfEachFile }) => {
   const { manifest } = reader;
-  const { isTimed } = await reader.selectOne(
-    { isTimed: BOOL },
-    `SELECT NOT EXISTS ${COARSE_UNITS} AS isTimed`,
-  );
+  const isTimed = !(await hasCoarseUnits(reader));
   const labels = Object.fromEntries(
     Object.entries(ITERATION_METRICS).map(([name, { label }]) => [name, label]),
   );

@@ -1,4 +1,4 @@
-import { NUM } from '../../../shared/columns';
+import { BOOL, NUM } from '../../../shared/columns';
 import { type Manifest, wasBusy } from '../../../shared/manifest';
 import type { SessionReader } from '../../session/session-reader';
 import { IS_CRATE } from '../../session/unit-conditions';
@@ -52,3 +52,9 @@ export const countOfUnits = (reader: SessionReader): Promise<string> =>
 
 /** A sum of counts is known only if each is. */
 export const WHOLE_COUNT = 'CASE WHEN count(count) = count(*) THEN sum(count) END';
+
+/** Their traces lack short events, so a function's short runs are in no one's time. */
+export const COARSE_UNITS = '(SELECT unit FROM stored.units WHERE granularity_us > 0)';
+
+export const hasCoarseUnits = async (reader: SessionReader): Promise<boolean> =>
+  (await reader.selectOne({ isCoarse: BOOL }, `SELECT EXISTS ${COARSE_UNITS} AS isCoarse`)).isCoarse;

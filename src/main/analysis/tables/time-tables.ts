@@ -1,4 +1,3 @@
-import { BOOL } from '../../../shared/columns';
 import {
   hasTimelines,
   hasTimeReports,
@@ -13,7 +12,7 @@ import type { Column } from '../../../shared/tables';
 import { CATEGORY_LABELS, type Category, type Phase, PHASE_LABELS, PHASES } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
 import { TIMES_HEADERS } from '../../session/unit-conditions';
-import { FUNCTION_US, countOfUnits, labelled, spentUs, TIMED_US, UNIT_NAMES } from './sql';
+import { FUNCTION_US, countOfUnits, hasCoarseUnits, labelled, spentUs, TIMED_US, UNIT_NAMES } from './sql';
 import { column, countColumn, FILE_COLUMN, shareColumn, timeColumn } from './table-columns';
 import { type DefineTable, descending, filesBy, subjectOf, type TableDefinition } from './table-definition';
 
@@ -130,11 +129,8 @@ export const files: DefineTable = (reader) => {
 };
 
 /** A coarse trace knows only the total time of a pass whole: its short runs are in no self time of its own. */
-export async function passMeasure(reader: SessionReader): Promise<SessionSummary['passMeasure']> {
-  const sql = 'SELECT EXISTS (FROM stored.units WHERE granularity_us > 0) AS isCoarse';
-  const { isCoarse } = await reader.selectOne({ isCoarse: BOOL }, sql);
-  return isCoarse ? 'total_us' : 'self_us';
-}
+export const passMeasure = async (reader: SessionReader): Promise<SessionSummary['passMeasure']> =>
+  (await hasCoarseUnits(reader)) ? 'total_us' : 'self_us';
 
 const UNTRACED_COLUMN = column('untraced_us', 'Too short to trace', 'us', 'derived', {
   description: "The part of its total time in runs below the trace's granularity. Its self time lacks them.",
@@ -147,7 +143,7 @@ async function timerTable(
   sortKey: string,
 ): Promise<TableDefinition> {
   const absence = reasons(reader.manifest, ({ topic }) => topic === 'timers');
-  const isCoarse = (await passMeasure(reader)) === 'total_us';
+  const isCoarse = await hasCoarseUnits(reader);
   const fromTimeline = (column: Column): Column[] =>
     hasTimelines(reader.manifest) || reader.manifest.imported ? [column] : [];
   return {
