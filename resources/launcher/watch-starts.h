@@ -3,6 +3,7 @@
 #include <elf.h>
 #include <fcntl.h>
 #include <spawn.h>
+#include <time.h>
 
 enum { MOST_KEPT = 16 };
 
@@ -46,11 +47,21 @@ static int is_static(const char *path) {
   return found;
 }
 
+/* Writes the Unix time in microseconds so that it ends at `end`, and gives its start. */
+static char *time_text(char *end) {
+  struct timespec now;
+  clock_gettime(CLOCK_REALTIME, &now);
+  *end = 0;
+  for (long long us = now.tv_sec * 1000000LL + now.tv_nsec / 1000; us > 0; us /= 10) *--end = '0' + us % 10;
+  return end;
+}
+
 #define WRAPPERS_WORDS(all, program, called, words)                     \
-  char *all[count_words(words) + 4];                                    \
+  char *all[count_words(words) + 5], noticed[24];                       \
   all[0] = (char *)value_of(kept, "PASSLIGHT_WRAPPER=");                \
-  all[1] = (char *)(program), all[2] = (char *)(called);                \
-  memcpy(all + 3, words, (count_words(words) + 1) * sizeof *all)
+  all[1] = time_text(noticed + sizeof noticed - 1);                     \
+  all[2] = (char *)(program), all[3] = (char *)(called);                \
+  memcpy(all + 4, words, (count_words(words) + 1) * sizeof *all)
 
 static void start_wrapper(const char *program, const char *called, char *const *words, char *const *environment) {
   WRAPPERS_WORDS(all, program, called, words);

@@ -1,4 +1,4 @@
-/* Stands in for one compiler, linker or other step of a build: wrap REAL_PATH PATH_AS_CALLED WORDS...
+/* Stands in for one compiler, linker or other step of a build: wrap NOTICED_US REAL_PATH PATH_AS_CALLED WORDS...
  *
  * It tells Passlight what was called, and is told how to run it. To the build it is the compiler: the output,
  * the signals and the exit status are the compiler's. Where Passlight does not answer, the call runs as it was,
@@ -63,6 +63,12 @@ static int connect_to_passlight(void) {
 static ssize_t send_to(void *link, const char *bytes, size_t count) {
   const ssize_t sent = send(*(int *)link, bytes, count, MSG_NOSIGNAL);
   return sent < 0 ? 0 : sent;
+}
+
+/* Ends the time for which the build has waited for Passlight. */
+static void say_going_on(FILE *to) {
+  fprintf(to, "%lld\n", clock_us(CLOCK_REALTIME));
+  fflush(to);
 }
 
 /* One run of the call as a child. */
@@ -169,10 +175,10 @@ static int run_measured(struct call plain, struct call extended, char **settings
 }
 
 int main(int argc, char **argv) {
-  if (argc < 4) return 0;
+  if (argc < 5) return 0;
   on_child = signal(SIGCHLD, SIG_DFL);
   on_file_size = signal(SIGXFSZ, SIG_IGN);
-  struct call call = {argv[1], argv[2], argv + 3};
+  struct call call = {argv[2], argv[3], argv + 4};
   char *folder = getcwd(NULL, 0);
   int link = connect_to_passlight();
   if (link < 0 || !folder) become(call);
@@ -182,10 +188,9 @@ int main(int argc, char **argv) {
   close(first);
 
   FILE *to = fopencookie(&link, "w", (cookie_io_functions_t){.write = send_to}), *from = fdopen(link, "r");
-  char parent[16], now[24];
+  char parent[16];
   snprintf(parent, sizeof parent, "%d", getppid());
-  snprintf(now, sizeof now, "%lld", clock_us(CLOCK_REALTIME));
-  write_list(to, (char *[]){folder, call.real_path, call.path, parent, (char *)parents_role(getenv("PASSLIGHT_ROOT")), now, NULL});
+  write_list(to, (char *[]){folder, call.real_path, call.path, parent, (char *)parents_role(getenv("PASSLIGHT_ROOT")), argv[1], NULL});
   write_list(to, call.words);
   write_list(to, environ);
   fflush(to);
@@ -195,13 +200,14 @@ int main(int argc, char **argv) {
 
   for (; *environment; environment++) putenv(*environment);
   if (strcmp(settings[MODE], "skip") == 0) {
+    say_going_on(to);
     execvp(call.words[1], call.words + 1);
     become(call);
   }
   const int insert_at = atoi(settings[INSERT_AT]);
   call.words = with_inserted(call.words, insert_at, users_flags);
   if (*settings[PROGRAM]) call.real_path = realpath(call.path = call.words[0] = settings[PROGRAM], NULL);
-  if (strcmp(settings[MODE], "run") == 0) become(call);
+  if (strcmp(settings[MODE], "run") == 0) say_going_on(to), become(call);
 
   /* A relay would take the number of a closed stream. */
   for (int stream = 0; stream < 3; stream++)
@@ -210,7 +216,8 @@ int main(int argc, char **argv) {
   extended.words = with_inserted(call.words, insert_at + list_length(users_flags), own_flags);
   extended.additions = *own_environment || *own_flags ? own_environment : NULL;
   const int status = run_measured(call, extended, settings, to);
-  /* Passlight closes the link once it has looked at the output. */
+  /* Passlight answers once it has looked at the output. */
   fgetc(from);
+  say_going_on(to);
   return end_as(status);
 }

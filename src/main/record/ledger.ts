@@ -4,6 +4,7 @@ import { EXAMPLE_FILES_PER_NOTE, type Note } from '../../shared/manifest';
 import { formatCount, plural } from '../../shared/quantities';
 import { STEP_OUTCOMES, type StepOutcome } from '../../shared/vocabulary';
 import type { TimedUnit } from '../compile/unit-job';
+import type { Move } from '../session/moved-units';
 import { type PackedTable, RowBatch } from '../session/row-batch';
 import type { SessionReader } from '../session/session-reader';
 import { COLLECTORS } from './collectors/registry';
@@ -53,6 +54,15 @@ export class Ledger {
     this.timed.push({ ...timed, timedReads: this.reads.get(name) });
     const fresh = steps.filter((step) => !this.outcomeOf(unit, step));
     return this.enter(fresh.map((step) => ({ unit, file, step, outcome: 'waiting', message: null })));
+  }
+
+  /** A later trace takes the place of the timed run's, and so must follow it. */
+  moveUnits(moves: ReadonlyMap<number, Move>): void {
+    for (const timed of this.timed) {
+      const delayUs = moves.get(timed.unit)?.delayUs ?? 0;
+      timed.startUs -= delayUs;
+      timed.peak &&= { ...timed.peak, atUs: timed.peak.atUs - delayUs };
+    }
   }
 
   outcomeOf(unit: number, step: string): StepOutcome | undefined {

@@ -35,8 +35,8 @@ export async function compiledUnits(reader: SessionReader): Promise<StoredUnit[]
   refuseImported(reader);
   const { commands } = await reader.originals();
   const sql = `
-    SELECT unit, project, key, file, compiler, command, start_us AS startUs, wall_us AS wallUs
-    FROM ${reader.runs}.units WHERE run = 0 AND status = 'ok' ORDER BY unit`;
+    SELECT unit, project, key, file, compiler, command, start_us + coalesce(delay_us, 0) AS startUs, wall_us AS wallUs
+    FROM ${reader.runs}.units LEFT JOIN ${reader.runs}.delays USING (unit) WHERE run = 0 AND status = 'ok' ORDER BY unit`;
   const units = await reader.select(STORED_UNIT, sql);
   return units.map((stored) => ({ ...stored, command: commands.get(stored.unit) ?? stored.command }));
 }

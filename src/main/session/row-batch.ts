@@ -1,6 +1,6 @@
 import { shiftTimes } from '../kernels/event-columns';
 import { type StringList, StringPool, textsIn } from '../kernels/string-pool';
-import { columnsOf, type STORED_TABLES, type StoredRow, type StoredTable } from './schema';
+import { columnsOf, type STORED_TABLES, type StoredRow, type StoredTable, TIME_COLUMNS } from './schema';
 
 /** Rows by column, in the schema's order. Every cell is a double: NaN is NULL, and text is the id of a string. */
 export interface ColumnTable {
@@ -22,8 +22,6 @@ export interface UnitPlace {
   unit: number;
   zeroUs: number;
 }
-
-const TIME_COLUMNS = ['start_us', 'at_us'];
 
 function endOfRun(cells: Float64Array, first: number, rowCount: number): number {
   let end = first + 1;

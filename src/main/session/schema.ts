@@ -209,11 +209,16 @@ const OWN_TABLES = {
   originals: { unit: 'INTEGER', text: 'VARCHAR', secret: 'VARCHAR' },
   // The objects that a recorded build found up to date, spelled as `units.output` would spell them.
   up_to_date: { output: 'VARCHAR' },
+  // How much later a unit of a build really started than `start_us` says, for having waited for Passlight.
+  delays: { unit: 'INTEGER', delay_us: 'BIGINT' },
   // Every file that a unit's timed run read. A path has one character for each of its bytes.
   reads: { unit: 'INTEGER', path: 'VARCHAR', fingerprint: 'VARCHAR' },
   // Every file that a counting compile read, once for each project.
   inputs: { project: 'VARCHAR', path: 'VARCHAR', digest: 'VARCHAR' },
 } as const;
+
+/** These hold moments on the session's clock. */
+export const TIME_COLUMNS = ['start_us', 'at_us'];
 
 /** The tables that hold a unit's timers. */
 export const TIMER_TABLES = [
@@ -243,7 +248,10 @@ export const VIEWED_TABLES = TABLE_NAMES.filter(
 );
 
 /** These are of use only on the machine that recorded them, and stay out of bundles and imports. */
-export const LOCAL_TABLES: readonly string[] = [...PRIVATE_TABLES, 'reads' satisfies StoredTable];
+export const LOCAL_TABLES: readonly string[] = [
+  ...PRIVATE_TABLES,
+  ...(['reads', 'delays'] satisfies StoredTable[]),
+];
 
 const COLUMN_LISTS = new Map(
   TABLE_NAMES.map((table) => [table, Object.entries<ColumnType>(STORED_TABLES[table])]),

@@ -19,6 +19,7 @@ import { OWNER_ONLY } from '../platform/files';
 import { withDatabase } from './database';
 import { claimDestination, Takeover } from './destination';
 import { writeManifest } from './manifest-file';
+import { type Move, movedColumns } from './moved-units';
 import { learnOriginals } from './originals';
 import { firstFreePart, isSession, removeUnlisted } from './own-files';
 import { type EncodedPart, encodeParts } from './parquet/encode';
@@ -175,26 +176,24 @@ export class SessionWriter {
 
   /** Takes out the units that an interrupt cut short, so that they can run again under their own numbers. */
   dropCancelledUnits(): Promise<void> {
-    return this.withSql(async (connection) => {
-      const { tables } = this.manifest;
-      const paths = (table: string): string[] => (tables[table] ?? []).map((file) => join(this.folder, file));
-      if (!tables.units) return;
-      const cancelled = `(SELECT unit FROM ${parquetSource(paths('units'))} WHERE status = 'cancelled')`;
-      const rewritten = ['memory', 'units'].filter((table) => tables[table]);
-      const [old, kept] = [rewritten.flatMap(paths), { ...tables }];
-      for (const table of rewritten) {
-        const file = this.newPart(table);
-        await copyToParquet(
-          connection,
-          `FROM ${parquetSource(paths(table))} WHERE unit NOT IN ${cancelled}`,
-          join(this.folder, file),
-        );
-        kept[table] = [file];
-      }
-      this.manifest.tables = kept;
-      await this.save(this.manifest);
-      await Promise.all(old.map((file) => rm(file)));
-    });
+    const cancelled = (): string => `SELECT unit FROM ${this.sourceOf('units')} WHERE status = 'cancelled'`;
+    return this.rewrite(
+      ['memory', 'units'],
+      (table) => `FROM ${this.sourceOf(table)} WHERE unit NOT IN (${cancelled()})`,
+    );
+  }
+
+  /** Moves all that has been committed of some units, or else nothing. */
+  async moveUnits(moves: ReadonlyMap<number, Move>): Promise<void> {
+    if (moves.size === 0) return;
+    const [columns, delays] = [movedColumns(moves), new RowBatch()];
+    for (const [unit, { delayUs }] of moves) delays.add('delays', { unit, delay_us: delayUs });
+    await this.commit(delays.pack());
+    await this.write();
+    await this.rewrite(
+      [...columns.keys()],
+      (table) => `SELECT * REPLACE (${columns.get(table)}) FROM ${this.sourceOf(table)}`,
+    );
   }
 
   replaceStepNotes(notes: readonly Note[]): void {
@@ -311,6 +310,25 @@ export class SessionWriter {
     await this.write();
     this.writtenAtMs = -Infinity;
     return this;
+  }
+
+  private sourceOf(table: StoredTable): string {
+    return parquetSource(filesOf({ folder: this.folder, manifest: this.manifest }, [table]));
+  }
+
+  private rewrite(tables: readonly StoredTable[], rowsOf: (table: StoredTable) => string): Promise<void> {
+    return this.withSql(async (connection) => {
+      const { folder, manifest } = this;
+      const rewritten = tables.filter((table) => manifest.tables[table]);
+      const [old, kept] = [filesOf({ folder, manifest }, rewritten), { ...manifest.tables }];
+      for (const table of rewritten) {
+        kept[table] = [this.newPart(table)];
+        await copyToParquet(connection, rowsOf(table), join(folder, kept[table][0]!));
+      }
+      manifest.tables = kept;
+      await this.save(manifest);
+      await Promise.all(old.map((file) => rm(file)));
+    });
   }
 
   private newPart(table: string): string {

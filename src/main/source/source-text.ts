@@ -31,7 +31,8 @@ export async function openSources(
   const [[own], inputs] = await Promise.all([
     reader.select(
       { project: STR, startUs: NUM },
-      `SELECT project, start_us AS startUs FROM ${reader.runs}.units WHERE unit = ${unit}`,
+      `SELECT project, start_us + coalesce(delay_us, 0) AS startUs
+       FROM ${reader.runs}.units LEFT JOIN ${reader.runs}.delays USING (unit) WHERE unit = ${unit}`,
     ),
     reader.select(
       { path: STR, digest: STR },

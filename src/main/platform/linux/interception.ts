@@ -50,6 +50,8 @@ export interface Answer {
   /** Without this, what the call starts runs unseen. */
   interceptsChildren?: boolean;
   measurement?: Measurement;
+  /** Told when the wrapper let the build go on: after the measured run, or else as the call began to run. */
+  onGoingOn?(epochUs: number): void;
 }
 
 export interface Interception {
@@ -137,9 +139,14 @@ async function serve(
   const reply = await answer(call);
   const { measurement } = reply;
   link.write(encodeAnswer(call, reply, launchers));
-  // A wrapper that only runs its call closes the link as it does so.
-  const execution = await receive((text) => (text.endsWith('\n') ? readUsage(text) : null));
-  await measurement?.onEnd(execution);
+  const receiveLine = (): Promise<string | null> => receive((text) => (text.endsWith('\n') ? text : null));
+  if (measurement) {
+    const usage = await receiveLine();
+    await measurement.onEnd(usage === null ? null : readUsage(usage));
+    link.write('\n');
+  }
+  const epochUs = await receiveLine();
+  if (epochUs !== null) reply.onGoingOn?.(Number(epochUs));
 }
 
 function decodeCall(text: string): Call | null {

@@ -5,9 +5,10 @@ import { displayPath, pathWithin } from '../../platform/files';
 import { rawPath } from '../../platform/linux/file-watch';
 import type { Call } from '../../platform/linux/interception';
 import { type PackedTable, RowBatch } from '../../session/row-batch';
+import { jobsIn, type Placement, placeWithoutWaits } from './build-clock';
 import type { BuildLanes } from './build-lanes';
 import { FileFlow } from './file-flow';
-import { type Part, Scope, SCOPE_VARIABLE, sequencesIn } from './scopes';
+import { type Job, type Part, Scope, SCOPE_VARIABLE, sequencesIn } from './scopes';
 import type { UnitFiles } from './unit-files';
 
 /** Where a call stands in its build. `isCommand` is true if its scope is its own, as a build tool's command has. */
@@ -15,6 +16,7 @@ export interface Position {
   scope: Scope;
   part: Part;
   isCommand: boolean;
+  job: Job;
 }
 
 const SYSTEM_FOLDER = /^\/(usr|lib\w*|etc|proc|sys|dev|run|nix)\//;
@@ -36,14 +38,17 @@ export class BuildGraph {
   place(call: Call): Position {
     const around = this.scopes[Number(call.env[SCOPE_VARIABLE])] ?? this.scopes[0]!;
     const part = around.partFor(call);
-    if (call.parent.role !== 'tool' && call.parent.role !== 'root')
-      return { scope: around, part, isCommand: false };
-    const scope = new Scope(this.scopes.length);
+    const job: Job = { span: [call.startEpochUs, call.startEpochUs], waits: [], units: [] };
+    if (call.parent.role !== 'tool' && call.parent.role !== 'root') {
+      around.calls.push(job);
+      return { scope: around, part, isCommand: false, job };
+    }
+    const scope = new Scope(this.scopes.length, job);
     this.scopes.push(scope);
     part.scopes.push(scope);
     around.holdsTool = true;
     this.lanes.release(around);
-    return { scope, part, isCommand: true };
+    return { scope, part, isCommand: true, job };
   }
 
   add({ part }: Position, unit: number, { startEpochUs, wallUs }: Execution, files: UnitFiles): void {
@@ -58,14 +63,15 @@ export class BuildGraph {
       this.batch.add('sources', { unit, file: displayPath(this.root, path) });
   }
 
-  /** The rows of the whole build, once it has ended. */
-  rows(): PackedTable[] {
-    for (const { path, afterUs, ...ends } of this.flow.edges(sequencesIn(this.scopes[0]!)))
+  /** The rows of the whole build and the places of its units, once it has ended. */
+  finish(): { rows: PackedTable[]; placements: Map<number, Placement> } {
+    const edges = this.flow.edges(sequencesIn(this.scopes[0]!));
+    for (const { path, afterUs, ...ends } of edges)
       this.batch.add('edges', {
         ...ends,
         file: path && displayPath(this.root, path),
         after_us: afterUs && Math.round(afterUs),
       });
-    return this.batch.pack();
+    return { rows: this.batch.pack(), placements: placeWithoutWaits(this.scopes.flatMap(jobsIn), edges) };
   }
 }

@@ -13,7 +13,7 @@ import { driverPreparer } from '../../compile/prepared-compilers';
 import { readsFileOf } from '../../compile/reads';
 import { driverFinder } from '../../compile/stored-commands';
 import type { Run } from '../../compile/workspace';
-import { epochUs, type Execution } from '../../platform/execution';
+import type { Execution } from '../../platform/execution';
 import { displayPath } from '../../platform/files';
 import { type Answer, type Call, listingFilesIn } from '../../platform/linux/interception';
 import type { ProjectIdentity } from '../../project/project';
@@ -26,8 +26,8 @@ import { BuildLanes } from './build-lanes';
 import { digestOfFile } from './build-products';
 import { keepVariablesRead } from './call-environment';
 import type { CallSorter, UnitCall } from './call-sorter';
-import { commandOf, describeStep, storeStep } from './other-steps';
-import { type Interval, Scope, SCOPE_VARIABLE } from './scopes';
+import { commandOf, describeStep, type StepRow, storeStep } from './other-steps';
+import { endWaiting, noteRun, type Scope, SCOPE_VARIABLE, spanOf } from './scopes';
 import { filesOfCall } from './unit-files';
 import { additionsOf, NOT_LLD, storeWatched, takeAftermath, timersOf, wasInterrupted } from './watched-unit';
 
@@ -46,7 +46,7 @@ export class BuildRecorder {
   /** By scope, the CPU time of its compiles and links. */
   private readonly innerCpuUs = new Map<Scope, number>();
   /** Other steps alone make no session, and a build may ignore that one failed, so they wait for its end. */
-  private readonly others: ((side: Side, hasBuildFailed: boolean) => Promise<void>)[] = [];
+  private readonly others: { row: StepRow; execution: Execution }[] = [];
   private hasUnits = false;
   private readonly keyOf = unitKeys();
   private readonly identify = driverFinder();
@@ -69,18 +69,37 @@ export class BuildRecorder {
     this.hasUnits = numbering.recorded.size > 0;
   }
 
-  /** A call that cannot be understood runs as it is, and the build goes on. */
   async answer(call: Call): Promise<Answer> {
     const position = this.graph.place(call);
+    const onGoingOn = (atUs: number): void => endWaiting(position.job, atUs);
+    return { ...(await this.decide(call, position)), onGoingOn };
+  }
+
+  /** Settles when every unit that has ended is stored, at its place in the build. */
+  async finish(hasBuildFailed: boolean): Promise<void> {
+    await Promise.all([this.digesting(() => undefined), ...this.stored]);
+    if (this.errors.length > 0) throw this.errors[0];
+    if (!this.hasUnits) return;
+    const side = await this.context();
+    const { rows, placements } = this.graph.finish();
+    for (const { row, execution } of this.others) {
+      await storeStep(side, row, execution, placements.get(row.unit)!, hasBuildFailed);
+      placements.delete(row.unit);
+    }
+    if (this.numbering.run === 0) await side.writer.commit(rows);
+    await side.writer.moveUnits(placements);
+    side.ledger.moveUnits(placements);
+  }
+
+  /** A call that cannot be understood runs as it is, and the build goes on. */
+  private async decide(call: Call, position: Position): Promise<Answer> {
     const { scope, isCommand } = position;
     try {
       const sorted = await this.sorter.sort(call);
       if (!('command' in sorted) && !sorted.isCompilers && isCommand && !this.settings.focus)
         return this.watchStep(call, sorted, position);
-      const waiting: Interval = [call.startEpochUs, Infinity];
-      const answer = 'command' in sorted ? await this.watch(sorted, call.env, position, waiting) : sorted;
-      if (!answer.measurement) waiting[1] = epochUs();
-      if ('command' in sorted || sorted.isCompilers) scope.covered.push(waiting);
+      const answer = 'command' in sorted ? await this.watch(sorted, call.env, position) : sorted;
+      if (!isCommand && ('command' in sorted || sorted.isCompilers)) scope.compilers.push(position.job);
       return isCommand ? { ...answer, env: { ...answer.env, [SCOPE_VARIABLE]: String(scope.id) } } : answer;
     } catch (error) {
       this.unread.add(shorten(messageOf(error), 300));
@@ -88,22 +107,13 @@ export class BuildRecorder {
     }
   }
 
-  /** Settles when every unit that has ended is stored. */
-  async finish(hasBuildFailed: boolean): Promise<void> {
-    await Promise.all([this.digesting(() => undefined), ...this.stored]);
-    if (this.errors.length > 0) throw this.errors[0];
-    if (!this.hasUnits) return;
-    const side = await this.context();
-    for (const store of this.others) await store(side, hasBuildFailed);
-    if (this.numbering.run === 0) await side.writer.commit(this.graph.rows());
-  }
-
   private watchStep(call: Call, answer: Answer, position: Position): Answer {
     const [{ project, settings, run, numbering }, { scope }] = [this, position];
-    const lane = (scope.lane = this.lanes.take());
+    scope.lane = this.lanes.take();
     const fileList = join(run.scratch, `files-${numbering.run}-${randomUUID()}`);
     const onEnd = async (execution: Execution | null): Promise<void> => {
       this.lanes.release(scope);
+      if (execution) noteRun(position.job, execution);
       const facts = { scope, fileList, innerCpuUs: this.innerCpuUs.get(scope) ?? 0, root: project.root };
       const step = execution && !wasInterrupted(execution) ? describeStep(call, execution, facts) : null;
       await rm(fileList, { force: true });
@@ -122,29 +132,22 @@ export class BuildRecorder {
           project: project.name,
           file,
           output,
-          lane,
+          command: commandOf(call),
           ...step.naming,
         };
         this.graph.add(position, unit, stretch, {
           read: step.read,
           written: at === step.stretches.length - 1 ? step.written : [],
         });
-        this.others.push((side, hasBuildFailed) =>
-          storeStep(side, { ...row, command: commandOf(call) }, stretch, hasBuildFailed),
-        );
+        position.job.units.push({ unit, span: spanOf(stretch) });
+        this.others.push({ row, execution: stretch });
       }
     };
     const env = { ...answer.env, ...listingFilesIn(fileList), [SCOPE_VARIABLE]: String(scope.id) };
     return { ...answer, env, measurement: { logFile: '', additions: {}, isStep: true, onEnd } };
   }
 
-  /** `running` is given its end once the build can go on. */
-  private async watch(
-    call: UnitCall,
-    env: Call['env'],
-    position: Position,
-    running: Interval,
-  ): Promise<Answer> {
+  private async watch(call: UnitCall, env: Call['env'], position: Position): Promise<Answer> {
     const { project, settings, run } = this;
     const { kind, command, target, naming, answer } = call;
     const tree = { sourceRoot: project.root, buildRoot: null };
@@ -183,6 +186,7 @@ export class BuildRecorder {
     const endStep = run.progress.begin({ ...planned, label: naming?.label ?? undefined }, lane);
     const onEnd = async (execution: Execution | null): Promise<void> => {
       giveBack();
+      if (execution) noteRun(position.job, execution);
       endStep(
         !execution || wasInterrupted(execution) ? 'cancelled' : execution.failure === null ? 'ok' : 'failed',
       );
@@ -194,7 +198,7 @@ export class BuildRecorder {
         position.scope,
         (this.innerCpuUs.get(position.scope) ?? 0) + (execution?.cpuUs ?? 0),
       );
-      running[1] = epochUs();
+      if (execution) position.job.units.push({ unit: planned.unit, span: spanOf(execution) });
       const file = aftermath.output?.file;
       void this.digesting(async () =>
         this.outputs.set(command.output, file ? await digestOfFile(file) : null),

@@ -12,8 +12,9 @@ import { RowBatch } from '../../session/row-batch';
 import type { StoredRow } from '../../session/schema';
 import { measuredRow } from '../collectors/unit-store';
 import type { Side } from '../schedule';
+import type { Placement } from './build-clock';
 import { usedFiles } from './file-flow';
-import { type Scope, uncovered } from './scopes';
+import { type Scope, spanOf, uncovered } from './scopes';
 import { scriptResult, type UnitFiles } from './unit-files';
 
 /** A command that compiles is a unit itself only for work of its own beyond this, such as libtool's. */
@@ -46,13 +47,13 @@ const isBuildScript = ({ env, realPath }: Call): boolean =>
 /** A step that `isNeeded` is a unit however little it does, since others wait for its end. */
 function stretchesOf(
   execution: Execution,
-  { covered }: Scope,
+  { compilers }: Scope,
   innerCpuUs: number,
   isNeeded: boolean,
 ): Execution[] {
-  if (covered.length === 0 || (isNeeded && innerCpuUs === 0)) return [execution];
-  const { startEpochUs, wallUs } = execution;
-  const gaps = uncovered([startEpochUs, startEpochUs + wallUs], covered).filter(
+  if (compilers.length === 0 || (isNeeded && innerCpuUs === 0)) return [execution];
+  const covered = compilers.map(({ span }) => span);
+  const gaps = uncovered(spanOf(execution), covered).filter(
     ([from, to], at, all) => to - from >= BESIDE_COMPILES.shortestUs || (isNeeded && at === all.length - 1),
   );
   const [ownUs, cpuUs] = [
@@ -128,13 +129,16 @@ export function describeStep(
   return { ...files, name: output ?? shorten(words, LONGEST_NAME), output, naming, stretches };
 }
 
+export type StepRow = StoredRow<'units'> & { unit: number };
+
 export function storeStep(
   { writer, progress }: Side,
-  row: StoredRow<'units'> & { unit: number },
+  row: StepRow,
   execution: Execution,
+  { lane, wallUs, ...placement }: Placement,
   hasBuildFailed: boolean,
 ): Promise<void> {
-  const startUs = execution.startEpochUs - progress.epochUs;
+  const startUs = placement.startUs - progress.epochUs;
   const message = hasBuildFailed ? execution.failure?.replace('The compiler', 'The command') : undefined;
   const status = message ? 'failed' : 'ok';
   const batch = new RowBatch(row.unit);
@@ -144,14 +148,15 @@ export function storeStep(
     host: hostname(),
     status,
     message,
-    ...measuredRow(execution, startUs),
+    lane,
+    ...measuredRow({ ...execution, wallUs }, startUs),
   });
   for (const [afterUs, rss_bytes] of execution.samples)
-    batch.add('memory', { at_us: startUs + afterUs, rss_bytes });
+    batch.add('memory', { at_us: startUs + Math.round((afterUs * wallUs) / execution.wallUs), rss_bytes });
   return writer.commit(batch.pack(), (units) => {
     if (row.run !== 0) return;
     units.planned++;
     units[status]++;
-    if (!message) units.wallUs += execution.wallUs;
+    if (!message) units.wallUs += wallUs;
   });
 }

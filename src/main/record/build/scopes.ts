@@ -1,9 +1,35 @@
+import type { Execution } from '../../platform/execution';
 import type { Call } from '../../platform/linux/interception';
 
 /** Tells the programs below a build tool's command which one they belong to. */
 export const SCOPE_VARIABLE = 'PASSLIGHT_STEP';
 
 export type Interval = [fromUs: number, toUs: number];
+
+/** Something that holds one of the build's job slots, in Unix time. */
+export interface Job {
+  span: Interval;
+  /** When it waited for Passlight. */
+  waits: Interval[];
+  units: { unit: number; span: Interval }[];
+}
+
+export const spanOf = ({ startEpochUs, wallUs }: Execution): Interval => [
+  startEpochUs,
+  startEpochUs + wallUs,
+];
+
+/** The call has waited since it was last heard of. */
+export function endWaiting(job: Job, atUs: number): void {
+  if (atUs <= job.span[1]) return;
+  job.waits.push([job.span[1], atUs]);
+  job.span[1] = atUs;
+}
+
+export function noteRun(job: Job, execution: Execution): void {
+  endWaiting(job, execution.startEpochUs);
+  job.span[1] = spanOf(execution)[1];
+}
 
 /** What one process started. A build tool may run its commands side by side, and a shell runs one after another. */
 export interface Part {
@@ -16,13 +42,18 @@ export interface Part {
 export class Scope {
   /** In the order in which they began. */
   readonly parts: Part[] = [];
-  /** When its compiles and links ran, or waited for Passlight, in Unix time. */
-  readonly covered: Interval[] = [];
+  /** Those of its calls that are compiles and links, or that lead to them. */
+  readonly compilers: Job[] = [];
   /** The lane that it holds, until a build tool inside it starts commands of its own. */
   lane: number | null = null;
   holdsTool = false;
+  /** The calls inside it that are no commands themselves. */
+  readonly calls: Job[] = [];
 
-  constructor(readonly id: number) {}
+  constructor(
+    readonly id: number,
+    readonly command?: Job,
+  ) {}
 
   partFor({ parent }: Call): Part {
     const known =

@@ -1,0 +1,97 @@
+import TinyQueue from 'tinyqueue';
+import type { Edge } from './file-flow';
+import { type Interval, type Job, type Scope, uncovered } from './scopes';
+
+/** Where a unit stands once Passlight's waits are taken out, in Unix time. */
+export interface Placement {
+  lane: number;
+  startUs: number;
+  wallUs: number;
+  /** How much later it really started. */
+  delayUs: number;
+}
+
+type Need = Pick<Edge, 'unit' | 'needs' | 'afterUs'>;
+
+const byStart = (a: Job, b: Job): number => a.span[0] - b.span[0];
+
+const runInTurn = (jobs: readonly Job[]): boolean =>
+  jobs.toSorted(byStart).every(({ span }, at, all) => at === 0 || all[at - 1]!.span[1] <= span[0]);
+
+/** A command whose calls follow one another is one job. Of any other, each part is one. */
+export function jobsIn({ command, calls, holdsTool }: Scope): Job[] {
+  if (!command) return calls;
+  const all = [command, ...calls];
+  if (!holdsTool && runInTurn(calls)) {
+    const span: Interval = [command.span[0], all.reduce((end, one) => Math.max(end, one.span[1]), 0)];
+    return [{ span, waits: all.flatMap(({ waits }) => waits), units: all.flatMap(({ units }) => units) }];
+  }
+  return [
+    ...calls,
+    ...command.waits.map((span) => ({ span, waits: [span], units: [] })),
+    ...command.units.map((unit) => ({ span: unit.span, waits: [], units: [unit] })),
+  ];
+}
+
+/** For the job's end, and each start and end of its units, how long it had worked by then. */
+function workedUntil({ span, waits, units }: Job): Map<number, number> {
+  const stretches = uncovered(span, waits).reverse();
+  const worked = new Map<number, number>();
+  let doneUs = 0;
+  for (const atUs of [span[1], ...units.flatMap((unit) => unit.span)].sort((a, b) => a - b)) {
+    for (let next; (next = stretches.at(-1)) && next[1] <= atUs; stretches.pop()) doneUs += next[1] - next[0];
+    worked.set(atUs, doneUs + Math.max(0, atUs - (stretches.at(-1)?.[0] ?? atUs)));
+  }
+  return worked;
+}
+
+/** Each job's units get the lowest lane that is free. */
+function giveLanes(jobs: readonly Placement[][]): void {
+  const spans = jobs.map((units) => ({
+    units,
+    fromUs: units.reduce((first, { startUs }) => Math.min(first, startUs), Infinity),
+    toUs: units.reduce((last, { startUs, wallUs }) => Math.max(last, startUs + wallUs), 0),
+  }));
+  const busyUntil: number[] = [];
+  for (const { units, fromUs, toUs } of spans.sort((a, b) => a.fromUs - b.fromUs)) {
+    const free = busyUntil.findIndex((untilUs) => untilUs <= fromUs);
+    const lane = free < 0 ? busyUntil.length : free;
+    busyUntil[lane] = toUs;
+    for (const unit of units) unit.lane = lane;
+  }
+}
+
+/**
+ * Lays a build's jobs out again without their waits for Passlight. A job starts once its needs are met and as many jobs
+ * have ended as really had, with the build tool's own pause after that. So no more run side by side than really did.
+ */
+export function placeWithoutWaits(jobs: readonly Job[], edges: readonly Need[]): Map<number, Placement> {
+  const needs = new Map<number, Need[]>(edges.map(({ unit }) => [unit, []]));
+  for (const edge of edges) needs.get(edge.unit)!.push(edge);
+  const [realEnds, ends] = [new TinyQueue<number>(), new TinyQueue<number>()];
+  const placed = new Map<number, Placement>();
+
+  let savedUs = 0;
+  for (const job of jobs.toSorted(byStart)) {
+    const [[fromUs, toUs], worked] = [job.span, workedUntil(job)];
+    while ((realEnds.peek() ?? Infinity) <= fromUs) savedUs = realEnds.pop()! - ends.pop()!;
+    let jobUs = fromUs - savedUs;
+    for (const { unit, span } of job.units)
+      for (const edge of needs.get(unit) ?? []) {
+        const need = placed.get(edge.needs);
+        if (need)
+          jobUs = Math.max(jobUs, need.startUs + (edge.afterUs ?? need.wallUs) - worked.get(span[0])!);
+      }
+    jobUs = Math.min(jobUs, fromUs);
+    realEnds.push(toUs);
+    ends.push(jobUs + worked.get(toUs)!);
+    for (const { unit, span } of job.units) {
+      const [startUs, endUs] = span.map((atUs) => jobUs + worked.get(atUs)!) as Interval;
+      placed.set(unit, { lane: 0, startUs, wallUs: endUs - startUs, delayUs: span[0] - startUs });
+    }
+  }
+  giveLanes(
+    jobs.flatMap(({ units }) => (units.length > 0 ? [units.map(({ unit }) => placed.get(unit)!)] : [])),
+  );
+  return placed;
+}
