@@ -65,6 +65,14 @@ static ssize_t send_to(void *link, const char *bytes, size_t count) {
   return sent < 0 ? 0 : sent;
 }
 
+/* The program had been loaded when it was noticed, and will be loaded again. That took about as long as loading this one. */
+static long long waiting_since_us(long long noticed_us) {
+  const long long now_us = clock_us(CLOCK_REALTIME);
+  const long long born_us = now_us - clock_us(CLOCK_PROCESS_CPUTIME_ID), loaded_from_us = 2 * noticed_us - now_us;
+  if (born_us > noticed_us) return noticed_us;
+  return loaded_from_us > born_us ? loaded_from_us : born_us;
+}
+
 /* Ends the time for which the build has waited for Passlight. */
 static void say_going_on(FILE *to) {
   fprintf(to, "%lld\n", clock_us(CLOCK_REALTIME));
@@ -176,6 +184,7 @@ static int run_measured(struct call plain, struct call extended, char **settings
 
 int main(int argc, char **argv) {
   if (argc < 5) return 0;
+  const long long since_us = waiting_since_us(atoll(argv[1]));
   on_child = signal(SIGCHLD, SIG_DFL);
   on_file_size = signal(SIGXFSZ, SIG_IGN);
   struct call call = {argv[2], argv[3], argv + 4};
@@ -188,9 +197,10 @@ int main(int argc, char **argv) {
   close(first);
 
   FILE *to = fopencookie(&link, "w", (cookie_io_functions_t){.write = send_to}), *from = fdopen(link, "r");
-  char parent[16];
+  char parent[16], since[24];
+  snprintf(since, sizeof since, "%lld", since_us);
   snprintf(parent, sizeof parent, "%d", getppid());
-  write_list(to, (char *[]){folder, call.real_path, call.path, parent, (char *)parents_role(getenv("PASSLIGHT_ROOT")), argv[1], NULL});
+  write_list(to, (char *[]){folder, call.real_path, call.path, parent, (char *)parents_role(getenv("PASSLIGHT_ROOT")), since, NULL});
   write_list(to, call.words);
   write_list(to, environ);
   fflush(to);

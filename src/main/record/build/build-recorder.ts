@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { mkdtemp, rm } from 'node:fs/promises';
-import { availableParallelism } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import pLimit from 'p-limit';
 import { messageOf } from '../../../shared/errors';
@@ -31,10 +30,7 @@ import { endWaiting, noteRun, type Scope, SCOPE_VARIABLE, spanOf } from './scope
 import { filesOfCall } from './unit-files';
 import { additionsOf, NOT_LLD, storeWatched, takeAftermath, timersOf, wasInterrupted } from './watched-unit';
 
-/** Reading a trace takes a small part of the time of its compile, and takes it from the build. */
-const CORES_PER_READER = 4;
-
-/** Makes units of a build's calls while it runs. The build waits only for its own files to be put in order. */
+/** Makes units of a build's calls while it runs. What the build waits for here is taken off its clock at the end. */
 export class BuildRecorder {
   /** Each unit's output, with its digest if it was there when the call ended. */
   readonly outputs = new Map<string, string | null>();
@@ -51,8 +47,6 @@ export class BuildRecorder {
   private readonly keyOf = unitKeys();
   private readonly identify = driverFinder();
   private readonly prepare = driverPreparer([]);
-  private readonly reading = pLimit(Math.ceil(availableParallelism() / CORES_PER_READER));
-  private readonly stored: Promise<unknown>[] = [];
   private readonly errors: unknown[] = [];
 
   constructor(
@@ -77,7 +71,7 @@ export class BuildRecorder {
 
   /** Settles when every unit that has ended is stored, at its place in the build. */
   async finish(hasBuildFailed: boolean): Promise<void> {
-    await Promise.all([this.digesting(() => undefined), ...this.stored]);
+    await this.digesting(() => undefined);
     if (this.errors.length > 0) throw this.errors[0];
     if (!this.hasUnits) return;
     const side = await this.context();
@@ -203,11 +197,10 @@ export class BuildRecorder {
       void this.digesting(async () =>
         this.outputs.set(command.output, file ? await digestOfFile(file) : null),
       );
-      this.stored.push(
-        this.reading(async () => storeWatched(await this.context(), watched, execution, aftermath)).catch(
-          (error: unknown) => this.errors.push(error),
-        ),
-      );
+      // Read in the call's own job slot, its timers take no core from a compile that is being timed.
+      await this.context()
+        .then((side) => storeWatched(side, watched, execution, aftermath))
+        .catch((error: unknown) => this.errors.push(error));
     };
     return { ...answer, measurement: { logFile: logFileOf(folder), additions: additionsOf(watched), onEnd } };
   }
