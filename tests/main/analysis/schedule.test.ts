@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { criticalPath, schedule } from '../../../src/main/analysis/build/schedule';
 import { FileFlow } from '../../../src/main/record/build/file-flow';
-import { uncovered } from '../../../src/main/record/build/scopes';
+import { uncovered } from '../../../src/main/record/build/jobs';
 
 const someGraph = fc
   .array(

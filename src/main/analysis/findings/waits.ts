@@ -1,4 +1,4 @@
-import { NUM, STR, UNIT_KIND } from '../../../shared/columns';
+import { BOOL, NUM, STR, UNIT_KIND } from '../../../shared/columns';
 import { formatDuration, plural } from '../../../shared/quantities';
 import { buildSteps } from '../build/build-steps';
 import { criticalPath, schedule } from '../build/schedule';
@@ -21,8 +21,9 @@ export const criticalChain: Finder = async (reader) => {
 
   const longest = path.steps.toSorted((a, b) => durUs[b]! - durUs[a]!).slice(0, STEPS_NAMED);
   const named = await reader.select(
-    { unit: NUM, file: STR, kind: UNIT_KIND, us: NUM },
-    `SELECT unit, file, unit_kind AS kind, wall_us AS us FROM ${UNIT_NAMES}
+    { unit: NUM, file: STR, kind: UNIT_KIND, us: NUM, hasOutput: BOOL },
+    `SELECT unit, file, unit_kind AS kind, wall_us AS us, coalesce(output <> '', false) AS hasOutput
+     FROM ${UNIT_NAMES} JOIN (SELECT unit, output FROM stored.units) USING (unit)
      WHERE unit IN (${longest.map((step) => units[step]).join()}) ORDER BY start_us`,
   );
   const worst = named.find(({ unit }) => unit === units[longest[0]!])!;
@@ -31,7 +32,7 @@ export const criticalChain: Finder = async (reader) => {
   return {
     kind: 'chain',
     title: isGenerator
-      ? `The build waits ${formatDuration(worst.us)} for the step that makes ${baseName(worst.file)}`
+      ? `The build waits ${formatDuration(worst.us)} for ${worst.hasOutput ? `the step that makes ${baseName(worst.file)}` : worst.file}`
       : `The build waits for ${chain.join(', then ')}`,
     evidence: `Its critical path of ${plural(path.steps.length, 'step')} takes ${formatDuration(path.lengthUs)}. With ${plural(jobs, 'job')} the build takes a predicted ${formatDuration(wallUs)}, of which they stand idle for ${formatDuration(idleUs)} on average.`,
     advice: isGenerator

@@ -1,6 +1,7 @@
 import TinyQueue from 'tinyqueue';
 import type { Edge } from './file-flow';
-import { type Interval, type Job, type Scope, uncovered } from './scopes';
+import { extentOf, type Interval, type Job, uncovered } from './jobs';
+import type { Scope } from './scopes';
 
 /** Where a unit stands once Passlight's waits are taken out, in Unix time. */
 export interface Placement {
@@ -19,18 +20,24 @@ const runInTurn = (jobs: readonly Job[]): boolean =>
   jobs.toSorted(byStart).every(({ span }, at, all) => at === 0 || all[at - 1]!.span[1] <= span[0]);
 
 /** A command whose calls follow one another is one job. Of any other, each part is one. */
-export function jobsIn({ command, calls, holdsTool }: Scope): Job[] {
-  if (!command) return calls;
-  const all = [command, ...calls];
-  if (!holdsTool && runInTurn(calls)) {
-    const span: Interval = [command.span[0], all.reduce((end, one) => Math.max(end, one.span[1]), 0)];
+export function jobsIn(scope: Scope): Job[] {
+  const { id, command, parts } = scope;
+  const inner = parts.flatMap(({ calls, scopes }) => [...calls, ...scopes.flatMap(jobsIn)]);
+  if (id !== 0 && !scope.holdsCommands && runInTurn(inner)) {
+    const all = [command, ...inner];
+    const span = extentOf(all.map((one) => one.span));
     return [{ span, waits: all.flatMap(({ waits }) => waits), units: all.flatMap(({ units }) => units) }];
   }
-  return [
-    ...calls,
-    ...command.waits.map((span) => ({ span, waits: [span], units: [] })),
-    ...command.units.map((unit) => ({ span: unit.span, waits: [], units: [unit] })),
-  ];
+  const stretches = command.units.map((unit): Job => ({ span: unit.span, waits: [], units: [unit] }));
+  const jobs: Job[] = [...stretches, ...command.waits.map((span) => ({ span, waits: [span], units: [] }))];
+  for (const job of inner) {
+    const [fromUs, toUs] = job.span;
+    const around =
+      job.units.length === 0 && stretches.find(({ span }) => span[0] <= fromUs && toUs <= span[1]);
+    if (around) around.waits.push(...job.waits);
+    else jobs.push(job);
+  }
+  return jobs;
 }
 
 /** For the job's end, and each start and end of its units, how long it had worked by then. */
@@ -47,11 +54,10 @@ function workedUntil({ span, waits, units }: Job): Map<number, number> {
 
 /** Each job's units get the lowest lane that is free. */
 function giveLanes(jobs: readonly Placement[][]): void {
-  const spans = jobs.map((units) => ({
-    units,
-    fromUs: units.reduce((first, { startUs }) => Math.min(first, startUs), Infinity),
-    toUs: units.reduce((last, { startUs, wallUs }) => Math.max(last, startUs + wallUs), 0),
-  }));
+  const spans = jobs.map((units) => {
+    const [fromUs, toUs] = extentOf(units.map(({ startUs, wallUs }) => [startUs, startUs + wallUs]));
+    return { units, fromUs, toUs };
+  });
   const busyUntil: number[] = [];
   for (const { units, fromUs, toUs } of spans.sort((a, b) => a.fromUs - b.fromUs)) {
     const free = busyUntil.findIndex((untilUs) => untilUs <= fromUs);

@@ -8,7 +8,8 @@ import { type PackedTable, RowBatch } from '../../session/row-batch';
 import { jobsIn, type Placement, placeWithoutWaits } from './build-clock';
 import type { BuildLanes } from './build-lanes';
 import { FileFlow } from './file-flow';
-import { type Job, type Part, Scope, SCOPE_VARIABLE, sequencesIn } from './scopes';
+import { type CallJob, jobFrom } from './jobs';
+import { type Part, Scope, SCOPE_VARIABLE, sequencesIn } from './scopes';
 import type { UnitFiles } from './unit-files';
 
 /** Where a call stands in its build. `isCommand` is true if its scope is its own, as a build tool's command has. */
@@ -16,7 +17,7 @@ export interface Position {
   scope: Scope;
   part: Part;
   isCommand: boolean;
-  job: Job;
+  job: CallJob;
 }
 
 const SYSTEM_FOLDER = /^\/(usr|lib\w*|etc|proc|sys|dev|run|nix)\//;
@@ -26,7 +27,7 @@ const isSourceElsewhere = (path: string): boolean => !SYSTEM_FOLDER.test(path) &
 
 /** Which command of a build started which, and which files passed between its units. */
 export class BuildGraph {
-  private readonly scopes = [new Scope(0)];
+  private readonly scopes = [new Scope(0, jobFrom(epochUs()))];
   private readonly flow = new FileFlow(epochUs());
   private readonly batch = new RowBatch();
 
@@ -35,23 +36,26 @@ export class BuildGraph {
     private readonly lanes: BuildLanes,
   ) {}
 
-  place(call: Call): Position {
-    const around = this.scopes[Number(call.env[SCOPE_VARIABLE])] ?? this.scopes[0]!;
-    const part = around.partFor(call);
-    const job: Job = { span: [call.startEpochUs, call.startEpochUs], waits: [], units: [] };
-    if (call.parent.role !== 'tool' && call.parent.role !== 'root') {
-      around.calls.push(job);
+  /** The scope of the build's own command. */
+  get whole(): Scope {
+    return this.scopes[0]!;
+  }
+
+  place({ env, parent, startEpochUs }: Call): Position {
+    const around = this.scopes[Number(env[SCOPE_VARIABLE])] ?? this.whole;
+    const [part, job] = [around.partFor(parent, startEpochUs), jobFrom(startEpochUs)];
+    if (parent.role !== 'tool' && parent.role !== 'root') {
+      part.calls.push(job);
       return { scope: around, part, isCommand: false, job };
     }
     const scope = new Scope(this.scopes.length, job);
     this.scopes.push(scope);
     part.scopes.push(scope);
-    around.holdsTool = true;
     this.lanes.release(around);
     return { scope, part, isCommand: true, job };
   }
 
-  add({ part }: Position, unit: number, { startEpochUs, wallUs }: Execution, files: UnitFiles): void {
+  add(part: Part, unit: number, { startEpochUs, wallUs }: Execution, files: UnitFiles): void {
     part.units.push(unit);
     this.flow.add({ unit, startUs: startEpochUs, endUs: startEpochUs + wallUs, ...files });
     const paths = files.read
@@ -65,13 +69,13 @@ export class BuildGraph {
 
   /** The rows of the whole build and the places of its units, once it has ended. */
   finish(): { rows: PackedTable[]; placements: Map<number, Placement> } {
-    const edges = this.flow.edges(sequencesIn(this.scopes[0]!));
+    const edges = this.flow.edges(sequencesIn(this.whole));
     for (const { path, afterUs, ...ends } of edges)
       this.batch.add('edges', {
         ...ends,
         file: path && displayPath(this.root, path),
         after_us: afterUs && Math.round(afterUs),
       });
-    return { rows: this.batch.pack(), placements: placeWithoutWaits(this.scopes.flatMap(jobsIn), edges) };
+    return { rows: this.batch.pack(), placements: placeWithoutWaits(jobsIn(this.whole), edges) };
   }
 }

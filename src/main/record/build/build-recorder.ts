@@ -25,8 +25,9 @@ import { BuildLanes } from './build-lanes';
 import { digestOfFile } from './build-products';
 import { keepVariablesRead } from './call-environment';
 import type { CallSorter, UnitCall } from './call-sorter';
-import { commandOf, describeStep, type StepRow, storeStep } from './other-steps';
-import { endWaiting, noteRun, type Scope, SCOPE_VARIABLE, spanOf } from './scopes';
+import { endWaiting, type Interval, noteRun, spanOf } from './jobs';
+import { describeStep, describeWhole, type OtherStep, type StepRow, storeStep } from './other-steps';
+import { type Scope, SCOPE_VARIABLE } from './scopes';
 import { filesOfCall } from './unit-files';
 import { additionsOf, NOT_LLD, storeWatched, takeAftermath, timersOf, wasInterrupted } from './watched-unit';
 
@@ -39,8 +40,6 @@ export class BuildRecorder {
   readonly unread = new Set<string>();
   private readonly lanes = new BuildLanes();
   private readonly graph: BuildGraph;
-  /** By scope, the CPU time of its compiles and links. */
-  private readonly innerCpuUs = new Map<Scope, number>();
   /** Other steps alone make no session, and a build may ignore that one failed, so they wait for its end. */
   private readonly others: { row: StepRow; execution: Execution }[] = [];
   private hasUnits = false;
@@ -69,6 +68,12 @@ export class BuildRecorder {
     return { ...(await this.decide(call, position)), onGoingOn };
   }
 
+  /** Takes the build's own command, once it has run to its end. */
+  addWhole(words: string[], span: Interval): void {
+    const { whole } = this.graph;
+    if (!this.settings.focus) this.addStep(whole, describeWhole(words, span, whole, this.project.root));
+  }
+
   /** Settles when every unit that has ended is stored, at its place in the build. */
   async finish(hasBuildFailed: boolean): Promise<void> {
     await this.digesting(() => undefined);
@@ -93,7 +98,7 @@ export class BuildRecorder {
       if (!('command' in sorted) && !sorted.isCompilers && isCommand && !this.settings.focus)
         return this.watchStep(call, sorted, position);
       const answer = 'command' in sorted ? await this.watch(sorted, call.env, position) : sorted;
-      if (!isCommand && ('command' in sorted || sorted.isCompilers)) scope.compilers.push(position.job);
+      position.job.compiles = 'command' in sorted;
       return isCommand ? { ...answer, env: { ...answer.env, [SCOPE_VARIABLE]: String(scope.id) } } : answer;
     } catch (error) {
       this.unread.add(shorten(messageOf(error), 300));
@@ -101,44 +106,43 @@ export class BuildRecorder {
     }
   }
 
-  private watchStep(call: Call, answer: Answer, position: Position): Answer {
-    const [{ project, settings, run, numbering }, { scope }] = [this, position];
+  private watchStep(call: Call, answer: Answer, { scope, job }: Position): Answer {
     scope.lane = this.lanes.take();
-    const fileList = join(run.scratch, `files-${numbering.run}-${randomUUID()}`);
+    const fileList = join(this.run.scratch, `files-${this.numbering.run}-${randomUUID()}`);
     const onEnd = async (execution: Execution | null): Promise<void> => {
       this.lanes.release(scope);
-      if (execution) noteRun(position.job, execution);
-      const facts = { scope, fileList, innerCpuUs: this.innerCpuUs.get(scope) ?? 0, root: project.root };
+      if (execution) noteRun(job, execution);
+      const facts = { scope, fileList, root: this.project.root };
       const step = execution && !wasInterrupted(execution) ? describeStep(call, execution, facts) : null;
       await rm(fileList, { force: true });
-      if (!step) return;
-      const [file, output] = [step.name, step.output ?? ''].map((path) =>
-        isAbsolute(path) ? displayPath(project.root, path) : path,
-      );
-      for (const [at, stretch] of isSelected(settings)(file!) ? step.stretches.entries() : []) {
-        const key = this.keyOf(file!, output!);
-        if (numbering.recorded.has(key)) continue;
-        const unit = numbering.nextUnit++;
-        const row = {
-          unit,
-          run: numbering.run,
-          key,
-          project: project.name,
-          file,
-          output,
-          command: commandOf(call),
-          ...step.naming,
-        };
-        this.graph.add(position, unit, stretch, {
-          read: step.read,
-          written: at === step.stretches.length - 1 ? step.written : [],
-        });
-        position.job.units.push({ unit, span: spanOf(stretch) });
-        this.others.push({ row, execution: stretch });
-      }
+      if (step) this.addStep(scope, step);
     };
     const env = { ...answer.env, ...listingFilesIn(fileList), [SCOPE_VARIABLE]: String(scope.id) };
     return { ...answer, env, measurement: { logFile: '', additions: {}, isStep: true, onEnd } };
+  }
+
+  private addStep(scope: Scope, step: OtherStep): void {
+    const { project, numbering } = this;
+    const [file = '', output = ''] = [step.name, step.output ?? ''].map((path) =>
+      isAbsolute(path) ? displayPath(project.root, path) : path,
+    );
+    const named = {
+      run: numbering.run,
+      project: project.name,
+      file,
+      output,
+      command: step.command,
+      ...step.naming,
+    };
+    for (const execution of isSelected(this.settings)(file) ? step.stretches : []) {
+      const key = this.keyOf(file, output);
+      if (numbering.recorded.has(key)) continue;
+      const unit = numbering.nextUnit++;
+      const files = { read: step.read, written: execution === step.stretches.at(-1) ? step.written : [] };
+      this.graph.add(scope.partFor(null, execution.startEpochUs), unit, execution, files);
+      scope.command.units.push({ unit, span: spanOf(execution) });
+      this.others.push({ row: { ...named, unit, key }, execution });
+    }
   }
 
   private async watch(call: UnitCall, env: Call['env'], position: Position): Promise<Answer> {
@@ -187,11 +191,7 @@ export class BuildRecorder {
       if (call.dependencyFile) await keepVariablesRead(command, call.dependencyFile, env);
       const aftermath = await takeAftermath(watched, execution, run.scratch);
       if (execution?.failure === null)
-        this.graph.add(position, planned.unit, execution, filesOfCall(call, readsFileOf(folder)));
-      this.innerCpuUs.set(
-        position.scope,
-        (this.innerCpuUs.get(position.scope) ?? 0) + (execution?.cpuUs ?? 0),
-      );
+        this.graph.add(position.part, planned.unit, execution, filesOfCall(call, readsFileOf(folder)));
       if (execution) position.job.units.push({ unit: planned.unit, span: spanOf(execution) });
       const file = aftermath.output?.file;
       void this.digesting(async () =>

@@ -3,6 +3,7 @@ import type { RecordSettings } from '../../../shared/settings';
 import { hostCompilers, isNative } from '../../compile/compiler-choice';
 import { type Variant, variantOf } from '../../compile/variant';
 import { createRunner, type Run } from '../../compile/workspace';
+import { epochUs } from '../../platform/execution';
 import { runBuild } from '../../platform/linux/build-process';
 import { interceptCompilers } from '../../platform/linux/interception';
 import { findLaunchers, type Launchers } from '../../platform/linux/launchers';
@@ -127,6 +128,7 @@ export class BuildSide {
     try {
       const env = { ...interception.env, ...UNCACHED_ENV };
       progress.buildStatus = await runInProject(build, build.command, run, { env, replacement });
+      if (!signal.aborted) recorder.addWhole(build.command, [startedMs * 1000, epochUs()]);
     } finally {
       await interception.close(signal);
       progress.stage = 'reading';

@@ -14,63 +14,46 @@ import { measuredRow } from '../collectors/unit-store';
 import type { Side } from '../schedule';
 import type { Placement } from './build-clock';
 import { usedFiles } from './file-flow';
-import { type Scope, spanOf, uncovered } from './scopes';
+import type { Interval } from './jobs';
+import { holdsUnits, ownWork } from './own-work';
+import type { Scope } from './scopes';
 import { scriptResult, type UnitFiles } from './unit-files';
 
-/** A command that compiles is a unit itself only for work of its own beyond this, such as libtool's. */
-const BESIDE_COMPILES = { wallUs: 500_000, cpuUs: 100_000, shortestUs: 25_000 };
 /** A script that is the build's command has a unit for each command that makes something, or that takes this long. */
 const NOTABLE_US = 500_000;
 const HOUSEKEEPING = /^(mv|cp|rm|ln|mkdir|touch|chmod|cat|tee|dash|sh|bash)$/;
 const SIDE_FILE = /\.(d|T?Pl?o|log|pyc|tmp)$/;
+const INTERPRETER = /(?<=^|^cd \S+ && )(\S*\/)?(da|ba)?sh +(?=[^-\s])/;
 const LONGEST_NAME = 80;
 
 /** What a build tool's command did besides compiling and linking. */
 export interface OtherStep extends UnitFiles {
+  command: string;
   /** Absolute, or for a command that wrote nothing its words. */
   name: string;
   output: string | null;
   naming: UnitNaming;
-  /** One, unless compiles ran in between. */
+  /** One, unless other units ran in between. */
   stretches: Execution[];
 }
 
 /** What the recipe says, without the shell that the build tool runs it with. */
-export const commandOf = ({ words }: Call): string =>
+const commandOf = ({ words }: Pick<Call, 'words'>): string =>
   /^(da|ba)?sh$/.test(basename(words[0] ?? '')) && /^-\w*c$/.test(words[1] ?? '') && words.length === 3
     ? words[2]!
     : joinWords(words);
 
+const nameOf = (command: string, root: string): string =>
+  shorten(
+    command
+      .replace(INTERPRETER, '')
+      .replaceAll(`${root}/`, '')
+      .replace(/^\S*\//, ''),
+    LONGEST_NAME,
+  );
+
 const isBuildScript = ({ env, realPath }: Call): boolean =>
   Boolean(env.CARGO_MANIFEST_DIR && env.NUM_JOBS) && /^build.script/.test(basename(realPath));
-
-/** A step that `isNeeded` is a unit however little it does, since others wait for its end. */
-function stretchesOf(
-  execution: Execution,
-  { compilers }: Scope,
-  innerCpuUs: number,
-  isNeeded: boolean,
-): Execution[] {
-  if (compilers.length === 0 || (isNeeded && innerCpuUs === 0)) return [execution];
-  const covered = compilers.map(({ span }) => span);
-  const gaps = uncovered(spanOf(execution), covered).filter(
-    ([from, to], at, all) => to - from >= BESIDE_COMPILES.shortestUs || (isNeeded && at === all.length - 1),
-  );
-  const [ownUs, cpuUs] = [
-    gaps.reduce((sum, [from, to]) => sum + to - from, 0),
-    Math.max(0, (execution.cpuUs ?? 0) - innerCpuUs),
-  ];
-  if (!isNeeded && ownUs < BESIDE_COMPILES.wallUs && cpuUs < BESIDE_COMPILES.cpuUs) return [];
-  // The kernel's peak is of the largest process, which may be one of the compilers.
-  return gaps.map(([from, to]) => ({
-    ...execution,
-    startEpochUs: from,
-    wallUs: to - from,
-    cpuUs: Math.round((cpuUs * (to - from)) / ownUs),
-    peakBytes: null,
-    samples: [],
-  }));
-}
 
 /** The calls of a program without a PLT, as Rust's and conda's are, cannot be watched. Its command mostly names its files. */
 function withNamedFiles(seen: UnitFiles, call: Call, { startEpochUs }: Execution): UnitFiles {
@@ -83,21 +66,18 @@ function withNamedFiles(seen: UnitFiles, call: Call, { startEpochUs }: Execution
   return written.length > 0 ? { read: [...seen.read, ...usedFiles(paths, 'read')], written } : seen;
 }
 
-/** `innerCpuUs` is that of the compiles and links that the command ran. Null where it is to be no unit. */
+/** Null where the command is to be no unit. */
 export function describeStep(
   call: Call,
   execution: Execution,
-  { scope, innerCpuUs, fileList, root }: { scope: Scope; innerCpuUs: number; fileList: string; root: string },
+  { scope, fileList, root }: { scope: Scope; fileList: string; root: string },
 ): OtherStep | null {
-  const stretches =
-    scope.holdsTool || isProbe(call.directory)
-      ? []
-      : stretchesOf(execution, scope, innerCpuUs, isBuildScript(call));
+  const stretches = isProbe(call.directory) ? [] : ownWork(execution, scope, isBuildScript(call));
   if (stretches.length === 0) return null;
   const listed = readFileList(fileList);
   const seen = { read: usedFiles(listed.read, 'read'), written: usedFiles(listed.written, 'written') };
   // A script's own commands are kept in order without their files.
-  const isKnown = seen.written.length > 0 || innerCpuUs > 0 || call.parent.role === 'root';
+  const isKnown = seen.written.length > 0 || holdsUnits(scope) || call.parent.role === 'root';
   const files = isKnown ? seen : withNamedFiles(seen, call, execution);
   const outputs = files.written.map(({ path }) => rawPath(path).toString());
   const program = basename(call.realPath);
@@ -107,7 +87,8 @@ export function describeStep(
   const rank = (path: string): number =>
     2 * Number([root, call.directory].some((folder) => pathWithin(folder, path) !== null)) +
     Number(!SIDE_FILE.test(path));
-  const output = outputs.toSorted((a, b) => rank(a) - rank(b)).at(-1) ?? null;
+  // No one file stands for a command that runs a build tool, as configure does.
+  const output = scope.holdsCommands ? null : (outputs.toSorted((a, b) => rank(a) - rank(b)).at(-1) ?? null);
   if (isBuildScript(call)) {
     const folder = call.env.CARGO_MANIFEST_DIR!;
     const naming = namingInCargo(call.env, pathWithin(root, folder) === null, 'build script run');
@@ -115,18 +96,45 @@ export function describeStep(
     return {
       ...files,
       written,
+      command: commandOf(call),
       name: join(folder, 'build.rs'),
       output: call.env.OUT_DIR ?? output,
       naming,
       stretches,
     };
   }
-  const words = commandOf(call)
-    .replaceAll(`${root}/`, '')
-    .replace(/^\S*\//, '');
-  const [, first = program] = /^(?:cd \S+ && )?(?:\S*\/)?([\w.+-]+)/.exec(commandOf(call)) ?? [];
+  const command = commandOf(call);
+  const [, first = program] =
+    /^(?:cd \S+ && )?(?:\S*\/)?([\w.+-]+)/.exec(command.replace(INTERPRETER, '')) ?? [];
   const naming = { label: output && `${displayPath(root, output)} (${first})` };
-  return { ...files, name: output ?? shorten(words, LONGEST_NAME), output, naming, stretches };
+  return { ...files, command, name: output ?? nameOf(command, root), output, naming, stretches };
+}
+
+/** What the build's own command did outside its steps, such as reading its build files. */
+export function describeWhole(
+  words: string[],
+  [fromUs, toUs]: Interval,
+  scope: Scope,
+  root: string,
+): OtherStep {
+  const run = {
+    failure: null,
+    startEpochUs: fromUs,
+    wallUs: toUs - fromUs,
+    cpuUs: null,
+    peakBytes: null,
+    samples: [],
+  };
+  const [command, stretches] = [commandOf({ words }), holdsUnits(scope) ? ownWork(run, scope, false) : []];
+  return {
+    read: [],
+    written: [],
+    command,
+    name: nameOf(command, root),
+    output: null,
+    naming: { label: null },
+    stretches,
+  };
 }
 
 export type StepRow = StoredRow<'units'> & { unit: number };

@@ -92,11 +92,12 @@ test("a command loses the waits of the calls inside it, and keeps its own work a
     new Scope(1, { ...jobAt(0, 0, { before: 5, us: 100, after: 5 }), units: [] }),
     new Scope(2, jobAt(3, 113, { before: 5, us: 50, after: 5 })),
   ];
-  script.calls.push(
+  const callsOf = (scope) => scope.partFor({ pid: 1, role: 'shell' }, 0).calls;
+  callsOf(script).push(
     jobAt(1, 15, { before: 10, us: 20, after: 10 }),
     jobAt(2, 60, { before: 10, us: 20, after: 10 }),
   );
-  generator.calls.push({ span: [130, 140], waits: [[130, 140]], units: [] });
+  callsOf(generator).push({ span: [130, 140], waits: [[130, 140]], units: [] });
   const placed = placeWithoutWaits([script, generator].flatMap(jobsIn), []);
   expect([...placed].map(([unit, { startUs, wallUs }]) => [unit, startUs, wallUs])).toEqual([
     [1, 10, 20],

@@ -88,6 +88,46 @@ testWith(['make', 'gcc'], 'simulate gives the critical path, and what make would
   });
 });
 
+testWith(
+  ['make', 'gcc'],
+  'a script that runs a build tool is a unit for its own work, in its order',
+  async () => {
+    const root = makeProject({
+      configure:
+        'make -s -f probe.mk; sleep 1; gcc -c conftest.c; mkdir cgAb12Cd; cp a.c cgAb12Cd/dummy.c; gcc -c cgAb12Cd/dummy.c -o cgAb12Cd/dummy.o',
+      'probe.mk': 'probed:\n\ttouch $@\n',
+      'conftest.c': TWICE,
+      'a.c': TWICE,
+      'CMakeFiles/_CMakeLTOTest-C/bin/main.c.o': 'GCC: (',
+    });
+    const { session, rows, notes } = await recordBuild(root, 'sh configure && make -s a.o', TIME);
+    expect(await rows("SELECT file FROM units WHERE kind = 'compile'")).toEqual([{ file: 'a.c' }]);
+    expect(notes()).not.toContain('objects');
+    const { critical_path: path } = await simulate(session, '--jobs=8');
+    const last = path.slice(path.findIndex(({ output }) => output === 'probed') + 1);
+    expect(last.slice(0, 1)).toMatchObject([{ file: expect.stringMatching(/^configure/) }]);
+    expect(last[0].wall_us).toBeGreaterThanOrEqual(1e6);
+    expect(last.at(-1).output).toBe('a.o');
+    expect((await passlight(['report', session])).stdout).toMatch(/The build waits [\d.]+ s for configure/);
+  },
+);
+
+testWith(['python3', 'gcc'], "what the build's own command does before its steps is one too", async () => {
+  const root = makeProject({
+    'build.py':
+      'import subprocess, time\ntime.sleep(1.1)\nfor name in "ab": subprocess.run(["gcc", "-c", name + ".c"])\n',
+    'a.c': TWICE,
+    'b.c': TWICE,
+  });
+  const { session, rows } = await recordBuild(root, ['python3', 'build.py'], TIME);
+  expect(
+    await rows('SELECT kind, command, wall_us > 1e6 AS slow FROM units ORDER BY start_us LIMIT 1'),
+  ).toEqual([{ kind: 'other', command: 'python3 build.py', slow: true }]);
+  const { critical_path: path } = await simulate(session, '--jobs=8');
+  expect(path.map(({ kind }) => kind).slice(0, 2)).toEqual(['other', 'compile']);
+  expect(path.filter(({ kind }) => kind === 'compile')).toHaveLength(1);
+});
+
 testWith(['make', 'gcc'], 'recursive makes keep their order, and an ignored failure is none', async () => {
   const part = 'x.o: x.c\n\t-false\n\tgcc -c x.c\n';
   const root = makeProject({

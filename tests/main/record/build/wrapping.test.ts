@@ -174,6 +174,7 @@ testWith(
     });
     const recorded = await recordBuild(root, `CC=${CLANG} cmake -G Ninja -B build && cmake --build build`);
     expect(await recorded.pairs('SELECT file, target FROM units')).toEqual({
+      'cmake -G Ninja -B build': null,
       'build/CMakeFiles/app.dir/cmake_pch.h.c': 'app',
       'm.c': 'app',
       't.c': 'app',

@@ -1,0 +1,61 @@
+import type { Execution } from '../../platform/execution';
+import { type CallJob, extentOf, lengthOf, spanOf, uncovered } from './jobs';
+import { callsIn, type Part, type Scope } from './scopes';
+
+/** A command with units inside it is one itself only for work of its own beyond this, such as libtool's or configure's. */
+const IN_COMMAND = { wallUs: 500_000, cpuUs: 100_000, shortestUs: 25_000 };
+/** Every build tool takes a moment to start. */
+const IN_BUILD = { wallUs: 1_000_000, cpuUs: Infinity, shortestUs: 100_000 };
+
+const isUnit = ({ compiles, units }: CallJob): boolean => compiles || units.length > 0;
+
+/** The CPU time of the units in a part. A command's own includes that of all inside it. */
+const unitsCpuUs = ({ calls, scopes }: Part): number =>
+  calls.reduce((sum, { cpuUs }) => sum + (cpuUs ?? 0), 0) +
+  scopes.reduce(
+    (sum, { command, parts }) =>
+      sum +
+      ((isUnit(command) ? command.cpuUs : null) ??
+        parts.reduce((inner, part) => inner + unitsCpuUs(part), 0)),
+    0,
+  );
+
+export const holdsUnits = ({ parts }: Scope): boolean => parts.flatMap(callsIn).some(isUnit);
+
+/**
+ * The stretches of a command in which it worked itself, outside the units that it started. A command that `isNeeded`
+ * has one however little it does, since others wait for its end.
+ */
+export function ownWork(execution: Execution, scope: Scope, isNeeded: boolean): Execution[] {
+  const [span, least] = [spanOf(execution), scope.id === 0 ? IN_BUILD : IN_COMMAND];
+  const calls = scope.parts.map(callsIn);
+  // Between a build tool's commands, a pause is in no order with them.
+  const covered = calls.flatMap((own) =>
+    own.some(isUnit) ? [extentOf(own.filter(isUnit).map((one) => one.span))] : [],
+  );
+  if (covered.length === 0) return [execution];
+
+  const gaps = uncovered(span, covered).filter(
+    ([from, to], at, all) => to - from >= least.shortestUs || (isNeeded && at === all.length - 1),
+  );
+  const ownUs = lengthOf(
+    uncovered(span, [...uncovered(span, gaps), ...calls.flat().flatMap(({ waits }) => waits)]),
+  );
+  const restUs = Math.max(
+    0,
+    (execution.cpuUs ?? 0) - scope.parts.reduce((sum, part) => sum + unitsCpuUs(part), 0),
+  );
+  // A build tool's own CPU time, and the wrappers', is spent mostly between its commands.
+  const cpuUs = scope.holdsCommands ? Math.min(restUs, ownUs) : restUs;
+  if (!isNeeded && ownUs < least.wallUs && (scope.holdsCommands || cpuUs < least.cpuUs)) return [];
+  const allUs = lengthOf(gaps);
+  // The kernel's peak is of the largest process, which may be one of the compilers.
+  return gaps.map(([from, to]) => ({
+    ...execution,
+    startEpochUs: from,
+    wallUs: to - from,
+    cpuUs: execution.cpuUs === null ? null : Math.round((cpuUs * (to - from)) / allUs),
+    peakBytes: null,
+    samples: [],
+  }));
+}
