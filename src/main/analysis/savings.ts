@@ -29,8 +29,8 @@ export function batchSize(files: number, share: number, jobs: number): number {
   return Math.max(Math.ceil(files / batches), Math.min(SMALLEST_USEFUL_BATCH, Math.ceil(files / 2)), 2);
 }
 
-/** Where the build names no target, the step that takes the object stands for it. */
-const TARGET = 'coalesce(target, taker::VARCHAR)';
+/** Where the build names no target, the step that takes the object stands for it. Failing that, each `main` is a program. */
+const TARGET = 'coalesce(target, taker::VARCHAR, program::VARCHAR)';
 const OWNERS = {
   target: TARGET,
   flags: `coalesce(list_filter(string_split(command, ' '), lambda word:
@@ -46,7 +46,8 @@ export const groupsOf = (reader: SessionReader, by: keyof typeof OWNERS): Promis
     { units: NUM.array(), us: NUM },
     `SELECT list(unit ORDER BY unit) AS units, sum(${spentUs(reader.manifest)}) AS us FROM (
        SELECT *, ${OWNERS[by]} AS owner, row_number() OVER (PARTITION BY project, owner, file ORDER BY output) AS copy
-       FROM ${SOURCE_COMPILES} LEFT JOIN (SELECT needs AS unit, file AS output, min(unit) AS taker FROM stored.edges GROUP BY needs, file) USING (unit, output))
+       FROM ${SOURCE_COMPILES} LEFT JOIN (SELECT needs AS unit, file AS output, min(unit) AS taker FROM stored.edges GROUP BY needs, file) USING (unit, output)
+       LEFT JOIN (SELECT DISTINCT unit, unit AS program FROM stored.functions WHERE symbol = 'main') USING (unit))
      WHERE NOT regexp_matches(file, '(?i)unity|cmake_pch')
        AND NOT regexp_matches(coalesce(command, ''), '-include-pch|-include \\S*pch|-fpch-preprocess')
      GROUP BY project, owner, copy, ends_with(file, '.c') HAVING count(*) > 1 AND us IS NOT NULL ORDER BY us DESC`,

@@ -94,6 +94,19 @@ testWith(
   },
 );
 
+testWith([CLANG], 'loose sources that each have a main share no batch', async () => {
+  const main = 'int main(void) { return 0; }\n';
+  const root = makeProject({
+    'a.c': functions('a', 1, 1),
+    'b.c': functions('b', 1, 1),
+    'p.c': main,
+    'q.c': main,
+  });
+  const { session } = await record(root, ['--compiler', CLANG, ...TIME]);
+  const groups = await withSession(session, (reader) => groupsOf(reader, 'target'));
+  expect(groups.map(({ units }) => units.length)).toEqual([2]);
+});
+
 const lopsided = once(() =>
   recordAndFind({
     ...files(3, (at) => functions(`f${at}_`, 5, 1)),

@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { changeText, partText } from '../../../src/shared/comparison';
+import { flameSourceSchema } from '../../../src/shared/flames';
+import { UNIDENTIFIED_HEADER } from '../../../src/shared/tables';
 import { totalChange } from '../../../src/main/analysis/compare/comparison';
 import { historyPoint } from '../../../src/main/analysis/compare/history';
 import { checkLimit } from '../../../src/main/analysis/compare/limits';
 import { mergedFlame } from '../../../src/main/analysis/flames/merged';
 import { SessionReader } from '../../../src/main/session/session-reader';
-import { changeText, partText } from '../../../src/shared/comparison';
-import { flameSourceSchema } from '../../../src/shared/flames';
-import { UNIDENTIFIED_HEADER } from '../../../src/shared/tables';
 import { passlight, record, withSession } from '../../support/cli';
 import { around, compared, sessionOf, totalOf } from '../../support/comparisons';
 import { makeProject } from '../../support/folders';
@@ -26,6 +26,31 @@ const WHOLE = { a: sized(100), b: sized(100) };
 const wholeSession = once(() => sessionOf(WHOLE));
 const note = (text, more) => ({ notes: [{ topic: 'project', text, ...more }] });
 const releasedNote = (text) => ({ formatVersion: 3, ...note(text) });
+
+test("a build's other steps may come and go, and lack memory or CPU time, without costing the verdict", async () => {
+  const projects = [{ name: 'p', root: '/p', kind: 'build', gitCommit: null }];
+  const build = (us) =>
+    sessionOf(
+      {
+        a: { walls: around(us), cpu_us: us, peak_rss_bytes: 1000 },
+        libtool: { kind: 'other', walls: [10, 10], cpu_us: null, peak_rss_bytes: null },
+      },
+      { projects },
+    );
+  await compared(build(2e6), build(1e6), async ({ comparison }) => {
+    const verdicts = ['wall', 'cpu', 'peak_rss'].map((metric) => totalOf(comparison, metric).verdict);
+    expect(verdicts).toEqual(['faster', 'faster', 'within noise']);
+  });
+});
+
+test("gcc's arena may differ by what two runs of one compile do", async () => {
+  const compilers = [{ family: 'gcc', label: 'gcc 12', version: '12.2.0', target: '', path: '' }];
+  const using = (bytes) =>
+    sessionOf({ a: { compiler: 'gcc 12', stats: { 'memory.arena_bytes': bytes } } }, { compilers });
+  const verdictAt = async (bytes) =>
+    (await gate(using(79_292_480), using(bytes), 'memory.arena_bytes')).total.verdict;
+  expect([await verdictAt(79_293_248), await verdictAt(79_400_000)]).toEqual(['within noise', 'higher']);
+});
 
 test.each([
   ['failed', { b: { status: 'failed' } }, {}, /1 unit that failed: b\./],

@@ -1,5 +1,5 @@
 import { UserError } from '../../../shared/errors';
-import { hasOwnOrder } from '../../../shared/manifest';
+import { hasOwnOrder, isWrappedBuild } from '../../../shared/manifest';
 import type { Scenario, SimulatedStep, Simulation } from '../../../shared/simulation';
 import { SessionReader } from '../../session/session-reader';
 import { UNIT_NAMES } from '../tables/sql';
@@ -11,8 +11,11 @@ const NO_GAIN = 1.01;
 const CURVE_JOBS = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 128, 256];
 
 function caveatOf({ manifest }: SessionReader): string | null {
-  if (manifest.state !== 'complete' || manifest.units.failed > 0)
-    return 'The session lacks some steps of its build.';
+  // A build that succeeded meant its compiles to fail, as when a Makefile tries a library.
+  const hasFailed = isWrappedBuild(manifest)
+    ? manifest.notes.some(({ missesUnits }) => missesUnits)
+    : manifest.units.failed > 0;
+  if (manifest.state !== 'complete' || hasFailed) return 'The session lacks some steps of its build.';
   if (!hasOwnOrder(manifest))
     return 'A recording of a folder has only its compiles. Record the build itself for its links and generators.';
   return manifest.tables.edges

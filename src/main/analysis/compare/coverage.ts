@@ -22,7 +22,7 @@ export const allSeries = ({ series }: Measure, rows: string): string =>
 export function coverageTables(matching: Matching, measure: Measure): string {
   const runs = runsOfSide(matching, measure);
   const owing = (owed?: (source: Source) => string): string =>
-    `SELECT pair, side, series, cause FROM ${bothSides(matching, owed ?? (() => NOTHING_OWED))} JOIN compare.members USING (side, unit)`;
+    `SELECT pair, side, series, cause FROM ${bothSides(matching, owed ?? (() => NOTHING_OWED))} JOIN compare.members USING (side, unit) WHERE NOT is_optional`;
   return `
     measured AS MATERIALIZED (
       FROM ${bothSides(matching, ({ schema }) => measure.values(schema))} JOIN compare.members USING (side, unit) WHERE run < ${runs}),
@@ -30,9 +30,9 @@ export function coverageTables(matching: Matching, measure: Measure): string {
       SELECT pair, side, series, count(DISTINCT run) = ${runs} AS is_in_every_run FROM measured GROUP BY pair, side, series),
     ${allSeries(measure, 'present')},
     owed AS (
-      ${owing(measure.owed)} UNION ALL ${owing(measure.owedAlone)} WHERE NOT is_matched UNION ALL
+      ${owing(measure.owed)} UNION ALL ${owing(measure.owedAlone)} AND NOT is_matched UNION ALL
       SELECT pair, members.side, series, 'absent' FROM present JOIN compare.members members USING (pair)
-      WHERE run = 0 AND (members.side = present.side OR NOT ${STORES_NO_ZEROS})),
+      WHERE run = 0 AND NOT is_optional AND (members.side = present.side OR NOT ${STORES_NO_ZEROS})),
     lacks AS MATERIALIZED (
       SELECT pair, side, series, cause FROM compare.lost, all_series UNION ALL
       SELECT pair, side, series, coalesce(min(nullif(cause, 'absent')), 'absent')

@@ -1,7 +1,7 @@
 import { quotedString } from '@duckdb/node-api';
 import { NUM } from '../../../shared/columns';
 import { UserError } from '../../../shared/errors';
-import type { Manifest } from '../../../shared/manifest';
+import { isWrappedBuild, type Manifest } from '../../../shared/manifest';
 import { type Side, SIDES } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
 import { rememberLast } from '../tables/remembered';
@@ -40,6 +40,7 @@ export const bothSides = ({ sides }: Matching, select: (side: ComparedSide) => s
  * Makes three tables. `compare.pairs` has a row for each unit of either side, or of both, numbered as the new side's
  * run 0 numbers it. `compare.members` gives the pair of each run of the units that succeeded in all of their side's.
  * `compare.lost` has the pairs that a side should have and has not, with a key of `CAUSES` in gaps.ts.
+ * A build's other steps are optional: they differ a little from run to run, and some have no memory or CPU time of their own.
  */
 async function match(reader: SessionReader): Promise<Matching> {
   if (!reader.base) throw new UserError('Choose a session to compare with.');
@@ -73,9 +74,9 @@ async function match(reader: SessionReader): Promise<Matching> {
     CREATE TABLE compare.timed AS
       SELECT *, row_number() OVER (PARTITION BY side, run, project, key ORDER BY unit) AS copy FROM ${bothSides(
         matching,
-        ({ schema, runs }) => `
+        ({ schema, runs, manifest }) => `
           SELECT unit, run, ${runs} AS runs, ${project} AS project, key, target, file, output, kind, status,
-            coalesce(family, '') AS family
+            coalesce(family, '') AS family, kind = 'other' AND ${isWrappedBuild(manifest)} AS is_optional
           FROM ${schema}.units WHERE run < ${runs}`,
       )};
     -- Another build folder gives other outputs. Such a unit matches by its file, if no other has that file.
@@ -84,7 +85,7 @@ async function match(reader: SessionReader): Promise<Matching> {
         SELECT side, project, key, copy, min(unit) AS unit, min(target) AS target, min(file) AS file, min(kind) AS kind,
           min(output) AS output,
           CASE WHEN bool_or(status = 'failed') THEN 'failed' WHEN bool_or(status = 'cancelled') THEN 'cancelled'
-            WHEN count(*) FILTER (status = 'ok') < min(runs) THEN 'skipped' END AS cause
+            WHEN count(*) FILTER (status = 'ok') < min(runs) AND NOT bool_and(is_optional) THEN 'skipped' END AS cause
         FROM compare.timed GROUP BY side, project, key, copy),
       keyed AS (
         SELECT *, CASE WHEN count(*) OVER (PARTITION BY project, key, copy) = 2 THEN [key, copy::VARCHAR] ELSE [file, kind] END AS likeness FROM own),
@@ -110,7 +111,7 @@ async function match(reader: SessionReader): Promise<Matching> {
         ${isSuite ? "project || ': ' || " : ''}CASE WHEN count(*) OVER (PARTITION BY project, file) > 1 THEN key ELSE file END AS file
       FROM compare.known WHERE side = 'new' OR NOT is_matched;
     CREATE TABLE compare.members AS
-      SELECT side, unit, run, pair, is_matched, family FROM compare.timed JOIN compare.known USING (side, project, key, copy) WHERE cause IS NULL;
+      SELECT side, unit, run, pair, is_matched, is_optional, family FROM compare.timed JOIN compare.known USING (side, project, key, copy) WHERE cause IS NULL;
     DROP TABLE compare.timed;
     DROP TABLE compare.known`);
   return matching;

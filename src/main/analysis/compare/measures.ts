@@ -44,8 +44,8 @@ export interface Measure {
   owedAlone?: (source: Source) => string;
   /** `timed` needs several runs, `varying` uses them where there are any, and the rest are of run 0. */
   kind: 'timed' | 'varying' | 'counted' | 'counter' | 'sampled';
-  /** Changes below any of these are noise: a part of the row, a part of all rows, or an amount for each unit. */
-  noise?: { ofRow?: number; ofAll?: number; amount?: number };
+  /** Changes below any of these are noise: a part of the row, a part of all rows, or an amount for each unit. A string is SQL. */
+  noise?: { ofRow?: number | string; ofAll?: number; amount?: number };
 }
 
 interface Fields {
@@ -74,6 +74,8 @@ const INSTRUCTION_NOISE = { cachegrind: 0.0001, hardware: 0.001 };
 const PEAK_MEMORY_NOISE = 0.02;
 /** The allocator and hash tables shift a little work between functions when a path or an address changes. */
 const FUNCTION_NOISE_OF_ALL = 0.00005;
+/** gcc's hash tables grow by the addresses in them, so that two runs of one compile differ by up to 0.004%. */
+const GCC_ARENA_NOISE = "CASE series WHEN 'memory.arena_bytes' THEN 0.0002 ELSE 0 END";
 const TIME_REPORT_STEP_US = 10_000;
 const SAMPLE_STEP_US = 1000;
 const TIMER_NOISE_US = 50;
@@ -163,7 +165,8 @@ const owedCountersAlone = ({ schema }: Source): string =>
   );
 
 /** With no name, every counter is a subject. With one, its functions are. */
-function counterMeasure(name: string | null, rules: MergeRules): Measure {
+function counterMeasure(name: string | null, manifests: readonly Manifest[]): Measure {
+  const rules = manifests.at(-1)!.mergeRules;
   const common = {
     value: 'value',
     series: 'series',
@@ -180,6 +183,7 @@ function counterMeasure(name: string | null, rules: MergeRules): Measure {
     kind: 'counter',
     noun: name ?? 'counters',
     series: name === null ? undefined : (openSetOf(name) ?? name),
+    noise: manifests.some(usesGcc) ? { ofRow: GCC_ARENA_NOISE } : undefined,
     owed: owedCounters,
     owedAlone: owedCountersAlone,
     values(schema) {
@@ -247,8 +251,7 @@ function profileMeasure(manifests: readonly Manifest[]): Measure {
 
 /** Throws where the sessions measured it in unlike ways. The last manifest's rules merge the counters of all. */
 export function measureOf(by: Breakdown, metric: string, manifests: readonly Manifest[]): Measure {
-  const { mergeRules } = manifests.at(-1)!;
-  if (by === 'counter') return counterMeasure(null, mergeRules);
+  if (by === 'counter') return counterMeasure(null, manifests);
   if (by === 'compilerFunction') return profileMeasure(manifests);
   if (by === 'pass' || by === 'header' || (by === 'function' && isUnitMetric(metric))) {
     const finest = by === 'header' && manifests.some(usesGcc) ? SAMPLE_STEP_US : TIMER_NOISE_US;
@@ -258,7 +261,7 @@ export function measureOf(by: Breakdown, metric: string, manifests: readonly Man
     const noun = by === 'header' ? 'full list of headers' : 'timers';
     return { quantity: 'us', noun, kind: 'timed', noise: { amount }, values: TIMER_VALUES[by], owed };
   }
-  return isUnitMetric(metric) ? unitMeasure(metric, manifests) : counterMeasure(metric, mergeRules);
+  return isUnitMetric(metric) ? unitMeasure(metric, manifests) : counterMeasure(metric, manifests);
 }
 
 export const isRepeated = ({ kind }: Measure): boolean => kind === 'timed' || kind === 'varying';

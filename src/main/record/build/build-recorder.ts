@@ -27,9 +27,18 @@ import { keepVariablesRead } from './call-environment';
 import type { CallSorter, UnitCall } from './call-sorter';
 import { endWaiting, type Interval, noteRun, spanOf } from './jobs';
 import { describeStep, describeWhole, type OtherStep, type StepRow, storeStep } from './other-steps';
+import { Probes } from './probes';
 import { type Scope, SCOPE_VARIABLE } from './scopes';
 import { filesOfCall } from './unit-files';
-import { additionsOf, NOT_LLD, storeWatched, takeAftermath, timersOf, wasInterrupted } from './watched-unit';
+import {
+  additionsOf,
+  NOT_LLD,
+  probeRow,
+  storeWatched,
+  takeAftermath,
+  timersOf,
+  wasInterrupted,
+} from './watched-unit';
 
 /** Makes units of a build's calls while it runs. What the build waits for here is taken off its clock at the end. */
 export class BuildRecorder {
@@ -42,6 +51,9 @@ export class BuildRecorder {
   private readonly graph: BuildGraph;
   /** Other steps alone make no session, and a build may ignore that one failed, so they wait for its end. */
   private readonly others: { row: StepRow; execution: Execution }[] = [];
+  private readonly probes = new Probes();
+  /** These store the units that may turn out to be probes. */
+  private readonly undecided: (() => Promise<void>)[] = [];
   private hasUnits = false;
   private readonly keyOf = unitKeys();
   private readonly identify = driverFinder();
@@ -80,6 +92,7 @@ export class BuildRecorder {
     if (this.errors.length > 0) throw this.errors[0];
     if (!this.hasUnits) return;
     const side = await this.context();
+    for (const decide of this.undecided) await decide();
     const { rows, placements } = this.graph.finish();
     for (const { row, execution } of this.others) {
       await storeStep(side, row, execution, placements.get(row.unit)!, hasBuildFailed);
@@ -197,10 +210,15 @@ export class BuildRecorder {
       void this.digesting(async () =>
         this.outputs.set(command.output, file ? await digestOfFile(file) : null),
       );
+      const store = async (): Promise<void> =>
+        storeWatched(await this.context(), watched, execution, aftermath);
+      const isProbe = execution && this.probes.suspect(call, execution);
+      if (isProbe)
+        this.undecided.push(async () =>
+          isProbe() ? void this.others.push({ row: probeRow(watched), execution }) : store(),
+        );
       // Read in the call's own job slot, its timers take no core from a compile that is being timed.
-      await this.context()
-        .then((side) => storeWatched(side, watched, execution, aftermath))
-        .catch((error: unknown) => this.errors.push(error));
+      else await store().catch((error: unknown) => this.errors.push(error));
     };
     return { ...answer, measurement: { logFile: logFileOf(folder), additions: additionsOf(watched), onEnd } };
   }

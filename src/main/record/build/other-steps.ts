@@ -23,7 +23,8 @@ import { scriptResult, type UnitFiles } from './unit-files';
 const NOTABLE_US = 500_000;
 const HOUSEKEEPING = /^(mv|cp|rm|ln|mkdir|touch|chmod|cat|tee|dash|sh|bash)$/;
 const SIDE_FILE = /\.(d|T?Pl?o|log|pyc|tmp)$/;
-const INTERPRETER = /(?<=^|^cd \S+ && )(\S*\/)?(da|ba)?sh +(?=[^-\s])/;
+/** What stands before the program that a recipe is about: a change of folder, Automake's message, a script's shell. */
+const PREAMBLE = /^(cd \S+ && |echo "[^"]*"[^;&|>"]*; *)*((\S*\/)?(da|ba)?sh +(?=[^-\s]))?/;
 const LONGEST_NAME = 80;
 
 /** What a build tool's command did besides compiling and linking. */
@@ -46,7 +47,7 @@ const commandOf = ({ words }: Pick<Call, 'words'>): string =>
 const nameOf = (command: string, root: string): string =>
   shorten(
     command
-      .replace(INTERPRETER, '')
+      .replace(PREAMBLE, '')
       .replaceAll(`${root}/`, '')
       .replace(/^\S*\//, ''),
     LONGEST_NAME,
@@ -104,8 +105,7 @@ export function describeStep(
     };
   }
   const command = commandOf(call);
-  const [, first = program] =
-    /^(?:cd \S+ && )?(?:\S*\/)?([\w.+-]+)/.exec(command.replace(INTERPRETER, '')) ?? [];
+  const [, first = program] = /^(?:\S*\/)?([\w.+-]+)/.exec(command.replace(PREAMBLE, '')) ?? [];
   const naming = { label: output && `${displayPath(root, output)} (${first})` };
   return { ...files, command, name: output ?? nameOf(command, root), output, naming, stretches };
 }

@@ -3,6 +3,9 @@ import { join } from 'node:path';
 import { join as joinWords } from 'shlex';
 import type { Note } from '../../../shared/manifest';
 import type { RecordSettings } from '../../../shared/settings';
+import type { Driver } from '../../compile/compiler-choice';
+import type { PlannedUnit } from '../../compile/plan';
+import { type Read, readRows, readsFileOf } from '../../compile/reads';
 import type { Execution } from '../../platform/execution';
 import type { Additions, Call } from '../../platform/linux/interception';
 import { namesStream } from '../../project/options';
@@ -10,19 +13,17 @@ import type { PackedTable } from '../../session/row-batch';
 import { usesLto } from '../../toolchains/flag-effects';
 import { toolchainOf, TOOLCHAINS } from '../../toolchains/registry';
 import type { FinishedCompile, WrappedTimers } from '../../toolchains/toolchain';
-import type { Driver } from '../../compile/compiler-choice';
+import { finishedCompile } from '../collectors/finished-compile';
+import { timers as timersCollector } from '../collectors/timers';
+import { measuredRow, type Outcome, readTimers, timingOf, unitResult } from '../collectors/unit-store';
 import { holdsFocus } from '../focus';
 import { asTargeted } from '../new-manifest';
-import type { PlannedUnit } from '../../compile/plan';
-import { type Read, readRows, readsFileOf } from '../../compile/reads';
-import { finishedCompile } from '../collectors/finished-compile';
-import type { Side } from '../schedule';
-import { timers as timersCollector } from '../collectors/timers';
 import { store } from '../runner';
-import { measuredRow, type Outcome, readTimers, timingOf, unitResult } from '../collectors/unit-store';
-import type { UnitCall } from './call-sorter';
+import type { Side } from '../schedule';
 import { readsOfCall } from './call-reads';
+import type { UnitCall } from './call-sorter';
 import { whyNoTimers } from './lost-timers';
+import type { StepRow } from './other-steps';
 
 /** For reading the trace of an lld that the build called itself. */
 const NO_DRIVER: Driver = {
@@ -109,6 +110,14 @@ export async function takeAftermath(
   const file = isOwn ? await open(planned.command.output).catch(() => null) : null;
   return { reads, output: file && facts ? { file, bytes: facts.size } : undefined };
 }
+
+/** A probe is stored as one of the build's other steps, whose failure the build may ignore. */
+export const probeRow = ({ planned: { unit, run, key, project, file }, call }: Watched): StepRow => ({
+  ...{ unit, run, key, file },
+  project: project.name,
+  command: joinWords(call.words),
+  label: `${file} (probe)`,
+});
 
 export async function storeWatched(
   context: Side,

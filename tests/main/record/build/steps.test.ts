@@ -112,6 +112,26 @@ testWith(
   },
 );
 
+testWith(
+  ['make', 'gcc'],
+  "a Makefile's own probes are other steps, and a generated source is a compile",
+  async () => {
+    const probe = (name, flags) =>
+      `${name} := $(shell echo 'int main(void) { return 0; }' > ${name}.c; gcc ${name}.c -o ${name} ${flags} 2>/dev/null; rm -f ${name}.c ${name})\n`;
+    const root = makeProject({
+      Makefile: `${probe('has_m', '-lm')}${probe('has_none', '-lnone')}${probe('has_flag', '-include none.h')}
+made.o:\n\techo '${TWICE.trim()}' > made.c && gcc -c made.c && rm made.c\n`,
+    });
+    const { session, rows, stderr } = await recordBuild(root, ['make', '-s'], TIME);
+    expect(await rows("SELECT file, status FROM units WHERE kind <> 'other' OR status <> 'ok'")).toEqual([
+      { file: 'made.c', status: 'ok' },
+    ]);
+    expect(await rows("SELECT file FROM units WHERE file LIKE 'has%.c' GROUP BY file")).toHaveLength(3);
+    expect(stderr).toContain('1 of 1 compiled');
+    expect((await passlight(['compare', session, session])).stdout).not.toContain('not the whole build');
+  },
+);
+
 testWith(['python3', 'gcc'], "what the build's own command does before its steps is one too", async () => {
   const root = makeProject({
     'build.py':
