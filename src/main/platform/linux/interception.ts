@@ -37,7 +37,7 @@ interface Measurement {
   /** True for a command whose output is left alone, and which may outlive the build, as a daemon does. */
   isStep?: boolean;
   /** The build waits for this. Null means that the wrapper was killed. */
-  onEnd(execution: Execution | null): Promise<void>;
+  onEnd(execution: Execution | null): Promise<void> | void;
 }
 
 export interface Answer {

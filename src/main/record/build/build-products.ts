@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { createReadStream, type Stats } from 'node:fs';
-import { type FileHandle, lstat, readFile, stat } from 'node:fs/promises';
+import { createReadStream, readFileSync, type Stats, statSync } from 'node:fs';
+import { lstat, readFile, stat } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
 import { glob } from 'tinyglobby';
 import { withFile } from '../../platform/open-file';
@@ -9,6 +9,8 @@ import { isProbe } from '../../project/driver-call';
 const OBJECT = /\.(o|obj|rlib|[gp]ch)$/;
 const LINKED = /\.(a|so(\.\d+)*|exe|dll|dylib|wasm|elf)$/;
 const IGNORED = ['**/.git', '**/node_modules', '**/incremental', '**/*.rcgu.o'];
+/** For these, a thread's turn would cost more than the reading. */
+const SMALL_BYTES = 2 ** 20;
 
 /** A file that a compiler, a linker or an archiver made. */
 export interface Product {
@@ -49,12 +51,12 @@ export async function findProducts(root: string, command: readonly string[]): Pr
   return [...products.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
-/** Of a path, or of an open file, which it closes. Null if the file cannot be read. */
-export async function digestOfFile(file: string | FileHandle): Promise<string | null> {
+/** Null if the file cannot be read. */
+export async function digestOfFile(path: string): Promise<string | null> {
   const hash = createHash('sha256');
-  const stream = typeof file === 'string' ? createReadStream(file) : file.createReadStream();
   try {
-    for await (const chunk of stream) hash.update(chunk as Buffer);
+    if (statSync(path).size <= SMALL_BYTES) hash.update(readFileSync(path));
+    else for await (const chunk of createReadStream(path)) hash.update(chunk as Buffer);
     return hash.digest('base64');
   } catch {
     return null;

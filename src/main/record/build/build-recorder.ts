@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
-import pLimit from 'p-limit';
 import { messageOf } from '../../../shared/errors';
 import { shorten } from '../../../shared/quantities';
 import type { RecordSettings } from '../../../shared/settings';
@@ -22,7 +21,6 @@ import { TOOLCHAINS } from '../../toolchains/registry';
 import type { Side } from '../schedule';
 import { BuildGraph, type Position } from './build-graph';
 import { BuildLanes } from './build-lanes';
-import { digestOfFile } from './build-products';
 import { keepVariablesRead } from './call-environment';
 import type { CallSorter, UnitCall } from './call-sorter';
 import { endWaiting, type Interval, noteRun, spanOf } from './jobs';
@@ -40,11 +38,19 @@ import {
   wasInterrupted,
 } from './watched-unit';
 
+/** Without a folder, as on a full disk, a call is still timed. */
+function newFolderIn(scratch: string): string {
+  try {
+    return mkdtempSync(join(scratch, 'step-'));
+  } catch {
+    return join(scratch, 'no-folder');
+  }
+}
+
 /** Makes units of a build's calls while it runs. What the build waits for here is taken off its clock at the end. */
 export class BuildRecorder {
   /** Each unit's output, with its digest if it was there when the call ended. */
   readonly outputs = new Map<string, string | null>();
-  private readonly digesting = pLimit(1);
   /** Why calls ran unrecorded. */
   readonly unread = new Set<string>();
   private readonly lanes = new BuildLanes();
@@ -88,7 +94,6 @@ export class BuildRecorder {
 
   /** Settles when every unit that has ended is stored, at its place in the build. */
   async finish(hasBuildFailed: boolean): Promise<void> {
-    await this.digesting(() => undefined);
     if (this.errors.length > 0) throw this.errors[0];
     if (!this.hasUnits) return;
     const side = await this.context();
@@ -122,12 +127,12 @@ export class BuildRecorder {
   private watchStep(call: Call, answer: Answer, { scope, job }: Position): Answer {
     scope.lane = this.lanes.take();
     const fileList = join(this.run.scratch, `files-${this.numbering.run}-${randomUUID()}`);
-    const onEnd = async (execution: Execution | null): Promise<void> => {
+    const onEnd = (execution: Execution | null): void => {
       this.lanes.release(scope);
       if (execution) noteRun(job, execution);
       const facts = { scope, fileList, root: this.project.root };
       const step = execution && !wasInterrupted(execution) ? describeStep(call, execution, facts) : null;
-      await rm(fileList, { force: true });
+      rmSync(fileList, { force: true });
       if (step) this.addStep(scope, step);
     };
     const env = { ...answer.env, ...listingFilesIn(fileList), [SCOPE_VARIABLE]: String(scope.id) };
@@ -187,8 +192,7 @@ export class BuildRecorder {
       command,
       driver,
     };
-    // Without a folder, as on a full disk, the call is still timed.
-    const folder = await mkdtemp(join(run.scratch, 'step-')).catch(() => join(run.scratch, 'no-folder'));
+    const folder = newFolderIn(run.scratch);
     const timers = timersOf(planned, call, env, folder, settings);
 
     const [lane, giveBack] = this.lanes.borrow(position.scope);
@@ -206,10 +210,7 @@ export class BuildRecorder {
       if (execution?.failure === null)
         this.graph.add(position.part, planned.unit, execution, filesOfCall(call, readsFileOf(folder)));
       if (execution) position.job.units.push({ unit: planned.unit, span: spanOf(execution) });
-      const file = aftermath.output?.file;
-      void this.digesting(async () =>
-        this.outputs.set(command.output, file ? await digestOfFile(file) : null),
-      );
+      this.outputs.set(command.output, aftermath.output?.digest ?? null);
       const store = async (): Promise<void> =>
         storeWatched(await this.context(), watched, execution, aftermath);
       const isProbe = execution && this.probes.suspect(call, execution);

@@ -1,4 +1,4 @@
-import { copyFile, type FileHandle, open, rm, stat } from 'node:fs/promises';
+import { copyFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { join as joinWords } from 'shlex';
 import type { Note } from '../../../shared/manifest';
@@ -7,6 +7,7 @@ import type { Driver } from '../../compile/compiler-choice';
 import type { PlannedUnit } from '../../compile/plan';
 import { type Read, readRows, readsFileOf } from '../../compile/reads';
 import type { Execution } from '../../platform/execution';
+import { asBytes, factsOf } from '../../platform/linux/file-watch';
 import type { Additions, Call } from '../../platform/linux/interception';
 import { namesStream } from '../../project/options';
 import type { PackedTable } from '../../session/row-batch';
@@ -20,6 +21,7 @@ import { holdsFocus } from '../focus';
 import { asTargeted } from '../new-manifest';
 import { store } from '../runner';
 import type { Side } from '../schedule';
+import { digestOfFile } from './build-products';
 import { readsOfCall } from './call-reads';
 import type { UnitCall } from './call-sorter';
 import { whyNoTimers } from './lost-timers';
@@ -87,7 +89,7 @@ export function additionsOf({ planned, call, folder, timers }: Watched): Additio
 
 /** What must be seen of a call before the build goes on, and perhaps moves or changes it. */
 export interface Aftermath {
-  output?: { file: FileHandle; bytes: number };
+  output?: { digest: string | null; bytes: number };
   reads: Read[];
 }
 
@@ -103,12 +105,12 @@ export async function takeAftermath(
   const isRead = planned.run === 0 && mayRunAgain(planned) && !execution.ranPlainly;
   const reads = isRead ? await readsOfCall(planned, call, folder, scratch) : [];
 
-  const facts = await stat(planned.command.output).catch(() => null);
+  const facts = factsOf(asBytes(planned.command.output));
   // A file of that name may be an earlier call's.
   const isWritten = facts?.isFile() && facts.ctimeMs >= execution.startEpochUs / 1000 - FILE_TIME_LAG_MS;
   const isOwn = isWritten && !call.isInLink && !call.flags.includes('-fsyntax-only');
-  const file = isOwn ? await open(planned.command.output).catch(() => null) : null;
-  return { reads, output: file && facts ? { file, bytes: facts.size } : undefined };
+  if (!facts || !isOwn) return { reads };
+  return { reads, output: { digest: await digestOfFile(planned.command.output), bytes: Number(facts.size) } };
 }
 
 /** A probe is stored as one of the build's other steps, whose failure the build may ignore. */
