@@ -271,7 +271,7 @@ testWith([CLANG, 'ccache', 'sccache'], 'with warm caches the compiler really run
       'u.c': ['helper'],
     });
   } finally {
-    plainly('sccache --stop-server');
+    plainly('sccache --stop-server || true');
   }
 });
 
