@@ -26,12 +26,12 @@ export const projectFlags = ({ compiler }: Driver, options: readonly Option[]): 
 
 export const isNative = ({ family }: Compiler): boolean => TOOLCHAINS[family].can.runAsProcess === true;
 
-/** Programs that may be able to build Passlight's helpers for this machine. A cross compiler cannot. */
+/** Programs that may be able to build Passlight's helpers. The system's come first, as a project's may be for another machine or C library. */
 export const hostCompilers = (known: readonly Compiler[]): string[] => [
+  ...['cc', 'gcc', 'clang'],
   ...known
     .filter(({ family, path }) => TOOLCHAINS[family].can.buildHelpers && !takesClOptions(path))
     .map(({ path }) => path),
-  ...['cc', 'gcc', 'clang'],
 ];
 
 export async function identified(name: string, known: readonly Compiler[]): Promise<Compiler> {

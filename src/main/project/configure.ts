@@ -44,7 +44,7 @@ async function configureCopy(
   const system = BUILD_SYSTEMS[kind];
   const [mirror, logFile] = [join(scratch, MIRROR), join(scratch, 'configure.log')];
   const guard = { guarded: await surroundingsOf(root), scratch: [join(scratch, '/')] };
-  const meter = await createProcessMeter([request.cDriver, 'cc']);
+  const meter = await createProcessMeter(['cc', request.cDriver]);
   const written = new Set<string>();
   try {
     const isGuarded =

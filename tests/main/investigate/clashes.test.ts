@@ -14,7 +14,7 @@ import { testWith } from '../../support/tools';
 
 async function surveyed(files, driver) {
   const root = makeProject(files);
-  const meter = await createProcessMeter(['gcc']);
+  const meter = await createProcessMeter(['cc']);
   const compiles = Object.keys(files)
     .filter((file) => !file.endsWith('.h'))
     .map((file) => ({

@@ -15,6 +15,7 @@ const LIBRARY_FLAGS = {
   'watch-files': ['-nostdlib', '-fno-stack-protector', '-Wl,--no-as-needed', '-l:libdl.so.2'],
 };
 type Library = keyof typeof LIBRARY_FLAGS;
+const LOADED_BY: Record<Library, string> = { intercept: 'LD_AUDIT', 'watch-files': 'LD_PRELOAD' };
 
 /** What x86's loaders put in place of `$PLATFORM` in a library's path. */
 const PLATFORMS = { own: ['x86_64', 'haswell', 'xeon_phi'], foreign: ['i586', 'i686'] };
@@ -29,8 +30,9 @@ export async function findLaunchers(hostCompilers: readonly string[]): Promise<L
   const hash = createHash('sha256');
   for (const file of readdirSync(resourcePath('launcher')))
     hash.update(readFileSync(resourcePath('launcher', file)));
-  const cacheName = `launchers-${process.arch}-${hash.digest('hex').slice(0, 12)}`;
   for (const compiler of hostCompilers) {
+    // What a poorer compiler built must not stand in for a better one that is installed later.
+    const cacheName = `launchers-${process.arch}-${hash.copy().update(compiler).digest('hex').slice(0, 12)}`;
     const folder = await cachedFolder(cacheName, (draft) => build(compiler, draft)).catch(() => null);
     if (folder !== null) return launchersIn(folder);
   }
@@ -38,9 +40,10 @@ export async function findLaunchers(hostCompilers: readonly string[]): Promise<L
 }
 
 async function build(compiler: string, folder: string): Promise<void> {
+  // A C++ driver would link its own library, which the loader cannot take out of a program again.
   const compile = (source: string, output: string, ...flags: string[]): Promise<void> =>
     expectQuietSuccess([
-      ...[compiler, '-O2', '-w', '-x', 'c', resourcePath('launcher', `${source}.c`)],
+      ...[compiler, '-O2', '-w', '-Wl,--as-needed', '-x', 'c', resourcePath('launcher', `${source}.c`)],
       ...[...flags, '-o', join(folder, output)],
     ]);
   const library = (source: string, ...flags: string[]): Promise<void> =>
@@ -52,6 +55,12 @@ async function build(compiler: string, folder: string): Promise<void> {
   await Promise.all(PROGRAMS.map((name) => compile(name, name)));
   // A cross compiler builds them too, but they do not run here.
   await expectQuietSuccess([join(folder, 'start')]);
+  // A library that cannot be loaded would stop every program of a build.
+  for (const [name, variable] of Object.entries(LOADED_BY))
+    await expectQuietSuccess([join(folder, 'start')], {
+      cwd: folder,
+      env: { [variable]: `./${name}.so` },
+    }).catch(() => rm(join(folder, `${name}.so`), { force: true }));
   await linkByPlatform(folder).catch(() => rm(join(folder, BY_PLATFORM), { recursive: true, force: true }));
 }
 

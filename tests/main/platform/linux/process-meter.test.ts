@@ -39,7 +39,7 @@ for (const compiler of ['gcc', CLANG]) {
 }
 
 testWith(['gcc'], 'a compiler that is killed is told from one that fails', async () => {
-  const meter = await createProcessMeter(['gcc']);
+  const meter = await createProcessMeter(['cc']);
   const run = async (script) =>
     (await meter.run(['sh', '-c', script], { logFile: join(newFolder(), 'log') })).failure;
   expect([await run('exit 0'), await run('exit 3'), await run('kill -SEGV $$')]).toEqual([

@@ -1,0 +1,28 @@
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { findLaunchers } from '../../../../src/main/platform/linux/launchers';
+import { makeProject } from '../../../support/folders';
+import { testWith } from '../../../support/tools';
+
+testWith(['clang++-19'], 'libraries that a C++ driver built leave a program as it is', async () => {
+  const launchers = await findLaunchers(['clang++-19']);
+  const env = { LD_AUDIT: launchers.intercept, LD_PRELOAD: launchers['watch-files'] };
+  expect(Object.values(env)).toEqual([expect.any(String), expect.any(String)]);
+  expect(spawnSync('/bin/echo', ['ran'], { env, encoding: 'utf8' })).toMatchObject({
+    status: 0,
+    stdout: 'ran\n',
+    stderr: '',
+  });
+});
+
+testWith(
+  ['gcc', 'g++'],
+  'a library that cannot be loaded is left out, and another compiler builds its own',
+  async () => {
+    const folder = makeProject({ cc: '#!/bin/sh\nexec gcc "$@" -Wl,--no-as-needed -lstdc++\n' });
+    const poor = await findLaunchers([join(folder, 'cc')]);
+    expect([poor.measure, poor.intercept]).toEqual([expect.any(String), undefined]);
+    expect((await findLaunchers(['cc', join(folder, 'cc')])).intercept).toEqual(expect.any(String));
+  },
+);
