@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { BOOL, NUM, NUM_NULL, PHASE, STR, STR_NULL, UNIT_KIND, UNIT_STATUS } from '../../../shared/columns';
 import { UserError } from '../../../shared/errors';
-import { sharesClock } from '../../../shared/manifest';
+import { sharesClock, wasBusy } from '../../../shared/manifest';
 import type { LaneBar } from '../../../shared/recording-status';
 import type { SessionSummary, UnitDetails } from '../../../shared/results';
 import { PHASES } from '../../../shared/vocabulary';
@@ -64,21 +64,27 @@ async function figuresOf(reader: SessionReader): Promise<SessionSummary> {
       coalesce(max(lane) + 1, 0) AS lanes, count(*) FILTER (kind = 'link' AND status = 'ok') AS linkCount,
       count(*) FILTER (kind = 'other' AND status = 'ok') AS otherCount
     FROM units`;
-  const [times, phases, [peak], failures, metrics, steps, inUse, [instructions]] = await Promise.all([
-    reader.selectOne({ ...TIMES, timedCount: NUM, lanes: NUM, linkCount: NUM, otherCount: NUM }, ofTimes),
-    reader.select({ phase: PHASE, us: NUM }, PHASE_TIMES),
-    reader.select({ bytes: NUM, file: STR }, PEAK),
-    reader.select({ file: STR, message: STR }, FAILURES),
-    reader.select({ metric: STR, files: NUM }, METRICS),
-    reader.select({ step: STR, files: NUM, done: NUM }, STEPS_DONE),
-    peakInUse(reader),
-    reader.select({ count: NUM, files: NUM }, INSTRUCTIONS),
-  ]);
+  const untimed = (kind: string): string =>
+    `coalesce(sum(${wasBusy(reader.manifest) ? 'cpu_us' : 'wall_us'}) FILTER (kind = '${kind}'), 0) AS ${kind}`;
+  const ofUntimed = `SELECT ${untimed('link')}, ${untimed('other')} FROM units ANTI JOIN stored.unit_phases USING (unit) WHERE status = 'ok'`;
+  const [times, untimedUs, phases, [peak], failures, metrics, steps, inUse, [instructions]] =
+    await Promise.all([
+      reader.selectOne({ ...TIMES, timedCount: NUM, lanes: NUM, linkCount: NUM, otherCount: NUM }, ofTimes),
+      reader.selectOne({ link: NUM, other: NUM }, ofUntimed),
+      reader.select({ phase: PHASE, us: NUM }, PHASE_TIMES),
+      reader.select({ bytes: NUM, file: STR }, PEAK),
+      reader.select({ file: STR, message: STR }, FAILURES),
+      reader.select({ metric: STR, files: NUM }, METRICS),
+      reader.select({ step: STR, files: NUM, done: NUM }, STEPS_DONE),
+      peakInUse(reader),
+      reader.select({ count: NUM, files: NUM }, INSTRUCTIONS),
+    ]);
   return {
     manifest: reader.manifest,
     ...times,
     spread: await spreadOf(reader),
     phases: phases.sort((a, b) => PHASES.indexOf(a.phase) - PHASES.indexOf(b.phase)),
+    untimedUs,
     passMeasure: await passMeasure(reader),
     peak: peak ?? null,
     peakInUse: inUse,

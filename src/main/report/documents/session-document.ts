@@ -14,7 +14,7 @@ import {
 } from '../../../shared/quantities';
 import type { SessionSummary } from '../../../shared/results';
 import type { TableId } from '../../../shared/tables';
-import { PHASE_LABELS } from '../../../shared/vocabulary';
+import { timeParts } from '../../../shared/time-parts';
 import { memoryBudget } from '../../analysis/build/memory-budget';
 import { simulate } from '../../analysis/build/simulate';
 import { compilerProfile } from '../../analysis/compiler/profile-tables';
@@ -46,8 +46,7 @@ const SHOWN_COUNTERS = [
 ];
 
 export function summaryFacts(summary: SessionSummary): string[][] {
-  const { manifest, elapsedUs, wallUs, cpuUs, instructions, peak, peakInUse, phases, linkCount, spread } =
-    summary;
+  const { manifest, elapsedUs, wallUs, cpuUs, instructions, peak, peakInUse, linkCount, spread } = summary;
   const { planned, ok, failed } = manifest.units;
   const [rest, others] = [
     linkCount + summary.otherCount,
@@ -84,7 +83,7 @@ export function summaryFacts(summary: SessionSummary): string[][] {
         ],
     ...duration('Elapsed', elapsedUs, spread?.elapsedUs),
     ...(wasBusy(manifest) ? cpuTime : duration('Compile time', wallUs, spread?.wallUs)),
-    ...phases.flatMap(({ phase, us }) => duration(`  ${PHASE_LABELS[phase]}`, us)),
+    ...timeParts(summary).flatMap(({ label, us }) => duration(`  ${label}`, us)),
     ...(wasBusy(manifest) ? [] : cpuTime),
     ...(instructions
       ? [

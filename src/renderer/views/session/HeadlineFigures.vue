@@ -13,7 +13,7 @@ import {
 } from '../../../shared/quantities';
 import type { SessionSummary } from '../../../shared/results';
 import { ABSENT } from '../../../shared/tables';
-import { PHASE_LABELS } from '../../../shared/vocabulary';
+import { timeParts } from '../../../shared/time-parts';
 import { folderName } from '../../names';
 
 const props = defineProps<{ summary: SessionSummary }>();
@@ -35,7 +35,7 @@ const figures = computed((): Figure[] => {
   ) as [number, number];
   const rest =
     props.summary.otherCount > 0
-      ? plural(linkCount + props.summary.otherCount, 'other step')
+      ? plural(linkCount + props.summary.otherCount, 'more step')
       : linkCount > 0 && plural(linkCount, 'link');
   const files = ok === planned ? plural(ok, 'file') : `${formatCount(ok)} of ${plural(planned, 'file')}`;
   const covered = manifest.imported
@@ -86,10 +86,11 @@ const figures = computed((): Figure[] => {
 const parts = computed(() => {
   const { phases, wallUs, cpuUs, manifest } = props.summary;
   if (phases.length === 0) return [];
-  const timedUs = phases.reduce((sum, { us }) => sum + us, 0);
+  const known = timeParts(props.summary);
+  const timedUs = known.reduce((sum, { us }) => sum + us, 0);
   const wholeUs = Math.max(timedUs, (wasBusy(manifest) ? cpuUs : wallUs) ?? 0);
   return [
-    ...phases.map(({ phase, us }) => ({ label: PHASE_LABELS[phase], us, colour: `var(--phase-${phase})` })),
+    ...known.map(({ part, label, us }) => ({ label, us, colour: `var(--phase-${part})` })),
     // Threads that work side by side can add up to more than the wall time, and leave no rest.
     ...(wholeUs > timedUs
       ? [

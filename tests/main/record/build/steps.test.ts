@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readNinjaManifest } from '../../../../src/main/formats/ninja-manifest';
 import { FileFlow } from '../../../../src/main/record/build/file-flow';
+import { formatDuration } from '../../../../src/shared/quantities';
 import { recordAndCompare, recordBuild, TWICE } from '../../../support/builds';
 import { describeSession, passlight, record } from '../../../support/cli';
 import { fingerprint, makeProject, newFolder } from '../../../support/folders';
@@ -111,6 +112,19 @@ testWith(
     expect((await passlight(['report', session])).stdout).toMatch(/The build waits [\d.]+ s for configure/);
   },
 );
+
+testWith(['make', 'gcc'], "Autoconf's configure is one step, and the summary sets it apart", async () => {
+  const root = makeProject({
+    configure: "as_nl='\n'\nexport as_nl\nsleep 0.3; make -s -f conftest.make; sleep 0.3",
+    'conftest.make': 'all:\n\techo make\n',
+    'a.c': TWICE,
+  });
+  const { rows, stderr } = await recordBuild(root, 'sh configure && make -s a.o', TIME);
+  const others = await rows("SELECT file, wall_us FROM units WHERE kind = 'other'");
+  expect(others).toMatchObject([{ file: 'configure' }]);
+  expect(others[0].wall_us).toBeGreaterThanOrEqual(600_000);
+  expect(stderr).toContain(`  Other steps  ${formatDuration(others[0].wall_us)}`);
+});
 
 testWith(
   ['make', 'gcc'],
