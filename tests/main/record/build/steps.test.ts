@@ -19,7 +19,7 @@ const SOURCES = {
   'gen.in': '#define N 1\n',
 };
 const MAKEFILE = `tool: main.o lib.a\n\tgcc -o $@ $^
-lib.a: a.o b.o\n\tar rcD $@ $^
+lib.a: a.o b.o\n\t: && rm -f $@ && ar rcD $@ $^
 a.o: gen.h\nb.o: b.h
 gen.h: gen.in\n\tsleep 1; cat $< > $@.new && mv $@.new $@\n`;
 
@@ -60,6 +60,7 @@ testWith(['make', 'gcc'], "each of a recipe's commands is a unit, with edges thr
     'tool < main.o',
   ]);
   expect(recorded.stderr).toContain('3 of 3 compiled, 1 linked, 2 other steps');
+  expect((await recorded.page({ table: 'files' })).rows.map(({ file }) => file)).toContain('lib.a (ar)');
 });
 
 testWith(['make', 'gcc'], 'simulate gives the critical path, and what make would run again', async () => {
