@@ -31,7 +31,24 @@ static int describe(int file, struct statx *facts) {
   return syscall(SYS_statx, file, "", AT_EMPTY_PATH, STATX_BASIC_STATS, facts) == 0 && S_ISREG(facts->stx_mode);
 }
 
-/* The log is opened each time, since a program may close any descriptor that it does not know. */
+/* The log stays open, because each opening waits for the guard. A program may close or reuse any descriptor, though. */
+static int open_log(const char *path) {
+  enum { LOWEST = 48 };
+  static int kept = -1;
+  static struct statx own;
+  struct statx facts;
+  if (kept >= 0 && describe(kept, &facts) && facts.stx_ino == own.stx_ino && facts.stx_dev_major == own.stx_dev_major &&
+      facts.stx_dev_minor == own.stx_dev_minor)
+    return kept;
+  const int first = syscall(SYS_openat, AT_FDCWD, path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+  if (first < 0 || !describe(first, &facts)) return -1;
+  own = facts;
+  /* A low number may be that of a closed stream, or one that a script means to use. */
+  const int moved = syscall(SYS_fcntl, first, F_DUPFD_CLOEXEC, LOWEST);
+  if (moved >= 0) syscall(SYS_close, first);
+  return kept = moved >= 0 ? moved : first;
+}
+
 static void note(int folder, const char *path, int file, int is_written) {
   const int saved = errno;
   const char *log = getenv("PASSLIGHT_READS");
@@ -43,8 +60,7 @@ static void note(int folder, const char *path, int file, int is_written) {
     snprintf(link, sizeof link, "/proc/self/fd/%d", folder);
     if (*path != '/') (void)!(folder == AT_FDCWD ? (long)getcwd(base, sizeof base) : readlink(link, base, sizeof base - 1));
     const int length = snprintf(entry, sizeof entry, "%s %s%s%s", stamp, base, *base ? "/" : "", path);
-    const int to = syscall(SYS_openat, AT_FDCWD, log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
-    if (to >= 0) syscall(SYS_write, to, entry, length + 1), syscall(SYS_close, to);
+    syscall(SYS_write, open_log(log), entry, length + 1);
   }
   errno = saved;
 }
