@@ -43,6 +43,19 @@ test("a build's other steps may come and go, and lack memory or CPU time, withou
   });
 });
 
+test("a build's other steps are in the totals, and not in the geometric mean", async () => {
+  const projects = [{ name: 'p', root: '/p', kind: 'build', gitCommit: null }];
+  const build = (us) =>
+    sessionOf({ a: { walls: [us] }, mkdir: { kind: 'other', walls: [10] } }, { projects });
+  await compared(build(100), build(400), async ({ comparison }) => {
+    expect(totalOf(comparison, 'wall')).toMatchObject({
+      new: 410,
+      geomean: expect.closeTo(3),
+      geomean_parts: 1,
+    });
+  });
+});
+
 test("gcc's arena may differ by what two runs of one compile do", async () => {
   const compilers = [{ family: 'gcc', label: 'gcc 12', version: '12.2.0', target: '', path: '' }];
   const using = (bytes) =>

@@ -62,19 +62,20 @@ export function runsSql(matching: Matching, measure: Measure, { by, geomeanBy }:
   return `
     WITH ${coverageTables(matching, measure)}, ${LIKENESS},
     all_cells AS MATERIALIZED (
-      SELECT ${id} AS id, ${name} AS label, ${part} AS part, side, run, value, rule, subject, category, pair, file, series, is_alike,
+      SELECT ${id} AS id, ${name} AS label, ${part} AS part, side, run, value, rule, subject, category, pair, file, series, is_alike, is_optional,
         CASE WHEN counted.pair IS NULL THEN 'unmeasured' ELSE standing END AS standing,
         ${by === 'total' ? 'true' : isOfUnits ? 'is_matched' : 'is_matched AND is_sparse'} AS is_on_both_sides
       FROM measured JOIN compare.pairs USING (pair) LEFT JOIN counted USING (pair, series) LEFT JOIN alike_pairs USING (pair, series)
       WHERE value IS NOT NULL),
     cells AS NOT MATERIALIZED (FROM all_cells WHERE standing <> 'unmeasured'),
-    parts AS (SELECT id, part, side, run, min(rule) AS rule, ${MERGED} AS value FROM cells GROUP BY id, part, side, run),
+    parts AS (SELECT id, part, side, run, min(rule) AS rule, bool_and(is_optional) AS is_optional, ${MERGED} AS value FROM cells GROUP BY id, part, side, run),
     runs AS (
       SELECT id, [${listOf('base')}] AS base_runs, [${listOf('new')}] AS new_runs
       FROM (SELECT id, side, run, ${MERGED} AS value FROM parts GROUP BY id, side, run) GROUP BY id),
     geomeans AS (
       SELECT id, geomean(own / base) - 1 AS geomean, count(*) AS geomean_parts
-      FROM (SELECT id, ${meanOf('base')} AS base, ${meanOf('new')} AS own FROM parts GROUP BY id, part) WHERE base > 0 AND own > 0 GROUP BY id),
+      FROM (SELECT id, ${meanOf('base')} AS base, ${meanOf('new')} AS own FROM parts WHERE NOT is_optional GROUP BY id, part)
+      WHERE base > 0 AND own > 0 GROUP BY id),
     things AS (
       SELECT id, min(label) AS name, min(subject) AS subject, min(category) AS category, min(pair) AS pair, min(file) AS file,
         min(series) AS series, min(rule) AS rule, bool_and(is_alike) AS are_pairs_alike, count(DISTINCT pair) AS own_units,

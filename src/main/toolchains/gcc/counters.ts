@@ -31,6 +31,7 @@ const OPTIMISATIONS = [
 
 const NOT_OPTIMISED: Note = {
   topic: 'iterations',
+  isUsual: true,
   text: 'At -O0 gcc runs neither value numbering nor PRE. Record at -O2 for their iteration counts.',
 };
 
