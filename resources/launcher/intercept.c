@@ -47,7 +47,9 @@ __attribute__((constructor)) static void intercept(int argc, char **argv, char *
   snprintf(mark, sizeof mark, "%d%s", getpid(), program);
   if (strcmp(mark, value_of(environment, "PASSLIGHT_WRAPPED=")) != 0) {
     const char *role = parents_role(value_of(environment, "PASSLIGHT_ROOT="));
-    const int is_script = !is_same_file(called, program), is_step = strcmp(role, "tool") == 0 || strcmp(role, "root") == 0;
+    const int is_script = !is_same_file(called, program);
+    /* Autoconf's scripts export this variable. The commands of the makes that they try are their own work. */
+    const int is_step = (strcmp(role, "tool") == 0 && !*value_of(environment, "as_nl=")) || strcmp(role, "root") == 0;
     /* A script's words are its interpreter's already. */
     if (is_step || has_compilers_name(program) || (!is_script && !is_named(program, SHELLS) && is_called_as_compiler(argv)))
       start_wrapper(program, is_script && is_same_file(argv[0], program) ? argv[0] : is_script ? program : called, argv, environment);

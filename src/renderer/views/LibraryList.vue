@@ -21,8 +21,8 @@ const deleting = shallowRef<LibraryEntry | null>(null);
 const nameOf = (entry: LibraryEntry): string =>
   'manifest' in entry ? entry.manifest.name : folderName(entry.path);
 
-const describe = ({ startedAt, units }: Manifest): string =>
-  `${formatDate(startedAt)} · ${plural(units.ok, 'file')}${units.wallUs > 0 ? ` · ${formatDuration(units.wallUs)} of compile time` : ''}`;
+const describe = ({ startedAt, units, options }: Manifest): string =>
+  `${formatDate(startedAt)} · ${plural(units.ok, options.buildCommand ? 'step' : 'file')}${units.wallUs > 0 ? ` · ${formatDuration(units.wallUs)} of compile time` : ''}`;
 
 async function remove(session: string): Promise<void> {
   await call('deleteSession', { session });

@@ -25,7 +25,7 @@ import { keepVariablesRead } from './call-environment';
 import type { CallSorter, UnitCall } from './call-sorter';
 import { endWaiting, type Interval, noteRun, spanOf } from './jobs';
 import { describeStep, describeWhole, type OtherStep, type StepRow, storeStep } from './other-steps';
-import { isInConfigure, Probes } from './probes';
+import { Probes } from './probes';
 import { type Scope, SCOPE_VARIABLE } from './scopes';
 import { filesOfCall } from './unit-files';
 import {
@@ -113,13 +113,7 @@ export class BuildRecorder {
     const { scope, isCommand } = position;
     try {
       const sorted = await this.sorter.sort(call);
-      if (
-        !('command' in sorted) &&
-        !sorted.isCompilers &&
-        isCommand &&
-        !this.settings.focus &&
-        !isInConfigure(call)
-      )
+      if (!('command' in sorted) && !sorted.isCompilers && isCommand && !this.settings.focus)
         return this.watchStep(call, sorted, position);
       const answer = 'command' in sorted ? await this.watch(sorted, call.env, position) : sorted;
       position.job.compiles = 'command' in sorted;

@@ -89,8 +89,13 @@ export function describeStep(
   const rank = (path: string): number =>
     2 * Number([root, call.directory].some((folder) => pathWithin(folder, path) !== null)) +
     Number(!SIDE_FILE.test(path));
-  // No one file stands for a command that runs a build tool, as configure does.
-  const output = scope.holdsCommands ? null : (outputs.toSorted((a, b) => rank(a) - rank(b)).at(-1) ?? null);
+  const command = commandOf(call);
+  const [, first = program] = /^(?:\S*\/)?([\w.+-]+)/.exec(command.replace(PREAMBLE, '')) ?? [];
+  // No one file stands for all that these make.
+  const output =
+    scope.holdsCommands || /^configure$/i.test(first)
+      ? null
+      : (outputs.toSorted((a, b) => rank(a) - rank(b)).at(-1) ?? null);
   if (isBuildScript(call)) {
     const folder = call.env.CARGO_MANIFEST_DIR!;
     const naming = namingInCargo(call.env, pathWithin(root, folder) === null, 'build script run');
@@ -98,15 +103,13 @@ export function describeStep(
     return {
       ...files,
       written,
-      command: commandOf(call),
+      command,
       name: join(folder, 'build.rs'),
       output: call.env.OUT_DIR ?? output,
       naming,
       stretches,
     };
   }
-  const command = commandOf(call);
-  const [, first = program] = /^(?:\S*\/)?([\w.+-]+)/.exec(command.replace(PREAMBLE, '')) ?? [];
   const naming = { label: output && `${displayPath(root, output)} (${first})` };
   return { ...files, command, name: output ?? nameOf(command, root), output, naming, stretches };
 }

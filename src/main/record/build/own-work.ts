@@ -33,14 +33,17 @@ export function ownWork(execution: Execution, scope: Scope, isNeeded: boolean): 
   const covered = calls.flatMap((own) =>
     own.some(isUnit) ? [extentOf(own.filter(isUnit).map((one) => one.span))] : [],
   );
-  if (covered.length === 0) return [execution];
+  const waits = calls.flat().flatMap((one) => one.waits);
+  if (covered.length === 0) {
+    // A wrapper works for most of the time that its call waits.
+    const cpuUs = execution.cpuUs && Math.max(0, execution.cpuUs - lengthOf(waits));
+    return [{ ...execution, cpuUs }];
+  }
 
   const gaps = uncovered(span, covered).filter(
     ([from, to], at, all) => to - from >= least.shortestUs || (isNeeded && at === all.length - 1),
   );
-  const ownUs = lengthOf(
-    uncovered(span, [...uncovered(span, gaps), ...calls.flat().flatMap(({ waits }) => waits)]),
-  );
+  const ownUs = lengthOf(uncovered(span, [...uncovered(span, gaps), ...waits]));
   const restUs = Math.max(
     0,
     (execution.cpuUs ?? 0) - scope.parts.reduce((sum, part) => sum + unitsCpuUs(part), 0),

@@ -2,14 +2,10 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Execution } from '../../platform/execution';
 import { asBytes, factsOf } from '../../platform/linux/file-watch';
-import type { Call } from '../../platform/linux/interception';
 import type { UnitCall } from './call-sorter';
 
 const LARGEST_BYTES = 4096;
 const WRITTEN_BEFORE_MS = 1000;
-
-/** Autoconf's scripts export this variable. The commands of the makes that they try are their own work. */
-export const isInConfigure = ({ env }: Call): boolean => env.as_nl === '\n';
 
 /**
  * Finds the probes that no name gives away, as a Makefile's or a hand-written configure's are. Such a one compiles a tiny

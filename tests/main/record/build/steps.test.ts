@@ -116,7 +116,7 @@ testWith(
 
 testWith(['make', 'gcc'], "Autoconf's configure is one step, and the summary sets it apart", async () => {
   const root = makeProject({
-    configure: "as_nl='\n'\nexport as_nl\nsleep 0.3; make -s -f conftest.make; sleep 0.3",
+    configure: "as_nl='\n'\nexport as_nl\nsleep 0.3; make -s -f conftest.make; sleep 0.3; echo > config.h",
     'conftest.make': 'all:\n\techo make\n',
     'a.c': TWICE,
   });
