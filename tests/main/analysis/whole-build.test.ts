@@ -22,11 +22,19 @@ function store(units) {
   units.forEach(({ start, samples }, unit) =>
     samples.forEach((rss_bytes, at) => batch.add('memory', { unit, at_us: start + at, rss_bytes })),
   );
-  const rows = units.flatMap(({ start, samples }, unit) =>
-    unitRow(unit, { start_us: start, wall_us: samples.length, peak_rss_bytes: Math.max(...samples) }),
+  const rows = units.flatMap(({ start, samples, peak }, unit) =>
+    unitRow(unit, { start_us: start, wall_us: samples.length, peak_rss_bytes: peak ?? Math.max(...samples) }),
   );
   return storeSession([[...rows, ...batch.pack()]]);
 }
+
+test("the memory in use includes a unit's peak that fell between its samples", async () => {
+  const units = [
+    { start: 0, samples: [10, 50, 50, 20], peak: 80 },
+    { start: 2, samples: [5] },
+  ];
+  expect(await withSession(await store(units), peakInUse)).toEqual({ atUs: 2, bytes: 85 });
+});
 
 test('busy job slots, hold-ups and the peak of memory are what counting each microsecond gives', async () => {
   await fc.assert(

@@ -23,9 +23,9 @@ import { scriptResult, type UnitFiles } from './unit-files';
 const NOTABLE_US = 500_000;
 const HOUSEKEEPING = /^(mv|cp|rm|ln|mkdir|touch|chmod|cat|tee|dash|sh|bash)$/;
 const SIDE_FILE = /\.(d|T?Pl?o|log|pyc|tmp)$/;
-/** What stands before the program that a recipe is about: a change of folder, clearing up, Automake's message, a script's shell. */
+/** What stands before the program that a recipe is about: a change of folder, clearing up, Automake's message, a script's interpreter. */
 const PREAMBLE =
-  /^((:|(cd|rm|mkdir|\S*cmake -E (rm|remove|make_directory)) [^;&|]+) && |echo "[^"]*"[^;&|>"]*; *)*((\S*\/)?(da|ba)?sh +(?=[^-\s]))?/;
+  /^((:|(cd|rm|mkdir|\S*cmake -E (rm|remove|make_directory)) [^;&|]+) && |echo "[^"]*"[^;&|>"]*; *)*((\S*\/)?env +(?=[^-\s]))?((\S*\/)?((da|ba)?sh|perl|python[\d.]*) +(?=[\w./]))?/;
 const LONGEST_NAME = 80;
 
 /** What a build tool's command did besides compiling and linking. */
