@@ -1,32 +1,86 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import * as z from 'zod';
+import { displayPath } from '../platform/files';
+import type { ConfigureRequest } from './build-systems';
+import { findDatabases } from './compile-database';
 import { splitWords } from './words';
 
 const BUILDS_FOLDER = /^(cmake --build|ninja|meson compile|g?make)\b[^&|;]*$/;
 const NOT_CARRIED = /_LAUNCHER$|^CMAKE_(MAKE_PROGRAM|EXPORT_COMPILE_COMMANDS)$/;
+/** Meson takes these from the environment or its defaults, and so they may be missing from its command line. */
+const IMPLICIT = /^(buildtype|(c|cpp)(_link)?_args)$/;
 
-/** Where a command only builds a folder that CMake or Meson has configured: the arguments that configure a copy alike. */
-export function configuredAs(
-  root: string,
-  command: string,
-): { folder: string; system: 'cmake' | 'meson'; args: string[] } | null {
-  for (const word of BUILDS_FOLDER.test(command.trim()) ? splitWords(command, 'the build command') : []) {
-    const folder = resolve(root, word.replace(/^-C/, ''));
-    const [cache, options] = [join(folder, 'CMakeCache.txt'), join(folder, 'meson-private/cmd_line.txt')];
-    const file = [cache, options].find((one) => existsSync(one));
-    if (!file) continue;
-    const entry =
-      file === cache
-        ? /^([\w.+-]+):(?:BOOL|STRING|FILEPATH|PATH|UNINITIALIZED)=(.*)/gm
-        : /^([\w.:-]+) = (.*)/gm;
-    const text = readFileSync(file, 'utf8').split('[properties]')[0]!;
-    const args = [...text.matchAll(entry)]
-      .filter(
-        ([, name = '', value = '']) =>
-          !NOT_CARRIED.test(name) && !value.includes(root) && !value.includes(folder),
-      )
-      .map(([, name, value]) => `-D${name}=${value}`);
-    return { folder: word.replace(/^-C/, ''), system: file === cache ? 'cmake' : 'meson', args };
-  }
-  return null;
+const mesonOptions = z.array(z.object({ name: z.string(), value: z.unknown() }));
+const mesonTargets = z.array(
+  z.object({
+    target_sources: z.array(
+      z.object({ language: z.string().optional(), compiler: z.array(z.string()).optional() }),
+    ),
+  }),
+);
+
+type Setting = [name: string, value: string];
+type Drivers = Partial<Pick<ConfigureRequest, 'cDriver' | 'cxxDriver'>>;
+
+/** What configures a copy of a project as one of its build folders is. */
+export interface Configuration {
+  folder: string;
+  system: 'cmake' | 'meson';
+  /** These may name the project's own files, such as a toolchain file. */
+  args: string[];
+  drivers: Drivers;
+}
+
+const settingsIn = (text: string, entry: RegExp): Setting[] =>
+  [...text.matchAll(entry)].map(([, name = '', value = '']) => [name, value]);
+
+function readCmake(cache: string): [Setting[], Drivers] {
+  const settings = new Map(
+    settingsIn(cache, /^([\w.+-]+):(?:BOOL|STRING|FILEPATH|PATH|UNINITIALIZED)=(.*)/gm),
+  );
+  const drivers = {
+    cDriver: settings.get('CMAKE_C_COMPILER'),
+    cxxDriver: settings.get('CMAKE_CXX_COMPILER'),
+  };
+  return [[...settings].filter(([name]) => !/^CMAKE_(C|CXX)_COMPILER$/.test(name)), drivers];
+}
+
+function readMeson(commandLine: string, folder: string): [Setting[], Drivers] {
+  const info = (name: string): unknown =>
+    JSON.parse(readFileSync(join(folder, `meson-info/intro-${name}.json`), 'utf8'));
+  const implicit = mesonOptions
+    .parse(info('buildoptions'))
+    .filter(({ name }) => IMPLICIT.test(name))
+    .map(({ name, value }): Setting => [name, typeof value === 'string' ? value : JSON.stringify(value)]);
+  const given = settingsIn(commandLine.split('[properties]')[0]!, /^([\w.:-]+) = (.*)/gm);
+  const sources = mesonTargets.parse(info('targets')).flatMap(({ target_sources }) => target_sources);
+  const driverOf = (wanted: string): string | undefined =>
+    sources.find(({ language }) => language === wanted)?.compiler?.findLast((word) => !word.startsWith('-'));
+  return [[...new Map([...implicit, ...given])], { cDriver: driverOf('c'), cxxDriver: driverOf('cpp') }];
+}
+
+function configurationIn(root: string, folder: string): Configuration | null {
+  const [cache, commandLine] = [join(folder, 'CMakeCache.txt'), join(folder, 'meson-private/cmd_line.txt')];
+  const file = [cache, commandLine].find((one) => existsSync(one));
+  if (!file) return null;
+  const [settings, drivers] = (file === cache ? readCmake : readMeson)(readFileSync(file, 'utf8'), folder);
+  const args = settings
+    .filter(([name, value]) => !NOT_CARRIED.test(name) && !`${value}/`.includes(`${folder}/`))
+    .map(([name, value]) => `-D${name}=${value}`);
+  return {
+    folder: displayPath(root, folder) || '.',
+    system: file === cache ? 'cmake' : 'meson',
+    args,
+    drivers,
+  };
+}
+
+/** That of the folder which the command builds, if it does nothing else. With no command, that of the project's database. */
+export async function configuredAs(root: string, command: string): Promise<Configuration | null> {
+  const words = BUILDS_FOLDER.test(command.trim()) ? splitWords(command, 'the build command') : [];
+  const folders = command
+    ? words.map((word) => resolve(root, word.replace(/^-C/, '')))
+    : (await findDatabases(root)).slice(0, 1).map((file) => dirname(realpathSync(join(root, file))));
+  return folders.map((folder) => configurationIn(root, folder)).find(Boolean) ?? null;
 }

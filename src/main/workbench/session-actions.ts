@@ -45,8 +45,16 @@ export function sessionActions(workbench: Workbench): Actions {
     },
     async startImprove({ session, trust, options }) {
       const { root, settings } = await projectOf(session, trust);
+      const { projects, compilers } = await readManifest(session);
+      // Where Passlight chose the compiler, the finding is that compiler's.
+      const wasConfigured = projects[0]!.kind === 'cmake' || projects[0]!.kind === 'meson';
+      const compiler = settings.compiler ?? (wasConfigured ? (compilers[0]?.path ?? null) : null);
       return (
-        await investigations.improve(root, { ...settings, flags: '', only: [], excluded: [] }, options)
+        await investigations.improve(
+          root,
+          { ...settings, compiler, flags: '', only: [], excluded: [] },
+          options,
+        )
       ).status();
     },
     storedImprovement: async ({ session }) =>

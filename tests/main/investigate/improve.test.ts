@@ -113,7 +113,7 @@ testWith(
 
 testWith(
   ['make', 'g++'],
-  'a build that writes to the project is refused, and a spent budget gives a result',
+  'a build that writes to the project or fails is refused with the cause, and a spent budget gives a result',
   async () => {
     const root = makeProject((own) => ({
       'a.c': 'int a;',
@@ -125,6 +125,10 @@ testWith(
       stderr: expect.stringContaining(`It writes to ${root}/stamp`),
     });
     expect(existsSync(join(root, 'stamp'))).toBe(false);
+
+    const buried = makeProject({ Makefile: 'all:\n\t@echo a.c:1: error: mine; seq 100; false\n' });
+    const broken = await passlight(['improve', buried, '-o', join(newFolder(), 'out')]);
+    expect(broken.stderr).toMatch(/does not build.*\na\.c:1: error: mine/);
 
     const { status, stdout } = await passlight([
       'improve',

@@ -25,7 +25,7 @@ import { saveResults } from './results';
 import { Sandbox } from './sandbox';
 import { Survey } from './survey';
 import { LEAST_GAIN, Trials } from './trials';
-import { lastLines, Verifier } from './verifier';
+import { failureIn, Verifier } from './verifier';
 
 export interface ImproveRequest extends ImproveOptions {
   settings: RecordSettings;
@@ -61,9 +61,8 @@ function languageOf({ compiles, crates }: Recorded, root: string): BuildLanguage
 
 function checked(built: Built): Built {
   if (built.failure === null) return built;
-  const log = lastLines(built.log.replaceAll(`${built.root}/`, ''), 30);
   throw new UserError(
-    `An unchanged copy of the project does not build. ${built.failure} The copy has no build folder and no .git.\n${log}`,
+    `An unchanged copy of the project does not build. ${built.failure} The copy has no build folder and no .git.\n${failureIn(built)}`,
   );
 }
 

@@ -5,7 +5,7 @@ import { marginsOf } from '../../analysis/compare/intervals';
 import type { Builder, Built } from './builders/builder';
 import { type Changes, combine } from './changes';
 import type { Candidate } from './experiments/experiment';
-import { lastLines, type Verifier } from './verifier';
+import { failureIn, type Verifier } from './verifier';
 
 export const LEAST_GAIN = 0.03;
 /** One build a side shows a gain above this. A smaller one must show again in each of some more pairs. */
@@ -152,7 +152,7 @@ export class Trials {
   private async mustBuild(changes: readonly Partial<Changes>[]): Promise<Built> {
     const built = await this.build(changes);
     if (built.failure)
-      throw new UserError(`A build that had worked failed when it ran again:\n${lastLines(built.log, 20)}`);
+      throw new UserError(`A build that had worked failed when it ran again:\n${failureIn(built)}`);
     return built;
   }
 }

@@ -10,6 +10,7 @@ export interface Objection {
   complaints: Complaints;
 }
 
+const SHOWN_LINES = 20;
 const CONTEXT = /^(In file included from|\s+from) |: (In |At )|required from/;
 const ERROR = /\berror\b(\[\w+\])?:|undefined (reference|symbol)|multiple definition|^CMake Error|ERROR:/;
 
@@ -33,8 +34,20 @@ function complaintsIn(log: string, isComplaint: (line: string) => boolean): stri
   return complaints;
 }
 
-export const lastLines = (log: string, count: number): string =>
-  log.trimEnd().split('\n').slice(-count).join('\n');
+/** A build that keeps going prints much after its first failure, so this starts there. */
+export function failureIn({ log, root }: Built): string {
+  const text = log.replaceAll(`${root}/`, '');
+  const lines = text.split('\n');
+  const first = lines.findIndex((line) => ERROR.test(line) || /^FAILED: /.test(line));
+  return first < 0
+    ? lastLines(text, SHOWN_LINES)
+    : lines
+        .slice(first, first + SHOWN_LINES)
+        .join('\n')
+        .trim();
+}
+
+const lastLines = (log: string, count: number): string => log.trimEnd().split('\n').slice(-count).join('\n');
 
 /** Holds a changed build to what the plain one did. */
 export class Verifier {

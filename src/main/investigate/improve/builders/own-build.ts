@@ -28,6 +28,10 @@ export interface Recipe {
   setUp(copy: string, sandbox: Sandbox): Promise<Ran | null>;
 }
 
+/** The one that CMake and Meson take by themselves, and so the one for which a gain must hold. */
+const usualCompiler = (installed: readonly Compiler[]): Promise<Compiler | null> =>
+  identified(process.env.CXX || process.env.CC || 'cc', installed).catch(() => null);
+
 /** Null for a folder that has only sources, or a database of their commands. */
 export async function recipeFor(
   root: string,
@@ -36,12 +40,18 @@ export async function recipeFor(
 ): Promise<Recipe | null> {
   const { buildCommand, prepare, jobs, compiler, configureArgs } = settings;
   const chosen = compiler === null ? null : await identified(compiler, installed);
-  const request = await new CompilerChoice(chosen, installed).configureRequest(settings);
+  const request = await new CompilerChoice(
+    chosen ?? (await usualCompiler(installed)),
+    installed,
+  ).configureRequest(settings);
   const has = (file: string): boolean => existsSync(join(root, file));
   // The user's build folder names their own sources, so a copy needs one of its own.
-  const like = prepare ? null : configuredAs(root, buildCommand);
-  if (like)
-    request.extraArgs = like.args.filter((arg) => !(chosen && /^-DCMAKE_(C|CXX)_COMPILER=/.test(arg)));
+  const like = prepare ? null : await configuredAs(root, buildCommand);
+  if (like) request.extraArgs.unshift(...like.args);
+  if (like && !chosen) {
+    request.cDriver = like.drivers.cDriver ?? request.cDriver;
+    request.cxxDriver = like.drivers.cxxDriver ?? request.cxxDriver;
+  }
   const system = like
     ? BUILD_SYSTEMS[like.system]
     : buildCommand
@@ -54,9 +64,15 @@ export async function recipeFor(
     // One build then names every file that a change breaks.
     const keepsGoing = tools.hasNinja && !configureArgs.includes('-G') ? ['--', '-k', '0'] : [];
     return {
-      description: like
-        ? `${system.name}, configured as ${like.folder} is, -j${jobs}`
-        : `${system.name}, ${configureArgs ? `with ${configureArgs}` : 'a release build'}, ${request.cxxDriver}, -j${jobs}`,
+      description: [
+        system.name,
+        like ? `configured as ${like.folder} is` : !configureArgs && 'a release build',
+        configureArgs && `with ${configureArgs}`,
+        request.cxxDriver,
+        `-j${jobs}`,
+      ]
+        .filter(Boolean)
+        .join(', '),
       command:
         system === BUILD_SYSTEMS.cmake
           ? ['cmake', '--build', BUILD_FOLDER, `-j${jobs}`, ...keepsGoing]
@@ -66,6 +82,7 @@ export async function recipeFor(
         const { command, env } = system.configure({
           ...request,
           ...tools,
+          extraArgs: request.extraArgs.map((arg) => arg.replaceAll(`${root}/`, () => `${source}/`)),
           source,
           build: join(source, BUILD_FOLDER),
         });
