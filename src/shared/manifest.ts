@@ -73,6 +73,8 @@ const noteSchema = z.object({
   isUsual: z.boolean().optional(),
   /** True for the note which says that the compiles waited for a processor. */
   saysBusy: z.boolean().optional(),
+  /** True for the note which says that the recording was stopped and resumed. */
+  saysResumed: z.boolean().optional(),
   /** Present where the note holds for some files only. */
   files: z.object({ count: z.int(), examples: z.array(z.string()) }).optional(),
 });

@@ -14,8 +14,8 @@ const LARGEST_BATCH = 32;
 const SMALLEST_USEFUL_BATCH = 8;
 
 /** As multiples of one parse of the same headers: to write a precompiled header, and to load it in each file. */
-const PCH_WRITING = 1.6;
-const PCH_LOADING = 0.05;
+const PCH_WRITING = "CASE family WHEN 'gcc' THEN 3.4 ELSE 1.6 END";
+const PCH_LOADING = "CASE family WHEN 'gcc' THEN 0.1 ELSE 0.05 END";
 const LEAST_SYSTEM_SHARE = 0.2;
 /** A change to such a header rebuilds nearly every file already, so precompiling it adds little to that. */
 const LEAST_PROJECT_SHARE = 0.8;
@@ -95,8 +95,9 @@ export async function pchSaving(
 ): Promise<{ us: number; costliest: string | null }> {
   const sql = `
     WITH ${MEMBERS}, headers AS (
-      SELECT id, path, sum(self_us) - avg(self_us) * (${PCH_WRITING} + ${PCH_LOADING} * files) AS us, sum(total_us) AS total_us
-      FROM stored.unit_headers JOIN members USING (unit) GROUP BY id, files, least_system, least_own, path
+      SELECT id, path, sum(self_us) - avg(self_us * (${PCH_WRITING} + ${PCH_LOADING} * files)) AS us, sum(total_us) AS total_us
+      FROM stored.unit_headers JOIN members USING (unit) JOIN (SELECT unit, family FROM stored.units) USING (unit)
+      GROUP BY id, files, least_system, least_own, path
       HAVING count(*) >= CASE WHEN starts_with(path, '/') THEN least_system ELSE least_own END)
     SELECT coalesce(sum(us), 0) AS us, arg_max(path, total_us) FILTER (path NOT LIKE '%/bits/%' AND path <> '${UNIDENTIFIED_HEADER}') AS costliest FROM headers WHERE us > 0`;
   return reader.selectOne({ us: NUM, costliest: STR.nullable() }, sql, asParameter(groups));

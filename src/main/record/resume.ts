@@ -94,7 +94,7 @@ async function reopen(
   progress.savesTo(folder, manifest.side);
   progress.isPartial ||= manifest.units.failed > 0;
   await side.writer.dropCancelledUnits();
-  side.writer.note({ topic: 'project', text: RESUMED });
+  side.writer.note({ topic: 'project', text: RESUMED, saysResumed: true });
   return side;
 }
 
@@ -106,7 +106,7 @@ async function resumeBuild(
 ): Promise<void> {
   const build = { project: reader.manifest.projects[0]!, command, hasTerminal };
   const nextUnit = ended.reduce((next, { unit }) => Math.max(next, unit + 1), 0);
-  const outputs = ended.map(({ output }) => resolve(build.project.root, output));
+  const outputs = new Map(ended.map(({ unit, output }) => [resolve(build.project.root, output), unit]));
   const startMs = Date.parse(reader.manifest.startedAt);
   const earlier = { keys: new Set(ended.map(({ key }) => key)), outputs, startMs, nextUnit };
   await context.writer.commit([], (units) => (units.planned = ended.length));

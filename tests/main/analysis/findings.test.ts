@@ -1,12 +1,14 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect } from 'vitest';
+import { expect, test } from 'vitest';
 import { formatDuration } from '../../../src/shared/quantities';
 import { findings } from '../../../src/main/analysis/findings/findings';
-import { groupsOf } from '../../../src/main/analysis/savings';
+import { groupsOf, pchSaving } from '../../../src/main/analysis/savings';
+import { RowBatch } from '../../../src/main/session/row-batch';
 import { recordBuild, TIME } from '../../support/builds';
 import { readManifest, record, withSession } from '../../support/cli';
 import { CASES, makeProject } from '../../support/folders';
+import { storeSession, unitRow } from '../../support/sessions';
 import { CLANG, once, testWith } from '../../support/tools';
 
 const times = (count, make) => Array.from({ length: count }, (_, at) => make(at));
@@ -171,4 +173,17 @@ template <int B> struct Tree<0, B> { enum { size = 1 }; };`;
     evidence: expect.stringContaining('4,092 instantiations in 4 files'),
   });
   expect(copies.evidence).toContain('big has most, with 4 copies');
+});
+
+test.each([
+  ['clang', 7900],
+  ['gcc', 5600],
+])('with %s, precompiling ten parses of 1,000 µs saves %i', async (family, us) => {
+  const [units, batch] = [times(10, (unit) => unit), new RowBatch()];
+  for (const unit of units)
+    batch.add('unit_headers', { unit, path: '/big.h', self_us: 1000, total_us: 1000 });
+  const session = await storeSession([
+    [...units.flatMap((unit) => unitRow(unit, { family })), ...batch.pack()],
+  ]);
+  expect(await withSession(session, (reader) => pchSaving(reader, [{ units, us: 0 }]))).toMatchObject({ us });
 });

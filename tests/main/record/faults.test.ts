@@ -141,7 +141,7 @@ testWith(
 
 testWith(['gcc', 'make'], 'kill -9 stops a build too, and it resumes with what make has left', async () => {
   const rules =
-    'all: f0.o f1.o\nf0.o: f0.c\n\tgcc -O2 -c f0.c\nf1.o: f1.c\n\ttest -e go || { echo $$$$ >pid; exec sleep 600; }\n\tgcc -O2 -c f1.c\n';
+    'all: f0.o f1.o\n\tar rc f.a $^\nf0.o: f0.c\n\tgcc -O2 -c f0.c\nf1.o: f1.c\n\ttest -e go || { echo $$$$ >pid; exec sleep 600; }\n\tgcc -O2 -c f1.c\n';
   const project = makeProject({ ...sources(2), Makefile: rules });
   const session = join(newFolder(), 'session');
   const { child } = start(['record', project, '-o', session, '--', 'make']);
@@ -159,6 +159,9 @@ testWith(['gcc', 'make'], 'kill -9 stops a build too, and it resumes with what m
     ),
   ).toEqual([{ file: 'f0.c' }, { file: 'f1.c' }]);
   expect(readManifest(session)).toMatchObject({ state: 'complete', units: { failed: 0 } });
+  const { stdout } = await passlight(['simulate', session, '--touch', 'f0.c']);
+  expect(stdout).toMatch(/f\.a \(ar\)/);
+  expect(stdout).toContain('The recording was resumed');
 });
 
 test('a compile that runs for long is named once, with what to do', () => {

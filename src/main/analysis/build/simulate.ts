@@ -18,6 +18,8 @@ function caveatOf({ manifest }: SessionReader): string | null {
   if (manifest.state !== 'complete' || hasFailed) return 'The session lacks some steps of its build.';
   if (!hasOwnOrder(manifest))
     return 'A recording of a folder has only its compiles. Record the build itself for its links and generators.';
+  if (manifest.notes.some(({ saysResumed }) => saysResumed))
+    return 'The recording was resumed, so it may lack some steps, and some of what they need. Record the build from clean.';
   return manifest.tables.edges
     ? null
     : 'The session does not say which step needs which, so all are taken to be independent.';

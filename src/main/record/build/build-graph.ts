@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { epochUs, type Execution } from '../../platform/execution';
 import { displayPath, pathWithin } from '../../platform/files';
-import { rawPath } from '../../platform/linux/file-watch';
+import { asBytes, rawPath } from '../../platform/linux/file-watch';
 import type { Call } from '../../platform/linux/interception';
 import { type PackedTable, RowBatch } from '../../session/row-batch';
 import { jobsIn, type Placement, placeWithoutWaits } from './build-clock';
@@ -28,13 +28,19 @@ const isSourceElsewhere = (path: string): boolean => !SYSTEM_FOLDER.test(path) &
 /** Which command of a build started which, and which files passed between its units. */
 export class BuildGraph {
   private readonly scopes = [new Scope(0, jobFrom(epochUs()))];
-  private readonly flow = new FileFlow(epochUs());
+  private readonly flow: FileFlow;
   private readonly batch = new RowBatch();
 
   constructor(
     private readonly root: string,
     private readonly lanes: BuildLanes,
-  ) {}
+    earlierOutputs: ReadonlyMap<string, number>,
+  ) {
+    this.flow = new FileFlow(
+      epochUs(),
+      new Map([...earlierOutputs].map(([path, unit]) => [asBytes(path), unit])),
+    );
+  }
 
   /** The scope of the build's own command. */
   get whole(): Scope {

@@ -73,10 +73,15 @@ export class BuildRecorder {
     private readonly run: Run,
     /** The first use makes the session. */
     private readonly context: () => Promise<Side>,
-    /** Which run this is, the number of its next unit, and the keys that it has from before it was resumed. */
-    readonly numbering: { run: number; nextUnit: number; recorded: ReadonlySet<string> },
+    /** Which run this is, the number of its next unit, and the keys and outputs that it has from before it was resumed. */
+    readonly numbering: {
+      run: number;
+      nextUnit: number;
+      recorded: ReadonlySet<string>;
+      outputs: ReadonlyMap<string, number>;
+    },
   ) {
-    this.graph = new BuildGraph(project.root, this.lanes);
+    this.graph = new BuildGraph(project.root, this.lanes, numbering.outputs);
     this.hasUnits = numbering.recorded.size > 0;
   }
 

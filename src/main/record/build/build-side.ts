@@ -32,8 +32,8 @@ const FAILED_BUILD = 'The build ended with status';
 /** What a resumed recording has from before. */
 export interface EarlierPart {
   keys: ReadonlySet<string>;
-  /** Absolute paths. */
-  outputs: readonly string[];
+  /** The unit of each absolute path. */
+  outputs: ReadonlyMap<string, number>;
   startMs: number;
   nextUnit: number;
 }
@@ -115,6 +115,7 @@ export class BuildSide {
       run: runIndex,
       nextUnit: this.nextUnit,
       recorded: this.earlier?.keys ?? new Set<string>(),
+      outputs: this.earlier?.outputs ?? new Map<string, number>(),
     };
     const sorter = new CallSorter(variant, this.changedOutputs);
     const recorder = new BuildRecorder(build.project, this.settings, sorter, run, context, numbering);
@@ -159,7 +160,7 @@ export class BuildSide {
     const { build, settings, earlier } = this;
     if (settings.only.length + settings.excluded.length > 0) return null;
     const recorded = new Map(recorder.outputs);
-    for (const output of [...recorded.keys(), ...(earlier?.outputs ?? [])])
+    for (const output of [...recorded.keys(), ...(earlier?.outputs.keys() ?? [])])
       recorded.set(output, recorded.get(output) ?? (await digestOfFile(output)));
     const products = await findProducts(build.project.root, build.command);
     return findGaps(products, recorded, { firstStartMs: earlier?.startMs ?? startMs, startMs });

@@ -55,12 +55,17 @@ const isLibraryCrate = ({ written }: FlowUnit): boolean => written.some(({ path 
 export class FileFlow {
   private readonly units = new Map<number, FlowUnit>();
 
-  constructor(private readonly startUs: number) {}
+  constructor(
+    private readonly startUs: number,
+    /** The unit of each output from before the recording was resumed. */
+    private readonly earlierOutputs: ReadonlyMap<string, number> = new Map(),
+  ) {}
 
   add(unit: FlowUnit): void {
-    const isNew = ({ changedUs }: UsedFile): boolean => changedUs >= this.startUs - FILE_TIME_LAG_US;
+    const isBuilt = ({ path, changedUs }: UsedFile): boolean =>
+      changedUs >= this.startUs - FILE_TIME_LAG_US || this.earlierOutputs.has(path);
     const read = unit.read
-      .filter(isNew)
+      .filter(isBuilt)
       .map((file) => ({ modifiedUs: usedFiles([file.path], 'read')[0]?.modifiedUs, ...file }));
     this.units.set(unit.unit, { ...unit, read });
   }
@@ -70,6 +75,11 @@ export class FileFlow {
     const writers = new Map<string, FlowUnit>();
     for (const reader of [...this.units.values()].sort((a, b) => a.startUs - b.startUs)) {
       for (const { path, inode, changedUs, modifiedUs = 0 } of reader.read) {
+        const needs = writers.has(path) ? undefined : this.earlierOutputs.get(path);
+        if (needs !== undefined)
+          edges
+            .get(reader.unit)!
+            .set(needs, { unit: reader.unit, needs, path: rawPath(path).toString(), afterUs: null });
         // The inode of a temporary file is soon another file's, even while its unit still runs.
         const creator = writers.get(`${inode} ${modifiedUs}`) ?? writers.get(inode);
         const isSameFile =
