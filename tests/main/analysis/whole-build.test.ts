@@ -23,7 +23,11 @@ function store(units) {
     samples.forEach((rss_bytes, at) => batch.add('memory', { unit, at_us: start + at, rss_bytes })),
   );
   const rows = units.flatMap(({ start, samples, peak }, unit) =>
-    unitRow(unit, { start_us: start, wall_us: samples.length, peak_rss_bytes: peak ?? Math.max(...samples) }),
+    unitRow(unit, {
+      start_us: start,
+      wall_us: samples.length || 1,
+      peak_rss_bytes: peak ?? Math.max(...samples),
+    }),
   );
   return storeSession([[...rows, ...batch.pack()]]);
 }
@@ -32,8 +36,9 @@ test("the memory in use includes a unit's peak that fell between its samples", a
   const units = [
     { start: 0, samples: [10, 50, 50, 20], peak: 80 },
     { start: 2, samples: [5] },
+    { start: 2, samples: [], peak: 100 },
   ];
-  expect(await withSession(await store(units), peakInUse)).toEqual({ atUs: 2, bytes: 85 });
+  expect(await withSession(await store(units), peakInUse)).toEqual({ atUs: 2, bytes: 185 });
 });
 
 test('busy job slots, hold-ups and the peak of memory are what counting each microsecond gives', async () => {

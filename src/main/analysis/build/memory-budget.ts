@@ -5,12 +5,16 @@ import type { SessionReader } from '../../session/session-reader';
 import { amongUnits, UNIT_NAMES } from '../tables/sql';
 
 const MOST_JOBS = 1024;
+/** A step that is shorter may end before its first sample, and then holds its peak throughout. */
+const UNSAMPLED_US = 200_000;
 
 /** A sample stands until its unit's next one, or its end. Samples miss the peak, so the last of the largest stands for it. */
 const HELD_SAMPLES = `(
   SELECT unit, at_us, lead(at_us, 1, start_us + wall_us) OVER (PARTITION BY unit ORDER BY at_us) AS until_us,
     greatest(rss_bytes, CASE WHEN at_us = top_us THEN peak_rss_bytes END) AS rss_bytes
-  FROM memory JOIN units USING (unit) JOIN (SELECT unit, max((rss_bytes, at_us))[2] AS top_us FROM memory GROUP BY unit) USING (unit))`;
+  FROM memory JOIN units USING (unit) JOIN (SELECT unit, max((rss_bytes, at_us))[2] AS top_us FROM memory GROUP BY unit) USING (unit)
+  UNION ALL SELECT unit, start_us, start_us + wall_us, peak_rss_bytes FROM units ANTI JOIN memory USING (unit)
+  WHERE wall_us < ${UNSAMPLED_US} AND start_us + peak_rss_bytes IS NOT NULL AND EXISTS (FROM memory))`;
 
 /** The memory that the units hold together, from each instant at which it changes. */
 export const memoryInUse = (units: readonly number[] = []): string => `(
