@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { jobsThatFit } from '../../../src/shared/memory-budget';
 import { busyLanes } from '../../../src/main/analysis/build/concurrency';
 import { memoryBudget, peakInUse } from '../../../src/main/analysis/build/memory-budget';
+import { simulate } from '../../../src/main/analysis/build/simulate';
 import { tablePage } from '../../../src/main/analysis/tables/tables';
 import { RowBatch } from '../../../src/main/session/row-batch';
 import { withSession } from '../../support/cli';
@@ -39,6 +40,15 @@ test("the memory in use includes a unit's peak that fell between its samples", a
     { start: 2, samples: [], peak: 100 },
   ];
   expect(await withSession(await store(units), peakInUse)).toEqual({ atUs: 2, bytes: 185 });
+});
+
+test('the time after a change to an incremental crate is said to be from clean', async () => {
+  const commands = ['rustc -C incremental=cache', 'rustc -O'];
+  const session = await storeSession([commands.flatMap((command, unit) => unitRow(unit, { command }))]);
+  const caveatAfter = async (file) =>
+    (await withSession(session, (reader) => simulate(reader, { touched: [file] }))).caveat;
+  expect(await caveatAfter('file0.c')).toContain('incrementally');
+  expect(await caveatAfter('file1.c')).not.toContain('incrementally');
 });
 
 test('busy job slots, hold-ups and the peak of memory are what counting each microsecond gives', async () => {

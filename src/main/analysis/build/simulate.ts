@@ -1,3 +1,4 @@
+import { NUM } from '../../../shared/columns';
 import { UserError } from '../../../shared/errors';
 import { hasOwnOrder, isWrappedBuild } from '../../../shared/manifest';
 import type { Scenario, SimulatedStep, Simulation } from '../../../shared/simulation';
@@ -23,6 +24,14 @@ function caveatOf({ manifest }: SessionReader): string | null {
   return manifest.tables.edges
     ? null
     : 'The session does not say which step needs which, so all are taken to be independent.';
+}
+
+async function incrementalCaveat(reader: SessionReader, units: readonly number[]): Promise<string | null> {
+  const sql = "SELECT unit FROM stored.units WHERE regexp_matches(command, '-C ?incremental=')";
+  const incremental = new Set(await reader.list(NUM, sql));
+  return units.some((unit) => incremental.has(unit))
+    ? 'These times are of compiles from clean. rustc builds these crates incrementally, and so can take much less.'
+    : null;
 }
 
 /** A build tool knows nothing of memory, so the answer to a limit is the most jobs that stay under it. */
@@ -93,6 +102,7 @@ export async function simulate(
   const curveJobs = hasCurve
     ? [...CURVE_JOBS.filter((count) => count < 2 * enoughJobs + 1), enoughJobs, jobs]
     : [];
+  const caveats = [caveatOf(reader), scenario.touched.length > 0 && (await incrementalCaveat(reader, units))];
   return {
     jobs,
     wallUs,
@@ -110,6 +120,6 @@ export async function simulate(
     steps: listed.map(describe),
     criticalUs: critical.lengthUs,
     criticalPath: critical.steps.map(describe),
-    caveat: caveatOf(reader),
+    caveat: caveats.filter(Boolean).join(' ') || null,
   };
 }
