@@ -15,7 +15,7 @@ export interface BuildSteps extends StepGraph {
   units: number[];
   cpuUs: (number | null)[];
   peaks: number[];
-  /** By step, those that read what it writes. */
+  /** By step, those that run again if it does: the readers of what it writes, and the rest of its command. */
   readers: number[][];
   /** As many as ran at once in the recording. */
   recordedJobs: number;
@@ -26,6 +26,7 @@ interface Edges {
   needs: number[];
   afterUs: (number | null)[];
   hasFile: boolean[];
+  isInCommand: boolean[];
 }
 
 /** Lists are far faster to hand over than rows. The casts spare a check of each of their many values. */
@@ -57,11 +58,25 @@ async function readSteps(reader: SessionReader): Promise<BuildSteps> {
         needs: LIST<number>(),
         afterUs: LIST<number | null>(),
         hasFile: LIST<boolean>(),
+        isInCommand: LIST<boolean>(),
       },
-      'SELECT list(unit) AS unit, list(needs) AS needs, list(after_us::DOUBLE) AS afterUs, list(file IS NOT NULL) AS hasFile FROM stored.edges',
+      `SELECT list(unit) AS unit, list(needs) AS needs, list(after_us::DOUBLE) AS afterUs, list(file IS NOT NULL) AS hasFile,
+         list(in_command IS NOT NULL) AS isInCommand FROM stored.edges`,
     ),
   ]);
   return { ...steps, ...linked(steps, edges) };
+}
+
+/** For each step, the first and the last of its command. */
+function endsOfCommands(
+  count: number,
+  chained: { step: number; needed: number }[],
+): Record<'first' | 'last', number[]> {
+  const first = Array.from({ length: count }, (_, step) => step);
+  const last = [...first];
+  for (const { step, needed } of chained.sort((a, b) => a.step - b.step)) first[step] = first[needed]!;
+  for (const { step, needed } of chained.reverse()) last[needed] = last[step]!;
+  return { first, last };
 }
 
 function linked(
@@ -73,12 +88,22 @@ function linked(
     units.map((): StepGraph['followers'][number] => []),
     units.map((): number[] => []),
   ];
-  edges.unit.forEach((unit, at) => {
+  const pairs = edges.unit.flatMap((unit, at) => {
     const [step, needed] = [stepOf.get(unit), stepOf.get(edges.needs[at]!)];
-    if (step === undefined || needed === undefined) return;
-    followers[needed]!.push({ step, afterUs: Math.min(durUs[needed]!, edges.afterUs[at] ?? Infinity) });
-    if (edges.hasFile[at]) readers[needed]!.push(step);
+    return step === undefined || needed === undefined ? [] : [{ step, needed, at }];
   });
+  const { first, last } = endsOfCommands(
+    units.length,
+    pairs.filter(({ at }) => edges.isInCommand[at]),
+  );
+  for (const { step, needed, at } of pairs) {
+    // A build tool starts a command once all its needs are met, and takes its outputs only once it has ended.
+    const isWhole = edges.afterUs[at] === null && last[needed]! < first[step]!;
+    const [from, to] = isWhole ? [last[needed]!, first[step]!] : [needed, step];
+    followers[from]!.push({ step: to, afterUs: Math.min(durUs[from]!, edges.afterUs[at] ?? Infinity) });
+    if (edges.hasFile[at] || edges.isInCommand[at]) readers[needed]!.push(step);
+    if (edges.isInCommand[at]) readers[step]!.push(needed);
+  }
   return { followers, readers };
 }
 

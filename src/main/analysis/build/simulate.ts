@@ -102,7 +102,11 @@ export async function simulate(
   const curveJobs = hasCurve
     ? [...CURVE_JOBS.filter((count) => count < 2 * enoughJobs + 1), enoughJobs, jobs]
     : [];
-  const caveats = [caveatOf(reader), scenario.touched.length > 0 && (await incrementalCaveat(reader, units))];
+  const caveats = [
+    caveatOf(reader),
+    units.length === 0 && 'No recorded step read that. One that was up to date in the recording may.',
+    scenario.touched.length > 0 && (await incrementalCaveat(reader, units)),
+  ];
   return {
     jobs,
     wallUs,

@@ -71,7 +71,8 @@ export const needs: DefineTable = (_reader, { unit = -1 }) => ({
 
 /** For each header of `uses`, the time of the steps that run again only because those that read it do. */
 export const laterRebuilds = (uses: string, manifest: Manifest): string => `(
-  WITH RECURSIVE flows AS (SELECT DISTINCT unit, needs FROM stored.edges WHERE file IS NOT NULL),
+  WITH RECURSIVE flows AS (
+    SELECT unit, needs FROM stored.edges WHERE file IS NOT NULL OR in_command = 1 UNION SELECT needs, unit FROM stored.edges WHERE in_command = 1),
   next AS MATERIALIZED (SELECT DISTINCT header, flows.unit FROM ${uses} used JOIN flows ON needs = used.unit),
   reach(first, unit) AS (
     SELECT DISTINCT unit, unit FROM next UNION SELECT first, flows.unit FROM reach JOIN flows ON needs = reach.unit)

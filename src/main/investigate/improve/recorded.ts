@@ -82,7 +82,7 @@ async function stepsOf(
     `SELECT unit, kind, coalesce(output, '') AS output, coalesce(cpu_us, 0) AS cpuUs, coalesce(peak_rss_bytes, 0) AS peakBytes,
        (SELECT coalesce(list(DISTINCT file) FILTER (file IS NOT NULL), []) FROM stored.edges WHERE unit = own.unit) AS inputs,
        (SELECT coalesce(string_agg(DISTINCT other.output, ' and ' ORDER BY other.output), '')
-        FROM stored.edges JOIN stored.units other USING (unit) WHERE needs = own.unit) AS users
+        FROM stored.edges JOIN stored.units other USING (unit) WHERE needs = own.unit AND edges.file IS NOT NULL) AS users
      FROM stored.units own WHERE status = 'ok' AND NOT ${IS_CRATE} ORDER BY start_us, unit`,
   );
   const [compiles, links] = [new Array<Compile>(), new Array<Link>()];

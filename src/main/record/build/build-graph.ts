@@ -9,7 +9,7 @@ import { jobsIn, type Placement, placeWithoutWaits } from './build-clock';
 import type { BuildLanes } from './build-lanes';
 import { FileFlow } from './file-flow';
 import { type CallJob, jobFrom } from './jobs';
-import { type Part, Scope, SCOPE_VARIABLE, sequencesIn } from './scopes';
+import { commandsIn, DRIVER_VARIABLE, type Part, Scope, SCOPE_VARIABLE, sequencesIn } from './scopes';
 import type { UnitFiles } from './unit-files';
 
 /** Where a call stands in its build. `isCommand` is true if its scope is its own, as a build tool's command has. */
@@ -52,6 +52,7 @@ export class BuildGraph {
     const [part, job] = [around.partFor(parent, startEpochUs), jobFrom(startEpochUs)];
     if (parent.role !== 'tool' && parent.role !== 'root') {
       part.calls.push(job);
+      part.driver = env[DRIVER_VARIABLE];
       return { scope: around, part, isCommand: false, job };
     }
     const scope = new Scope(this.scopes.length, job);
@@ -75,12 +76,13 @@ export class BuildGraph {
 
   /** The rows of the whole build and the places of its units, once it has ended. */
   finish(): { rows: PackedTable[]; placements: Map<number, Placement> } {
-    const edges = this.flow.edges(sequencesIn(this.whole));
-    for (const { path, afterUs, ...ends } of edges)
+    const edges = this.flow.edges(sequencesIn(this.whole), commandsIn(this.whole));
+    for (const { path, afterUs, isInCommand, ...ends } of edges)
       this.batch.add('edges', {
         ...ends,
         file: path && displayPath(this.root, path),
         after_us: afterUs && Math.round(afterUs),
+        in_command: isInCommand ? 1 : null,
       });
     return { rows: this.batch.pack(), placements: placeWithoutWaits(jobsIn(this.whole), edges) };
   }

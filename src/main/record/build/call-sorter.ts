@@ -15,9 +15,7 @@ import { isDriver } from '../../toolchains/drivers';
 import { RUSTC_ENV } from '../../toolchains/rustc/rustc';
 import { ownEnvironment } from './call-environment';
 import type { ChangedOutputs } from './changed-outputs';
-
-/** Tells a driver's child which call it belongs to. */
-const PARENT_VARIABLE = 'PASSLIGHT_DRIVER';
+import { DRIVER_VARIABLE } from './scopes';
 
 const LINKER = /(^|-)(ld(\.\w+)?|lld|mold|gold)(-[\d.]+)?$/;
 
@@ -67,7 +65,7 @@ export class CallSorter {
   /** Gives a unit, or else the answer that lets the call pass. */
   async sort(call: Call): Promise<UnitCall | Passing> {
     const name = basename(call.realPath);
-    const parent = this.parents[Number.parseInt(call.env[PARENT_VARIABLE] ?? '')];
+    const parent = this.parents[Number.parseInt(call.env[DRIVER_VARIABLE] ?? '')];
     if (LEAVES_REACH.test(name)) return {};
     if (name === 'sccache')
       return { skipsLauncher: await namesProgram(call), interceptsChildren: true, isCompilers: true };
@@ -105,7 +103,7 @@ export class CallSorter {
 
     const [only] = sources;
     if (!only || sources.length > 1 || parsed.link) {
-      const env = { [PARENT_VARIABLE]: String(this.parents.push({ ...parsed, words }) - 1) };
+      const env = { [DRIVER_VARIABLE]: String(this.parents.push({ ...parsed, words }) - 1) };
       return { ...answer, env, interceptsChildren: true, isCompilers: true };
     }
     const output = resolve(call.directory, outputOf(parsed.options) ?? only.output);

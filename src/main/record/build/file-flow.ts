@@ -32,6 +32,8 @@ export interface Edge {
   path: string | null;
   /** How far into its run the needed unit had written the file, where that is all that the build tool waits for. */
   afterUs: number | null;
+  /** True where one command ran the two in turn. */
+  isInCommand?: boolean;
 }
 
 const describe = (path: string, { ino, ctimeNs, mtimeNs }: BigIntStats): UsedFile => ({
@@ -50,6 +52,19 @@ export const usedFiles = (paths: readonly string[], use: 'read' | 'written'): Us
 
 const METADATA = /\.rmeta$/;
 const isLibraryCrate = ({ written }: FlowUnit): boolean => written.some(({ path }) => METADATA.test(path));
+
+/** Has each unit of a command need the one before it, unless some ran side by side. */
+function chain(units: FlowUnit[], edges: Map<number, Map<number, Edge>>): void {
+  const pairs = units
+    .sort((a, b) => a.startUs - b.startUs)
+    .slice(1)
+    .map((later, at) => [units[at]!, later] as const);
+  if (pairs.some(([earlier, later]) => later.startUs < earlier.endUs)) return;
+  for (const [{ unit: needs }, { unit }] of pairs) {
+    const own = edges.get(unit)!;
+    own.set(needs, { unit, needs, path: own.get(needs)?.path ?? null, afterUs: null, isInCommand: true });
+  }
+}
 
 /** Finds which unit of a build needs which, from what each of them wrote and read. */
 export class FileFlow {
@@ -70,7 +85,10 @@ export class FileFlow {
     this.units.set(unit.unit, { ...unit, read });
   }
 
-  edges(sequences: Iterable<[earlier: number[], later: number[]]>): Edge[] {
+  edges(
+    sequences: Iterable<[earlier: number[], later: number[]]>,
+    commands: Iterable<number[]> = [],
+  ): Edge[] {
     const edges = new Map<number, Map<number, Edge>>([...this.units.keys()].map((unit) => [unit, new Map()]));
     const writers = new Map<string, FlowUnit>();
     for (const reader of [...this.units.values()].sort((a, b) => a.startUs - b.startUs)) {
@@ -109,6 +127,7 @@ export class FileFlow {
       for (const { path, inode, modifiedUs } of reader.written)
         for (const key of [path, inode, `${inode} ${modifiedUs}`]) writers.set(key, reader);
     }
+    for (const units of commands) chain(this.known(units), edges);
     for (const [earlier, later] of sequences) this.order(this.known(earlier), this.known(later), edges);
     return [...edges.values()].flatMap((own) => [...own.values()]);
   }

@@ -1,13 +1,18 @@
+import { groupBy } from '../../../shared/grouping';
 import type { Call } from '../../platform/linux/interception';
 import type { CallJob } from './jobs';
 
 /** Tells the programs below a build tool's command which one they belong to. */
 export const SCOPE_VARIABLE = 'PASSLIGHT_STEP';
+/** Tells a driver's child which call it belongs to. */
+export const DRIVER_VARIABLE = 'PASSLIGHT_DRIVER';
 
 /** What one process started. A build tool may run its commands side by side, and a shell runs one after another. */
 export interface Part {
   /** Null for a stretch of the command's own work. */
   parent: Call['parent'] | null;
+  /** The compiler driver's call that it is below, if any. */
+  driver?: string;
   startUs: number;
   scopes: Scope[];
   /** The calls that are no commands. */
@@ -68,4 +73,21 @@ export function* sequencesIn(scope: Scope): Generator<[earlier: number[], later:
     if (followsByScript(parts[at]!.part, part)) yield [parts[at]!.units, units];
   // What any program does before it starts anything comes first.
   if (first && !first.part.parent) yield [first.units, rest.flatMap(({ units }) => units)];
+}
+
+/**
+ * The units that run together or not at all: those of one command, and else those of one driver's call. A program that is
+ * no shell may be a build tool, which runs only what is out of date.
+ */
+export function* commandsIn({ id, parts, holdsCommands }: Scope): Generator<number[]> {
+  for (const inner of parts.flatMap(({ scopes }) => scopes)) yield* commandsIn(inner);
+  const isOne =
+    id !== 0 && !holdsCommands && parts.every(({ parent, driver }) => parent?.role !== '' || driver);
+  const groups = isOne
+    ? [parts]
+    : groupBy(
+        parts.filter(({ driver }) => driver),
+        ({ driver }) => driver,
+      ).values();
+  for (const group of groups) yield group.flatMap(({ units }) => units);
 }

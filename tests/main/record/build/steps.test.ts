@@ -114,6 +114,26 @@ testWith(
   },
 );
 
+for (const compiler of ['gcc', CLANG])
+  testWith(
+    ['make', compiler],
+    `the compiles and link of one ${compiler} command run in turn, and again together`,
+    async () => {
+      const root = makeProject({
+        ...SOURCES,
+        Makefile: `used: tool\n\tcp tool used\ntool: main.c b.c a.c gen.h\n\t${compiler} main.c b.c a.c -o tool\ngen.h: gen.in\n\tcp $< $@\n`,
+      });
+      const { session, page } = await recordBuild(root, ['make', '-s'], [...TIME, '--granularity=0']);
+      const namesIn = (steps) => steps.map(({ file }) => file);
+      const inTurn = ['main.c', 'b.c', 'a.c', 'tool', 'used'];
+      expect(namesIn((await simulate(session, '--jobs=8')).critical_path)).toEqual(['gen.h', ...inTurn]);
+      const { units } = await simulate(session, '--touch=b.h');
+      expect(namesIn(units)).toEqual(inTurn);
+      const [header] = (await page({ table: 'headers', filter: 'b.h' })).rows;
+      expect(header.rebuild_us).toBe(units.reduce((sum, { wall_us }) => sum + wall_us, 0));
+    },
+  );
+
 testWith(['make', 'gcc'], "Autoconf's configure is one step, and the summary sets it apart", async () => {
   const root = makeProject({
     configure: "as_nl='\n'\nexport as_nl\nsleep 0.3; make -s -f conftest.make; sleep 0.3; echo > config.h",
