@@ -91,13 +91,12 @@ export class FileFlow {
   ): Edge[] {
     const edges = new Map<number, Map<number, Edge>>([...this.units.keys()].map((unit) => [unit, new Map()]));
     const writers = new Map<string, FlowUnit>();
+    const needWhole = ({ unit }: FlowUnit, needs: number, path: string): void =>
+      void edges.get(unit)!.set(needs, { unit, needs, path: rawPath(path).toString(), afterUs: null });
     for (const reader of [...this.units.values()].sort((a, b) => a.startUs - b.startUs)) {
       for (const { path, inode, changedUs, modifiedUs = 0 } of reader.read) {
         const needs = writers.has(path) ? undefined : this.earlierOutputs.get(path);
-        if (needs !== undefined)
-          edges
-            .get(reader.unit)!
-            .set(needs, { unit: reader.unit, needs, path: rawPath(path).toString(), afterUs: null });
+        if (needs !== undefined) needWhole(reader, needs, path);
         // The inode of a temporary file is soon another file's, even while its unit still runs.
         const creator = writers.get(`${inode} ${modifiedUs}`) ?? writers.get(inode);
         const isSameFile =
@@ -124,8 +123,13 @@ export class FileFlow {
           });
         }
       }
-      for (const { path, inode, modifiedUs } of reader.written)
+      for (const { path, inode, modifiedUs } of reader.written) {
+        // A rename or a hard link reads nothing, and passes on what another unit wrote.
+        const maker = writers.get(`${inode} ${modifiedUs}`);
+        if (modifiedUs && maker && maker.endUs <= reader.startUs)
+          needWhole(reader, maker.unit, maker.written.find((file) => file.inode === inode)!.path);
         for (const key of [path, inode, `${inode} ${modifiedUs}`]) writers.set(key, reader);
+      }
     }
     for (const units of commands) chain(this.known(units), edges);
     for (const [earlier, later] of sequences) this.order(this.known(earlier), this.known(later), edges);

@@ -114,6 +114,20 @@ testWith(
   },
 );
 
+testWith(
+  ['make', 'gcc'],
+  'a file that a command of its own moves into place still comes from its generator',
+  async () => {
+    const root = makeProject({
+      ...SOURCES,
+      Makefile: 'a.o: gen.h\ngen.h: gen.in\n\tcat $< > new\n\tmv new $@\n',
+    });
+    const recorded = await recordBuild(root, ['make', '-s'], TIME);
+    expect(await edgesOf(recorded)).toEqual(['a.o < gen.h', 'gen.h < new']);
+    expect(outputsIn(await simulate(recorded.session, '--touch=gen.in'))).toEqual(['a.o', 'gen.h', 'new']);
+  },
+);
+
 for (const compiler of ['gcc', CLANG])
   testWith(
     ['make', compiler],
