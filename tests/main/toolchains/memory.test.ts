@@ -96,7 +96,10 @@ testWith(
       const inside = await rows(
         `SELECT at_us - ${zeroUs} AS us, rss_bytes FROM memory WHERE us BETWEEN 0 AND ${extent} ORDER BY us`,
       );
-      expect(clock.memory).toEqual(expect.arrayContaining(inside.map(Object.values)));
+      const [{ peak }] = await rows('SELECT peak_rss_bytes AS peak FROM units');
+      const top = inside.findLast(({ rss_bytes }) => inside.every((other) => other.rss_bytes <= rss_bytes));
+      const held = inside.map((sample) => [sample.us, sample === top ? peak : sample.rss_bytes]);
+      expect(clock.memory).toEqual(expect.arrayContaining(held));
       expect(inside.length).toBeGreaterThan(3);
     });
   },
