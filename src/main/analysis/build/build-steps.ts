@@ -88,18 +88,21 @@ function linked(
     units.map((): StepGraph['followers'][number] => []),
     units.map((): number[] => []),
   ];
-  const pairs = edges.unit.flatMap((unit, at) => {
-    const [step, needed] = [stepOf.get(unit), stepOf.get(edges.needs[at]!)];
-    return step === undefined || needed === undefined ? [] : [{ step, needed, at }];
-  });
-  const { first, last } = endsOfCommands(
-    units.length,
-    pairs.filter(({ at }) => edges.isInCommand[at]),
-  );
-  for (const { step, needed, at } of pairs) {
+  const [steps, neededSteps] = [edges.unit, edges.needs].map((own) =>
+    own.map((unit) => stepOf.get(unit) ?? -1),
+  ) as [number[], number[]];
+  const known = [...steps.keys()].filter((at) => steps[at]! >= 0 && neededSteps[at]! >= 0);
+  const chained = known
+    .filter((at) => edges.isInCommand[at])
+    .map((at) => ({ step: steps[at]!, needed: neededSteps[at]! }));
+  const { first, last } = endsOfCommands(units.length, chained);
+  for (const at of known) {
+    const step = steps[at]!;
+    const needed = neededSteps[at]!;
     // A build tool starts a command once all its needs are met, and takes its outputs only once it has ended.
     const isWhole = edges.afterUs[at] === null && last[needed]! < first[step]!;
-    const [from, to] = isWhole ? [last[needed]!, first[step]!] : [needed, step];
+    const from = isWhole ? last[needed]! : needed;
+    const to = isWhole ? first[step]! : step;
     followers[from]!.push({ step: to, afterUs: Math.min(durUs[from]!, edges.afterUs[at] ?? Infinity) });
     if (edges.hasFile[at] || edges.isInCommand[at]) readers[needed]!.push(step);
     if (edges.isInCommand[at]) readers[step]!.push(needed);

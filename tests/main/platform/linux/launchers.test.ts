@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { findLaunchers } from '../../../../src/main/platform/linux/launchers';
@@ -24,5 +25,26 @@ testWith(
     const poor = await findLaunchers([join(folder, 'cc')]);
     expect([poor.measure, poor.intercept]).toEqual([expect.any(String), undefined]);
     expect((await findLaunchers(['cc', join(folder, 'cc')])).intercept).toEqual(expect.any(String));
+  },
+);
+
+testWith(
+  ['gcc', 'python3'],
+  'a program that reuses the descriptor of the list of its reads keeps its own file',
+  async () => {
+    const cwd = makeProject({ 'a.h': '', 'b.h': '' });
+    const env = {
+      ...process.env,
+      LD_PRELOAD: (await findLaunchers(['cc']))['watch-files'],
+      PASSLIGHT_READS: join(cwd, 'reads'),
+    };
+    const script = `import os
+open('a.h')
+mine = open('mine', 'w')
+for number in range(10, 64): os.dup2(mine.fileno(), number)
+open('b.h')`;
+    expect(spawnSync('python3', ['-c', script], { cwd, env }).status).toBe(0);
+    expect(readFileSync(join(cwd, 'mine'), 'utf8')).toBe('');
+    expect(readFileSync(join(cwd, 'reads'), 'utf8')).toMatch(/\/a\.h\0.*\/b\.h\0/s);
   },
 );
