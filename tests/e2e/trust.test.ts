@@ -125,6 +125,8 @@ testWith([...PAGE, 'gcc', 'git'], 'two points of History start a bisection', asy
     for (const end of ['10', '9001'])
       await page.getByLabel(readManifest(join(folder, end)).projects[0].gitCommit.slice(0, 10)).check();
     await button('Bisect…').click();
+    // The window runs nothing of this session's until it has shown it.
+    await sees(page.getByRole('dialog')).toContainText('trust its author');
     await button('Bisect').click();
     await sees(region(page, 'Bisection')).toContainText(/The first bad commit is \w+ "Hold 9000"/, {
       timeout: 120_000,
