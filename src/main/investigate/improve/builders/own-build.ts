@@ -32,6 +32,8 @@ export interface Recipe {
 const usualCompiler = (installed: readonly Compiler[]): Promise<Compiler | null> =>
   identified(process.env.CXX || process.env.CC || 'cc', installed).catch(() => null);
 
+const optionName = (arg: string): string => arg.replace(/^(--|-D)|=.*/gs, '').replaceAll('-', '_');
+
 /** Null for a folder that has only sources, or a database of their commands. */
 export async function recipeFor(
   root: string,
@@ -47,7 +49,9 @@ export async function recipeFor(
   const has = (file: string): boolean => existsSync(join(root, file));
   // The user's build folder names their own sources, so a copy needs one of its own.
   const like = prepare ? null : await configuredAs(root, buildCommand);
-  if (like) request.extraArgs.unshift(...like.args);
+  // Meson refuses an option that is given twice in different spellings.
+  const given = new Set(request.extraArgs.map(optionName));
+  if (like) request.extraArgs.unshift(...like.args.filter((arg) => !given.has(optionName(arg))));
   if (like && !chosen) {
     request.cDriver = like.drivers.cDriver ?? request.cDriver;
     request.cxxDriver = like.drivers.cxxDriver ?? request.cxxDriver;
