@@ -13,7 +13,7 @@ import { defineInCpuTime, defineMedianRun, defineWhole } from './shown-views';
 import { type Parameters, toJson } from './sql-values';
 import { filesOf, type StoredSession } from './stored-session';
 import { defineStored, unboundView } from './stored-views';
-import { COMMENT, prepareReading } from './user-query';
+import { COMMENT, refuseUnlessReading } from './user-query';
 import { publicViews } from './views';
 
 const INTERRUPT_MS = 50;
@@ -118,10 +118,13 @@ export class SessionReader implements StoredSession {
     if (sql.replace(COMMENT, '').replace(/[\s;]/g, '') === '') throw new UserError('The query is empty.');
     const connection = await this.database.connect();
     // An interrupt that comes between two steps of a query is lost, so it is repeated.
-    const interrupts = setInterval(() => signal?.aborted && connection.interrupt(), INTERRUPT_MS);
+    const interrupt = (): unknown => signal?.aborted && connection.interrupt();
+    const interrupts = setInterval(interrupt, INTERRUPT_MS);
+    signal?.addEventListener('abort', interrupt);
     try {
       if (this.runs !== 'stored') await connection.run(`USE ${EVERY_RUN}`);
-      const result = await (await prepareReading(connection, sql)).stream();
+      await refuseUnlessReading(connection, sql);
+      const result = await connection.stream(sql);
       const rows = async function* (): AsyncGenerator<Json[]> {
         for await (const chunk of result.yieldConvertedRows(toJson)) yield* chunk;
         // An interrupted stream ends as a whole one does.
@@ -132,6 +135,7 @@ export class SessionReader implements StoredSession {
       throw new UserError(signal?.aborted ? 'The query was cancelled.' : messageOf(error));
     } finally {
       clearInterval(interrupts);
+      signal?.removeEventListener('abort', interrupt);
       connection.closeSync();
     }
   }

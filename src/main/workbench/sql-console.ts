@@ -11,26 +11,25 @@ const LONGEST_CELL = 2000;
 
 /** The queries that a page has under way, each under an id by which it can cancel it. */
 export class SqlConsole {
-  private readonly running = new Map<string, AbortController>();
+  private readonly running = new Map<string, { cancellation: AbortController; answer: Promise<SqlAnswer> }>();
 
   constructor(private readonly sessions: OpenSessions) {}
 
-  async run(id: string, session: string, sql: string): Promise<SqlAnswer> {
+  run(id: string, session: string, sql: string): Promise<SqlAnswer> {
     const cancellation = new AbortController();
-    this.running.set(id, cancellation);
-    try {
-      return await this.sessions.use(session, (reader) => firstRows(reader, sql, cancellation.signal));
-    } finally {
-      this.running.delete(id);
-    }
+    const answer = this.sessions.use(session, (reader) => firstRows(reader, sql, cancellation.signal));
+    this.running.set(id, { cancellation, answer });
+    return answer.finally(() => this.running.delete(id));
   }
 
   cancel(id: string): void {
-    this.running.get(id)?.abort();
+    this.running.get(id)?.cancellation.abort();
   }
 
-  close(): void {
+  /** A process cannot exit while a query runs. */
+  async close(): Promise<void> {
     for (const id of this.running.keys()) this.cancel(id);
+    await Promise.allSettled([...this.running.values()].map(({ answer }) => answer));
   }
 }
 

@@ -175,8 +175,7 @@ export class Workbench {
 
   /** Stops the jobs that are under way, keeping what they have finished. */
   async close(): Promise<void> {
-    this.sql.close();
-    await this.jobs.cancel();
+    await Promise.all([this.sql.close(), this.jobs.cancel()]);
     await this.preferences.flush();
     this.sessions.close();
     await this.cleared;

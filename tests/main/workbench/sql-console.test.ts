@@ -1,12 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { OpenSessions } from '../../../src/main/workbench/open-sessions';
 import { SqlConsole } from '../../../src/main/workbench/sql-console';
 import { SQL_EXAMPLES } from '../../../src/renderer/views/session/sql/examples';
 import { passlight } from '../../support/cli';
 import { fingerprint, makeProject, newFolder, STORED_SESSION } from '../../support/folders';
+import { collectGarbage } from '../../support/garbage';
 
 const session = join(newFolder(), 'session');
 cpSync(STORED_SESSION, session, { recursive: true });
@@ -31,6 +33,27 @@ test('a query that would never end is cancelled, at once or later, and the next 
     await expect(endless).rejects.toThrow('The query was cancelled.');
   }
   expect((await run('SELECT 1')).rows).toEqual([[1]]);
+});
+
+/** It does end, so that a lost cancellation fails a test and does not hang it. */
+const LONG = 'SELECT sum(a.range * b.range % 7) FROM range(50000) a, range(50000) b';
+
+test.each([LONG, `EXPLAIN ANALYZE ${LONG}`])('a collection of garbage does not wait for %s', async (sql) => {
+  const id = randomUUID();
+  const long = run(sql, id).catch((error) => error.message);
+  for (let round = 0; round < 3; round++) await sleep(100).then(collectGarbage);
+  await sleep(10);
+  sqlConsole.cancel(id);
+  expect(await long).toBe('The query was cancelled.');
+});
+
+test('closing waits until its queries have stopped, since they would hold up the exit', async () => {
+  let ending = 'running';
+  run(LONG).catch((error) => (ending = error.message));
+  await sleep(200);
+  await sqlConsole.close();
+  await sleep(0);
+  expect(ending).toBe('The query was cancelled.');
 });
 
 test('a query writes nothing, and reads no file outside the session', async () => {
