@@ -4,7 +4,7 @@ import { record } from './cli';
 import { CASES, makeProject } from './folders';
 import { CLANG, once } from './tools';
 
-const steps = Array.from({ length: 500 }, (_, at) => `  if (p[${at}] > n) n += step(p[${at + 1}] * n);`).join(
+const steps = Array.from({ length: 800 }, (_, at) => `  if (p[${at}] > n) n += step(p[${at + 1}] * n);`).join(
   '\n',
 );
 

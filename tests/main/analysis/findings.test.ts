@@ -8,8 +8,9 @@ import { RowBatch } from '../../../src/main/session/row-batch';
 import { recordBuild, TIME } from '../../support/builds';
 import { readManifest, record, withSession } from '../../support/cli';
 import { CASES, makeProject } from '../../support/folders';
-import { storeSession, unitRow } from '../../support/sessions';
+import { storeSession, storeTraces, unitRow } from '../../support/sessions';
 import { CLANG, once, testWith } from '../../support/tools';
+import { event } from '../../support/traces';
 
 const times = (count, make) => Array.from({ length: count }, (_, at) => make(at));
 const body = (steps) =>
@@ -54,7 +55,7 @@ testWith(
   [CLANG, 'cmake'],
   'a header that files of many targets parse, with what precompiling would save',
   async () => {
-    const header = times(6000, (at) => `struct s${at} { int a, b; }; int h${at}(struct s${at} *);`).join(
+    const header = times(9000, (at) => `struct s${at} { int a, b; }; int h${at}(struct s${at} *);`).join(
       '\n',
     );
     const { found, rows } = await recordAndFind({
@@ -109,16 +110,17 @@ testWith([CLANG], 'loose sources that each have a main share no batch', async ()
   expect(groups.map(({ units }) => units.length)).toEqual([2]);
 });
 
+/** Findings need 50 ms, and a tail 0.5 s. Each case has several times that on the fastest machine. */
 const lopsided = once(() =>
   recordAndFind({
     ...files(3, (at) => functions(`f${at}_`, 5, 1)),
-    'z.c': functions('huge', 1, 700) + functions('many', 300, 8),
+    'z.c': functions('huge', 1, 3000) + functions('many', 30, 8),
   }),
 );
 
 testWith(
   [CLANG],
-  'a function that takes much of the back end, in a file that takes much of the build',
+  'a function that takes much of the code generation, in a file that takes much of the build',
   async () => {
     const { function: heavy, file } = await (await lopsided()).found();
     expect(heavy).toMatchObject({
@@ -160,19 +162,38 @@ testWith([CLANG], 'an iteration count that costs no time is no finding', async (
 });
 
 testWith([CLANG], 'a costly template, and an inline function that every file optimises again', async () => {
-  const header = `int g(int);\ninline __attribute__((noinline)) int big(int *p, int n) ${body(150)}
+  const header = `int g(int);\ninline __attribute__((noinline)) int big(int *p, int n) ${body(300)}
 template <int A, int B> struct Tree { enum { size = Tree<A - 1, 2 * B>::size + Tree<A - 1, 2 * B + 1>::size }; };
 template <int B> struct Tree<0, B> { enum { size = 1 }; };`;
   const { found } = await recordAndFind({
     'a.h': header,
-    ...files(4, (at) => `#include "a.h"\nint f${at}(int *p) { return big(p, Tree<9, 1>::size); }`, 'cc'),
+    ...files(4, (at) => `#include "a.h"\nint f${at}(int *p) { return big(p, Tree<10, 1>::size); }`, 'cc'),
   });
   const { template, copies } = await found();
   expect(template).toMatchObject({
     title: expect.stringContaining('Instantiating Tree<…>'),
-    evidence: expect.stringContaining('4,092 instantiations in 4 files'),
+    evidence: expect.stringContaining('8,188 instantiations in 4 files'),
   });
   expect(copies.evidence).toContain('big has most, with 4 copies');
+});
+
+test('a function that is slow only in the optimiser is a finding', async () => {
+  const names = ['slow', ...times(20, (at) => `f${at}`)];
+  const session = await storeTraces([
+    [
+      event('GVNPass', 0, 800_000, 'slow'),
+      event('ModuleToFunctionPassAdaptor', 0, 900_000, '[module]'),
+      event('Optimizer', 0, 900_000),
+      ...names.map((name, at) => event('OptFunction', 900_000 + at * 1000, 1000, name)),
+      event('OptModule', 900_000, 100_000, 'file0.c'),
+      event('CodeGenPasses', 900_000, 100_000),
+      event('ExecuteCompiler', 0, 1e6),
+    ],
+  ]);
+  expect((await withSession(session, findings)).find(({ kind }) => kind === 'function')).toMatchObject({
+    title: 'slow takes 80.1% of the compile time',
+    evidence: '1.00 ms in the back end and 800 ms in the optimiser, in file0.c.',
+  });
 });
 
 test.each([

@@ -7,7 +7,7 @@ import { SOURCE_COMPILES, UNIT_NAMES } from '../tables/sql';
 import { topRow } from '../tables/tables';
 import { briefName, type Finder, LEAST_US } from './finder';
 
-const LEAST_BACKEND_SHARE = 0.1;
+const LEAST_SHARE = 0.1;
 /** Among five functions of one size, each has a large share and none is to blame. */
 const LEAST_TIMES_MEDIAN = 10;
 const LEAST_COPIES_SHARE = 0.1;
@@ -26,24 +26,24 @@ const namesOf = (reader: SessionReader, unit: number, id: number): Promise<RowOf
 
 export const heavyFunction: Finder = async (reader, wholeUs) => {
   const [worst] = await reader.select(
-    { unit: NUM, id: NUM, us: NUM, optimizerUs: NUM, allUs: NUM, medianUs: NUM, functions: NUM },
-    `WITH timed AS MATERIALIZED (SELECT unit, function_id, backend_us, optimizer_us FROM stored.functions WHERE backend_us > 0)
-     SELECT unit, function_id AS id, backend_us AS us, optimizer_us AS optimizerUs,
-       (SELECT sum(dur_us) FROM stored.unit_phases WHERE phase = 'backend') AS allUs,
-       (SELECT quantile_disc(backend_us, 0.5) FROM timed) AS medianUs, (SELECT count(*) FROM timed) AS functions
-     FROM (FROM timed ORDER BY backend_us DESC, unit, function_id LIMIT 1)`,
+    { unit: NUM, id: NUM, us: NUM, backendUs: NUM, allUs: NUM, medianUs: NUM, functions: NUM },
+    `WITH timed AS MATERIALIZED (SELECT unit, function_id, backend_us, backend_us + optimizer_us AS us FROM stored.functions WHERE backend_us > 0)
+     SELECT unit, function_id AS id, us, backend_us AS backendUs,
+       (SELECT sum(dur_us) FROM stored.unit_phases WHERE phase IN ('optimizer', 'backend')) AS allUs,
+       (SELECT quantile_disc(us, 0.5) FROM timed) AS medianUs, (SELECT count(*) FROM timed) AS functions
+     FROM (FROM timed ORDER BY us DESC, unit, function_id LIMIT 1)`,
   );
   if (!worst) return null;
-  const { unit, id, us, optimizerUs, allUs, medianUs, functions } = worst;
+  const { unit, id, us, backendUs, allUs, medianUs, functions } = worst;
   const standsOut = functions === 1 || us >= medianUs * LEAST_TIMES_MEDIAN;
-  if (!standsOut || us < Math.max(LEAST_US, allUs * LEAST_BACKEND_SHARE)) return null;
+  if (!standsOut || us < Math.max(LEAST_US, allUs * LEAST_SHARE)) return null;
   const { symbol, function: name, file } = await namesOf(reader, unit, id);
   return {
     kind: 'function',
-    title: `${briefName(name)} takes ${formatShare((us + optimizerUs) / wholeUs)} of the compile time`,
-    evidence: `${formatDuration(us)} in the back end and ${formatDuration(optimizerUs)} in the optimiser, in ${file}.`,
+    title: `${briefName(name)} takes ${formatShare(us / wholeUs)} of the compile time`,
+    evidence: `${formatDuration(backendUs)} in the back end and ${formatDuration(us - backendUs)} in the optimiser, in ${file}.`,
     advice: 'Split it, or keep large callees from being inlined into it.',
-    weight: (us + optimizerUs) / wholeUs,
+    weight: us / wholeUs,
     link: { view: 'time', tab: 'functions', selected: { kind: 'function', unit, symbol } },
   };
 };
