@@ -49,7 +49,9 @@ export function ownWork(execution: Execution, scope: Scope, isNeeded: boolean): 
     (execution.cpuUs ?? 0) - scope.parts.reduce((sum, part) => sum + unitsCpuUs(part), 0),
   );
   // A build tool's own CPU time, and the wrappers', is spent mostly between its commands.
-  const cpuUs = scope.holdsCommands ? Math.min(restUs, ownUs) : restUs;
+  const serialUs = Math.min(restUs, ownUs);
+  // A call's wait holds the first load of its compiler, which takes long while that is not cached.
+  const cpuUs = scope.holdsCommands ? serialUs : Math.max(serialUs, restUs - lengthOf(waits));
   if (!isNeeded && ownUs < least.wallUs && (scope.holdsCommands || cpuUs < least.cpuUs)) return [];
   const allUs = lengthOf(gaps);
   // The kernel's peak is of the largest process, which may be one of the compilers.

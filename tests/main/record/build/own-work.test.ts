@@ -1,0 +1,29 @@
+import { expect, test } from 'vitest';
+import { jobFrom } from '../../../../src/main/record/build/jobs';
+import { ownWork } from '../../../../src/main/record/build/own-work';
+import { Scope } from '../../../../src/main/record/build/scopes';
+
+/** The CPU time of a command that works for 50 ms, and starts a compile that waits for 300 ms and takes 200 ms. */
+function ownCpuUs(cpuUs) {
+  const scope = new Scope(1, jobFrom(0));
+  const call = {
+    ...jobFrom(0),
+    span: [50_000, 550_000],
+    waits: [[50_000, 350_000]],
+    cpuUs: 200_000,
+    compiles: true,
+  };
+  scope.partFor({ pid: 1, role: 'shell' }, 50_000).calls.push(call);
+  return ownWork({ startEpochUs: 0, wallUs: 550_000, cpuUs }, scope, true).reduce(
+    (sum, one) => sum + one.cpuUs,
+    0,
+  );
+}
+
+test("loading a compiler that is not cached is no part of a command's CPU time", () => {
+  expect(ownCpuUs(200_000 + 50_000 + 280_000)).toBe(50_000);
+});
+
+test('a command keeps the CPU time that no wait explains', () => {
+  expect([240_000, 950_000].map(ownCpuUs)).toEqual([40_000, 450_000]);
+});
