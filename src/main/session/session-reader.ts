@@ -90,9 +90,14 @@ export class SessionReader implements StoredSession {
 
   /** For a query whose columns are known only as it runs. */
   async all(sql: string, parameters?: Parameters): Promise<Row[]> {
-    const rows: Row[] = [];
-    for await (const row of this.each(sql, parameters)) rows.push(row);
-    return rows;
+    const connection = await this.database.connect();
+    try {
+      // A stream is always prepared first, which costs a small query a third more.
+      const result = await connection.run(sql, parameters);
+      return (await result.convertRowObjects(toJson)) as Row[];
+    } finally {
+      connection.closeSync();
+    }
   }
 
   each(sql: string, parameters?: Parameters): AsyncGenerator<Row> {
