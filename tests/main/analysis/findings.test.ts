@@ -197,6 +197,23 @@ test('a function that is slow only in the optimiser is a finding', async () => {
 });
 
 test.each([
+  ['link', 'The build waits 5.00 s for the step that links app', /faster linker/],
+  ['other', 'The build waits 5.00 s for the step that makes app', /^Make that step faster/],
+  ['compile', 'The build waits for file0.c, then app', /^More cores cannot/],
+])('a chain whose longest step is of the kind %s', async (kind, title, advice) => {
+  const edges = new RowBatch();
+  edges.add('edges', { unit: 1, needs: 0, file: 'file0.o' });
+  const last = { kind, file: 'app', output: 'app', start_us: 1e6, wall_us: 5e6 };
+  const session = await storeSession([
+    [...unitRow(0, { wall_us: 1e6 }), ...unitRow(1, last), ...edges.pack()],
+  ]);
+  expect((await withSession(session, findings)).find((one) => one.kind === 'chain')).toMatchObject({
+    title,
+    advice: expect.stringMatching(advice),
+  });
+});
+
+test.each([
   ['clang', 7900],
   ['gcc', 5600],
 ])('with %s, precompiling ten parses of 1,000 µs saves %i', async (family, us) => {

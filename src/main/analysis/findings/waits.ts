@@ -1,5 +1,6 @@
 import { BOOL, NUM, STR, UNIT_KIND } from '../../../shared/columns';
 import { formatDuration, plural } from '../../../shared/quantities';
+import type { UnitKind } from '../../../shared/vocabulary';
 import { buildSteps } from '../build/build-steps';
 import { criticalPath, schedule } from '../build/schedule';
 import { UNIT_NAMES } from '../tables/sql';
@@ -8,6 +9,14 @@ import { baseName, type Finder } from './finder';
 const LEAST_US = 500_000;
 const LEAST_SHARE = 0.15;
 const STEPS_NAMED = 3;
+
+/** By the kind of the chain's longest step. A link may use many cores. */
+const ADVICE: Record<UnitKind, string> = {
+  compile:
+    'More cores cannot shorten that chain. Split its longest step, or drop a dependency between its steps.',
+  link: 'Use a faster linker. If the link optimises the program, leave that out of everyday builds.',
+  other: 'Make that step faster, or let fewer steps need what it makes.',
+};
 
 /** What the build's jobs wait for: the time by which it is longer than its work spread evenly over them. */
 export const criticalChain: Finder = async (reader) => {
@@ -27,17 +36,17 @@ export const criticalChain: Finder = async (reader) => {
      WHERE unit IN (${longest.map((step) => units[step]).join()}) ORDER BY start_us`,
   );
   const worst = named.find(({ unit }) => unit === units[longest[0]!])!;
-  const isGenerator = worst.kind === 'other';
+  const verb = worst.kind === 'link' ? 'links' : 'makes';
+  const step = worst.hasOutput ? `the step that ${verb} ${baseName(worst.file)}` : worst.file;
   const chain = [...new Set(named.filter(({ us }) => us * 10 >= worst.us).map(({ file }) => baseName(file)))];
   return {
     kind: 'chain',
-    title: isGenerator
-      ? `The build waits ${formatDuration(worst.us)} for ${worst.hasOutput ? `the step that makes ${baseName(worst.file)}` : worst.file}`
-      : `The build waits for ${chain.join(', then ')}`,
+    title:
+      worst.kind === 'compile'
+        ? `The build waits for ${chain.join(', then ')}`
+        : `The build waits ${formatDuration(worst.us)} for ${step}`,
     evidence: `Its critical path of ${plural(path.steps.length, 'step')} takes ${formatDuration(path.lengthUs)}. With ${plural(jobs, 'job')} the build takes a predicted ${formatDuration(wallUs)}, of which they stand idle for ${formatDuration(idleUs)} on average.`,
-    advice: isGenerator
-      ? 'Make that step faster, or let fewer steps need what it makes.'
-      : 'More cores cannot shorten that chain. Split its longest step, or drop a dependency between its steps.',
+    advice: ADVICE[worst.kind],
     weight: idleUs / wallUs,
     link: { view: 'build', tab: '', selected: { kind: 'file', unit: worst.unit } },
   };
