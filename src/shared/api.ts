@@ -259,7 +259,6 @@ interface Outputs {
 export type Method = keyof typeof INPUT_SCHEMAS;
 export type Input<M extends Method> = z.infer<(typeof INPUT_SCHEMAS)[M]>;
 export type Output<M extends Method> = Outputs[M];
-export type Api = { [M in Method]: (input: Input<M>) => Promise<Output<M>> };
 
 /** Errors cross IPC and HTTP as data, so that their messages arrive unchanged. */
 export type Reply<T> = { value: T } | { error: string };

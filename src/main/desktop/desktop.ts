@@ -32,12 +32,12 @@ export function startDesktop(): void {
     };
     registerIpc(window, workbench, {
       ...api,
-      home: (input) => api.home(input).then(refreshMenu),
-      openProject: (input) => api.openProject(input).then(refreshMenu),
-      rememberPlace: (input) => api.rememberPlace(input).then(refreshMenu),
-      setTheme(input) {
+      home: (...call) => api.home(...call).then(refreshMenu),
+      openProject: (...call) => api.openProject(...call).then(refreshMenu),
+      rememberPlace: (...call) => api.rememberPlace(...call).then(refreshMenu),
+      setTheme(input, abandoned) {
         nativeTheme.themeSource = input.theme;
-        return api.setTheme(input);
+        return api.setTheme(input, abandoned);
       },
     });
     await refreshMenu(null);

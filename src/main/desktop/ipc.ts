@@ -1,9 +1,9 @@
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { type BrowserWindow, dialog, ipcMain, type OpenDialogOptions } from 'electron';
-import { type Api, exportRequestSchema, type Reply } from '../../shared/api';
+import { exportRequestSchema, type Reply } from '../../shared/api';
 import { CHANNELS } from '../../shared/bridge';
-import { dispatch, toReply } from '../workbench/api';
+import { type Api, dispatch, toReply } from '../workbench/dispatch';
 import { saveExport } from '../workbench/exports';
 import type { Workbench } from '../workbench/workbench';
 import { PAGE_URL } from './page-protocol';
@@ -35,7 +35,12 @@ export function registerIpc(window: BrowserWindow, workbench: Workbench, api: Ap
     if (path) await workbench.preferences.update(() => ({ dialogFolder: dirname(path) }));
   };
 
-  handle(CHANNELS.call, (method, input) => dispatch(api, method, input));
+  let page = new AbortController();
+  window.webContents.on('did-navigate', () => {
+    page.abort();
+    page = new AbortController();
+  });
+  handle(CHANNELS.call, (method, input) => dispatch(api, method, input, page.signal));
 
   handle(CHANNELS.choosePaths, (kind) =>
     toReply(async () => {

@@ -14,7 +14,8 @@ import { messageOf, UserError } from '../../shared/errors';
 import { builtPath } from '../platform/installation';
 import { MAX_FILE_BYTES } from '../platform/open-file';
 import { processScratch } from '../platform/scratch';
-import { createApi, dispatch } from '../workbench/api';
+import { createApi } from '../workbench/api';
+import { dispatch } from '../workbench/dispatch';
 import type { Workbench } from '../workbench/workbench';
 
 const MAX_BODY_BYTES = 16 * 2 ** 20;
@@ -64,7 +65,9 @@ export async function serve(workbench: Workbench, startPath: string | null, port
       if (!(Number(request.headers['content-length']) <= MAX_BODY_BYTES)) {
         return refuse(response, 413, 'A request must state its length, of at most 16 MiB.');
       }
-      const reply = await dispatch(api, pathname.slice('/api/'.length), await json(request));
+      const page = new AbortController();
+      response.once('close', () => page.abort());
+      const reply = await dispatch(api, pathname.slice('/api/'.length), await json(request), page.signal);
       response.writeHead(200, { 'Content-Type': 'application/json' }).end(JSON.stringify(reply));
     } else if (request.method === 'POST' && pathname === '/dropped') {
       if (!(Number(request.headers['content-length']) <= MAX_FILE_BYTES))

@@ -1,8 +1,4 @@
 import { resolve } from 'node:path';
-import * as z from 'zod';
-import { type Api, INPUT_SCHEMAS, type Method, type Reply } from '../../shared/api';
-import { messageOf, UserError } from '../../shared/errors';
-import { redactText } from '../../shared/redaction/secrets';
 import type { Destination } from '../../shared/results';
 import { filesRead } from '../analysis/build/build-steps';
 import { busyLanes } from '../analysis/build/concurrency';
@@ -37,6 +33,7 @@ import { holdsNoProject } from './dropped';
 import { expandHome, identifyPath, listFolders } from './folders';
 import { defaultSettings, shownSettings } from './preferences';
 import { projectHistory, relatedSessions } from './related-sessions';
+import type { Api } from './dispatch';
 import { sessionActions } from './session-actions';
 import { refuseRedacted } from './sides';
 import { sqlViews } from './sql-console';
@@ -150,7 +147,7 @@ export function createApi(workbench: Workbench, startPath: string | null): Api {
       return sessions.use(session, (reader) => openInEditor(reader, selection, editor)).then(done);
     },
     treemap: reading((reader, { weight }) => treemapFiles(reader, weight)),
-    runSql: ({ session, sql, id }) => workbench.sql.run(id, session, sql),
+    runSql: ({ session, sql, id }, abandoned) => workbench.sql.run(id, session, sql, abandoned),
     cancelSql: ({ id }) => Promise.resolve(workbench.sql.cancel(id)).then(done),
     sqlViews: reading(sqlViews),
     lanes: reading(laneBars),
@@ -190,25 +187,3 @@ export function createApi(workbench: Workbench, startPath: string | null): Api {
     memory: reading((reader, { unit }) => memorySeries(reader, unit)),
   };
 }
-
-export async function toReply<T>(work: () => Promise<T>): Promise<Reply<T>> {
-  try {
-    return { value: await work() };
-  } catch (error) {
-    return {
-      error:
-        error instanceof z.ZodError
-          ? `Invalid request: ${z.prettifyError(error)}`
-          : redactText(messageOf(error)),
-    };
-  }
-}
-
-/** The one way in for IPC and HTTP: nothing reaches the API unvalidated. */
-export const dispatch = (api: Api, method: unknown, input: unknown): Promise<Reply<unknown>> =>
-  toReply(() => {
-    if (typeof method !== 'string' || !Object.hasOwn(INPUT_SCHEMAS, method))
-      throw new UserError('No such call.');
-    const call = api[method as Method] as (input: unknown) => Promise<unknown>;
-    return call(INPUT_SCHEMAS[method as Method].parse(input));
-  });

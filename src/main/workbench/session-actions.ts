@@ -1,4 +1,3 @@
-import type { Api } from '../../shared/api';
 import { UserError } from '../../shared/errors';
 import { isWrappedBuild } from '../../shared/manifest';
 import { PLAIN_MEASURING, type RecordSettings } from '../../shared/settings';
@@ -6,6 +5,7 @@ import { commandsToRun } from '../compile/stored-commands';
 import { storedImprovement } from '../investigate/improve/results';
 import { inShell } from '../platform/programs';
 import { readManifest } from '../session/manifest-file';
+import type { Api } from './dispatch';
 import { relatedSessions } from './related-sessions';
 import type { Workbench } from './workbench';
 

@@ -15,9 +15,10 @@ export class SqlConsole {
 
   constructor(private readonly sessions: OpenSessions) {}
 
-  run(id: string, session: string, sql: string): Promise<SqlAnswer> {
+  run(id: string, session: string, sql: string, abandoned: AbortSignal): Promise<SqlAnswer> {
     const cancellation = new AbortController();
-    const answer = this.sessions.use(session, (reader) => firstRows(reader, sql, cancellation.signal));
+    const signal = AbortSignal.any([cancellation.signal, abandoned]);
+    const answer = this.sessions.use(session, (reader) => firstRows(reader, sql, signal));
     this.running.set(id, { cancellation, answer });
     return answer.finally(() => this.running.delete(id));
   }

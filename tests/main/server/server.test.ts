@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
@@ -45,6 +46,16 @@ test('listens on loopback, and answers nothing without its token', async () => {
     200,
     expect.stringContaining("default-src 'none'"),
   ]);
+});
+
+test('a query stops when its page is closed', async () => {
+  const run = vi.spyOn(workbench.sql, 'run');
+  const sql = 'SELECT sum(a.range * b.range % 7) FROM range(50000) a, range(50000) b';
+  const page = request(`${server.url}api/runSql`, { method: 'POST' }).on('error', () => undefined);
+  page.end(JSON.stringify({ session: STORED_SESSION, sql, id: randomUUID() }));
+  await vi.waitUntil(() => run.mock.results[0], 60_000);
+  page.destroy();
+  await expect(run.mock.results[0].value).rejects.toThrow('The query was cancelled.');
 });
 
 test('refuses another Host or Origin, even with the token', async () => {

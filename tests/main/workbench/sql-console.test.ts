@@ -13,7 +13,7 @@ import { collectGarbage } from '../../support/garbage';
 const session = join(newFolder(), 'session');
 cpSync(STORED_SESSION, session, { recursive: true });
 const sqlConsole = new SqlConsole(new OpenSessions());
-const run = (sql, id = randomUUID()) => sqlConsole.run(id, session, sql);
+const run = (sql, id = randomUUID()) => sqlConsole.run(id, session, sql, new AbortController().signal);
 
 test('every example runs, on the oldest format too', async () => {
   for (const { sql } of SQL_EXAMPLES) expect((await run(sql)).columns.length).toBeGreaterThan(2);
