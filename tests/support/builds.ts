@@ -41,10 +41,11 @@ export function inShell(root, script, env = {}) {
   return { ...spawnSync('bash', ['-c', script], options), ...describeSession(session) };
 }
 
+/** A step that makes nothing is left out, since it is a unit only where the machine is slow. */
 export const unitsOf = async ({ rows }) =>
-  (await rows('SELECT kind, key, status FROM units ORDER BY kind, key')).map(({ kind, key, status }) =>
-    [kind, key, ...(status === 'ok' ? [] : [status])].join(' '),
-  );
+  (
+    await rows("SELECT kind, key, status FROM units WHERE kind <> 'other' OR output <> '' ORDER BY kind, key")
+  ).map(({ kind, key, status }) => [kind, key, ...(status === 'ok' ? [] : [status])].join(' '));
 
 export const runs = (root, program) => spawnSync(join(root, program), { encoding: 'utf8' }).stdout;
 

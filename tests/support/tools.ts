@@ -1,7 +1,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
-import { test } from 'vitest';
+import { test, TestRunner } from 'vitest';
 import which from 'which';
 
 export const find = (name) => which.sync(name, { nothrow: true });
@@ -102,8 +102,11 @@ export function testWith(tools, name, run) {
   });
 }
 
-/** Does slow work, such as a recording, once for all the tests that read its result. */
+/** Does slow work, such as a recording, once for all the tests that read its result. A failed test's next try does it anew. */
 export function once(work) {
   let result;
-  return () => (result ??= work());
+  return () => {
+    TestRunner.getCurrentTest()?.context.onTestFailed(() => void (result = undefined));
+    return (result ??= work());
+  };
 }

@@ -50,7 +50,8 @@ async function expectNoWayOut(session) {
 
   const workbench = new Workbench();
   const api = createApi(workbench, null);
-  const sql = (sql) => api.runSql({ session, sql, id: '' }).catch(({ message }) => message);
+  const sql = (sql) =>
+    api.runSql({ session, sql, id: '' }, new AbortController().signal).catch(({ message }) => message);
   outputs.push(await api.summary({ session }), await api.previewRevisit({ session }));
   outputs.push(await sql('FROM stored.commands'), await sql('FROM stored.originals'));
   for (const file of readdirSync(session)) outputs.push(await sql(`FROM '${join(session, file)}'`));
