@@ -1,9 +1,10 @@
-/* Named in LD_PRELOAD for one compile, this library does two things as files are opened:
+/* Named in LD_PRELOAD for one compile, this library does three things as files are opened:
  *
  * - It appends each file that is read to PASSLIGHT_READS, as "inode:size:change time", a space, the path and a zero.
  *   One that is written has its inode alone. Watching from outside the process would slow a compile by a tenth.
  * - A file that is written and matches the pattern PASSLIGHT_DIVERT goes to PASSLIGHT_DIVERT_TO, plus its extension.
  *   That keeps out of the user's folders the traces for which a compiler takes no path.
+ * - rustc's trace waits for rustc's other threads.
  *
  * It is linked without the C library, so that its symbols have no versions and fit a compiler that brings its own. */
 #define _GNU_SOURCE
@@ -22,6 +23,8 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+#include "rustc-threads.h"
 
 #define NEXT(name) ({ static __typeof__(name) *next; next ? next : (next = (__typeof__(name) *)dlsym(RTLD_NEXT, #name)); })
 
@@ -89,7 +92,7 @@ ssize_t write(int file, const void *bytes, size_t count) {
 static int open_in(int folder, const char *path, int flags, mode_t mode) {
   char target[PATH_MAX];
   const int is_written = flags & (O_WRONLY | O_RDWR);
-  if (flags & O_CREAT) path = diverted(path, target);
+  if (flags & O_CREAT) await_threads_before(path), path = diverted(path, target);
   const int file = NEXT(openat64)(folder, path, flags, mode);
   note(folder, path, file, is_written);
   return file;

@@ -48,3 +48,22 @@ open('b.h')`;
     expect(readFileSync(join(cwd, 'reads'), 'utf8')).toMatch(/\/a\.h\0.*\/b\.h\0/s);
   },
 );
+
+testWith(['gcc'], "rustc's trace is opened only once its other threads have stopped", async () => {
+  const cwd = makeProject({
+    'a.c': `#include <fcntl.h>
+#include <pthread.h>
+#include <time.h>
+static volatile int handed_in;
+static void *work(void *unused) { while (clock() < CLOCKS_PER_SEC / 20) {} handed_in = 1; return 0; }
+int main(void) {
+  pthread_t worker;
+  pthread_create(&worker, 0, work, 0);
+  open("a.llvm_timings.json", O_WRONLY | O_CREAT, 0666);
+  return handed_in;
+}`,
+  });
+  spawnSync('gcc', ['a.c', '-pthread'], { cwd });
+  const env = { LD_PRELOAD: (await findLaunchers(['cc']))['watch-files'] };
+  expect(spawnSync('./a.out', { cwd, env }).status).toBe(1);
+});
