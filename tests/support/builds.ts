@@ -41,10 +41,12 @@ export function inShell(root, script, env = {}) {
   return { ...spawnSync('bash', ['-c', script], options), ...describeSession(session) };
 }
 
-/** A step that makes nothing is left out, since it is a unit only where the machine is slow. */
+/** Steps that only a slow machine has: a command's own work, which has no peak, and one that makes nothing in 0.5 s. */
+const IS_OF_SLOW_MACHINE = `kind = 'other' AND coalesce(output, '') = '' AND (peak_rss_bytes IS NULL OR wall_us >= 500000)`;
+
 export const unitsOf = async ({ rows }) =>
   (
-    await rows("SELECT kind, key, status FROM units WHERE kind <> 'other' OR output <> '' ORDER BY kind, key")
+    await rows(`SELECT kind, key, status FROM units WHERE NOT (${IS_OF_SLOW_MACHINE}) ORDER BY kind, key`)
   ).map(({ kind, key, status }) => [kind, key, ...(status === 'ok' ? [] : [status])].join(' '));
 
 export const runs = (root, program) => spawnSync(join(root, program), { encoding: 'utf8' }).stdout;

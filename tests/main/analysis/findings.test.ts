@@ -110,7 +110,7 @@ testWith([CLANG], 'loose sources that each have a main share no batch', async ()
   expect(groups.map(({ units }) => units.length)).toEqual([2]);
 });
 
-/** Findings need 50 ms, and a tail 0.5 s. Each case has several times that on the fastest machine. */
+/** Findings need 50 ms, and a tail 0.5 s. The cases are large enough to leave room on a fast machine. */
 const lopsided = once(() =>
   recordAndFind({
     ...files(3, (at) => functions(`f${at}_`, 5, 1)),
