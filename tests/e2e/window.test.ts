@@ -38,11 +38,9 @@ testWith(
       await untilComplete(page);
 
       await page.getByRole('region', { name: 'Slowest files' }).getByText('src/tuning.cc').click();
-      // The canvas is there before its frames are, and writing the trace can take half of the unit.
-      let tries = 0;
+      // The canvas is there before its frames are.
       await sees(async () => {
-        const across = [0.5, 0.8, 0.2, 0.65, 0.35][tries++ % 5];
-        await page.mouse.click(...(await pointOn(flameOf(page), across, 1)));
+        await page.mouse.click(...(await pointOn(flameOf(page), 0.5, 1)));
         await sees(page.getByRole('group', { name: 'Selected frame' })).toContainText('ExecuteCompiler', {
           timeout: 2000,
         });

@@ -6,7 +6,7 @@ import { makesCode } from '../compile/products';
 import type { TimedUnit, Timing } from '../compile/unit-job';
 import { toolchainOf } from '../toolchains/registry';
 import type { Collector, CollectorContext } from './collectors/collector';
-import { tracingOf } from './collectors/finished-compile';
+
 import { COLLECTORS } from './collectors/registry';
 import { timers } from './collectors/timers';
 import type { Ledger } from './ledger';
@@ -47,7 +47,7 @@ export function followersOf(
     ? null
     : toolchain.can.traceEveryEvent
       ? 0
-      : tracingOf(settings, compiler).granularityUs;
+      : settings.granularityUs;
   const { granularityUs = expected } = unit;
   const candidate = { compiler, flags, toolchain, isLink, hasCode, costTools, settings, granularityUs };
   const followers = FOLLOWERS.filter(({ followsEachRun }) => followsEachRun ?? unit.run === 0);

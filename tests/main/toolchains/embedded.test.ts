@@ -108,3 +108,13 @@ test('demangles C++ and Rust, and leaves other names alone', async () => {
     'a b',
   ]);
 });
+
+test('is timed without writing every event, which a second compile traces', async () => {
+  const { rows } = await recorded();
+  expect(
+    await rows(
+      `SELECT command LIKE '%-ftime-trace-granularity=500 %' AS is_coarse, outcome FROM units JOIN steps USING (unit)
+       WHERE units.file = 'iterations.c' AND step = 'trace'`,
+    ),
+  ).toEqual([{ is_coarse: true, outcome: 'ok' }]);
+});

@@ -1,6 +1,3 @@
-import type { Compiler } from '../../../shared/manifest';
-import type { RecordSettings } from '../../../shared/settings';
-import { isNative } from '../../compile/compiler-choice';
 import { logFileOf } from '../../compile/compile-runner';
 import type { PlannedUnit } from '../../compile/plan';
 import type { UnitJob } from '../../compile/unit-job';
@@ -16,15 +13,6 @@ export function peakWindow(samples: Execution['samples'], startUs: number): Fini
   const at = samples.findIndex(([, bytes]) => bytes >= highest * NEAR_PEAK);
   return at < 0 ? null : { fromUs: startUs + (samples[at - 1]?.[0] ?? 0), toUs: startUs + samples[at]![0] };
 }
-
-/** The embedded LLVM is no build of the user's, so nothing is gained by compiling twice. */
-export const tracingOf = (
-  { granularityUs, tracesAgain }: RecordSettings,
-  compiler: Compiler,
-): Pick<RecordSettings, 'granularityUs' | 'tracesAgain'> =>
-  tracesAgain && !isNative(compiler)
-    ? { granularityUs: 0, tracesAgain: false }
-    : { granularityUs, tracesAgain };
 
 /** `startUs` is where the compile stands on the session's clock. */
 export const finishedCompile = (
@@ -47,7 +35,8 @@ export const finishedCompile = (
   startUs,
   wallUs: execution.wallUs,
   peakBytes: execution.peakBytes,
-  ...tracingOf(settings, job.driver.compiler),
+  granularityUs: settings.granularityUs,
+  tracesAgain: settings.tracesAgain,
   kind,
   keepsEveryEvent: settings.focus !== '',
   peakWindow: peakWindow(execution.samples, startUs),

@@ -14,7 +14,7 @@ import { type PackedTable, RowBatch } from '../../session/row-batch';
 import { toolchainOf, TOOLCHAINS } from '../../toolchains/registry';
 import type { ExtraCompile } from '../../toolchains/toolchain';
 import type { Collector, Task } from './collector';
-import { finishedCompile, tracingOf } from './finished-compile';
+import { finishedCompile } from './finished-compile';
 import { measuredRow, type Outcome, readTimers, timingOf, unitResult } from './unit-store';
 
 const BUILD_FIRST =
@@ -37,7 +37,7 @@ export function timedJob(
   const { compiler } = unit.driver;
   const toolchain = toolchainOf(unit.kind, compiler);
   const isTraced = !toolchain.timesApart?.(compiler);
-  const flags = isTraced ? toolchain.timerFlags(compiler, tracingOf(settings, compiler).granularityUs) : [];
+  const flags = isTraced ? toolchain.timerFlags(compiler, settings.granularityUs) : [];
   return { ...jobFor(context, unit, folder, output, [...placing, ...flags]), isTraced };
 }
 
