@@ -196,6 +196,21 @@ test('a function that is slow only in the optimiser is a finding', async () => {
   });
 });
 
+test('so is one that LTO leaves without time in the back end', async () => {
+  const session = await storeTraces([
+    [
+      event('GVNPass', 0, 800_000, 'slow'),
+      ...times(20, (at) => event('GVNPass', 800_000 + at * 1000, 1000, `f${at}`)),
+      event('ModuleToFunctionPassAdaptor', 0, 900_000, '[module]'),
+      event('Optimizer', 0, 900_000),
+      event('ExecuteCompiler', 0, 1e6),
+    ],
+  ]);
+  expect((await withSession(session, findings)).find(({ kind }) => kind === 'function')).toMatchObject({
+    title: 'slow takes 80.0% of the compile time',
+  });
+});
+
 test.each([
   ['link', 'The build waits 5.00 s for the step that links app', /faster linker/],
   ['other', 'The build waits 5.00 s for the step that makes app', /^Make that step faster/],

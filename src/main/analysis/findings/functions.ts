@@ -25,12 +25,14 @@ const namesOf = (reader: SessionReader, unit: number, id: number): Promise<RowOf
   );
 
 export const heavyFunction: Finder = async (reader, wholeUs) => {
+  // The median leaves out the many small functions that are inlined away, unless LTO leaves none to the back end.
   const [worst] = await reader.select(
     { unit: NUM, id: NUM, us: NUM, backendUs: NUM, allUs: NUM, medianUs: NUM, functions: NUM },
-    `WITH timed AS MATERIALIZED (SELECT unit, function_id, backend_us, backend_us + optimizer_us AS us FROM stored.functions WHERE backend_us > 0)
+    `WITH timed AS MATERIALIZED (SELECT unit, function_id, backend_us, backend_us + optimizer_us AS us FROM stored.functions WHERE backend_us + optimizer_us > 0)
      SELECT unit, function_id AS id, us, backend_us AS backendUs,
        (SELECT sum(dur_us) FROM stored.unit_phases WHERE phase IN ('optimizer', 'backend')) AS allUs,
-       (SELECT quantile_disc(us, 0.5) FROM timed) AS medianUs, (SELECT count(*) FROM timed) AS functions
+       (SELECT coalesce(quantile_disc(us, 0.5) FILTER (backend_us > 0), quantile_disc(us, 0.5)) FROM timed) AS medianUs,
+       (SELECT count(*) FROM timed) AS functions
      FROM (FROM timed ORDER BY us DESC, unit, function_id LIMIT 1)`,
   );
   if (!worst) return null;
