@@ -59,17 +59,21 @@ export function registerIpc(window: BrowserWindow, workbench: Workbench, api: Ap
   handle(CHANNELS.exportReport, (input) =>
     toReply(() => {
       const request = exportRequestSchema.parse(input);
-      return workbench.exportReport(request, async ({ suggestedName, content, warnings }) => {
-        const { canceled, filePath } = await dialog.showSaveDialog(window, {
-          title: 'Export report',
-          defaultPath: join(await lastFolder(), suggestedName),
-          properties: ['showOverwriteConfirmation'],
-        });
-        if (canceled) return null;
-        await remember(filePath);
-        await saveExport(filePath, request.format === 'pdf' ? [await printToPdf(content)] : content);
-        return { file: filePath, warnings };
-      });
+      return workbench.exportReport(
+        request,
+        async ({ suggestedName, content, warnings }) => {
+          const { canceled, filePath } = await dialog.showSaveDialog(window, {
+            title: 'Export report',
+            defaultPath: join(await lastFolder(), suggestedName),
+            properties: ['showOverwriteConfirmation'],
+          });
+          if (canceled) return null;
+          await remember(filePath);
+          await saveExport(filePath, request.format === 'pdf' ? [await printToPdf(content)] : content);
+          return { file: filePath, warnings };
+        },
+        page.signal,
+      );
     }),
   );
 }

@@ -61,12 +61,14 @@ export async function serve(workbench: Workbench, startPath: string | null, port
 
     request.url = request.url?.slice(prefix.length - 1);
     const { pathname, searchParams } = new URL(`http://${host}${request.url}`);
+    const page = new AbortController();
+    response.once('close', () => page.abort());
+
     if (request.method === 'POST' && pathname.startsWith('/api/')) {
       if (!(Number(request.headers['content-length']) <= MAX_BODY_BYTES)) {
         return refuse(response, 413, 'A request must state its length, of at most 16 MiB.');
       }
-      const page = new AbortController();
-      response.once('close', () => page.abort());
+
       const reply = await dispatch(api, pathname.slice('/api/'.length), await json(request), page.signal);
       response.writeHead(200, { 'Content-Type': 'application/json' }).end(JSON.stringify(reply));
     } else if (request.method === 'POST' && pathname === '/dropped') {
@@ -86,13 +88,17 @@ export async function serve(workbench: Workbench, startPath: string | null, port
         view: view ?? undefined,
       });
       if (wanted.format === 'pdf') return refuse(response, 400, 'Only the window makes a PDF.');
-      await workbench.exportReport(wanted, ({ suggestedName, content }) => {
-        response.writeHead(200, {
-          'Content-Type': 'application/octet-stream',
-          'Content-Disposition': `attachment; filename*=UTF-8''${encodeURIComponent(suggestedName)}`,
-        });
-        return pipeline(content, response);
-      });
+      await workbench.exportReport(
+        wanted,
+        ({ suggestedName, content }) => {
+          response.writeHead(200, {
+            'Content-Type': 'application/octet-stream',
+            'Content-Disposition': `attachment; filename*=UTF-8''${encodeURIComponent(suggestedName)}`,
+          });
+          return pipeline(content, response);
+        },
+        page.signal,
+      );
     } else sendAsset(request, response, () => refuse(response, 404, 'Not found.'));
   }
 

@@ -171,7 +171,8 @@ export function createApi(workbench: Workbench, startPath: string | null): Api {
     growthPlot: reading((reader, { metric }) => growthPlot(reader, metric)),
     previewRevisit: reading(previewRevisit),
     ...sessionActions(workbench),
-    checkExport: (request) => workbench.exportReport(request, () => Promise.resolve(null)),
+    checkExport: (request, abandoned) =>
+      workbench.exportReport(request, () => Promise.resolve(null), abandoned),
     deepen: async ({ session, ...options }) => (await workbench.deepen(session, options)).status(),
     exportReproducer: ({ session, ...request }) => workbench.exportReproducer(session, request),
     flame: reading((reader, request) =>

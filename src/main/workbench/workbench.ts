@@ -165,12 +165,16 @@ export class Workbench {
     return this.sessions.use(session, write, { repeatable: false });
   }
 
-  exportReport<T>(request: ExportRequest & ComparisonOptions, deliver: Deliver<T>): Promise<T> {
-    return this.sessions.use(
-      request.session,
-      (reader) => writeExport(reader, request, deliver, this.jobs.signal),
-      { repeatable: false, base: request.base },
-    );
+  exportReport<T>(
+    request: ExportRequest & ComparisonOptions,
+    deliver: Deliver<T>,
+    abandoned?: AbortSignal,
+  ): Promise<T> {
+    const signal = AbortSignal.any([this.jobs.signal, ...(abandoned ? [abandoned] : [])]);
+    return this.sessions.use(request.session, (reader) => writeExport(reader, request, deliver, signal), {
+      repeatable: false,
+      base: request.base,
+    });
   }
 
   /** Stops the jobs that are under way, keeping what they have finished. */

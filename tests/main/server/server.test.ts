@@ -58,6 +58,18 @@ test('a query stops when its page is closed', async () => {
   await expect(run.mock.results[0].value).rejects.toThrow('The query was cancelled.');
 });
 
+test('an export of a query stops when its download is closed', async () => {
+  const run = vi.spyOn(workbench, 'exportReport');
+  const sql = 'SELECT sum(a.range * b.range % 7) FROM range(50000) a, range(50000) b';
+  const download = request(
+    `${server.url}report?${new URLSearchParams({ session: STORED_SESSION, format: 'csv', sql })}`,
+  );
+  download.on('error', () => undefined).end();
+  await vi.waitUntil(() => run.mock.results[0], 60_000);
+  download.destroy();
+  await expect(run.mock.results[0].value).rejects.toThrow('The query was cancelled.');
+});
+
 test('refuses another Host or Origin, even with the token', async () => {
   const status = async (headers) =>
     (await send(`${server.url}api/home`, { method: 'POST', body: '{}', headers })).status;
