@@ -10,7 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { SHORTEST_INTERVAL_US = 10000, LONGEST_INTERVAL_US = 100000 };
+enum { SHORTEST_INTERVAL_US = 10000, LONGEST_INTERVAL_US = 100000, KEPT_PROCESSES = 16 };
 
 struct usage {
   long long start_epoch_us, start_us, next_sample_us, shortest_interval_us;
@@ -34,21 +34,34 @@ static long long timeval_us(struct timeval time) { return time.tv_sec * 1000000L
 
 static long long elapsed_us(const struct usage *usage) { return clock_us(CLOCK_MONOTONIC) - usage->start_us; }
 
-static void read_proc(const char *format, int pid, char *text, size_t size) {
+static int open_proc(const char *format, int pid) {
   char path[64];
   snprintf(path, sizeof path, format, pid, pid);
-  const int file = open(path, O_RDONLY);
-  const ssize_t length = file < 0 ? 0 : read(file, text, size - 1);
+  return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+static int read_again(int file, char *text, size_t size) {
+  const ssize_t length = pread(file, text, size - 1, 0);
   text[length > 0 ? length : 0] = 0;
-  if (file >= 0) close(file);
+  return length > 0;
 }
 
 static long largest_resident_pages(int pid) {
-  char text[1024], *rest = text;
-  long largest = 0;
-  read_proc("/proc/%d/statm", pid, text, sizeof text);
-  if (sscanf(text, "%*s %ld", &largest) != 1) return 0;
-  read_proc("/proc/%d/task/%d/children", pid, text, sizeof text);
+  /* Finding a file in /proc costs several times as much as reading it, so each stays open. */
+  static struct process {
+    int pid, sizes, children;
+  } kept[KEPT_PROCESSES];
+  struct process *own = &kept[pid % KEPT_PROCESSES];
+  char text[1024], *rest;
+  /* The sizes of a process that has ended cannot be read, even once another has its number. */
+  if (own->pid != pid || !read_again(own->sizes, text, sizeof text)) {
+    if (own->pid) close(own->sizes), close(own->children);
+    *own = (struct process){pid, open_proc("/proc/%d/statm", pid), open_proc("/proc/%d/task/%d/children", pid)};
+    if (!read_again(own->sizes, text, sizeof text)) return 0;
+  }
+  strtol(text, &rest, 10);
+  long largest = strtol(rest, NULL, 10);
+  read_again(own->children, rest = text, sizeof text);
   for (int child; (child = strtol(rest, &rest, 10)) > 0;) {
     const long pages = largest_resident_pages(child);
     if (pages > largest) largest = pages;

@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { realpathSync } from 'node:fs';
 import { type FileHandle, open, readFile, rename, rm, stat } from 'node:fs/promises';
-import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { messageOf, UserError } from '../../shared/errors';
@@ -36,11 +36,16 @@ export async function writeWhole(file: string, content: Content, mode?: number):
 export const writeJson = (file: string, value: unknown, mode?: number): Promise<void> =>
   writeWhole(file, [JSON.stringify(value, null, 2), '\n'], mode);
 
-/** The path relative to `root`, with forward slashes, or null if it lies outside. */
+/** Each header of each compile comes through here, and nearly all are absolute and normal already. */
+export const normalised = (path: string): string =>
+  /^[^/]|^$|\/\.{0,2}(\/|$)/.test(path) ? resolve(path) : path;
+
+/** The path relative to `root`, or null if it lies outside. */
 export function pathWithin(root: string, path: string): string | null {
-  const inner = relative(root, path);
-  const outside = inner === '..' || inner.startsWith(`..${sep}`) || isAbsolute(inner);
-  return outside ? null : inner.replaceAll(sep, '/');
+  const [folder, whole] = [normalised(root), normalised(path)];
+  if (whole === folder) return '';
+  const prefix = folder === '/' ? folder : `${folder}/`;
+  return whole.startsWith(prefix) ? whole.slice(prefix.length) : null;
 }
 
 export const displayPath = (root: string, path: string): string => pathWithin(root, path) ?? path;

@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { format, parse, resolve } from 'node:path';
 import { splitLines } from '../formats/lines';
-import { pathWithin } from '../platform/files';
+import { normalised, pathWithin } from '../platform/files';
 import { readChunks } from '../platform/open-file';
 
 /** Compilers name their side files after the output. */
@@ -21,7 +21,7 @@ export const BUILD_TREE = '(build)/';
 
 /** A path as a session holds it. Scratch paths differ on every run, and these must not. */
 export function sessionPath({ sourceRoot, buildRoot }: SourceTree, ...parts: string[]): string {
-  const path = resolve(...parts);
+  const path = parts.length === 1 ? normalised(parts[0]!) : resolve(...parts);
   const built = buildRoot === null ? null : pathWithin(buildRoot, path);
   return built === null ? (pathWithin(sourceRoot, path) ?? path) : BUILD_TREE + built;
 }
