@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { setFlagsFromString } from 'node:v8';
 
 const CACHE = fileURLToPath(new URL('../node_modules/.cache/passlight/', import.meta.url));
 
@@ -20,6 +21,8 @@ async function compile(sources) {
       .update(JSON.stringify([COMMAND, sources]))
       .digest('hex');
   if (existsSync(cached)) return readFileSync(cached);
+  // V8 would spend a third of the time on checking and optimising code that hardly runs.
+  setFlagsFromString('--wasm-lazy-validation --wasm-tiering-budget=2000000000');
   const { runClang, runLLVM } = await import('@yowasp/clang');
   // Left to `runClang`, loading the compiler would print its progress.
   await runLLVM(null, {}, { fetchProgress() {} });

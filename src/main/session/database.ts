@@ -9,10 +9,10 @@ export const createDatabase = (): Promise<DuckDBInstance> =>
     autoload_known_extensions: 'false',
   });
 
+export type Connect = () => Promise<DuckDBConnection>;
+
 /** The database is made at the first connection, and closed with all of them once the work ends. */
-export async function withDatabase<T>(
-  work: (connect: () => Promise<DuckDBConnection>) => Promise<T>,
-): Promise<T> {
+export async function withDatabase<T>(work: (connect: Connect) => Promise<T>): Promise<T> {
   let database: Promise<DuckDBInstance> | undefined;
   const connections: DuckDBConnection[] = [];
   try {

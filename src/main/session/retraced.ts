@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Manifest } from '../../shared/manifest';
-import { withDatabase } from './database';
+import type { Connect } from './database';
 import { copyToParquet, parquetSource } from './parquet/sql';
 import { retraced, TIMER_TABLES } from './schema';
 import { filesOf, type StoredSession } from './stored-session';
@@ -19,25 +19,25 @@ export function lessReplaced(session: Place, table: string, sql: string): string
 }
 
 /** Puts the waiting rows in the place of those that they replace, and gives the files that then hold the tables. */
-export const absorbRetraced = (
+export async function absorbRetraced(
+  connect: Connect,
   session: Place,
   newPart: (table: string) => string,
-): Promise<Manifest['tables']> =>
-  withDatabase(async (connect) => {
-    const tables = { ...session.manifest.tables };
-    for (const table of tables[MARK] ? [...TIMER_TABLES, 'units'] : []) {
-      const files = [...(tables[retraced(table)] ?? [])];
-      if (tables[table]) {
-        const connection = await connect();
-        const kept = lessReplaced(session, table, `FROM ${parquetSource(filesOf(session, [table]))}`);
-        if ((await connection.runAndReadAll(`FROM (${kept}) LIMIT 1`)).currentRowCount > 0) {
-          files.unshift(newPart(table));
-          await copyToParquet(connection, kept, join(session.folder, files[0]!));
-        }
+): Promise<Manifest['tables']> {
+  const tables = { ...session.manifest.tables };
+  for (const table of tables[MARK] ? [...TIMER_TABLES, 'units'] : []) {
+    const files = [...(tables[retraced(table)] ?? [])];
+    if (tables[table]) {
+      const connection = await connect();
+      const kept = lessReplaced(session, table, `FROM ${parquetSource(filesOf(session, [table]))}`);
+      if ((await connection.runAndReadAll(`FROM (${kept}) LIMIT 1`)).currentRowCount > 0) {
+        files.unshift(newPart(table));
+        await copyToParquet(connection, kept, join(session.folder, files[0]!));
       }
-      delete tables[retraced(table)];
-      if (files.length > 0) tables[table] = files;
-      else delete tables[table];
     }
-    return tables;
-  });
+    delete tables[retraced(table)];
+    if (files.length > 0) tables[table] = files;
+    else delete tables[table];
+  }
+  return tables;
+}

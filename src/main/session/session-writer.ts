@@ -351,10 +351,11 @@ export class SessionWriter {
   private async settle(state: SessionState, changedOptions: Partial<RecordSettings>): Promise<void> {
     const { folder, manifest } = this;
     // What broke an interrupted recording, such as a full disk, would break this too.
-    if (state !== 'interrupted') {
-      const tables = await absorbRetraced({ folder, manifest }, (table) => this.newPart(table));
-      manifest.tables = await joinParts(folder, tables, () => this.partCount++);
-    }
+    if (state !== 'interrupted')
+      manifest.tables = await withDatabase(async (connect) => {
+        const tables = await absorbRetraced(connect, { folder, manifest }, (table) => this.newPart(table));
+        return joinParts(connect, folder, tables, () => this.partCount++);
+      });
     this.shownOptions = { ...this.shownOptions, ...changedOptions };
     await this.save({ ...manifest, state });
     await removeUnlisted(folder, manifest.tables);

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { copyFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Manifest } from '../../../shared/manifest';
-import { withDatabase } from '../database';
+import type { Connect } from '../database';
 import { writePart } from './part-file';
 import { copyToParquet, parquetSource } from './sql';
 
@@ -15,24 +15,24 @@ async function areLarge(parts: readonly string[]): Promise<boolean> {
 }
 
 /** Writes each table's parts as one file, unless they are large, and gives the files that then hold the tables. */
-export const joinParts = (
+export async function joinParts(
+  connect: Connect,
   folder: string,
   tables: Manifest['tables'],
   nextPart: () => number,
-): Promise<Manifest['tables']> =>
-  withDatabase(async (connect) => {
-    const joins = Object.entries(tables).map(async ([table, files]): Promise<[string, string[]]> => {
-      const plainName = `${table}.parquet`;
-      const parts = files.map((file) => join(folder, file));
-      if ((files.length === 1 && files[0] === plainName) || (await areLarge(parts))) return [table, files];
-      // A file that the manifest on disk lists must stay as it is until the new manifest is there.
-      const whole = existsSync(join(folder, plainName)) ? `${table}-${nextPart()}.parquet` : plainName;
-      await writePart(join(folder, whole), table, new Uint8Array());
-      if (parts.length === 1) await copyFile(parts[0]!, join(folder, whole));
-      else await copyToParquet(await connect(), `FROM ${parquetSource(parts)}`, join(folder, whole));
-      return [table, [whole]];
-    });
-    // No connection may be closed while it works.
-    await Promise.allSettled(joins);
-    return Object.fromEntries(await Promise.all(joins));
+): Promise<Manifest['tables']> {
+  const joins = Object.entries(tables).map(async ([table, files]): Promise<[string, string[]]> => {
+    const plainName = `${table}.parquet`;
+    const parts = files.map((file) => join(folder, file));
+    if ((files.length === 1 && files[0] === plainName) || (await areLarge(parts))) return [table, files];
+    // A file that the manifest on disk lists must stay as it is until the new manifest is there.
+    const whole = existsSync(join(folder, plainName)) ? `${table}-${nextPart()}.parquet` : plainName;
+    await writePart(join(folder, whole), table, new Uint8Array());
+    if (parts.length === 1) await copyFile(parts[0]!, join(folder, whole));
+    else await copyToParquet(await connect(), `FROM ${parquetSource(parts)}`, join(folder, whole));
+    return [table, [whole]];
   });
+  // No connection may be closed while it works.
+  await Promise.allSettled(joins);
+  return Object.fromEntries(await Promise.all(joins));
+}
