@@ -4,7 +4,7 @@ import { FormatError } from './limits';
 
 const MAGIC = 'MMPD';
 const HEADER_BYTES = 8;
-const STREAMS = { events: 0, strings: 1, index: 2 };
+
 const IDS = { metadata: 100_000_001, firstRegular: 100_000_003 };
 const BYTES = { argument: 0x1e, reference: 0xfe, end: 0xff };
 /** An event whose end is this or more is an instant or a number, and no interval. */
@@ -30,7 +30,7 @@ export interface SelfProfile {
 
 export const isSelfProfile = (start: Buffer): boolean => start.toString('latin1', 0, MAGIC.length) === MAGIC;
 
-function streamsOf(file: Buffer): Buffer[] {
+function streamsOf(file: Buffer): Record<'events' | 'data' | 'index', Buffer> {
   const pages: Buffer[][] = [[], [], []];
   for (let at = HEADER_BYTES; at < file.length;) {
     const end = at + 5 + (at + 5 <= file.length ? file.readUInt32LE(at + 1) : 0);
@@ -41,21 +41,20 @@ function streamsOf(file: Buffer): Buffer[] {
   }
   if (pages.some(({ length }) => length === 0))
     throw new FormatError('the profile is cut short, as when rustc was stopped');
-  return pages.map((own) => Buffer.concat(own));
+  const [events, strings, index] = pages as [Buffer[], Buffer[], Buffer[]];
+  const streams = { events: Buffer.concat(events), index: Buffer.concat(index) };
+  // The strings are most of the file, so they are joined where they lie.
+  const end = strings.reduce((at, page) => at + page.copy(file, at), 0);
+  return { ...streams, data: file.subarray(0, end) };
 }
 
-/** Reads the file of `rustc -Z self-profile`. */
+/** Reads the file of `rustc -Z self-profile`, and writes over its bytes. */
 export function readSelfProfile(file: Buffer): SelfProfile {
   const version = file.length >= HEADER_BYTES ? file.readUInt32LE(4) : 0;
   if (version !== 8 && version !== 9)
     throw new FormatError(`it is a profile of version ${version}, and only 8 and 9 are known`);
   const idBytes = version === 8 ? 4 : 8;
-  const streams = streamsOf(file);
-  const [events, data, index] = [
-    streams[STREAMS.events]!,
-    streams[STREAMS.strings]!,
-    streams[STREAMS.index]!,
-  ];
+  const { events, data, index } = streamsOf(file);
   const idAt = (bytes: Buffer, at: number): number => bytes.readUIntLE(at, Math.min(idBytes, 6));
 
   const addresses = new Map<number, number>();

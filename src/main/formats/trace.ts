@@ -100,6 +100,12 @@ export class EventList {
   }
 }
 
+export function appendEvents(trace: Trace, runs: readonly Events[]): void {
+  const all = new EventList(runs.reduce((sum, { name }) => sum + name.length, trace.name.length));
+  for (const run of [trace, ...runs]) all.addAll(run);
+  Object.assign(trace, all.events());
+}
+
 export const emptyTrace = (strings: StringPool): Trace => ({
   strings,
   ...new EventList().events(),

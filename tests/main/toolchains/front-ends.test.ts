@@ -7,7 +7,7 @@ import { readSelfProfile } from '../../../src/main/formats/self-profile';
 import { emptyTrace } from '../../../src/main/formats/trace';
 import { StringPool } from '../../../src/main/kernels/string-pool';
 import { measureHeaders } from '../../../src/main/toolchains/header-sizes';
-import { addQueries, THREADS_LOST } from '../../../src/main/toolchains/rustc/queries';
+import { queryEvents, THREADS_LOST } from '../../../src/main/toolchains/rustc/queries';
 import { recordBuild } from '../../support/builds';
 import { describeSession, passlight, record } from '../../support/cli';
 import { makeProject, newFolder } from '../../support/folders';
@@ -173,7 +173,7 @@ testWith(['rustc'], "an imported self-profile agrees with rustc's own timers", a
   );
   // A trace that lacks the threads which wrote this profile's objects is refused.
   expect(() =>
-    addQueries(emptyTrace(new StringPool()), readSelfProfile(readFileSync(profile)), 0, true),
+    queryEvents(emptyTrace(new StringPool()), readSelfProfile(readFileSync(profile)), 0, true),
   ).toThrow(THREADS_LOST);
   const session = join(newFolder(), 'session');
   expect((await passlight(['import', profile, '-o', session])).status).toBe(0);

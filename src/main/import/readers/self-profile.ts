@@ -1,11 +1,11 @@
 import { readSelfProfile } from '../../formats/self-profile';
-import { emptyTrace } from '../../formats/trace';
+import { appendEvents, emptyTrace } from '../../formats/trace';
 import type { StringPool } from '../../kernels/string-pool';
 import { addTimeline } from '../../session/timeline-rows';
 import type { Dialect } from '../../toolchains/clang/event-names';
 import { buildTimeline } from '../../toolchains/clang/timeline';
 import { RUSTC_DIALECT } from '../../toolchains/rustc/phases';
-import { addQueries, withItems } from '../../toolchains/rustc/queries';
+import { queryEvents, withItems } from '../../toolchains/rustc/queries';
 import { PLACELESS, startAtZero } from './llvm-trace';
 import { RUSTC } from './rustc';
 import { UnitDraft } from './unit-draft';
@@ -23,7 +23,8 @@ const DIALECT: Dialect = {
 
 export function selfProfileUnit(file: Buffer, strings: StringPool): UnitDraft {
   const [profile, trace] = [readSelfProfile(file), emptyTrace(strings)];
-  const macros = addQueries(trace, profile, 0, false);
+  const { threads, macros } = queryEvents(trace, profile, 0, false);
+  appendEvents(trace, threads);
   const unit = new UnitDraft('rustc-profile', RUSTC);
   const { startUs, wallUs } = startAtZero(trace);
   unit.timers = (rows) => {

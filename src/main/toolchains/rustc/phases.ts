@@ -1,6 +1,6 @@
 import type { Phase } from '../../../shared/vocabulary';
 import type { RustcPass } from '../../formats/rustc-time-passes';
-import { EventList, NO_DETAIL, type Trace } from '../../formats/trace';
+import { EventList, type Events, NO_DETAIL, type Trace } from '../../formats/trace';
 import { categoryOf, type Dialect, llvmPhaseOf } from '../clang/event-names';
 
 /** With the time at which its line came, which is a little after it ended. */
@@ -68,10 +68,9 @@ export function placePasses(passes: readonly StampedPass[]): { pass: StampedPass
   return placed;
 }
 
-/** Adds the coordinator's passes, which only rustc's lines tell, to a trace whose zero is `zeroUs` after the compile's start. */
-export function addCoordinator(trace: Trace, passes: readonly StampedPass[], zeroUs: number): void {
+/** The coordinator's passes, which only rustc's lines tell, for a trace whose zero is `zeroUs` after the compile's start. */
+export function coordinatorEvents(trace: Trace, passes: readonly StampedPass[], zeroUs: number): Events {
   const list = new EventList();
-  list.addAll(trace);
   const threadId = [...trace.threadNames].find(([, name]) => name === 'coordinator')?.[0] ?? -2;
   trace.threadNames.set(threadId, 'coordinator');
   for (const { pass, startUs } of placePasses(passes.filter(({ name }) => OF_COORDINATOR.test(name)))) {
@@ -85,7 +84,7 @@ export function addCoordinator(trace: Trace, passes: readonly StampedPass[], zer
       bytes: null,
     });
   }
-  Object.assign(trace, list.events());
+  return list.events();
 }
 
 /** Each event's net change of memory. A pass's lines and its events come in the same order. */
@@ -93,5 +92,5 @@ export function netBytesOf({ name, strings }: Trace, passes: readonly RustcPass[
   const waiting = new Map(
     passes.map((pass) => [strings.idOf(pass.name), passes.filter((one) => one.name === pass.name)]),
   );
-  return Float64Array.from(name, (id) => waiting.get(id)?.shift()?.netBytes ?? NaN);
+  return new Float64Array(name).map((id) => waiting.get(id)?.shift()?.netBytes ?? NaN);
 }

@@ -1,5 +1,5 @@
 import type { SelfProfile } from '../../formats/self-profile';
-import { EventList, NO_DETAIL, type Trace } from '../../formats/trace';
+import { EventList, type Events, NO_DETAIL, type Trace } from '../../formats/trace';
 import { NO_FUNCTION, type Timeline } from '../../session/timeline';
 
 /** These work on the body of one item, which their key names. All that they run is that item's time. */
@@ -14,15 +14,15 @@ export const THREADS_LOST = 'rustc left some of its threads out of its trace, as
 const SHOWN_US = 50;
 
 /**
- * Adds the profile's events to a trace whose zero is `zeroUs` after the profile's. Where the trace has LLVM's passes,
- * `onlyQueryThreads` leaves the threads that ran those to it, and throws if it lacks one. Gives the time of each procedural macro.
+ * The profile's events by thread, for a trace whose zero is `zeroUs` after the profile's, and the time of each procedural macro. Where
+ * the trace has LLVM's passes, `onlyQueryThreads` leaves the threads that ran those to it, and throws if it lacks one.
  */
-export function addQueries(
+export function queryEvents(
   trace: Trace,
   profile: SelfProfile,
   zeroUs: number,
   onlyQueryThreads: boolean,
-): Map<string, number> {
+): { threads: Events[]; macros: Map<string, number> } {
   const { strings } = trace;
   const byThread = new Map<number, { events: EventList; runsQueries: boolean }>();
   const [macros, checked] = [new Map<string, number>(), new Set<string | null>()];
@@ -54,8 +54,8 @@ export function addQueries(
   if (onlyQueryThreads && trace.name.filter((name) => name === onModule).length < objects)
     throw new Error(THREADS_LOST);
 
-  const all = new EventList();
-  all.addAll(trace);
+  const threads: Events[] = [];
+
   const ordered = [...byThread].sort(
     ([a, one], [b, other]) => Number(other.runsQueries) - Number(one.runsQueries) || a - b,
   );
@@ -67,10 +67,9 @@ export function addQueries(
     trace.threadNames.set(id, isMain ? 'rustc' : `${runsQueries ? 'rustc' : 'codegen'} ${thread}`);
     const run = events.events();
     run.threadId.fill(id);
-    all.addAll(run);
+    threads.push(run);
   }
-  Object.assign(trace, all.events());
-  return macros;
+  return { threads, macros };
 }
 
 /** Makes each item a function of the timeline, which holds the queries on it and all inside them. */

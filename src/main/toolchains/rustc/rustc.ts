@@ -4,7 +4,7 @@ import type { Compiler, Note } from '../../../shared/manifest';
 import { readChromeTrace } from '../../formats/chrome-trace';
 import { readRustcPasses, RUSTC_PASS_START } from '../../formats/rustc-time-passes';
 import { readSelfProfile } from '../../formats/self-profile';
-import { emptyTrace } from '../../formats/trace';
+import { appendEvents, emptyTrace } from '../../formats/trace';
 import { resourcePath } from '../../platform/installation';
 import { timesFileOf } from '../../platform/linux/process-meter';
 import { readFleetingChunks } from '../../platform/open-file';
@@ -18,8 +18,8 @@ import { probe } from '../probe';
 import { storeTimeline } from '../store-timeline';
 import type { Reader, Toolchain } from '../toolchain';
 import { genericsFlags, storeGenerics, storeMacroSizes } from './expansions';
-import { addCoordinator, netBytesOf, RUSTC_DIALECT, SUMMED_PASS } from './phases';
-import { addQueries, withItems } from './queries';
+import { coordinatorEvents, netBytesOf, RUSTC_DIALECT, SUMMED_PASS } from './phases';
+import { queryEvents, withItems } from './queries';
 
 const REPLAYED_CRATES = 5;
 
@@ -66,8 +66,13 @@ const readTimers: Reader = (compile, rows) => {
   const zeroEpochUs = trace.beginningOfTimeUs ?? startEpochUs;
   const profileName = readdirSync(folder).find((name) => name.endsWith('.mm_profdata'))!;
   const profile = readSelfProfile(readFileSync(join(folder, profileName)));
-  const macros = addQueries(trace, profile, zeroEpochUs - (profile.startEpochUs ?? startEpochUs), true);
-  addCoordinator(trace, stamped, zeroEpochUs - startEpochUs);
+  const { threads, macros } = queryEvents(
+    trace,
+    profile,
+    zeroEpochUs - (profile.startEpochUs ?? startEpochUs),
+    true,
+  );
+  appendEvents(trace, [...threads, coordinatorEvents(trace, stamped, zeroEpochUs - startEpochUs)]);
   // rustc traces every event, whatever granularity was asked for.
   const timeline = withItems(buildTimeline(trace, { ...compile, granularityUs: 0 }, RUSTC_DIALECT));
   timeline.spanBytes = netBytesOf(trace, passes);
