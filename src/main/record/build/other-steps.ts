@@ -1,7 +1,5 @@
 import { hostname } from 'node:os';
 import { basename, join, resolve } from 'node:path';
-import { join as joinWords } from 'shlex';
-import { shorten } from '../../../shared/quantities';
 import type { Execution } from '../../platform/execution';
 import { displayPath, pathWithin } from '../../platform/files';
 import { asBytes, rawPath } from '../../platform/linux/file-watch';
@@ -17,16 +15,13 @@ import { usedFiles } from './file-flow';
 import type { Interval } from './jobs';
 import { holdsUnits, ownWork } from './own-work';
 import type { Scope } from './scopes';
+import { commandOf, nameOf, programOf } from './step-names';
 import { scriptResult, type UnitFiles } from './unit-files';
 
 /** A script that is the build's command has a unit for each command that makes something, or that takes this long. */
 const NOTABLE_US = 500_000;
 const HOUSEKEEPING = /^(mv|cp|rm|ln|mkdir|touch|chmod|cat|tee|dash|sh|bash)$/;
 const SIDE_FILE = /\.(d|T?Pl?o|log|pyc|tmp)$/;
-/** What stands before the program that a recipe is about: a change of folder, clearing up, Automake's message, a script's interpreter. */
-const PREAMBLE =
-  /^((:|(cd|rm|mkdir|\S*cmake -E (rm|remove|make_directory)) [^;&|]+) && |echo "[^"]*"[^;&|>"]*; *)*((\S*\/)?env +(?=[^-\s]))?((\S*\/)?((da|ba)?sh|perl|python[\d.]*) +(?=[\w./]))?/;
-const LONGEST_NAME = 80;
 
 /** What a build tool's command did besides compiling and linking. */
 export interface OtherStep extends UnitFiles {
@@ -39,27 +34,12 @@ export interface OtherStep extends UnitFiles {
   stretches: Execution[];
 }
 
-/** What the recipe says, without the shell that the build tool runs it with. */
-const commandOf = ({ words }: Pick<Call, 'words'>): string =>
-  /^(da|ba)?sh$/.test(basename(words[0] ?? '')) && /^-\w*c$/.test(words[1] ?? '') && words.length === 3
-    ? words[2]!
-    : joinWords(words);
-
-const nameOf = (command: string, root: string): string =>
-  shorten(
-    command
-      .replace(PREAMBLE, '')
-      .replaceAll(`${root}/`, '')
-      .replace(/^\S*\//, ''),
-    LONGEST_NAME,
-  );
-
 const isBuildScript = ({ env, realPath }: Call): boolean =>
   Boolean(env.CARGO_MANIFEST_DIR && env.NUM_JOBS) && /^build.script/.test(basename(realPath));
 
 /** The calls of a program without a PLT, as Rust's and conda's are, cannot be watched. Its command mostly names its files. */
 function withNamedFiles(seen: UnitFiles, call: Call, { startEpochUs }: Execution): UnitFiles {
-  const command = commandOf(call);
+  const command = commandOf(call.words);
   const folder = resolve(call.directory, /^cd (\S+) && /.exec(command)?.[1] ?? '');
   const paths = [...new Set(command.match(/[^\s='";&|<>]+/g))].map((word) => asBytes(resolve(folder, word)));
   const written = usedFiles(paths, 'written').filter(
@@ -89,8 +69,8 @@ export function describeStep(
   const rank = (path: string): number =>
     2 * Number([root, call.directory].some((folder) => pathWithin(folder, path) !== null)) +
     Number(!SIDE_FILE.test(path));
-  const command = commandOf(call);
-  const [, first = program] = /^(?:\S*\/)?([\w.+-]+)/.exec(command.replace(PREAMBLE, '')) ?? [];
+  const command = commandOf(call.words);
+  const first = programOf(command) ?? program;
   // No one file stands for all that these make.
   const output =
     scope.holdsCommands || /^configure$/i.test(first)
@@ -129,7 +109,7 @@ export function describeWhole(
     peakBytes: null,
     samples: [],
   };
-  const [command, stretches] = [commandOf({ words }), holdsUnits(scope) ? ownWork(run, scope, false) : []];
+  const [command, stretches] = [commandOf(words), holdsUnits(scope) ? ownWork(run, scope, false) : []];
   return {
     read: [],
     written: [],

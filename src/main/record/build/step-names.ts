@@ -1,0 +1,42 @@
+import { basename } from 'node:path';
+import { join as joinWords } from 'shlex';
+import { shorten } from '../../../shared/quantities';
+
+/** What may stand before the program that a recipe is about, in this order. */
+const PREAMBLE = new RegExp(
+  [
+    // A change of folder, clearing up, and Automake's message.
+    /^((:|(cd|rm|mkdir|\S*cmake -E (rm|remove|make_directory)) [^;&|]+) && |echo "[^"]*"[^;&|>"]*; *)*/,
+    /((\S*\/)?env +(?=[^-\s]))?/,
+    // Variables for the program.
+    /(\w+=([^\s;&|`("']|"[^"`(]*"|'[^']*')* +(?=[\w./]))*/,
+    // A script's interpreter.
+    /((\S*\/)?((da|ba)?sh|perl|python[\d.]*) +(?=[\w./]))?/,
+  ]
+    .map(({ source }) => source)
+    .join(''),
+);
+/** A recipe that starts so is a program of the shell's own. */
+const SHELL_SYNTAX = /^(\w+=|(if|for|while|until|case|set|test|trap|export)\s|[[({!])/;
+const LONGEST_NAME = 80;
+
+/** What the recipe says, without the shell that the build tool runs it with. */
+export const commandOf = (words: readonly string[]): string =>
+  /^(da|ba)?sh$/.test(basename(words[0] ?? '')) && /^-\w*c$/.test(words[1] ?? '') && words.length === 3
+    ? words[2]!
+    : joinWords(words);
+
+/** For a command that has no output to be named after. */
+export const nameOf = (command: string, root: string): string =>
+  shorten(
+    command
+      .replace(PREAMBLE, '')
+      .replaceAll(`${root}/`, '')
+      .replace(/^\S*\//, ''),
+    LONGEST_NAME,
+  );
+
+export function programOf(command: string): string | undefined {
+  const rest = command.replace(PREAMBLE, '');
+  return SHELL_SYNTAX.test(rest) ? 'shell' : /^(?:\S*\/)?([\w.+-]+)/.exec(rest)?.[1];
+}

@@ -1,0 +1,16 @@
+import { expect, test } from 'vitest';
+import { programOf } from '../../../../src/main/record/build/step-names';
+
+test.each([
+  ['ar cq libz.a a.o', 'ar'],
+  ['cd /build/lib && /usr/bin/python3 ../gen.py > table.c', 'gen.py'],
+  ['echo "  GEN     " x.h; /bin/bash ../libtool --mode=link gcc', 'libtool'],
+  [`LC_ALL=C TOP=/src NAME="a b" OTHER='c; d' ./tools/gen x.h`, 'gen'],
+  ['env TZ=UTC perl gen.pl', 'gen.pl'],
+  ['if test -f /usr/bin/ranlib; then ranlib libz.a; fi', 'shell'],
+  ['for f in a b; do cat $f; done > all', 'shell'],
+  ['base=`echo a.o | sed s/.o//`; gen $base', 'shell'],
+  ['fail=; gen', 'shell'],
+  ['(cd lib && gen)', 'shell'],
+  ['format x > y', 'format'],
+])('the recipe %s is told by %s', (recipe, program) => expect(programOf(recipe)).toBe(program));
