@@ -4,6 +4,7 @@ import { readChromeTrace } from '../../../src/main/formats/chrome-trace';
 import { UnitRows } from '../../../src/main/session/unit-rows';
 import { unpack } from '../../../src/main/session/row-batch';
 import { buildTimeline } from '../../../src/main/toolchains/clang/timeline';
+import { RUSTC_DIALECT } from '../../../src/main/toolchains/rustc/phases';
 import { storeTimeline } from '../../../src/main/toolchains/store-timeline';
 
 const PHASES = {
@@ -33,7 +34,7 @@ function eventsOf(lengths, tid = 1) {
   }));
 }
 
-async function fitted(traceEvents, headline) {
+async function fitted(traceEvents, headline, dialect?) {
   const rows = new UnitRows(0);
   const trace = readChromeTrace([Buffer.from(JSON.stringify({ traceEvents }))], rows.strings);
   const compile = {
@@ -45,7 +46,7 @@ async function fitted(traceEvents, headline) {
     wallUs: 1e9,
     granularityUs: 0,
   };
-  storeTimeline(rows, buildTimeline(trace, compile), {
+  storeTimeline(rows, buildTimeline(trace, compile, dialect), {
     ...compile,
     keepsEveryEvent: true,
     headline: { peak: null, ...headline },
@@ -112,3 +113,34 @@ test('threads, or a trace with no phases to go by, are fitted as a whole to the 
     }),
   );
 });
+
+test.each([
+  ['alone', [], 1200, { analysis: 1000, link: 200 }],
+  [
+    'beside LLVM, which ends first',
+    [['OptModule', 900, 600, 2]],
+    1700,
+    { analysis: 1000, OptModule: 600, link: 200 },
+  ],
+  [
+    'beside LLVM, which ends last',
+    [['OptModule', 900, 3100, 2]],
+    4200,
+    { analysis: 1000, OptModule: 3100, link: 200 },
+  ],
+])(
+  "the time in which rustc names its profile's keys is none of the compile's: %s",
+  async (_, others, wallUs, lengths) => {
+    const events = [
+      ['analysis', 0, 1000, 1],
+      ['visible_parent_map', 1100, 500, 1],
+      ['self_profile_alloc_query_strings', 1000, 3000, 1],
+      ['link', 4000, 200, 1],
+      ...others,
+    ].map(([name, ts, dur, tid]) => ({ ph: 'X', pid: 1, name, ts, dur, tid }));
+    const { spans } = await fitted(events, { startUs: 0, wallUs, phases: {} }, RUSTC_DIALECT);
+    expect(
+      Object.fromEntries(spans.filter(({ dur_us }) => dur_us > 0).map(({ name, dur_us }) => [name, dur_us])),
+    ).toEqual(lengths);
+  },
+);
