@@ -17,6 +17,7 @@ export const SECTIONS: Section[] = [
   { table: 'passes', key: 'passes', title: 'Slowest passes' },
   { table: 'frontend', key: 'frontend', title: 'Front end' },
   { table: 'functions', key: 'functions', title: 'Slowest functions' },
+  { table: 'items', key: 'items', title: 'Slowest Rust items' },
   { table: 'headers', key: 'headers', title: 'Costliest headers' },
   { table: 'templateFamilies', key: 'templates', title: 'Costliest templates' },
   { table: 'templates', key: 'instantiations', title: 'Instantiations', isData: true },

@@ -24,6 +24,8 @@ const props = defineProps<{
   absence?: string;
   emptyTitle?: string;
   rows?: number;
+  /** Colours the bars of rows that have no category. */
+  category?: string;
 }>();
 const emit = defineEmits<{ open: [row: Row]; more: [] }>();
 
@@ -47,7 +49,7 @@ const items = computed(() => {
     value: column ? formatCell(row[props.valueKey], column) : '',
     bar: {
       width: `${(Number(row[props.valueKey]) / largest) * 100}%`,
-      background: `var(--category-${row.category ?? props.nameKey})`,
+      background: `var(--category-${row.category ?? props.category ?? props.nameKey})`,
     },
   }));
 });

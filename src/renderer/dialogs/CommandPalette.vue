@@ -14,6 +14,7 @@ const OF_A_KIND = 6;
 const SEARCHED = [
   { table: 'files', field: 'file', kind: 'File' },
   { table: 'functions', field: 'function', kind: 'Function' },
+  { table: 'items', field: 'function', kind: 'Rust item' },
   { table: 'passes', field: 'name', kind: 'Pass' },
   { table: 'headers', field: 'header', kind: 'Header' },
 ] as const;
@@ -85,7 +86,7 @@ const entries = computed((): Entry[] => {
     (data.value?.rows ?? []).map((row) => ({
       label: shorten(String(row[field]), 200),
       kind,
-      place: table === 'functions' ? String(row.file) : undefined,
+      place: field === 'function' ? String(row.file) : undefined,
       run: () => navigation.show({ view: 'time', tab: table, filter: '', selected: selectionOf(row) }),
     })),
   );

@@ -212,13 +212,14 @@ test('so is one that LTO leaves without time in the back end', async () => {
 });
 
 test.each([
-  ['link', 'The build waits 5.00 s for the step that links app', /faster linker/],
-  ['other', 'The build waits 5.00 s for the step that makes app', /^Make that step faster/],
-  ['compile', 'The build waits for file0.c, then app', /^More cores cannot/],
-])('a chain whose longest step is of the kind %s', async (kind, title, advice) => {
+  [{ kind: 'link' }, 'The build waits 5.00 s for the step that links app', /faster linker/],
+  [{ kind: 'other' }, 'The build waits 5.00 s for the step that makes app', /^Make that step faster/],
+  [{ kind: 'compile' }, 'The build waits for file0.c, then app', /Split its longest step/],
+  [{ scope: 'dependency' }, 'The build waits for file0.c, then app', /Turn off the features/],
+])('a chain whose longest step is %j', async (facts, title, advice) => {
   const edges = new RowBatch();
   edges.add('edges', { unit: 1, needs: 0, file: 'file0.o' });
-  const last = { kind, file: 'app', output: 'app', start_us: 1e6, wall_us: 5e6 };
+  const last = { ...facts, file: 'app', output: 'app', start_us: 1e6, wall_us: 5e6 };
   const session = await storeSession([
     [...unitRow(0, { wall_us: 1e6 }), ...unitRow(1, last), ...edges.pack()],
   ]);
@@ -239,4 +240,52 @@ test.each([
     [...units.flatMap((unit) => unitRow(unit, { family })), ...batch.pack()],
   ]);
   expect(await withSession(session, (reader) => pchSaving(reader, [{ units, us: 0 }]))).toMatchObject({ us });
+});
+
+/** Each crate takes 1 s, half of it in LLVM. */
+async function findingsOfCrates(crates) {
+  const batch = new RowBatch();
+  const units = crates.flatMap(({ generics = [], ...facts }, unit) => {
+    for (const phase of ['frontend', 'backend']) batch.add('unit_phases', { unit, phase, dur_us: 500_000 });
+    for (const [name, count, size] of generics) batch.add('generics', { unit, name, count, size });
+    return unitRow(unit, { family: 'rustc', scope: 'dependency', wall_us: 1e6, ...facts });
+  });
+  const session = await storeSession([[...units, ...batch.pack()]]);
+  const manifest = readManifest(session);
+  manifest.compilers[0].family = 'rustc';
+  writeFileSync(join(session, 'session.json'), JSON.stringify(manifest));
+  return Object.fromEntries((await withSession(session, findings)).map((one) => [one.kind, one]));
+}
+
+test.each([
+  ['parse', /^Move the part/],
+  ['std::vec::Vec::<T>::push', /^Each type that your code/],
+])('a heavy generic, %s, is one that the workspace compiles', async (name, advice) => {
+  const { generic } = await findingsOfCrates([
+    { package: 'dep 1.0.0', generics: [['std::iter::Iterator::fold', 100, 1000]] },
+    {
+      package: 'app 1.0.0',
+      scope: 'workspace',
+      generics: [
+        [name, 10, 400],
+        ['main', 1, 600],
+      ],
+    },
+  ]);
+  expect(generic).toMatchObject({
+    title: `The workspace compiles ${name} 10 times`,
+    evidence: expect.stringContaining("180 ms, 18.0% of the workspace's compile time"),
+    advice: expect.stringMatching(advice),
+  });
+});
+
+test('a crate that is built in two versions costs the faster one', async () => {
+  const { versions } = await findingsOfCrates([
+    { package: 'syn 1.0.0' },
+    { package: 'syn 2.0.0', wall_us: 3e6 },
+  ]);
+  expect(versions).toMatchObject({
+    title: 'syn is built in versions 1.0.0 and 2.0.0',
+    evidence: 'With one version, 1.00 s or more would go, 25.0% of the compile time.',
+  });
 });

@@ -11,6 +11,7 @@ import { queryEvents, THREADS_LOST } from '../../../src/main/toolchains/rustc/qu
 import { recordBuild } from '../../support/builds';
 import { describeSession, passlight, record } from '../../support/cli';
 import { makeProject, newFolder } from '../../support/folders';
+import { schemaErrors } from '../../support/schemas';
 import { CLANG, GCCS, once, testWith } from '../../support/tools';
 
 const classes = (name, count) =>
@@ -147,10 +148,13 @@ testWith(['cargo'], 'a crate has its name, queries, items, generics and macros',
   );
   expect(queries).toHaveLength(2);
   expect((await page({ table: 'items' })).rows.map((row) => row.function)).toContain('app::all');
+  const functions = (await page({ table: 'functions' })).rows.filter((row) => row.function === 'app::all');
+  expect(functions).toEqual([expect.objectContaining({ backend_us: expect.any(Number) })]);
   const [macro] = await rows("FROM macros WHERE name = 'slow::wait!'");
   expect(macro.total_us).toBeGreaterThanOrEqual(300_000);
-  const { findings } = JSON.parse((await passlight(['report', session, '--format=json'])).stdout);
-  expect(findings.map(({ kind }) => kind)).toContain('macro');
+  const report = JSON.parse((await passlight(['report', session, '--format=json'])).stdout);
+  expect(report.findings.map(({ kind }) => kind)).toContain('macro');
+  expect(schemaErrors('report', report)).toBeNull();
 });
 
 testWith(['rustc'], "an imported self-profile agrees with rustc's own timers", async () => {

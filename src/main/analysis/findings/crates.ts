@@ -1,6 +1,7 @@
-import { NUM, STR } from '../../../shared/columns';
+import { BOOL, NUM, STR } from '../../../shared/columns';
 import { usesRustc } from '../../../shared/manifest';
 import { formatBytes, formatDuration, formatShare, plural, shorten } from '../../../shared/quantities';
+import { IS_CRATE } from '../../session/unit-conditions';
 import { OWNED_GENERICS } from '../tables/crate-tables';
 import { spentUs, UNIT_NAMES } from '../tables/sql';
 import { type Finder, LEAST_US } from './finder';
@@ -11,24 +12,31 @@ const LEAST_COPIES = 5;
 
 const matters = (us: number, wholeUs: number): boolean => us >= Math.max(LEAST_US, wholeUs * LEAST_SHARE);
 
-/** LLVM's time in a crate is taken to follow the size of the code that it is given. */
+/** LLVM's time in a crate is taken to follow the size of the code that it is given. A dependency's copies are not the user's to change. */
 export const heavyGeneric: Finder = async (reader, wholeUs) => {
   if (!reader.manifest.tables.generics) return null;
   const sql = `
-    WITH llvm AS (
-      SELECT unit, ${spentUs(reader.manifest)} * sum(dur_us) FILTER (phase IN ('optimizer', 'backend')) / sum(dur_us) AS llvm_us
-      FROM stored.unit_phases JOIN stored.units USING (unit) GROUP BY unit, wall_us, cpu_us)
-    SELECT name, sum(count) AS copies, sum(own_us) * (1 - 1 / copies) AS us, sum(us) OVER () AS allUs
+    WITH own AS (
+      SELECT unit, ${spentUs(reader.manifest)} AS spent_us FROM stored.units WHERE ${IS_CRATE} AND scope IS DISTINCT FROM 'dependency'),
+    llvm AS (
+      SELECT unit, spent_us * sum(dur_us) FILTER (phase IN ('optimizer', 'backend')) / sum(dur_us) AS llvm_us
+      FROM stored.unit_phases JOIN own USING (unit) GROUP BY unit, spent_us)
+    SELECT name, sum(count) AS copies, sum(own_us) * (1 - 1 / copies) AS us, sum(us) OVER () AS allUs,
+      owner IS NOT NULL AS isOwn, (SELECT sum(spent_us) FROM own) AS workspaceUs
     FROM (SELECT *, llvm_us * size / sum(size) OVER (PARTITION BY unit) AS own_us FROM ${OWNED_GENERICS} JOIN llvm USING (unit))
     GROUP BY name, owner HAVING copies >= ${LEAST_COPIES} AND us > 0 ORDER BY us DESC, name LIMIT 1`;
-  const [worst] = await reader.select({ name: STR, copies: NUM, us: NUM, allUs: NUM }, sql);
-  if (!worst || worst.allUs < Math.max(LEAST_US, wholeUs * LEAST_GENERICS_SHARE)) return null;
+  const [worst] = await reader.select(
+    { name: STR, copies: NUM, us: NUM, allUs: NUM, isOwn: BOOL, workspaceUs: NUM },
+    sql,
+  );
+  if (!worst || worst.allUs < Math.max(LEAST_US, worst.workspaceUs * LEAST_GENERICS_SHARE)) return null;
   return {
     kind: 'generic',
-    title: `${shorten(worst.name, 100)} is compiled ${plural(worst.copies, 'time')}`,
-    evidence: `By their size, its repeats take an estimated ${formatDuration(worst.us)}, and those of all generic functions ${formatDuration(worst.allUs)}, ${formatShare(worst.allUs / wholeUs)} of the compile time.`,
-    advice:
-      'Move the part that does not depend on its types into a plain function, or call it with fewer types.',
+    title: `The workspace compiles ${shorten(worst.name, 100)} ${plural(worst.copies, 'time')}`,
+    evidence: `By their size, its repeats take an estimated ${formatDuration(worst.us)}. Those of all generic functions take ${formatDuration(worst.allUs)}, ${formatShare(worst.allUs / worst.workspaceUs)} of the workspace's compile time.`,
+    advice: worst.isOwn
+      ? 'Move the part that does not depend on its types into a plain function, or call it with fewer types.'
+      : 'Each type that your code uses it with makes a copy. Use fewer types with it, or a trait object.',
     weight: worst.allUs / wholeUs,
     link: { view: 'time', tab: 'generics', selected: null },
   };

@@ -7,13 +7,15 @@ import { UNIT_NAMES } from '../tables/sql';
 import { baseName, type Finder } from './finder';
 
 const LEAST_US = 500_000;
-const LEAST_SHARE = 0.15;
+const LEAST_SHARE = 0.1;
 const STEPS_NAMED = 3;
 
 /** By the kind of the chain's longest step. A link may use many cores. */
-const ADVICE: Record<UnitKind, string> = {
+const ADVICE: Record<UnitKind | 'dependency', string> = {
   compile:
     'More cores cannot shorten that chain. Split its longest step, or drop a dependency between its steps.',
+  dependency:
+    'More cores cannot shorten that chain. Turn off the features of these crates that you can do without: cargo tree -e features -i NAME shows who asks for each.',
   link: 'Use a faster linker. If the link optimises the program, leave that out of everyday builds.',
   other: 'Make that step faster, or let fewer steps need what it makes.',
 };
@@ -30,8 +32,10 @@ export const criticalChain: Finder = async (reader) => {
 
   const longest = path.steps.toSorted((a, b) => durUs[b]! - durUs[a]!).slice(0, STEPS_NAMED);
   const named = await reader.select(
-    { unit: NUM, file: STR, kind: UNIT_KIND, us: NUM, hasOutput: BOOL },
-    `SELECT unit, file, unit_kind AS kind, wall_us AS us, coalesce(output <> '', false) AS hasOutput
+    { unit: NUM, file: STR, kind: UNIT_KIND, us: NUM, hasOutput: BOOL, isDependency: BOOL },
+    `SELECT unit, file, unit_kind AS kind, wall_us AS us, coalesce(output <> '', false) AS hasOutput,
+       scope IS NOT DISTINCT FROM 'dependency' AS isDependency
+
      FROM ${UNIT_NAMES} JOIN (SELECT unit, output FROM stored.units) USING (unit)
      WHERE unit IN (${longest.map((step) => units[step]).join()}) ORDER BY start_us`,
   );
@@ -46,7 +50,7 @@ export const criticalChain: Finder = async (reader) => {
         ? `The build waits for ${chain.join(', then ')}`
         : `The build waits ${formatDuration(worst.us)} for ${step}`,
     evidence: `Its critical path of ${plural(path.steps.length, 'step')} takes ${formatDuration(path.lengthUs)}. With ${plural(jobs, 'job')} the build takes a predicted ${formatDuration(wallUs)}, of which they stand idle for ${formatDuration(idleUs)} on average.`,
-    advice: ADVICE[worst.kind],
+    advice: ADVICE[worst.isDependency && worst.kind === 'compile' ? 'dependency' : worst.kind],
     weight: idleUs / wallUs,
     link: { view: 'build', tab: '', selected: { kind: 'file', unit: worst.unit } },
   };

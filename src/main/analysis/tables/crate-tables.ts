@@ -1,4 +1,4 @@
-import { UNIT_NAMES, WHOLE_US } from './sql';
+import { IS_ITEM, UNIT_NAMES, WHOLE_US } from './sql';
 import { column, countColumn, shareColumn, timeColumn } from './table-columns';
 import { type DefineTable, descending, functionsBy } from './table-definition';
 
@@ -78,6 +78,6 @@ export const items: DefineTable = () => ({
   sql: `
     SELECT unit, function_id, symbol, function, file, whole_us AS total_us, whole_us / ${WHOLE_US} AS share
     FROM stored.functions JOIN ${UNIT_NAMES} USING (unit)
-    WHERE whole_us IS NOT NULL AND unit IN (SELECT unit FROM stored.units WHERE family = 'rustc')`,
+    WHERE ${IS_ITEM}`,
   ...functionsBy('total_us'),
 });

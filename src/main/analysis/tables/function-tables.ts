@@ -1,9 +1,7 @@
-import { FUNCTION_US, UNIT_NAMES, WHOLE_US } from './sql';
+import { FUNCTION_US, timedFunctions, UNIT_NAMES, WHOLE_US } from './sql';
 import { countColumn, FILE_COLUMN, FUNCTION_COLUMN, shareColumn, timeColumn } from './table-columns';
 import { type DefineTable, descending, filesBy, functionsBy, subjectOf } from './table-definition';
 import { PASS_PART_COLUMNS, phaseColumn } from './time-tables';
-
-const TIMED = `(SELECT *, ${FUNCTION_US} AS total_us FROM stored.functions WHERE total_us IS NOT NULL)`;
 
 const withFiles = (timed: string): string => `(
   SELECT unit, function_id, function, symbol, file, unit_kind, optimizer_us, backend_us, total_us
@@ -23,7 +21,7 @@ const TOTAL_COLUMN = {
   origin: 'derived' as const,
 };
 
-export const functions: DefineTable = (_reader, { unit }) => ({
+export const functions: DefineTable = ({ manifest }, { unit }) => ({
   columns: [
     FUNCTION_COLUMN,
     FILE_COLUMN,
@@ -38,12 +36,12 @@ export const functions: DefineTable = (_reader, { unit }) => ({
     phaseColumn('backend'),
     countColumn('count', 'Pass runs'),
   ],
-  sql: withPasses(TIMED),
+  sql: withPasses(timedFunctions(manifest)),
   opening: {
     rows: `
-      WITH slowest AS (FROM ${TIMED} ORDER BY total_us DESC, unit, function_id LIMIT $limit)
+      WITH slowest AS (FROM ${timedFunctions(manifest)} ORDER BY total_us DESC, unit, function_id LIMIT $limit)
       ${withPasses('slowest', 'stored.pass_totals SEMI JOIN slowest USING (unit, function_id)')}`,
-    totals: `SELECT count(*) AS count, sum(total_us) AS value FROM ${TIMED}`,
+    totals: `SELECT count(*) AS count, sum(total_us) AS value FROM ${timedFunctions(manifest)}`,
   },
   narrowedTo: { unit },
   ...functionsBy('total_us'),
@@ -64,7 +62,7 @@ export const passFunctions: DefineTable = (_reader, options) => ({
 
 /** Each function that a compile optimised, with the place of its definition if that was recorded. */
 const PLACED = `(
-  FROM ${withFiles(TIMED)} LEFT JOIN (
+  FROM ${withFiles(`(SELECT *, ${FUNCTION_US} AS total_us FROM stored.functions WHERE total_us IS NOT NULL)`)} LEFT JOIN (
     SELECT unit, symbol, min(CASE WHEN starts_with(definitions.file, '/') THEN '' ELSE coalesce(project, '') END || ' ' || definitions.file || ':' || line) AS source
     FROM definitions JOIN units USING (unit) GROUP BY ALL) USING (unit, symbol)
   WHERE unit_kind = 'compile')`;

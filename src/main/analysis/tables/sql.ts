@@ -1,5 +1,5 @@
 import { BOOL, NUM } from '../../../shared/columns';
-import { type Manifest, wasBusy } from '../../../shared/manifest';
+import { type Manifest, usesRustc, wasBusy } from '../../../shared/manifest';
 import type { SessionReader } from '../../session/session-reader';
 import { IS_CRATE } from '../../session/unit-conditions';
 import { rememberLast } from './remembered';
@@ -44,6 +44,13 @@ export const headerName = (path: string): string =>
 
 /** A row of `functions` has its time whole where an imported report does not divide it by phase. */
 export const FUNCTION_US = 'coalesce(whole_us, optimizer_us + backend_us)';
+
+/** True of a row of `functions` that holds the front end's time on a Rust item. */
+export const IS_ITEM = `(whole_us IS NOT NULL AND unit IN (SELECT unit FROM stored.units WHERE ${IS_CRATE}))`;
+
+/** The rows of `functions` that have a time, as `total_us`. */
+export const timedFunctions = (manifest: Manifest): string =>
+  `(SELECT *, ${FUNCTION_US} AS total_us FROM stored.functions WHERE total_us IS NOT NULL ${usesRustc(manifest) ? `AND NOT ${IS_ITEM}` : ''})`;
 
 /** The headline's time, which is the base of every share of the whole. */
 export const WHOLE_US = '(FROM stored.whole)';

@@ -13,7 +13,7 @@ import type { Column } from '../../../shared/tables';
 import { type Category, CATEGORY_LABELS, type Phase, PHASE_LABELS, PHASES } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
 import { TIMES_HEADERS } from '../../session/unit-conditions';
-import { countOfUnits, FUNCTION_US, hasCoarseUnits, labelled, spentUs, UNIT_NAMES, WHOLE_US } from './sql';
+import { countOfUnits, timedFunctions, hasCoarseUnits, labelled, spentUs, UNIT_NAMES, WHOLE_US } from './sql';
 import { column, countColumn, FILE_COLUMN, shareColumn, timeColumn } from './table-columns';
 import { type DefineTable, descending, filesBy, subjectOf, type TableDefinition } from './table-definition';
 
@@ -121,7 +121,7 @@ export const files: DefineTable = (reader) => {
       SELECT * EXCLUDE (message, includes_us), CASE WHEN status = 'ok' THEN ${spent} / ${WHOLE_US} END AS share, ${spent} - includes_us AS self_us
       FROM ${UNIT_NAMES} ${hasHosts ? 'JOIN (SELECT unit, host FROM units) USING (unit)' : ''}
       ${repeat > 1 ? `LEFT JOIN ${overRuns(reader)} USING (unit)` : ''}
-      LEFT JOIN (SELECT unit, count(*) AS functions FROM stored.functions WHERE ${FUNCTION_US} IS NOT NULL GROUP BY unit) USING (unit)
+      LEFT JOIN (SELECT unit, count(*) AS functions FROM ${timedFunctions(reader.manifest)} GROUP BY unit) USING (unit)
       LEFT JOIN (
         SELECT unit, coalesce(sum(total_us) FILTER (category = 'include'), 0) AS includes_us FROM stored.unit_passes
         GROUP BY unit HAVING bool_or(category = 'include') OR (${!imported} OR bool_or(name = 'ExecuteCompiler'))

@@ -163,7 +163,11 @@ export class BuildSide {
     for (const output of [...recorded.keys(), ...(earlier?.outputs.keys() ?? [])])
       recorded.set(output, recorded.get(output) ?? (await digestOfFile(output)));
     const products = await findProducts(build.project.root, build.command);
-    return findGaps(products, recorded, { firstStartMs: earlier?.startMs ?? startMs, startMs });
+    return findGaps(products, recorded, {
+      root: this.build.project.root,
+      firstStartMs: earlier?.startMs ?? startMs,
+      startMs,
+    });
   }
 
   private async takeFirstRun(recorder: BuildRecorder, startMs: number, status: number): Promise<void> {

@@ -1,5 +1,8 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type { Note } from '../../../shared/manifest';
-import { displayPath } from '../../platform/files';
+import { displayPath, pathWithin } from '../../platform/files';
+import { memoise } from '../../platform/memoise';
 import { RowBatch } from '../../session/row-batch';
 import type { SessionWriter } from '../../session/session-writer';
 import { isCompiled, type Product, withoutRecorded } from './build-products';
@@ -46,7 +49,7 @@ export type Gaps = Record<keyof typeof NOTES, Product[]>;
 export async function findGaps(
   products: readonly Product[],
   recorded: ReadonlyMap<string, string | null>,
-  { firstStartMs, startMs }: { firstStartMs: number; startMs: number },
+  { root, firstStartMs, startMs }: { root: string; firstStartMs: number; startMs: number },
 ): Promise<Gaps> {
   const gaps: Gaps = { unseen: [], assembled: [], lost: [], upToDate: [] };
   const fresh: Product[] = [];
@@ -59,7 +62,21 @@ export async function findGaps(
     const cause = product.modifiedMs < startMs ? 'lost' : 'unseen';
     gaps[(await isCompiled(product)) ? cause : 'assembled'].push(product);
   }
-  return gaps;
+  return { ...gaps, upToDate: ofThisBuild(gaps.upToDate, root, [...recorded.keys()]) };
+}
+
+/** Cargo marks each profile's folder. */
+const BUILD_FOLDER_MARKS = ['.cargo-lock', 'CMakeCache.txt', 'build.ninja'];
+
+/** Leaves out those in the folder of another build, such as a debug build beside a release build. */
+function ofThisBuild(products: readonly Product[], root: string, outputs: readonly string[]): Product[] {
+  const outermost: (folder: string) => string = memoise((folder) => {
+    if (pathWithin(root, folder) === null) return '';
+    const isMarked = (): boolean => BUILD_FOLDER_MARKS.some((mark) => existsSync(join(folder, mark)));
+    return (folder !== root && outermost(dirname(folder))) || (isMarked() ? folder : '');
+  });
+  const own = new Set(['', ...outputs.map((path) => outermost(dirname(path)))]);
+  return products.filter(({ path }) => own.has(outermost(dirname(path))));
 }
 
 export async function storeGaps(writer: SessionWriter, root: string, gaps: Gaps): Promise<void> {

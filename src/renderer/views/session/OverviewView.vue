@@ -9,6 +9,7 @@ import {
   ownNotes,
   reasons,
   sharesLanes,
+  usesRustc,
   wasBusy,
 } from '../../../shared/manifest';
 import { selectionOf } from '../../../shared/selection';
@@ -127,6 +128,42 @@ function openTime(tab: string, row?: Row): void {
         :absence="absence('functions')"
         @open="openTime('functions', $event)"
         @more="openTime('functions')"
+      />
+    </div>
+    <div v-if="usesRustc(manifest) && manifest.tables.functions" class="lists">
+      <RankedList
+        title="Slowest queries"
+        hint="Self time"
+        :session="session"
+        table="frontend"
+        name-key="name"
+        value-key="self_us"
+        @open="openTime('frontend', $event)"
+        @more="openTime('frontend')"
+      />
+      <RankedList
+        title="Slowest items"
+        hint="In the front end"
+        :session="session"
+        table="items"
+        name-key="function"
+        value-key="total_us"
+        category="frontend"
+        :absence="absence('functions')"
+        @open="openTime('items', $event)"
+        @more="openTime('items')"
+      />
+      <RankedList
+        title="Largest generics"
+        hint="All copies"
+        :session="session"
+        table="generics"
+        name-key="name"
+        value-key="size"
+        category="template"
+        absence="They are counted in the crates for which a recording generates code."
+        @open="openTime('generics')"
+        @more="openTime('generics')"
       />
     </div>
     <details v-if="manifest.buildOutput" class="card output">

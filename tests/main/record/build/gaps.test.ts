@@ -20,6 +20,8 @@ testWith(
       ...sources('a', 'b', 'c', 'd'),
       'e.s': 'nop\n',
       'old.o': 'from an earlier build',
+      'debug/CMakeCache.txt': '',
+      'debug/lib/other.o': 'from another build',
     });
     const recorded = await recordBuild(
       root,
