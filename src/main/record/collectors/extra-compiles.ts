@@ -1,7 +1,9 @@
 import { compileAgain } from '../../compile/compile-again';
 import { isNative } from '../../compile/compiler-choice';
+import { coresUsed, withJobserver } from '../../compile/cores';
 import type { Collected } from '../../compile/tasks';
 import { RowBatch } from '../../session/row-batch';
+import { toolchainOf } from '../../toolchains/registry';
 import type { ExtraCompile, FinishedCompile } from '../../toolchains/toolchain';
 import type { Task } from './collector';
 import { finishedCompile } from './finished-compile';
@@ -17,7 +19,13 @@ export async function compileAndRead(
 ): Promise<Collected> {
   const { unit, folder, runner, steps } = task;
   for (const compile of compiles.slice(0, -1)) await compileAgain(task, unit, folder, compile);
-  const { job, execution } = await compileAgain(task, unit, folder, compiles.at(-1)!);
+  const last = compiles.at(-1)!;
+  const run = (env?: Record<string, string>): ReturnType<typeof compileAgain> =>
+    compileAgain(task, unit, folder, { ...last, env: { ...last.env, ...env } });
+  // Its times and its memory depend on how many threads run, so as many do as in the timed compile.
+  const { job, execution } = await (toolchainOf(unit.kind, unit.driver.compiler).can.useJobserver
+    ? withJobserver(coresUsed(unit), folder, run)
+    : run());
   const compile = { ...finishedCompile(task, unit, job, execution), ...facts };
   const { tables, notes } = await runner.read(steps[0]!, compile);
   const peaks = new RowBatch(unit.unit);

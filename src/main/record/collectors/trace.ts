@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { messageOf } from '../../../shared/errors';
-import { coresUsed, onCores, withJobserver } from '../../compile/cores';
+import { coresUsed, onCores } from '../../compile/cores';
 import type { PlannedUnit } from '../../compile/plan';
 import type { Collected } from '../../compile/tasks';
 import { type PackedTable, unpack } from '../../session/row-batch';
@@ -29,13 +29,10 @@ function keepWithin(tables: readonly PackedTable[], mostUs: number): void {
 
 function traceOnce(task: Task): Promise<Collected> {
   const { kind, driver, startUs, wallUs, phases, peak } = task.unit;
-  const [toolchain, cores] = [toolchainOf(kind, driver.compiler), coresUsed(task.unit)];
-  const flags = toolchain.timerFlags(driver.compiler, 0);
+  const flags = toolchainOf(kind, driver.compiler).timerFlags(driver.compiler, 0);
   const compile = { output: join(task.folder, 'unit.o'), flags, stampsLines: true };
   const facts = { granularityUs: 0, tracesAgain: false, headline: { startUs, wallUs, phases, peak } };
-  const run = (env?: Record<string, string>): Promise<Collected> =>
-    compileAndRead(task, [{ ...compile, env }], { facts });
-  return onCores(cores, () => (toolchain.can.useJobserver ? withJobserver(cores, task.folder, run) : run()));
+  return onCores(coresUsed(task.unit), () => compileAndRead(task, [compile], { facts }));
 }
 
 const traceWhole = (task: Task, retries = MOST_RETRIES): Promise<Collected> =>

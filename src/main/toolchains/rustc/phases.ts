@@ -87,6 +87,13 @@ export function coordinatorEvents(trace: Trace, passes: readonly StampedPass[], 
   return list.events();
 }
 
+/** Parts the passes where LLVM starts. From there on, a traced compile's memory is mostly that of the trace. */
+export function splitAtLlvm(passes: readonly RustcPass[]): Record<'before' | 'after', RustcPass[]> {
+  const first = passes.findIndex(({ name }) => /^(codegen_|LLVM_|total$)/.test(name));
+  const at = first < 0 ? passes.length : first;
+  return { before: passes.slice(0, at), after: passes.slice(at) };
+}
+
 /** Each event's net change of memory. A pass's lines and its events come in the same order. */
 export function netBytesOf({ name, strings }: Trace, passes: readonly RustcPass[]): Float64Array {
   const waiting = new Map(

@@ -2,12 +2,13 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Compiler, Note } from '../../../shared/manifest';
 import { readChromeTrace } from '../../formats/chrome-trace';
-import { readRustcPasses, RUSTC_PASS_START } from '../../formats/rustc-time-passes';
+import { readRustcPasses, RUSTC_PASS_START, type RustcPass } from '../../formats/rustc-time-passes';
 import { readSelfProfile } from '../../formats/self-profile';
 import { appendEvents, emptyTrace } from '../../formats/trace';
 import { resourcePath } from '../../platform/installation';
 import { timesFileOf } from '../../platform/linux/process-meter';
 import { readFleetingChunks } from '../../platform/open-file';
+import type { UnitRows } from '../../session/unit-rows';
 import { markProfilerStalls } from '../clang/profiler-stalls';
 import { CODE_REMARK_PASSES, storeRemarkCounters } from '../clang/remark-counters';
 import { buildTimeline } from '../clang/timeline';
@@ -18,15 +19,16 @@ import { probe } from '../probe';
 import { storeTimeline } from '../store-timeline';
 import type { Reader, Toolchain } from '../toolchain';
 import { genericsFlags, storeGenerics, storeMacroSizes } from './expansions';
-import { coordinatorEvents, netBytesOf, RUSTC_DIALECT, SUMMED_PASS } from './phases';
+import { coordinatorEvents, netBytesOf, RUSTC_DIALECT, splitAtLlvm, SUMMED_PASS } from './phases';
 import { queryEvents, withItems } from './queries';
 
 const REPLAYED_CRATES = 5;
 
 /** Stands for the compile's scratch folder, which is known only with its command line. */
 const FOLDER = '(scratch)';
+const PRINT_PASSES = ['-Ztime-passes', '-Ztime-passes-format=json'];
 const TIMER_FLAGS = [
-  ...['-Ztime-passes', '-Ztime-passes-format=json', '-Zllvm-time-trace', '--cap-lints=warn'],
+  ...[...PRINT_PASSES, '-Zllvm-time-trace', '--cap-lints=warn'],
   ...[
     `-Zself-profile=${FOLDER}`,
     '-Zself-profile-events=generic-activity,query-provider,query-keys,function-args',
@@ -45,6 +47,11 @@ const rustcIrFlags = (output: string): string[] => [
   ...[`--emit=llvm-bc=${output}`, '-Cno-prepopulate-passes', '-Cpasses=name-anon-globals'],
   ...['-Ccodegen-units=1', '-Clto=off', '--cap-lints=allow'],
 ];
+
+function storeNetBytes(passes: readonly RustcPass[], rows: UnitRows): void {
+  for (const { name, netBytes: bytes } of passes)
+    if (bytes !== null && name !== 'total') rows.add('pass_memory', { name, measure: 'net_resident', bytes });
+}
 
 const readTimers: Reader = (compile, rows) => {
   const folder = dirname(compile.output);
@@ -75,18 +82,19 @@ const readTimers: Reader = (compile, rows) => {
   appendEvents(trace, [...threads, coordinatorEvents(trace, stamped, zeroEpochUs - startEpochUs)]);
   // rustc traces every event, whatever granularity was asked for.
   const timeline = withItems(buildTimeline(trace, { ...compile, granularityUs: 0 }, RUSTC_DIALECT));
-  timeline.spanBytes = netBytesOf(trace, passes);
+  const { before } = splitAtLlvm(passes);
+  timeline.spanBytes = netBytesOf(trace, before);
+  storeNetBytes(before, rows);
   for (const [name, total_us] of macros) rows.add('macros', { name, total_us });
   storeGenerics(join(folder, 'generics'), rows);
-  for (const { name, durUs, netBytes: bytes } of passes) {
+  for (const { name, durUs } of passes)
     if (name === SUMMED_PASS)
       timeline.untraced.push({
         label: { name, category: 'frontend', phase: 'frontend' },
         count: 1,
         totalUs: durUs,
       });
-    if (bytes !== null && name !== 'total') rows.add('pass_memory', { name, measure: 'net_resident', bytes });
-  }
+
   storeTimeline(rows, timeline, compile);
   return [];
 };
@@ -164,6 +172,7 @@ export const rustc: Toolchain = {
           ...remarks,
           `-Zremark-dir=${join(folder, 'remarks')}`,
           ...macros,
+          ...PRINT_PASSES,
         ],
       },
     ];
@@ -172,6 +181,7 @@ export const rustc: Toolchain = {
   readCounters(compile, rows) {
     const { output, flags } = compile;
     storeMacroSizes(linesOf(compile.logFile), rows);
+    storeNetBytes(splitAtLlvm([...readRustcPasses(linesOf(compile.logFile))]).after, rows);
     if (flags.includes('-Clinker-plugin-lto')) return [CODE_IN_LINK];
     return storeRemarkCounters(
       compile,

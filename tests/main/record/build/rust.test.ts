@@ -74,6 +74,14 @@ testWith(RUST, 'a crate has its phases with their memory, and a track for each c
   expect(
     await rows(`SELECT measure, bytes FROM pass_memory WHERE unit = ${unit} AND name = 'type_check_crate'`),
   ).toEqual([{ measure: 'net_resident', bytes: memory.type_check_crate }]);
+  // LLVM's trace would be most of it, so it comes from the counters' compile.
+  expect(memory.codegen_crate).toBeNull();
+  expect(
+    await rows(
+      `SELECT name FROM pass_memory WHERE unit = ${unit} AND name IN ('codegen_crate', 'llvm_dump_timing_file')`,
+    ),
+  ).toEqual([{ name: 'codegen_crate' }]);
+
   expect(
     await rows(
       `FROM spans WHERE unit = ${unit} AND (start_us < ${start_us} OR start_us + dur_us > ${start_us + wall_us} OR self_us < 0)`,
