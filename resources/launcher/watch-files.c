@@ -6,6 +6,8 @@
  *   That keeps out of the user's folders the traces for which a compiler takes no path.
  * - rustc's trace waits for rustc's other threads.
  *
+ * With PASSLIGHT_FAST_CLOCK it also gives gcc's time report a better clock.
+ *
  * It is linked without the C library, so that its symbols have no versions and fit a compiler that brings its own. */
 #define _GNU_SOURCE
 #undef _FORTIFY_SOURCE
@@ -24,9 +26,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "rustc-threads.h"
-
 #define NEXT(name) ({ static __typeof__(name) *next; next ? next : (next = (__typeof__(name) *)dlsym(RTLD_NEXT, #name)); })
+
+#include "gcc-clock.h"
+#include "rustc-threads.h"
 
 static unsigned long long diverted_inode;
 

@@ -136,6 +136,8 @@ export interface Toolchain {
   /** Options for a call's later compiles, so that what they need does not change its symbols. */
   keepSymbols?: (compiler: Compiler, flags: readonly string[], env: Record<string, string>) => string[][];
   timerFlags(compiler: Compiler, granularityUs: number): string[];
+  /** For the compile that is only for timers. */
+  traceEnv?: Record<string, string>;
   /** Gives the reason where there can be no timers. */
   wrapTimers(compile: WrappedCompile): WrappedTimers | string;
   /** Have the compile list the files that it reads in `list`, and with `isAlone` do nothing else. */

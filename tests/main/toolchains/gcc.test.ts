@@ -77,7 +77,13 @@ testWith(
         merge: 'max',
       },
     ]);
-    expect(notes()).toMatch(/steps of 10 ms.*apt install gcc-\d+-plugin-dev\./);
+    expect(notes()).toMatch(/steps of 0.1 ms.*apt install gcc-\d+-plugin-dev\./);
+    // The report ran on a clock that is a hundred times too fast.
+    const [{ wall_us }] = await rows('FROM units');
+    expect([us > wall_us / 10, us <= wall_us]).toEqual([true, true]);
+    expect(await rows('SELECT count(*) > 0 AS fine FROM spans WHERE dur_us BETWEEN 1 AND 1000')).toEqual([
+      { fine: true },
+    ]);
   },
 );
 
@@ -103,7 +109,7 @@ testWith(
     ${find('g++-12')} -ftime-report "$@" 2>${kept}/log || exit\nfor last; do :; done\ncp "$last" ${kept}\n`;
     const compiler = join(makeProject({ wrapper }), 'wrapper');
     const { rows, pairs, notes } = await record(SAMPLE, ['--compiler', compiler, '--only', 'tuning.cc']);
-    expect(notes()).not.toContain('10 ms');
+    expect(notes()).not.toContain('steps of');
 
     const [{ command, wall_us }] = await rows('FROM units');
     const plain = split(command)
@@ -146,6 +152,23 @@ testWith(['gcc-12'], 'a plugin that does not load leaves the time report', async
     '--granularity=0',
   ];
   expect((await record(CASES, args, { env: { PASSLIGHT_HOME: newFolder() } })).notes()).toContain(
-    'steps of 10 ms',
+    'steps of 0.1 ms',
   );
+});
+
+testWith(['gcc-12'], 'a gcc that does not get the fast clock has steps of 10 ms', async () => {
+  const wrapper = `#!/bin/sh\ncase " $* " in *" -print-file-name=plugin "*) echo plugin; exit;; esac\nunset PASSLIGHT_FAST_CLOCK\nexec ${find('gcc-12')} "$@"`;
+  const compiler = join(makeProject({ wrapper }), 'wrapper');
+  const { notes, rows } = await record(SAMPLE, [
+    '--compiler',
+    compiler,
+    '--only',
+    'tuning.cc',
+    '--collect=time',
+    '--granularity=0',
+  ]);
+  expect(notes()).toContain('steps of 10 ms');
+  expect(await rows('SELECT sum(dur_us) > (SELECT wall_us / 10 FROM units) AS whole FROM spans')).toEqual([
+    { whole: true },
+  ]);
 });

@@ -29,8 +29,9 @@ function keepWithin(tables: readonly PackedTable[], mostUs: number): void {
 
 function traceOnce(task: Task): Promise<Collected> {
   const { kind, driver, startUs, wallUs, phases, peak } = task.unit;
-  const flags = toolchainOf(kind, driver.compiler).timerFlags(driver.compiler, 0);
-  const compile = { output: join(task.folder, 'unit.o'), flags, stampsLines: true };
+  const toolchain = toolchainOf(kind, driver.compiler);
+  const flags = toolchain.timerFlags(driver.compiler, 0);
+  const compile = { output: join(task.folder, 'unit.o'), flags, env: toolchain.traceEnv, stampsLines: true };
   const facts = { granularityUs: 0, tracesAgain: false, headline: { startUs, wallUs, phases, peak } };
   return onCores(coresUsed(task.unit), () => compileAndRead(task, [compile], { facts }));
 }

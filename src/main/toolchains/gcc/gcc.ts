@@ -14,7 +14,7 @@ import { storeTimeline } from '../store-timeline';
 import type { KeptName, Reader, Toolchain, WrappedCompile, WrappedTimers } from '../toolchain';
 import { counterCompiles, readCounters } from './counters';
 import { buildPlugin, pluginPackage } from './plugin';
-import { readTimeReport } from './time-report';
+import { FAST_CLOCK_ENV, readTimeReport } from './time-report';
 
 const SAMPLED: Note = {
   topic: 'timers',
@@ -22,12 +22,12 @@ const SAMPLED: Note = {
   text: "g++'s headers and templates are sampled every millisecond, so they have times but no counts. In C, parsing includes preprocessing.",
 };
 
-function withoutPlugin(compiler: Compiler): Note[] {
+function withoutPlugin(compiler: Compiler, stepUs: number): Note[] {
   const remedy = `Passlight's gcc plugin needs g++ and the plugin headers of ${compiler.label}: on Debian, apt install ${pluginPackage(compiler)}.`;
   return [
     {
       topic: 'timers',
-      text: `gcc's pass times are totals for each file, read in steps of 10 ms, with no timeline and no times of headers or templates. A short pass may read as 0. ${remedy}`,
+      text: `gcc's pass times are totals for each file, read in steps of ${stepUs / 1000} ms, with no timeline and no times of headers or templates. A short pass may read as 0. ${remedy}`,
     },
     {
       topic: 'functions',
@@ -37,8 +37,7 @@ function withoutPlugin(compiler: Compiler): Note[] {
 }
 
 const readTimers: Reader = (compile, rows) => {
-  if (!compile.compiler.timelinePlugin)
-    return [...readTimeReport(compile, rows), ...withoutPlugin(compile.compiler)];
+  if (!compile.compiler.timelinePlugin) return withoutPlugin(compile.compiler, readTimeReport(compile, rows));
   const trace = readChromeTrace(readFleetingChunks(besideOutput(compile.output, '.json')), rows.strings);
   // The plugin writes every event, whatever granularity was asked for.
   storeTimeline(
@@ -80,7 +79,7 @@ export const gcc: Toolchain = {
   oldestVersion: '11',
   reports: [
     'a timeline of every pass on every function, with its collected-heap memory, and times of headers and templates, if its plugin headers are installed',
-    'otherwise, the same as totals for each file in steps of 10 ms',
+    'otherwise, the same as totals for each file',
     "code, frame and optimisation counters, gcc's own statistics and iteration counts, for each function",
   ],
   lacks: ['counts of instantiations, and removed checks: use clang'],
@@ -106,6 +105,7 @@ export const gcc: Toolchain = {
   },
   timesApart: ({ timelinePlugin }) => !timelinePlugin,
   timerFlags: ({ timelinePlugin }) => [timelinePlugin ? `-fplugin=${timelinePlugin}` : '-ftime-report'],
+  traceEnv: FAST_CLOCK_ENV,
   keepName,
   wrapTimers,
   counterCompiles,

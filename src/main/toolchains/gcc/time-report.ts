@@ -1,10 +1,9 @@
 import { CATEGORY_LABELS, type Category, type Phase } from '../../../shared/vocabulary';
 import { type GccTimer, type GccTimeReport, readGccTimeReport } from '../../formats/gcc-time-report';
-
 import { callPathId } from '../../session/call-paths';
 import type { UnitRows } from '../../session/unit-rows';
 import { linesOf } from '../compiler-files';
-import type { Reader } from '../toolchain';
+import type { FinishedCompile } from '../toolchain';
 
 const CATEGORY_PATTERNS: [Category, RegExp][] = [
   ['template', /^(template instantiation|constraint )/],
@@ -40,11 +39,21 @@ const heapOfAll = (timers: GccTimer[]): number | null =>
     ? null
     : timers.reduce((bytes, { heapBytes }) => bytes + heapBytes!, 0);
 
-export const readTimeReport: Reader = (compile, rows) => {
+/** Asks for the clock of resources/launcher/gcc-clock.h. */
+export const FAST_CLOCK_ENV = { PASSLIGHT_FAST_CLOCK: '1' };
+const FAST_CLOCK_RATE = 100;
+const PRINTED_STEP_US = 10_000;
+
+/** A gcc that is linked statically, or that reads another clock, does not get it. */
+const ranOnFastClock = ({ userUs, systemUs, wallUs }: GccTimer): boolean =>
+  userUs === 0 && wallUs !== null && wallUs > 0 && systemUs === 3 * wallUs;
+
+/** Gives the step in which the times were read. */
+export function readTimeReport(compile: FinishedCompile, rows: UnitRows): number {
   const report = readGccTimeReport(linesOf(compile.logFile));
   if (!report?.total) throw new Error('gcc printed no time report');
-  // The report's own system calls slow the compile.
-  const factor = compile.headline ? compile.headline.wallUs / compile.wallUs : 1;
+  const rate = ranOnFastClock(report.total) ? FAST_CLOCK_RATE : 1;
+  const factor = (compile.headline ? compile.headline.wallUs / compile.wallUs : 1) / rate;
   const fit = (timer: GccTimer): GccTimer => ({ ...timer, wallUs: Math.floor(timeOf(timer) * factor) });
   storeTimeReport(rows, {
     ...report,
@@ -54,8 +63,8 @@ export const readTimeReport: Reader = (compile, rows) => {
   });
   if (report.total.heapBytes !== null)
     rows.addCounter('memory.arena_bytes', null, report.total.heapBytes, 'reported');
-  return [];
-};
+  return PRINTED_STEP_US / rate;
+}
 
 export function storeTimeReport(rows: UnitRows, { timers: listed, phases, total }: GccTimeReport): void {
   // Phases divide the same time as timers do, so they stand in only where the report ends before those.

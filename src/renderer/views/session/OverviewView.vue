@@ -105,7 +105,7 @@ function openTime(tab: string, row?: Row): void {
         title="Slowest passes"
         :hint="
           hasTimeReports(manifest)
-            ? 'In 10 ms steps'
+            ? `gcc's own timers`
             : summary.passMeasure === 'self_us'
               ? 'Self time'
               : 'Total time'
