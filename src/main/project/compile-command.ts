@@ -22,6 +22,8 @@ export interface CompileCommand {
   auxiliaryName?: string;
   /** Where the build would put the interface of the module that it compiles. */
   moduleOutput?: string;
+  /** True if it took results from an earlier build's cache, so that running it again would do more work. */
+  reusedCache?: boolean;
 }
 
 const LAUNCHER = /^(ccache|sccache|distcc|icecc|buildcache|env)(\.exe)?$/;

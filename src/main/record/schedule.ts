@@ -41,7 +41,7 @@ export function followersOf(
   const [toolchain, flags] = [toolchainOf(kind, compiler), projectFlags(driver, command.options)];
   const isLink = kind !== 'compile';
   const hasCode = makesCode(command) && (isLink ? generatesCode : !toolchain.leavesNothingToCount?.(flags));
-  const { costTools, settings } = side;
+  const [{ costTools, settings }, { reusedCache = false }] = [side, command];
   // Before the timers this serves the estimate alone.
   const expected = toolchain.timesApart?.(compiler)
     ? null
@@ -49,7 +49,17 @@ export function followersOf(
       ? 0
       : settings.granularityUs;
   const { granularityUs = expected } = unit;
-  const candidate = { compiler, flags, toolchain, isLink, hasCode, costTools, settings, granularityUs };
+  const candidate = {
+    compiler,
+    flags,
+    toolchain,
+    isLink,
+    hasCode,
+    reusedCache,
+    costTools,
+    settings,
+    granularityUs,
+  };
   const followers = FOLLOWERS.filter(({ followsEachRun }) => followsEachRun ?? unit.run === 0);
   const steps = followers.filter(({ appliesTo }) => appliesTo(candidate)).map(({ id }) => id);
   const others = followers.filter((one) => !steps.includes(one.id) && isAtLevel(one, side, unit));

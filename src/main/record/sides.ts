@@ -70,7 +70,12 @@ export async function reopenSession(
   const [ledger, timed] = [await Ledger.of(reader), await withTimings(reader, units)];
   const writer = await SessionWriter.reopen(reader, rest.progress.secrets);
   const side = { ...rest, runner, products, inputs, ledger, writer };
-  for (const unit of timed) ledger.admit(unit, followersOf(unit, side).steps);
+  const noted = new Set(reader.manifest.notes.map(({ text }) => text));
+  for (const unit of timed) {
+    const { steps, notes } = followersOf(unit, side);
+    ledger.admit(unit, steps);
+    for (const note of notes) if (!noted.has(note.text)) writer.note(note, unit.naming?.label ?? unit.file);
+  }
   return side;
 }
 

@@ -22,6 +22,7 @@ export const callSchema = z.object({
     sourceAsTyped: z.string().optional(),
     auxiliaryName: z.string().optional(),
     moduleOutput: z.string().optional(),
+    reusedCache: z.boolean().optional(),
   }),
 });
 type StoredCall = z.infer<typeof callSchema>;

@@ -8,7 +8,8 @@ import { isProbe } from '../../project/driver-call';
 
 const OBJECT = /\.(o|obj|rlib|[gp]ch)$/;
 const LINKED = /\.(a|so(\.\d+)*|exe|dll|dylib|wasm|elf)$/;
-const IGNORED = ['**/.git', '**/node_modules', '**/incremental', '**/*.rcgu.o'];
+/** The last three are rustc's cache, under Cargo's name for it or any other, and its codegen units. */
+const IGNORED = ['**/.git', '**/node_modules', '**/incremental', '**/s-*-*-*/*.o', '**/*.rcgu.o'];
 /** For these, a thread's turn would cost more than the reading. */
 const SMALL_BYTES = 2 ** 20;
 

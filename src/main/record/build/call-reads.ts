@@ -1,14 +1,34 @@
 import { tmpdir } from 'node:os';
 import { basename, dirname, resolve } from 'node:path';
-import { asBytes } from '../../platform/linux/file-watch';
+import { asBytes, openedFiles } from '../../platform/linux/file-watch';
 import type { PlannedUnit } from '../../compile/plan';
-import { describeFiles, inputsOpened, type Read } from '../../compile/reads';
+import { describeFiles, inputsOpened, type Read, readsFileOf } from '../../compile/reads';
 import type { UnitCall } from './call-sorter';
 
 /** What gcc's and clang's drivers call the files that pass between their steps. */
 const DRIVERS_OWN = /^cc[A-Za-z\d]{6}(\.|$)|-[\da-f]{6}\.[os]$/;
 
-const CACHE = /(?:-Cincremental|-fmodules-cache-path|thinlto-cache-dir|-plugin-opt=cache-dir)=(.+)/;
+/** rustc links the objects that it takes from its cache to such names, and removes them again. */
+const CODEGEN_UNIT = /\.rcgu\.o$/;
+
+const RESULT_CACHE = /(?:-Cincremental|thinlto-cache-dir|-plugin-opt=cache-dir)=(.+)/;
+const MODULE_CACHE = /-fmodules-cache-path=(.+)/;
+
+const placeOf = ({ command }: PlannedUnit, path: string): string => resolve(asBytes(command.directory), path);
+
+/** Tells the files in the folders that the call's flags name so. */
+function isInCache(planned: PlannedUnit, { flags }: UnitCall, option: RegExp): (path: string) => boolean {
+  const caches = flags
+    .flatMap((flag) => option.exec(flag)?.[1] ?? [])
+    .map((cache) => `${placeOf(planned, asBytes(cache))}/`);
+  return (path) => caches.some((cache) => placeOf(planned, path).startsWith(cache));
+}
+
+export function hasReusedCache(planned: PlannedUnit, call: UnitCall, folder: string): boolean {
+  if (!call.flags.some((flag) => RESULT_CACHE.test(flag))) return false;
+  const isCached = isInCache(planned, call, RESULT_CACHE);
+  return openedFiles(readsFileOf(folder)).some(({ path }) => isCached(path));
+}
 
 /** The inputs of a build's call. Its response files, temporary files and caches are none: a later compile does without them. */
 export function readsOfCall(
@@ -17,20 +37,22 @@ export function readsOfCall(
   folder: string,
   scratch: string,
 ): Promise<Read[]> {
-  const { directory, options, env } = planned.command;
-  const placeOf = (path: string): string => resolve(asBytes(directory), path);
+  const { options, env } = planned.command;
   const responseFiles = call.words.flatMap((word) =>
-    word.startsWith('@') ? placeOf(asBytes(word.slice(1))) : [],
+    word.startsWith('@') ? placeOf(planned, asBytes(word.slice(1))) : [],
   );
-  const caches = call.flags
-    .flatMap((flag) => CACHE.exec(flag)?.[1] ?? [])
-    .map((cache) => `${placeOf(asBytes(cache))}/`);
-  const temporary = placeOf(asBytes(env.TMPDIR ?? tmpdir()));
+  const caches = [RESULT_CACHE, MODULE_CACHE].map((option) => isInCache(planned, call, option));
+  const temporary = placeOf(planned, asBytes(env.TMPDIR ?? tmpdir()));
   const named = new Set(options.flat().map((word) => basename(word)));
   const isInput = (path: string): boolean =>
-    !responseFiles.includes(placeOf(path)) &&
-    !caches.some((cache) => placeOf(path).startsWith(cache)) &&
-    !(DRIVERS_OWN.test(basename(path)) && dirname(placeOf(path)) === temporary && !named.has(basename(path)));
+    !responseFiles.includes(placeOf(planned, path)) &&
+    !caches.some((isCached) => isCached(path)) &&
+    !CODEGEN_UNIT.test(path) &&
+    !(
+      DRIVERS_OWN.test(basename(path)) &&
+      dirname(placeOf(planned, path)) === temporary &&
+      !named.has(basename(path))
+    );
   return describeFiles(
     planned,
     inputsOpened(planned, folder, scratch).filter(({ path }) => isInput(path)),

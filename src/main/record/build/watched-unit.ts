@@ -22,7 +22,7 @@ import { asTargeted } from '../new-manifest';
 import { store } from '../runner';
 import type { Side } from '../schedule';
 import { digestOfFile } from './build-products';
-import { readsOfCall } from './call-reads';
+import { hasReusedCache, readsOfCall } from './call-reads';
 import type { UnitCall } from './call-sorter';
 import { whyNoTimers } from './lost-timers';
 import type { StepRow } from './other-steps';
@@ -188,6 +188,7 @@ async function outcomeOf(
   const generatesCode =
     planned.kind === 'link' && (usesLto(planned.command.options.flat()) || Boolean(timing.phases.backend));
   const timedReads = { reads, startMs: execution.startEpochUs / 1000 };
-  const timed = { ...planned, driver, generatesCode, timedReads, ...timing };
+  const command = { ...planned.command, ...(hasReusedCache(planned, call, folder) && { reusedCache: true }) };
+  const timed = { ...planned, command, driver, generatesCode, timedReads, ...timing };
   return { row, samples, tables: [...tables, ...readRows(planned.unit, reads)], timed };
 }

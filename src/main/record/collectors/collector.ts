@@ -42,6 +42,8 @@ export interface Candidate extends CompileSetup {
   isLink: boolean;
   /** True if it generates code, and can be run again outside its build. */
   hasCode: boolean;
+  reusedCache: boolean;
+
   toolchain: Toolchain;
   costTools: CostTools;
   settings: RecordSettings;
@@ -85,3 +87,10 @@ export interface Collector<Unit = TimedUnit> {
 }
 
 export const DEEPEN = 'Record at the deep level, or deepen this session.';
+
+export const REUSED_CACHE: Note = {
+  topic: 'timers',
+  text:
+    "These units took results from rustc's incremental cache or from ThinLTO's, and a second run would do all their work. So they have no full trace " +
+    'and no measure of the compiler itself. Clean first, or set CARGO_INCREMENTAL=0.',
+};

@@ -6,7 +6,7 @@ import { isNative } from '../../compile/compiler-choice';
 import { jobFor } from '../../compile/unit-job';
 import type { Tool } from '../../profilers/tool';
 import { RowBatch } from '../../session/row-batch';
-import type { Candidate, Collector, Task } from './collector';
+import { type Candidate, type Collector, REUSED_CACHE, type Task } from './collector';
 
 const RESUME = 'Resume the recording for the rest.';
 
@@ -15,10 +15,12 @@ const NOT_A_PROCESS: Note = {
   text: 'The embedded LLVM runs inside Passlight, so its instructions cannot be counted or profiled. Record with an installed compiler.',
 };
 
-const whyNot = ({ costTools, compiler }: Candidate): Note | false =>
-  (costTools.counter ?? costTools.profiler) !== undefined && !isNative(compiler) && NOT_A_PROCESS;
+const whyNot = ({ costTools, compiler, reusedCache }: Candidate): Note | false =>
+  (costTools.counter ?? costTools.profiler) !== undefined &&
+  (reusedCache ? REUSED_CACHE : !isNative(compiler) && NOT_A_PROCESS);
 
-const isProcess = ({ isLink, compiler }: Candidate): boolean => !isLink && isNative(compiler);
+const isMeasurable = ({ isLink, compiler, reusedCache }: Candidate): boolean =>
+  !isLink && !reusedCache && isNative(compiler);
 
 /** Compiles with no flag of Passlight's. Watching its files would add to what is counted, so they are checked after it. */
 async function compileUnder(tool: Tool, task: Task): Promise<void> {
@@ -37,7 +39,7 @@ export const instructions: Collector = {
   stage: 'measuring',
   cost: 30,
   isEssential: true,
-  appliesTo: (candidate) => candidate.costTools.counter !== undefined && isProcess(candidate),
+  appliesTo: (candidate) => candidate.costTools.counter !== undefined && isMeasurable(candidate),
   whyNot,
   async run(task) {
     const counter = task.costTools.counter!;
@@ -62,7 +64,7 @@ const profileWith = (profiler: Profiler, stage: Collector['stage'], cost: number
   stage,
   cost,
   isEssential: true,
-  appliesTo: (candidate) => candidate.costTools.profiler?.profiler === profiler && isProcess(candidate),
+  appliesTo: (candidate) => candidate.costTools.profiler?.profiler === profiler && isMeasurable(candidate),
   async run(task) {
     const { runner, folder, unit, costTools } = task;
     await compileUnder(costTools.profiler!, task);

@@ -23,8 +23,11 @@ export const counters: Collector = {
     const compiles = toolchainOf(unit.kind, compiler).counterCompiles(setup, folder);
     compiles.at(-1)?.flags.push(...dependencyFlags(unit, folder, false));
     if (unit.kind === 'link') return compileAndRead(task, compiles);
-    const { tables, notes } = await compileAndRead(task, compiles, { keepsPeak: true });
-    return { tables: [...tables, ...(await inputs.remember(unit, folder))], notes };
+    // The code is the same with a cache and without, but the memory is not.
+    const hasSameMemory = !unit.command.reusedCache;
+    const { tables, notes } = await compileAndRead(task, compiles, { keepsPeak: hasSameMemory });
+    const kept = tables.filter(({ table }) => hasSameMemory || table !== 'pass_memory');
+    return { tables: [...kept, ...(await inputs.remember(unit, folder))], notes };
   },
   read: (compile, rows) => toolchainOf(compile.kind, compile.compiler).readCounters(compile, rows),
   absence: {

@@ -7,7 +7,7 @@ import { type PackedTable, unpack } from '../../session/row-batch';
 import { columnsOf, retraced, summedTimesOf, TIMER_TABLES } from '../../session/schema';
 import { toolchainOf } from '../../toolchains/registry';
 import { THREADS_LOST } from '../../toolchains/rustc/queries';
-import type { Collector, Task } from './collector';
+import { type Collector, REUSED_CACHE, type Task } from './collector';
 import { compileAndRead } from './extra-compiles';
 import { timers } from './timers';
 
@@ -51,12 +51,13 @@ export const trace: Collector = {
   stage: 'tracing',
   cost: 1.2,
   isEssential: true,
-  appliesTo({ granularityUs, settings, toolchain, compiler, flags, isLink, hasCode }) {
-    if ((isLink && !hasCode) || toolchain.whyOnlyInBuild?.(flags)) return false;
+  appliesTo({ granularityUs, settings, toolchain, compiler, flags, isLink, hasCode, reusedCache }) {
+    if (reusedCache || (isLink && !hasCode) || toolchain.whyOnlyInBuild?.(flags)) return false;
     if (granularityUs === null) return toolchain.timesApart?.(compiler);
     // Without an object, clang's driver writes no trace.
     return settings.tracesAgain && granularityUs > 0 && !flags.includes('-fsyntax-only');
   },
+  whyNot: ({ reusedCache }) => reusedCache && REUSED_CACHE,
   async run(task) {
     const { wallUs, cpuUs } = task.unit;
     const { tables, notes } = await traceWhole(task);

@@ -32,8 +32,10 @@ const isOwnOrder = computed(() => hasOwnOrder(manifest.value));
 const account = computed(() => manifest.value.notes.filter(({ topic }) => topic === 'import'));
 const caveats = computed(() => ownNotes(manifest.value).filter(({ topic }) => topic !== 'import'));
 
+const reasonsAbout = (topic: Note['topic']): string | undefined =>
+  reasons(manifest.value, (note) => note.topic === topic && !note.isUsual);
 const absence = (topic: Note['topic']): string | undefined =>
-  reasons(manifest.value, (note) => note.topic === topic) ?? (manifest.value.imported && NOT_IMPORTED);
+  reasonsAbout(topic) ?? (manifest.value.imported ? NOT_IMPORTED : reasonsAbout('timers'));
 
 function openFlame(unit: Cell | undefined): void {
   navigation.showFlame(

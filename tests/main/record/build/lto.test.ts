@@ -5,7 +5,7 @@ import { expect } from 'vitest';
 import { timelineFlame } from '../../../../src/main/analysis/flames/timeline';
 import { tablePage } from '../../../../src/main/analysis/tables/tables';
 import { LLD_DIALECT } from '../../../../src/main/toolchains/linker/linker';
-import { recordAndCompare, runs } from '../../../support/builds';
+import { recordAndCompare, recordBuild, runs } from '../../../support/builds';
 import { describeSession, passlight, withSession } from '../../../support/cli';
 import { disassemble } from '../../../support/code-check';
 import { flameRequest } from '../../../support/flames';
@@ -67,6 +67,21 @@ testWith(LLD, 'a ThinLTO link has one track for each thread, inside its unit', a
   );
   expect(functions).toHaveLength(MODULES.length * 12 + 1);
 });
+
+testWith(
+  LLD,
+  "a link that finds its modules in ThinLTO's cache is not traced as one that compiles them",
+  async () => {
+    const link = 'clang-19 -O2 -flto=thin -fuse-ld=lld -Wl,--thinlto-cache-dir=cache a.o -o app';
+    const root = makeProject({ 'a.c': 'int main(int count, char **words) { return count * 3; }' });
+    const { pairs } = await recordBuild(root, `clang-19 -O2 -flto=thin -c a.c && ${link}1 && ${link}2`);
+    expect(
+      await pairs(
+        "SELECT output, count(*) FILTER (step = 'trace') FROM units JOIN steps USING (unit) WHERE kind = 'link' GROUP BY 1",
+      ),
+    ).toEqual({ app1: 1, app2: 0 });
+  },
+);
 
 testWith(LLD, "a link's merged timers are the sum of its threads'", async () => {
   const recorded = await thin();

@@ -1,11 +1,11 @@
 import { spawnSync } from 'node:child_process';
-import { cpSync } from 'node:fs';
+import { appendFileSync, cpSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { placePasses } from '../../../../src/main/toolchains/rustc/phases';
 import { recordAndCompare, recordBuild, runs, TIME } from '../../../support/builds';
-import { describeSession, passlight, runReproducer } from '../../../support/cli';
+import { describeSession, passlight, readManifest, runReproducer } from '../../../support/cli';
 import { disassemble } from '../../../support/code-check';
 import { fingerprint, makeProject, newFolder } from '../../../support/folders';
 import { demangled } from '../../../support/names';
@@ -193,3 +193,29 @@ testWith(RUST, "a recorded build's program is byte for byte a plain build's", as
     ['--collect=time'],
   );
 });
+
+testWith(
+  RUST,
+  'a crate that is rebuilt incrementally has counters, and no trace of a compile from clean',
+  async () => {
+    const root = makeProject({ 'lib.rs': 'pub mod a { pub fn f(n: u32) -> u32 { n * 3 } }\n' });
+    const build = 'rustc -Cincremental=cache --crate-type=lib lib.rs';
+    const clean = await recordBuild(root, build, TIME);
+    expect(await clean.pairs("SELECT step, outcome FROM steps WHERE step = 'trace'")).toEqual({
+      trace: 'ok',
+    });
+
+    appendFileSync(join(root, 'lib.rs'), 'pub mod b { pub fn g() {} }\n');
+    const { session, rows, pairs, notes } = await recordBuild(root, build, ['--collect=time']);
+    expect((await passlight(['deepen', session])).status).toBe(0);
+    expect(await pairs("SELECT step, outcome FROM steps WHERE step IN ('trace', 'counters')")).toEqual({
+      counters: 'ok',
+    });
+    expect(await rows('SELECT unit FROM spans UNION ALL SELECT unit FROM pass_memory')).toEqual([]);
+    expect(await rows("FROM stats WHERE function = 'lib::a::f' AND name = 'code.instructions'")).toHaveLength(
+      1,
+    );
+    expect(notes()).toContain('CARGO_INCREMENTAL=0');
+    expect(readManifest(session).state).toBe('complete');
+  },
+);
