@@ -36,21 +36,18 @@ describe.each(GCCS)('%s', (gcc) => {
   });
 });
 
+function timersThrough(wrapper) {
+  const compiler = join(makeProject({ wrapper }), 'wrapper');
+  return record(SAMPLE, ['--compiler', compiler, '--only', 'tuning.cc', '--collect=time', '--granularity=0']);
+}
+
 testWith(
   ['gcc', 'g++'],
   "without plugin headers, timers are gcc's own, as totals with no start",
   async () => {
     const log = join(newFolder(), 'log');
     const wrapper = `#!/bin/sh\ncase " $* " in *" -print-file-name=plugin "*) echo plugin; exit;; *" -ftime-report "*) ;; *) exec ${find('g++')} "$@";; esac\n${find('g++')} "$@" 2>${log}\ncat ${log} >&2\n`;
-    const compiler = join(makeProject({ wrapper }), 'wrapper');
-    const { rows, notes } = await record(SAMPLE, [
-      '--compiler',
-      compiler,
-      '--only',
-      'tuning.cc',
-      '--collect=time',
-      '--granularity=0',
-    ]);
+    const { rows, notes } = await timersThrough(wrapper);
     const printed = readFileSync(log, 'utf8');
     // They are fitted to the timed compile, all alike.
     const [{ us }] = await rows('SELECT sum(dur_us) AS us FROM spans');
@@ -158,15 +155,7 @@ testWith(['gcc-12'], 'a plugin that does not load leaves the time report', async
 
 testWith(['gcc-12'], 'a gcc that does not get the fast clock has steps of 10 ms', async () => {
   const wrapper = `#!/bin/sh\ncase " $* " in *" -print-file-name=plugin "*) echo plugin; exit;; esac\nunset PASSLIGHT_FAST_CLOCK\nexec ${find('gcc-12')} "$@"`;
-  const compiler = join(makeProject({ wrapper }), 'wrapper');
-  const { notes, rows } = await record(SAMPLE, [
-    '--compiler',
-    compiler,
-    '--only',
-    'tuning.cc',
-    '--collect=time',
-    '--granularity=0',
-  ]);
+  const { notes, rows } = await timersThrough(wrapper);
   expect(notes()).toContain('steps of 10 ms');
   expect(await rows('SELECT sum(dur_us) > (SELECT wall_us / 10 FROM units) AS whole FROM spans')).toEqual([
     { whole: true },
