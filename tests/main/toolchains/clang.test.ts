@@ -149,3 +149,27 @@ testWith(['clang-19'], 'a cross compile is counted and described for its own tar
     'code.fills': 11,
   });
 });
+
+for (const clang of CLANGS)
+  testWith(
+    [clang],
+    `with -fmodules ${clang} builds its modules anew, keeps that trace, and has counters`,
+    async () => {
+      const root = makeProject({
+        'module.modulemap': 'module big { header "big.h" }\n',
+        'big.h': Array.from(
+          { length: 2000 },
+          (_, at) => `static inline int f${at}(int x) { return x * ${at}; }\n`,
+        ).join(''),
+        'a.c': '#include "big.h"\nint g(int x) { return f3(x); }\n',
+      });
+      const { pairs, notes } = await record(root, ['--compiler', clang, '--flags', '-O1 -fmodules']);
+      expect(await pairs("SELECT step, outcome FROM steps WHERE step IN ('trace', 'counters')")).toEqual({
+        counters: 'ok',
+      });
+      expect(
+        await pairs("SELECT name, sum(count) FROM pass_totals WHERE name = 'Module Compile' GROUP BY 1"),
+      ).toEqual({ 'Module Compile': 1 });
+      expect(notes()).toContain('With -fmodules');
+    },
+  );

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { messageOf } from '../../../shared/errors';
+import type { Note } from '../../../shared/manifest';
 import { coresUsed, onCores } from '../../compile/cores';
 import type { PlannedUnit } from '../../compile/plan';
 import type { Collected } from '../../compile/tasks';
@@ -7,7 +8,7 @@ import { type PackedTable, unpack } from '../../session/row-batch';
 import { columnsOf, retraced, summedTimesOf, TIMER_TABLES } from '../../session/schema';
 import { toolchainOf } from '../../toolchains/registry';
 import { THREADS_LOST } from '../../toolchains/rustc/queries';
-import { type Collector, REUSED_CACHE, type Task } from './collector';
+import { type Candidate, type Collector, REUSED_CACHE, type Task } from './collector';
 import { compileAndRead } from './extra-compiles';
 import { timers } from './timers';
 
@@ -16,6 +17,24 @@ const MOST_RETRIES = 3;
 const needsEveryEvent = ({ driver, kind, file }: PlannedUnit): boolean =>
   !('problem' in driver) &&
   toolchainOf(kind, driver.compiler).needsEveryEvent?.(driver.compiler, file) === true;
+
+function lacksEvents({
+  granularityUs,
+  settings,
+  toolchain,
+  compiler,
+  flags,
+  isLink,
+  hasCode,
+}: Candidate): boolean {
+  if ((isLink && !hasCode) || toolchain.whyOnlyInBuild?.(flags)) return false;
+  if (granularityUs === null) return toolchain.timesApart?.(compiler) ?? false;
+  // Without an object, clang's driver writes no trace.
+  return settings.tracesAgain && granularityUs > 0 && !flags.includes('-fsyntax-only');
+}
+
+const whyNotRepeated = ({ reusedCache, toolchain, flags }: Candidate): Note | false =>
+  reusedCache ? REUSED_CACHE : (toolchain.whyNotTraced?.(flags) ?? false);
 
 /** Threads that wait for a core are timed too, so their sums can pass all the time that the unit had. */
 function keepWithin(tables: readonly PackedTable[], mostUs: number): void {
@@ -51,13 +70,8 @@ export const trace: Collector = {
   stage: 'tracing',
   cost: 1.2,
   isEssential: true,
-  appliesTo({ granularityUs, settings, toolchain, compiler, flags, isLink, hasCode, reusedCache }) {
-    if (reusedCache || (isLink && !hasCode) || toolchain.whyOnlyInBuild?.(flags)) return false;
-    if (granularityUs === null) return toolchain.timesApart?.(compiler);
-    // Without an object, clang's driver writes no trace.
-    return settings.tracesAgain && granularityUs > 0 && !flags.includes('-fsyntax-only');
-  },
-  whyNot: ({ reusedCache }) => reusedCache && REUSED_CACHE,
+  appliesTo: (candidate) => lacksEvents(candidate) && !whyNotRepeated(candidate),
+  whyNot: (candidate) => lacksEvents(candidate) && whyNotRepeated(candidate),
   async run(task) {
     const { wallUs, cpuUs } = task.unit;
     const { tables, notes } = await traceWhole(task);

@@ -29,6 +29,13 @@ const NO_INLINER_RUNS: Note = {
   text: 'Runs of the inliner are counted in the trace, so they need every event. Record at granularity 0 for them.',
 };
 
+const SHARES_MODULES: Note = {
+  topic: 'timers',
+  text:
+    'With -fmodules the first compile to need a module builds it, so a second one would do other work. These files have only events ' +
+    'of 500 µs or more. Record at granularity 0 for all of them.',
+};
+
 const readTimers: Reader = (compile, rows) => {
   const trace = readChromeTrace(readFleetingChunks(besideOutput(compile.output, '.json')), rows.strings);
   // At a coarser granularity the silence after an event is mostly work that was not traced.
@@ -103,6 +110,8 @@ export const clang: Toolchain = {
   },
   // The trace goes beside the object, because clang 14 takes no path for it.
   timerFlags: (_compiler, granularityUs) => ['-ftime-trace', `-ftime-trace-granularity=${granularityUs}`],
+  whyNotTraced: (flags) =>
+    flags.lastIndexOf('-fmodules') > flags.lastIndexOf('-fno-modules') && SHARES_MODULES,
   needsEveryEvent: crossesIncludes,
   wrapTimers,
   counterCompiles,
