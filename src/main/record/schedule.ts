@@ -6,7 +6,6 @@ import { makesCode } from '../compile/products';
 import type { TimedUnit, Timing } from '../compile/unit-job';
 import { toolchainOf } from '../toolchains/registry';
 import type { Collector, CollectorContext } from './collectors/collector';
-
 import { COLLECTORS } from './collectors/registry';
 import { timers } from './collectors/timers';
 import type { Ledger } from './ledger';
@@ -63,7 +62,8 @@ export function followersOf(
   const followers = FOLLOWERS.filter(({ followsEachRun }) => followsEachRun ?? unit.run === 0);
   const steps = followers.filter(({ appliesTo }) => appliesTo(candidate)).map(({ id }) => id);
   const others = followers.filter((one) => !steps.includes(one.id) && isAtLevel(one, side, unit));
-  return { steps, notes: others.flatMap(({ whyNot }) => whyNot?.(candidate) || []) };
+  // Collectors may share a reason, and a note counts its files.
+  return { steps, notes: [...new Set(others.flatMap(({ whyNot }) => whyNot?.(candidate) || []))] };
 }
 
 /** The sides take turns to go first, so that neither always meets the caches as the other left them. */

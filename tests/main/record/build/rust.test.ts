@@ -219,3 +219,12 @@ testWith(
     expect(readManifest(session).state).toBe('complete');
   },
 );
+
+testWith([...RUST, 'valgrind'], 'a reason that two collectors share counts its crate once', async () => {
+  const root = makeProject({ 'lib.rs': 'pub fn f() {}\n' });
+  const build = 'rustc -Cincremental=cache --emit=metadata --crate-type=lib lib.rs';
+  spawnSync('sh', ['-c', build], { cwd: root });
+  const { session } = await recordBuild(root, build, ['--instructions']);
+  const note = readManifest(session).notes.find(({ text }) => text.includes('CARGO_INCREMENTAL=0'));
+  expect(note.files.count).toBe(1);
+});
