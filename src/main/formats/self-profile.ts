@@ -4,7 +4,6 @@ import { FormatError } from './limits';
 
 const MAGIC = 'MMPD';
 const HEADER_BYTES = 8;
-
 const IDS = { metadata: 100_000_001, firstRegular: 100_000_003 };
 const BYTES = { argument: 0x1e, reference: 0xfe, end: 0xff };
 /** An event whose end is this or more is an instant or a number, and no interval. */

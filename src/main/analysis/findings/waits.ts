@@ -35,7 +35,6 @@ export const criticalChain: Finder = async (reader) => {
     { unit: NUM, file: STR, kind: UNIT_KIND, us: NUM, hasOutput: BOOL, isDependency: BOOL },
     `SELECT unit, file, unit_kind AS kind, wall_us AS us, coalesce(output <> '', false) AS hasOutput,
        scope IS NOT DISTINCT FROM 'dependency' AS isDependency
-
      FROM ${UNIT_NAMES} JOIN (SELECT unit, output FROM stored.units) USING (unit)
      WHERE unit IN (${longest.map((step) => units[step]).join()}) ORDER BY start_us`,
   );

@@ -1,4 +1,4 @@
-import { FUNCTION_US, timedFunctions, UNIT_NAMES, WHOLE_US } from './sql';
+import { TIMED, timedFunctions, UNIT_NAMES, WHOLE_US } from './sql';
 import { countColumn, FILE_COLUMN, FUNCTION_COLUMN, shareColumn, timeColumn } from './table-columns';
 import { type DefineTable, descending, filesBy, functionsBy, subjectOf } from './table-definition';
 import { PASS_PART_COLUMNS, phaseColumn } from './time-tables';
@@ -62,7 +62,7 @@ export const passFunctions: DefineTable = (_reader, options) => ({
 
 /** Each function that a compile optimised, with the place of its definition if that was recorded. */
 const PLACED = `(
-  FROM ${withFiles(`(SELECT *, ${FUNCTION_US} AS total_us FROM stored.functions WHERE total_us IS NOT NULL)`)} LEFT JOIN (
+  FROM ${withFiles(TIMED)} LEFT JOIN (
     SELECT unit, symbol, min(CASE WHEN starts_with(definitions.file, '/') THEN '' ELSE coalesce(project, '') END || ' ' || definitions.file || ':' || line) AS source
     FROM definitions JOIN units USING (unit) GROUP BY ALL) USING (unit, symbol)
   WHERE unit_kind = 'compile')`;

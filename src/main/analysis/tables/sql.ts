@@ -49,8 +49,11 @@ export const FUNCTION_US = 'coalesce(whole_us, optimizer_us + backend_us)';
 export const IS_ITEM = `(whole_us IS NOT NULL AND unit IN (SELECT unit FROM stored.units WHERE ${IS_CRATE}))`;
 
 /** The rows of `functions` that have a time, as `total_us`. */
+export const TIMED = `(SELECT *, ${FUNCTION_US} AS total_us FROM stored.functions WHERE total_us IS NOT NULL)`;
+
+/** The same without Rust's items. */
 export const timedFunctions = (manifest: Manifest): string =>
-  `(SELECT *, ${FUNCTION_US} AS total_us FROM stored.functions WHERE total_us IS NOT NULL ${usesRustc(manifest) ? `AND NOT ${IS_ITEM}` : ''})`;
+  usesRustc(manifest) ? `(FROM ${TIMED} WHERE NOT ${IS_ITEM})` : TIMED;
 
 /** The headline's time, which is the base of every share of the whole. */
 export const WHOLE_US = '(FROM stored.whole)';

@@ -13,7 +13,7 @@ import type { Column } from '../../../shared/tables';
 import { type Category, CATEGORY_LABELS, type Phase, PHASE_LABELS, PHASES } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
 import { TIMES_HEADERS } from '../../session/unit-conditions';
-import { countOfUnits, timedFunctions, hasCoarseUnits, labelled, spentUs, UNIT_NAMES, WHOLE_US } from './sql';
+import { countOfUnits, hasCoarseUnits, labelled, spentUs, timedFunctions, UNIT_NAMES, WHOLE_US } from './sql';
 import { column, countColumn, FILE_COLUMN, shareColumn, timeColumn } from './table-columns';
 import { type DefineTable, descending, filesBy, subjectOf, type TableDefinition } from './table-definition';
 

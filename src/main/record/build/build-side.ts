@@ -164,7 +164,7 @@ export class BuildSide {
       recorded.set(output, recorded.get(output) ?? (await digestOfFile(output)));
     const products = await findProducts(build.project.root, build.command);
     return findGaps(products, recorded, {
-      root: this.build.project.root,
+      root: build.project.root,
       firstStartMs: earlier?.startMs ?? startMs,
       startMs,
     });

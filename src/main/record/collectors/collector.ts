@@ -43,7 +43,6 @@ export interface Candidate extends CompileSetup {
   /** True if it generates code, and can be run again outside its build. */
   hasCode: boolean;
   reusedCache: boolean;
-
   toolchain: Toolchain;
   costTools: CostTools;
   settings: RecordSettings;

@@ -55,7 +55,6 @@ export function queryEvents(
     throw new Error(THREADS_LOST);
 
   const threads: Events[] = [];
-
   const ordered = [...byThread].sort(
     ([a, one], [b, other]) => Number(other.runsQueries) - Number(one.runsQueries) || a - b,
   );
