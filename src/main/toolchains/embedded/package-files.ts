@@ -1,4 +1,4 @@
-import { readFile } from 'node:fs/promises';
+import { open } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
@@ -30,11 +30,18 @@ async function loadLlvm(): Promise<WebAssembly.Module> {
   setFlagsFromString('--wasm-lazy-validation');
   // By default V8 optimises thousands of functions that are never run long enough to repay it.
   setFlagsFromString('--wasm-tiering-budget=300000000');
-  const bytes = await readFile(packageFile('llvm.core.wasm'));
-  const module = WebAssembly.compile(bytes);
-  // V8 has made its copy. Moved to a new object, the bytes are freed by the next minor collection.
-  structuredClone(bytes.buffer, { transfer: [bytes.buffer] });
-  return module;
+  const file = await open(packageFile('llvm.core.wasm'));
+  try {
+    const { size } = await file.stat();
+    const bytes = new ArrayBuffer(size, { maxByteLength: size });
+    await file.read(new Uint8Array(bytes));
+    const module = WebAssembly.compile(bytes);
+    // V8 has made its copy, and only a full collection would free these 70 MiB.
+    bytes.resize(0);
+    return await module;
+  } finally {
+    await file.close();
+  }
 }
 
 /** The C and C++ headers for wasm32, unpacked on first use. */
