@@ -10,7 +10,13 @@ import { INSTRUCTION_SOURCE_LABELS } from '../../../shared/compiler-cost';
 import { LLVM_PREFIX, OPEN_SETS } from '../../../shared/counter-catalogue';
 import { type MergeRules, openSetOf, SPILL_COUNTERS, SPILLS_AND_FILLS } from '../../../shared/counters';
 import { UserError } from '../../../shared/errors';
-import { hasTimeReports, isImported, type Manifest, usesGcc } from '../../../shared/manifest';
+import {
+  hasTimeReports,
+  isImported,
+  type Manifest,
+  TIME_REPORT_STEP_US,
+  usesGcc,
+} from '../../../shared/manifest';
 import type { Quantity } from '../../../shared/quantities';
 import { UNIDENTIFIED_HEADER } from '../../../shared/tables';
 import { TIMES_HEADERS } from '../../session/unit-conditions';
@@ -76,7 +82,6 @@ const PEAK_MEMORY_NOISE = 0.02;
 const FUNCTION_NOISE_OF_ALL = 0.00005;
 /** gcc's hash tables grow by the addresses in them, so that two runs of one compile differ by up to 0.004%. */
 const GCC_ARENA_NOISE = "CASE series WHEN 'memory.arena_bytes' THEN 0.0002 ELSE 0 END";
-const TIME_REPORT_STEP_US = 10_000;
 const SAMPLE_STEP_US = 1000;
 const TIMER_NOISE_US = 50;
 
@@ -255,6 +260,7 @@ export function measureOf(by: Breakdown, metric: string, manifests: readonly Man
   if (by === 'compilerFunction') return profileMeasure(manifests);
   if (by === 'pass' || by === 'header' || (by === 'function' && isUnitMetric(metric))) {
     const finest = by === 'header' && manifests.some(usesGcc) ? SAMPLE_STEP_US : TIMER_NOISE_US;
+    // A session does not say whether its reports had the finer clock, so the printed step is allowed for.
     const amount = manifests.some(hasTimeReports) ? TIME_REPORT_STEP_US : finest;
     const owed = ({ schema }: Source): string =>
       owedBy(schema, by === 'header' ? hasUnidentifiedHeaders(schema) : 'false');

@@ -1,3 +1,4 @@
+import { TIME_REPORT_STEP_US } from '../../../shared/manifest';
 import { CATEGORY_LABELS, type Category, type Phase } from '../../../shared/vocabulary';
 import { type GccTimer, type GccTimeReport, readGccTimeReport } from '../../formats/gcc-time-report';
 import { callPathId } from '../../session/call-paths';
@@ -42,7 +43,6 @@ const heapOfAll = (timers: GccTimer[]): number | null =>
 /** Asks for the clock of resources/launcher/gcc-clock.h. */
 export const FAST_CLOCK_ENV = { PASSLIGHT_FAST_CLOCK: '1' };
 const FAST_CLOCK_RATE = 100;
-const PRINTED_STEP_US = 10_000;
 
 /** A gcc that is linked statically, or that reads another clock, does not get it. */
 const ranOnFastClock = ({ userUs, systemUs, wallUs }: GccTimer): boolean =>
@@ -63,7 +63,7 @@ export function readTimeReport(compile: FinishedCompile, rows: UnitRows): number
   });
   if (report.total.heapBytes !== null)
     rows.addCounter('memory.arena_bytes', null, report.total.heapBytes, 'reported');
-  return PRINTED_STEP_US / rate;
+  return TIME_REPORT_STEP_US / rate;
 }
 
 export function storeTimeReport(rows: UnitRows, { timers: listed, phases, total }: GccTimeReport): void {
