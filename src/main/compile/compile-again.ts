@@ -32,11 +32,8 @@ async function run(
   folder: string,
   { output, flags, stampsLines, env }: ExtraCompile,
 ): Promise<{ job: UnitJob; execution: Execution; opened: OpenedFile[] }> {
-  const job = {
-    ...jobFor(context, unit, folder, output, flags),
-    stampsLines,
-    env: { ...unit.command.env, ...env },
-  };
+  const plain = jobFor(context, unit, folder, output, flags);
+  const job = { ...plain, stampsLines, env: { ...plain.env, ...env } };
   if ([...job.command, job.directory, ...Object.values(job.env)].some((word) => word.includes(NOT_TEXT)))
     throw new UserError('Its command has bytes that are not UTF-8, so it cannot be run again exactly.');
   const execution = await context.runner.runOrThrow(job).catch(async (error: unknown) => {

@@ -68,13 +68,11 @@ export class CompileRunner {
     const { scratch } = this;
     const [logFile, readsFile] = [logFileOf(folder), readsFileOf(folder)];
     rmSync(readsFile, { force: true });
-    // clang would keep the modules that it builds in the user's own cache.
-    const moduleCache = command.includes('-fmodules') && { XDG_CACHE_HOME: join(scratch, 'cache') };
     return !isNative(driver.compiler)
       ? this.workers.run('compileEmbedded', { command, directory, logFile, readsFile, scratch }, signal)
       : this.meter.run(command, {
           cwd: directory,
-          env: { ...env, ...UNCACHED_ENV, ...moduleCache, TMPDIR: folder },
+          env: { ...env, ...UNCACHED_ENV, TMPDIR: folder },
           unset,
           logFile,
           signal,

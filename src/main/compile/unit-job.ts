@@ -1,4 +1,4 @@
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { toolchainOf } from '../toolchains/registry';
 import type { Headline } from '../toolchains/toolchain';
 import type { CompileJob, CompileRunner } from './compile-runner';
@@ -27,8 +27,8 @@ export interface Timing extends Headline {
 export type UnitJob = CompileJob & { flags: string[]; output: string };
 
 export function jobFor(
-  { products }: CompileContext,
-  { command, driver, kind, project }: RunnableUnit,
+  { products, runner }: CompileContext,
+  { command, driver, kind, project, run }: RunnableUnit,
   folder: string,
   output: string,
   ownFlags: readonly string[],
@@ -36,7 +36,9 @@ export function jobFor(
   const flags = projectFlags(driver, products.redirect(command));
   const toolchain = toolchainOf(kind, driver.compiler);
   const { flags: naming = [], diversion } = toolchain.keepName?.(flags, command.auxiliaryName, output) ?? {};
-  const { directory, env, unset, source, sourceAsTyped = source } = command;
+  const { directory, unset, source, sourceAsTyped = source } = command;
+  // Each run starts with an empty cache, or it would do less than the first.
+  const env = { ...command.env, ...toolchain.cacheEnv?.(flags, join(runner.scratch, `cache-${run}`)) };
   const allFlags = [
     ...flags,
     ...naming,

@@ -131,6 +131,8 @@ export interface Toolchain {
   commandLine(program: string, flags: readonly string[], source: string, output: string): string[];
   /** True where timers would slow a compile or change its output, so that they get a compile of their own. */
   timesApart?: (compiler: Compiler) => boolean;
+  /** Has a compile with these flags keep in `folder` what it would keep in the user's own cache. */
+  cacheEnv?: (flags: readonly string[], folder: string) => Record<string, string>;
   /** Gives the reason where a second compile with these flags may not do the timed one's work. */
   whyNotTraced?: (flags: readonly string[]) => Note | false;
   /** True where a coarse trace of this source cannot be read right, so that no level goes without the full one. */

@@ -153,7 +153,7 @@ testWith(['clang-19'], 'a cross compile is counted and described for its own tar
 for (const clang of CLANGS)
   testWith(
     [clang],
-    `with -fmodules ${clang} builds its modules anew, keeps that trace, and has counters`,
+    `with -fmodules ${clang} builds its modules anew in each run, keeps that trace, and has counters`,
     async () => {
       const root = makeProject({
         'module.modulemap': 'module big { header "big.h" }\n',
@@ -163,10 +163,18 @@ for (const clang of CLANGS)
         ).join(''),
         'a.c': '#include "big.h"\nint g(int x) { return f3(x); }\n',
       });
-      const { pairs, notes } = await record(root, ['--compiler', clang, '--flags', '-O1 -fmodules']);
+      const { pairs, notes } = await record(root, [
+        '--compiler',
+        clang,
+        '--flags',
+        '-O1 -fmodules',
+        '--repeat',
+        '2',
+      ]);
       expect(await pairs("SELECT step, outcome FROM steps WHERE step IN ('trace', 'counters')")).toEqual({
         counters: 'ok',
       });
+      // Of two runs the faster is shown, which would be one that found its module built.
       expect(
         await pairs("SELECT name, sum(count) FROM pass_totals WHERE name = 'Module Compile' GROUP BY 1"),
       ).toEqual({ 'Module Compile': 1 });

@@ -1,5 +1,6 @@
 import { tmpdir } from 'node:os';
 import { basename, dirname, resolve } from 'node:path';
+import type { Note } from '../../../shared/manifest';
 import { asBytes, openedFiles } from '../../platform/linux/file-watch';
 import type { PlannedUnit } from '../../compile/plan';
 import { describeFiles, inputsOpened, type Read, readsFileOf } from '../../compile/reads';
@@ -13,6 +14,13 @@ const CODEGEN_UNIT = /\.rcgu\.o$/;
 
 const RESULT_CACHE = /(?:-Cincremental|thinlto-cache-dir|-plugin-opt=cache-dir)=(.+)/;
 const MODULE_CACHE = /-fmodules-cache-path=(.+)/;
+
+export const REUSED_CACHE: Note = {
+  topic: 'timers',
+  text:
+    "These units took results from rustc's incremental cache or from ThinLTO's, and did less than in a clean build. A second run would do all their work, " +
+    'so they have no full trace and no measure of the compiler itself. Clear that cache first, or set CARGO_INCREMENTAL=0.',
+};
 
 const placeOf = ({ command }: PlannedUnit, path: string): string => resolve(asBytes(command.directory), path);
 

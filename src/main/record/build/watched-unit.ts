@@ -22,7 +22,7 @@ import { asTargeted } from '../new-manifest';
 import { store } from '../runner';
 import type { Side } from '../schedule';
 import { digestOfFile } from './build-products';
-import { hasReusedCache, readsOfCall } from './call-reads';
+import { hasReusedCache, readsOfCall, REUSED_CACHE } from './call-reads';
 import type { UnitCall } from './call-sorter';
 import { whyNoTimers } from './lost-timers';
 import type { StepRow } from './other-steps';
@@ -188,7 +188,10 @@ async function outcomeOf(
   const generatesCode =
     planned.kind === 'link' && (usesLto(planned.command.options.flat()) || Boolean(timing.phases.backend));
   const timedReads = { reads, startMs: execution.startEpochUs / 1000 };
-  const command = { ...planned.command, ...(hasReusedCache(planned, call, folder) && { reusedCache: true }) };
+  const reusedCache = hasReusedCache(planned, call, folder);
+  if (reusedCache && planned.run === 0)
+    context.writer.note(REUSED_CACHE, planned.naming?.label ?? planned.file);
+  const command = { ...planned.command, ...(reusedCache && { reusedCache }) };
   const timed = { ...planned, command, driver, generatesCode, timedReads, ...timing };
   return { row, samples, tables: [...tables, ...readRows(planned.unit, reads)], timed };
 }

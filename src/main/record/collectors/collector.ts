@@ -86,10 +86,3 @@ export interface Collector<Unit = TimedUnit> {
 }
 
 export const DEEPEN = 'Record at the deep level, or deepen this session.';
-
-export const REUSED_CACHE: Note = {
-  topic: 'timers',
-  text:
-    "These units took results from rustc's incremental cache or from ThinLTO's, and a second run would do all their work. So they have no full trace " +
-    'and no measure of the compiler itself. Clean first, or set CARGO_INCREMENTAL=0.',
-};

@@ -6,7 +6,7 @@ import { isNative } from '../../compile/compiler-choice';
 import { jobFor } from '../../compile/unit-job';
 import type { Tool } from '../../profilers/tool';
 import { RowBatch } from '../../session/row-batch';
-import { type Candidate, type Collector, REUSED_CACHE, type Task } from './collector';
+import { type Candidate, type Collector, type Task } from './collector';
 
 const RESUME = 'Resume the recording for the rest.';
 
@@ -15,9 +15,8 @@ const NOT_A_PROCESS: Note = {
   text: 'The embedded LLVM runs inside Passlight, so its instructions cannot be counted or profiled. Record with an installed compiler.',
 };
 
-const whyNot = ({ costTools, compiler, reusedCache }: Candidate): Note | false =>
-  (costTools.counter ?? costTools.profiler) !== undefined &&
-  (reusedCache ? REUSED_CACHE : !isNative(compiler) && NOT_A_PROCESS);
+const whyNot = ({ costTools, compiler }: Candidate): Note | false =>
+  (costTools.counter ?? costTools.profiler) !== undefined && !isNative(compiler) && NOT_A_PROCESS;
 
 const isMeasurable = ({ isLink, compiler, reusedCache }: Candidate): boolean =>
   !isLink && !reusedCache && isNative(compiler);

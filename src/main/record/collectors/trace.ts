@@ -8,7 +8,7 @@ import { type PackedTable, unpack } from '../../session/row-batch';
 import { columnsOf, retraced, summedTimesOf, TIMER_TABLES } from '../../session/schema';
 import { toolchainOf } from '../../toolchains/registry';
 import { THREADS_LOST } from '../../toolchains/rustc/queries';
-import { type Candidate, type Collector, REUSED_CACHE, type Task } from './collector';
+import { type Candidate, type Collector, type Task } from './collector';
 import { compileAndRead } from './extra-compiles';
 import { timers } from './timers';
 
@@ -33,8 +33,8 @@ function lacksEvents({
   return settings.tracesAgain && granularityUs > 0 && !flags.includes('-fsyntax-only');
 }
 
-const whyNotRepeated = ({ reusedCache, toolchain, flags }: Candidate): Note | false =>
-  reusedCache ? REUSED_CACHE : (toolchain.whyNotTraced?.(flags) ?? false);
+const whyNotRepeated = ({ toolchain, flags }: Candidate): Note | false =>
+  toolchain.whyNotTraced?.(flags) ?? false;
 
 /** Threads that wait for a core are timed too, so their sums can pass all the time that the unit had. */
 function keepWithin(tables: readonly PackedTable[], mostUs: number): void {
@@ -70,7 +70,7 @@ export const trace: Collector = {
   stage: 'tracing',
   cost: 1.2,
   isEssential: true,
-  appliesTo: (candidate) => lacksEvents(candidate) && !whyNotRepeated(candidate),
+  appliesTo: (candidate) => lacksEvents(candidate) && !candidate.reusedCache && !whyNotRepeated(candidate),
   whyNot: (candidate) => lacksEvents(candidate) && whyNotRepeated(candidate),
   async run(task) {
     const { wallUs, cpuUs } = task.unit;

@@ -5,6 +5,7 @@ import { resourcePath } from '../../platform/installation';
 import { readFleetingChunks } from '../../platform/open-file';
 import { C_DRIVER, clangBitcodeFlags, inGccMode } from '../c-driver';
 import { besideOutput } from '../compiler-files';
+import { isSwitchedOn } from '../flag-effects';
 import { probe } from '../probe';
 import { storeTimeline } from '../store-timeline';
 import type { Reader, Toolchain } from '../toolchain';
@@ -35,6 +36,8 @@ const SHARES_MODULES: Note = {
     'With -fmodules the first compile to need a module builds it, so a second one would do other work. These files have only events ' +
     'of 500 µs or more. Record at granularity 0 for all of them.',
 };
+
+const buildsModules = (flags: readonly string[]): boolean => isSwitchedOn(flags, '-f', 'modules') ?? false;
 
 const readTimers: Reader = (compile, rows) => {
   const trace = readChromeTrace(readFleetingChunks(besideOutput(compile.output, '.json')), rows.strings);
@@ -110,8 +113,9 @@ export const clang: Toolchain = {
   },
   // The trace goes beside the object, because clang 14 takes no path for it.
   timerFlags: (_compiler, granularityUs) => ['-ftime-trace', `-ftime-trace-granularity=${granularityUs}`],
-  whyNotTraced: (flags) =>
-    flags.lastIndexOf('-fmodules') > flags.lastIndexOf('-fno-modules') && SHARES_MODULES,
+  cacheEnv: (flags, folder): Record<string, string> =>
+    buildsModules(flags) ? { XDG_CACHE_HOME: folder } : {},
+  whyNotTraced: (flags) => buildsModules(flags) && SHARES_MODULES,
   needsEveryEvent: crossesIncludes,
   wrapTimers,
   counterCompiles,

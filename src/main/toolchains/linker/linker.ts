@@ -55,14 +55,7 @@ export const linkingWith = (driver: Toolchain): Toolchain => ({
   wrapTimers({ flags, granularityUs }) {
     if (flags.some((flag) => /^--time-trace(=|-file|$)/.test(flag)))
       return "The build has lld write a trace of its own. Remove --time-trace for Passlight's.";
-    const isCached = flags.some((flag) => /^--?(thinlto-cache-dir|plugin-opt=cache-dir)/.test(flag));
-    const text =
-      'A module that ThinLTO found in its cache was not compiled, and takes no time here. Clear that cache for a full link.';
-    return {
-      flags: traceFlags(granularityUs),
-      tracePattern: `*${TRACE}`,
-      notes: isCached ? [{ topic: 'timers', text }] : [],
-    };
+    return { flags: traceFlags(granularityUs), tracePattern: `*${TRACE}` };
   },
   dependencyFlags: () => [],
   counterCompiles: ltoCompiles,

@@ -74,12 +74,16 @@ testWith(
   async () => {
     const link = 'clang-19 -O2 -flto=thin -fuse-ld=lld -Wl,--thinlto-cache-dir=cache a.o -o app';
     const root = makeProject({ 'a.c': 'int main(int count, char **words) { return count * 3; }' });
-    const { pairs } = await recordBuild(root, `clang-19 -O2 -flto=thin -c a.c && ${link}1 && ${link}2`);
+    const { pairs, notes } = await recordBuild(
+      root,
+      `clang-19 -O2 -flto=thin -c a.c && ${link}1 && ${link}2`,
+    );
     expect(
       await pairs(
         "SELECT output, count(*) FILTER (step = 'trace') FROM units JOIN steps USING (unit) WHERE kind = 'link' GROUP BY 1",
       ),
     ).toEqual({ app1: 1, app2: 0 });
+    expect(notes()).toContain('did less than in a clean build');
   },
 );
 

@@ -220,11 +220,16 @@ testWith(
   },
 );
 
-testWith([...RUST, 'valgrind'], 'a reason that two collectors share counts its crate once', async () => {
-  const root = makeProject({ 'lib.rs': 'pub fn f() {}\n' });
-  const build = 'rustc -Cincremental=cache --emit=metadata --crate-type=lib lib.rs';
-  spawnSync('sh', ['-c', build], { cwd: root });
-  const { session } = await recordBuild(root, build, ['--instructions']);
-  const note = readManifest(session).notes.find(({ text }) => text.includes('CARGO_INCREMENTAL=0'));
-  expect(note.files.count).toBe(1);
-});
+testWith(
+  [...RUST, 'valgrind'],
+  'a crate that reused its cache has one note, and no count of instructions',
+  async () => {
+    const root = makeProject({ 'lib.rs': 'pub fn f() {}\n' });
+    const build = 'rustc -Cincremental=cache --emit=metadata --crate-type=lib lib.rs';
+    spawnSync('sh', ['-c', build], { cwd: root });
+    const { session, pairs } = await recordBuild(root, build, ['--instructions']);
+    expect(await pairs("SELECT step, outcome FROM steps WHERE step = 'instructions'")).toEqual({});
+    const note = readManifest(session).notes.find(({ text }) => text.includes('CARGO_INCREMENTAL=0'));
+    expect(note.files.count).toBe(1);
+  },
+);
