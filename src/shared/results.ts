@@ -92,6 +92,9 @@ export interface SessionSummary {
   peakInUse: { bytes: number; atUs: number } | null;
   /** The most units that ran at one time. */
   lanes: number;
+  /** The compiles that were planned, of which `compiledCount` succeeded. */
+  fileCount: number;
+  compiledCount: number;
   linkCount: number;
   /** Generators, archivers and the like. */
   otherCount: number;

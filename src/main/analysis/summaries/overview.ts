@@ -56,20 +56,24 @@ export async function summarise(reader: SessionReader): Promise<SessionSummary> 
     : summary;
 }
 
+const COUNTS = { timedCount: NUM, compiledCount: NUM, fileCount: NUM, linkCount: NUM, otherCount: NUM };
+
 async function figuresOf(reader: SessionReader): Promise<SessionSummary> {
   const ofTimes = `
     SELECT CASE WHEN ${sharesClock(reader.manifest)} THEN max(start_us + wall_us) - min(start_us) END AS elapsedUs,
       count(wall_us) FILTER (status = 'ok') AS timedCount,
       sum(wall_us) FILTER (status = 'ok') AS wallUs, sum(cpu_us) FILTER (status = 'ok') AS cpuUs,
       coalesce(max(lane) + 1, 0) AS lanes, count(*) FILTER (kind = 'link' AND status = 'ok') AS linkCount,
-      count(*) FILTER (kind = 'other' AND status = 'ok') AS otherCount
+      count(*) FILTER (kind = 'other' AND status = 'ok') AS otherCount,
+      count(*) FILTER (kind = 'compile' AND status = 'ok') AS compiledCount,
+      ${reader.manifest.units.planned} - count(*) FILTER (kind <> 'compile') AS fileCount
     FROM units`;
   const untimed = (kind: string): string =>
     `coalesce(sum(${wasBusy(reader.manifest) ? 'cpu_us' : 'wall_us'}) FILTER (kind = '${kind}'), 0) AS ${kind}`;
   const ofUntimed = `SELECT ${untimed('link')}, ${untimed('other')} FROM units ANTI JOIN stored.unit_phases USING (unit) WHERE status = 'ok'`;
   const [times, untimedUs, phases, [peak], failures, metrics, steps, inUse, [instructions]] =
     await Promise.all([
-      reader.selectOne({ ...TIMES, timedCount: NUM, lanes: NUM, linkCount: NUM, otherCount: NUM }, ofTimes),
+      reader.selectOne({ ...TIMES, ...COUNTS, lanes: NUM }, ofTimes),
       reader.selectOne({ link: NUM, other: NUM }, ofUntimed),
       reader.select({ phase: PHASE, us: NUM }, PHASE_TIMES),
       reader.select({ bytes: NUM, file: STR }, PEAK),

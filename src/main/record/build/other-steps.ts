@@ -23,6 +23,9 @@ const NOTABLE_US = 500_000;
 const HOUSEKEEPING = /^(mv|cp|rm|ln|mkdir|touch|chmod|cat|tee|dash|sh|bash)$/;
 const SIDE_FILE = /\.(d|T?Pl?o|log|pyc|tmp)$/;
 
+/** Such as Kbuild's `.lib.a.cmd`, and libtool's `.libs`. */
+const HIDDEN = /(^|\/)\./;
+
 /** What a build tool's command did besides compiling and linking. */
 export interface OtherStep extends UnitFiles {
   command: string;
@@ -66,9 +69,12 @@ export function describeStep(
   const makesSomething = outputs.length > 0 && !HOUSEKEEPING.test(program);
   if (call.parent.role === 'root' && !makesSomething && execution.wallUs < NOTABLE_US) return null;
 
-  const rank = (path: string): number =>
-    2 * Number([root, call.directory].some((folder) => pathWithin(folder, path) !== null)) +
-    Number(!SIDE_FILE.test(path));
+  const rank = (path: string): number => {
+    const within = pathWithin(call.directory, path) ?? pathWithin(root, path);
+    return (
+      4 * Number(within !== null) + 2 * Number(!SIDE_FILE.test(path)) + Number(!HIDDEN.test(within ?? ''))
+    );
+  };
   const command = commandOf(call.words);
   const first = programOf(command) ?? program;
   // No one file stands for all that these make.

@@ -47,11 +47,8 @@ const SHOWN_COUNTERS = [
 
 export function summaryFacts(summary: SessionSummary): string[][] {
   const { manifest, elapsedUs, wallUs, cpuUs, instructions, peak, peakInUse, linkCount, spread } = summary;
-  const { planned, ok, failed } = manifest.units;
-  const [rest, others] = [
-    linkCount + summary.otherCount,
-    summary.otherCount > 0 ? `, ${plural(summary.otherCount, 'other step')}` : '',
-  ];
+  const { planned, failed } = manifest.units;
+  const others = summary.otherCount > 0 ? `, ${plural(summary.otherCount, 'other step')}` : '';
   const hosts = [...new Set(manifest.imported?.hosts.map(({ name }) => name))].join(', ');
   const failures = failed > 0 ? `, ${formatCount(failed)} failed` : '';
   const duration = (label: string, us: number | null, range?: [number, number] | null): string[][] =>
@@ -79,7 +76,7 @@ export function summaryFacts(summary: SessionSummary): string[][] {
       ? ['Units', formatCount(planned) + failures]
       : [
           'Files',
-          `${formatCount(ok - rest)} of ${formatCount(planned - rest)} compiled${linkCount > 0 ? `, ${formatCount(linkCount)} linked` : ''}${others}${failures}`,
+          `${formatCount(summary.compiledCount)} of ${formatCount(summary.fileCount)} compiled${linkCount > 0 ? `, ${formatCount(linkCount)} linked` : ''}${others}${failures}`,
         ],
     ...duration('Elapsed', elapsedUs, spread?.elapsedUs),
     ...(wasBusy(manifest) ? cpuTime : duration('Compile time', wallUs, spread?.wallUs)),

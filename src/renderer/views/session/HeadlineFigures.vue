@@ -30,9 +30,7 @@ interface Figure {
 const figures = computed((): Figure[] => {
   const { wallUs, cpuUs, elapsedUs, instructions, peak, lanes, linkCount, timedCount, manifest } =
     props.summary;
-  const [ok, planned] = [manifest.units.ok, manifest.units.planned].map(
-    (count) => count - linkCount - props.summary.otherCount,
-  ) as [number, number];
+  const { compiledCount: ok, fileCount: planned } = props.summary;
   const rest =
     props.summary.otherCount > 0
       ? plural(linkCount + props.summary.otherCount, 'more step')

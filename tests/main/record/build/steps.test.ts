@@ -197,6 +197,20 @@ testWith(['python3', 'gcc'], "what the build's own command does before its steps
   expect(path.filter(({ kind }) => kind === 'compile')).toHaveLength(1);
 });
 
+testWith(
+  ['make', 'gcc'],
+  'a step is named after what it makes, and a trial link that fails is no file',
+  async () => {
+    const root = makeProject({
+      Makefile: 'lib.a: a.o\n\tar rcs lib.a a.o; echo done > .lib.a.cmd\n\t-gcc a.o -o app\n',
+      'a.c': TWICE,
+    });
+    const { rows, stderr } = await recordBuild(root, ['make', '-s'], TIME);
+    expect(await rows("SELECT output FROM units WHERE kind = 'other'")).toEqual([{ output: 'lib.a' }]);
+    expect(stderr).toContain('1 of 1 compiled, 1 other step, 1 failed');
+  },
+);
+
 testWith(['make', 'gcc'], 'recursive makes keep their order, and an ignored failure is none', async () => {
   const part = 'x.o: x.c\n\t-false\n\tgcc -c x.c\n';
   const root = makeProject({
