@@ -85,13 +85,30 @@ testWith(['meson', 'ninja', 'g++'], 'a change whose check fails is not kept', as
   expect(result.experiments[0].reason).toBe('The check fails. It exited with status 1.');
 });
 
-testWith(['make', 'g++'], "Make's commands are measured, and the files to add are given", async () => {
-  const Makefile = `app: main.o libparts.a\n\t$(CXX) -o $@ $^\nlibparts.a: ${FILES.join(' ').replaceAll('.cc', '.o')}\n\tar rcs $@ $^\n`;
-  const result = await improve(makeProject({ ...SOURCES, Makefile }), '--try', 'pch', '--check', './app');
-  expect(result).toMatchObject({ patch: null, experiments: [{ status: 'kept' }] });
-  expect(readFileSync(join(result.output, 'pch_1.hpp'), 'utf8')).toBe('#include "slow.h"\n');
-  expect(result.instructions.join()).toContain('-include pch_1.hpp');
-});
+testWith(
+  ['make', 'g++'],
+  "Make's commands are measured with a header that configures system headers, in the files that it leaves as they were",
+  async () => {
+    const Makefile = `app: main.o libparts.a\n\t$(CXX) -o $@ $^\nlibparts.a: ${FILES.join(' ').replaceAll('.cc', '.o')}\n\tar rcs $@ $^\n`;
+    const root = makeProject({
+      ...SOURCES,
+      Makefile,
+      'slow.h': SOURCES['slow.h'].replace(
+        '\n',
+        '\n#define NDEBUG\n#define _FILE_OFFSET_BITS 64\n#include <stdio.h>\n',
+      ),
+      // Its assert is on, since it comes before NDEBUG.
+      'part7.cc':
+        '#include <assert.h>\n#include "slow.h"\nlong part7() { long n = 0; assert(n = 15); return n; }\n',
+    });
+    const result = await improve(root, '--try', 'pch', '--check', './app');
+    expect(result).toMatchObject({ patch: null, experiments: [{ status: 'kept' }] });
+    expect(readFileSync(join(result.output, 'pch_1.hpp'), 'utf8')).toBe(
+      '#include "slow.h"\n#include <stdio.h>\n',
+    );
+    expect(result.instructions.join()).toMatch(/-include pch_1\.hpp .* and not to .*part7\.cc/);
+  },
+);
 
 testWith(
   ['cmake', 'ninja', 'g++'],

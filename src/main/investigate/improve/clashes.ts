@@ -23,6 +23,14 @@ export function configurationOf(unit: Preprocessed, { wordsOf }: Survey): string
     .sort();
 }
 
+/** True if each system header of both reads the same in them, wherever it tests a macro that either sets. */
+export function configuresAlike(a: Preprocessed, b: Preprocessed, survey: Survey): boolean {
+  const names = [a, b].flatMap((unit) => configurationOf(unit, survey)).map((macro) => macro.split(' ')[0]!);
+  const isConfigured = (path: string): boolean =>
+    isSystem(path) && names.some((name) => survey.wordsOf(path).tested.has(name));
+  return [...a.files].every(([path, file]) => !b.files.has(path) || has(b, file) || !isConfigured(path));
+}
+
 function leaksMacro(name: string, first: Preprocessed, next: Preprocessed, { macros }: Survey): boolean {
   const files = macros.get(name) ?? [];
   const textsIn = (unit: Preprocessed): unknown[] =>

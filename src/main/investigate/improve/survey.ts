@@ -45,11 +45,16 @@ export class Survey {
   }
 
   /** With the flags of `like`. Null if the compiler refuses. */
-  async preprocess({ command, language }: Compile, source: string): Promise<Preprocessed | null> {
+  async preprocess(
+    { command, language }: Compile,
+    source: string,
+    flags: readonly string[] = [],
+  ): Promise<Preprocessed | null> {
     const output = join(this.sandbox.scratch, `survey-${this.outputs++}.i`);
     const words = [
       command.driver,
       ...command.options.flat(),
+      ...flags,
       '-w',
       '-E',
       '-dD',

@@ -4,8 +4,9 @@ import { join } from 'node:path';
 import { groupBy } from '../../../../shared/grouping';
 import { plural } from '../../../../shared/quantities';
 import { leastUsesToPrecompile, pchSaving } from '../../../analysis/savings';
+import { runOnLanes } from '../../../jobs/lanes';
 import { asInclude, type Compile, leaveOut, type LeftOut, type PchChange } from '../changes';
-import { clashBetween, configurationOf } from '../clashes';
+import { clashBetween, configurationOf, configuresAlike } from '../clashes';
 import { isSystem } from '../survey';
 import {
   asGroup,
@@ -22,12 +23,18 @@ import {
 
 const LEAST_FILES = 3;
 const LEAST_GROUP_SHARE = 0.05;
+/** Where more files complain, the project's own headers are taken out in place of those files. */
+const MOST_BLAMED_SHARE = 0.2;
 const PRECOMPILES = /-include.*pch|^-fpch-preprocess/;
 /** It is read anew at each include, by design. */
 const UNGUARDED = /^<c?assert/;
 
-/** System headers by the names that the project uses, and then those of its own that nearly every source includes. */
-function headersFor(members: readonly Compile[], { survey, sandbox }: Project, withOwn: boolean): string[] {
+/** System headers by the names that the project uses, and those of its own that nearly every source includes. */
+function headersFor(
+  members: readonly Compile[],
+  { survey, sandbox }: Project,
+  withOwn: boolean,
+): Record<'system' | 'own', string[]> {
   const units = members.map((member) => survey.units.get(member)!);
   const named = new Map<string, string>();
   for (const { includes, source } of units)
@@ -49,11 +56,30 @@ function headersFor(members: readonly Compile[], { survey, sandbox }: Project, w
     );
   };
   const chosen = [...named].filter(isWorthIt).map(([, spelling]) => spelling);
-  return [
-    ...new Set(chosen.filter((one) => one.startsWith('<')).sort()),
-    ...chosen.filter((one) => !one.startsWith('<')),
-  ];
+  return {
+    system: [...new Set(chosen.filter((one) => one.startsWith('<')).sort())],
+    own: chosen.filter((one) => !one.startsWith('<')),
+  };
 }
+
+/** The files whose system headers would read otherwise after `header`. Only preprocessing tells, since it depends on the order. */
+async function reconfigured(
+  members: readonly Compile[],
+  header: string,
+  { survey, sandbox, jobs }: Project,
+): Promise<LeftOut[]> {
+  const changed = new Set<Compile>();
+  await runOnLanes(members, jobs, sandbox.signal, async (compile) => {
+    const after = await survey.preprocess(compile, compile.command.source, ['-include', header]);
+    if (!after || !configuresAlike(after, survey.units.get(compile)!, survey)) changed.add(compile);
+  });
+  return leftOutBy(members, (compile) =>
+    changed.has(compile) ? 'configures system headers in another way' : null,
+  );
+}
+
+const leftOutBy = (compiles: readonly Compile[], reason: (compile: Compile) => string | null): LeftOut[] =>
+  compiles.flatMap((compile) => [reason(compile) ?? []].flat().map((why) => ({ compile, why })));
 
 async function changeFor(
   all: readonly Compile[],
@@ -61,21 +87,25 @@ async function changeFor(
   withOwn: boolean,
 ): Promise<PchChange | null> {
   const { survey, sandbox, root } = project;
-  const alike = majority(all, flagsOf);
+  const alike = majority(all, flagsOf).filter((compile) => survey.units.has(compile));
+  const macros = new Map(
+    alike.map((compile) => [compile, configurationOf(survey.units.get(compile)!, survey)]),
+  );
+  // Where most files set such macros, a header of the project must do so, and come first.
+  const isConfigured =
+    withOwn && alike.filter((compile) => macros.get(compile)!.length > 0).length > alike.length / 2;
   const whyNot = (compile: Compile): string | null => {
-    const unit = survey.units.get(compile);
-    if (!unit || !alike.includes(compile)) return 'has flags of its own';
-    const [macro] = configurationOf(unit, survey);
+    if (!macros.has(compile)) return 'has flags of its own';
+    const [macro] = isConfigured ? [] : macros.get(compile)!;
     return macro ? `sets ${macro.split(' ')[0]} for system headers` : null;
   };
-  const leftOutBy = (compiles: readonly Compile[], reason: typeof whyNot): LeftOut[] =>
-    compiles.flatMap((compile) => [reason(compile) ?? []].flat().map((why) => ({ compile, why })));
   const targets = [...new Set(all.map(({ target }) => target))];
   const change = leaveOut<PchChange>(
-    { targets, language: alike[0]!.language, headers: [], members: [...all], leftOut: [] },
+    { targets, language: majority(all, flagsOf)[0]!.language, headers: [], members: [...all], leftOut: [] },
     leftOutBy(all, whyNot),
   );
-  const headers = headersFor(change.members, project, withOwn);
+  const { system, own } = headersFor(change.members, project, withOwn);
+  const headers = isConfigured ? [...own, ...system] : [...system, ...own];
   if (headers.length === 0) return null;
 
   const file = join(sandbox.scratch, 'candidate.h');
@@ -86,7 +116,8 @@ async function changeFor(
     const over = clashBetween(ahead, survey.units.get(compile)!, survey);
     return over && `clashes with them over ${over}`;
   });
-  return leaveOut({ ...change, headers }, clashes);
+  const fitting = leaveOut({ ...change, headers }, clashes);
+  return isConfigured ? leaveOut(fitting, await reconfigured(fitting.members, file, project)) : fitting;
 }
 
 /** Targets whose flags are the same share one header. */
@@ -135,12 +166,11 @@ async function candidateOf(all: readonly PchChange[], project: Project): Promise
     remark: describeLeftOut(pch),
     async retreat(complaints) {
       if (complaints.length === 0) return null;
-      if (headers.some((header) => !header.startsWith('<')))
+      const atFault = blamed(members, complaints);
+      const areFew = atFault.length > 0 && atFault.length <= members.length * MOST_BLAMED_SHARE;
+      if (!areFew && headers.some((header) => !header.startsWith('<')))
         return candidateOf(await changesFor(project, false), project);
-      return candidateOf(
-        without(pch, blamed(members, complaints), 'gives an error or a warning with them'),
-        project,
-      );
+      return candidateOf(without(pch, atFault, 'gives an error or a warning with them'), project);
     },
   };
 }
@@ -154,6 +184,6 @@ export const pch: Experiment = {
       (await candidateOf(await changesFor(project, false), project));
     return candidate
       ? [candidate]
-      : `No header can be precompiled for ${LEAST_FILES} or more files that have the same flags and no precompiled header yet.`;
+      : `No header can be precompiled for ${LEAST_FILES} or more files that have the same flags, configure system headers alike and have no precompiled header yet.`;
   },
 };
