@@ -31,14 +31,13 @@ export function batchSize(files: number, share: number, jobs: number): number {
 
 /** Where the build names no target, the step that takes the object stands for it. Failing that, each `main` is a program. */
 const TARGET = 'coalesce(target, taker::VARCHAR, program::VARCHAR)';
-const OWNERS = {
-  target: TARGET,
-  flags: `coalesce(list_filter(string_split(command, ' '), lambda word:
-    regexp_matches(word, '^-([DUIOfgm]|std)') AND NOT regexp_matches(word, '^-f(plugin|time-trace)'))::VARCHAR, ${TARGET})`,
-};
+/** A word with a special character is in quotes. Some flags name the unit's own files, as Kbuild's macros do, or are Passlight's. */
+const FLAGS = `list_filter(string_split(command, ' '), lambda word:
+  regexp_matches(word, '^[''"]?-([DUIOfgm]|std)') AND NOT regexp_matches(word, '^.?-(DKBUILD_|f(plugin|time-trace|random-seed|module-mapper|deps-))'))::VARCHAR`;
+const OWNERS = { target: `concat(${TARGET}, ' ', ${FLAGS})`, flags: `coalesce(${FLAGS}, ${TARGET})` };
 
 /**
- * The files of one language and one target, or of the same flags, without those that are batches already, or have a
+ * The files of one language and the same flags, or also of one target, without those that are batches already, or have a
  * precompiled header. No group has a source twice.
  */
 export const groupsOf = (reader: SessionReader, by: keyof typeof OWNERS): Promise<Group[]> =>

@@ -97,6 +97,16 @@ testWith(
   },
 );
 
+testWith([CLANG], 'files whose macros differ share no group, however those are quoted', async () => {
+  const root = makeProject(files(4, (at) => `int f${at}(void) { return 1; }`));
+  const build = `for n in 0 1 2 3; do ${CLANG} -DSIDE=\\"$((n / 3))\\" -DKBUILD_BASENAME=\\"f$n\\" -c f$n.c; done`;
+  const { session } = await recordBuild(root, build, TIME);
+  for (const by of ['target', 'flags']) {
+    const groups = await withSession(session, (reader) => groupsOf(reader, by));
+    expect(groups.map(({ units }) => units.length)).toEqual([3]);
+  }
+});
+
 testWith([CLANG], 'loose sources that each have a main share no batch', async () => {
   const main = 'int main(void) { return 0; }\n';
   const root = makeProject({
