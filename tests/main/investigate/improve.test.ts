@@ -87,12 +87,13 @@ testWith(['meson', 'ninja', 'g++'], 'a change whose check fails is not kept', as
 
 testWith(
   ['make', 'g++'],
-  "Make's commands are measured with a header that configures system headers, in the files that it leaves as they were",
+  "a Make project with Kbuild's habits gets a precompiled header, in the files whose system headers that leaves alone",
   async () => {
-    const Makefile = `app: main.o libparts.a\n\t$(CXX) -o $@ $^\nlibparts.a: ${FILES.join(' ').replaceAll('.cc', '.o')}\n\tar rcs $@ $^\n`;
+    const Makefile = `CPPFLAGS = -DOBJECT=$@ -include options.h\napp: main.o libparts.a\n\t$(CXX) -o $@ main.o 2>/dev/null || $(CXX) -o $@ $^\nlibparts.a: ${FILES.join(' ').replaceAll('.cc', '.o')}\n\tar rcs $@ $^\n`;
     const root = makeProject({
       ...SOURCES,
       Makefile,
+      'options.h': '#define FAST 1\n',
       'slow.h': SOURCES['slow.h'].replace(
         '\n',
         '\n#define NDEBUG\n#define _FILE_OFFSET_BITS 64\n#include <stdio.h>\n',
@@ -106,6 +107,7 @@ testWith(
     expect(readFileSync(join(result.output, 'pch_1.hpp'), 'utf8')).toBe(
       '#include "slow.h"\n#include <stdio.h>\n',
     );
+    expect(JSON.stringify(result)).toContain('No file uses the macro OBJECT');
     expect(result.instructions.join()).toMatch(/-include pch_1\.hpp .* and not to .*part7\.cc/);
   },
 );

@@ -25,6 +25,7 @@ import { saveResults } from './results';
 import { Sandbox } from './sandbox';
 import { Survey } from './survey';
 import { LEAST_GAIN, Trials } from './trials';
+import { dropUnusedMacros } from './unused-macros';
 import { failureIn, Verifier } from './verifier';
 
 export interface ImproveRequest extends ImproveOptions {
@@ -177,6 +178,11 @@ async function search(
 
     state.activity = 'Looking for changes';
     const survey = await new Survey(recorded.root, sandbox).addAll(recorded.compiles, settings.jobs);
+    // A build system would still pass them, and keep those files apart.
+    for (const name of language ? [] : dropUnusedMacros(recorded.compiles, survey))
+      builder.caveats.push(
+        `No file uses the macro ${name}, which differs for each, so it was left out. Leave it out of what you add.`,
+      );
     const toTry = await candidatesOf(
       { ...recorded, builder, survey, sandbox, jobs: settings.jobs, build: state.build },
       request,

@@ -54,7 +54,7 @@ function propose(changes: Changes): Proposal {
     ...headersOf(changes).map(
       ({ name, language, members, leftOut }) =>
         `Copy ${name} to the project's root. Compile it first, with the flags of ${members[0]!.file} and -x ${language}-header -o ${name}.gch. ` +
-        `Add -include ${name} to ${filesOf(members)}${leftOut.length > 0 ? `, and not to ${leftOut.map(({ compile }) => compile.file).join(', ')}` : ''}.`,
+        `Add -include ${name} as the first flag to ${filesOf(members)}${leftOut.length > 0 ? `, and not to ${leftOut.map(({ compile }) => compile.file).join(', ')}` : ''}.`,
     ),
     ...batchesOf(changes).map(
       ({ name, members }) =>
@@ -81,18 +81,20 @@ export function recordedCommands(
   function stagesOf(changes: Changes): Command[][] {
     const [batches, headers] = [batchesOf(changes), headersOf(changes)];
     const extra = changes.link.some(({ splitsDebugInfo }) => splitsDebugInfo) ? ['-gsplit-dwarf'] : [];
-    const like = ({ command }: Compile, rest: string[], files: string[]): Command => ({
+    const like = ({ command }: Compile, rest: string[], files: string[], first: string[] = []): Command => ({
       ...command,
-      words: [command.driver, ...command.options.flat(), ...extra, ...rest],
+      words: [command.driver, ...first, ...command.options.flat(), ...extra, ...rest],
       files,
     });
     const compiling = (members: readonly Compile[], source: string): Command => {
       const header = headers.find((one) => one.members.includes(members[0]!));
+      // Compilers take only the first header as precompiled.
       const including = header ? ['-include', join(folder, header.name)] : [];
       return like(
         members[0]!,
-        [...including, '-c', source, '-o', objectOf(members[0]!)],
+        ['-c', source, '-o', objectOf(members[0]!)],
         members.map(({ file }) => file),
+        including,
       );
     };
     const batched = new Set(batches.flatMap(({ members }) => members));

@@ -48,12 +48,11 @@ function headersFor(
     }
   const isWorthIt = ([path, spelling]: [string, string]): boolean => {
     const uses = units.flatMap(({ files }) => files.get(path) ?? []);
-    if (uses.length < leastUsesToPrecompile(units.length, isSystem(path)) || UNGUARDED.test(spelling))
+    // A file in which one of the project's reads otherwise is left out, as a clash.
+    const alike = isSystem(path) ? uses : majority(uses, ({ digest }) => String(digest));
+    if (alike.length < leastUsesToPrecompile(units.length, isSystem(path)) || UNGUARDED.test(spelling))
       return false;
-    return (
-      isSystem(path) ||
-      (new Set(uses).size === 1 && survey.wordsOf(path).isGuarded && existsSync(join(sandbox.root, path)))
-    );
+    return isSystem(path) || (survey.wordsOf(path).isGuarded && existsSync(join(sandbox.root, path)));
   };
   const chosen = [...named].filter(isWorthIt).map(([, spelling]) => spelling);
   return {
@@ -91,9 +90,8 @@ async function changeFor(
   const macros = new Map(
     alike.map((compile) => [compile, configurationOf(survey.units.get(compile)!, survey)]),
   );
-  // Where most files set such macros, a header of the project must do so, and come first.
-  const isConfigured =
-    withOwn && alike.filter((compile) => macros.get(compile)!.length > 0).length > alike.length / 2;
+  // Where most files set such macros, the project's headers come first, since one of them may do that.
+  const isConfigured = alike.filter((compile) => macros.get(compile)!.length > 0).length > alike.length / 2;
   const whyNot = (compile: Compile): string | null => {
     if (!macros.has(compile)) return 'has flags of its own';
     const [macro] = isConfigured ? [] : macros.get(compile)!;
