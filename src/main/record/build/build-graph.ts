@@ -5,8 +5,10 @@ import { displayPath, pathWithin } from '../../platform/files';
 import { asBytes, rawPath } from '../../platform/linux/file-watch';
 import type { Call } from '../../platform/linux/interception';
 import { type PackedTable, RowBatch } from '../../session/row-batch';
+import { barriersIn } from './barriers';
 import { jobsIn, type Placement, placeWithoutWaits } from './build-clock';
 import type { BuildLanes } from './build-lanes';
+import { CmakeTargets } from './cmake-targets';
 import { FileFlow } from './file-flow';
 import { type CallJob, jobFrom } from './jobs';
 import { commandsIn, DRIVER_VARIABLE, type Part, Scope, SCOPE_VARIABLE, sequencesIn } from './scopes';
@@ -29,6 +31,7 @@ const isSourceElsewhere = (path: string): boolean => !SYSTEM_FOLDER.test(path) &
 export class BuildGraph {
   private readonly scopes = [new Scope(0, jobFrom(epochUs()))];
   private readonly flow: FileFlow;
+  private readonly targets = new CmakeTargets();
   private readonly batch = new RowBatch();
 
   constructor(
@@ -47,7 +50,8 @@ export class BuildGraph {
     return this.scopes[0]!;
   }
 
-  place({ env, parent, startEpochUs }: Call): Position {
+  place(call: Call): Position {
+    const { env, parent, startEpochUs } = call;
     const around = this.scopes[Number(env[SCOPE_VARIABLE])] ?? this.whole;
     const [part, job] = [around.partFor(parent, startEpochUs), jobFrom(startEpochUs)];
     if (parent.role !== 'tool' && parent.role !== 'root') {
@@ -55,9 +59,10 @@ export class BuildGraph {
       part.driver = env[DRIVER_VARIABLE];
       return { scope: around, part, isCommand: false, job };
     }
-    const scope = new Scope(this.scopes.length, job);
+    const scope = new Scope(this.scopes.length, job, Boolean(env.CARGO));
     this.scopes.push(scope);
     part.scopes.push(scope);
+    this.targets.add(part, scope, call);
     this.lanes.release(around);
     return { scope, part, isCommand: true, job };
   }
@@ -76,7 +81,8 @@ export class BuildGraph {
 
   /** The rows of the whole build and the places of its units, once it has ended. */
   finish(): { rows: PackedTable[]; placements: Map<number, Placement> } {
-    const edges = this.flow.edges(sequencesIn(this.whole), commandsIn(this.whole));
+    const sequences = [...this.targets.sequences(), ...barriersIn(this.whole), ...sequencesIn(this.whole)];
+    const edges = this.flow.edges(sequences, commandsIn(this.whole));
     for (const { path, afterUs, isInCommand, ...ends } of edges)
       this.batch.add('edges', {
         ...ends,

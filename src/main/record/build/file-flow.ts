@@ -1,10 +1,15 @@
 import { type BigIntStats, lstatSync, statSync } from 'node:fs';
 import { factsOf, rawPath } from '../../platform/linux/file-watch';
 
+import type { Sequence } from './scopes';
+
 /** File times lag the clock by up to a tick of the kernel. */
 const FILE_TIME_LAG_US = 10_000;
 /** Past this many edges for one sequence, its later part waits only for the last unit of the earlier. */
 const MOST_ORDER_EDGES = 20_000;
+
+/** A step that is shorter and writes nothing only prints a message, for which others need no edge. */
+const MESSAGE_US = 100_000;
 
 /** A file as a unit left or found it. The path has a character for each byte. */
 export interface UsedFile {
@@ -53,6 +58,9 @@ export const usedFiles = (paths: readonly string[], use: 'read' | 'written'): Us
 const METADATA = /\.rmeta$/;
 const isLibraryCrate = ({ written }: FlowUnit): boolean => written.some(({ path }) => METADATA.test(path));
 
+const isMessage = ({ written, startUs, endUs }: FlowUnit): boolean =>
+  written.length === 0 && endUs - startUs < MESSAGE_US;
+
 /** Has each unit of a command need the one before it, unless some ran side by side. */
 function chain(units: FlowUnit[], edges: Map<number, Map<number, Edge>>): void {
   const pairs = units
@@ -85,10 +93,7 @@ export class FileFlow {
     this.units.set(unit.unit, { ...unit, read });
   }
 
-  edges(
-    sequences: Iterable<[earlier: number[], later: number[]]>,
-    commands: Iterable<number[]> = [],
-  ): Edge[] {
+  edges(sequences: Iterable<Sequence>, commands: Iterable<number[]> = []): Edge[] {
     const edges = new Map<number, Map<number, Edge>>([...this.units.keys()].map((unit) => [unit, new Map()]));
     const writers = new Map<string, FlowUnit>();
     const needWhole = ({ unit }: FlowUnit, needs: number, path: string): void =>
@@ -146,7 +151,7 @@ export class FileFlow {
     if (!last || later.some(({ startUs }) => startUs < last.endUs)) return;
     const needsOf = ({ unit }: FlowUnit): number[] => [...edges.get(unit)!.keys()];
     const [needed, own] = [new Set(earlier.flatMap(needsOf)), new Set(later.map(({ unit }) => unit))];
-    const ends = earlier.filter(({ unit }) => !needed.has(unit));
+    const ends = earlier.filter((one) => one === last || !(needed.has(one.unit) || isMessage(one)));
     const starts = later.filter((unit) => !needsOf(unit).some((one) => own.has(one)));
     for (const { unit } of starts)
       for (const { unit: needs } of ends.length * starts.length > MOST_ORDER_EDGES ? [last] : ends)

@@ -11,7 +11,7 @@ import type { StoredRow } from '../../session/schema';
 import { measuredRow } from '../collectors/unit-store';
 import type { Side } from '../schedule';
 import type { Placement } from './build-clock';
-import { usedFiles } from './file-flow';
+import { type UsedFile, usedFiles } from './file-flow';
 import type { Interval } from './jobs';
 import { holdsUnits, ownWork } from './own-work';
 import type { Scope } from './scopes';
@@ -23,6 +23,8 @@ const NOTABLE_US = 500_000;
 const HOUSEKEEPING = /^(mv|cp|rm|ln|mkdir|touch|chmod|cat|tee|dash|sh|bash)$/;
 const SIDE_FILE = /\.(d|T?Pl?o|log|pyc|tmp)$/;
 
+/** CMake counts its messages in these. */
+const PROGRESS = /\/CMakeFiles\/Progress\//;
 /** Such as Kbuild's `.lib.a.cmd`, and libtool's `.libs`. */
 const HIDDEN = /(^|\/)\./;
 
@@ -60,7 +62,12 @@ export function describeStep(
   const stretches = isProbe(call.directory) ? [] : ownWork(execution, scope, isBuildScript(call));
   if (stretches.length === 0) return null;
   const listed = readFileList(fileList);
-  const seen = { read: usedFiles(listed.read, 'read'), written: usedFiles(listed.written, 'written') };
+  const used = (use: 'read' | 'written'): UsedFile[] =>
+    usedFiles(
+      listed[use].filter((path) => !PROGRESS.test(path)),
+      use,
+    );
+  const seen = { read: used('read'), written: used('written') };
   // A script's own commands are kept in order without their files.
   const isKnown = seen.written.length > 0 || holdsUnits(scope) || call.parent.role === 'root';
   const files = isKnown ? seen : withNamedFiles(seen, call, execution);

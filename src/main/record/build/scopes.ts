@@ -29,6 +29,8 @@ export class Scope {
   constructor(
     readonly id: number,
     readonly command: CallJob,
+    /** True where its threads take job slots too, as rustc's do under Cargo. */
+    readonly takesMoreSlots = false,
   ) {}
 
   get holdsCommands(): boolean {
@@ -48,10 +50,12 @@ export const callsIn = ({ calls, scopes }: Part): CallJob[] => [
   ...scopes.flatMap(({ command, parts }) => [command, ...parts.flatMap(callsIn)]),
 ];
 
-const unitsIn = ({ units, scopes }: Part): number[] => [
-  ...units,
-  ...scopes.flatMap(({ parts }) => parts.flatMap(unitsIn)),
-];
+const unitsIn = ({ units, scopes }: Part): number[] => [...units, ...scopes.flatMap(unitsOf)];
+
+export const unitsOf = ({ parts }: Scope): number[] => parts.flatMap(unitsIn);
+
+/** Units that start only once others have ended. */
+export type Sequence = [earlier: number[], later: number[]];
 
 /** A program that is neither a shell nor a known build tool may have run its commands in any order. */
 function followsByScript({ parent: earlier }: Part, { parent: later }: Part): boolean {
@@ -62,7 +66,7 @@ function followsByScript({ parent: earlier }: Part, { parent: later }: Part): bo
 }
 
 /** Pairs of the units that a script ran one after the other, such as those of two recursive makes. Inner ones come first. */
-export function* sequencesIn(scope: Scope): Generator<[earlier: number[], later: number[]]> {
+export function* sequencesIn(scope: Scope): Generator<Sequence> {
   for (const inner of scope.parts.flatMap(({ scopes }) => scopes)) yield* sequencesIn(inner);
   const parts = scope.parts
     .map((part) => ({ part, units: unitsIn(part) }))

@@ -18,6 +18,8 @@ const PREAMBLE = new RegExp(
 );
 /** A recipe that starts so is a program of the shell's own. */
 const SHELL_SYNTAX = /^(\w+=|(if|for|while|until|case|set|test|trap|export)\s|[[({!])/;
+/** Of its many folders, only the last names the target. */
+const CMAKE_SCAN = /(-E cmake_depends) .*\/([^/]+)\.dir\/DependInfo.*/;
 const LONGEST_NAME = 80;
 
 /** What the recipe says, without the shell that the build tool runs it with. */
@@ -31,6 +33,7 @@ export const nameOf = (command: string, root: string): string =>
   shorten(
     command
       .replace(PREAMBLE, '')
+      .replace(CMAKE_SCAN, '$1 $2')
       .replaceAll(`${root}/`, '')
       .replace(/^\S*\//, ''),
     LONGEST_NAME,

@@ -1,0 +1,84 @@
+import { extentOf, type Interval, lengthOf, uncovered } from './jobs';
+import { callsIn, type Part, type Scope, type Sequence, unitsOf } from './scopes';
+
+/** Anything shorter may be the time that it takes to start a command. */
+const LEAST_US = 50_000;
+
+const spanOf = ({ command, parts }: Scope): Interval =>
+  extentOf([command, ...parts.flatMap(callsIn)].map(({ span }) => span));
+
+const innerOf = ({ parts }: Scope): Scope[] => parts.flatMap(({ scopes }) => scopes);
+
+const below = (scope: Scope): Scope[] => innerOf(scope).flatMap((inner) => [inner, ...below(inner)]);
+
+/** When all job slots were taken. A command holds one while it runs no command itself, as in make's jobserver. */
+function fullTimes(commands: readonly Scope[]): Interval[] {
+  const changes = commands
+    .flatMap((scope) => uncovered(spanOf(scope), innerOf(scope).map(spanOf)))
+    .flatMap(([fromUs, toUs]): Interval[] => [
+      [fromUs, 1],
+      [toUs, -1],
+    ])
+    .sort((a, b) => a[0] - b[0] || b[1] - a[1]);
+  /** At each index, the stretches in which more than that many were taken. */
+  const taken: Interval[][] = [];
+  let count = 0;
+  for (const [atUs, change] of changes) {
+    if (change > 0) (taken[count++] ??= []).push([atUs, atUs]);
+    else taken[--count]!.at(-1)![1] = atUs;
+  }
+  return taken.findLast((stretches) => stretches.some(([from, to]) => to - from >= LEAST_US)) ?? [];
+}
+
+/** Commands that overlap each other. `last` ends last, and is alone from `aloneUs` on. */
+interface Wave {
+  scopes: Scope[];
+  startUs: number;
+  last: Scope;
+  aloneUs: number;
+  endUs: number;
+}
+
+function wavesOf({ scopes }: Part): Wave[] {
+  const waves: Wave[] = [];
+  const spans = scopes.map((scope) => [scope, ...spanOf(scope)] as const);
+  for (const [scope, startUs, endUs] of spans.sort((a, b) => a[1] - b[1])) {
+    const wave = waves.at(-1);
+    if (!wave || startUs >= wave.endUs)
+      waves.push({ scopes: [scope], startUs, last: scope, aloneUs: startUs, endUs });
+    else {
+      wave.scopes.push(scope);
+      wave.aloneUs = Math.max(wave.aloneUs, Math.min(endUs, wave.endUs));
+      if (endUs > wave.endUs) Object.assign(wave, { last: scope, endUs });
+    }
+  }
+  return waves;
+}
+
+/**
+ * The order that a build tool kept for a reason of its own, such as a prerequisite that is no file. Where it ran one
+ * command alone although a job slot was free, all that it had yet to start was waiting for that one.
+ */
+export function* barriersIn(whole: Scope): Generator<Sequence> {
+  const commands = below(whole);
+  // A compile that is left out has no known end, and so its slot would seem free.
+  if (commands.some(({ command }) => command.compiles && command.cpuUs === null)) return;
+  const full = fullTimes(commands);
+  for (const part of full.length > 0 ? [whole, ...commands].flatMap(({ parts }) => parts) : []) {
+    if (part.parent?.role !== 'tool' || part.scopes.some(({ takesMoreSlots }) => takesMoreSlots)) continue;
+    const waves = wavesOf(part);
+    // A slot is also free while the tool works out what comes next.
+    const pauseUs = waves.reduce(
+      (most, { endUs }, at) => Math.max(most, (waves[at + 1]?.startUs ?? 0) - endUs),
+      0,
+    );
+    let later: number[] = [];
+    for (const { scopes, last, aloneUs, endUs } of waves.reverse()) {
+      const isLong = (us: number): boolean => us >= LEAST_US + 2 * pauseUs;
+      const awaited =
+        isLong(endUs - aloneUs) && isLong(lengthOf(uncovered([aloneUs, endUs], full))) ? unitsOf(last) : [];
+      if (awaited.length > 0) yield [awaited, later];
+      later = [...scopes.flatMap(unitsOf), ...(awaited.length > 0 ? [] : later)];
+    }
+  }
+}

@@ -1,0 +1,101 @@
+import { execSync } from 'node:child_process';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { schedule } from '../../../../src/main/analysis/build/schedule';
+import { barriersIn } from '../../../../src/main/record/build/barriers';
+import { Scope } from '../../../../src/main/record/build/scopes';
+import { recordBuild, TWICE } from '../../../support/builds';
+import { passlight } from '../../../support/cli';
+import { makeProject } from '../../../support/folders';
+import { testWith } from '../../../support/tools';
+
+const TIME = ['--collect=time'];
+
+const simulate = async (session, ...args) =>
+  JSON.parse((await passlight(['simulate', session, '--json', ...args])).stdout);
+
+/** Whether the first file's step must wait for the second's, through any edges. */
+async function waitsIn({ rows }) {
+  const pairs = await rows(`
+    WITH RECURSIVE reach AS (SELECT unit, needs FROM edges UNION SELECT reach.unit, edges.needs FROM reach JOIN edges ON edges.unit = reach.needs)
+    SELECT own.file, needed.file AS needs FROM reach JOIN units own USING (unit) JOIN units needed ON needed.unit = needs`);
+  return (later, earlier) => pairs.some(({ file, needs }) => file === later && needs === earlier);
+}
+
+testWith(
+  ['cmake', 'make', 'gcc'],
+  "CMake's Makefiles start a target once those that it depends on are whole",
+  async () => {
+    const root = makeProject({
+      'CMakeLists.txt': `cmake_minimum_required(VERSION 3.16)\nproject(p C)\nadd_subdirectory("low level")\nadd_library(apart apart.c)
+add_custom_target(between)\nadd_dependencies(between low)\nadd_library(high high.c)\nadd_dependencies(high between)\n`,
+      'low level/CMakeLists.txt': 'add_library(low low.c)\n',
+      ...Object.fromEntries(['low level/low.c', 'apart.c', 'high.c'].map((file) => [file, TWICE])),
+    });
+    execSync('cmake -B build -G "Unix Makefiles" -DCMAKE_C_COMPILER=gcc', { cwd: root });
+    const recorded = await recordBuild(root, ['make', '-s', '-C', 'build'], TIME);
+    const waits = await waitsIn(recorded);
+    expect(waits('high.c', 'build/low level/liblow.a')).toBe(true);
+    expect(waits('high.c', 'cmake -E cmake_depends high')).toBe(true);
+    expect([waits('apart.c', 'low level/low.c'), waits('high.c', 'apart.c')]).toEqual([false, false]);
+    expect(await recorded.rows("FROM units WHERE file LIKE '%Progress/%'")).toEqual([]);
+    const { units } = await simulate(recorded.session, '--touch=low level/low.c');
+    expect(units.map(({ file }) => file)).toEqual(['low level/low.c', 'build/low level/liblow.a']);
+  },
+);
+
+testWith(
+  ['make', 'gcc'],
+  'what make left waiting beside a free job slot needs the command that was running',
+  async () => {
+    const root = makeProject({
+      Makefile: 'all: a.o b.o\na.o b.o: %.o: %.c | tools\n\tsleep 0.3; gcc -c $<\ntools:\n\tsleep 2\n',
+      'a.c': TWICE,
+      'b.c': TWICE,
+    });
+    const waits = await waitsIn(await recordBuild(root, ['make', '-s', '-j2'], TIME));
+    expect([waits('a.c', 'sleep 2'), waits('b.c', 'sleep 2')]).toEqual([true, true]);
+    expect([waits('a.c', 'b.c'), waits('b.c', 'a.c')]).toEqual([false, false]);
+  },
+);
+
+/** The scope of a build in which one tool ran the steps, at these times. */
+function ranAt(startUs, durUs) {
+  const job = (span) => ({ span, waits: [], units: [], cpuUs: 0, compiles: false });
+  const whole = new Scope(0, job([0, 0]));
+  for (const [unit, fromUs] of startUs.entries()) {
+    const scope = new Scope(unit + 1, job([fromUs, fromUs + durUs[unit] - 1]));
+    scope.partFor(null, fromUs).units.push(unit);
+    whole.partFor({ role: 'tool', pid: 1 }, fromUs).scopes.push(scope);
+  }
+  return whole;
+}
+
+test('an order that is told from free job slots is one that the rules have', () => {
+  const step = fc.record({
+    ms: fc.integer({ min: 1, max: 400 }),
+    needs: fc.array(fc.nat(), { maxLength: 3 }),
+  });
+  let found = 0;
+  fc.assert(
+    fc.property(
+      fc.array(step, { minLength: 2, maxLength: 25 }),
+      fc.integer({ min: 1, max: 5 }),
+      (steps, jobs) => {
+        const durUs = steps.map(({ ms }) => ms * 1000);
+        const [followers, allNeeds] = [steps.map(() => []), []];
+        for (const [unit, { needs }] of steps.entries()) {
+          const own = unit === 0 ? [] : needs.map((pick) => pick % unit);
+          for (const need of own) followers[need].push({ step: unit, afterUs: durUs[need] });
+          allNeeds.push(new Set(own.flatMap((need) => [need, ...allNeeds[need]])));
+        }
+        const { startUs } = schedule({ durUs, followers }, jobs);
+        for (const [[earlier], later] of barriersIn(ranAt([...startUs], durUs))) {
+          expect(later.filter((unit) => !allNeeds[unit].has(earlier))).toEqual([]);
+          found += later.length;
+        }
+      },
+    ),
+  );
+  expect(found).toBeGreaterThan(0);
+});
