@@ -34,7 +34,7 @@ const PARSES = named(`(
 /** A crate's sources are no headers. A unit without a list of dependencies has the project's files that it read. */
 const DEPENDENTS = `(
   SELECT unit, project, d.file AS path, ${headerName('d.file')} AS header, wall_us, cpu_us
-  FROM (FROM stored.dependencies UNION ALL FROM stored.sources ANTI JOIN stored.dependencies USING (unit) WHERE NOT regexp_matches(file, '\\.(pcm|[gp]ch)$')) d
+  FROM (FROM stored.dependencies UNION ALL SELECT DISTINCT * FROM stored.sources ANTI JOIN stored.dependencies USING (unit) WHERE NOT regexp_matches(file, '\\.(pcm|[gp]ch)$')) d
   JOIN stored.units u USING (unit) WHERE d.file <> u.file AND kind = 'compile' AND NOT ${IS_CRATE})`;
 
 /** One row for each header of each unit. */

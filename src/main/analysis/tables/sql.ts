@@ -10,7 +10,7 @@ export const UNIT_NAMES = `(
     coalesce(label, CASE WHEN ${IS_CRATE} THEN target END) AS crate, scope, units.file AS source_path,
     CASE WHEN (SELECT count(DISTINCT project) FROM units) > 1 THEN project || ': ' ELSE '' END ||
     CASE WHEN count(*) OVER (PARTITION BY project, coalesce(label, file)) = 1 THEN coalesce(label, file)
-      WHEN kind = 'other' THEN coalesce(label, file) || ' #' || row_number() OVER (PARTITION BY project, coalesce(label, file) ORDER BY unit)
+      WHEN kind = 'other' OR file = output THEN coalesce(label, file) || ' #' || row_number() OVER (PARTITION BY project, coalesce(label, file) ORDER BY unit)
       ELSE coalesce(label || ' -> ' || parse_filename(output), key) END AS file
   FROM stored.units)`;
 

@@ -11,6 +11,7 @@ import type { BuildLanes } from './build-lanes';
 import { CmakeTargets } from './cmake-targets';
 import { FileFlow } from './file-flow';
 import { type CallJob, jobFrom } from './jobs';
+import { ninjaRules } from './ninja-rules';
 import { commandsIn, DRIVER_VARIABLE, type Part, Scope, SCOPE_VARIABLE, sequencesIn } from './scopes';
 import type { UnitFiles } from './unit-files';
 
@@ -32,6 +33,8 @@ export class BuildGraph {
   private readonly scopes = [new Scope(0, jobFrom(epochUs()))];
   private readonly flow: FileFlow;
   private readonly targets = new CmakeTargets();
+  /** Where each build tool ran its first command. */
+  private readonly toolFolders = new Map<Part, string>();
   private readonly batch = new RowBatch();
 
   constructor(
@@ -63,6 +66,7 @@ export class BuildGraph {
     this.scopes.push(scope);
     part.scopes.push(scope);
     this.targets.add(part, scope, call);
+    if (parent.role === 'tool' && part.scopes.length === 1) this.toolFolders.set(part, call.directory);
     this.lanes.release(around);
     return { scope, part, isCommand: true, job };
   }
@@ -70,19 +74,29 @@ export class BuildGraph {
   add(part: Part, unit: number, { startEpochUs, wallUs }: Execution, files: UnitFiles): void {
     part.units.push(unit);
     this.flow.add({ unit, startUs: startEpochUs, endUs: startEpochUs + wallUs, ...files });
-    const paths = files.read
-      .map(({ path }) => rawPath(path).toString())
-      .filter(
-        (path) => isAbsolute(path) && (pathWithin(this.root, path) !== null || isSourceElsewhere(path)),
-      );
-    for (const path of new Set(paths))
+    for (const path of new Set(files.read.map(({ path }) => rawPath(path).toString())))
+      this.addSource(unit, path);
+  }
+
+  private addSource(unit: number, path: string): void {
+    if (isAbsolute(path) && (pathWithin(this.root, path) !== null || isSourceElsewhere(path)))
       this.batch.add('sources', { unit, file: displayPath(this.root, path) });
   }
 
   /** The rows of the whole build and the places of its units, once it has ended. */
   finish(): { rows: PackedTable[]; placements: Map<number, Placement> } {
-    const sequences = [...this.targets.sequences(), ...barriersIn(this.whole), ...sequencesIn(this.whole)];
-    const edges = this.flow.edges(sequences, commandsIn(this.whole));
+    const rules = [...this.toolFolders].map(([part, folder]) =>
+      ninjaRules(part, folder, (unit) => this.flow.writtenBy(unit)),
+    );
+    const inputs = rules.flatMap((own) => own.inputs);
+    for (const { unit, path, maker } of inputs) if (maker === undefined) this.addSource(unit, path);
+    const sequences = [
+      ...rules.flatMap((own) => own.sequences),
+      ...this.targets.sequences(),
+      ...barriersIn(this.whole),
+      ...sequencesIn(this.whole),
+    ];
+    const edges = this.flow.edges(sequences, commandsIn(this.whole), inputs);
     for (const { path, afterUs, isInCommand, ...ends } of edges)
       this.batch.add('edges', {
         ...ends,

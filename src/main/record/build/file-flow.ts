@@ -1,6 +1,7 @@
 import { type BigIntStats, lstatSync, statSync } from 'node:fs';
-import { factsOf, rawPath } from '../../platform/linux/file-watch';
+import { asBytes, factsOf, rawPath } from '../../platform/linux/file-watch';
 
+import type { Rules } from './ninja-rules';
 import type { Sequence } from './scopes';
 
 /** File times lag the clock by up to a tick of the kernel. */
@@ -93,7 +94,15 @@ export class FileFlow {
     this.units.set(unit.unit, { ...unit, read });
   }
 
-  edges(sequences: Iterable<Sequence>, commands: Iterable<number[]> = []): Edge[] {
+  writtenBy(unit: number): string[] {
+    return this.units.get(unit)!.written.map(({ path }) => rawPath(path).toString());
+  }
+
+  edges(
+    sequences: Iterable<Sequence>,
+    commands: Iterable<number[]> = [],
+    declared: Rules['inputs'] = [],
+  ): Edge[] {
     const edges = new Map<number, Map<number, Edge>>([...this.units.keys()].map((unit) => [unit, new Map()]));
     const writers = new Map<string, FlowUnit>();
     const needWhole = ({ unit }: FlowUnit, needs: number, path: string): void =>
@@ -136,6 +145,9 @@ export class FileFlow {
         for (const key of [path, inode, `${inode} ${modifiedUs}`]) writers.set(key, reader);
       }
     }
+    for (const { unit, path, maker } of declared)
+      if (maker !== undefined && !edges.get(unit)!.has(maker))
+        needWhole(this.units.get(unit)!, maker, asBytes(path));
     for (const units of commands) chain(this.known(units), edges);
     for (const [earlier, later] of sequences) this.order(this.known(earlier), this.known(later), edges);
     return [...edges.values()].flatMap((own) => [...own.values()]);

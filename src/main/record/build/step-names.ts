@@ -5,8 +5,8 @@ import { shorten } from '../../../shared/quantities';
 /** What may stand before the program that a recipe is about, in this order. */
 const PREAMBLE = new RegExp(
   [
-    // A change of folder, clearing up, and Automake's message.
-    /^((:|(cd|rm|mkdir|\S*cmake -E (rm|remove|make_directory)) [^;&|]+) && |echo "[^"]*"[^;&|>"]*; *)*/,
+    // A change of folder, clearing up, and the messages of Automake and Kbuild.
+    /^((:|set -e|(cd|rm|mkdir|\S*cmake -E (rm|remove|make_directory)) [^;&|]+)( && |; +)|echo ("[^"]*"|'[^']*')[^;&|>"]*; *)*/,
     /((\S*\/)?env +(?=[^-\s]))?/,
     // Variables for the program.
     /(\w+=([^\s;&|`("']|"[^"`(]*"|'[^']*')* +(?=[\w./]))*/,

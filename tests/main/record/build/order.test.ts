@@ -59,6 +59,28 @@ testWith(
   },
 );
 
+testWith(
+  ['ninja', 'gcc'],
+  "a recorded Ninja build has its rules' order, and --touch gives what ninja would run",
+  async () => {
+    const root = makeProject({
+      'build.ninja': `rule cc\n  command = gcc -c $in -o $out\nrule stamp\n  command = echo > $out
+build tools: stamp\nbuild first: phony || tools\nbuild checked: stamp | rules.txt
+build a.o: cc a.c || first\nbuild b.o: cc b.c | checked\n`,
+      'rules.txt': '',
+      'a.c': TWICE,
+      'b.c': TWICE,
+    });
+    const recorded = await recordBuild(root, ['ninja', '-j1'], TIME);
+    const waits = await waitsIn(recorded);
+    expect([waits('a.c', 'tools'), waits('b.c', 'checked')]).toEqual([true, true]);
+    expect([waits('b.c', 'tools'), waits('a.c', 'checked')]).toEqual([false, false]);
+    const { units } = await simulate(recorded.session, '--touch=rules.txt');
+    const planned = execSync('touch -d tomorrow rules.txt && ninja -n', { cwd: root, encoding: 'utf8' });
+    expect(units.map(({ output }) => output)).toEqual(planned.match(/\S+$/gm));
+  },
+);
+
 /** The scope of a build in which one tool ran the steps, at these times. */
 function ranAt(startUs, durUs) {
   const job = (span) => ({ span, waits: [], units: [], cpuUs: 0, compiles: false });

@@ -6,6 +6,7 @@ test.each([
   ['cd /build/lib && /usr/bin/python3 ../gen.py > table.c', 'gen.py'],
   ['echo "  GEN     " x.h; /bin/bash ../libtool --mode=link gcc', 'libtool'],
   [`LC_ALL=C TOP=/src NAME="a b" OTHER='c; d' ./tools/gen x.h`, 'gen'],
+  ["set -e;  echo '  AR      lib.a'; rm -f lib.a; ar  rcs lib.a a.o", 'ar'],
   ['env TZ=UTC perl gen.pl', 'gen.pl'],
   ['if test -f /usr/bin/ranlib; then ranlib libz.a; fi', 'shell'],
   ['for f in a b; do cat $f; done > all', 'shell'],
