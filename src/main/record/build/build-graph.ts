@@ -9,9 +9,9 @@ import { barriersIn } from './barriers';
 import { jobsIn, type Placement, placeWithoutWaits } from './build-clock';
 import type { BuildLanes } from './build-lanes';
 import { CmakeTargets } from './cmake-targets';
-import { FileFlow } from './file-flow';
+import { type Edge, FileFlow } from './file-flow';
 import { type CallJob, jobFrom } from './jobs';
-import { ninjaRules } from './ninja-rules';
+import { ninjaRules, type Rules } from './ninja-rules';
 import { commandsIn, DRIVER_VARIABLE, type Part, Scope, SCOPE_VARIABLE, sequencesIn } from './scopes';
 import type { UnitFiles } from './unit-files';
 
@@ -35,6 +35,8 @@ export class BuildGraph {
   private readonly targets = new CmakeTargets();
   /** Where each build tool ran its first command. */
   private readonly toolFolders = new Map<Part, string>();
+  /** What steps other than compiles and links read, which counts unless their rules say otherwise. */
+  private readonly readBySteps = new Map<number, string[]>();
   private readonly batch = new RowBatch();
 
   constructor(
@@ -74,8 +76,9 @@ export class BuildGraph {
   add(part: Part, unit: number, { startEpochUs, wallUs }: Execution, files: UnitFiles): void {
     part.units.push(unit);
     this.flow.add({ unit, startUs: startEpochUs, endUs: startEpochUs + wallUs, ...files });
-    for (const path of new Set(files.read.map(({ path }) => rawPath(path).toString())))
-      this.addSource(unit, path);
+    const paths = [...new Set(files.read.map(({ path }) => rawPath(path).toString()))];
+    if (part.parent) for (const path of paths) this.addSource(unit, path);
+    else this.readBySteps.set(unit, paths);
   }
 
   private addSource(unit: number, path: string): void {
@@ -83,20 +86,34 @@ export class BuildGraph {
       this.batch.add('sources', { unit, file: displayPath(this.root, path) });
   }
 
-  /** The rows of the whole build and the places of its units, once it has ended. */
-  finish(): { rows: PackedTable[]; placements: Map<number, Placement> } {
-    const rules = [...this.toolFolders].map(([part, folder]) =>
-      ninjaRules(part, folder, (unit) => this.flow.writtenBy(unit)),
-    );
+  /** Where a build tool's rules say what runs a step again, no other file does. Such a file's edge only fixes the order. */
+  private edgesUnder(rules: readonly Rules[]): Edge[] {
     const inputs = rules.flatMap((own) => own.inputs);
+    const closed = new Set(rules.flatMap((own) => own.closed).filter((unit) => this.readBySteps.has(unit)));
     for (const { unit, path, maker } of inputs) if (maker === undefined) this.addSource(unit, path);
+    for (const [unit, paths] of this.readBySteps)
+      for (const path of closed.has(unit) ? [] : paths) this.addSource(unit, path);
     const sequences = [
       ...rules.flatMap((own) => own.sequences),
       ...this.targets.sequences(),
       ...barriersIn(this.whole),
       ...sequencesIn(this.whole),
     ];
-    const edges = this.flow.edges(sequences, commandsIn(this.whole), inputs);
+    const declared = new Set(inputs.map(({ unit, path, maker }) => `${unit} ${maker ?? path}`));
+    const isUndeclared = ({ unit, needs, path }: Edge): boolean =>
+      closed.has(unit) && !declared.has(`${unit} ${needs}`) && !declared.has(`${unit} ${path}`);
+    return this.flow
+      .edges(sequences, commandsIn(this.whole), inputs)
+      .map((edge) => (isUndeclared(edge) ? { ...edge, path: null } : edge));
+  }
+
+  /** The rows of the whole build and the places of its units, once it has ended. */
+  finish(): { rows: PackedTable[]; placements: Map<number, Placement> } {
+    const edges = this.edgesUnder(
+      [...this.toolFolders].map(([part, folder]) =>
+        ninjaRules(part, folder, (unit) => this.flow.writtenBy(unit)),
+      ),
+    );
     for (const { path, afterUs, isInCommand, ...ends } of edges)
       this.batch.add('edges', {
         ...ends,

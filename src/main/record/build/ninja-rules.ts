@@ -10,6 +10,8 @@ export interface Rules {
   sequences: Sequence[];
   /** Files whose change runs a unit again, whether or not it reads them. The paths are absolute. */
   inputs: { unit: number; path: string; maker?: number }[];
+  /** The units that no other file runs again, since they write no list of what they read. */
+  closed: number[];
 }
 
 function manifestIn(folder: string): NinjaEdge[] {
@@ -49,6 +51,9 @@ export function ninjaRules(part: Part, folder: string, writtenBy: (unit: number)
       own.flatMap(([, units]) => units),
     ]),
     inputs: [],
+    closed: [...ran.values()]
+      .filter((units) => !units.flatMap(writtenBy).some((path) => path.endsWith('.d')))
+      .flat(),
   };
   for (const [edge, units] of ran)
     for (const [path, isOrderOnly] of pathsOf(edge, { orderOnly: [] })) {

@@ -64,10 +64,12 @@ testWith(
   "a recorded Ninja build has its rules' order, and --touch gives what ninja would run",
   async () => {
     const root = makeProject({
-      'build.ninja': `rule cc\n  command = gcc -c $in -o $out\nrule stamp\n  command = echo > $out
+      'build.ninja': `rule cc\n  command = gcc -c $in -o $out\nrule stamp\n  command = cat notes.txt > $out
 build tools: stamp\nbuild first: phony || tools\nbuild checked: stamp | rules.txt
+rule copy\n  command = cat checked > $out\nbuild copied: copy || checked
 build a.o: cc a.c || first\nbuild b.o: cc b.c | checked\n`,
       'rules.txt': '',
+      'notes.txt': '',
       'a.c': TWICE,
       'b.c': TWICE,
     });
@@ -75,8 +77,11 @@ build a.o: cc a.c || first\nbuild b.o: cc b.c | checked\n`,
     const waits = await waitsIn(recorded);
     expect([waits('a.c', 'tools'), waits('b.c', 'checked')]).toEqual([true, true]);
     expect([waits('b.c', 'tools'), waits('a.c', 'checked')]).toEqual([false, false]);
-    const { units } = await simulate(recorded.session, '--touch=rules.txt');
-    const planned = execSync('touch -d tomorrow rules.txt && ninja -n', { cwd: root, encoding: 'utf8' });
+    const { units } = await simulate(recorded.session, '--touch=rules.txt', '--touch=notes.txt');
+    const planned = execSync('touch -d tomorrow rules.txt notes.txt && ninja -n', {
+      cwd: root,
+      encoding: 'utf8',
+    });
     expect(units.map(({ output }) => output)).toEqual(planned.match(/\S+$/gm));
   },
 );
