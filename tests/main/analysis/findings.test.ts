@@ -226,9 +226,10 @@ test.each([
   [{ kind: 'other' }, 'The build waits 5.00 s for the step that makes app', /^Make that step faster/],
   [{ kind: 'compile' }, 'The build waits for file0.c, then app', /Split its longest step/],
   [{ scope: 'dependency' }, 'The build waits for file0.c, then app', /Turn off the features/],
-])('a chain whose longest step is %j', async (facts, title, advice) => {
+  [{ in_command: 1 }, 'The build waits for file0.c, then app', /^One command compiles/],
+])('a chain whose longest step is %j', async ({ in_command, ...facts }, title, advice) => {
   const edges = new RowBatch();
-  edges.add('edges', { unit: 1, needs: 0, file: 'file0.o' });
+  edges.add('edges', { unit: 1, needs: 0, file: 'file0.o', in_command });
   const last = { ...facts, file: 'app', output: 'app', start_us: 1e6, wall_us: 5e6 };
   const session = await storeSession([
     [...unitRow(0, { wall_us: 1e6 }), ...unitRow(1, last), ...edges.pack()],

@@ -1,6 +1,7 @@
 import { BOOL, NUM, STR, UNIT_KIND } from '../../../shared/columns';
 import { formatDuration, plural } from '../../../shared/quantities';
 import type { UnitKind } from '../../../shared/vocabulary';
+import type { SessionReader } from '../../session/session-reader';
 import { buildSteps } from '../build/build-steps';
 import { criticalPath, schedule } from '../build/schedule';
 import { UNIT_NAMES } from '../tables/sql';
@@ -19,6 +20,17 @@ const ADVICE: Record<UnitKind | 'dependency', string> = {
   link: 'Use a faster linker. If the link optimises the program, leave that out of everyday builds.',
   other: 'Make that step faster, or let fewer steps need what it makes.',
 };
+
+const IN_ONE_COMMAND =
+  'One command compiles these files one after another. Compile each in a command of its own, and link the objects.';
+
+/** The time of those compiles that waited only for another file of their own command. */
+async function inTurnUs(reader: SessionReader, units: readonly number[]): Promise<number> {
+  const sql = `
+    SELECT coalesce(sum(own.wall_us), 0) AS us FROM stored.edges JOIN stored.units own USING (unit) JOIN stored.units needed ON needed.unit = needs
+    WHERE in_command IS NOT NULL AND own.kind = 'compile' AND needed.kind = 'compile' AND own.file <> needed.file AND own.unit IN (${units.join()})`;
+  return (await reader.selectOne({ us: NUM }, sql)).us;
+}
 
 /** What the build's jobs wait for: the time by which it is longer than its work spread evenly over them. */
 export const criticalChain: Finder = async (reader) => {
@@ -42,6 +54,12 @@ export const criticalChain: Finder = async (reader) => {
   const verb = worst.kind === 'link' ? 'links' : 'makes';
   const step = worst.hasOutput ? `the step that ${verb} ${baseName(worst.file)}` : worst.file;
   const chain = [...new Set(named.filter(({ us }) => us * 10 >= worst.us).map(({ file }) => baseName(file)))];
+  const isOneCommand =
+    (await inTurnUs(
+      reader,
+      path.steps.map((step) => units[step]!),
+    )) >
+    path.lengthUs / 2;
   return {
     kind: 'chain',
     title:
@@ -49,7 +67,9 @@ export const criticalChain: Finder = async (reader) => {
         ? `The build waits for ${chain.join(', then ')}`
         : `The build waits ${formatDuration(worst.us)} for ${step}`,
     evidence: `Its critical path of ${plural(path.steps.length, 'step')} takes ${formatDuration(path.lengthUs)}. With ${plural(jobs, 'job')} the build takes a predicted ${formatDuration(wallUs)}, of which they stand idle for ${formatDuration(idleUs)} on average.`,
-    advice: ADVICE[worst.isDependency && worst.kind === 'compile' ? 'dependency' : worst.kind],
+    advice: isOneCommand
+      ? IN_ONE_COMMAND
+      : ADVICE[worst.isDependency && worst.kind === 'compile' ? 'dependency' : worst.kind],
     weight: idleUs / wallUs,
     link: { view: 'build', tab: '', selected: { kind: 'file', unit: worst.unit } },
   };
