@@ -212,13 +212,13 @@ export class BuildRecorder {
       );
       if (call.dependencyFile) await keepVariablesRead(command, call.dependencyFile, env);
       const aftermath = await takeAftermath(watched, execution, run.scratch);
-      if (execution?.failure === null)
+      const isProbe = execution && this.probes.suspect(call, execution);
+      if (execution && (execution.failure === null || isProbe))
         this.graph.add(position.part, planned.unit, execution, filesOfCall(call, readsFileOf(folder)));
       if (execution) position.job.units.push({ unit: planned.unit, span: spanOf(execution) });
       this.outputs.set(command.output, aftermath.output?.digest ?? null);
       const store = async (): Promise<void> =>
         storeWatched(await this.context(), watched, execution, aftermath);
-      const isProbe = execution && this.probes.suspect(call, execution);
       if (isProbe)
         this.undecided.push(async () =>
           isProbe() ? void this.others.push({ row: probeRow(watched), execution }) : store(),

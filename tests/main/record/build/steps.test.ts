@@ -199,15 +199,19 @@ testWith(['python3', 'gcc'], "what the build's own command does before its steps
 
 testWith(
   ['make', 'gcc'],
-  'a step is named after what it makes, and a trial link that fails is no file',
+  'a step is named after what it makes, and a link that fails is a probe only if it later succeeds',
   async () => {
     const root = makeProject({
-      Makefile: 'lib.a: a.o\n\tar rcs lib.a a.o; echo done > .lib.a.cmd\n\t-gcc a.o -o app\n',
+      Makefile:
+        'lib.a: a.o\n\tar rcs lib.a a.o; echo done > .lib.a.cmd\n\t-gcc a.o -o app\n\tgcc a.o -o lib.so || gcc -shared a.o -o lib.so\n',
       'a.c': TWICE,
     });
     const { rows, stderr } = await recordBuild(root, ['make', '-s'], TIME);
-    expect(await rows("SELECT output FROM units WHERE kind = 'other'")).toEqual([{ output: 'lib.a' }]);
-    expect(stderr).toContain('1 of 1 compiled, 1 other step, 1 failed');
+    expect(await rows("SELECT file FROM units WHERE kind = 'other' ORDER BY unit")).toEqual([
+      { file: 'lib.a' },
+      { file: 'lib.so' },
+    ]);
+    expect(stderr).toContain('1 of 1 compiled, 1 linked, 2 other steps, 1 failed');
   },
 );
 
