@@ -94,7 +94,8 @@ export function definesType(statement: readonly string[]): boolean {
 /** Reads a statement up to its `;` or its body. It knows no types, so it errs on the side of finding a name. */
 export function declaratorsOf(statement: readonly string[], hasBody: boolean): Declarator[] {
   const tokens = withoutAttributes(statement);
-  if (/^(static_assert|_Static_assert|namespace)$/.test(tokens[0] ?? '') && !tokens.includes('=')) return [];
+  if (/^(static_assert|_Static_assert)$/.test(tokens[0] ?? '')) return [];
+  if (tokens[0] === 'namespace' && !tokens.includes('=')) return [];
   const isLocal = tokens.some((token) => /^(typedef|using|inline|template|constexpr)$/.test(token));
   const linkage = tokens.includes('static') ? 'static' : isLocal ? 'none' : 'external';
   const operator = tokens.indexOf('operator');

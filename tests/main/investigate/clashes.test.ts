@@ -80,6 +80,7 @@ const CASES = {
     'namespace n { namespace in { const int Hex = 1; } }',
     'namespace n { enum { Hex }; int b() { return Hex; } }',
   ],
+  'assertions that compare': [null, 'static_assert(sizeof(char) == 1, "");', 'static_assert(2 >= 1, "");'],
   'the same macro in both': [null, '#define SIZE 4\nint a = SIZE;', '#define SIZE 4\nint b = SIZE;'],
   'members of the same name': [
     null,
