@@ -24,7 +24,10 @@ export function simulationText(simulation: Simulation, { touched }: Scenario): s
   const facts = [
     ['Predicted', touched.length > 0 ? `after a change to ${touched.join(', ')}` : 'for a build from clean'],
     ['Steps', formatCount(stepCount)],
-    ['Elapsed', `${formatDuration(wallUs)} with ${plural(jobs, 'job')}`],
+    [
+      'Elapsed',
+      `${formatDuration(wallUs)} with ${plural(jobs, 'job')}${touched.length > 0 ? ", besides the build tool's own work" : ''}`,
+    ],
     ...(cpuUs === null ? [] : [['CPU time', formatDuration(cpuUs)]]),
     ...(peakBytes === null
       ? []

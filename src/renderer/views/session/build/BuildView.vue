@@ -62,6 +62,12 @@ const timeline = computed(() =>
   }),
 );
 
+const hint = computed(() =>
+  scenario.value.touched.length > 0
+    ? "The critical path is orange. The build tool's own work comes on top of these steps."
+    : 'The critical path is orange. Pick a step to see what it needs.',
+);
+
 const facts = computed((): Fact[] => {
   if (!simulation.value) return [];
   const { wallUs, jobs, criticalUs, stepCount, peakBytes, enoughJobs } = simulation.value;
@@ -88,7 +94,7 @@ const facts = computed((): Fact[] => {
       <p v-if="!simulation.fits" class="problem" role="alert">One step alone needs more memory than that.</p>
       <TitledCard
         :title="scenario.touched.length > 0 ? 'Predicted rebuild' : 'Predicted build'"
-        :hint="simulation.caveat ?? 'The critical path is orange. Pick a step to see what it needs.'"
+        :hint="simulation.caveat ?? hint"
         :aria-busy="isStale"
       >
         <FactList :facts="facts" />
