@@ -8,11 +8,20 @@ import { type PackedTable, RowBatch } from '../../session/row-batch';
 import { barriersIn } from './barriers';
 import { jobsIn, type Placement, placeWithoutWaits } from './build-clock';
 import type { BuildLanes } from './build-lanes';
+import { cargoRules, isBuildScript, type ScriptRun } from './cargo-rules';
 import { CmakeTargets } from './cmake-targets';
 import { type Edge, FileFlow } from './file-flow';
 import { type CallJob, jobFrom } from './jobs';
-import { ninjaRules, type Rules } from './ninja-rules';
-import { commandsIn, DRIVER_VARIABLE, type Part, Scope, SCOPE_VARIABLE, sequencesIn } from './scopes';
+import { ninjaRules } from './ninja-rules';
+import {
+  commandsIn,
+  DRIVER_VARIABLE,
+  type Part,
+  type Rules,
+  Scope,
+  SCOPE_VARIABLE,
+  sequencesIn,
+} from './scopes';
 import type { UnitFiles } from './unit-files';
 
 /** Where a call stands in its build. `isCommand` is true if its scope is its own, as a build tool's command has. */
@@ -32,6 +41,7 @@ const isSourceElsewhere = (path: string): boolean => !SYSTEM_FOLDER.test(path) &
 export class BuildGraph {
   private readonly scopes = [new Scope(0, jobFrom(epochUs()))];
   private readonly flow: FileFlow;
+  private readonly scriptRuns: ScriptRun[] = [];
   private readonly targets = new CmakeTargets();
   /** Where each build tool ran its first command. */
   private readonly toolFolders = new Map<Part, string>();
@@ -68,6 +78,7 @@ export class BuildGraph {
     this.scopes.push(scope);
     part.scopes.push(scope);
     this.targets.add(part, scope, call);
+    if (isBuildScript(call)) this.scriptRuns.push({ scope, env });
     if (parent.role === 'tool' && part.scopes.length === 1) this.toolFolders.set(part, call.directory);
     this.lanes.release(around);
     return { scope, part, isCommand: true, job };
@@ -109,11 +120,10 @@ export class BuildGraph {
 
   /** The rows of the whole build and the places of its units, once it has ended. */
   finish(): { rows: PackedTable[]; placements: Map<number, Placement> } {
-    const edges = this.edgesUnder(
-      [...this.toolFolders].map(([part, folder]) =>
-        ninjaRules(part, folder, (unit) => this.flow.writtenBy(unit)),
-      ),
+    const ofNinja = [...this.toolFolders].map(([part, folder]) =>
+      ninjaRules(part, folder, (unit) => this.flow.writtenBy(unit)),
     );
+    const edges = this.edgesUnder([...ofNinja, cargoRules(this.scriptRuns, this.root)]);
     for (const { path, afterUs, isInCommand, ...ends } of edges)
       this.batch.add('edges', {
         ...ends,

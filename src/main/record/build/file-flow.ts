@@ -1,8 +1,7 @@
 import { type BigIntStats, lstatSync, statSync } from 'node:fs';
 import { asBytes, factsOf, rawPath } from '../../platform/linux/file-watch';
 
-import type { Rules } from './ninja-rules';
-import type { Sequence } from './scopes';
+import type { Rules, Sequence } from './scopes';
 
 /** File times lag the clock by up to a tick of the kernel. */
 const FILE_TIME_LAG_US = 10_000;

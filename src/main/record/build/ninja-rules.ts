@@ -3,16 +3,7 @@ import { join, resolve } from 'node:path';
 import { groupBy } from '../../../shared/grouping';
 import { makersOf, type NinjaEdge, readNinjaManifest, realInputs } from '../../formats/ninja-manifest';
 import { readResponseFile } from '../../project/options';
-import { type Part, type Sequence, unitsOf } from './scopes';
-
-/** What a build tool's own rules say of the units that it ran. */
-export interface Rules {
-  sequences: Sequence[];
-  /** Files whose change runs a unit again, whether or not it reads them. The paths are absolute. */
-  inputs: { unit: number; path: string; maker?: number }[];
-  /** The units that no other file runs again, since they write no list of what they read. */
-  closed: number[];
-}
+import { type Part, type Rules, unitsOf } from './scopes';
 
 function manifestIn(folder: string): NinjaEdge[] {
   try {

@@ -11,6 +11,7 @@ import type { StoredRow } from '../../session/schema';
 import { measuredRow } from '../collectors/unit-store';
 import type { Side } from '../schedule';
 import type { Placement } from './build-clock';
+import { isBuildScript } from './cargo-rules';
 import { type UsedFile, usedFiles } from './file-flow';
 import type { Interval } from './jobs';
 import { holdsUnits, ownWork } from './own-work';
@@ -38,9 +39,6 @@ export interface OtherStep extends UnitFiles {
   /** One, unless other units ran in between. */
   stretches: Execution[];
 }
-
-const isBuildScript = ({ env, realPath }: Call): boolean =>
-  Boolean(env.CARGO_MANIFEST_DIR && env.NUM_JOBS) && /^build.script/.test(basename(realPath));
 
 /** The calls of a program without a PLT, as Rust's and conda's are, cannot be watched. Its command mostly names its files. */
 function withNamedFiles(seen: UnitFiles, call: Call, { startEpochUs }: Execution): UnitFiles {

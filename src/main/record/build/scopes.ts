@@ -57,6 +57,15 @@ export const unitsOf = ({ parts }: Scope): number[] => parts.flatMap(unitsIn);
 /** Units that start only once others have ended. */
 export type Sequence = [earlier: number[], later: number[]];
 
+/** What a build tool's own rules say of the units that it ran. */
+export interface Rules {
+  sequences: Sequence[];
+  /** Files whose change runs a unit again, whether or not it reads them. The paths are absolute. */
+  inputs: { unit: number; path: string; maker?: number }[];
+  /** The units that no other file runs again, since they write no list of what they read. */
+  closed: number[];
+}
+
 /** A program that is neither a shell nor a known build tool may have run its commands in any order. */
 function followsByScript({ parent: earlier }: Part, { parent: later }: Part): boolean {
   if (!earlier || !later) return (earlier ?? later)?.role !== '';

@@ -23,6 +23,12 @@ function namedInputs({ flags, command: { directory, output } }: UnitCall): strin
   return [...paths, ...libraries].filter((path) => path !== output);
 }
 
+/** Cargo waits for each crate that it names, and rustc opens only those that the code uses. */
+const cratesOf = ({ flags, command: { directory } }: UnitCall): string[] =>
+  flags
+    .flatMap((flag) => /^--extern=[^=]+=(.+)/.exec(flag)?.[1] ?? [])
+    .map((path) => resolve(directory, path));
+
 /** Cargo hands a build script's output to its crate by variables and flags, so the script's folder stands for that. */
 export const scriptResult = ({ OUT_DIR }: Record<string, string>): UsedFile[] =>
   OUT_DIR ? [{ path: asBytes(OUT_DIR), inode: OUT_DIR, changedUs: Infinity }] : [];
@@ -40,7 +46,7 @@ export function filesOfCall(call: UnitCall, readsFile: string): UnitFiles {
   return {
     read: [
       ...opened,
-      ...usedFiles(named.map(asBytes), 'read'),
+      ...usedFiles([...named, ...cratesOf(call)].map(asBytes), 'read'),
       ...(naming?.package ? scriptResult(command.env) : []),
     ],
     written: [

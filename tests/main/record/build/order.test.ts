@@ -86,6 +86,37 @@ build a.o: cc a.c || first\nbuild b.o: cc b.c | checked\n`,
   },
 );
 
+testWith(
+  ['cargo'],
+  '--touch gives what Cargo runs again, also for unused crates and for build scripts',
+  async () => {
+    const crate = (name, rest, script) => ({
+      [`${name}/Cargo.toml`]: `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2021"\n${rest}`,
+      [`${name}/src/lib.rs`]: '',
+      [`${name}/data.txt`]: '',
+      [`${name}/build.rs`]: `fn main() { ${script} }`,
+    });
+    const root = makeProject({
+      'Cargo.toml': '[workspace]\nresolver = "2"\nmembers = ["sys", "user"]\n',
+      ...crate('sys', 'links = "z"', 'println!("cargo:root=x\\ncargo:rerun-if-changed=data.txt");'),
+      ...crate('user', '[dependencies]\nsys = { path = "../sys" }', ''),
+    });
+    const { session } = await recordBuild(root, ['cargo', 'build', '--offline', '-q', '-j1'], TIME);
+    for (const [file, count] of [
+      ['sys/src/lib.rs', 2],
+      ['sys/data.txt', 4],
+      ['user/data.txt', 2],
+    ]) {
+      const { units } = await simulate(session, `--touch=${file}`);
+      const log = execSync(`sleep 0.05; touch ${file}; cargo build --offline -v 2>&1`, {
+        cwd: root,
+        encoding: 'utf8',
+      });
+      expect([units.length, log.match(/Running/g).length], file).toEqual([count, count]);
+    }
+  },
+);
+
 /** The scope of a build in which one tool ran the steps, at these times. */
 function ranAt(startUs, durUs) {
   const job = (span) => ({ span, waits: [], units: [], cpuUs: 0, compiles: false });

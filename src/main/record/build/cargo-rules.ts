@@ -1,0 +1,56 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { globSync } from 'tinyglobby';
+import { pathWithin } from '../../platform/files';
+import { asBytes, factsOf } from '../../platform/linux/file-watch';
+import type { Call } from '../../platform/linux/interception';
+import { type Rules, type Scope, unitsOf } from './scopes';
+
+export const isBuildScript = ({ env, realPath }: Call): boolean =>
+  Boolean(env.CARGO_MANIFEST_DIR && env.NUM_JOBS) && /^build.script/.test(basename(realPath));
+
+/** One run of a build script, with the variables that Cargo gave it. */
+export interface ScriptRun {
+  scope: Scope;
+  env: Call['env'];
+}
+
+/** Without Cargo's own folder, and the packages inside. */
+function filesIn(folder: string, outDir: string): string[] {
+  const ignore = ['target', pathWithin(folder, outDir)?.split('/')[0] ?? 'target'];
+  const files = globSync('**', { cwd: folder, ignore, absolute: true, followSymbolicLinks: false });
+  const inner = files.filter((file) => basename(file) === 'Cargo.toml' && dirname(file) !== folder);
+  return files.filter((file) => !inner.some((manifest) => pathWithin(dirname(manifest), file) !== null));
+}
+
+/** Cargo runs a script again for the paths that it printed, or for all of its package if it named nothing to watch. */
+function watchedBy({ CARGO_MANIFEST_DIR: folder = '', OUT_DIR: outDir = '' }: Call['env']): string[] {
+  const printed = join(dirname(outDir), 'output');
+  if (!existsSync(printed)) return [];
+  const lines = [...readFileSync(printed, 'utf8').matchAll(/^cargo::?rerun-if-(env-)?changed=(.*)/gm)];
+  const paths =
+    lines.length === 0
+      ? [folder]
+      : lines.flatMap(([, ofVariable, path]) => (ofVariable ? [] : resolve(folder, path!.trim())));
+  return paths.flatMap((path) => (factsOf(asBytes(path))?.isDirectory() ? filesIn(path, outDir) : path));
+}
+
+/** What runs the project's build scripts again. A script also needs those whose `links` variables it is given. */
+export function cargoRules(runs: readonly ScriptRun[], root: string): Rules {
+  const linking = runs.flatMap(({ scope, env: { CARGO_MANIFEST_LINKS: links, OUT_DIR: path = '' } }) =>
+    links
+      ? { prefix: `DEP_${links.toUpperCase().replaceAll('-', '_')}_`, path, maker: unitsOf(scope).at(-1) }
+      : [],
+  );
+  const inputs = runs.flatMap(({ scope, env }) => {
+    const [unit] = unitsOf(scope);
+    if (unit === undefined) return [];
+    const needed = linking.filter(({ prefix }) => Object.keys(env).some((name) => name.startsWith(prefix)));
+    const watched = pathWithin(root, env.CARGO_MANIFEST_DIR!) === null ? [] : watchedBy(env);
+    return [
+      ...needed.map(({ path, maker }) => ({ unit, path, maker })),
+      ...watched.map((path) => ({ unit, path })),
+    ];
+  });
+  return { inputs, sequences: [], closed: [] };
+}
