@@ -1,8 +1,10 @@
-import { extentOf, type Interval, lengthOf, uncovered } from './jobs';
+import { extentOf, type Interval, uncovered } from './jobs';
 import { callsIn, type Part, type Scope, type Sequence, unitsOf } from './scopes';
 
 /** Anything shorter may be the time that it takes to start a command. */
 const LEAST_US = 50_000;
+
+const isNotable = ([fromUs, toUs]: Interval): boolean => toUs - fromUs >= LEAST_US;
 
 const spanOf = ({ command, parts }: Scope): Interval =>
   extentOf([command, ...parts.flatMap(callsIn)].map(({ span }) => span));
@@ -11,8 +13,8 @@ const innerOf = ({ parts }: Scope): Scope[] => parts.flatMap(({ scopes }) => sco
 
 const below = (scope: Scope): Scope[] => innerOf(scope).flatMap((inner) => [inner, ...below(inner)]);
 
-/** When all job slots were taken. A command holds one while it runs no command itself, as in make's jobserver. */
-function fullTimes(commands: readonly Scope[]): Interval[] {
+/** When a job slot was free. A command holds one while it runs no command itself, as in make's jobserver. */
+function freeTimes(commands: readonly Scope[]): Interval[] {
   const changes = commands
     .flatMap((scope) => uncovered(spanOf(scope), innerOf(scope).map(spanOf)))
     .flatMap(([fromUs, toUs]): Interval[] => [
@@ -27,7 +29,8 @@ function fullTimes(commands: readonly Scope[]): Interval[] {
     if (change > 0) (taken[count++] ??= []).push([atUs, atUs]);
     else taken[--count]!.at(-1)![1] = atUs;
   }
-  return taken.findLast((stretches) => stretches.some(([from, to]) => to - from >= LEAST_US)) ?? [];
+  const full = taken.findLast((stretches) => stretches.some(isNotable));
+  return full ? uncovered([changes[0]![0], changes.at(-1)![0]], full).filter(isNotable) : [];
 }
 
 /** Commands that overlap each other. `last` ends last, and is alone from `aloneUs` on. */
@@ -63,8 +66,8 @@ export function* barriersIn(whole: Scope): Generator<Sequence> {
   const commands = below(whole);
   // A compile that is left out has no known end, and so its slot would seem free.
   if (commands.some(({ command }) => command.compiles && command.cpuUs === null)) return;
-  const full = fullTimes(commands);
-  for (const part of full.length > 0 ? [whole, ...commands].flatMap(({ parts }) => parts) : []) {
+  const free = freeTimes(commands);
+  for (const part of free.length > 0 ? [whole, ...commands].flatMap(({ parts }) => parts) : []) {
     if (part.parent?.role !== 'tool' || part.scopes.some(({ takesMoreSlots }) => takesMoreSlots)) continue;
     const waves = wavesOf(part);
     // A slot is also free while the tool works out what comes next.
@@ -72,13 +75,17 @@ export function* barriersIn(whole: Scope): Generator<Sequence> {
       (most, { endUs }, at) => Math.max(most, (waves[at + 1]?.startUs ?? 0) - endUs),
       0,
     );
+    const long = free.filter(([fromUs, toUs]) => isNotable([fromUs + 2 * pauseUs, toUs]));
     let later: number[] = [];
     for (const { scopes, last, aloneUs, endUs } of waves.reverse()) {
-      const isLong = (us: number): boolean => us >= LEAST_US + 2 * pauseUs;
-      const awaited =
-        isLong(endUs - aloneUs) && isLong(lengthOf(uncovered([aloneUs, endUs], full))) ? unitsOf(last) : [];
-      if (awaited.length > 0) yield [awaited, later];
-      later = [...scopes.flatMap(unitsOf), ...(awaited.length > 0 ? [] : later)];
+      const isAwaited = long.some(([fromUs, toUs]) =>
+        isNotable([Math.max(fromUs, aloneUs) + 2 * pauseUs, Math.min(toUs, endUs)]),
+      );
+      if (isAwaited && unitsOf(last).length > 0) {
+        yield [unitsOf(last), later];
+        later = [];
+      }
+      for (const unit of scopes.flatMap(unitsOf)) later.push(unit);
     }
   }
 }
