@@ -106,7 +106,7 @@ export class BuildGraph {
       for (const path of closed.has(unit) ? [] : paths) this.addSource(unit, path);
     const sequences = [
       ...rules.flatMap((own) => own.sequences),
-      ...this.targets.sequences(),
+
       ...barriersIn(this.whole),
       ...sequencesIn(this.whole),
     ];
@@ -120,10 +120,12 @@ export class BuildGraph {
 
   /** The rows of the whole build and the places of its units, once it has ended. */
   finish(): { rows: PackedTable[]; placements: Map<number, Placement> } {
-    const ofNinja = [...this.toolFolders].map(([part, folder]) =>
-      ninjaRules(part, folder, (unit) => this.flow.writtenBy(unit)),
-    );
-    const edges = this.edgesUnder([...ofNinja, cargoRules(this.scriptRuns, this.root)]);
+    const writtenBy = (unit: number): string[] => this.flow.writtenBy(unit);
+    const edges = this.edgesUnder([
+      ...[...this.toolFolders].map(([part, folder]) => ninjaRules(part, folder, writtenBy)),
+      ...this.targets.rules(writtenBy),
+      cargoRules(this.scriptRuns, this.root),
+    ]);
     for (const { path, afterUs, isInCommand, ...ends } of edges)
       this.batch.add('edges', {
         ...ends,

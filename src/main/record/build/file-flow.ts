@@ -144,9 +144,12 @@ export class FileFlow {
         for (const key of [path, inode, `${inode} ${modifiedUs}`]) writers.set(key, reader);
       }
     }
-    for (const { unit, path, maker } of declared)
-      if (maker !== undefined && !edges.get(unit)!.has(maker))
-        needWhole(this.units.get(unit)!, maker, asBytes(path));
+    for (const { unit, path, maker } of declared) {
+      const [own, needed] = [this.units.get(unit)!, this.units.get(maker ?? unit)!];
+      // Two targets may each make one file, and the later is no need of the earlier.
+      if (needed.startUs < own.startUs && !edges.get(unit)!.has(needed.unit))
+        needWhole(own, needed.unit, asBytes(path));
+    }
     for (const units of commands) chain(this.known(units), edges);
     for (const [earlier, later] of sequences) this.order(this.known(earlier), this.known(later), edges);
     return [...edges.values()].flatMap((own) => [...own.values()]);

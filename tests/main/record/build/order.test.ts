@@ -28,7 +28,8 @@ testWith(
   async () => {
     const root = makeProject({
       'CMakeLists.txt': `cmake_minimum_required(VERSION 3.16)\nproject(p C)\nadd_subdirectory("low level")\nadd_library(apart apart.c)
-add_custom_target(between)\nadd_dependencies(between low)\nadd_library(high high.c)\nadd_dependencies(high between)\n`,
+add_custom_target(between)\nadd_dependencies(between low)\nadd_library(high high.c)\nadd_dependencies(high between)
+add_custom_command(OUTPUT stamp COMMAND touch stamp DEPENDS low)\nadd_custom_target(stamped ALL DEPENDS stamp)\n`,
       'low level/CMakeLists.txt': 'add_library(low low.c)\n',
       ...Object.fromEntries(['low level/low.c', 'apart.c', 'high.c'].map((file) => [file, TWICE])),
     });
@@ -40,7 +41,11 @@ add_custom_target(between)\nadd_dependencies(between low)\nadd_library(high high
     expect([waits('apart.c', 'low level/low.c'), waits('high.c', 'apart.c')]).toEqual([false, false]);
     expect(await recorded.rows("FROM units WHERE file LIKE '%Progress/%'")).toEqual([]);
     const { units } = await simulate(recorded.session, '--touch=low level/low.c');
-    expect(units.map(({ file }) => file)).toEqual(['low level/low.c', 'build/low level/liblow.a']);
+    expect(units.map(({ file }) => file)).toEqual([
+      'low level/low.c',
+      'build/low level/liblow.a',
+      'build/stamp',
+    ]);
   },
 );
 
