@@ -177,9 +177,6 @@ const givesTimeline = ({ family, timelinePlugin }: SessionCompiler): boolean =>
   family !== 'gcc' || timelinePlugin !== undefined;
 export const hasTimelines = ({ compilers, imported }: Manifest): boolean =>
   imported?.hasTimelines ?? compilers.some(givesTimeline);
-/** gcc prints its time report in hundredths of a second. */
-export const TIME_REPORT_STEP_US = 10_000;
-
 export const hasTimeReports = ({ compilers }: Manifest): boolean => !compilers.every(givesTimeline);
 
 /** The notes that apply, as one text, to say why a value is absent. */

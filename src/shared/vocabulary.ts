@@ -104,3 +104,6 @@ export type Side = (typeof SIDES)[number];
 
 /** A crate is the user's own, or one that Cargo fetched. */
 export type CrateScope = 'workspace' | 'dependency';
+
+/** gcc prints its time report in hundredths of a second. */
+export const TIME_REPORT_STEP_US = 10_000;

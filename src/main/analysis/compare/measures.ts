@@ -10,15 +10,10 @@ import { INSTRUCTION_SOURCE_LABELS } from '../../../shared/compiler-cost';
 import { LLVM_PREFIX, OPEN_SETS } from '../../../shared/counter-catalogue';
 import { type MergeRules, openSetOf, SPILL_COUNTERS, SPILLS_AND_FILLS } from '../../../shared/counters';
 import { UserError } from '../../../shared/errors';
-import {
-  hasTimeReports,
-  isImported,
-  type Manifest,
-  TIME_REPORT_STEP_US,
-  usesGcc,
-} from '../../../shared/manifest';
+import { hasTimeReports, isImported, type Manifest, usesGcc } from '../../../shared/manifest';
 import type { Quantity } from '../../../shared/quantities';
 import { UNIDENTIFIED_HEADER } from '../../../shared/tables';
+import { TIME_REPORT_STEP_US } from '../../../shared/vocabulary';
 import { TIMES_HEADERS } from '../../session/unit-conditions';
 import { ruleSql, SET_OF_NAME } from '../../session/views';
 import { FUNCTION_US, isInstalled, isOutermost } from '../tables/sql';

@@ -54,12 +54,8 @@ export const criticalChain: Finder = async (reader) => {
   const verb = worst.kind === 'link' ? 'links' : 'makes';
   const step = worst.hasOutput ? `the step that ${verb} ${baseName(worst.file)}` : worst.file;
   const chain = [...new Set(named.filter(({ us }) => us * 10 >= worst.us).map(({ file }) => baseName(file)))];
-  const isOneCommand =
-    (await inTurnUs(
-      reader,
-      path.steps.map((step) => units[step]!),
-    )) >
-    path.lengthUs / 2;
+  const onPath = path.steps.map((step) => units[step]!);
+  const isOneCommand = (await inTurnUs(reader, onPath)) > path.lengthUs / 2;
   return {
     kind: 'chain',
     title:

@@ -106,7 +106,6 @@ export class BuildGraph {
       for (const path of closed.has(unit) ? [] : paths) this.addSource(unit, path);
     const sequences = [
       ...rules.flatMap((own) => own.sequences),
-
       ...barriersIn(this.whole),
       ...sequencesIn(this.whole),
     ];

@@ -1,6 +1,5 @@
 import { type BigIntStats, lstatSync, statSync } from 'node:fs';
 import { asBytes, factsOf, rawPath } from '../../platform/linux/file-watch';
-
 import type { Rules, Sequence } from './scopes';
 
 /** File times lag the clock by up to a tick of the kernel. */

@@ -1,5 +1,4 @@
-import { TIME_REPORT_STEP_US } from '../../../shared/manifest';
-import { CATEGORY_LABELS, type Category, type Phase } from '../../../shared/vocabulary';
+import { CATEGORY_LABELS, type Category, type Phase, TIME_REPORT_STEP_US } from '../../../shared/vocabulary';
 import { type GccTimer, type GccTimeReport, readGccTimeReport } from '../../formats/gcc-time-report';
 import { callPathId } from '../../session/call-paths';
 import type { UnitRows } from '../../session/unit-rows';
