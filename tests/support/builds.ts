@@ -17,6 +17,9 @@ export async function recordBuild(root, build, args = [], { status = 0, env = {}
   return { ...result, ...describeSession(session) };
 }
 
+export const simulate = async (session, ...args) =>
+  JSON.parse((await passlight(['simulate', session, '--json', ...args])).stdout);
+
 /** Runs the build plainly and then recorded, in the same place, and expects the same files and output. */
 export async function recordAndCompare(root, script, args = [], options = {}) {
   const before = join(newFolder(), 'before');

@@ -62,8 +62,7 @@ export function followersOf(
   const followers = FOLLOWERS.filter(({ followsEachRun }) => followsEachRun ?? unit.run === 0);
   const steps = followers.filter(({ appliesTo }) => appliesTo(candidate)).map(({ id }) => id);
   const others = followers.filter((one) => !steps.includes(one.id) && isAtLevel(one, side, unit));
-  // Collectors may share a reason, and a note counts its files.
-  return { steps, notes: [...new Set(others.flatMap(({ whyNot }) => whyNot?.(candidate) || []))] };
+  return { steps, notes: others.flatMap(({ whyNot }) => whyNot?.(candidate) || []) };
 }
 
 /** The sides take turns to go first, so that neither always meets the caches as the other left them. */

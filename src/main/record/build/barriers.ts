@@ -81,8 +81,9 @@ export function* barriersIn(whole: Scope): Generator<Sequence> {
       const isAwaited = long.some(([fromUs, toUs]) =>
         isNotable([Math.max(fromUs, aloneUs) + 2 * pauseUs, Math.min(toUs, endUs)]),
       );
-      if (isAwaited && unitsOf(last).length > 0) {
-        yield [unitsOf(last), later];
+      const awaited = isAwaited ? unitsOf(last) : [];
+      if (awaited.length > 0) {
+        yield [awaited, later];
         later = [];
       }
       for (const unit of scopes.flatMap(unitsOf)) later.push(unit);

@@ -6,7 +6,6 @@ import type { Rules, Sequence } from './scopes';
 const FILE_TIME_LAG_US = 10_000;
 /** Past this many edges for one sequence, its later part waits only for the last unit of the earlier. */
 const MOST_ORDER_EDGES = 20_000;
-
 /** A step that is shorter and writes nothing only prints a message, for which others need no edge. */
 const MESSAGE_US = 100_000;
 
@@ -144,10 +143,10 @@ export class FileFlow {
       }
     }
     for (const { unit, path, maker } of declared) {
-      const [own, needed] = [this.units.get(unit)!, this.units.get(maker ?? unit)!];
+      if (maker === undefined || edges.get(unit)!.has(maker)) continue;
+      const own = this.units.get(unit)!;
       // Two targets may each make one file, and the later is no need of the earlier.
-      if (needed.startUs < own.startUs && !edges.get(unit)!.has(needed.unit))
-        needWhole(own, needed.unit, asBytes(path));
+      if (this.units.get(maker)!.startUs < own.startUs) needWhole(own, maker, asBytes(path));
     }
     for (const units of commands) chain(this.known(units), edges);
     for (const [earlier, later] of sequences) this.order(this.known(earlier), this.known(later), edges);

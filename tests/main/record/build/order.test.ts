@@ -4,15 +4,11 @@ import { expect, test } from 'vitest';
 import { schedule } from '../../../../src/main/analysis/build/schedule';
 import { barriersIn } from '../../../../src/main/record/build/barriers';
 import { Scope } from '../../../../src/main/record/build/scopes';
-import { recordBuild, TWICE } from '../../../support/builds';
-import { passlight } from '../../../support/cli';
+import { recordBuild, simulate, TWICE } from '../../../support/builds';
 import { makeProject } from '../../../support/folders';
 import { testWith } from '../../../support/tools';
 
 const TIME = ['--collect=time'];
-
-const simulate = async (session, ...args) =>
-  JSON.parse((await passlight(['simulate', session, '--json', ...args])).stdout);
 
 /** Whether the first file's step must wait for the second's, through any edges. */
 async function waitsIn({ rows }) {

@@ -86,7 +86,8 @@ async function changeFor(
   withOwn: boolean,
 ): Promise<PchChange | null> {
   const { survey, sandbox, root } = project;
-  const alike = majority(all, flagsOf).filter((compile) => survey.units.has(compile));
+  const sameFlags = majority(all, flagsOf);
+  const alike = sameFlags.filter((compile) => survey.units.has(compile));
   const macros = new Map(
     alike.map((compile) => [compile, configurationOf(survey.units.get(compile)!, survey)]),
   );
@@ -99,7 +100,7 @@ async function changeFor(
   };
   const targets = [...new Set(all.map(({ target }) => target))];
   const change = leaveOut<PchChange>(
-    { targets, language: majority(all, flagsOf)[0]!.language, headers: [], members: [...all], leftOut: [] },
+    { targets, language: sameFlags[0]!.language, headers: [], members: [...all], leftOut: [] },
     leftOutBy(all, whyNot),
   );
   const { system, own } = headersFor(change.members, project, withOwn);
