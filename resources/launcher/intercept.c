@@ -10,6 +10,10 @@
 #include "programs.h"
 #include "watch-starts.h"
 #include "watch-step.h"
+#if __ELF_NATIVE_CLASS == 64
+#include "make-rules.h"
+#endif
+
 
 /* Under an auditor, glibc 2.36 aborts a program that alone has thread-local data, such as libc.so.6 itself.
  * It does not if the auditor had some too. */
@@ -55,7 +59,8 @@ __attribute__((constructor)) static void intercept(int argc, char **argv, char *
       start_wrapper(program, is_script && is_same_file(argv[0], program) ? argv[0] : is_script ? program : called, argv, environment);
   }
   if (strcmp(name_in(program), "env") == 0) keep_variables_in_env(program, argv, environment);
-  follows_starts = starts_commands(program);
+    follows_starts = starts_commands(program);
+  is_build_tool = is_named(program, BUILD_TOOLS);
   start_log(value_of(environment, "PASSLIGHT_FILES="));
   note_file('r', AT_FDCWD, program, 0);
 }
@@ -69,6 +74,11 @@ unsigned la_objopen(struct link_map *library, Lmid_t space, uintptr_t *cookie) {
 }
 
 #if __ELF_NATIVE_CLASS == 64
+/* A cookie starts as its link map. */
+void la_preinit(uintptr_t *cookie) {
+  if (is_build_tool) ask_for_rules((struct link_map *)*cookie);
+}
+
 uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *from, uintptr_t *to, unsigned *flags, const char *name) {
   uintptr_t own = follows_starts ? bind_start(name, symbol->st_value) : 0;
   if (!own && *log_file) own = bind_file_call(name, symbol->st_value);

@@ -1,5 +1,5 @@
-/* Keeps two kinds of compiler in sight: one that is started with a cleared environment, and one that is linked
- * statically, into which no library is loaded. The functions here may run after vfork, and so use only the stack. */
+/* Keeps in sight a compiler that is started with a cleared environment, and a compiler or a build tool's command that is
+ * linked statically, into which no library is loaded. The functions here may run after vfork, and so use only the stack. */
 #include <elf.h>
 #include <fcntl.h>
 #include <spawn.h>
@@ -92,6 +92,7 @@ struct spawning {
   const posix_spawnattr_t *attributes;
 };
 
+static int is_build_tool;
 static __typeof__(execve) *real_execve;
 static __typeof__(posix_spawn) *real_posix_spawn;
 
@@ -103,7 +104,7 @@ static int start_in_sight(const char *path, char *const *words, char *const *giv
   char *const *environment = is_cleared ? restored : given;
 
   WRAPPERS_WORDS(wrapped, program, path, words);
-  if (has_compilers_name(path) && *value_of(environment, "LD_AUDIT=") && is_static(path) && realpath(path, program))
+  if ((is_build_tool || has_compilers_name(path)) && *value_of(environment, "LD_AUDIT=") && is_static(path) && realpath(path, program))
     path = wrapped[0], words = wrapped;
   return spawning ? real_posix_spawn(spawning->child, path, spawning->actions, spawning->attributes, words, environment)
                   : real_execve(path, words, environment);

@@ -30,6 +30,8 @@ export interface SimulatedStep {
 export interface Simulation {
   jobs: number;
   wallUs: number;
+  /** For a rebuild, how long the build takes where nothing has changed. Only a recorded build tells. */
+  unchangedUs: number | null;
   cpuUs: number | null;
   peakBytes: number | null;
   /** False if the steps need more than the given memory, even one at a time. */

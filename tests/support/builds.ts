@@ -20,6 +20,14 @@ export async function recordBuild(root, build, args = [], { status = 0, env = {}
 export const simulate = async (session, ...args) =>
   JSON.parse((await passlight(['simulate', session, '--json', ...args])).stdout);
 
+/** Whether the first file's step must wait for the second's, through any edges. */
+export async function waitsIn({ rows }) {
+  const pairs = await rows(`
+    WITH RECURSIVE reach AS (SELECT unit, needs FROM edges UNION SELECT reach.unit, edges.needs FROM reach JOIN edges ON edges.unit = reach.needs)
+    SELECT own.file, needed.file AS needs FROM reach JOIN units own USING (unit) JOIN units needed ON needed.unit = needs`);
+  return (later, earlier) => pairs.some(({ file, needs }) => file === later && needs === earlier);
+}
+
 /** Runs the build plainly and then recorded, in the same place, and expects the same files and output. */
 export async function recordAndCompare(root, script, args = [], options = {}) {
   const before = join(newFolder(), 'before');

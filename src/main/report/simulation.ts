@@ -11,7 +11,7 @@ export const jobFacts = ({ criticalUs, criticalPath, enoughJobs, curve }: Simula
 ];
 
 export function simulationText(simulation: Simulation, { touched }: Scenario): string {
-  const { jobs, wallUs, cpuUs, peakBytes, stepCount, steps, criticalPath, caveat } = simulation;
+  const { jobs, wallUs, unchangedUs, cpuUs, peakBytes, stepCount, steps, criticalPath, caveat } = simulation;
   const list = (title: string, shown: readonly SimulatedStep[], count = shown.length): string => {
     const longest = new Set(shown.toSorted((a, b) => b.wallUs - a.wallUs).slice(0, STEPS_LISTED));
     const rows = shown
@@ -26,8 +26,9 @@ export function simulationText(simulation: Simulation, { touched }: Scenario): s
     ['Steps', formatCount(stepCount)],
     [
       'Elapsed',
-      `${formatDuration(wallUs)} with ${plural(jobs, 'job')}${touched.length > 0 ? ", besides the build tool's own work" : ''}`,
+      `${formatDuration(wallUs)} with ${plural(jobs, 'job')}${touched.length > 0 && unchangedUs === null ? ", besides the build tool's own work" : ''}`,
     ],
+    ...(unchangedUs === null ? [] : [['With no change', formatDuration(unchangedUs)]]),
     ...(cpuUs === null ? [] : [['CPU time', formatDuration(cpuUs)]]),
     ...(peakBytes === null
       ? []
@@ -53,6 +54,7 @@ export function simulationJson(simulation: Simulation): string {
     origin: 'predicted',
     jobs: simulation.jobs,
     wall_us: simulation.wallUs,
+    unchanged_us: simulation.unchangedUs,
     cpu_us: simulation.cpuUs,
     peak_rss_bytes: simulation.peakBytes,
     fits: simulation.fits,

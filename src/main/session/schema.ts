@@ -49,6 +49,14 @@ const OWN_TABLES = {
   edges: { unit: 'INTEGER', needs: 'INTEGER', file: 'VARCHAR', after_us: 'BIGINT', in_command: 'INTEGER' },
   // The files of the project and its build folder that a unit's timed run read.
   sources: { unit: 'INTEGER', file: 'VARCHAR' },
+  // Where a build tool's rules differ from that: the files whose change runs a unit again though it reads none of them,
+  declared: { unit: 'INTEGER', file: 'VARCHAR' },
+  // and those that it reads to no such effect.
+  undeclared: { unit: 'INTEGER', file: 'VARCHAR' },
+  // The units that run even where nothing has changed.
+  forced: { unit: 'INTEGER' },
+  // A job slot's time around a unit: whenever the unit runs, in every build, and before any step of a build can run.
+  overheads: { unit: 'INTEGER', us: 'BIGINT', every_build_us: 'BIGINT', lead_us: 'BIGINT' },
   // How many of a checkout's latest commits changed each header.
   churn: { project: 'VARCHAR', path: 'VARCHAR', commits: 'INTEGER' },
   // Symbols are long and repeat on every pass, so the two large tables point here.

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import type { Destination } from '../../shared/results';
-import { filesRead } from '../analysis/build/build-steps';
+import { filesRead } from '../analysis/build/touching';
 import { busyLanes } from '../analysis/build/concurrency';
 import { memoryBudget } from '../analysis/build/memory-budget';
 import { simulate } from '../analysis/build/simulate';

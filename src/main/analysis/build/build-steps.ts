@@ -1,10 +1,5 @@
-import { existsSync } from 'node:fs';
-import { isAbsolute, posix, resolve } from 'node:path';
 import * as z from 'zod';
-import { NUM, STR } from '../../../shared/columns';
-import { nameSome } from '../../../shared/comparison';
-import { UserError } from '../../../shared/errors';
-import { displayPath, physical } from '../../platform/files';
+import { NUM } from '../../../shared/columns';
 import { SessionReader } from '../../session/session-reader';
 import { rememberLast } from '../tables/remembered';
 import { spentUs } from '../tables/sql';
@@ -17,7 +12,15 @@ export interface BuildSteps extends StepGraph {
   peaks: number[];
   /** By step, those that run again if it does: the readers of what it writes, and the rest of its command. */
   readers: number[][];
-  /** As many as ran at once in the recording. */
+  /** A job slot's time before each step: if it runs, and in any case. */
+  aroundUs: number[];
+  everyBuildUs: number[];
+  /** The build tool's start, before any step. */
+  leadUs: number;
+  /** 1 for a step that runs in every build, and for one that only prints or checks something. */
+  isForced: number[];
+  isMessage: number[];
+  /** As many as ran at once in the recording, less such as make's `$(shell)`, which takes no job slot. */
   recordedJobs: number;
 }
 
@@ -25,16 +28,35 @@ interface Edges {
   unit: number[];
   needs: number[];
   afterUs: (number | null)[];
-  hasFile: boolean[];
+  /** True where a change to the file runs the unit again. */
+  isFollowed: boolean[];
   isInCommand: boolean[];
 }
+
+/** A short step without an output only prints or checks something. */
+const IS_MESSAGE = "kind = 'other' AND coalesce(output, '') = '' AND wall_us < 100000";
 
 /** Lists are far faster to hand over than rows. The casts spare a check of each of their many values. */
 const LIST = <T>(): z.ZodType<T[]> => z.custom<T[] | null>().transform((list) => list ?? []);
 
+/** The edges, and whether the unit runs again if the one that it needs does. */
+export const FOLLOWED_EDGES = `(
+  SELECT edges.*, in_command IS NOT NULL OR (edges.file IS NOT NULL AND undeclared.unit IS NULL) AS is_followed
+  FROM stored.edges LEFT JOIN stored.undeclared USING (unit, file))`;
+
 async function readSteps(reader: SessionReader): Promise<BuildSteps> {
   // A step that only waits, as for the network, has no CPU time to stand for it on a busy machine.
   const durUs = `CASE WHEN kind = 'other' THEN wall_us ELSE ${spentUs(reader.manifest)} END`;
+  const columns = {
+    units: 'unit',
+    durUs,
+    cpuUs: 'cpu_us',
+    peaks: 'coalesce(peak_rss_bytes, 0)',
+    aroundUs: 'coalesce(us, 0)',
+    everyBuildUs: 'coalesce(every_build_us, 0)',
+    isForced: 'unit IN (FROM stored.forced)',
+    isMessage: IS_MESSAGE,
+  };
   const lists = (columns: Record<string, string>, order: string): string =>
     Object.entries(columns)
       .map(([name, sql]) => `list((${sql})::DOUBLE ORDER BY ${order}) AS "${name}"`)
@@ -46,22 +68,27 @@ async function readSteps(reader: SessionReader): Promise<BuildSteps> {
         durUs: LIST<number>(),
         cpuUs: LIST<number | null>(),
         peaks: LIST<number>(),
+        aroundUs: LIST<number>(),
+        everyBuildUs: LIST<number>(),
+        isForced: LIST<number>(),
+        isMessage: LIST<number>(),
+        leadUs: NUM,
         recordedJobs: NUM,
       },
-      `SELECT ${lists({ units: 'unit', durUs, cpuUs: 'cpu_us', peaks: 'coalesce(peak_rss_bytes, 0)' }, 'start_us, unit')},
-         coalesce(max(lane) + 1, 1) AS recordedJobs
-       FROM stored.units WHERE status = 'ok' AND wall_us IS NOT NULL`,
+      `SELECT ${lists(columns, 'start_us, unit')}, coalesce(sum(lead_us), 0) AS leadUs, 
+         coalesce(max(lane) FILTER (NOT (${IS_MESSAGE})) + 1, 1) AS recordedJobs
+       FROM stored.units LEFT JOIN stored.overheads USING (unit) WHERE status = 'ok' AND wall_us IS NOT NULL`,
     ),
     reader.selectOne(
       {
         unit: LIST<number>(),
         needs: LIST<number>(),
         afterUs: LIST<number | null>(),
-        hasFile: LIST<boolean>(),
+        isFollowed: LIST<boolean>(),
         isInCommand: LIST<boolean>(),
       },
-      `SELECT list(unit) AS unit, list(needs) AS needs, list(after_us::DOUBLE) AS afterUs, list(file IS NOT NULL) AS hasFile,
-         list(in_command IS NOT NULL) AS isInCommand FROM stored.edges`,
+      `SELECT list(unit) AS unit, list(needs) AS needs, list(after_us::DOUBLE) AS afterUs, list(is_followed) AS isFollowed,
+         list(in_command IS NOT NULL) AS isInCommand FROM ${FOLLOWED_EDGES}`,
     ),
   ]);
   return { ...steps, ...linked(steps, edges) };
@@ -104,7 +131,7 @@ function linked(
     const from = isWhole ? last[needed]! : needed;
     const to = isWhole ? first[step]! : step;
     followers[from]!.push({ step: to, afterUs: Math.min(durUs[from]!, edges.afterUs[at] ?? Infinity) });
-    if (edges.hasFile[at] || edges.isInCommand[at]) readers[needed]!.push(step);
+    if (edges.isFollowed[at]) readers[needed]!.push(step);
     if (edges.isInCommand[at]) readers[step]!.push(needed);
   }
   return { followers, readers };
@@ -115,72 +142,27 @@ const remembered = rememberLast<BuildSteps>(1);
 export const buildSteps = (reader: SessionReader): Promise<BuildSteps> =>
   remembered(reader, null, () => readSteps(reader));
 
-/** Which unit reads which file. Only the Statistics level lists the system's headers. */
-const READERS = `(
-  SELECT unit, file FROM stored.sources UNION ALL SELECT unit, file FROM stored.dependencies
-  UNION ALL SELECT unit, file FROM stored.edges UNION ALL SELECT unit, file FROM stored.units WHERE kind = 'compile')`;
-
-/** Some of the project's files whose path holds the text, those that most units read first. */
-export const filesRead = (reader: SessionReader, typed: string): Promise<string[]> =>
-  reader.list(
-    STR,
-    `SELECT file FROM ${READERS} ANTI JOIN (SELECT output AS file FROM stored.units) USING (file)
-     WHERE contains(lower(file), lower($typed)) GROUP BY file ORDER BY starts_with(file, '/'), count(DISTINCT unit) DESC, file LIMIT 20`,
-    { typed },
+/**
+ * The steps as they hold their job slots in a build in which only some run. One that is up to date still passes on the
+ * order, and costs what the build tool spends on finding that out.
+ */
+export function withOverheads(steps: BuildSteps, runs: (step: number) => boolean): StepGraph {
+  const { aroundUs, everyBuildUs } = steps;
+  const durUs = steps.durUs.map((us, step) => everyBuildUs[step]! + (runs(step) ? aroundUs[step]! + us : 0));
+  const followers = steps.followers.map((own, from) =>
+    own.map(({ step, afterUs }) => ({
+      step,
+      afterUs: durUs[from]! - (runs(from) ? steps.durUs[from]! - afterUs : 0),
+    })),
   );
-
-/** A path may be given from the project's folder, from the working directory, or by an ending that only one file has. */
-async function readersOf(reader: SessionReader, typed: string): Promise<number[]> {
-  const full = physical(resolve(typed));
-  const spellings = [
-    posix.normalize(typed),
-    ...reader.manifest.projects.map(({ root }) => displayPath(root, full)),
-    full,
-  ];
-  const found = await reader.select(
-    { file: STR, units: NUM.array() },
-    `SELECT file, list(DISTINCT unit) AS units FROM ${READERS}
-     WHERE list_contains(from_json($spellings, '["VARCHAR"]'), file) OR ends_with(file, '/' || $ending) GROUP BY file ORDER BY file`,
-    { spellings: JSON.stringify(spellings), ending: spellings[0]!.replace(/^(\.\.\/)+/, '') },
-  );
-  const exact = spellings.flatMap((spelling) => found.filter(({ file }) => file === spelling))[0];
-  if (!exact && found.length > 1)
-    throw new UserError(
-      `${typed} may be ${nameSome(
-        found.map(({ file }) => file),
-        5,
-      )}. Give more of its path.`,
-    );
-  const known = exact ?? found[0];
-  const exists = reader.manifest.projects.some(
-    ({ root }) => existsSync(resolve(root, typed)) && !isAbsolute(typed),
-  );
-  if (!known && !(exists && reader.manifest.tables.sources))
-    throw new UserError(`The session knows of no step that reads ${typed}.`);
-  return known?.units ?? [];
+  return { durUs, followers };
 }
 
-/** The steps that would run again after a change to the files, as a build of their own. */
-export async function afterTouching(
-  reader: SessionReader,
-  all: BuildSteps,
-  files: readonly string[],
-): Promise<BuildSteps> {
-  const direct = new Set((await Promise.all(files.map((file) => readersOf(reader, file)))).flat());
-  const stale = new Set([...all.units.keys()].filter((step) => direct.has(all.units[step]!)));
-  for (const step of stale) for (const next of all.readers[step]!) stale.add(next);
-  const kept = [...stale].sort((a, b) => a - b);
-  const numbers = new Map(kept.map((step, at) => [step, at]));
-  const pick = <T>(values: readonly T[]): T[] => kept.map((step) => values[step]!);
-  return {
-    ...all,
-    units: pick(all.units),
-    durUs: pick(all.durUs),
-    cpuUs: pick(all.cpuUs),
-    peaks: pick(all.peaks),
-    readers: [],
-    followers: pick(all.followers).map((own) =>
-      own.flatMap(({ step, afterUs }) => (numbers.has(step) ? { step: numbers.get(step)!, afterUs } : [])),
-    ),
-  };
+/** Less than this in a whole build is mostly what recording it added. */
+const LEAST_OVERHEAD_US = 250_000;
+
+/** Like the recording's elapsed time, it begins with its first step. */
+export function fromClean(steps: BuildSteps): StepGraph {
+  const overheadUs = steps.aroundUs.reduce((sum, us, step) => sum + us + steps.everyBuildUs[step]!, 0);
+  return overheadUs < LEAST_OVERHEAD_US ? steps : withOverheads(steps, () => true);
 }

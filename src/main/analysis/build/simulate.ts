@@ -1,11 +1,13 @@
 import { NUM } from '../../../shared/columns';
 import { UserError } from '../../../shared/errors';
 import { hasOwnOrder, isWrappedBuild } from '../../../shared/manifest';
+import { formatDuration, plural } from '../../../shared/quantities';
 import type { Scenario, SimulatedStep, Simulation } from '../../../shared/simulation';
 import { SessionReader } from '../../session/session-reader';
 import { UNIT_NAMES } from '../tables/sql';
-import { afterTouching, type BuildSteps, buildSteps } from './build-steps';
-import { criticalPath, firstThat, schedule } from './schedule';
+import { type BuildSteps, buildSteps, fromClean, withOverheads } from './build-steps';
+import { criticalPath, firstThat, schedule, type StepGraph } from './schedule';
+import { afterTouching, type Rebuild } from './touching';
 
 const MOST_NAMED = 5000;
 const NO_GAIN = 1.01;
@@ -34,11 +36,28 @@ async function incrementalCaveat(reader: SessionReader, units: readonly number[]
     : null;
 }
 
+function staleCaveat({ durUs }: BuildSteps, { leftStale }: Rebuild): string | null {
+  const workUs = leftStale.reduce((sum, step) => sum + durUs[step]!, 0);
+  return leftStale.length > 0
+    ? `The build's rules omit that for ${plural(leftStale.length, 'step')} of ${formatDuration(workUs)} that read it, so the build would leave what they made out of date.`
+    : null;
+}
+
+function enoughJobsFor(graph: StepGraph, criticalUs: number): number {
+  const workUs = graph.durUs.reduce((sum, us) => sum + us, 0);
+  const fewest = Math.max(1, Math.floor(workUs / (NO_GAIN * criticalUs || 1)));
+  const isEnough = (count: number): boolean => schedule(graph, count).wallUs <= criticalUs * NO_GAIN;
+  // Beyond a hundred jobs, a count to within 5% spares most of the search.
+  const stride = fewest > 100 ? Math.floor(fewest / 20) : 1;
+  const strides = (count: number): number => Math.ceil(count / stride);
+  return (
+    stride * firstThat(strides(fewest), strides(graph.durUs.length), (count) => isEnough(count * stride))
+  );
+}
+
 /** A build tool knows nothing of memory, so the answer to a limit is the most jobs that stay under it. */
-function jobsFor(steps: BuildSteps, { jobs, memoryBytes }: Scenario, enough: () => number): number {
-  if (memoryBytes === undefined) return jobs ?? steps.recordedJobs;
-  const most = jobs ?? enough();
-  const isOver = (count: number): boolean => schedule(steps, count, steps.peaks).peakBytes > memoryBytes;
+function jobsWithin(graph: StepGraph, peaks: readonly number[], memoryBytes: number, most: number): number {
+  const isOver = (count: number): boolean => schedule(graph, count, peaks).peakBytes > memoryBytes;
   return isOver(most) ? Math.max(1, firstThat(1, most, isOver) - 1) : most;
 }
 
@@ -63,29 +82,31 @@ export async function simulate(
     throw new UserError('The session has no step with a wall time, so there is nothing to schedule.');
   if (scenario.memoryBytes !== undefined && !all.peaks.some(Boolean))
     throw new UserError("The session does not have its steps' memory, so it cannot say what fits.");
-  const steps = scenario.touched.length > 0 ? await afterTouching(reader, all, scenario.touched) : all;
-  const { units, durUs, cpuUs, peaks } = steps;
-  const critical = criticalPath(steps);
-  const workUs = durUs.reduce((sum, us) => sum + us, 0);
-  const fewest = Math.max(1, Math.floor(workUs / (NO_GAIN * critical.lengthUs || 1)));
-  const isEnough = (count: number): boolean => schedule(steps, count).wallUs <= critical.lengthUs * NO_GAIN;
-  // Beyond a hundred jobs, a count to within 5% spares most of the search.
-  const stride = fewest > 100 ? Math.floor(fewest / 20) : 1;
-  const strides = (count: number): number => Math.ceil(count / stride);
-  const enoughJobs =
-    stride * firstThat(strides(fewest), strides(units.length), (count) => isEnough(count * stride));
-  const jobs = jobsFor(steps, scenario, () => enoughJobs);
-  const { startUs, lane, wallUs, peakBytes } = schedule(steps, jobs, peaks);
+  const { units, durUs, cpuUs } = all;
+  const rebuild = scenario.touched.length > 0 ? await afterTouching(reader, all, scenario.touched) : null;
+  const runs = (step: number): boolean => rebuild?.running.has(step) ?? true;
+  // In a rebuild, messages and checks would outnumber the work.
+  const isNamed = (step: number): boolean =>
+    !rebuild || rebuild.direct.has(step) || (runs(step) && !all.isMessage[step]);
+  const [graph, leadUs] = rebuild ? [withOverheads(all, runs), all.leadUs] : [fromClean(all), 0];
+  const peaks = all.peaks.map((bytes, step) => (runs(step) ? bytes : 0));
+  const critical = criticalPath(graph);
+  const enoughJobs = enoughJobsFor(graph, critical.lengthUs);
+  const jobs =
+    scenario.memoryBytes === undefined
+      ? (scenario.jobs ?? all.recordedJobs)
+      : jobsWithin(graph, peaks, scenario.memoryBytes, scenario.jobs ?? enoughJobs);
+  const { startUs, lane, wallUs, peakBytes } = schedule(graph, jobs, peaks);
 
-  const shown = [...units.keys()].sort((a, b) => durUs[b]! - durUs[a]!).slice(0, mostSteps);
-  const listed = [...new Set([...shown, ...critical.steps])].sort(
-    (a, b) => startUs[a]! - startUs[b]! || a - b,
-  );
+  const [named, path] = [[...units.keys()].filter(isNamed), critical.steps.filter(isNamed)];
+  const shown = named.toSorted((a, b) => durUs[b]! - durUs[a]!).slice(0, mostSteps);
+  const listed = [...new Set([...shown, ...path])].sort((a, b) => startUs[a]! - startUs[b]! || a - b);
   const names = await namesOf(reader, listed.length > MOST_NAMED ? null : listed.map((step) => units[step]!));
+  const lanes = [...new Set(listed.map((step) => lane[step]!))].sort((a, b) => a - b);
+  const ranks = new Map(lanes.map((own, at) => [own, at]));
   const describe = (step: number): SimulatedStep => {
     const unit = units[step]!;
     const { key, kind, file, output, name } = names.get(unit)!;
-    const [start, slack] = [startUs[step]!, critical.slackUs[step]!];
     return {
       unit,
       key,
@@ -93,10 +114,10 @@ export async function simulate(
       file,
       output,
       name,
-      lane: lane[step]!,
-      startUs: start,
+      lane: ranks.get(lane[step]!)!,
+      startUs: leadUs + startUs[step]! + graph.durUs[step]! - durUs[step]!,
       wallUs: durUs[step]!,
-      slackUs: slack,
+      slackUs: critical.slackUs[step]!,
     };
   };
   const curveJobs = hasCurve
@@ -104,26 +125,35 @@ export async function simulate(
     : [];
   const caveats = [
     caveatOf(reader),
-    units.length === 0 && 'No recorded step read that. One that was up to date in the recording may.',
-    scenario.touched.length > 0 && (await incrementalCaveat(reader, units)),
+    rebuild?.isUnread && 'No recorded step read that. One that was up to date in the recording may.',
+    rebuild && staleCaveat(all, rebuild),
+    rebuild &&
+      (await incrementalCaveat(
+        reader,
+        named.map((step) => units[step]!),
+      )),
   ];
+  const spentUs = cpuUs.filter((_, step) => runs(step));
+  const unchanged = rebuild && withOverheads(all, (step) => all.isForced[step] === 1);
   return {
     jobs,
-    wallUs,
-    cpuUs: cpuUs.includes(null) ? null : cpuUs.reduce((sum: number, us) => sum + us!, 0),
+    wallUs: leadUs + wallUs,
+    unchangedUs:
+      unchanged && reader.manifest.tables.overheads ? leadUs + schedule(unchanged, jobs).wallUs : null,
+    cpuUs: spentUs.includes(null) ? null : spentUs.reduce((sum: number, us) => sum + us!, 0),
     peakBytes: all.peaks.some(Boolean) ? peakBytes : null,
     fits: peakBytes <= (scenario.memoryBytes ?? Infinity),
     enoughJobs,
     curve: [...new Set(curveJobs)]
       .sort((a, b) => a - b)
       .map((count) => {
-        const own = schedule(steps, count, peaks);
-        return { jobs: count, wallUs: own.wallUs, peakBytes: own.peakBytes };
+        const own = schedule(graph, count, peaks);
+        return { jobs: count, wallUs: leadUs + own.wallUs, peakBytes: own.peakBytes };
       }),
-    stepCount: units.length,
+    stepCount: named.length,
     steps: listed.map(describe),
-    criticalUs: critical.lengthUs,
-    criticalPath: critical.steps.map(describe),
+    criticalUs: leadUs + critical.lengthUs,
+    criticalPath: path.map(describe),
     caveat: caveats.filter(Boolean).join(' ') || null,
   };
 }

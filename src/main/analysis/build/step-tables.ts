@@ -4,7 +4,7 @@ import { SessionReader } from '../../session/session-reader';
 import { spentUs, UNIT_NAMES } from '../tables/sql';
 import { column, FILE_COLUMN } from '../tables/table-columns';
 import { type DefineTable, filesBy, type TableDefinition } from '../tables/table-definition';
-import { buildSteps } from './build-steps';
+import { buildSteps, FOLLOWED_EDGES, fromClean } from './build-steps';
 import { criticalPath } from './schedule';
 
 const KIND: Column = { key: 'unit_kind', label: 'Kind', kind: 'word' };
@@ -16,7 +16,7 @@ async function slackRows(
   isCriticalOnly: boolean,
 ): Promise<Pick<TableDefinition, 'sql' | 'parameters'>> {
   const steps = await buildSteps(reader);
-  const { steps: path, slackUs } = criticalPath(steps);
+  const { steps: path, slackUs } = criticalPath(fromClean(steps));
   const places = new Map(path.map((step, at) => [step, at + 1]));
   const rows = (isCriticalOnly ? path : [...steps.units.keys()]).map((step) => [
     steps.units[step],
@@ -69,11 +69,13 @@ export const needs: DefineTable = (_reader, { unit = -1 }) => ({
   ...filesBy('wall_us'),
 });
 
-/** For each header of `uses`, the time of the steps that run again only because those that read it do. */
+/** For each header of `uses`, the time of the steps that run again without reading it: their rules name it, or they follow those that do. */
 export const laterRebuilds = (uses: string, manifest: Manifest): string => `(
   WITH RECURSIVE flows AS (
-    SELECT unit, needs FROM stored.edges WHERE file IS NOT NULL OR in_command = 1 UNION SELECT needs, unit FROM stored.edges WHERE in_command = 1),
-  next AS MATERIALIZED (SELECT DISTINCT header, flows.unit FROM ${uses} used JOIN flows ON needs = used.unit),
+    SELECT unit, needs FROM ${FOLLOWED_EDGES} WHERE is_followed UNION SELECT needs, unit FROM stored.edges WHERE in_command = 1),
+  next AS MATERIALIZED (
+    SELECT header, flows.unit FROM ${uses} used JOIN flows ON needs = used.unit
+    UNION SELECT header, declared.unit FROM (SELECT DISTINCT header, path FROM ${uses}) JOIN stored.declared ON file = path),
   reach(first, unit) AS (
     SELECT DISTINCT unit, unit FROM next UNION SELECT first, flows.unit FROM reach JOIN flows ON needs = reach.unit)
   SELECT header, sum(${spentUs(manifest)}) AS later_us

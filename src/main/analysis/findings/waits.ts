@@ -2,7 +2,7 @@ import { BOOL, NUM, STR, UNIT_KIND } from '../../../shared/columns';
 import { formatDuration, plural } from '../../../shared/quantities';
 import type { UnitKind } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
-import { buildSteps } from '../build/build-steps';
+import { buildSteps, fromClean } from '../build/build-steps';
 import { criticalPath, schedule } from '../build/schedule';
 import { UNIT_NAMES } from '../tables/sql';
 import { baseName, type Finder } from './finder';
@@ -38,8 +38,9 @@ export const criticalChain: Finder = async (reader) => {
   const steps = await buildSteps(reader);
   const { durUs, units } = steps;
   const jobs = Math.max(steps.recordedJobs, reader.manifest.host?.cores ?? 1, 2);
-  const [{ wallUs }, path] = [schedule(steps, jobs), criticalPath(steps)];
-  const idleUs = wallUs - durUs.reduce((sum, us) => sum + us, 0) / jobs;
+  const graph = fromClean(steps);
+  const [{ wallUs }, path] = [schedule(graph, jobs), criticalPath(graph)];
+  const idleUs = wallUs - graph.durUs.reduce((sum, us) => sum + us, 0) / jobs;
   if (idleUs < Math.max(LEAST_US, wallUs * LEAST_SHARE) || path.steps.length < 2) return null;
 
   const longest = path.steps.toSorted((a, b) => durUs[b]! - durUs[a]!).slice(0, STEPS_NAMED);

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { join, resolve } from 'node:path';
 import { UserError } from '../../../shared/errors';
@@ -9,6 +9,7 @@ import { assignments, encodeLists, type Launchers, readUsage } from './launchers
 
 const LONGEST_SOCKET_PATH = 107;
 const LISTS_IN_CALL = 3;
+const MOST_RULE_BYTES = 256 * 2 ** 20;
 
 /** A compiler, a linker or a build tool's command that has been started, and that waits to be told how to run. */
 export interface Call {
@@ -70,6 +71,26 @@ export function readFileList(logFile: string): { read: string[]; written: string
   const paths = (use: string): string[] =>
     [...entries].flatMap((entry) => (entry[0] === use ? resolve(entry.slice(1)) : []));
   return { read: paths('r'), written: paths('w') };
+}
+
+/** What GNU make has told one of its commands, as resources/launcher/make-rules.h asks of it. */
+export function ruleOf({ env, parent }: Call): { target: string; restarts?: number } {
+  const [, pid, restarts, target = ''] = /^(\d+),(\d*),(.*)/s.exec(env.PASSLIGHT_RULE ?? '') ?? [];
+  return Number(pid) === parent.pid ? { target, restarts: Number(restarts) } : { target: '' };
+}
+
+/** The rules that a make printed at its end, if it printed them all, and when it did. */
+export function takeMakeRules(
+  scratch: string,
+  step: number,
+  pid: number,
+): { text: string; span: [fromUs: number, toUs: number] } | null {
+  const file = join(scratch, `rules-${step}-${pid}`);
+  if (!existsSync(file)) return null;
+  const text = statSync(file).size <= MOST_RULE_BYTES ? readFileSync(file, 'utf8') : '';
+  rmSync(file);
+  const toUs = /\n(\d{16})$/.exec(text.slice(-17))?.[1];
+  return toUs ? { text, span: [Number.parseInt(text), Number(toUs)] } : null;
 }
 
 /** What a call printed when it failed with Passlight's additions. */

@@ -1,13 +1,11 @@
-import { extentOf, type Interval, uncovered } from './jobs';
-import { callsIn, type Part, type Scope, type Sequence, unitsOf } from './scopes';
+import { type Interval, uncovered } from './jobs';
+
+import { extentOfScope, type Part, type Scope, type Sequence, unitsOf } from './scopes';
 
 /** Anything shorter may be the time that it takes to start a command. */
 const LEAST_US = 50_000;
 
 const isNotable = ([fromUs, toUs]: Interval): boolean => toUs - fromUs >= LEAST_US;
-
-const spanOf = ({ command, parts }: Scope): Interval =>
-  extentOf([command, ...parts.flatMap(callsIn)].map(({ span }) => span));
 
 const innerOf = ({ parts }: Scope): Scope[] => parts.flatMap(({ scopes }) => scopes);
 
@@ -16,7 +14,7 @@ const below = (scope: Scope): Scope[] => innerOf(scope).flatMap((inner) => [inne
 /** When a job slot was free. A command holds one while it runs no command itself, as in make's jobserver. */
 function freeTimes(commands: readonly Scope[]): Interval[] {
   const changes = commands
-    .flatMap((scope) => uncovered(spanOf(scope), innerOf(scope).map(spanOf)))
+    .flatMap((scope) => uncovered(extentOfScope(scope), innerOf(scope).map(extentOfScope)))
     .flatMap(([fromUs, toUs]): Interval[] => [
       [fromUs, 1],
       [toUs, -1],
@@ -44,7 +42,7 @@ interface Wave {
 
 function wavesOf({ scopes }: Part): Wave[] {
   const waves: Wave[] = [];
-  const spans = scopes.map((scope) => [scope, ...spanOf(scope)] as const);
+  const spans = scopes.map((scope) => [scope, ...extentOfScope(scope)] as const);
   for (const [scope, startUs, endUs] of spans.sort((a, b) => a[1] - b[1])) {
     const wave = waves.at(-1);
     if (!wave || startUs >= wave.endUs)

@@ -81,7 +81,7 @@ export class BuildRecorder {
       outputs: ReadonlyMap<string, number>;
     },
   ) {
-    this.graph = new BuildGraph(project.root, this.lanes, numbering.outputs);
+    this.graph = new BuildGraph(project.root, run.scratch, this.lanes, numbering.outputs);
     this.hasUnits = numbering.recorded.size > 0;
   }
 
@@ -94,6 +94,8 @@ export class BuildRecorder {
   /** Takes the build's own command, once it has run to its end. */
   addWhole(words: string[], span: Interval): void {
     const { whole } = this.graph;
+    whole.command.span = span;
+    this.graph.end(whole);
     if (!this.settings.focus) this.addStep(whole, describeWhole(words, span, whole, this.project.root));
   }
 
@@ -115,7 +117,7 @@ export class BuildRecorder {
 
   /** A call that cannot be understood runs as it is, and the build goes on. */
   private async decide(call: Call, position: Position): Promise<Answer> {
-    const { scope, isCommand } = position;
+    const [{ scope }, isCommand] = [position, position.part === null];
     try {
       const sorted = await this.sorter.sort(call);
       if (!('command' in sorted) && !sorted.isCompilers && isCommand && !this.settings.focus)
@@ -135,6 +137,7 @@ export class BuildRecorder {
     const onEnd = (execution: Execution | null): void => {
       this.lanes.release(scope);
       if (execution) noteRun(job, execution);
+      this.graph.end(scope);
       const facts = { scope, fileList, root: this.project.root };
       const step = execution && !wasInterrupted(execution) ? describeStep(call, execution, facts) : null;
       rmSync(fileList, { force: true });
@@ -162,7 +165,7 @@ export class BuildRecorder {
       if (numbering.recorded.has(key)) continue;
       const unit = numbering.nextUnit++;
       const files = { read: step.read, written: execution === step.stretches.at(-1) ? step.written : [] };
-      this.graph.add(scope.partFor(null, execution.startEpochUs), unit, execution, files);
+      this.graph.add({ scope, part: null }, unit, execution, files);
       scope.command.units.push({ unit, span: spanOf(execution) });
       this.others.push({ row: { ...named, unit, key }, execution });
     }
@@ -214,7 +217,13 @@ export class BuildRecorder {
       const aftermath = await takeAftermath(watched, execution, run.scratch);
       const isProbe = execution && this.probes.suspect(call, execution);
       if (execution && (execution.failure === null || isProbe))
-        this.graph.add(position.part, planned.unit, execution, filesOfCall(call, readsFileOf(folder)));
+        this.graph.add(
+          position,
+          planned.unit,
+          execution,
+          filesOfCall(call, readsFileOf(folder)),
+          kind !== 'link',
+        );
       if (execution) position.job.units.push({ unit: planned.unit, span: spanOf(execution) });
       this.outputs.set(command.output, aftermath.output?.digest ?? null);
       const store = async (): Promise<void> =>

@@ -4,7 +4,8 @@ import { globSync } from 'tinyglobby';
 import { pathWithin } from '../../platform/files';
 import { asBytes, factsOf } from '../../platform/linux/file-watch';
 import type { Call } from '../../platform/linux/interception';
-import { type Rules, type Scope, unitsOf } from './scopes';
+import type { Rules } from './rules';
+import { type Scope, unitsOf } from './scopes';
 
 export const isBuildScript = ({ env, realPath }: Call): boolean =>
   Boolean(env.CARGO_MANIFEST_DIR && env.NUM_JOBS) && /^build.script/.test(basename(realPath));
@@ -42,15 +43,12 @@ export function cargoRules(runs: readonly ScriptRun[], root: string): Rules {
       ? { prefix: `DEP_${links.toUpperCase().replaceAll('-', '_')}_`, path, maker: unitsOf(scope).at(-1) }
       : [],
   );
-  const inputs = runs.flatMap(({ scope, env }) => {
-    const [unit] = unitsOf(scope);
-    if (unit === undefined) return [];
+  const recipes = runs.flatMap(({ scope, env }) => {
+    const units = unitsOf(scope).slice(0, 1);
+    if (units.length === 0) return [];
     const needed = linking.filter(({ prefix }) => Object.keys(env).some((name) => name.startsWith(prefix)));
     const watched = pathWithin(root, env.CARGO_MANIFEST_DIR!) === null ? [] : watchedBy(env);
-    return [
-      ...needed.map(({ path, maker }) => ({ unit, path, maker })),
-      ...watched.map((path) => ({ unit, path })),
-    ];
+    return { units, inputs: [...needed, ...watched.map((path) => ({ path }))], isClosed: false };
   });
-  return { inputs, sequences: [], closed: [] };
+  return { recipes, sequences: [], forced: [] };
 }

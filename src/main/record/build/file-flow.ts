@@ -1,6 +1,7 @@
 import { type BigIntStats, lstatSync, statSync } from 'node:fs';
 import { asBytes, factsOf, rawPath } from '../../platform/linux/file-watch';
-import type { Rules, Sequence } from './scopes';
+import type { Recipe } from './rules';
+import type { Sequence } from './scopes';
 
 /** File times lag the clock by up to a tick of the kernel. */
 const FILE_TIME_LAG_US = 10_000;
@@ -53,6 +54,9 @@ export const usedFiles = (paths: readonly string[], use: 'read' | 'written'): Us
     return facts && !facts.isDirectory() ? describe(path, facts) : [];
   });
 
+export const wasWrittenSince = (path: string, sinceUs: number): boolean =>
+  usedFiles([asBytes(path)], 'written').some(({ changedUs }) => changedUs >= sinceUs - FILE_TIME_LAG_US);
+
 const METADATA = /\.rmeta$/;
 const isLibraryCrate = ({ written }: FlowUnit): boolean => written.some(({ path }) => METADATA.test(path));
 
@@ -95,10 +99,16 @@ export class FileFlow {
     return this.units.get(unit)!.written.map(({ path }) => rawPath(path).toString());
   }
 
+  /** The last unit that wrote each file. */
+  makers(): Map<string, number> {
+    const units = [...this.units.values()].sort((a, b) => a.endUs - b.endUs);
+    return new Map(units.flatMap(({ unit }) => this.writtenBy(unit).map((path) => [path, unit])));
+  }
+
   edges(
     sequences: Iterable<Sequence>,
     commands: Iterable<number[]> = [],
-    declared: Rules['inputs'] = [],
+    recipes: readonly Recipe[] = [],
   ): Edge[] {
     const edges = new Map<number, Map<number, Edge>>([...this.units.keys()].map((unit) => [unit, new Map()]));
     const writers = new Map<string, FlowUnit>();
@@ -142,11 +152,13 @@ export class FileFlow {
         for (const key of [path, inode, `${inode} ${modifiedUs}`]) writers.set(key, reader);
       }
     }
-    for (const { unit, path, maker } of declared) {
-      if (maker === undefined || edges.get(unit)!.has(maker)) continue;
-      const own = this.units.get(unit)!;
-      // Two targets may each make one file, and the later is no need of the earlier.
-      if (this.units.get(maker)!.startUs < own.startUs) needWhole(own, maker, asBytes(path));
+    for (const { units, inputs } of recipes) {
+      const [first] = this.known(units).sort((a, b) => a.startUs - b.startUs);
+      for (const { path, maker } of inputs) {
+        if (maker === undefined || units.some((unit) => edges.get(unit)!.has(maker))) continue;
+        // Two targets may each make one file, and the later is no need of the earlier.
+        if (this.units.get(maker)!.startUs < first!.startUs) needWhole(first!, maker, asBytes(path));
+      }
     }
     for (const units of commands) chain(this.known(units), edges);
     for (const [earlier, later] of sequences) this.order(this.known(earlier), this.known(later), edges);

@@ -1,9 +1,10 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { groupBy } from '../../../shared/grouping';
 import { makersOf, type NinjaEdge, readNinjaManifest, realInputs } from '../../formats/ninja-manifest';
 import { readResponseFile } from '../../project/options';
-import { type Part, type Rules, unitsOf } from './scopes';
+import type { Rules } from './rules';
+import { compilesIn, extentOfScope, type Part, runsAsOne, type Scope, unitsOf } from './scopes';
 
 function manifestIn(folder: string): NinjaEdge[] {
   try {
@@ -19,38 +20,64 @@ export function ninjaRules(part: Part, folder: string, writtenBy: (unit: number)
   const edges = existsSync(join(folder, '.ninja_log')) ? manifestIn(folder) : [];
   const makers = makersOf(edges);
   const byPath = new Map([...makers].map(([path, edge]) => [resolve(folder, path), edge]));
-  const ran = new Map<NinjaEdge, number[]>();
-  for (const units of edges.length > 0 ? part.scopes.map(unitsOf) : []) {
+  const [ran, unknown] = [new Map<NinjaEdge, Scope>(), new Array<Scope>()];
+  for (const scope of edges.length > 0 ? part.scopes : []) {
     // A command may also write what another is named for, as one that runs a whole inner build does.
-    const edge = units
+    const edge = unitsOf(scope)
       .flatMap(writtenBy)
       .map((path) => byPath.get(path))
       .find((one) => one && one.rule !== 'phony' && !ran.has(one));
-    if (edge) ran.set(edge, units);
+    if (edge) ran.set(edge, scope);
+    else unknown.push(scope);
   }
 
-  const makersUnits = (path: string): number[] => ran.get(byPath.get(resolve(folder, path))!) ?? [];
+  const unitsOfEdge = (edge: NinjaEdge | undefined): number[] =>
+    edge && ran.has(edge) ? unitsOf(ran.get(edge)!) : [];
+  const makersUnits = (path: string): number[] => unitsOfEdge(byPath.get(resolve(folder, path)));
   const pathsOf = (edge: NinjaEdge, lists: Partial<NinjaEdge>): [string, boolean][] => [
     ...realInputs({ ...edge, ...lists }, makers),
   ];
 
   // The objects of a target share one list, which is long.
-  const alike = [...groupBy([...ran], ([{ orderOnly }]) => orderOnly.join('\0')).values()];
+  const alike = [...groupBy([...ran.keys()], ({ orderOnly }) => orderOnly.join('\0')).values()];
   const rules: Rules = {
     sequences: alike.map((own) => [
-      pathsOf(own[0]![0], { inputs: [] }).flatMap(([path]) => makersUnits(path)),
-      own.flatMap(([, units]) => units),
+      pathsOf(own[0]!, { inputs: [] }).flatMap(([path]) => makersUnits(path)),
+      own.flatMap(unitsOfEdge),
     ]),
-    inputs: [],
-    closed: [...ran.values()]
-      .filter((units) => !units.flatMap(writtenBy).some((path) => path.endsWith('.d')))
-      .flat(),
+    recipes: [],
+    forced: withoutOutput(
+      unknown,
+      [...byPath].flatMap(([path, edge]) => (ran.has(edge) ? [] : path)),
+    ).map((scope) => ({ scope, isConditional: false, writesAnew: false })),
   };
-  for (const [edge, units] of ran)
-    for (const [path, isOrderOnly] of pathsOf(edge, { orderOnly: [] })) {
+  const isMissing = (path: string): boolean => !existsSync(resolve(folder, path));
+  /** As Meson's `PHONY` is. */
+  const isForce = (path: string): boolean => {
+    const { rule, inputs = [], orderOnly = [] } = makers.get(path) ?? {};
+    return rule === 'phony' && inputs.length + orderOnly.length === 0 && isMissing(path);
+  };
+  for (const [edge, scope] of ran) {
+    const [units, paths] = [unitsOf(scope), pathsOf(edge, { orderOnly: [] })];
+    for (const [path, isOrderOnly] of paths)
       if (isOrderOnly) rules.sequences.push([makersUnits(path), units]);
-      else
-        rules.inputs.push({ unit: units[0]!, path: resolve(folder, path), maker: makersUnits(path).at(-1) });
-    }
+    const inputs = paths.flatMap(([path, isOrderOnly]) =>
+      isOrderOnly ? [] : { path: resolve(folder, path), maker: makersUnits(path).at(-1) },
+    );
+    rules.recipes.push({ units, inputs, isClosed: runsAsOne(scope) });
+    if (edge.inputs.some(isForce) || edge.outputs.some(isMissing))
+      rules.forced.push({ scope, isConditional: false, writesAnew: compilesIn(scope) });
+  }
   return rules;
+}
+
+/** The commands that left none of the outputs, not even unseen. Ninja runs those each time, as with CMake's custom targets. */
+function withoutOutput(scopes: readonly Scope[], outputs: readonly string[]): Scope[] {
+  const timesUs = (scopes.length > 0 ? outputs.filter(existsSync) : []).map(
+    (path) => statSync(path).mtimeMs * 1000,
+  );
+  return scopes.filter((scope) => {
+    const [fromUs, toUs] = extentOfScope(scope);
+    return !timesUs.some((atUs) => atUs >= fromUs && atUs <= toUs);
+  });
 }

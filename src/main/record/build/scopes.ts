@@ -1,6 +1,6 @@
 import { groupBy } from '../../../shared/grouping';
 import type { Call } from '../../platform/linux/interception';
-import type { CallJob } from './jobs';
+import { type CallJob, extentOf, type Interval } from './jobs';
 
 /** Tells the programs below a build tool's command which one they belong to. */
 export const SCOPE_VARIABLE = 'PASSLIGHT_STEP';
@@ -54,17 +54,22 @@ const unitsIn = ({ units, scopes }: Part): number[] => [...units, ...scopes.flat
 
 export const unitsOf = ({ parts }: Scope): number[] => parts.flatMap(unitsIn);
 
+/** From the command's start to the end of the last call inside it. */
+export const extentOfScope = ({ command, parts }: Scope): Interval =>
+  extentOf([command, ...parts.flatMap(callsIn)].map(({ span }) => span));
+
+/** Not counting the commands of a build tool inside it. */
+export const compilesIn = ({ command, parts }: Scope): boolean =>
+  [command, ...parts.flatMap(({ calls }) => calls)].some(({ compiles }) => compiles);
+
+/** Whether its units run together or not at all. A program that is no shell and makes several calls may be a build tool. */
+export const runsAsOne = ({ id, parts, holdsCommands }: Scope): boolean =>
+  id !== 0 &&
+  !holdsCommands &&
+  parts.filter(({ parent, driver }) => parent?.role === '' && !driver).length < 2;
+
 /** Units that start only once others have ended. */
 export type Sequence = [earlier: number[], later: number[]];
-
-/** What a build tool's own rules say of the units that it ran. */
-export interface Rules {
-  sequences: Sequence[];
-  /** Files whose change runs a unit again, whether or not it reads them. The paths are absolute. */
-  inputs: { unit: number; path: string; maker?: number }[];
-  /** The units that no other file runs again, since they write no list of what they read. */
-  closed: number[];
-}
 
 /** A program that is neither a shell nor a known build tool may have run its commands in any order. */
 function followsByScript({ parent: earlier }: Part, { parent: later }: Part): boolean {
@@ -88,15 +93,11 @@ export function* sequencesIn(scope: Scope): Generator<Sequence> {
   if (first && !first.part.parent) yield [first.units, rest.flatMap(({ units }) => units)];
 }
 
-/**
- * The units that run together or not at all: those of one command, and else those of one driver's call. A program that is
- * no shell may be a build tool, which runs only what is out of date.
- */
-export function* commandsIn({ id, parts, holdsCommands }: Scope): Generator<number[]> {
+/** The units that run together or not at all: those of one command, and else those of one driver's call. */
+export function* commandsIn(scope: Scope): Generator<number[]> {
+  const { parts } = scope;
   for (const inner of parts.flatMap(({ scopes }) => scopes)) yield* commandsIn(inner);
-  const isOne =
-    id !== 0 && !holdsCommands && parts.every(({ parent, driver }) => parent?.role !== '' || driver);
-  const groups = isOne
+  const groups = runsAsOne(scope)
     ? [parts]
     : groupBy(
         parts.filter(({ driver }) => driver),

@@ -81,7 +81,8 @@ const mayRunAgain = ({ kind, command, driver }: PlannedUnit): boolean =>
 
 export function additionsOf({ planned, call, folder, timers }: Watched): Additions {
   const asked = typeof timers === 'string' ? null : timers;
-  if (readsStream(call) || (!asked && !mayRunAgain(planned))) return {};
+  // What assembly and other languages read tells which changes run them again.
+  if (readsStream(call) || (!asked && !mayRunAgain(planned) && planned.kind === 'link')) return {};
   const stem = join(folder, planned.kind === 'link' ? 'unit.o' : 'unit');
   const diversion = asked?.tracePattern === undefined ? undefined : { pattern: asked.tracePattern, stem };
   return { ...asked, watch: { readsFile: readsFileOf(folder), diversion } };

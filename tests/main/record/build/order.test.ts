@@ -4,19 +4,11 @@ import { expect, test } from 'vitest';
 import { schedule } from '../../../../src/main/analysis/build/schedule';
 import { barriersIn } from '../../../../src/main/record/build/barriers';
 import { Scope } from '../../../../src/main/record/build/scopes';
-import { recordBuild, simulate, TWICE } from '../../../support/builds';
+import { recordBuild, simulate, TWICE, waitsIn } from '../../../support/builds';
 import { makeProject } from '../../../support/folders';
 import { testWith } from '../../../support/tools';
 
 const TIME = ['--collect=time'];
-
-/** Whether the first file's step must wait for the second's, through any edges. */
-async function waitsIn({ rows }) {
-  const pairs = await rows(`
-    WITH RECURSIVE reach AS (SELECT unit, needs FROM edges UNION SELECT reach.unit, edges.needs FROM reach JOIN edges ON edges.unit = reach.needs)
-    SELECT own.file, needed.file AS needs FROM reach JOIN units own USING (unit) JOIN units needed ON needed.unit = needs`);
-  return (later, earlier) => pairs.some(({ file, needs }) => file === later && needs === earlier);
-}
 
 testWith(
   ['cmake', 'make', 'gcc'],

@@ -63,16 +63,19 @@ const timeline = computed(() =>
 );
 
 const hint = computed(() =>
-  scenario.value.touched.length > 0
+  scenario.value.touched.length > 0 && simulation.value?.unchangedUs === null
     ? "The critical path is orange. The build tool's own work comes on top of these steps."
     : 'The critical path is orange. Pick a step to see what it needs.',
 );
 
 const facts = computed((): Fact[] => {
   if (!simulation.value) return [];
-  const { wallUs, jobs, criticalUs, stepCount, peakBytes, enoughJobs } = simulation.value;
+  const { wallUs, unchangedUs, jobs, criticalUs, stepCount, peakBytes, enoughJobs } = simulation.value;
   return [
     { label: `Elapsed with ${plural(jobs, 'job')}`, value: wallUs, quantity: 'us' },
+    ...(unchangedUs === null
+      ? []
+      : [{ label: 'With no change', value: unchangedUs, quantity: 'us' as const }]),
     { label: 'Critical path', value: criticalUs, quantity: 'us' },
     {
       label: scenario.value.touched.length > 0 ? 'Steps that run again' : 'Steps',
@@ -105,7 +108,7 @@ const facts = computed((): Fact[] => {
           :style="{ height: `${lanesChartHeight(lanes)}px` }"
           @pick="navigation.unit = bars[$event]?.unit ?? null"
         />
-        <p v-else class="muted">No step reads that file, so nothing would run again.</p>
+        <p v-else class="muted">No step would run again.</p>
       </TitledCard>
       <div class="lower grow">
         <TitledCard title="Elapsed time by jobs" :aria-busy="isStale">

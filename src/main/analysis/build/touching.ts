@@ -1,0 +1,87 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute, posix, resolve } from 'node:path';
+import { NUM, STR } from '../../../shared/columns';
+import { nameSome } from '../../../shared/comparison';
+import { UserError } from '../../../shared/errors';
+import { displayPath, physical } from '../../platform/files';
+import type { SessionReader } from '../../session/session-reader';
+import type { BuildSteps } from './build-steps';
+
+/** Which unit reads which file, or has it in its rule. Only the Statistics level lists the system's headers. */
+const READERS = `(
+  FROM stored.sources UNION ALL FROM stored.declared UNION ALL SELECT unit, file FROM stored.dependencies
+  UNION ALL SELECT unit, file FROM stored.edges UNION ALL SELECT unit, file FROM stored.units WHERE kind = 'compile')`;
+
+/** Some of the project's files whose path holds the text, those that most units read first. */
+export const filesRead = (reader: SessionReader, typed: string): Promise<string[]> =>
+  reader.list(
+    STR,
+    `SELECT file FROM ${READERS} ANTI JOIN (SELECT output AS file FROM stored.units) USING (file)
+     WHERE contains(lower(file), lower($typed)) GROUP BY file ORDER BY starts_with(file, '/'), count(DISTINCT unit) DESC, file LIMIT 20`,
+    { typed },
+  );
+
+/** The units that a change to a file runs again, and those whose rules omit it. */
+type Readers = Record<'units' | 'undeclared', number[]>;
+
+/** A path may be given from the project's folder, from the working directory, or by an ending that only one file has. */
+async function readersOf(reader: SessionReader, typed: string): Promise<Readers> {
+  const full = physical(resolve(typed));
+  const spellings = [
+    posix.normalize(typed),
+    ...reader.manifest.projects.map(({ root }) => displayPath(root, full)),
+    full,
+  ];
+  const found = await reader.select(
+    { file: STR, units: NUM.array(), undeclared: NUM.array() },
+    `SELECT file, coalesce(list(DISTINCT unit) FILTER (is_omitted IS NULL), []) AS units, coalesce(list(DISTINCT unit) FILTER (is_omitted), []) AS undeclared
+     FROM ${READERS} LEFT JOIN (SELECT *, true AS is_omitted FROM stored.undeclared) USING (unit, file)
+     WHERE list_contains(from_json($spellings, '["VARCHAR"]'), file) OR ends_with(file, '/' || $ending) GROUP BY file ORDER BY file`,
+    { spellings: JSON.stringify(spellings), ending: spellings[0]!.replace(/^(\.\.\/)+/, '') },
+  );
+  const exact = spellings.flatMap((spelling) => found.filter(({ file }) => file === spelling))[0];
+  if (!exact && found.length > 1)
+    throw new UserError(
+      `${typed} may be ${nameSome(
+        found.map(({ file }) => file),
+        5,
+      )}. Give more of its path.`,
+    );
+  const known = exact ?? found[0];
+  const exists = reader.manifest.projects.some(
+    ({ root }) => existsSync(resolve(root, typed)) && !isAbsolute(typed),
+  );
+  if (!known && !(exists && reader.manifest.tables.sources))
+    throw new UserError(`The session knows of no step that reads ${typed}.`);
+  return known ?? { units: [], undeclared: [] };
+}
+
+/** What a change to some files runs again. */
+export interface Rebuild {
+  /** With the steps that run in every build. */
+  running: Set<number>;
+  /** The steps that read one of the files. */
+  direct: Set<number>;
+  /** Those that read one, and that the build tool still takes to be up to date. */
+  leftStale: number[];
+  isUnread: boolean;
+}
+
+export async function afterTouching(
+  reader: SessionReader,
+  { units, readers, isForced }: BuildSteps,
+  files: readonly string[],
+): Promise<Rebuild> {
+  const found = await Promise.all(files.map((file) => readersOf(reader, file)));
+  const stepsOf = (kind: keyof Readers): number[] => {
+    const own = new Set(found.flatMap((one) => one[kind]));
+    return [...units.keys()].filter((step) => own.has(units[step]!));
+  };
+  const direct = new Set(stepsOf('units'));
+  const running = new Set(direct);
+  for (const step of running) for (const next of readers[step]!) running.add(next);
+  for (const step of units.keys()) if (isForced[step]) running.add(step);
+  const omitted = stepsOf('undeclared');
+  const leftStale = omitted.filter((step) => !running.has(step));
+  return { running, direct, leftStale, isUnread: direct.size + omitted.length === 0 };
+}

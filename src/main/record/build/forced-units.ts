@@ -1,0 +1,40 @@
+import { groupBy } from '../../../shared/grouping';
+import type { Edge } from './file-flow';
+import type { Forced } from './rules';
+import { runsAsOne, type Scope } from './scopes';
+
+/** The commands that run in every build: the build's own, those of its script, and those that a tool among these forces. */
+export function repeatedScopes(whole: Scope, forced: readonly Forced[]): Set<Scope> {
+  const [repeated, isForced] = [new Set([whole]), new Set(forced.map(({ scope }) => scope))];
+  for (const { parent, scopes } of partsOf(repeated))
+    for (const scope of scopes) if (parent?.role === 'root' || isForced.has(scope)) repeated.add(scope);
+  return repeated;
+}
+
+function* partsOf(scopes: Iterable<Scope>): Generator<Scope['parts'][number]> {
+  for (const { parts } of scopes) yield* parts;
+}
+
+/**
+ * The units that run even where nothing has changed. `edges` are those along which a change runs a unit again. Most steps
+ * that always run write only what would differ, and so start no others.
+ */
+export function forcedUnits(
+  forced: readonly Forced[],
+  edges: readonly Edge[],
+  writes: (unit: number) => boolean,
+): Set<number> {
+  const [units, anew] = [new Set<number>(), new Set<number>()];
+  for (const { scope, isConditional, writesAnew } of forced) {
+    const decidesItself = isConditional || !runsAsOne(scope);
+    for (const unit of scope.parts.flatMap((part) => part.units))
+      if (!decidesItself || !writes(unit)) (writesAnew && !decidesItself ? anew : units).add(unit);
+  }
+  const pairs = edges.flatMap(({ unit, needs, isInCommand }) => [
+    { from: needs, to: unit },
+    ...(isInCommand ? [{ from: unit, to: needs }] : []),
+  ]);
+  const readers = groupBy(pairs, ({ from }) => from);
+  for (const unit of anew) for (const { to } of readers.get(unit) ?? []) anew.add(to);
+  return new Set([...units, ...anew]);
+}

@@ -1,0 +1,178 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { groupBy } from '../../../shared/grouping';
+import type { MakeDatabase } from '../../formats/make-database';
+
+import { wasWrittenSince } from './file-flow';
+import type { Forced, Rules } from './rules';
+import { compilesIn, runsAsOne, type Scope, type Sequence, unitsOf } from './scopes';
+
+/** A command of make's. One without a target is a `$(shell)`. */
+export interface MakeCommand {
+  scope: Scope;
+  /** How often make had read its Makefiles again, after making some of them. */
+  restarts?: number;
+  target: string;
+}
+
+/** Such a recipe may decide for itself that there is nothing to do, as Kbuild's `if_changed` does. */
+const CONDITIONAL = /\$[({](call|if) |\b(if|test|cmp|diff|case) |\|\||\[ /;
+const WRITES_TARGET = />\s*['"]?\$(@|[({]@[)}])['"]?(\s|;|$)|\$[({]AR[)}]|\bar /;
+const OBJECT = /\.(l?o|obj)$/;
+
+const inTurn = (groups: readonly number[][]): Sequence[] =>
+  groups
+    .filter((units) => units.length > 0)
+    .flatMap((later, at, all): Sequence[] => (at > 0 ? [[all[at - 1]!, later]] : []));
+
+/** One run of GNU make, with the rules that it had at its end. */
+export class MakeRun {
+  /** For each target that its recipe wrote, the recipe's last unit. libtool writes one in too short a time to be a unit itself. */
+  readonly made = new Map<string, number>();
+  private readonly targets: MakeDatabase['targets'];
+  private readonly commands: MakeCommand[];
+  /** The commands of each recipe that ran. */
+  private readonly recipes: Map<string, Scope[]>;
+  /** The targets that are never up to date, being phony or leaving no file. */
+  private readonly fileless = new Set<string>();
+
+  constructor(
+    private readonly folder: string,
+    private readonly database: MakeDatabase,
+    commands: readonly MakeCommand[],
+  ) {
+    // Before version 4.4 a `$(shell)` is told nothing, and so belongs with the recipe that follows it.
+    let restarts = commands.findLast((one) => one.restarts !== undefined)?.restarts;
+    this.commands = commands
+      .toReversed()
+      .map((one) => ({ ...one, restarts: (restarts = one.restarts ?? restarts) }))
+      .reverse();
+    this.targets = database.targets;
+    const known = commands.filter(({ target }) => this.targets.has(target));
+    this.recipes = new Map(
+      [...groupBy(known, ({ target }) => target)].map(([name, own]) => [name, own.map(({ scope }) => scope)]),
+    );
+    for (const [name, { isPhony, hasRule, isIntermediate }] of this.targets) {
+      const path = resolve(folder, name);
+
+      if (isPhony || (hasRule && !isIntermediate && !existsSync(path))) this.fileless.add(name);
+      const scopes = this.recipes.get(name) ?? [];
+      const last = scopes.some(({ holdsCommands }) => holdsCommands)
+        ? undefined
+        : scopes.flatMap(unitsOf).at(-1);
+      if (last !== undefined && wasWrittenSince(path, scopes[0]!.command.span[0])) this.made.set(path, last);
+    }
+  }
+
+  /** `makers` has the last unit that wrote each file. */
+  rules(makers: ReadonlyMap<string, number>): Rules {
+    const rules: Rules = { sequences: [...this.sequences()], recipes: [], forced: [...this.forced()] };
+    for (const [name, scopes] of this.recipes) {
+      const inputs = this.filesOf(name).map((path) => ({ path, maker: makers.get(path) }));
+      const isClosed = scopes.every(runsAsOne);
+      // An inner build tool has rules of its own.
+      const lines = scopes.filter(({ holdsCommands }) => !holdsCommands).map(unitsOf);
+      for (const units of isClosed ? [lines.flat()] : lines)
+        if (units.length > 0) rules.recipes.push({ units, inputs, isClosed });
+    }
+    return rules;
+  }
+
+  private needsOf(name: string): string[] {
+    const target = this.targets.get(name);
+    return target ? [...target.prerequisites, ...target.orderOnly] : [];
+  }
+
+  /** A file without a recipe counts as new whenever one of its prerequisites was made. */
+  private filesOf(name: string): string[] {
+    const names = new Set(this.targets.get(name)!.prerequisites);
+    for (const one of names) {
+      const { recipe = null, prerequisites = [] } = this.targets.get(one) ?? {};
+      for (const inner of recipe === null ? prerequisites : []) if (this.recipes.has(inner)) names.add(inner);
+    }
+    return [...names].filter((one) => !this.fileless.has(one)).map((one) => resolve(this.folder, one));
+  }
+
+  private *sequences(): Generator<Sequence> {
+    const lines = new Map<string, number[][]>();
+    for (const [name, scopes] of this.recipes) {
+      const own = scopes.map(unitsOf).filter((units) => units.length > 0);
+      if (own.length > 0) lines.set(name, own);
+      yield* inTurn(own);
+    }
+    /** A target that had nothing to do passes on what it waited for. */
+    const through = (names: readonly string[]): string[] => [
+      ...new Set(names.flatMap((one) => (lines.has(one) ? one : awaitedBy(one)))),
+    ];
+    const awaited = new Map<string, string[]>();
+    const awaitedBy = (name: string): string[] => {
+      // The empty list ends a cycle.
+      if (!awaited.has(name)) awaited.set(name, []).set(name, through(this.needsOf(name)));
+      return awaited.get(name)!;
+    };
+    const endsOf = (names: readonly string[]): number[] => names.flatMap((one) => lines.get(one)!.at(-1)!);
+
+    // The objects of a target wait for the same, and that may be much.
+    for (const names of groupBy([...lines.keys()], (name) => awaitedBy(name).join('\0')).values()) {
+      const implied = new Set(awaitedBy(names[0]!).flatMap(awaitedBy));
+      const ends = endsOf(awaitedBy(names[0]!).filter((one) => !implied.has(one)));
+      yield [ends, names.flatMap((name) => lines.get(name)![0]!)];
+    }
+    const reachedFrom = (names: readonly string[]): Set<string> => {
+      const reached = new Set(through(names));
+      for (const name of reached) for (const one of awaitedBy(name)) reached.add(one);
+      return reached;
+    };
+    for (const { prerequisites, waits } of this.targets.values())
+      for (const at of waits) {
+        const before = reachedFrom(prerequisites.slice(0, at));
+        const after = [...reachedFrom(prerequisites.slice(at))].filter((one) => !before.has(one));
+        yield [endsOf([...before]), after.flatMap((one) => lines.get(one)![0]!)];
+      }
+    yield* inTurn(this.stages().map((commands) => commands.flatMap(({ scope }) => unitsOf(scope))));
+  }
+
+  /** make runs nothing else while it reads its Makefiles, and reads them again only once all has ended. */
+  private stages(): MakeCommand[][] {
+    const stages: MakeCommand[][] = [];
+    for (const command of this.commands) {
+      const [first] = stages.at(-1) ?? [];
+      if (first?.target && first.restarts === command.restarts && !this.database.isSerial)
+        stages.at(-1)!.push(command);
+      else stages.push([command]);
+    }
+    return stages;
+  }
+
+  /** The commands that run whenever make does. */
+  private *forced(): Generator<Forced> {
+    const restarts = this.commands.at(-1)?.restarts;
+    for (const { scope, target } of this.commands.filter((one) => one.restarts === restarts)) {
+      if (target) break;
+      yield { scope, isConditional: true, writesAnew: false };
+    }
+
+    const hasRecipe = (name: string): boolean => Boolean(this.targets.get(name)?.recipe);
+    // A Makefile that remade a file that objects need would compile them each time. So it must read otherwise once built.
+    const stamps = new Set(
+      [...this.targets]
+        .flatMap(([name, { prerequisites }]) => (OBJECT.test(name) ? prerequisites : []))
+        .filter((name) => !this.fileless.has(name) && !OBJECT.test(name)),
+    );
+    const needed = new Set([...this.targets.keys()].flatMap((name) => this.needsOf(name)));
+    const reached = new Set([...this.targets.keys()].filter((name) => !needed.has(name)));
+    for (const name of reached) {
+      const { prerequisites = [], recipe = null } = this.targets.get(name) ?? {};
+      const forces = (one: string): boolean =>
+        this.fileless.has(one) && !(stamps.has(name) && hasRecipe(one));
+      if (!stamps.has(name)) for (const one of this.needsOf(name)) reached.add(one);
+      if (recipe === null || !(this.fileless.has(name) || prerequisites.some(forces))) continue;
+      for (const scope of this.recipes.get(name) ?? [])
+        yield {
+          scope,
+          isConditional: CONDITIONAL.test(recipe),
+          writesAnew: compilesIn(scope) || WRITES_TARGET.test(recipe),
+        };
+    }
+  }
+}

@@ -1,0 +1,61 @@
+import { type Interval, uncovered } from './jobs';
+import { callsIn, extentOfScope, type Scope, unitsOf } from './scopes';
+
+/** The time for which a job slot was held for a unit's sake, outside any unit. */
+export interface Overhead {
+  /** Spent whenever the unit runs: on its shell, a compiler's driver, or the build tool's pause before it. */
+  us: number;
+  /** Spent in every build: on an inner build tool's start and end. */
+  everyBuildUs: number;
+  /** The same, before anything else could run. Only the build's first unit has it. */
+  leadUs: number;
+}
+
+/** Something that ran in a scope, by its first unit. It `opens` a tool's or a script's commands if it is their first. */
+interface Item {
+  span: Interval;
+  unit: number;
+  opens: boolean;
+}
+
+function itemsOf({ command, parts }: Scope): Item[] {
+  const own = [command, ...parts.flatMap(({ calls }) => calls)].flatMap(({ units }) => units);
+  const inner = parts.flatMap(({ scopes }) =>
+    scopes
+      .flatMap((scope) => {
+        const [unit] = unitsOf(scope);
+        return unit === undefined ? [] : { span: extentOfScope(scope), unit };
+      })
+      .map((item, at) => ({ ...item, opens: at === 0 })),
+  );
+  return [...own.map((item) => ({ ...item, opens: false })), ...inner].sort((a, b) => a.span[0] - b.span[0]);
+}
+
+/** Gives each stretch between a command's units to the unit that follows it. `repeated` has the commands of every build. */
+export function overheadsIn(whole: Scope, repeated: ReadonlySet<Scope>): Map<number, Overhead> {
+  const overheads = new Map<number, Overhead>();
+  const calls = whole.parts.flatMap(callsIn);
+  // A compile that is left out would pass for the build tool's work.
+  if (calls.some(({ compiles, units }) => compiles && units.length === 0)) return overheads;
+  const firstUs = calls
+    .flatMap(({ units }) => units)
+    .reduce((us, { span }) => Math.min(us, span[0]), Infinity);
+
+  const visit = (scope: Scope): void => {
+    const items = itemsOf(scope);
+    const waits = [scope.command, ...scope.parts.flatMap(callsIn)].flatMap((one) => one.waits);
+    const gaps = uncovered(extentOfScope(scope), [...items.map(({ span }) => span), ...waits]);
+    let next = 0;
+    for (const [fromUs, toUs] of items.length > 0 ? gaps : []) {
+      while (next < items.length && items[next]!.span[0] < toUs) next++;
+      const { unit, opens } = items[next] ?? { ...items.at(-1)!, opens: true };
+      const own = overheads.get(unit) ?? { us: 0, everyBuildUs: 0, leadUs: 0 };
+      const isRepeated = opens && scope.holdsCommands && repeated.has(scope);
+      own[!isRepeated ? 'us' : toUs <= firstUs ? 'leadUs' : 'everyBuildUs'] += toUs - fromUs;
+      overheads.set(unit, own);
+    }
+    for (const inner of scope.parts.flatMap(({ scopes }) => scopes)) visit(inner);
+  };
+  visit(whole);
+  return overheads;
+}

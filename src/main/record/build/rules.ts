@@ -1,0 +1,26 @@
+import type { Scope, Sequence } from './scopes';
+
+/** The units that ran for one rule. */
+export interface Recipe {
+  units: number[];
+  /** Files whose change runs it again, whether or not it reads them. The paths are absolute. */
+  inputs: { path: string; maker?: number }[];
+  /** True where no other file does, unless it writes a list of what it read. Its units then run together or not at all. */
+  isClosed: boolean;
+}
+
+/** A command that runs whenever its build tool does. */
+export interface Forced {
+  scope: Scope;
+  /** True where it may find for itself that its files are up to date. */
+  isConditional: boolean;
+  /** True where it writes its output each time, and not only when that would differ. */
+  writesAnew: boolean;
+}
+
+/** What a build tool's own rules say of the units that it ran. */
+export interface Rules {
+  sequences: Sequence[];
+  recipes: Recipe[];
+  forced: Forced[];
+}

@@ -1,0 +1,150 @@
+import { execSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { readMakeDatabase } from '../../../../src/main/formats/make-database';
+import { recordAndCompare, recordBuild, simulate, TWICE, waitsIn } from '../../../support/builds';
+import { makeProject } from '../../../support/folders';
+import { testWith } from '../../../support/tools';
+
+const TIME = ['--collect=time'];
+const outputsIn = ({ units }) => units.map(({ output }) => output).sort();
+
+/** The files that a real make writes after a touch. Each recipe appends its target to `ran`. */
+function remadeAfter(root, file) {
+  execSync(`: > ran; sleep 0.02; touch '${file}'; make -s`, { cwd: root });
+  return readFileSync(join(root, 'ran'), 'utf8').split('\n').filter(Boolean).sort();
+}
+
+testWith(['make', 'gcc'], 'at one job, the order of phony and order-only prerequisites is kept', async () => {
+  const root = makeProject({
+    Makefile: `all: a.o b.o c.o\n.PHONY: all first tools
+a.o: | first\nfirst: tools\ntools:\n\ttouch tool
+-include rules.mk\nrules.mk:\n\techo 'c.o: b.o' > $@\n`,
+    ...Object.fromEntries(['a.c', 'b.c', 'c.c'].map((file) => [file, TWICE])),
+  });
+  const waits = await waitsIn(await recordAndCompare(root, 'LANGUAGE=de make CC=gcc', TIME));
+  expect([waits('a.c', 'tool'), waits('c.c', 'b.c'), waits('b.c', 'rules.mk')]).toEqual([true, true, true]);
+  expect([waits('b.c', 'tool'), waits('b.c', 'a.c')]).toEqual([false, false]);
+});
+
+testWith(['make', 'gcc'], 'a Makefile that is not parallel stays so', async () => {
+  const root = makeProject({ Makefile: '.NOTPARALLEL:\nall: a.o b.o\n', 'a.c': TWICE, 'b.c': TWICE });
+  const { session } = await recordBuild(root, ['make', '-s', 'CC=gcc'], TIME);
+  expect((await simulate(session, '--jobs=8')).enough_jobs).toBe(1);
+});
+
+testWith(
+  ['make', 'gcc'],
+  '--touch follows the rules where they differ from what the steps read',
+  async () => {
+    const root = makeProject({
+      Makefile: `LOG = echo $@ >> ran\napp: a.o b.o stamp.o\n\t@echo linking\n\t$(LOG); gcc -shared $^ -o $@
+%.o: %.c\n\t$(LOG); gcc -c $<\na.o: my\\ notes.txt\nstamp.o: FORCE\nFORCE:\n`,
+      'a.c': 'int a;\n',
+      'b.c': '#include "b.h"\n',
+      'b.h': 'int b;\n',
+      'stamp.c': 'char *built = __TIME__;\n',
+      'my notes.txt': '',
+    });
+    const { session } = await recordBuild(root, ['make', '-s'], TIME);
+    for (const [file, outputs] of [
+      ['my notes.txt', ['a.o', 'app', 'stamp.o']],
+      ['b.h', ['app', 'stamp.o']],
+    ]) {
+      const predicted = await simulate(session, `--touch=${file}`);
+      expect([outputsIn(predicted), remadeAfter(root, file)], file).toEqual([outputs, outputs]);
+      expect(predicted.note).toEqual(file === 'b.h' ? expect.stringMatching(/omit .* 1 step/) : null);
+    }
+  },
+);
+
+testWith(['make', 'gcc'], 'a forced rule that finds nothing to do starts no rebuild', async () => {
+  const root = makeProject({
+    Makefile: `all: a.o b.o c.o\nFORCE:\n.PHONY: setup\n-include $(wildcard *.d)
+COMPILE = echo $@ >> ran; gcc -MD -c $(@:.o=.c)
+a.o: a.c flags\n\t$(COMPILE)\nflags: FORCE\n\techo -O2 | cmp -s - $@ || echo -O2 > $@
+if_changed = $(if $(filter-out FORCE,$?),$(COMPILE))\nb.o: b.c FORCE\n\t$(call if_changed)
+c.o: c.c settings\n\t$(COMPILE)\nsettings: $(if $(wildcard settings),,setup)\n\ttouch $@\nsetup:\n\tsleep 0.2\n`,
+    ...Object.fromEntries(['a.c', 'b.c'].map((file) => [file, TWICE])),
+    'c.c': '#include "c.h"\n',
+    'c.h': '',
+  });
+  const { session } = await recordBuild(root, ['make', '-s'], TIME);
+  expect([outputsIn(await simulate(session, '--touch=c.h')), remadeAfter(root, 'c.h')]).toEqual([
+    ['c.o'],
+    ['c.o'],
+  ]);
+});
+
+testWith(
+  ['make', 'gcc'],
+  "a rebuild's time holds what every build spends, and a recipe's own time",
+  async () => {
+    const root = makeProject({
+      Makefile: 'X := $(shell sleep 0.3)\nall:\n\t$(MAKE) -C inner\n',
+      'inner/Makefile': 'all: a.o b.o\nY := $(shell sleep 0.2)\n%.o: %.c\n\tsleep 0.1; gcc -c $<\n',
+      'inner/a.c': TWICE,
+      'inner/b.c': TWICE,
+    });
+    const { session } = await recordBuild(root, ['make', '-s'], TIME);
+    const { wall_us, unchanged_us, units } = await simulate(session, '--touch=inner/b.c', '--jobs=8');
+    expect(units.filter(({ output }) => output)).toMatchObject([{ output: 'inner/b.o' }]);
+    expect(unchanged_us).toBeGreaterThan(500_000);
+    expect(wall_us - unchanged_us).toBeGreaterThan(100_000);
+  },
+);
+
+testWith(
+  ['make', 'gcc'],
+  "a command that is linked statically is a step, and assembly's headers count",
+  async () => {
+    const root = makeProject({
+      Makefile: 'all: a.o b.o\na.o: gen.h\ngen.h:\n\t./gen gen.h\nb.o: b.S\n\tgcc -MD -c $<\n',
+      'gen.c': '#include <stdio.h>\nint main(int n, char **words) { return fclose(fopen(words[1], "w")); }\n',
+      'a.c': '#include "gen.h"\n',
+      'b.S': '#include "b.h"\n',
+      'b.h': '',
+    });
+    execSync('gcc -static gen.c -o gen', { cwd: root });
+    const recorded = await recordBuild(root, ['make', '-s', 'CC=gcc'], TIME);
+    expect((await waitsIn(recorded))('a.c', 'gen.h')).toBe(true);
+    expect(outputsIn(await simulate(recorded.session, '--touch=b.h'))).toEqual(['b.o']);
+  },
+);
+
+testWith(['make'], 'the rules are read from what make prints as the Makefile wrote them', () => {
+  const name = fc.stringMatching(/^[a-d][a-d./+-]{0,3}[a-d]( [e-h]{1,2})?$/);
+  const rule = fc.record({
+    needs: fc.uniqueArray(fc.nat(), { maxLength: 3 }),
+    firstOrderOnly: fc.nat(3),
+    isPhony: fc.boolean(),
+    recipe: fc.constantFrom(null, '\t@: x: y\n', '\t@: one \\\n\t two\n\t@: # three\n'),
+  });
+  const escaped = (names) => names.map((one) => one.replace(' ', '\\ ')).join(' ');
+  fc.assert(
+    fc.property(fc.uniqueArray(fc.tuple(name, rule), { selector: ([one]) => one, minLength: 1 }), (rules) => {
+      const expected = rules.map(([target, { needs, firstOrderOnly, isPhony, recipe }], at) => {
+        const names = [...new Set(at === 0 ? [] : needs.map((pick) => rules[pick % at][0]))];
+        const [prerequisites, orderOnly] = [names.slice(0, firstOrderOnly), names.slice(firstOrderOnly)];
+        return [target, { prerequisites, orderOnly, isPhony, recipe }];
+      });
+      const Makefile = expected.map(([one, { prerequisites, orderOnly, isPhony, recipe }]) => {
+        const target = escaped([one]);
+        return `${isPhony ? `.PHONY: ${target}\n` : ''}${target}: X = a: b\n${target}: ${escaped(prerequisites)} | ${escaped(orderOnly)}\n${recipe ?? ''}`;
+      });
+      const input = `all: ${escaped(rules.map(([one]) => one))}\n${Makefile.join('')}`;
+      const printed = execSync('LC_ALL=C make -rpf -', { input, cwd: makeProject({}), encoding: 'utf8' });
+      const { targets } = readMakeDatabase(printed.slice(printed.indexOf('\n# Files')));
+      for (const [target, own] of expected) expect(targets.get(target), target).toMatchObject(own);
+    }),
+    { numRuns: 40 },
+  );
+});
+
+test('a .WAIT parts the prerequisites, and the rules of a double colon become one', () => {
+  const entry = (line) => `\n${line}\n#  Implicit rule search has been done.\n#  File has been updated.\n`;
+  const { targets } = readMakeDatabase(['all:: a .WAIT b | c', 'all:: d'].map(entry).join(''));
+  expect(targets.get('all')).toMatchObject({ prerequisites: ['a', 'b', 'd'], waits: [1], orderOnly: ['c'] });
+});
