@@ -26,7 +26,7 @@ export interface Position {
 export class BuildGraph {
   private readonly scopes = [new Scope(0, jobFrom(epochUs()))];
   private readonly batch = new RowBatch();
-  private readonly flow: FileFlow;
+  readonly flow: FileFlow;
   private readonly inputs: UnitInputs;
   private readonly tools: BuildTools;
 
@@ -93,10 +93,11 @@ export class BuildGraph {
   finish(): { rows: PackedTable[]; placements: Map<number, Placement> } {
     const { whole, flow, batch } = this;
     const writtenBy = (unit: number): string[] => flow.writtenBy(unit);
-    const { sequences, recipes, forced } = this.tools.rules(flow);
+    const rules = this.tools.rules(flow);
+    const { sequences, recipes, forced } = rules;
     const edges = flow.edges(
       [...sequences, ...barriersIn(whole), ...sequencesIn(whole)],
-      [...commandsIn(whole), ...recipes.flatMap(({ units, isClosed }) => (isClosed ? [units] : []))],
+      [...commandsIn(whole), ...recipes.flatMap(({ units, isOne }) => (isOne ? [units] : []))],
       recipes,
     );
     for (const { path, afterUs, isInCommand, ...ends } of edges)
@@ -107,7 +108,7 @@ export class BuildGraph {
         in_command: isInCommand ? 1 : null,
       });
 
-    const followed = this.inputs.compare(recipes, edges, writtenBy);
+    const followed = this.inputs.compare(rules, edges, writtenBy);
     const repeated = repeatedScopes(whole, forced);
     const always = forced.filter(({ scope }) => repeated.has(scope));
     for (const unit of forcedUnits(always, followed, (one) => writtenBy(one).length > 0))

@@ -138,7 +138,7 @@ export class BuildRecorder {
       this.lanes.release(scope);
       if (execution) noteRun(job, execution);
       this.graph.end(scope);
-      const facts = { scope, fileList, root: this.project.root };
+      const facts = { scope, fileList, root: this.project.root, flow: this.graph.flow };
       const step = execution && !wasInterrupted(execution) ? describeStep(call, execution, facts) : null;
       rmSync(fileList, { force: true });
       if (step) this.addStep(scope, step);

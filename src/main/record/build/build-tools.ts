@@ -59,6 +59,7 @@ export class BuildTools {
       sequences: all.flatMap(({ sequences }) => sequences),
       recipes: all.flatMap(({ recipes }) => recipes),
       forced: all.flatMap(({ forced }) => forced),
+      gates: all.flatMap(({ gates }) => gates),
     };
   }
 }

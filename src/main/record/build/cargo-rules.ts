@@ -43,12 +43,14 @@ export function cargoRules(runs: readonly ScriptRun[], root: string): Rules {
       ? { prefix: `DEP_${links.toUpperCase().replaceAll('-', '_')}_`, path, maker: unitsOf(scope).at(-1) }
       : [],
   );
-  const recipes = runs.flatMap(({ scope, env }) => {
-    const units = unitsOf(scope).slice(0, 1);
-    if (units.length === 0) return [];
+  const rules: Rules = { recipes: [], gates: [], sequences: [], forced: [] };
+  for (const { scope, env } of runs) {
+    const [units, isOwn] = [unitsOf(scope), pathWithin(root, env.CARGO_MANIFEST_DIR!) !== null];
     const needed = linking.filter(({ prefix }) => Object.keys(env).some((name) => name.startsWith(prefix)));
-    const watched = pathWithin(root, env.CARGO_MANIFEST_DIR!) === null ? [] : watchedBy(env);
-    return { units, inputs: [...needed, ...watched.map((path) => ({ path }))], isClosed: false };
-  });
-  return { recipes, sequences: [], forced: [] };
+    const paths = isOwn ? watchedBy(env) : [];
+    const inputs = [...needed, ...paths.map((path) => ({ path }))];
+    if (units.length > 0) rules.recipes.push({ units, inputs, isOne: !scope.holdsCommands, isClosed: false });
+    if (isOwn) rules.gates.push({ scope, paths });
+  }
+  return rules;
 }

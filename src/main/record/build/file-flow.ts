@@ -79,6 +79,7 @@ function chain(units: FlowUnit[], edges: Map<number, Map<number, Edge>>): void {
 /** Finds which unit of a build needs which, from what each of them wrote and read. */
 export class FileFlow {
   private readonly units = new Map<number, FlowUnit>();
+  private readonly versions = new Set<string>();
 
   constructor(
     private readonly startUs: number,
@@ -93,6 +94,12 @@ export class FileFlow {
       .filter(isBuilt)
       .map((file) => ({ modifiedUs: usedFiles([file.path], 'read')[0]?.modifiedUs, ...file }));
     this.units.set(unit.unit, { ...unit, read });
+    for (const { inode, modifiedUs } of unit.written) this.versions.add(`${inode} ${modifiedUs}`);
+  }
+
+  /** Whether a step that began then wrote the file. Its time alone cannot tell that from the work of the step before. */
+  isNewSince({ inode, modifiedUs = 0 }: UsedFile, sinceUs: number): boolean {
+    return modifiedUs >= sinceUs - (this.versions.has(`${inode} ${modifiedUs}`) ? 0 : FILE_TIME_LAG_US);
   }
 
   writtenBy(unit: number): string[] {

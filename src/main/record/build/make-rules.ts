@@ -5,7 +5,7 @@ import type { MakeDatabase } from '../../formats/make-database';
 
 import { wasWrittenSince } from './file-flow';
 import type { Forced, Rules } from './rules';
-import { compilesIn, runsAsOne, type Scope, type Sequence, unitsOf } from './scopes';
+import { compilesIn, runsAsOne, runsInnerBuild, type Scope, type Sequence, unitsOf } from './scopes';
 
 /** A command of make's. One without a target is a `$(shell)`. */
 export interface MakeCommand {
@@ -66,14 +66,21 @@ export class MakeRun {
 
   /** `makers` has the last unit that wrote each file. */
   rules(makers: ReadonlyMap<string, number>): Rules {
-    const rules: Rules = { sequences: [...this.sequences()], recipes: [], forced: [...this.forced()] };
+    const rules: Rules = {
+      sequences: [...this.sequences()],
+      recipes: [],
+      forced: [...this.forced()],
+      gates: [],
+    };
     for (const [name, scopes] of this.recipes) {
-      const inputs = this.filesOf(name).map((path) => ({ path, maker: makers.get(path) }));
+      const paths = this.filesOf(name);
+      const inputs = paths.map((path) => ({ path, maker: makers.get(path) }));
+      for (const scope of scopes) if (runsInnerBuild(scope)) rules.gates.push({ scope, paths });
       const isClosed = scopes.every(runsAsOne);
-      // An inner build tool has rules of its own.
+
       const lines = scopes.filter(({ holdsCommands }) => !holdsCommands).map(unitsOf);
       for (const units of isClosed ? [lines.flat()] : lines)
-        if (units.length > 0) rules.recipes.push({ units, inputs, isClosed });
+        if (units.length > 0) rules.recipes.push({ units, inputs, isOne: isClosed, isClosed });
     }
     return rules;
   }
@@ -152,21 +159,16 @@ export class MakeRun {
       yield { scope, isConditional: true, writesAnew: false };
     }
 
-    const hasRecipe = (name: string): boolean => Boolean(this.targets.get(name)?.recipe);
-    // A Makefile that remade a file that objects need would compile them each time. So it must read otherwise once built.
-    const stamps = new Set(
-      [...this.targets]
-        .flatMap(([name, { prerequisites }]) => (OBJECT.test(name) ? prerequisites : []))
-        .filter((name) => !this.fileless.has(name) && !OBJECT.test(name)),
-    );
+    const stamps = this.stamps();
     const needed = new Set([...this.targets.keys()].flatMap((name) => this.needsOf(name)));
     const reached = new Set([...this.targets.keys()].filter((name) => !needed.has(name)));
     for (const name of reached) {
-      const { prerequisites = [], recipe = null } = this.targets.get(name) ?? {};
-      const forces = (one: string): boolean =>
-        this.fileless.has(one) && !(stamps.has(name) && hasRecipe(one));
-      if (!stamps.has(name)) for (const one of this.needsOf(name)) reached.add(one);
-      if (recipe === null || !(this.fileless.has(name) || prerequisites.some(forces))) continue;
+      const { prerequisites = [], orderOnly = [], recipe = null } = this.targets.get(name) ?? {};
+      const isOnce = (one: string): boolean =>
+        stamps.has(name) && this.fileless.has(one) && Boolean(this.targets.get(one)!.recipe);
+      const lasting = prerequisites.filter((one) => !isOnce(one));
+      for (const one of [...lasting, ...orderOnly]) reached.add(one);
+      if (recipe === null || ![name, ...lasting].some((one) => this.fileless.has(one))) continue;
       for (const scope of this.recipes.get(name) ?? [])
         yield {
           scope,
@@ -174,5 +176,22 @@ export class MakeRun {
           writesAnew: compilesIn(scope) || WRITES_TARGET.test(recipe),
         };
     }
+  }
+
+  /**
+   * The files that most objects need. A Makefile that had a phony recipe remake one each time would compile nearly all each
+   * time. So it asks for that only in a first build, as Redis's does.
+   */
+  private stamps(): Set<string> {
+    const objects = [...this.targets].filter(([name]) => OBJECT.test(name));
+    const uses = groupBy(
+      objects.flatMap(([, { prerequisites }]) => [...new Set(prerequisites)]),
+      (name) => name,
+    );
+    return new Set(
+      [...uses].flatMap(([name, own]) =>
+        own.length > objects.length / 2 && !this.fileless.has(name) ? name : [],
+      ),
+    );
   }
 }

@@ -4,7 +4,15 @@ import { groupBy } from '../../../shared/grouping';
 import { makersOf, type NinjaEdge, readNinjaManifest, realInputs } from '../../formats/ninja-manifest';
 import { readResponseFile } from '../../project/options';
 import type { Rules } from './rules';
-import { compilesIn, extentOfScope, type Part, runsAsOne, type Scope, unitsOf } from './scopes';
+import {
+  compilesIn,
+  extentOfScope,
+  type Part,
+  runsAsOne,
+  runsInnerBuild,
+  type Scope,
+  unitsOf,
+} from './scopes';
 
 function manifestIn(folder: string): NinjaEdge[] {
   try {
@@ -46,6 +54,8 @@ export function ninjaRules(part: Part, folder: string, writtenBy: (unit: number)
       own.flatMap(unitsOfEdge),
     ]),
     recipes: [],
+    gates: [],
+
     forced: withoutOutput(
       unknown,
       [...byPath].flatMap(([path, edge]) => (ran.has(edge) ? [] : path)),
@@ -64,7 +74,8 @@ export function ninjaRules(part: Part, folder: string, writtenBy: (unit: number)
     const inputs = paths.flatMap(([path, isOrderOnly]) =>
       isOrderOnly ? [] : { path: resolve(folder, path), maker: makersUnits(path).at(-1) },
     );
-    rules.recipes.push({ units, inputs, isClosed: runsAsOne(scope) });
+    rules.recipes.push({ units, inputs, isOne: runsAsOne(scope), isClosed: runsAsOne(scope) });
+    if (runsInnerBuild(scope)) rules.gates.push({ scope, paths: inputs.map(({ path }) => path) });
     if (edge.inputs.some(isForce) || edge.outputs.some(isMissing))
       rules.forced.push({ scope, isConditional: false, writesAnew: compilesIn(scope) });
   }

@@ -12,7 +12,7 @@ import { measuredRow } from '../collectors/unit-store';
 import type { Side } from '../schedule';
 import type { Placement } from './build-clock';
 import { isBuildScript } from './cargo-rules';
-import { type UsedFile, usedFiles } from './file-flow';
+import { type FileFlow, type UsedFile, usedFiles } from './file-flow';
 import type { Interval } from './jobs';
 import { holdsUnits, ownWork } from './own-work';
 import type { Scope } from './scopes';
@@ -41,12 +41,12 @@ export interface OtherStep extends UnitFiles {
 }
 
 /** The calls of a program without a PLT, as Rust's and conda's are, cannot be watched. Its command mostly names its files. */
-function withNamedFiles(seen: UnitFiles, call: Call, { startEpochUs }: Execution): UnitFiles {
+function withNamedFiles(seen: UnitFiles, call: Call, { startEpochUs }: Execution, flow: FileFlow): UnitFiles {
   const command = commandOf(call.words);
   const folder = resolve(call.directory, /^cd (\S+) && /.exec(command)?.[1] ?? '');
   const paths = [...new Set(command.match(/[^\s='";&|<>]+/g))].map((word) => asBytes(resolve(folder, word)));
   const written = usedFiles(paths, 'written').filter(
-    ({ path, modifiedUs = 0 }) => modifiedUs >= startEpochUs && !path.startsWith('/dev/'),
+    (file) => flow.isNewSince(file, startEpochUs) && !file.path.startsWith('/dev/'),
   );
   return written.length > 0 ? { read: [...seen.read, ...usedFiles(paths, 'read')], written } : seen;
 }
@@ -55,7 +55,7 @@ function withNamedFiles(seen: UnitFiles, call: Call, { startEpochUs }: Execution
 export function describeStep(
   call: Call,
   execution: Execution,
-  { scope, fileList, root }: { scope: Scope; fileList: string; root: string },
+  { scope, fileList, root, flow }: { scope: Scope; fileList: string; root: string; flow: FileFlow },
 ): OtherStep | null {
   const stretches = isProbe(call.directory) ? [] : ownWork(execution, scope, isBuildScript(call));
   if (stretches.length === 0) return null;
@@ -68,7 +68,7 @@ export function describeStep(
   const seen = { read: used('read'), written: used('written') };
   // A script's own commands are kept in order without their files.
   const isKnown = seen.written.length > 0 || holdsUnits(scope) || call.parent.role === 'root';
-  const files = isKnown ? seen : withNamedFiles(seen, call, execution);
+  const files = isKnown ? seen : withNamedFiles(seen, call, execution, flow);
   const outputs = files.written.map(({ path }) => rawPath(path).toString());
   const program = basename(call.realPath);
   const makesSomething = outputs.length > 0 && !HOUSEKEEPING.test(program);

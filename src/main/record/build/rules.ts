@@ -5,8 +5,16 @@ export interface Recipe {
   units: number[];
   /** Files whose change runs it again, whether or not it reads them. The paths are absolute. */
   inputs: { path: string; maker?: number }[];
-  /** True where no other file does, unless it writes a list of what it read. Its units then run together or not at all. */
+  /** True where its units run together or not at all. */
+  isOne: boolean;
+  /** True where no other file runs it again, unless it writes a list of what it read. */
   isClosed: boolean;
+}
+
+/** A command that holds other work. Unless it is forced, a changed source reaches that work only if it is among `paths`. */
+export interface Gate {
+  scope: Scope;
+  paths: string[];
 }
 
 /** A command that runs whenever its build tool does. */
@@ -23,4 +31,5 @@ export interface Rules {
   sequences: Sequence[];
   recipes: Recipe[];
   forced: Forced[];
+  gates: Gate[];
 }

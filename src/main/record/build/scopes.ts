@@ -68,6 +68,10 @@ export const runsAsOne = ({ id, parts, holdsCommands }: Scope): boolean =>
   !holdsCommands &&
   parts.filter(({ parent, driver }) => parent?.role === '' && !driver).length < 2;
 
+/** Cargo is no such tool here, since it lists its sources for the outer one. */
+export const runsInnerBuild = ({ parts, holdsCommands }: Scope): boolean =>
+  holdsCommands && !parts.some(({ scopes }) => scopes.some(({ takesMoreSlots }) => takesMoreSlots));
+
 /** Units that start only once others have ended. */
 export type Sequence = [earlier: number[], later: number[]];
 

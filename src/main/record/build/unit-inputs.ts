@@ -5,13 +5,21 @@ import type { Call } from '../../platform/linux/interception';
 import { memoise } from '../../platform/memoise';
 import type { RowBatch } from '../../session/row-batch';
 import { type Edge, wasWrittenSince } from './file-flow';
-import type { Recipe } from './rules';
+import type { Recipe, Rules } from './rules';
+import { unitsOf } from './scopes';
 
 const SYSTEM_FOLDER = /^\/(usr|lib\w*|etc|proc|sys|dev|run|nix)\//;
 /** A compiler's flag that lists what it reads, or a program such as makedepend. */
 const LISTS_READS = /(^|\s)(-Wp,)?-MM?D?\b|dep-info|[-/]showIncludes|^\S*(depend|mkdep)/;
 
 const realPathOf = memoise((path) => (existsSync(path) ? realpathSync.native(path) : path));
+
+type WrittenBy = (unit: number) => string[];
+
+interface Named {
+  paths: Set<string>;
+  makers: Set<number | undefined>;
+}
 
 /** What each unit of a build read, and where its rule names other files than those. */
 export class UnitInputs {
@@ -49,43 +57,61 @@ export class UnitInputs {
   }
 
   /** Stores where rules and reading differ, and gives the edges along which a change runs a unit again. */
-  compare(recipes: readonly Recipe[], edges: readonly Edge[], writtenBy: (unit: number) => string[]): Edge[] {
-    const isBuilt = memoise((path) => wasWrittenSince(path, this.startUs));
-    const closed = new Map<number, { paths: Set<string>; makers: Set<number | undefined> }>();
-    for (const { units, inputs, isClosed } of recipes) {
-      const read = new Set(units.flatMap((unit) => this.read.get(unit) ?? []));
-      const main = units.find((unit) => writtenBy(unit).length > 0) ?? units[0]!;
-      for (const path of inputs.flatMap((input) => (read.has(input.path) ? [] : this.asSource(input.path))))
-        this.store('declared', main, path);
-      const isOpen = (unit: number): boolean =>
-        (this.listsReads && this.compiles.has(unit)) || writtenBy(unit).some((path) => path.endsWith('.d'));
-      // Without a file's maker, only what the units read shows what they follow.
-      const lacksMaker = (): boolean =>
-        inputs.some(({ path, maker }) => maker === undefined && isBuilt(path));
-      if (!isClosed || units.some(isOpen) || lacksMaker()) continue;
-      const named = {
-        paths: new Set([...inputs.map(({ path }) => path), ...units.flatMap(writtenBy)].map(realPathOf)),
-        makers: new Set([...inputs.map(({ maker }) => maker), ...units]),
-      };
-      for (const unit of units) closed.set(unit, named);
-    }
-
+  compare({ recipes, gates, forced }: Rules, edges: readonly Edge[], writtenBy: WrittenBy): Edge[] {
+    const [declared, closed] = [this.declaredIn(recipes, writtenBy), this.closedIn(recipes, writtenBy)];
+    const undeclared = new Map([...this.read.keys()].map((unit) => [unit, new Set<string>()]));
     const isNamed = (unit: number, path: string): boolean =>
       closed.get(unit)?.paths.has(realPathOf(path)) ?? true;
-    const undeclared = new Map(
-      [...closed.keys()].map((unit) => [
-        unit,
-        new Set(this.read.get(unit)?.filter((path) => !isNamed(unit, path))),
-      ]),
-    );
+    for (const unit of closed.keys())
+      for (const path of this.read.get(unit)!) if (!isNamed(unit, path)) undeclared.get(unit)!.add(path);
+
+    const isForced = new Set(forced.map(({ scope }) => scope));
+    for (const { scope, paths } of gates.filter((gate) => !isForced.has(gate.scope))) {
+      const named = new Set(paths.map(realPathOf));
+      for (const unit of unitsOf(scope))
+        for (const path of [...this.read.get(unit)!, ...(declared.get(unit) ?? [])])
+          if (!named.has(realPathOf(path))) undeclared.get(unit)!.add(path);
+    }
+
     const followed = edges.filter(({ unit, needs, path, isInCommand }) => {
       if (path === null) return isInCommand;
       const isFollowed = isNamed(unit, path) || closed.get(unit)!.makers.has(needs);
-      undeclared.get(unit)?.[isFollowed ? 'delete' : 'add'](path);
+      undeclared.get(unit)![isFollowed ? 'delete' : 'add'](path);
       return isFollowed;
     });
+    for (const [unit, paths] of declared) for (const path of paths) this.store('declared', unit, path);
     for (const [unit, paths] of undeclared) for (const path of paths) this.store('undeclared', unit, path);
     return followed;
+  }
+
+  /** The files that a rule names and that none of its units read, under the unit that does its work. */
+  private declaredIn(recipes: readonly Recipe[], writtenBy: WrittenBy): Map<number, string[]> {
+    return new Map(
+      recipes.map(({ units, inputs }) => {
+        const read = new Set(units.flatMap((unit) => this.read.get(unit)!));
+        return [
+          units.find((unit) => writtenBy(unit).length > 0) ?? units[0]!,
+          inputs.flatMap(({ path }) => (read.has(path) ? [] : this.asSource(path))),
+        ];
+      }),
+    );
+  }
+
+  /** For each unit that only its rule's inputs run again, their real paths and their makers. */
+  private closedIn(recipes: readonly Recipe[], writtenBy: WrittenBy): Map<number, Named> {
+    const isBuilt = memoise((path) => wasWrittenSince(path, this.startUs));
+    const isOpen = (unit: number): boolean =>
+      (this.listsReads && this.compiles.has(unit)) || writtenBy(unit).some((path) => path.endsWith('.d'));
+    const closed = new Map<number, Named>();
+    for (const { units, inputs, isClosed } of recipes) {
+      if (!isClosed || units.some(isOpen)) continue;
+      // Without a file's maker, only what the units read shows what they follow.
+      if (inputs.some(({ path, maker }) => maker === undefined && isBuilt(path))) continue;
+      const paths = new Set([...inputs.map(({ path }) => path), ...units.flatMap(writtenBy)].map(realPathOf));
+      const makers = new Set([...inputs.map(({ maker }) => maker), ...units]);
+      for (const unit of units) closed.set(unit, { paths, makers });
+    }
+    return closed;
   }
 
   private store(table: 'sources' | 'declared' | 'undeclared', unit: number, path: string): void {

@@ -64,18 +64,23 @@ testWith(['make', 'gcc'], 'a forced rule that finds nothing to do starts no rebu
   const root = makeProject({
     Makefile: `all: a.o b.o c.o\nFORCE:\n.PHONY: setup\n-include $(wildcard *.d)
 COMPILE = echo $@ >> ran; gcc -MD -c $(@:.o=.c)
-a.o: a.c flags\n\t$(COMPILE)\nflags: FORCE\n\techo -O2 | cmp -s - $@ || echo -O2 > $@
+a.o: a.c flags settings\n\t$(COMPILE)\nflags: FORCE\n\techo -O2 | cmp -s - $@ || echo -O2 > $@
 if_changed = $(if $(filter-out FORCE,$?),$(COMPILE))\nb.o: b.c FORCE\n\t$(call if_changed)
-c.o: c.c settings\n\t$(COMPILE)\nsettings: $(if $(wildcard settings),,setup)\n\ttouch $@\nsetup:\n\tsleep 0.2\n`,
+c.o: c.c settings\n\t$(COMPILE)\nsettings: $(if $(wildcard settings),,setup)\n\ttouch $@\nsetup:\n\t$(MAKE) -C deps x.o CC=gcc\n`,
+    'deps/x.c': TWICE,
     ...Object.fromEntries(['a.c', 'b.c'].map((file) => [file, TWICE])),
     'c.c': '#include "c.h"\n',
     'c.h': '',
   });
   const { session } = await recordBuild(root, ['make', '-s'], TIME);
-  expect([outputsIn(await simulate(session, '--touch=c.h')), remadeAfter(root, 'c.h')]).toEqual([
-    ['c.o'],
-    ['c.o'],
-  ]);
+  for (const [file, outputs] of [
+    ['c.h', ['c.o']],
+    ['deps/x.c', []],
+  ])
+    expect([outputsIn(await simulate(session, `--touch=${file}`)), remadeAfter(root, file)], file).toEqual([
+      outputs,
+      outputs,
+    ]);
 });
 
 testWith(

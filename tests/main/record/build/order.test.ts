@@ -110,6 +110,47 @@ testWith(
   },
 );
 
+testWith(
+  ['cargo', 'gcc'],
+  "a build script's compiles run again with it, for the paths that it watches",
+  async () => {
+    const root = makeProject({
+      'Cargo.toml': '[package]\nname = "sys"\nversion = "0.1.0"\nedition = "2021"\n',
+      'src/lib.rs': '',
+      'a.c': TWICE,
+      'b.c': TWICE,
+      'build.rs': `fn main() { println!("cargo:rerun-if-changed=a.c"); for file in ["a.c", "b.c"] {
+      let object = format!("{}/{file}.o", std::env::var("OUT_DIR").unwrap());
+      std::process::Command::new("gcc").args(["-c", file, "-o", &object]).status().unwrap(); } }`,
+    });
+    const { session } = await recordBuild(root, ['cargo', 'build', '--offline', '-q', '-j1'], TIME);
+    const compiledAfter = async (file) =>
+      (await simulate(session, `--touch=${file}`)).units.flatMap((one) =>
+        one.kind === 'compile' ? one.file : [],
+      );
+    expect([await compiledAfter('a.c'), await compiledAfter('b.c')]).toEqual([
+      ['a.c', 'b.c', 'src/lib.rs'],
+      [],
+    ]);
+  },
+);
+
+testWith(['cmake', 'ninja', 'gcc'], "a custom target of CMake's runs in each of Ninja's builds", async () => {
+  const root = makeProject({
+    'CMakeLists.txt': `cmake_minimum_required(VERSION 3.16)\nproject(p C)\nadd_library(a a.c)\nadd_library(b b.c)
+add_custom_target(docs ALL COMMAND sleep 0.2)\n`,
+    'a.c': TWICE,
+    'b.c': TWICE,
+  });
+  execSync('cmake -B build -G Ninja -DCMAKE_C_COMPILER=gcc', { cwd: root });
+  const { session } = await recordBuild(root, ['ninja', '-C', 'build'], TIME);
+  const { units, unchanged_us } = await simulate(session, '--touch=a.c');
+  const planned = execSync('touch -d tomorrow a.c && ninja -C build -n', { cwd: root, encoding: 'utf8' });
+  expect(units.map(({ file }) => file).sort()).toEqual(['a.c', 'build/liba.a', 'sleep 0.2']);
+  expect(planned).toContain('[3/3]');
+  expect(unchanged_us).toBeGreaterThan(200_000);
+});
+
 /** The scope of a build in which one tool ran the steps, at these times. */
 function ranAt(startUs, durUs) {
   const job = (span) => ({ span, waits: [], units: [], cpuUs: 0, compiles: false });
