@@ -53,6 +53,8 @@ const OWN_TABLES = {
   declared: { unit: 'INTEGER', file: 'VARCHAR' },
   // and those that it reads to no such effect.
   undeclared: { unit: 'INTEGER', file: 'VARCHAR' },
+  // For a file, how many targets that need it were up to date in the recording, and one of them.
+  unbuilt: { file: 'VARCHAR', targets: 'INTEGER', example: 'VARCHAR' },
   // The units that run even where nothing has changed.
   forced: { unit: 'INTEGER' },
   // A job slot's time around a unit: whenever the unit runs, in every build, and before any step of a build can run.

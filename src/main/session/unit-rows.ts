@@ -18,7 +18,7 @@ const symbolOf = (subject: Subject | null): string | null => (typeof subject ===
 const labelOf = (subject: Subject | null): string | null =>
   typeof subject === 'string' ? null : (subject?.label ?? null);
 
-export type UnitTable = Exclude<StoredTable, 'inputs' | 'up_to_date' | 'churn'>;
+export type UnitTable = Exclude<StoredTable, 'inputs' | 'up_to_date' | 'churn' | 'unbuilt'>;
 const NAMED_TABLES = ['functions', 'stats', 'iterations'] as const;
 type NamedTable = (typeof NAMED_TABLES)[number];
 

@@ -23,7 +23,7 @@ function caveatOf({ manifest }: SessionReader): string | null {
     return 'A recording of a folder has only its compiles. Record the build itself for its links and generators.';
   if (manifest.notes.some(({ saysResumed }) => saysResumed))
     return 'The recording was resumed, so it may lack some steps, and some of what they need. Record the build from clean.';
-  return manifest.tables.edges
+  return (manifest.tables.edges ?? manifest.tables.overheads)
     ? null
     : 'The session does not say which step needs which, so all are taken to be independent.';
 }
@@ -36,11 +36,19 @@ async function incrementalCaveat(reader: SessionReader, units: readonly number[]
     : null;
 }
 
-function staleCaveat({ durUs }: BuildSteps, { leftStale }: Rebuild): string | null {
-  const workUs = leftStale.reduce((sum, step) => sum + durUs[step]!, 0);
-  return leftStale.length > 0
-    ? `The build's rules omit that for ${plural(leftStale.length, 'step')} of ${formatDuration(workUs)} that read it, so the build would leave what they made out of date.`
-    : null;
+function rebuildCaveats(
+  { durUs }: BuildSteps,
+  { leftStale, unbuilt, isUnread }: Rebuild,
+): (string | false)[] {
+  const staleUs = leftStale.reduce((sum, step) => sum + durUs[step]!, 0);
+  const more = unbuilt && unbuilt.targets > 1 ? ` and ${plural(unbuilt.targets - 1, 'other target')}` : '';
+  return [
+    unbuilt
+      ? `This leaves out ${unbuilt.example}${more}, which the recording found up to date and which would be made again.`
+      : isUnread && 'No recorded step read that. One that was up to date in the recording may.',
+    leftStale.length > 0 &&
+      `The build's rules omit that for ${plural(leftStale.length, 'step')} of ${formatDuration(staleUs)} that read it, whose output would stay out of date.`,
+  ];
 }
 
 function enoughJobsFor(graph: StepGraph, criticalUs: number): number {
@@ -125,8 +133,7 @@ export async function simulate(
     : [];
   const caveats = [
     caveatOf(reader),
-    rebuild?.isUnread && 'No recorded step read that. One that was up to date in the recording may.',
-    rebuild && staleCaveat(all, rebuild),
+    ...(rebuild ? rebuildCaveats(all, rebuild) : []),
     rebuild &&
       (await incrementalCaveat(
         reader,

@@ -10,7 +10,7 @@ import type { BuildSteps } from './build-steps';
 /** Which unit reads which file, or has it in its rule. Only the Statistics level lists the system's headers. */
 const READERS = `(
   FROM stored.sources UNION ALL FROM stored.declared UNION ALL SELECT unit, file FROM stored.dependencies
-  UNION ALL SELECT unit, file FROM stored.edges UNION ALL SELECT unit, file FROM stored.units WHERE kind = 'compile')`;
+    UNION ALL SELECT NULL, file FROM stored.unbuilt UNION ALL SELECT unit, file FROM stored.edges UNION ALL SELECT unit, file FROM stored.units WHERE kind = 'compile')`;
 
 /** Some of the project's files whose path holds the text, those that most units read first. */
 export const filesRead = (reader: SessionReader, typed: string): Promise<string[]> =>
@@ -22,7 +22,11 @@ export const filesRead = (reader: SessionReader, typed: string): Promise<string[
   );
 
 /** The units that a change to a file runs again, and those whose rules omit it. */
-type Readers = Record<'units' | 'undeclared', number[]>;
+interface Readers {
+  file: string;
+  units: number[];
+  undeclared: number[];
+}
 
 /** A path may be given from the project's folder, from the working directory, or by an ending that only one file has. */
 async function readersOf(reader: SessionReader, typed: string): Promise<Readers> {
@@ -34,7 +38,7 @@ async function readersOf(reader: SessionReader, typed: string): Promise<Readers>
   ];
   const found = await reader.select(
     { file: STR, units: NUM.array(), undeclared: NUM.array() },
-    `SELECT file, coalesce(list(DISTINCT unit) FILTER (is_omitted IS NULL), []) AS units, coalesce(list(DISTINCT unit) FILTER (is_omitted), []) AS undeclared
+    `SELECT file, coalesce(list(DISTINCT unit) FILTER (unit IS NOT NULL AND is_omitted IS NULL), []) AS units, coalesce(list(DISTINCT unit) FILTER (is_omitted), []) AS undeclared
      FROM ${READERS} LEFT JOIN (SELECT *, true AS is_omitted FROM stored.undeclared) USING (unit, file)
      WHERE list_contains(from_json($spellings, '["VARCHAR"]'), file) OR ends_with(file, '/' || $ending) GROUP BY file ORDER BY file`,
     { spellings: JSON.stringify(spellings), ending: spellings[0]!.replace(/^(\.\.\/)+/, '') },
@@ -53,7 +57,7 @@ async function readersOf(reader: SessionReader, typed: string): Promise<Readers>
   );
   if (!known && !(exists && reader.manifest.tables.sources))
     throw new UserError(`The session knows of no step that reads ${typed}.`);
-  return known ?? { units: [], undeclared: [] };
+  return known ?? { file: typed, units: [], undeclared: [] };
 }
 
 /** What a change to some files runs again. */
@@ -65,6 +69,8 @@ export interface Rebuild {
   /** Those that read one, and that the build tool still takes to be up to date. */
   leftStale: number[];
   isUnread: boolean;
+  /** The most targets that need one of the files and were up to date in the recording. */
+  unbuilt?: { targets: number; example: string };
 }
 
 export async function afterTouching(
@@ -73,7 +79,7 @@ export async function afterTouching(
   files: readonly string[],
 ): Promise<Rebuild> {
   const found = await Promise.all(files.map((file) => readersOf(reader, file)));
-  const stepsOf = (kind: keyof Readers): number[] => {
+  const stepsOf = (kind: 'units' | 'undeclared'): number[] => {
     const own = new Set(found.flatMap((one) => one[kind]));
     return [...units.keys()].filter((step) => own.has(units[step]!));
   };
@@ -83,5 +89,10 @@ export async function afterTouching(
   for (const step of units.keys()) if (isForced[step]) running.add(step);
   const omitted = stepsOf('undeclared');
   const leftStale = omitted.filter((step) => !running.has(step));
-  return { running, direct, leftStale, isUnread: direct.size + omitted.length === 0 };
+  const [unbuilt] = await reader.select(
+    { targets: NUM, example: STR },
+    `SELECT targets, example FROM stored.unbuilt WHERE list_contains(from_json($files, '["VARCHAR"]'), file) ORDER BY targets DESC LIMIT 1`,
+    { files: JSON.stringify(found.map(({ file }) => file)) },
+  );
+  return { running, direct, leftStale, unbuilt, isUnread: direct.size + omitted.length === 0 };
 }

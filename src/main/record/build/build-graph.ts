@@ -109,6 +109,7 @@ export class BuildGraph {
       });
 
     const followed = this.inputs.compare(rules, edges, writtenBy);
+    this.inputs.addUnbuilt(rules.unbuilt);
     const repeated = repeatedScopes(whole, forced);
     const always = forced.filter(({ scope }) => repeated.has(scope));
     for (const unit of forcedUnits(always, followed, (one) => writtenBy(one).length > 0))

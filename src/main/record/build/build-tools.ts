@@ -60,6 +60,7 @@ export class BuildTools {
       recipes: all.flatMap(({ recipes }) => recipes),
       forced: all.flatMap(({ forced }) => forced),
       gates: all.flatMap(({ gates }) => gates),
+      unbuilt: all.flatMap(({ unbuilt }) => unbuilt),
     };
   }
 }

@@ -43,7 +43,7 @@ export function cargoRules(runs: readonly ScriptRun[], root: string): Rules {
       ? { prefix: `DEP_${links.toUpperCase().replaceAll('-', '_')}_`, path, maker: unitsOf(scope).at(-1) }
       : [],
   );
-  const rules: Rules = { recipes: [], gates: [], sequences: [], forced: [] };
+  const rules: Rules = { recipes: [], gates: [], sequences: [], forced: [], unbuilt: [] };
   for (const { scope, env } of runs) {
     const [units, isOwn] = [unitsOf(scope), pathWithin(root, env.CARGO_MANIFEST_DIR!) !== null];
     const needed = linking.filter(({ prefix }) => Object.keys(env).some((name) => name.startsWith(prefix)));

@@ -71,6 +71,7 @@ export class MakeRun {
       recipes: [],
       forced: [...this.forced()],
       gates: [],
+      unbuilt: [],
     };
     for (const [name, scopes] of this.recipes) {
       const paths = this.filesOf(name);
@@ -81,6 +82,12 @@ export class MakeRun {
       const lines = scopes.filter(({ holdsCommands }) => !holdsCommands).map(unitsOf);
       for (const units of isClosed ? [lines.flat()] : lines)
         if (units.length > 0) rules.recipes.push({ units, inputs, isOne: isClosed, isClosed });
+    }
+    for (const [name, { recipe }] of this.targets) {
+      const target = resolve(this.folder, name);
+      // Another make of this build may have made it.
+      if (recipe?.trim() && !this.recipes.has(name) && !this.fileless.has(name) && !makers.has(target))
+        rules.unbuilt.push({ target, paths: this.filesOf(name) });
     }
     return rules;
   }

@@ -55,6 +55,7 @@ export function ninjaRules(part: Part, folder: string, writtenBy: (unit: number)
     ]),
     recipes: [],
     gates: [],
+    unbuilt: [],
 
     forced: withoutOutput(
       unknown,

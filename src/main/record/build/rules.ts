@@ -32,4 +32,6 @@ export interface Rules {
   recipes: Recipe[];
   forced: Forced[];
   gates: Gate[];
+  /** The rules that had no need to run, with absolute paths. */
+  unbuilt: { target: string; paths: string[] }[];
 }

@@ -84,6 +84,18 @@ export class UnitInputs {
     return followed;
   }
 
+  /** Stores which files would also run steps that the recording lacks. */
+  addUnbuilt(unbuilt: Rules['unbuilt']): void {
+    const targetsOf = new Map<string, Set<string>>();
+    for (const { target, paths } of unbuilt)
+      for (const path of paths.flatMap(this.asSource))
+        targetsOf.set(path, (targetsOf.get(path) ?? new Set<string>()).add(target));
+    for (const [path, targets] of targetsOf) {
+      const [file, example] = [path, ...targets].slice(0, 2).map((one) => displayPath(this.root, one));
+      this.batch.add('unbuilt', { file, targets: targets.size, example });
+    }
+  }
+
   /** The files that a rule names and that none of its units read, under the unit that does its work. */
   private declaredIn(recipes: readonly Recipe[], writtenBy: WrittenBy): Map<number, string[]> {
     return new Map(

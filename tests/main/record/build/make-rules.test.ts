@@ -119,6 +119,26 @@ testWith(
   },
 );
 
+testWith(['make', 'gcc'], 'a rebuild names the targets that the recording found up to date', async () => {
+  const root = makeProject({
+    Makefile: 'all: a.o b.o\na.o b.o: common.h\nb.o: b.h\n',
+    ...Object.fromEntries(['a.c', 'b.c', 'common.h', 'b.h'].map((file) => [file, ''])),
+  });
+  execSync('make CC=gcc b.o', { cwd: root });
+  const { session } = await recordBuild(root, ['make', '-s', 'CC=gcc'], TIME);
+  for (const [file, outputs] of [
+    ['common.h', ['a.o']],
+    ['b.h', []],
+  ]) {
+    const predicted = await simulate(session, `--touch=${file}`);
+    expect([outputsIn(predicted), predicted.note]).toEqual([
+      outputs,
+      expect.stringContaining('leaves out b.o, which'),
+    ]);
+  }
+  expect((await simulate(session, '--touch=a.c')).note).toBeNull();
+});
+
 testWith(['make'], 'the rules are read from what make prints as the Makefile wrote them', () => {
   const name = fc.stringMatching(/^[a-d][a-d./+-]{0,3}[a-d]( [e-h]{1,2})?$/);
   const rule = fc.record({
