@@ -3,7 +3,7 @@ import { NUM } from '../../../shared/columns';
 import { SessionReader } from '../../session/session-reader';
 import { rememberLast } from '../tables/remembered';
 import { spentUs } from '../tables/sql';
-import type { StepGraph } from './schedule';
+import type { CriticalPath, StepGraph } from './schedule';
 
 /** A session's units as steps of a build, in the order in which they started. */
 export interface BuildSteps extends StepGraph {
@@ -166,3 +166,7 @@ export function fromClean(steps: BuildSteps): StepGraph {
   const overheadUs = steps.aroundUs.reduce((sum, us, step) => sum + us + steps.everyBuildUs[step]!, 0);
   return overheadUs < LEAST_OVERHEAD_US ? steps : withOverheads(steps, () => true);
 }
+
+/** A critical path without the messages that are under a twentieth of it. CMake's Makefiles print one before each step. */
+export const notableIn = ({ isMessage, durUs }: BuildSteps, { steps, lengthUs }: CriticalPath): number[] =>
+  steps.filter((step) => !isMessage[step] || durUs[step]! * 20 >= lengthUs);

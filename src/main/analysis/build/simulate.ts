@@ -5,7 +5,7 @@ import { formatDuration, plural } from '../../../shared/quantities';
 import type { Scenario, SimulatedStep, Simulation } from '../../../shared/simulation';
 import { SessionReader } from '../../session/session-reader';
 import { UNIT_NAMES } from '../tables/sql';
-import { type BuildSteps, buildSteps, fromClean, withOverheads } from './build-steps';
+import { type BuildSteps, buildSteps, fromClean, notableIn, withOverheads } from './build-steps';
 import { criticalPath, firstThat, schedule, type StepGraph } from './schedule';
 import { afterTouching, type Rebuild } from './touching';
 
@@ -106,7 +106,7 @@ export async function simulate(
       : jobsWithin(graph, peaks, scenario.memoryBytes, scenario.jobs ?? enoughJobs);
   const { startUs, lane, wallUs, peakBytes } = schedule(graph, jobs, peaks);
 
-  const [named, path] = [[...units.keys()].filter(isNamed), critical.steps.filter(isNamed)];
+  const [named, path] = [[...units.keys()].filter(isNamed), notableIn(all, critical).filter(isNamed)];
   const shown = named.toSorted((a, b) => durUs[b]! - durUs[a]!).slice(0, mostSteps);
   const listed = [...new Set([...shown, ...path])].sort((a, b) => startUs[a]! - startUs[b]! || a - b);
   const names = await namesOf(reader, listed.length > MOST_NAMED ? null : listed.map((step) => units[step]!));

@@ -4,7 +4,7 @@ import { SessionReader } from '../../session/session-reader';
 import { spentUs, UNIT_NAMES } from '../tables/sql';
 import { column, FILE_COLUMN } from '../tables/table-columns';
 import { type DefineTable, filesBy, type TableDefinition } from '../tables/table-definition';
-import { buildSteps, FOLLOWED_EDGES, fromClean } from './build-steps';
+import { buildSteps, FOLLOWED_EDGES, fromClean, notableIn } from './build-steps';
 import { criticalPath } from './schedule';
 
 const KIND: Column = { key: 'unit_kind', label: 'Kind', kind: 'word' };
@@ -16,7 +16,8 @@ async function slackRows(
   isCriticalOnly: boolean,
 ): Promise<Pick<TableDefinition, 'sql' | 'parameters'>> {
   const steps = await buildSteps(reader);
-  const { steps: path, slackUs } = criticalPath(fromClean(steps));
+  const longest = criticalPath(fromClean(steps));
+  const [path, { slackUs }] = [notableIn(steps, longest), longest];
   const places = new Map(path.map((step, at) => [step, at + 1]));
   const rows = (isCriticalOnly ? path : [...steps.units.keys()]).map((step) => [
     steps.units[step],

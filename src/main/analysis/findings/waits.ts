@@ -2,7 +2,7 @@ import { BOOL, NUM, STR, UNIT_KIND } from '../../../shared/columns';
 import { formatDuration, plural } from '../../../shared/quantities';
 import type { UnitKind } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
-import { buildSteps, fromClean } from '../build/build-steps';
+import { buildSteps, fromClean, notableIn } from '../build/build-steps';
 import { criticalPath, schedule } from '../build/schedule';
 import { UNIT_NAMES } from '../tables/sql';
 import { baseName, type Finder } from './finder';
@@ -63,7 +63,7 @@ export const criticalChain: Finder = async (reader) => {
       worst.kind === 'compile'
         ? `The build waits for ${chain.join(', then ')}`
         : `The build waits ${formatDuration(worst.us)} for ${step}`,
-    evidence: `Its critical path of ${plural(path.steps.length, 'step')} takes ${formatDuration(path.lengthUs)}. With ${plural(jobs, 'job')} the build takes a predicted ${formatDuration(wallUs)}, of which they stand idle for ${formatDuration(idleUs)} on average.`,
+    evidence: `Its critical path of ${plural(notableIn(steps, path).length, 'step')} takes ${formatDuration(path.lengthUs)}. With ${plural(jobs, 'job')} the build takes a predicted ${formatDuration(wallUs)}, of which they stand idle for ${formatDuration(idleUs)} on average.`,
     advice: isOneCommand
       ? IN_ONE_COMMAND
       : ADVICE[worst.isDependency && worst.kind === 'compile' ? 'dependency' : worst.kind],

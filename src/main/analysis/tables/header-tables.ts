@@ -96,7 +96,8 @@ const isSystems = ({ imported }: Manifest, path: string): string =>
   imported ? isInstalled(path) : `starts_with(${path}, '/')`;
 
 const REBUILD: Column = column('rebuild_us', 'Rebuild', 'us', 'derived', {
-  description: 'What touching it costs: the time of every step that would run again.',
+  description:
+    'What touching it costs: the time of the steps that read it or whose rules name it, and of all that follow those.',
   absence: NO_DEPENDENCIES,
   coverageKey: 'covered',
 });

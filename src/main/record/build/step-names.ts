@@ -20,6 +20,7 @@ const PREAMBLE = new RegExp(
 const SHELL_SYNTAX = /^(\w+=|(if|for|while|until|case|set|test|trap|export)\s|[[({!])/;
 /** Of its many folders, only the last names the target. */
 const CMAKE_SCAN = /(-E cmake_depends) .*\/([^/]+)\.dir\/DependInfo.*/;
+const CMAKE_MESSAGE = /^\S*cmake -E cmake_echo_color( --\S+)*/;
 const LONGEST_NAME = 80;
 
 /** What the recipe says, without the shell that the build tool runs it with. */
@@ -34,6 +35,7 @@ export const nameOf = (command: string, root: string): string =>
     command
       .replace(PREAMBLE, '')
       .replace(CMAKE_SCAN, '$1 $2')
+      .replace(CMAKE_MESSAGE, 'echo')
       .replaceAll(`${root}/`, '')
       .replace(/^\S*\//, ''),
     LONGEST_NAME,

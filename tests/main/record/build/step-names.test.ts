@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { programOf } from '../../../../src/main/record/build/step-names';
+import { nameOf, programOf } from '../../../../src/main/record/build/step-names';
 
 test.each([
   ['ar cq libz.a a.o', 'ar'],
@@ -15,3 +15,8 @@ test.each([
   ['(cd lib && gen)', 'shell'],
   ['format x > y', 'format'],
 ])('the recipe %s is told by %s', (recipe, program) => expect(programOf(recipe)).toBe(program));
+
+test("CMake's message is named by its text", () => {
+  const command = '/usr/bin/cmake -E cmake_echo_color --switch= --green --progress-num=1,2 "Built target z"';
+  expect(nameOf(command, '/src')).toBe('echo "Built target z"');
+});

@@ -62,11 +62,13 @@ const timeline = computed(() =>
   }),
 );
 
-const hint = computed(() =>
-  scenario.value.touched.length > 0 && simulation.value?.unchangedUs === null
+const hint = computed(() => {
+  if (scenario.value.touched.length === 0)
+    return 'The critical path is orange. Pick a step to see what it needs.';
+  return simulation.value?.unchangedUs === null
     ? "The critical path is orange. The build tool's own work comes on top of these steps."
-    : 'The critical path is orange. Pick a step to see what it needs.',
-);
+    : "The critical path is orange. The gaps are the build tool's own checks and messages.";
+});
 
 const facts = computed((): Fact[] => {
   if (!simulation.value) return [];
