@@ -30,7 +30,7 @@ export default defineConfig({
           'shlex',
           'lru-cache',
           'p-limit',
-          'tinyqueue',
+          'flatqueue',
           '@exodus/bytes',
           'diff',
           'string-width',

@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { Links } from '../../src/main/analysis/build/links';
 import { BIN, describeSession, passlight } from './cli';
 import { fingerprint, newFolder } from './folders';
 
@@ -65,3 +66,10 @@ export const runs = (root, program) => spawnSync(join(root, program), { encoding
 export const MAIN =
   '#include <stdio.h>\nint twice(int);\nint main(void) { printf("%d", twice(21)); return 0; }\n';
 export const TWICE = 'int twice(int n) { return 2 * n; }\n';
+
+/** A graph of steps from their times, and from links as [from, to, how long before the end of `from`]. */
+export function graphOf(durUs, links) {
+  const followers = new Links(durUs.length);
+  for (const link of links) followers.add(...link);
+  return { durUs, followers, links };
+}

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import TinyQueue from 'tinyqueue';
+import FlatQueue from 'flatqueue';
 import { groupBy } from '../../shared/grouping';
 import { digestOf } from '../platform/files';
 import { BUILD_TREE } from '../toolchains/compiler-files';
@@ -17,15 +17,16 @@ interface Shared {
 
 /** Deals items out, the heaviest first, each to the lightest shard. Gives each one's shard, from 0, whatever their order. */
 export function deal(items: readonly { name: string; weight: number }[], count: number): Map<string, number> {
-  const empty = Array.from({ length: Math.min(count, items.length) }, (_, index) => ({ index, weight: 0 }));
-  const shards = new TinyQueue(empty, (a, b) => a.weight - b.weight || a.index - b.index);
+  // Weights are whole, so a fraction decides between equal ones.
+  const shards = new FlatQueue<number>();
+  for (let index = 0; index < Math.min(count, items.length); index++) shards.push(index, index / count);
   const dealt = new Map<string, number>();
   for (const { name, weight } of items.toSorted(
     (a, b) => b.weight - a.weight || (a.name < b.name ? -1 : 1),
   )) {
-    const lightest = shards.pop()!;
-    shards.push({ ...lightest, weight: lightest.weight + weight });
-    dealt.set(name, lightest.index);
+    const [load, lightest] = [shards.peekValue()!, shards.pop()!];
+    shards.push(lightest, load + weight);
+    dealt.set(name, lightest);
   }
   return dealt;
 }

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { criticalPath, schedule } from '../../../src/main/analysis/build/schedule';
 import { FileFlow } from '../../../src/main/record/build/file-flow';
 import { uncovered } from '../../../src/main/record/build/jobs';
+import { graphOf } from '../../support/builds';
 
 const someGraph = fc
   .array(
@@ -12,34 +13,29 @@ const someGraph = fc
     }),
     { minLength: 1, maxLength: 30 },
   )
-  .map((steps) => {
-    const graph = { durUs: steps.map(({ us }) => us), followers: steps.map(() => []) };
-    steps.forEach(({ needs }, step) => {
-      for (const [pick, early] of step > 0 ? needs : [])
-        graph.followers[pick % step].push({
-          step,
-          afterUs: Math.min(early ?? Infinity, graph.durUs[pick % step]),
-        });
-    });
-    return graph;
-  });
+  .map((steps) =>
+    graphOf(
+      steps.map(({ us }) => us),
+      steps.flatMap(({ needs }, step) =>
+        step > 0 ? needs.map(([pick, earlyUs]) => [pick % step, step, earlyUs ?? 0]) : [],
+      ),
+    ),
+  );
 
 test('a schedule keeps every edge and its count of jobs, and lies between the known bounds', () => {
   fc.assert(
     fc.property(someGraph, fc.integer({ min: 1, max: 6 }), (graph, jobs) => {
-      const { durUs, followers } = graph;
+      const { durUs, links } = graph;
       const [{ startUs, lane, wallUs }, { lengthUs }] = [schedule(graph, jobs), criticalPath(graph)];
       const workUs = durUs.reduce((sum, us) => sum + us);
       expect(wallUs).toBeGreaterThanOrEqual(Math.max(lengthUs, workUs / jobs));
       // Graham's bound holds for any schedule that leaves no job idle while a step is ready.
       expect(wallUs).toBeLessThanOrEqual(workUs / jobs + lengthUs);
-      followers.forEach((own, step) =>
-        own.forEach((next) =>
-          expect(startUs[next.step]).toBeGreaterThanOrEqual(startUs[step] + next.afterUs),
-        ),
-      );
+      for (const [from, to, earlyUs] of links)
+        expect(startUs[to]).toBeGreaterThanOrEqual(startUs[from] + Math.max(0, durUs[from] - earlyUs));
       const overlap = (a, b) =>
         a < b &&
+        durUs[a] * durUs[b] > 0 &&
         lane[a] === lane[b] &&
         startUs[a] < startUs[b] + durUs[b] &&
         startUs[b] < startUs[a] + durUs[a];
@@ -58,10 +54,9 @@ test('with jobs to spare a build takes its critical path, and a step can start l
       expect(steps.map((step) => slackUs[step])).toEqual(steps.map(() => 0));
       const step = pick % graph.durUs.length;
       const delayed = (us) =>
-        criticalPath({
-          durUs: [...graph.durUs, startUs[step] + us],
-          followers: [...graph.followers, [{ step, afterUs: startUs[step] + us }]],
-        }).lengthUs;
+        criticalPath(
+          graphOf([...graph.durUs, startUs[step] + us], [...graph.links, [graph.durUs.length, step]]),
+        ).lengthUs;
       expect([delayed(slackUs[step]), delayed(slackUs[step] + 1)]).toEqual([lengthUs, lengthUs + 1]);
     }),
   );

@@ -3,6 +3,7 @@ import { NUM } from '../../../shared/columns';
 import { SessionReader } from '../../session/session-reader';
 import { rememberLast } from '../tables/remembered';
 import { spentUs } from '../tables/sql';
+import { Links } from './links';
 import type { CriticalPath, StepGraph } from './schedule';
 
 /** A session's units as steps of a build, in the order in which they started. */
@@ -11,15 +12,15 @@ export interface BuildSteps extends StepGraph {
   cpuUs: (number | null)[];
   peaks: number[];
   /** By step, those that run again if it does: the readers of what it writes, and the rest of its command. */
-  readers: number[][];
+  readers: Links;
   /** A job slot's time before each step: if it runs, and in any case. */
   aroundUs: number[];
   everyBuildUs: number[];
   /** The build tool's start, before any step. */
   leadUs: number;
-  /** 1 for a step that runs in every build, and for one that only prints or checks something. */
-  isForced: number[];
-  isMessage: number[];
+  /** The units that run in every build, and those that only print or check something. */
+  forced: Set<number>;
+  messages: Set<number>;
   /** As many as ran at once in the recording, less such as make's `$(shell)`, which takes no job slot. */
   recordedJobs: number;
 }
@@ -39,6 +40,8 @@ const IS_MESSAGE = "kind = 'other' AND coalesce(output, '') = '' AND wall_us < 1
 /** Lists are far faster to hand over than rows. The casts spare a check of each of their many values. */
 const LIST = <T>(): z.ZodType<T[]> => z.custom<T[] | null>().transform((list) => list ?? []);
 
+const SET = LIST<number>().transform((units) => new Set(units));
+
 /** The edges, and whether the unit runs again if the one that it needs does. */
 export const FOLLOWED_EDGES = `(
   SELECT edges.*, in_command IS NOT NULL OR (edges.file IS NOT NULL AND undeclared.unit IS NULL) AS is_followed
@@ -54,8 +57,6 @@ async function readSteps(reader: SessionReader): Promise<BuildSteps> {
     peaks: 'coalesce(peak_rss_bytes, 0)',
     aroundUs: 'coalesce(us, 0)',
     everyBuildUs: 'coalesce(every_build_us, 0)',
-    isForced: 'unit IN (FROM stored.forced)',
-    isMessage: IS_MESSAGE,
   };
   const lists = (columns: Record<string, string>, order: string): string =>
     Object.entries(columns)
@@ -70,12 +71,13 @@ async function readSteps(reader: SessionReader): Promise<BuildSteps> {
         peaks: LIST<number>(),
         aroundUs: LIST<number>(),
         everyBuildUs: LIST<number>(),
-        isForced: LIST<number>(),
-        isMessage: LIST<number>(),
+        forced: SET,
+        messages: SET,
         leadUs: NUM,
         recordedJobs: NUM,
       },
-      `SELECT ${lists(columns, 'start_us, unit')}, coalesce(sum(lead_us), 0) AS leadUs, 
+      `SELECT ${lists(columns, 'start_us, unit')}, coalesce(sum(lead_us), 0) AS leadUs,
+         (SELECT list(unit) FROM stored.forced) AS forced, list(unit) FILTER (${IS_MESSAGE}) AS messages, 
          coalesce(max(lane) FILTER (NOT (${IS_MESSAGE})) + 1, 1) AS recordedJobs
        FROM stored.units LEFT JOIN stored.overheads USING (unit) WHERE status = 'ok' AND wall_us IS NOT NULL`,
     ),
@@ -111,10 +113,7 @@ function linked(
   edges: Edges,
 ): Pick<BuildSteps, 'followers' | 'readers'> {
   const stepOf = new Map(units.map((unit, step) => [unit, step]));
-  const [followers, readers] = [
-    units.map((): StepGraph['followers'][number] => []),
-    units.map((): number[] => []),
-  ];
+  const [followers, readers] = [new Links(units.length), new Links(units.length)];
   const [steps, neededSteps] = [edges.unit, edges.needs].map((own) =>
     own.map((unit) => stepOf.get(unit) ?? -1),
   ) as [number[], number[]];
@@ -130,9 +129,9 @@ function linked(
     const isWhole = edges.afterUs[at] === null && last[needed]! < first[step]!;
     const from = isWhole ? last[needed]! : needed;
     const to = isWhole ? first[step]! : step;
-    followers[from]!.push({ step: to, afterUs: Math.min(durUs[from]!, edges.afterUs[at] ?? Infinity) });
-    if (edges.isFollowed[at]) readers[needed]!.push(step);
-    if (edges.isInCommand[at]) readers[step]!.push(needed);
+    followers.add(from, to, Math.max(0, durUs[from]! - (edges.afterUs[at] ?? Infinity)));
+    if (edges.isFollowed[at]) readers.add(needed, step);
+    if (edges.isInCommand[at]) readers.add(step, needed);
   }
   return { followers, readers };
 }
@@ -147,14 +146,8 @@ export const buildSteps = (reader: SessionReader): Promise<BuildSteps> =>
  * order, and costs what the build tool spends on finding that out.
  */
 export function withOverheads(steps: BuildSteps, runs: (step: number) => boolean): StepGraph {
-  const { aroundUs, everyBuildUs } = steps;
+  const { aroundUs, everyBuildUs, followers } = steps;
   const durUs = steps.durUs.map((us, step) => everyBuildUs[step]! + (runs(step) ? aroundUs[step]! + us : 0));
-  const followers = steps.followers.map((own, from) =>
-    own.map(({ step, afterUs }) => ({
-      step,
-      afterUs: durUs[from]! - (runs(from) ? steps.durUs[from]! - afterUs : 0),
-    })),
-  );
   return { durUs, followers };
 }
 
@@ -168,5 +161,7 @@ export function fromClean(steps: BuildSteps): StepGraph {
 }
 
 /** A critical path without the messages that are under a twentieth of it. CMake's Makefiles print one before each step. */
-export const notableIn = ({ isMessage, durUs }: BuildSteps, { steps, lengthUs }: CriticalPath): number[] =>
-  steps.filter((step) => !isMessage[step] || durUs[step]! * 20 >= lengthUs);
+export const notableIn = (
+  { units, messages, durUs }: BuildSteps,
+  { steps, lengthUs }: CriticalPath,
+): number[] => steps.filter((step) => !messages.has(units[step]!) || durUs[step]! * 20 >= lengthUs);

@@ -1,10 +1,11 @@
-import TinyQueue from 'tinyqueue';
+import FlatQueue from 'flatqueue';
+import type { Links } from './links';
 
 /** Steps are numbered in the order in which the build tool started them, which is also its preference among those that are ready. */
 export interface StepGraph {
   durUs: number[];
-  /** For each step, those that it lets start, and how far into its run. */
-  followers: { step: number; afterUs: number }[][];
+  /** From each step to those that it lets start. */
+  followers: Links;
 }
 
 export interface Schedule {
@@ -17,59 +18,48 @@ export interface Schedule {
   peakBytes: number;
 }
 
-/** Each step's count of needs, and the steps that have none. A search for a number of jobs asks again and again. */
-const starts = new WeakMap<StepGraph, { counts: Int32Array; free: number[] }>();
-
-function startOf(graph: StepGraph): { waiting: Int32Array; free: number[] } {
-  if (!starts.has(graph)) {
-    const counts = new Int32Array(graph.durUs.length);
-    for (const own of graph.followers) for (const { step } of own) counts[step]!++;
-    starts.set(graph, { counts, free: [...counts.keys()].filter((step) => counts[step] === 0) });
-  }
-  const { counts, free } = starts.get(graph)!;
-  return { waiting: counts.slice(), free: free.slice() };
-}
-
-const ascending = (a: number, b: number): number => a - b;
-
-/** Starts each step as soon as its needs are met and a job is free, as Make, Ninja and Cargo do. */
-export function schedule(graph: StepGraph, jobs: number, peaks: readonly number[] = []): Schedule {
-  const { durUs, followers } = graph;
+/** Starts each step as soon as its needs are met and a job is free, as Make, Ninja and Cargo do. One of no time takes no job. */
+export function schedule(
+  { durUs, followers }: StepGraph,
+  jobs: number,
+  peaks: readonly number[] = [],
+): Schedule {
   const [startUs, lane] = [new Float64Array(durUs.length), new Int32Array(durUs.length)];
-  const { waiting, free } = startOf(graph);
-  const [ready, freeLanes] = [new TinyQueue(free, ascending), new TinyQueue([], ascending)];
-  /** By moment, the steps that end then and, as `~step`, those that a running step lets start early. */
-  const events = new Map<number, number[]>();
-  const moments = new TinyQueue([], ascending);
-  const add = (atUs: number, event: number): void => {
-    if (events.get(atUs)?.push(event)) return;
-    events.set(atUs, [event]);
-    moments.push(atUs);
-  };
-  const meet = (step: number): void => void (--waiting[step]! === 0 && ready.push(step));
+  const [waiting, met] = [followers.counts.slice(), followers.starts()];
+  const { first, next, to, earlyUs } = followers;
+  const [ready, freeLanes] = [new FlatQueue<number>(), new FlatQueue<number>()];
+  /** By their time, the ends of steps and, as `~step`, the moments at which a running step lets another start early. */
+  const events = new FlatQueue<number>();
+  const meet = (step: number): void => void (--waiting[step]! === 0 && met.push(step));
   let [nowUs, lanes, bytes, peakBytes] = [0, 0, 0, 0];
   for (;;) {
+    while (met.length > 0) {
+      const step = met.pop()!;
+      startUs[step] = nowUs;
+      if (durUs[step]! > 0) ready.push(step, step);
+      else followers.each(step, meet);
+    }
     while (ready.length > 0 && (freeLanes.length > 0 || lanes < jobs)) {
       const step = ready.pop()!;
+      const endUs = nowUs + durUs[step]!;
       startUs[step] = nowUs;
       lane[step] = freeLanes.pop() ?? lanes++;
       peakBytes = Math.max(peakBytes, (bytes += peaks[step] ?? 0));
-      add(nowUs + durUs[step]!, step);
-      for (const next of followers[step]!)
-        if (next.afterUs < durUs[step]!) add(nowUs + next.afterUs, ~next.step);
+      events.push(step, endUs);
+      for (let at = first[step]!; at >= 0; at = next[at]!)
+        if (earlyUs[at]! > 0) events.push(~to[at]!, Math.max(nowUs, endUs - earlyUs[at]!));
     }
-    if (moments.length === 0) return { startUs, lane, wallUs: nowUs, jobs: lanes, peakBytes };
-    nowUs = moments.pop()!;
-    for (const step of events.get(nowUs)!) {
+    if (events.length === 0) return { startUs, lane, wallUs: nowUs, jobs: lanes, peakBytes };
+    for (nowUs = events.peekValue()!; events.peekValue() === nowUs;) {
+      const step = events.pop()!;
       if (step < 0) {
         meet(~step);
         continue;
       }
-      freeLanes.push(lane[step]!);
+      freeLanes.push(lane[step]!, lane[step]!);
       bytes -= peaks[step] ?? 0;
-      for (const next of followers[step]!) if (next.afterUs >= durUs[step]!) meet(next.step);
+      for (let at = first[step]!; at >= 0; at = next[at]!) if (earlyUs[at] === 0) meet(to[at]!);
     }
-    events.delete(nowUs);
   }
 }
 
@@ -81,26 +71,26 @@ export interface CriticalPath {
   slackUs: Float64Array;
 }
 
-export function criticalPath(graph: StepGraph): CriticalPath {
-  const { durUs, followers } = graph;
-  const { waiting, free: order } = startOf(graph);
+export function criticalPath({ durUs, followers }: StepGraph): CriticalPath {
+  const [waiting, order] = [followers.counts.slice(), followers.starts()];
   const [earliestUs, held] = [new Float64Array(durUs.length), new Int32Array(durUs.length).fill(-1)];
   let last = -1;
   const endOf = (step: number): number => (step < 0 ? 0 : earliestUs[step]! + durUs[step]!);
   for (const step of order) {
     if (endOf(step) >= endOf(last)) last = step;
-    for (const { step: next, afterUs } of followers[step]!) {
-      if (earliestUs[step]! + afterUs >= earliestUs[next]!)
-        [earliestUs[next], held[next]] = [earliestUs[step]! + afterUs, step];
+    followers.each(step, (next, earlyUs) => {
+      const readyUs = Math.max(earliestUs[step]!, endOf(step) - earlyUs);
+      if (readyUs >= earliestUs[next]!) [earliestUs[next], held[next]] = [readyUs, step];
       if (--waiting[next]! === 0) order.push(next);
-    }
+    });
   }
   const [lengthUs, latestUs] = [endOf(last), new Float64Array(durUs.length)];
-  for (const step of order.reverse())
-    latestUs[step] = followers[step]!.reduce(
-      (us, next) => Math.min(us, latestUs[next.step]! - next.afterUs),
-      lengthUs - durUs[step]!,
-    );
+  for (const step of order.reverse()) {
+    latestUs[step] = lengthUs - durUs[step]!;
+    followers.each(step, (next, earlyUs) => {
+      latestUs[step] = Math.min(latestUs[step]!, latestUs[next]! - Math.max(0, durUs[step]! - earlyUs));
+    });
+  }
   const steps: number[] = [];
   for (let step = last; step >= 0; step = held[step]!) steps.push(step);
   return { steps: steps.reverse(), lengthUs, slackUs: latestUs.map((us, step) => us - earliestUs[step]!) };

@@ -55,12 +55,11 @@ function enoughJobsFor(graph: StepGraph, criticalUs: number): number {
   const workUs = graph.durUs.reduce((sum, us) => sum + us, 0);
   const fewest = Math.max(1, Math.floor(workUs / (NO_GAIN * criticalUs || 1)));
   const isEnough = (count: number): boolean => schedule(graph, count).wallUs <= criticalUs * NO_GAIN;
-  // Beyond a hundred jobs, a count to within 5% spares most of the search.
-  const stride = fewest > 100 ? Math.floor(fewest / 20) : 1;
-  const strides = (count: number): number => Math.ceil(count / stride);
-  return (
-    stride * firstThat(strides(fewest), strides(graph.durUs.length), (count) => isEnough(count * stride))
-  );
+  if (fewest <= 100) return firstThat(fewest, graph.durUs.length, isEnough);
+  // A count to within 5% spares most of the search.
+  const countAt = (power: number): number => Math.min(graph.durUs.length, Math.ceil(fewest * 1.05 ** power));
+  const most = Math.ceil(Math.log(graph.durUs.length / fewest) / Math.log(1.05));
+  return countAt(firstThat(0, most, (power) => isEnough(countAt(power))));
 }
 
 /** A build tool knows nothing of memory, so the answer to a limit is the most jobs that stay under it. */
@@ -95,7 +94,7 @@ export async function simulate(
   const runs = (step: number): boolean => rebuild?.running.has(step) ?? true;
   // In a rebuild, messages and checks would outnumber the work.
   const isNamed = (step: number): boolean =>
-    !rebuild || rebuild.direct.has(step) || (runs(step) && !all.isMessage[step]);
+    !rebuild || rebuild.direct.has(step) || (runs(step) && !all.messages.has(units[step]!));
   const [graph, leadUs] = rebuild ? [withOverheads(all, runs), all.leadUs] : [fromClean(all), 0];
   const peaks = all.peaks.map((bytes, step) => (runs(step) ? bytes : 0));
   const critical = criticalPath(graph);
@@ -141,12 +140,12 @@ export async function simulate(
       )),
   ];
   const spentUs = cpuUs.filter((_, step) => runs(step));
-  const unchanged = rebuild && withOverheads(all, (step) => all.isForced[step] === 1);
+  const unchanged =
+    rebuild && reader.manifest.tables.overheads && withOverheads(all, (step) => all.forced.has(units[step]!));
   return {
     jobs,
     wallUs: leadUs + wallUs,
-    unchangedUs:
-      unchanged && reader.manifest.tables.overheads ? leadUs + schedule(unchanged, jobs).wallUs : null,
+    unchangedUs: unchanged ? leadUs + schedule(unchanged, jobs).wallUs : null,
     cpuUs: spentUs.includes(null) ? null : spentUs.reduce((sum: number, us) => sum + us!, 0),
     peakBytes: all.peaks.some(Boolean) ? peakBytes : null,
     fits: peakBytes <= (scenario.memoryBytes ?? Infinity),

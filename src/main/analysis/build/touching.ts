@@ -75,7 +75,7 @@ export interface Rebuild {
 
 export async function afterTouching(
   reader: SessionReader,
-  { units, readers, isForced }: BuildSteps,
+  { units, readers, forced }: BuildSteps,
   files: readonly string[],
 ): Promise<Rebuild> {
   const found = await Promise.all(files.map((file) => readersOf(reader, file)));
@@ -85,8 +85,8 @@ export async function afterTouching(
   };
   const direct = new Set(stepsOf('units'));
   const running = new Set(direct);
-  for (const step of running) for (const next of readers[step]!) running.add(next);
-  for (const step of units.keys()) if (isForced[step]) running.add(step);
+  for (const step of running) readers.each(step, (next) => running.add(next));
+  for (const step of units.keys()) if (forced.has(units[step]!)) running.add(step);
   const omitted = stepsOf('undeclared');
   const leftStale = omitted.filter((step) => !running.has(step));
   const [unbuilt] = await reader.select(

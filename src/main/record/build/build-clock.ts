@@ -1,4 +1,4 @@
-import TinyQueue from 'tinyqueue';
+import FlatQueue from 'flatqueue';
 import type { Edge } from './file-flow';
 import { extentOf, type Interval, type Job, uncovered } from './jobs';
 import type { Scope } from './scopes';
@@ -74,7 +74,7 @@ function giveLanes(jobs: readonly Placement[][]): void {
 export function placeWithoutWaits(jobs: readonly Job[], edges: readonly Need[]): Map<number, Placement> {
   const needs = new Map<number, Need[]>(edges.map(({ unit }) => [unit, []]));
   for (const edge of edges) needs.get(edge.unit)!.push(edge);
-  const [realEnds, ends] = [new TinyQueue<number>(), new TinyQueue<number>()];
+  const [realEnds, ends] = [new FlatQueue<number>(), new FlatQueue<number>()];
   const placed = new Map<number, Placement>();
 
   let savedUs = 0;
@@ -89,11 +89,12 @@ export function placeWithoutWaits(jobs: readonly Job[], edges: readonly Need[]):
           jobUs = Math.max(jobUs, need.startUs + (edge.afterUs ?? need.wallUs) - worked.get(span[0])!);
       }
     jobUs = Math.min(jobUs, fromUs);
-    realEnds.push(toUs);
-    ends.push(jobUs + worked.get(toUs)!);
+    const endUs = jobUs + worked.get(toUs)!;
+    realEnds.push(toUs, toUs);
+    ends.push(endUs, endUs);
     for (const { unit, span } of job.units) {
-      const [startUs, endUs] = span.map((atUs) => jobUs + worked.get(atUs)!) as Interval;
-      placed.set(unit, { lane: 0, startUs, wallUs: endUs - startUs, delayUs: span[0] - startUs });
+      const [startUs, stopUs] = span.map((atUs) => jobUs + worked.get(atUs)!) as Interval;
+      placed.set(unit, { lane: 0, startUs, wallUs: stopUs - startUs, delayUs: span[0] - startUs });
     }
   }
   giveLanes(

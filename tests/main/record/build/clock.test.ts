@@ -10,6 +10,7 @@ import { TWICE } from '../../../support/builds';
 import { describeSession, passlight, start } from '../../../support/cli';
 import { makeProject, newFolder } from '../../../support/folders';
 import { CLANG, testWith } from '../../../support/tools';
+import { graphOf } from '../../../support/builds';
 
 const jobAt = (unit, fromUs, { before, us, after }) => ({
   span: [fromUs, fromUs + before + us + after],
@@ -26,9 +27,8 @@ function build(steps, jobCount, hasWaits) {
     unit === 0 ? [] : needs.map((pick) => ({ unit, needs: pick % unit, afterUs: null })),
   );
   const durUs = steps.map(({ before, us, after }) => us + (hasWaits ? before + after : 0));
-  const followers = steps.map(() => []);
-  for (const { unit, needs } of edges) followers[needs].push({ step: unit, afterUs: durUs[needs] });
-  const { startUs, wallUs } = schedule({ durUs, followers }, jobCount);
+  const links = edges.map(({ unit, needs }) => [needs, unit]);
+  const { startUs, wallUs } = schedule(graphOf(durUs, links), jobCount);
   return { edges, wallUs, jobs: steps.map((step, unit) => jobAt(unit, startUs[unit], step)) };
 }
 

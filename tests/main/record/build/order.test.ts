@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { schedule } from '../../../../src/main/analysis/build/schedule';
 import { barriersIn } from '../../../../src/main/record/build/barriers';
 import { Scope } from '../../../../src/main/record/build/scopes';
-import { recordBuild, simulate, TWICE, waitsIn } from '../../../support/builds';
+import { graphOf, recordBuild, simulate, TWICE, waitsIn } from '../../../support/builds';
 import { makeProject } from '../../../support/folders';
 import { testWith } from '../../../support/tools';
 
@@ -175,13 +175,13 @@ test('an order that is told from free job slots is one that the rules have', () 
       fc.integer({ min: 1, max: 5 }),
       (steps, jobs) => {
         const durUs = steps.map(({ ms }) => ms * 1000);
-        const [followers, allNeeds] = [steps.map(() => []), []];
+        const [links, allNeeds] = [[], []];
         for (const [unit, { needs }] of steps.entries()) {
           const own = unit === 0 ? [] : needs.map((pick) => pick % unit);
-          for (const need of own) followers[need].push({ step: unit, afterUs: durUs[need] });
+          for (const need of own) links.push([need, unit]);
           allNeeds.push(new Set(own.flatMap((need) => [need, ...allNeeds[need]])));
         }
-        const { startUs } = schedule({ durUs, followers }, jobs);
+        const { startUs } = schedule(graphOf(durUs, links), jobs);
         for (const [[earlier], later] of barriersIn(ranAt([...startUs], durUs))) {
           expect(later.filter((unit) => !allNeeds[unit].has(earlier))).toEqual([]);
           found += later.length;
