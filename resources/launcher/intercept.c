@@ -10,9 +10,7 @@
 #include "programs.h"
 #include "watch-starts.h"
 #include "watch-step.h"
-#if __ELF_NATIVE_CLASS == 64
-#include "make-rules.h"
-#endif
+
 
 
 /* Under an auditor, glibc 2.36 aborts a program that alone has thread-local data, such as libc.so.6 itself.
@@ -73,11 +71,18 @@ unsigned la_objopen(struct link_map *library, Lmid_t space, uintptr_t *cookie) {
   return LA_FLG_BINDFROM | (space == LM_ID_BASE && strcmp(name_in(library->l_name), "libc.so.6") == 0 ? LA_FLG_BINDTO : 0);
 }
 
-#if __ELF_NATIVE_CLASS == 64
+/* Other processors lay out a program's table of imports in other ways. */
+#if __LP64__ && (__x86_64__ || __aarch64__)
+#include "make-rules.h"
+
 /* A cookie starts as its link map. */
 void la_preinit(uintptr_t *cookie) {
   if (is_build_tool) ask_for_rules((struct link_map *)*cookie);
 }
+#endif
+
+#if __ELF_NATIVE_CLASS == 64
+
 
 uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *from, uintptr_t *to, unsigned *flags, const char *name) {
   uintptr_t own = follows_starts ? bind_start(name, symbol->st_value) : 0;

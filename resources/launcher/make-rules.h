@@ -54,7 +54,8 @@ static FILE *open_first_makefile(const char *path, const char *mode) {
   *fopen_slot = fopen_before;
   IN_MAKE(gmk_eval)(definition, NULL);
   IN_MAKE(__cxa_atexit)(print_rules, NULL, NULL);
-  return fopen_before(path, mode);
+  /* What was in the slot may work only when it is called from the PLT. */
+  return IN_MAKE(fopen)(path, mode);
 }
 
 static uintptr_t dynamic_entry(int tag) {
@@ -63,14 +64,13 @@ static uintptr_t dynamic_entry(int tag) {
   return 0;
 }
 
-/* The loader has moved these already, except on a few processors. */
-static void *dynamic_table(int tag) { return (void *)(dynamic_entry(tag) + (dynamic_entry(tag) < make->l_addr ? make->l_addr : 0)); }
+
 
 /* The loader tells an auditor nothing of a program without a PLT, as Arch's and conda's make are. */
 static void *slot_of(const char *name, int table, int size) {
-  const Elf64_Rela *all = dynamic_table(table);
-  const Elf64_Sym *symbols = dynamic_table(DT_SYMTAB);
-  const char *names = dynamic_table(DT_STRTAB);
+  const Elf64_Rela *all = (void *)dynamic_entry(table);
+  const Elf64_Sym *symbols = (void *)dynamic_entry(DT_SYMTAB);
+  const char *names = (void *)dynamic_entry(DT_STRTAB);
   for (size_t at = 0, count = dynamic_entry(size) / sizeof *all; at < count; at++)
     if (strcmp(names + symbols[ELF64_R_SYM(all[at].r_info)].st_name, name) == 0) return (void *)(make->l_addr + all[at].r_offset);
   return NULL;

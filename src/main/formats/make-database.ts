@@ -1,5 +1,5 @@
 /** A file or a phony target that GNU make brought up to date. Names are as the Makefile spells them. */
-export interface MakeTarget {
+interface MakeTarget {
   /** Those whose change runs its recipe again. */
   prerequisites: string[];
   orderOnly: string[];

@@ -12,7 +12,7 @@ export interface Recipe {
 }
 
 /** A command that holds other work. Unless it is forced, a changed source reaches that work only if it is among `paths`. */
-export interface Gate {
+interface Gate {
   scope: Scope;
   paths: string[];
 }
