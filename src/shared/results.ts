@@ -92,6 +92,8 @@ export interface SessionSummary {
   peakInUse: { bytes: number; atUs: number } | null;
   /** The most units that ran at one time. */
   lanes: number;
+  /** Fewer than the lanes where short commands ran beside the build's jobs. */
+  jobSlots: number;
   /** The compiles that were planned, of which `compiledCount` succeeded. */
   fileCount: number;
   compiledCount: number;

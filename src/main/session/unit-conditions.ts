@@ -3,3 +3,6 @@
 export const TIMES_HEADERS = "(family IN ('clang', 'embedded') AND granularity_us IS NOT NULL)";
 
 export const IS_CRATE = "coalesce(family = 'rustc', false)";
+
+/** A short step without an output only prints or checks something. */
+export const IS_MESSAGE = "(kind = 'other' AND coalesce(output, '') = '' AND wall_us < 100000)";

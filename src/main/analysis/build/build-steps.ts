@@ -1,8 +1,10 @@
 import * as z from 'zod';
 import { NUM } from '../../../shared/columns';
 import { SessionReader } from '../../session/session-reader';
+import { IS_MESSAGE } from '../../session/unit-conditions';
 import { rememberLast } from '../tables/remembered';
 import { spentUs } from '../tables/sql';
+import { jobSlots } from './concurrency';
 import { Links } from './links';
 import type { CriticalPath, StepGraph } from './schedule';
 
@@ -21,7 +23,6 @@ export interface BuildSteps extends StepGraph {
   /** The units that run in every build, and those that only print or check something. */
   forced: Set<number>;
   messages: Set<number>;
-  /** As many as ran at once in the recording, less such as make's `$(shell)`, which takes no job slot. */
   recordedJobs: number;
 }
 
@@ -33,9 +34,6 @@ interface Edges {
   isFollowed: boolean[];
   isInCommand: boolean[];
 }
-
-/** A short step without an output only prints or checks something. */
-const IS_MESSAGE = "kind = 'other' AND coalesce(output, '') = '' AND wall_us < 100000";
 
 /** Lists are far faster to hand over than rows. The casts spare a check of each of their many values. */
 const LIST = <T>(): z.ZodType<T[]> => z.custom<T[] | null>().transform((list) => list ?? []);
@@ -78,7 +76,7 @@ async function readSteps(reader: SessionReader): Promise<BuildSteps> {
       },
       `SELECT ${lists(columns, 'start_us, unit')}, coalesce(sum(lead_us), 0) AS leadUs,
          (SELECT list(unit) FROM stored.forced) AS forced, list(unit) FILTER (${IS_MESSAGE}) AS messages, 
-         coalesce(max(lane) FILTER (NOT (${IS_MESSAGE})) + 1, 1) AS recordedJobs
+         ${jobSlots(reader.manifest)} AS recordedJobs
        FROM stored.units LEFT JOIN stored.overheads USING (unit) WHERE status = 'ok' AND wall_us IS NOT NULL`,
     ),
     reader.selectOne(

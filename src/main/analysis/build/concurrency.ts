@@ -1,7 +1,8 @@
 import { NUM } from '../../../shared/columns';
-import { type Manifest, showsOverlap } from '../../../shared/manifest';
+import { isWrappedBuild, type Manifest, showsOverlap } from '../../../shared/manifest';
 import type { BusyLanes } from '../../../shared/results';
 import type { SessionReader } from '../../session/session-reader';
+import { IS_MESSAGE } from '../../session/unit-conditions';
 import { UNIT_NAMES } from '../tables/sql';
 import { column, FILE_COLUMN } from '../tables/table-columns';
 import { type DefineTable, descending } from '../tables/table-definition';
@@ -9,11 +10,17 @@ import { type DefineTable, descending } from '../tables/table-definition';
 const PERIODS = 600;
 
 /** The stretches of time between one start or end of a unit and the next, with the units running in each. */
-export const stretchesOf = (manifest: Manifest): string => `(
+export const stretchesOf = (manifest: Manifest, among = 'true'): string => `(
   SELECT at_us, lead(at_us, 1, at_us) OVER (ORDER BY at_us) - at_us AS dur_us, sum(sum(change)) OVER (ORDER BY at_us) AS busy
   FROM (SELECT unnest([start_us, start_us + wall_us]) AS at_us, unnest([1, -1]) AS change FROM units
-    WHERE start_us + wall_us IS NOT NULL AND ${showsOverlap(manifest)})
+    WHERE start_us + wall_us IS NOT NULL AND ${showsOverlap(manifest)} AND ${among})
   GROUP BY at_us)`;
+
+/** How many steps the build would run at once. make runs a `$(shell)` beside those, which so takes one more lane. */
+export const jobSlots = (manifest: Manifest): string =>
+  isWrappedBuild(manifest)
+    ? `(SELECT coalesce(max(busy), 1) FROM ${stretchesOf(manifest, `NOT ${IS_MESSAGE}`)})`
+    : '(SELECT coalesce(max(lane) + 1, 1) FROM stored.units)';
 
 export async function busyLanes(reader: SessionReader): Promise<BusyLanes> {
   const sql = `

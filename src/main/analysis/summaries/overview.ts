@@ -7,6 +7,7 @@ import type { SessionSummary, UnitDetails } from '../../../shared/results';
 import { PHASES } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
 import { COMPILED } from '../../session/shown-views';
+import { jobSlots } from '../build/concurrency';
 import { peakInUse } from '../build/memory-budget';
 import { PEAK_PLACES } from '../tables/memory-tables';
 import { UNIT_NAMES } from '../tables/sql';
@@ -63,7 +64,8 @@ async function figuresOf(reader: SessionReader): Promise<SessionSummary> {
     SELECT CASE WHEN ${sharesClock(reader.manifest)} THEN max(start_us + wall_us) - min(start_us) END AS elapsedUs,
       count(wall_us) FILTER (status = 'ok') AS timedCount,
       sum(wall_us) FILTER (status = 'ok') AS wallUs, sum(cpu_us) FILTER (status = 'ok') AS cpuUs,
-      coalesce(max(lane) + 1, 0) AS lanes, count(*) FILTER (kind = 'link' AND status = 'ok') AS linkCount,
+      coalesce(max(lane) + 1, 0) AS lanes, ${jobSlots(reader.manifest)} AS jobSlots,
+      count(*) FILTER (kind = 'link' AND status = 'ok') AS linkCount,
       count(*) FILTER (kind = 'other' AND status = 'ok') AS otherCount,
       count(*) FILTER (kind = 'compile' AND status = 'ok') AS compiledCount,
       ${reader.manifest.units.planned} - count(*) FILTER (kind <> 'compile') AS fileCount
@@ -73,7 +75,7 @@ async function figuresOf(reader: SessionReader): Promise<SessionSummary> {
   const ofUntimed = `SELECT ${untimed('link')}, ${untimed('other')} FROM units ANTI JOIN stored.unit_phases USING (unit) WHERE status = 'ok'`;
   const [times, untimedUs, phases, [peak], failures, metrics, steps, inUse, [instructions]] =
     await Promise.all([
-      reader.selectOne({ ...TIMES, ...COUNTS, lanes: NUM }, ofTimes),
+      reader.selectOne({ ...TIMES, ...COUNTS, lanes: NUM, jobSlots: NUM }, ofTimes),
       reader.selectOne({ link: NUM, other: NUM }, ofUntimed),
       reader.select({ phase: PHASE, us: NUM }, PHASE_TIMES),
       reader.select({ bytes: NUM, file: STR }, PEAK),

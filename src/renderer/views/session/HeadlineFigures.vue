@@ -28,7 +28,7 @@ interface Figure {
 }
 
 const figures = computed((): Figure[] => {
-  const { wallUs, cpuUs, elapsedUs, instructions, peak, lanes, linkCount, timedCount, manifest } =
+  const { wallUs, cpuUs, elapsedUs, instructions, peak, jobSlots, linkCount, timedCount, manifest } =
     props.summary;
   const { compiledCount: ok, fileCount: planned } = props.summary;
   const rest =
@@ -61,7 +61,7 @@ const figures = computed((): Figure[] => {
           ? 'not known'
           : sharesLanes(manifest)
             ? 'shared with the other side'
-            : `on ${plural(lanes, 'job slot')}`,
+            : `on ${plural(jobSlots, 'job slot')}`,
     },
     ...(wasBusy(manifest) ? [] : [cpuTime(cpuUs === null ? 'not measured' : 'user and system')]),
     ...(instructions

@@ -29,6 +29,15 @@ a.o: | first\nfirst: tools\ntools:\n\ttouch tool
   expect([waits('b.c', 'tool'), waits('b.c', 'a.c')]).toEqual([false, false]);
 });
 
+testWith(['make', 'gcc'], "a recipe's $(shell) runs beside the jobs, and is no job slot", async () => {
+  const root = makeProject({
+    Makefile: 'all: a.o b.o c.o\n%.o: %.c\n\tsleep 0.4; gcc -c $(shell echo $<)\n',
+    ...Object.fromEntries(['a.c', 'b.c', 'c.c'].map((file) => [file, TWICE])),
+  });
+  const { session } = await recordBuild(root, ['make', '-s', '-j2'], TIME);
+  expect((await simulate(session)).jobs).toBe(2);
+});
+
 testWith(['make', 'gcc'], 'a Makefile that is not parallel stays so', async () => {
   const root = makeProject({ Makefile: '.NOTPARALLEL:\nall: a.o b.o\n', 'a.c': TWICE, 'b.c': TWICE });
   const { session } = await recordBuild(root, ['make', '-s', 'CC=gcc'], TIME);
