@@ -20,6 +20,8 @@ export interface BuildStep {
   /** With the file that it reads of each, or null where only their order is fixed. */
   needs: Map<BuildStep, string | null>;
   sources: string[];
+  /** True for one that runs in every build. */
+  isForced?: boolean;
   /** What its build tool says of it beyond that. */
   row?: Omit<StoredRow<'units'>, 'unit' | 'key' | 'project'>;
 }

@@ -1,20 +1,13 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import {
-  makersOf,
-  type NinjaEdge,
-  plainPath,
-  readNinjaDeps,
-  readNinjaManifest,
-  realInputs,
-} from '../formats/ninja-manifest';
+import { makersOf, type NinjaEdge, plainPath, readNinjaDeps, realInputs } from '../formats/ninja-manifest';
 import { displayPath } from '../platform/files';
-import { readResponseFile } from '../project/options';
+import { isAlwaysStale, ninjaEdgesIn } from '../project/ninja-folder';
 import type { BuildStep } from './ninja-build';
 
 /** Gives each step its needs and its sources, from the build.ninja and the deps log in its folder. Nothing is run. */
 export function linkSteps(steps: readonly BuildStep[], folder: string, root: string): void {
-  const edges = readNinjaManifest((file) => readResponseFile(resolve(folder, file)));
+  const edges = ninjaEdgesIn(folder);
   const depsLog = join(folder, '.ninja_deps');
   const deps = existsSync(depsLog) ? readNinjaDeps(readFileSync(depsLog)) : new Map<string, string[]>();
   const makers = makersOf(edges);
@@ -36,4 +29,7 @@ export function linkSteps(steps: readonly BuildStep[], folder: string, root: str
       if (file !== null && !file.startsWith('/usr/')) step.sources.push(file);
     }
   }
+  // A folder that was cleaned, or copied without its objects, lacks outputs for another reason.
+  const stale = [...stepOf].filter(([edge]) => edge && isAlwaysStale(edge, makers, folder));
+  if (!stale.some(([, { kind }]) => kind !== 'other')) for (const [, step] of stale) step.isForced = true;
 }

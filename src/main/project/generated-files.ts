@@ -1,14 +1,15 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { glob } from 'tinyglobby';
-import { makersOf, readNinjaManifest, realInputs } from '../formats/ninja-manifest';
+import { makersOf, realInputs } from '../formats/ninja-manifest';
+import { ninjaEdgesIn } from './ninja-folder';
 
 /** The rules by which CMake and Meson compile. */
 const COMPILES = /^(C|CXX)_COMPILER|^(c|cpp)_(COMPILER|PCH)/;
 
 /** What the compiles of a Ninja build folder need that no compile makes: generated headers and sources, and module maps. */
 export function generatedInputs(build: string): string[] {
-  const edges = readNinjaManifest((file) => readFileSync(resolve(build, file), 'utf8'));
+  const edges = ninjaEdgesIn(build);
   const makers = makersOf(edges);
   const inputs = edges
     .filter(({ rule }) => COMPILES.test(rule))

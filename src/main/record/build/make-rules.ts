@@ -97,13 +97,8 @@ export class MakeRun {
     return target ? [...target.prerequisites, ...target.orderOnly] : [];
   }
 
-  /** A file without a recipe counts as new whenever one of its prerequisites was made. */
   private filesOf(name: string): string[] {
     const names = new Set(this.targets.get(name)!.prerequisites);
-    for (const one of names) {
-      const { recipe = null, prerequisites = [] } = this.targets.get(one) ?? {};
-      for (const inner of recipe === null ? prerequisites : []) if (this.recipes.has(inner)) names.add(inner);
-    }
     return [...names].filter((one) => !this.fileless.has(one)).map((one) => resolve(this.folder, one));
   }
 

@@ -1,8 +1,8 @@
 import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { groupBy } from '../../../shared/grouping';
-import { makersOf, type NinjaEdge, readNinjaManifest, realInputs } from '../../formats/ninja-manifest';
-import { readResponseFile } from '../../project/options';
+import { makersOf, type NinjaEdge, realInputs } from '../../formats/ninja-manifest';
+import { isAlwaysStale, ninjaEdgesIn } from '../../project/ninja-folder';
 import type { Rules } from './rules';
 import {
   compilesIn,
@@ -16,7 +16,7 @@ import {
 
 function manifestIn(folder: string): NinjaEdge[] {
   try {
-    return readNinjaManifest((file) => readResponseFile(resolve(folder, file)));
+    return ninjaEdgesIn(folder);
   } catch {
     // The build's script has removed some of it, and what the steps read must do.
     return [];
@@ -62,12 +62,6 @@ export function ninjaRules(part: Part, folder: string, writtenBy: (unit: number)
       [...byPath].flatMap(([path, edge]) => (ran.has(edge) ? [] : path)),
     ).map((scope) => ({ scope, isConditional: false, writesAnew: false })),
   };
-  const isMissing = (path: string): boolean => !existsSync(resolve(folder, path));
-  /** As Meson's `PHONY` is. */
-  const isForce = (path: string): boolean => {
-    const { rule, inputs = [], orderOnly = [] } = makers.get(path) ?? {};
-    return rule === 'phony' && inputs.length + orderOnly.length === 0 && isMissing(path);
-  };
   for (const [edge, scope] of ran) {
     const [units, paths] = [unitsOf(scope), pathsOf(edge, { orderOnly: [] })];
     for (const [path, isOrderOnly] of paths)
@@ -77,7 +71,7 @@ export function ninjaRules(part: Part, folder: string, writtenBy: (unit: number)
     );
     rules.recipes.push({ units, inputs, isOne: runsAsOne(scope), isClosed: runsAsOne(scope) });
     if (runsInnerBuild(scope)) rules.gates.push({ scope, paths: inputs.map(({ path }) => path) });
-    if (edge.inputs.some(isForce) || edge.outputs.some(isMissing))
+    if (isAlwaysStale(edge, makers, folder))
       rules.forced.push({ scope, isConditional: false, writesAnew: compilesIn(scope) });
   }
   return rules;

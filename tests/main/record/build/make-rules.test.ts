@@ -1,5 +1,5 @@
 import { execSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -146,6 +146,42 @@ testWith(['make', 'gcc'], 'a rebuild names the targets that the recording found 
     ]);
   }
   expect((await simulate(session, '--touch=a.c')).note).toBeNull();
+});
+
+testWith(['make', 'gcc'], 'for any rules, --touch gives the recipes that make runs again', async () => {
+  const target = fc.record({
+    kind: fc.constantFrom('file', 'file', 'file', 'two lines', 'phony', 'alias', 'no recipe'),
+    needs: fc.array(fc.nat(), { maxLength: 3 }),
+    orderOnly: fc.array(fc.nat(), { maxLength: 1 }),
+    reads: fc.array(fc.nat(), { maxLength: 2 }),
+  });
+  const sources = ['s0', 's1', 's2'];
+  const files = { 'a.c': TWICE, ...Object.fromEntries(sources.map((name) => [name, ''])) };
+  // Each set of rules has a make of its own, and all are one recording.
+  const samples = fc.sample(fc.array(target, { minLength: 3, maxLength: 8 }), 30);
+  for (const [folder, targets] of samples.entries()) {
+    const names = [...sources.map((name) => `../${name}`), ...targets.map((_, at) => `t${at}`)];
+    const rules = targets.map(({ kind, needs, orderOnly, reads }, at) => {
+      const pick = (picks) => picks.map((one) => names[one % (sources.length + at)]).join(' ');
+      const write = `\tcat /dev/null ${pick(reads.map((one) => one % sources.length))} > $@\n`;
+      const recipe = { file: write, 'two lines': `\techo making\n${write}`, phony: write }[kind] ?? '';
+      if (kind === 'no recipe') files[`${folder}/t${at}`] = '';
+      return `${/phony|alias/.test(kind) ? `.PHONY: t${at}\n` : ''}t${at}: ${pick(needs)} | ${pick(orderOnly)}\n${recipe}`;
+    });
+    files[`${folder}/Makefile`] = `all: ${names.join(' ')}\n${rules.join('')}`;
+  }
+  const folders = [...samples.keys()].join(' ');
+  const Makefile = `all: a.o ${folders}\n.PHONY: ${folders}\n${folders}:\n\t$(MAKE) -C $@\n`;
+  const root = makeProject({ ...files, Makefile });
+  const { session, rows } = await recordBuild(root, ['make', '-s', 'CC=gcc'], TIME);
+  const outputs = (await rows("SELECT output FROM units WHERE output <> ''")).map(({ output }) => output);
+  const timeOf = (file) => statSync(join(root, file)).mtimeMs;
+  for (const source of sources) {
+    const before = outputs.map(timeOf);
+    execSync(`sleep 0.02; touch ${source}; sleep 0.02; make -s`, { cwd: root });
+    const remade = outputs.filter((output, at) => timeOf(output) > before[at]).sort();
+    expect(outputsIn(await simulate(session, `--touch=${source}`)).filter(Boolean), root).toEqual(remade);
+  }
 });
 
 testWith(['make'], 'the rules are read from what make prints as the Makefile wrote them', () => {

@@ -1,11 +1,13 @@
 import { execSync } from 'node:child_process';
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { schedule } from '../../../../src/main/analysis/build/schedule';
 import { barriersIn } from '../../../../src/main/record/build/barriers';
 import { Scope } from '../../../../src/main/record/build/scopes';
 import { graphOf, recordBuild, simulate, TWICE, waitsIn } from '../../../support/builds';
-import { makeProject } from '../../../support/folders';
+import { passlight } from '../../../support/cli';
+import { makeProject, newFolder } from '../../../support/folders';
 import { testWith } from '../../../support/tools';
 
 const TIME = ['--collect=time'];
@@ -149,6 +151,9 @@ add_custom_target(docs ALL COMMAND sleep 0.2)\n`,
   expect(units.map(({ file }) => file).sort()).toEqual(['a.c', 'build/liba.a', 'sleep 0.2']);
   expect(planned).toContain('[3/3]');
   expect(unchanged_us).toBeGreaterThan(200_000);
+  const imported = join(newFolder(), 'imported');
+  await passlight(['import', join(root, 'build'), '-o', imported]);
+  expect((await simulate(imported, '--touch=a.c')).units).toHaveLength(3);
 });
 
 /** The scope of a build in which one tool ran the steps, at these times. */

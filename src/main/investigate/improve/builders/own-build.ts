@@ -72,7 +72,8 @@ export async function recipeFor(
         system.name,
         like ? `configured as ${like.folder} is` : !configureArgs && 'a release build',
         configureArgs && `with ${configureArgs}`,
-        request.cxxDriver,
+        [...new Set([request.cDriver, request.cxxDriver])].filter(Boolean).join(' and '),
+
         `-j${jobs}`,
       ]
         .filter(Boolean)
