@@ -10,6 +10,7 @@ import { criticalPath, firstThat, schedule, type StepGraph } from './schedule';
 import { afterTouching, type Rebuild } from './touching';
 
 const MOST_NAMED = 5000;
+const LEAST_DOUBT_US = 500_000;
 const NO_GAIN = 1.01;
 const CURVE_JOBS = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 128, 256];
 
@@ -37,17 +38,20 @@ async function incrementalCaveat(reader: SessionReader, units: readonly number[]
 }
 
 function rebuildCaveats(
-  { durUs }: BuildSteps,
-  { leftStale, unbuilt, isUnread }: Rebuild,
+  { units, durUs, messages }: BuildSteps,
+  { running, always, leftStale, unbuilt, isUnread }: Rebuild,
 ): (string | false)[] {
-  const staleUs = leftStale.reduce((sum, step) => sum + durUs[step]!, 0);
+  const timeOf = (steps: readonly number[]): number => steps.reduce((sum, step) => sum + durUs[step]!, 0);
+  const alwaysUs = timeOf(always.filter((step) => !messages.has(units[step]!)));
   const more = unbuilt && unbuilt.targets > 1 ? ` and ${plural(unbuilt.targets - 1, 'other target')}` : '';
   return [
     unbuilt
       ? `This leaves out ${unbuilt.example}${more}, which the recording found up to date and which would be made again.`
       : isUnread && 'No recorded step read that. One that was up to date in the recording may.',
+    alwaysUs > Math.max(LEAST_DOUBT_US, timeOf([...running]) / 5) &&
+      `Steps that run in every build have their recorded ${formatDuration(alwaysUs)}, and may need less a second time.`,
     leftStale.length > 0 &&
-      `The build's rules omit that for ${plural(leftStale.length, 'step')} of ${formatDuration(staleUs)} that read it, whose output would stay out of date.`,
+      `The build's rules omit that for ${plural(leftStale.length, 'step')} of ${formatDuration(timeOf(leftStale))} that read it, whose output would stay out of date.`,
   ];
 }
 

@@ -64,6 +64,8 @@ async function readersOf(reader: SessionReader, typed: string): Promise<Readers>
 export interface Rebuild {
   /** With the steps that run in every build. */
   running: Set<number>;
+  /** Those that run only because they always do. */
+  always: number[];
   /** The steps that read one of the files. */
   direct: Set<number>;
   /** Those that read one, and that the build tool still takes to be up to date. */
@@ -86,7 +88,8 @@ export async function afterTouching(
   const direct = new Set(stepsOf('units'));
   const running = new Set(direct);
   for (const step of running) readers.each(step, (next) => running.add(next));
-  for (const step of units.keys()) if (forced.has(units[step]!)) running.add(step);
+  const always = [...units.keys()].filter((step) => forced.has(units[step]!) && !running.has(step));
+  for (const step of always) running.add(step);
   const omitted = stepsOf('undeclared');
   const leftStale = omitted.filter((step) => !running.has(step));
   const [unbuilt] = await reader.select(
@@ -94,5 +97,5 @@ export async function afterTouching(
     `SELECT targets, example FROM stored.unbuilt WHERE list_contains(from_json($files, '["VARCHAR"]'), file) ORDER BY targets DESC LIMIT 1`,
     { files: JSON.stringify(found.map(({ file }) => file)) },
   );
-  return { running, direct, leftStale, unbuilt, isUnread: direct.size + omitted.length === 0 };
+  return { running, always, direct, leftStale, unbuilt, isUnread: direct.size + omitted.length === 0 };
 }

@@ -2,7 +2,6 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { groupBy } from '../../../shared/grouping';
 import type { MakeDatabase } from '../../formats/make-database';
-
 import { wasWrittenSince } from './file-flow';
 import type { Forced, Rules } from './rules';
 import { compilesIn, runsAsOne, runsInnerBuild, type Scope, type Sequence, unitsOf } from './scopes';
@@ -19,6 +18,7 @@ export interface MakeCommand {
 const CONDITIONAL = /\$[({](call|if) |\b(if|test|cmp|diff|case) |\|\||\[ /;
 const WRITES_TARGET = />\s*['"]?\$(@|[({]@[)}])['"]?(\s|;|$)|\$[({]AR[)}]|\bar /;
 const OBJECT = /\.(l?o|obj)$/;
+const SOURCE = /\.([ch](|c|h|pp|xx)|inc|def)$/;
 
 const inTurn = (groups: readonly number[][]): Sequence[] =>
   groups
@@ -54,7 +54,6 @@ export class MakeRun {
     );
     for (const [name, { isPhony, hasRule, isIntermediate }] of this.targets) {
       const path = resolve(folder, name);
-
       if (isPhony || (hasRule && !isIntermediate && !existsSync(path))) this.fileless.add(name);
       const scopes = this.recipes.get(name) ?? [];
       const last = scopes.some(({ holdsCommands }) => holdsCommands)
@@ -78,7 +77,6 @@ export class MakeRun {
       const inputs = paths.map((path) => ({ path, maker: makers.get(path) }));
       for (const scope of scopes) if (runsInnerBuild(scope)) rules.gates.push({ scope, paths });
       const isClosed = scopes.every(runsAsOne);
-
       const lines = scopes.filter(({ holdsCommands }) => !holdsCommands).map(unitsOf);
       for (const units of isClosed ? [lines.flat()] : lines)
         if (units.length > 0) rules.recipes.push({ units, inputs, isOne: isClosed, isClosed });
@@ -181,19 +179,16 @@ export class MakeRun {
   }
 
   /**
-   * The files that most objects need. A Makefile that had a phony recipe remake one each time would compile nearly all each
-   * time. So it asks for that only in a first build, as Redis's does.
+   * The files other than headers that most objects need. A Makefile that had a phony recipe remake one each time would compile
+   * nearly all each time. So it asks for that only in a first build, as Redis's does.
    */
   private stamps(): Set<string> {
     const objects = [...this.targets].filter(([name]) => OBJECT.test(name));
+    const names = objects.flatMap(([, { prerequisites }]) => [...new Set(prerequisites)]);
     const uses = groupBy(
-      objects.flatMap(([, { prerequisites }]) => [...new Set(prerequisites)]),
+      names.filter((name) => !SOURCE.test(name) && !this.fileless.has(name)),
       (name) => name,
     );
-    return new Set(
-      [...uses].flatMap(([name, own]) =>
-        own.length > objects.length / 2 && !this.fileless.has(name) ? name : [],
-      ),
-    );
+    return new Set([...uses].flatMap(([name, own]) => (own.length > objects.length / 2 ? name : [])));
   }
 }

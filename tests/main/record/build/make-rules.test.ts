@@ -97,15 +97,16 @@ testWith(
   "a rebuild's time holds what every build spends, and a recipe's own time",
   async () => {
     const root = makeProject({
-      Makefile: 'X := $(shell sleep 0.3)\nall:\n\t$(MAKE) -C inner\n',
+      Makefile: 'X := $(shell sleep 0.4)\nall:\n\t$(MAKE) -C inner\n',
       'inner/Makefile': 'all: a.o b.o\nY := $(shell sleep 0.2)\n%.o: %.c\n\tsleep 0.1; gcc -c $<\n',
       'inner/a.c': TWICE,
       'inner/b.c': TWICE,
     });
     const { session } = await recordBuild(root, ['make', '-s'], TIME);
-    const { wall_us, unchanged_us, units } = await simulate(session, '--touch=inner/b.c', '--jobs=8');
+    const { wall_us, unchanged_us, units, note } = await simulate(session, '--touch=inner/b.c', '--jobs=8');
     expect(units.filter(({ output }) => output)).toMatchObject([{ output: 'inner/b.o' }]);
-    expect(unchanged_us).toBeGreaterThan(500_000);
+    expect(unchanged_us).toBeGreaterThan(600_000);
+    expect(note).toContain('may need less a second time');
     expect(wall_us - unchanged_us).toBeGreaterThan(100_000);
   },
 );
