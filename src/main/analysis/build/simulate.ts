@@ -51,7 +51,7 @@ function rebuildCaveats(
     alwaysUs > Math.max(LEAST_DOUBT_US, timeOf([...running]) / 5) &&
       `Steps that run in every build have their recorded ${formatDuration(alwaysUs)}, and may need less a second time.`,
     leftStale.length > 0 &&
-      `The build's rules omit that for ${plural(leftStale.length, 'step')} of ${formatDuration(timeOf(leftStale))} that read it, whose output would stay out of date.`,
+      `The build's rules omit the file for ${plural(leftStale.length, 'step')} (${formatDuration(timeOf(leftStale))}) that read it, so some output would stay out of date.`,
   ];
 }
 
