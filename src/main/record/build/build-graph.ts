@@ -111,8 +111,7 @@ export class BuildGraph {
     const followed = this.inputs.compare(rules, edges, writtenBy);
     this.inputs.addUnbuilt(rules.unbuilt);
     const repeated = repeatedScopes(whole, forced);
-    const always = forced.filter(({ scope }) => repeated.has(scope));
-    for (const unit of forcedUnits(always, followed, (one) => writtenBy(one).length > 0))
+    for (const unit of forcedUnits(repeated, forced, followed, (one) => writtenBy(one).length > 0))
       batch.add('forced', { unit });
     for (const [unit, { us, everyBuildUs, leadUs }] of overheadsIn(whole, repeated))
       batch.add('overheads', {

@@ -1,18 +1,15 @@
 import { groupBy } from '../../../shared/grouping';
 import type { Edge } from './file-flow';
 import type { Forced } from './rules';
-import { runsAsOne, type Scope } from './scopes';
+import { runsAsOne, runsInnerBuild, type Scope } from './scopes';
 
 /** The commands that run in every build: the build's own, those of its script, and those that a tool among these forces. */
 export function repeatedScopes(whole: Scope, forced: readonly Forced[]): Set<Scope> {
   const [repeated, isForced] = [new Set([whole]), new Set(forced.map(({ scope }) => scope))];
-  for (const { parent, scopes } of partsOf(repeated))
-    for (const scope of scopes) if (parent?.role === 'root' || isForced.has(scope)) repeated.add(scope);
+  for (const { parts } of repeated)
+    for (const { parent, scopes } of parts)
+      for (const scope of scopes) if (parent?.role === 'root' || isForced.has(scope)) repeated.add(scope);
   return repeated;
-}
-
-function* partsOf(scopes: Iterable<Scope>): Generator<Scope['parts'][number]> {
-  for (const { parts } of scopes) yield* parts;
 }
 
 /**
@@ -20,15 +17,19 @@ function* partsOf(scopes: Iterable<Scope>): Generator<Scope['parts'][number]> {
  * that always run write only what would differ, and so start no others.
  */
 export function forcedUnits(
+  repeated: ReadonlySet<Scope>,
   forced: readonly Forced[],
   edges: readonly Edge[],
   writes: (unit: number) => boolean,
 ): Set<number> {
+  const rules = new Map(forced.map((rule) => [rule.scope, rule]));
   const [units, anew] = [new Set<number>(), new Set<number>()];
-  for (const { scope, isConditional, writesAnew } of forced) {
-    const decidesItself = isConditional || !runsAsOne(scope);
-    for (const unit of scope.parts.flatMap((part) => part.units))
-      if (!decidesItself || !writes(unit)) (writesAnew && !decidesItself ? anew : units).add(unit);
+  for (const scope of repeated) {
+    const [rule, own] = [rules.get(scope), scope.parts.flatMap((part) => part.units)];
+    const isCertain = rule && !rule.isConditional && runsAsOne(scope);
+    // Of a script's commands, such as configure, only the build tool is run again.
+    if (isCertain || ((rule ?? runsInnerBuild(scope)) && !own.some(writes)))
+      for (const unit of own) (isCertain && rule.writesAnew ? anew : units).add(unit);
   }
   const pairs = edges.flatMap(({ unit, needs, isInCommand }) => [
     { from: needs, to: unit },

@@ -12,8 +12,6 @@ const SYSTEM_FOLDER = /^\/(usr|lib\w*|etc|proc|sys|dev|run|nix)\//;
 /** A compiler's flag that lists what it reads, or a program such as makedepend. */
 const LISTS_READS = /(^|\s)(-Wp,)?-MM?D?\b|dep-info|[-/]showIncludes|^\S*(depend|mkdep)/;
 
-const realPathOf = memoise((path) => (existsSync(path) ? realpathSync.native(path) : path));
-
 type WrittenBy = (unit: number) => string[];
 
 interface Named {
@@ -35,6 +33,7 @@ export class UnitInputs {
     const isElsewhere = (): boolean => !SYSTEM_FOLDER.test(path) && existsSync(path);
     return isAbsolute(path) && (pathWithin(this.root, path) !== null || isElsewhere()) ? [path] : [];
   });
+  private readonly realPathOf = memoise((path) => (existsSync(path) ? realpathSync.native(path) : path));
 
   constructor(
     private readonly root: string,
@@ -61,16 +60,16 @@ export class UnitInputs {
     const [declared, closed] = [this.declaredIn(recipes, writtenBy), this.closedIn(recipes, writtenBy)];
     const undeclared = new Map([...this.read.keys()].map((unit) => [unit, new Set<string>()]));
     const isNamed = (unit: number, path: string): boolean =>
-      closed.get(unit)?.paths.has(realPathOf(path)) ?? true;
+      closed.get(unit)?.paths.has(this.realPathOf(path)) ?? true;
     for (const unit of closed.keys())
       for (const path of this.read.get(unit)!) if (!isNamed(unit, path)) undeclared.get(unit)!.add(path);
 
     const isForced = new Set(forced.map(({ scope }) => scope));
     for (const { scope, paths } of gates.filter((gate) => !isForced.has(gate.scope))) {
-      const named = new Set(paths.map(realPathOf));
+      const named = new Set(paths.map(this.realPathOf));
       for (const unit of unitsOf(scope))
         for (const path of [...this.read.get(unit)!, ...(declared.get(unit) ?? [])])
-          if (!named.has(realPathOf(path))) undeclared.get(unit)!.add(path);
+          if (!named.has(this.realPathOf(path))) undeclared.get(unit)!.add(path);
     }
 
     const followed = edges.filter(({ unit, needs, path, isInCommand }) => {
@@ -119,7 +118,9 @@ export class UnitInputs {
       if (!isClosed || units.some(isOpen)) continue;
       // Without a file's maker, only what the units read shows what they follow.
       if (inputs.some(({ path, maker }) => maker === undefined && isBuilt(path))) continue;
-      const paths = new Set([...inputs.map(({ path }) => path), ...units.flatMap(writtenBy)].map(realPathOf));
+      const paths = new Set(
+        [...inputs.map(({ path }) => path), ...units.flatMap(writtenBy)].map(this.realPathOf),
+      );
       const makers = new Set([...inputs.map(({ maker }) => maker), ...units]);
       for (const unit of units) closed.set(unit, { paths, makers });
     }

@@ -129,6 +129,23 @@ testWith(
   },
 );
 
+testWith(
+  ['make', 'gcc', 'perl'],
+  "a build tool's slow start is in a rebuild, and a first configure is not",
+  async () => {
+    const root = makeProject({
+      Makefile: 'all:\n\ttest -f ready || { sleep 0.6; touch ready; }; $(MAKE) a.o CC=gcc\n',
+      'a.c': TWICE,
+    });
+    const slowMake = ['perl', '-e', 'select undef, undef, undef, 1.1; exec "make", "-s"'];
+    const { session, rows } = await recordBuild(root, slowMake, TIME);
+    expect(await rows("FROM units WHERE command LIKE 'test -f%' AND wall_us > 6e5")).toHaveLength(1);
+    const { units, unchanged_us } = await simulate(session, '--touch=a.c');
+    expect(units.map(({ file }) => file.split(' ')[0])).toEqual(['perl', 'a.c']);
+    expect(unchanged_us).toBeGreaterThan(1_100_000);
+  },
+);
+
 testWith(['make', 'gcc'], 'a rebuild names the targets that the recording found up to date', async () => {
   const root = makeProject({
     Makefile: 'all: a.o b.o\na.o b.o: common.h\nb.o: b.h\n',
