@@ -11,8 +11,6 @@
 #include "watch-starts.h"
 #include "watch-step.h"
 
-
-
 /* Under an auditor, glibc 2.36 aborts a program that alone has thread-local data, such as libc.so.6 itself.
  * It does not if the auditor had some too. */
 __thread char thread_local_data;
@@ -57,7 +55,7 @@ __attribute__((constructor)) static void intercept(int argc, char **argv, char *
       start_wrapper(program, is_script && is_same_file(argv[0], program) ? argv[0] : is_script ? program : called, argv, environment);
   }
   if (strcmp(name_in(program), "env") == 0) keep_variables_in_env(program, argv, environment);
-    follows_starts = starts_commands(program);
+  follows_starts = starts_commands(program);
   is_build_tool = is_named(program, BUILD_TOOLS);
   start_log(value_of(environment, "PASSLIGHT_FILES="));
   note_file('r', AT_FDCWD, program, 0);
@@ -73,17 +71,20 @@ unsigned la_objopen(struct link_map *library, Lmid_t space, uintptr_t *cookie) {
 
 /* Other processors lay out a program's table of imports in other ways. */
 #if __LP64__ && (__x86_64__ || __aarch64__)
+#include "import-slots.h"
 #include "make-rules.h"
 
 /* A cookie starts as its link map. */
 void la_preinit(uintptr_t *cookie) {
-  if (is_build_tool) ask_for_rules((struct link_map *)*cookie);
+  struct link_map *program = (struct link_map *)*cookie;
+  if (!is_build_tool) return;
+  uintptr_t *spawn = slot_of(program, "posix_spawn", DT_RELA, DT_RELASZ);
+  if (spawn && !real_posix_spawn) *spawn = bind_start("posix_spawn", *spawn);
+  ask_for_rules(program);
 }
 #endif
 
 #if __ELF_NATIVE_CLASS == 64
-
-
 uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *from, uintptr_t *to, unsigned *flags, const char *name) {
   uintptr_t own = follows_starts ? bind_start(name, symbol->st_value) : 0;
   if (!own && *log_file) own = bind_file_call(name, symbol->st_value);

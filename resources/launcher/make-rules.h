@@ -6,7 +6,6 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <locale.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
@@ -58,29 +57,9 @@ static FILE *open_first_makefile(const char *path, const char *mode) {
   return IN_MAKE(fopen)(path, mode);
 }
 
-static uintptr_t dynamic_entry(int tag) {
-  for (const Elf64_Dyn *entry = make->l_ld; entry->d_tag != DT_NULL; entry++)
-    if (entry->d_tag == tag) return entry->d_un.d_val;
-  return 0;
-}
-
-
-
-/* The loader tells an auditor nothing of a program without a PLT, as Arch's and conda's make are. */
-static void *slot_of(const char *name, int table, int size) {
-  const Elf64_Rela *all = (void *)dynamic_entry(table);
-  const Elf64_Sym *symbols = (void *)dynamic_entry(DT_SYMTAB);
-  const char *names = (void *)dynamic_entry(DT_STRTAB);
-  for (size_t at = 0, count = dynamic_entry(size) / sizeof *all; at < count; at++)
-    if (strcmp(names + symbols[ELF64_R_SYM(all[at].r_info)].st_name, name) == 0) return (void *)(make->l_addr + all[at].r_offset);
-  return NULL;
-}
-
 static void ask_for_rules(struct link_map *program) {
   make = program;
   if (!dlsym || !IN_MAKE(gmk_eval) || !IN_MAKE(print_file_data_base) || !IN_MAKE(commands_started)) return;
-  fopen_slot = slot_of("fopen", DT_JMPREL, DT_PLTRELSZ) ?: slot_of("fopen", DT_RELA, DT_RELASZ);
-  if (!fopen_slot || mprotect((void *)((uintptr_t)fopen_slot & -getpagesize()), 1, PROT_READ | PROT_WRITE) < 0) return;
-  fopen_before = *fopen_slot;
-  *fopen_slot = open_first_makefile;
+  fopen_slot = slot_of(make, "fopen", DT_JMPREL, DT_PLTRELSZ) ?: slot_of(make, "fopen", DT_RELA, DT_RELASZ);
+  if (fopen_slot) fopen_before = *fopen_slot, *fopen_slot = open_first_makefile;
 }

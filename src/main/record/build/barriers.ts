@@ -1,5 +1,4 @@
 import { type Interval, uncovered } from './jobs';
-
 import { extentOfScope, type Part, type Scope, type Sequence, unitsOf } from './scopes';
 
 /** Anything shorter may be the time that it takes to start a command. */
