@@ -10,6 +10,13 @@ export interface NinjaEdge {
   /** Explicit and implicit ones, whose change runs it again. */
   inputs: string[];
   orderOnly: string[];
+  pool?: Pool;
+}
+
+/** At most `depth` of its edges run at once. */
+export interface Pool {
+  name: string;
+  depth: number;
 }
 
 /** An escape, a variable, a run of plain text, or a character that parts paths. */
@@ -51,21 +58,37 @@ function edgeOf(statement: string, variables: ReadonlyMap<string, string>): Ninj
 /** Reads build.ninja and the files that it includes, as Ninja's manual describes them. `read` gives a file's text. */
 export function readNinjaManifest(read: (file: string) => string): NinjaEdge[] {
   const edges: NinjaEdge[] = [];
+  const pools = new Map([['console', { name: 'console', depth: 1 }]]);
+  const poolOfRule = new Map<string, Pool | undefined>();
   const visit = (file: string, variables: Map<string, string>, depth: number): void => {
     if (depth > MOST_INCLUDED) throw new FormatError(`${file} includes itself`);
     const text = read(file).replace(/^ *#.*|\$\$|\$\r?\n */gm, (match) => (match === '$$' ? match : ''));
+    /** The statement to which an indented line belongs. */
+    let [keyword, rest] = ['', ''];
     for (const line of text.split(/\r?\n/)) {
-      const [, name, value = ''] = /^([\w.-]+) *= *(.*)/.exec(line) ?? [];
-      const [, keyword, rest = ''] = /^(build|include|subninja) +(.*)/.exec(line) ?? [];
-      if (name) variables.set(name, expand(value, variables));
-      else if (keyword === 'build') edges.push(edgeOf(rest, variables));
-      else if (keyword)
+      const [, name, value = ''] = /^([\w.-]+| +pool| +depth) *= *(.*)/.exec(line) ?? [];
+      const statement = name ? null : /^(build|include|subninja|rule|pool) +(.*)/.exec(line);
+      if (name?.startsWith(' ')) bind(keyword, rest.trim(), name.trim(), expand(value, variables).trim());
+      else if (name) variables.set(name, expand(value, variables));
+      if (!statement) continue;
+      [, keyword = '', rest = ''] = statement;
+      if (keyword === 'build') {
+        const edge = edgeOf(rest, variables);
+        edges.push(Object.assign(edge, { pool: poolOfRule.get(edge.rule) }));
+      } else if (keyword === 'include' || keyword === 'subninja')
         visit(
           expand(rest.trim(), variables),
           keyword === 'include' ? variables : new Map(variables),
           depth + 1,
         );
     }
+  };
+  const bind = (keyword: string, subject: string, name: string, value: string): void => {
+    // A depth of 0 is no limit.
+    if (keyword === 'pool' && name === 'depth' && Number(value) > 0)
+      pools.set(subject, { name: subject, depth: Number(value) });
+    if (keyword === 'rule' && name === 'pool') poolOfRule.set(subject, pools.get(value));
+    if (keyword === 'build' && name === 'pool') edges.at(-1)!.pool = pools.get(value);
   };
   visit('build.ninja', new Map(), 0);
   return edges;

@@ -3,6 +3,7 @@ import type { Note } from '../../shared/manifest';
 import { formatCount, plural } from '../../shared/quantities';
 import type { UnitKind } from '../../shared/vocabulary';
 import type { NinjaLog, NinjaStep } from '../formats/ninja-log';
+import type { Pool } from '../formats/ninja-manifest';
 import type { StoredRow } from '../session/schema';
 import type { Lanes, Place } from './lanes';
 import type { UnitFacts } from './readers/unit-draft';
@@ -22,6 +23,7 @@ export interface BuildStep {
   sources: string[];
   /** True for one that runs in every build. */
   isForced?: boolean;
+  pool?: Pool;
   /** What its build tool says of it beyond that. */
   row?: Omit<StoredRow<'units'>, 'unit' | 'key' | 'project'>;
 }

@@ -17,6 +17,7 @@ export function linkSteps(steps: readonly BuildStep[], folder: string, root: str
   const stepOf = new Map(steps.map((step) => [makers.get(plainPath(step.output)), step]));
   for (const [edge, step] of stepOf) {
     if (!edge) continue;
+    step.pool = edge.pool;
     const inputs = realInputs(edge, makers);
     for (const path of edge.outputs.flatMap((output) => deps.get(output) ?? [])) inputs.set(path, false);
     for (const [path, isOrderOnly] of inputs) {

@@ -65,7 +65,8 @@ export class Placing {
   /** Once every step has its number. */
   graphRows(): PackedTable[] {
     const batch = new RowBatch();
-    for (const [{ needs, sources, isForced }, unit] of this.numbers) {
+    for (const [{ needs, sources, isForced, pool }, unit] of this.numbers) {
+      if (pool) batch.add('pools', { unit, ...pool });
       if (isForced) batch.add('forced', { unit });
       for (const [step, file] of needs) batch.add('edges', { unit, needs: this.numbers.get(step), file });
       for (const file of new Set(sources)) batch.add('sources', { unit, file });

@@ -55,6 +55,8 @@ const OWN_TABLES = {
   undeclared: { unit: 'INTEGER', file: 'VARCHAR' },
   // For a file, how many targets that need it were up to date in the recording, and one of them.
   unbuilt: { file: 'VARCHAR', targets: 'INTEGER', example: 'VARCHAR' },
+  // Of the units in one of Ninja's pools, at most `depth` run at once.
+  pools: { unit: 'INTEGER', name: 'VARCHAR', depth: 'INTEGER' },
   // The units that run even where nothing has changed.
   forced: { unit: 'INTEGER' },
   // A job slot's time around a unit: whenever the unit runs, in every build, and before any step of a build can run.

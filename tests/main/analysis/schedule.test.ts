@@ -45,6 +45,28 @@ test('a schedule keeps every edge and its count of jobs, and lies between the kn
   );
 });
 
+test('a pool holds its steps to its depth, and delays none while it has room', () => {
+  fc.assert(
+    fc.property(someGraph, fc.integer({ min: 1, max: 3 }), (graph, depth) => {
+      const { durUs, links } = graph;
+      const steps = [...durUs.keys()].filter((step) => step % 2 === 0);
+      const { startUs } = schedule({ ...graph, pools: [{ depth, steps }] }, Infinity);
+      const runningAt = (us) =>
+        steps.filter((one) => startUs[one] <= us && us < startUs[one] + durUs[one]).length;
+      for (const step of steps) {
+        const needs = links.filter(([, to]) => to === step);
+        const readyUs = Math.max(
+          0,
+          ...needs.map(([from, , earlyUs]) => startUs[from] + Math.max(0, durUs[from] - earlyUs)),
+        );
+        expect(runningAt(startUs[step])).toBeLessThanOrEqual(depth);
+        expect(startUs[step]).toBeGreaterThanOrEqual(readyUs);
+        if (startUs[step] > readyUs) expect(runningAt(startUs[step] - 0.5)).toBe(depth);
+      }
+    }),
+  );
+});
+
 test('with jobs to spare a build takes its critical path, and a step can start later by its slack', () => {
   fc.assert(
     fc.property(someGraph, fc.nat(), (graph, pick) => {

@@ -60,7 +60,7 @@ async function readSteps(reader: SessionReader): Promise<BuildSteps> {
     Object.entries(columns)
       .map(([name, sql]) => `list((${sql})::DOUBLE ORDER BY ${order}) AS "${name}"`)
       .join();
-  const [steps, edges] = await Promise.all([
+  const [steps, edges, pools] = await Promise.all([
     reader.selectOne(
       {
         units: LIST<number>(),
@@ -90,8 +90,18 @@ async function readSteps(reader: SessionReader): Promise<BuildSteps> {
       `SELECT list(unit) AS unit, list(needs) AS needs, list(after_us::DOUBLE) AS afterUs, list(is_followed) AS isFollowed,
          list(in_command IS NOT NULL) AS isInCommand FROM ${FOLLOWED_EDGES}`,
     ),
+    reader.select(
+      { depth: NUM, units: SET },
+      'SELECT depth, list(unit) AS units FROM stored.pools GROUP BY name, depth',
+    ),
   ]);
-  return { ...steps, ...linked(steps, edges) };
+  const stepsOf = (units: ReadonlySet<number>): number[] =>
+    [...steps.units.keys()].filter((step) => units.has(steps.units[step]!));
+  return {
+    ...steps,
+    ...linked(steps, edges),
+    pools: pools.map(({ depth, units }) => ({ depth, steps: stepsOf(units) })),
+  };
 }
 
 /** For each step, the first and the last of its command. */
@@ -144,9 +154,9 @@ export const buildSteps = (reader: SessionReader): Promise<BuildSteps> =>
  * order, and costs what the build tool spends on finding that out.
  */
 export function withOverheads(steps: BuildSteps, runs: (step: number) => boolean): StepGraph {
-  const { aroundUs, everyBuildUs, followers } = steps;
+  const { aroundUs, everyBuildUs, followers, pools } = steps;
   const durUs = steps.durUs.map((us, step) => everyBuildUs[step]! + (runs(step) ? aroundUs[step]! + us : 0));
-  return { durUs, followers };
+  return { durUs, followers, pools };
 }
 
 /** Less than this in a whole build is mostly what recording it added. */

@@ -6,6 +6,8 @@ export interface StepGraph {
   durUs: number[];
   /** From each step to those that it lets start. */
   followers: Links;
+  /** Of the steps in each, at most `depth` run at once. */
+  pools?: { depth: number; steps: number[] }[];
 }
 
 export interface Schedule {
@@ -20,7 +22,7 @@ export interface Schedule {
 
 /** Starts each step as soon as its needs are met and a job is free, as Make, Ninja and Cargo do. One of no time takes no job. */
 export function schedule(
-  { durUs, followers }: StepGraph,
+  { durUs, followers, pools = [] }: StepGraph,
   jobs: number,
   peaks: readonly number[] = [],
 ): Schedule {
@@ -31,13 +33,20 @@ export function schedule(
   /** By their time, the ends of steps and, as `~step`, the moments at which a running step lets another start early. */
   const events = new FlatQueue<number>();
   const meet = (step: number): void => void (--waiting[step]! === 0 && met.push(step));
+  const poolOf = new Map(
+    pools.flatMap(({ depth, steps }) => {
+      const pool = { room: depth, delayed: new FlatQueue<number>() };
+      return steps.map((step) => [step, pool] as const);
+    }),
+  );
   let [nowUs, lanes, bytes, peakBytes] = [0, 0, 0, 0];
   for (;;) {
     while (met.length > 0) {
       const step = met.pop()!;
       startUs[step] = nowUs;
-      if (durUs[step]! > 0) ready.push(step, step);
-      else followers.each(step, meet);
+      const pool = poolOf.get(step);
+      if (durUs[step] === 0) followers.each(step, meet);
+      else (pool && --pool.room < 0 ? pool.delayed : ready).push(step, step);
     }
     while (ready.length > 0 && (freeLanes.length > 0 || lanes < jobs)) {
       const step = ready.pop()!;
@@ -58,6 +67,9 @@ export function schedule(
       }
       freeLanes.push(lane[step]!, lane[step]!);
       bytes -= peaks[step] ?? 0;
+      const pool = poolOf.get(step);
+      const admitted = pool && pool.room++ < 0 ? pool.delayed.pop() : undefined;
+      if (admitted !== undefined) ready.push(admitted, admitted);
       for (let at = first[step]!; at >= 0; at = next[at]!) if (earlyUs[at] === 0) meet(to[at]!);
     }
   }

@@ -57,8 +57,9 @@ function rebuildCaveats(
 
 function enoughJobsFor(graph: StepGraph, criticalUs: number): number {
   const workUs = graph.durUs.reduce((sum, us) => sum + us, 0);
-  const fewest = Math.max(1, Math.floor(workUs / (NO_GAIN * criticalUs || 1)));
-  const isEnough = (count: number): boolean => schedule(graph, count).wallUs <= criticalUs * NO_GAIN;
+  const leastUs = graph.pools?.length ? schedule(graph, Infinity).wallUs : criticalUs;
+  const fewest = Math.max(1, Math.floor(workUs / (NO_GAIN * leastUs || 1)));
+  const isEnough = (count: number): boolean => schedule(graph, count).wallUs <= leastUs * NO_GAIN;
   if (fewest <= 100) return firstThat(fewest, graph.durUs.length, isEnough);
   // A count to within 5% spares most of the search.
   const countAt = (power: number): number => Math.min(graph.durUs.length, Math.ceil(fewest * 1.05 ** power));

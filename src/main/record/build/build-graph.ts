@@ -108,6 +108,9 @@ export class BuildGraph {
         in_command: isInCommand ? 1 : null,
       });
 
+    for (const { units, pool } of recipes)
+      for (const unit of pool ? units : []) batch.add('pools', { unit, ...pool });
+
     const followed = this.inputs.compare(rules, edges, writtenBy);
     this.inputs.addUnbuilt(rules.unbuilt);
     const repeated = repeatedScopes(whole, forced);

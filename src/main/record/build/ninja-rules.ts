@@ -56,7 +56,6 @@ export function ninjaRules(part: Part, folder: string, writtenBy: (unit: number)
     recipes: [],
     gates: [],
     unbuilt: [],
-
     forced: withoutOutput(
       unknown,
       [...byPath].flatMap(([path, edge]) => (ran.has(edge) ? [] : path)),
@@ -69,7 +68,9 @@ export function ninjaRules(part: Part, folder: string, writtenBy: (unit: number)
     const inputs = paths.flatMap(([path, isOrderOnly]) =>
       isOrderOnly ? [] : { path: resolve(folder, path), maker: makersUnits(path).at(-1) },
     );
-    rules.recipes.push({ units, inputs, isOne: runsAsOne(scope), isClosed: runsAsOne(scope) });
+    const isOne = runsAsOne(scope);
+    // The pool counts a command as one, whatever runs side by side in it.
+    rules.recipes.push({ units, inputs, isOne, isClosed: isOne, pool: isOne ? edge.pool : undefined });
     if (runsInnerBuild(scope)) rules.gates.push({ scope, paths: inputs.map(({ path }) => path) });
     if (isAlwaysStale(edge, makers, folder))
       rules.forced.push({ scope, isConditional: false, writesAnew: compilesIn(scope) });

@@ -1,3 +1,4 @@
+import type { Pool } from '../../formats/ninja-manifest';
 import type { Scope, Sequence } from './scopes';
 
 /** The units that ran for one rule. */
@@ -9,6 +10,7 @@ export interface Recipe {
   isOne: boolean;
   /** True where no other file runs it again, unless it writes a list of what it read. */
   isClosed: boolean;
+  pool?: Pool;
 }
 
 /** A command that holds other work. Unless it is forced, a changed source reaches that work only if it is among `paths`. */

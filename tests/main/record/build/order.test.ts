@@ -156,6 +156,23 @@ add_custom_target(docs ALL COMMAND sleep 0.2)\n`,
   expect((await simulate(imported, '--touch=a.c')).units).toHaveLength(3);
 });
 
+testWith(['ninja', 'gcc'], "Ninja's pools hold in a recording and in an import", async () => {
+  const root = makeProject({
+    'build.ninja': `two = 2\npool heavy\n  depth = $two\nrule cc\n  command = gcc -c $in -o $out
+rule slow\n  command = sleep 0.3; touch $out\n  pool = heavy\nbuild a.o: cc a.c
+build p: slow\nbuild q: slow\nbuild r: slow\nbuild free: slow\n  pool =\n`,
+    'a.c': TWICE,
+  });
+  const { session } = await recordBuild(root, ['ninja', '-j1'], TIME);
+  const imported = join(newFolder(), 'imported');
+  await passlight(['import', root, '-o', imported]);
+  for (const own of [session, imported]) {
+    const { units, enough_jobs } = await simulate(own, '--jobs=8');
+    const late = units.filter(({ start_us }) => start_us >= 300_000);
+    expect([late.length, late[0].output !== 'free', enough_jobs <= 4]).toEqual([1, true, true]);
+  }
+});
+
 /** The scope of a build in which one tool ran the steps, at these times. */
 function ranAt(startUs, durUs) {
   const job = (span) => ({ span, waits: [], units: [], cpuUs: 0, compiles: false });

@@ -73,7 +73,6 @@ export async function recipeFor(
         like ? `configured as ${like.folder} is` : !configureArgs && 'a release build',
         configureArgs && `with ${configureArgs}`,
         [...new Set([request.cDriver, request.cxxDriver])].filter(Boolean).join(' and '),
-
         `-j${jobs}`,
       ]
         .filter(Boolean)
