@@ -21,6 +21,8 @@ export async function recordBuild(root, build, args = [], { status = 0, env = {}
 export const simulate = async (session, ...args) =>
   JSON.parse((await passlight(['simulate', session, '--json', ...args])).stdout);
 
+export const outputsIn = ({ units }) => units.map(({ output }) => output).sort();
+
 /** Whether the first file's step must wait for the second's, through any edges. */
 export async function waitsIn({ rows }) {
   const pairs = await rows(`

@@ -1,3 +1,5 @@
+import { groupBy } from '../../shared/grouping';
+
 /** A file or a phony target that GNU make brought up to date. Names are as the Makefile spells them. */
 interface MakeTarget {
   /** Those whose change runs its recipe again. */
@@ -38,13 +40,11 @@ function namesIn(list: string, spaced: ReadonlyMap<string, string[]>): string[] 
 /** Reads the "Files" section of what `make -p` prints in the C locale. The rules of a double colon become one. */
 export function readMakeDatabase(text: string): MakeDatabase {
   const entries = [...text.matchAll(ENTRY)];
-  const spaced = new Map<string, string[]>();
-  for (const name of entries
-    .flatMap(([, , name]) => (name!.includes(' ') ? name! : []))
-    .sort((a, b) => b.length - a.length)) {
-    const [first = ''] = name.split(' ');
-    spaced.set(first, [...(spaced.get(first) ?? []), name]);
-  }
+  const withSpace = entries.flatMap(([, , name]) => (name!.includes(' ') ? name! : []));
+  const spaced = groupBy(
+    withSpace.sort((a, b) => b.length - a.length),
+    (name) => name.split(' ')[0]!,
+  );
 
   const targets = new Map<string, MakeTarget>();
   for (const [at, { 1: isSource, 2: name = '', 3: list = '', 4: remarks = '', index }] of entries.entries()) {

@@ -5,4 +5,5 @@ export const TIMES_HEADERS = "(family IN ('clang', 'embedded') AND granularity_u
 export const IS_CRATE = "coalesce(family = 'rustc', false)";
 
 /** A short step without an output only prints or checks something. */
-export const IS_MESSAGE = "(kind = 'other' AND coalesce(output, '') = '' AND wall_us < 100000)";
+export const MESSAGE_US = 100_000;
+export const IS_MESSAGE = `(kind = 'other' AND coalesce(output, '') = '' AND wall_us < ${MESSAGE_US})`;

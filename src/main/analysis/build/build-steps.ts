@@ -45,6 +45,9 @@ export const FOLLOWED_EDGES = `(
   SELECT edges.*, in_command IS NOT NULL OR (edges.file IS NOT NULL AND undeclared.unit IS NULL) AS is_followed
   FROM stored.edges LEFT JOIN stored.undeclared USING (unit, file))`;
 
+export const stepsAmong = (units: readonly number[], chosen: ReadonlySet<number>): number[] =>
+  [...units.keys()].filter((step) => chosen.has(units[step]!));
+
 async function readSteps(reader: SessionReader): Promise<BuildSteps> {
   // A step that only waits, as for the network, has no CPU time to stand for it on a busy machine.
   const durUs = `CASE WHEN kind = 'other' THEN wall_us ELSE ${spentUs(reader.manifest)} END`;
@@ -56,10 +59,9 @@ async function readSteps(reader: SessionReader): Promise<BuildSteps> {
     aroundUs: 'coalesce(us, 0)',
     everyBuildUs: 'coalesce(every_build_us, 0)',
   };
-  const lists = (columns: Record<string, string>, order: string): string =>
-    Object.entries(columns)
-      .map(([name, sql]) => `list((${sql})::DOUBLE ORDER BY ${order}) AS "${name}"`)
-      .join();
+  const lists = Object.entries(columns).map(
+    ([name, sql]) => `list((${sql})::DOUBLE ORDER BY start_us, unit) AS "${name}"`,
+  );
   const [steps, edges, pools] = await Promise.all([
     reader.selectOne(
       {
@@ -74,8 +76,8 @@ async function readSteps(reader: SessionReader): Promise<BuildSteps> {
         leadUs: NUM,
         recordedJobs: NUM,
       },
-      `SELECT ${lists(columns, 'start_us, unit')}, coalesce(sum(lead_us), 0) AS leadUs,
-         (SELECT list(unit) FROM stored.forced) AS forced, list(unit) FILTER (${IS_MESSAGE}) AS messages, 
+      `SELECT ${lists.join()}, coalesce(sum(lead_us), 0) AS leadUs,
+         (SELECT list(unit) FROM stored.forced) AS forced, list(unit) FILTER (${IS_MESSAGE}) AS messages,
          ${jobSlots(reader.manifest)} AS recordedJobs
        FROM stored.units LEFT JOIN stored.overheads USING (unit) WHERE status = 'ok' AND wall_us IS NOT NULL`,
     ),
@@ -95,12 +97,10 @@ async function readSteps(reader: SessionReader): Promise<BuildSteps> {
       'SELECT depth, list(unit) AS units FROM stored.pools GROUP BY name, depth',
     ),
   ]);
-  const stepsOf = (units: ReadonlySet<number>): number[] =>
-    [...steps.units.keys()].filter((step) => units.has(steps.units[step]!));
   return {
     ...steps,
     ...linked(steps, edges),
-    pools: pools.map(({ depth, units }) => ({ depth, steps: stepsOf(units) })),
+    pools: pools.map(({ depth, units }) => ({ depth, steps: stepsAmong(steps.units, units) })),
   };
 }
 

@@ -17,12 +17,12 @@ async function slackRows(
 ): Promise<Pick<TableDefinition, 'sql' | 'parameters'>> {
   const steps = await buildSteps(reader);
   const longest = criticalPath(fromClean(steps));
-  const [path, { slackUs }] = [notableIn(steps, longest), longest];
+  const path = notableIn(steps, longest);
   const places = new Map(path.map((step, at) => [step, at + 1]));
   const rows = (isCriticalOnly ? path : [...steps.units.keys()]).map((step) => [
     steps.units[step],
     places.get(step),
-    slackUs[step],
+    longest.slackUs[step],
   ]);
   return {
     sql: `

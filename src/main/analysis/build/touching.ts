@@ -5,12 +5,13 @@ import { nameSome } from '../../../shared/comparison';
 import { UserError } from '../../../shared/errors';
 import { displayPath, physical } from '../../platform/files';
 import type { SessionReader } from '../../session/session-reader';
-import type { BuildSteps } from './build-steps';
+import { type BuildSteps, stepsAmong } from './build-steps';
 
 /** Which unit reads which file, or has it in its rule. Only the Statistics level lists the system's headers. */
 const READERS = `(
   FROM stored.sources UNION ALL FROM stored.declared UNION ALL SELECT unit, file FROM stored.dependencies
-    UNION ALL SELECT NULL, file FROM stored.unbuilt UNION ALL SELECT unit, file FROM stored.edges UNION ALL SELECT unit, file FROM stored.units WHERE kind = 'compile')`;
+  UNION ALL SELECT NULL, file FROM stored.unbuilt UNION ALL SELECT unit, file FROM stored.edges
+  UNION ALL SELECT unit, file FROM stored.units WHERE kind = 'compile')`;
 
 /** Some of the project's files whose path holds the text, those that most units read first. */
 export const filesRead = (reader: SessionReader, typed: string): Promise<string[]> =>
@@ -81,14 +82,12 @@ export async function afterTouching(
   files: readonly string[],
 ): Promise<Rebuild> {
   const found = await Promise.all(files.map((file) => readersOf(reader, file)));
-  const stepsOf = (kind: 'units' | 'undeclared'): number[] => {
-    const own = new Set(found.flatMap((one) => one[kind]));
-    return [...units.keys()].filter((step) => own.has(units[step]!));
-  };
+  const stepsOf = (kind: 'units' | 'undeclared'): number[] =>
+    stepsAmong(units, new Set(found.flatMap((one) => one[kind])));
   const direct = new Set(stepsOf('units'));
   const running = new Set(direct);
   for (const step of running) readers.each(step, (next) => running.add(next));
-  const always = [...units.keys()].filter((step) => forced.has(units[step]!) && !running.has(step));
+  const always = stepsAmong(units, forced).filter((step) => !running.has(step));
   for (const step of always) running.add(step);
   const omitted = stepsOf('undeclared');
   const leftStale = omitted.filter((step) => !running.has(step));

@@ -43,7 +43,8 @@ export const criticalChain: Finder = async (reader) => {
   const idleUs = wallUs - graph.durUs.reduce((sum, us) => sum + us, 0) / jobs;
   if (idleUs < Math.max(LEAST_US, wallUs * LEAST_SHARE) || path.steps.length < 2) return null;
   // Jobs that stand idle for a pool do not wait for the chain.
-  if (wallUs > schedule({ ...graph, pools: [] }, jobs).wallUs * (1 + LEAST_SHARE)) return null;
+  if (graph.pools?.length && wallUs > schedule({ ...graph, pools: [] }, jobs).wallUs * (1 + LEAST_SHARE))
+    return null;
 
   const longest = path.steps.toSorted((a, b) => durUs[b]! - durUs[a]!).slice(0, STEPS_NAMED);
   const named = await reader.select(

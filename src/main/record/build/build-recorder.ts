@@ -117,7 +117,8 @@ export class BuildRecorder {
 
   /** A call that cannot be understood runs as it is, and the build goes on. */
   private async decide(call: Call, position: Position): Promise<Answer> {
-    const [{ scope }, isCommand] = [position, position.part === null];
+    const { scope, part } = position;
+    const isCommand = part === null;
     try {
       const sorted = await this.sorter.sort(call);
       if (!('command' in sorted) && !sorted.isCompilers && isCommand && !this.settings.focus)

@@ -1,14 +1,13 @@
 import { type BigIntStats, lstatSync, statSync } from 'node:fs';
 import { asBytes, factsOf, rawPath } from '../../platform/linux/file-watch';
+import { MESSAGE_US } from '../../session/unit-conditions';
 import type { Recipe } from './rules';
 import type { Sequence } from './scopes';
 
 /** File times lag the clock by up to a tick of the kernel. */
-const FILE_TIME_LAG_US = 10_000;
+export const FILE_TIME_LAG_US = 10_000;
 /** Past this many edges for one sequence, its later part waits only for the last unit of the earlier. */
 const MOST_ORDER_EDGES = 20_000;
-/** A step that is shorter and writes nothing only prints a message, for which others need no edge. */
-const MESSAGE_US = 100_000;
 
 /** A file as a unit left or found it. The path has a character for each byte. */
 export interface UsedFile {
@@ -60,6 +59,7 @@ export const wasWrittenSince = (path: string, sinceUs: number): boolean =>
 const METADATA = /\.rmeta$/;
 const isLibraryCrate = ({ written }: FlowUnit): boolean => written.some(({ path }) => METADATA.test(path));
 
+/** Others need no edge for such a step. */
 const isMessage = ({ written, startUs, endUs }: FlowUnit): boolean =>
   written.length === 0 && endUs - startUs < MESSAGE_US;
 

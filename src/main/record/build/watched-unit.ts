@@ -24,6 +24,7 @@ import type { Side } from '../schedule';
 import { digestOfFile } from './build-products';
 import { hasReusedCache, readsOfCall, REUSED_CACHE } from './call-reads';
 import type { UnitCall } from './call-sorter';
+import { FILE_TIME_LAG_US } from './file-flow';
 import { whyNoTimers } from './lost-timers';
 import type { StepRow } from './other-steps';
 
@@ -38,9 +39,6 @@ export const NOT_LLD =
 
 const READS_STREAM =
   'The call reads from a pipe, so it ran with nothing added and cannot run again. It has time and memory only.';
-
-/** File times lag the clock by up to a tick of the kernel. */
-const FILE_TIME_LAG_MS = 10;
 
 const readsStream = ({ words, flags }: UnitCall): boolean => [...words, ...flags].some(namesStream);
 
@@ -108,7 +106,7 @@ export async function takeAftermath(
 
   const facts = factsOf(asBytes(planned.command.output));
   // A file of that name may be an earlier call's.
-  const isWritten = facts?.isFile() && facts.ctimeMs >= execution.startEpochUs / 1000 - FILE_TIME_LAG_MS;
+  const isWritten = facts?.isFile() && facts.ctimeMs >= (execution.startEpochUs - FILE_TIME_LAG_US) / 1000;
   const isOwn = isWritten && !call.isInLink && !call.flags.includes('-fsyntax-only');
   if (!facts || !isOwn) return { reads };
   return { reads, output: { digest: await digestOfFile(planned.command.output), bytes: Number(facts.size) } };

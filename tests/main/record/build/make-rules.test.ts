@@ -4,12 +4,11 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readMakeDatabase } from '../../../../src/main/formats/make-database';
-import { recordAndCompare, recordBuild, simulate, TWICE, waitsIn } from '../../../support/builds';
+import { outputsIn, recordAndCompare, recordBuild, simulate, TWICE, waitsIn } from '../../../support/builds';
 import { makeProject } from '../../../support/folders';
 import { testWith } from '../../../support/tools';
 
 const TIME = ['--collect=time'];
-const outputsIn = ({ units }) => units.map(({ output }) => output).sort();
 
 /** The files that a real make writes after a touch. Each recipe appends its target to `ran`. */
 function remadeAfter(root, file) {

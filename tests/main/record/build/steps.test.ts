@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { readNinjaManifest } from '../../../../src/main/formats/ninja-manifest';
 import { FileFlow } from '../../../../src/main/record/build/file-flow';
 import { formatDuration } from '../../../../src/shared/quantities';
-import { recordAndCompare, recordBuild, simulate, TWICE } from '../../../support/builds';
+import { outputsIn, recordAndCompare, recordBuild, simulate, TWICE } from '../../../support/builds';
 import { describeSession, passlight, record } from '../../../support/cli';
 import { fingerprint, makeProject, newFolder } from '../../../support/folders';
 import { CLANG, once, testWith } from '../../../support/tools';
@@ -31,7 +31,6 @@ const edgesOf = async ({ rows }) =>
   )
     .map(({ output, needs }) => `${output} < ${needs}`)
     .sort();
-const outputsIn = ({ units }) => units.map(({ output }) => output).sort();
 
 function touch(file) {
   const later = new Date(Date.now() + 50);
