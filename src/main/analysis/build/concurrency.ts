@@ -10,7 +10,7 @@ import { type DefineTable, descending } from '../tables/table-definition';
 const PERIODS = 600;
 
 /** The stretches of time between one start or end of a unit and the next, with the units running in each. */
-export const stretchesOf = (manifest: Manifest, among = 'true'): string => `(
+const stretchesOf = (manifest: Manifest, among = 'true'): string => `(
   SELECT at_us, lead(at_us, 1, at_us) OVER (ORDER BY at_us) - at_us AS dur_us, sum(sum(change)) OVER (ORDER BY at_us) AS busy
   FROM (SELECT unnest([start_us, start_us + wall_us]) AS at_us, unnest([1, -1]) AS change FROM units
     WHERE start_us + wall_us IS NOT NULL AND ${showsOverlap(manifest)} AND ${among})
@@ -21,6 +21,10 @@ export const jobSlots = (manifest: Manifest): string =>
   isWrappedBuild(manifest)
     ? `(SELECT coalesce(max(busy), 1) FROM ${stretchesOf(manifest, `NOT ${IS_MESSAGE}`)})`
     : '(SELECT coalesce(max(lane) + 1, 1) FROM stored.units)';
+
+/** The stretches, each with the job slots that the build filled at most. */
+export const stretchesOnSlots = (manifest: Manifest): string =>
+  `(SELECT *, least(max(busy) OVER (), ${jobSlots(manifest)}) AS lanes FROM ${stretchesOf(manifest)})`;
 
 export async function busyLanes(reader: SessionReader): Promise<BusyLanes> {
   const sql = `
@@ -49,9 +53,9 @@ export const holdUps: DefineTable = ({ manifest }) => ({
     { key: 'wall_us', label: 'Wall time', kind: 'us', origin: 'sampled' },
   ],
   sql: `
-    WITH stretches AS (SELECT *, max(busy) OVER () AS lanes FROM ${stretchesOf(manifest)}),
+    WITH stretches AS ${stretchesOnSlots(manifest)},
     so_far AS (
-      SELECT at_us, coalesce(sum(dur_us * (lanes - busy) / nullif(busy, 0)) OVER earlier, 0) AS idle_us,
+      SELECT at_us, coalesce(sum(dur_us * greatest(lanes - busy, 0) / nullif(busy, 0)) OVER earlier, 0) AS idle_us,
         coalesce(sum(dur_us) FILTER (busy = 1) OVER earlier, 0) AS alone_us
       FROM stretches WINDOW earlier AS (ORDER BY at_us ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING))
     SELECT * FROM (

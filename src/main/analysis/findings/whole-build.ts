@@ -3,7 +3,7 @@ import { hasOwnOrder, isImported } from '../../../shared/manifest';
 import { formatBytes, formatDuration, formatShare, plural } from '../../../shared/quantities';
 import type { Finding } from '../../../shared/results';
 import type { SessionReader } from '../../session/session-reader';
-import { jobSlots, stretchesOf } from '../build/concurrency';
+import { stretchesOnSlots } from '../build/concurrency';
 import { SOURCE_COMPILES, spentUs, UNIT_NAMES } from '../tables/sql';
 import { baseName, type Finder, LEAST_US } from './finder';
 
@@ -41,7 +41,7 @@ export const longTail: Finder = async (reader) => {
   if (!hasOwnOrder(reader.manifest)) return unavoidableTail(reader);
   const [tail] = await reader.select(
     { unit: NUM, file: STR, us: NUM, ownUs: NUM, elapsedUs: NUM, lanes: NUM, busy: NUM },
-    `WITH stretches AS (SELECT *, least(max(busy) OVER (), ${jobSlots(reader.manifest)}) AS lanes FROM ${stretchesOf(reader.manifest)}),
+    `WITH stretches AS ${stretchesOnSlots(reader.manifest)},
      tail AS (
        SELECT max(at_us + dur_us) FILTER (2 * busy > lanes) AS from_us, max(at_us) - from_us AS us,
          max(at_us) - min(at_us) AS elapsedUs, max(lanes) AS lanes FROM stretches)

@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { groupBy } from '../../../shared/grouping';
 import { makersOf, type NinjaEdge, realInputs } from '../../formats/ninja-manifest';
 import { isAlwaysStale, ninjaEdgesIn } from '../../project/ninja-folder';
+import { FILE_TIME_LAG_US } from './file-flow';
 import type { Rules } from './rules';
 import {
   compilesIn,
@@ -85,6 +86,6 @@ function withoutOutput(scopes: readonly Scope[], outputs: readonly string[]): Sc
   );
   return scopes.filter((scope) => {
     const [fromUs, toUs] = extentOfScope(scope);
-    return !timesUs.some((atUs) => atUs >= fromUs && atUs <= toUs);
+    return !timesUs.some((atUs) => atUs >= fromUs - FILE_TIME_LAG_US && atUs <= toUs);
   });
 }
