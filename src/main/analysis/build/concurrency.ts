@@ -24,7 +24,7 @@ export const jobSlots = (manifest: Manifest): string =>
 
 /** The stretches, each with the job slots that the build filled at most. */
 export const stretchesOnSlots = (manifest: Manifest): string =>
-  `(SELECT *, least(max(busy) OVER (), ${jobSlots(manifest)}) AS lanes FROM ${stretchesOf(manifest)})`;
+  `(SELECT *, ${isWrappedBuild(manifest) ? jobSlots(manifest) : 'max(busy) OVER ()'} AS lanes FROM ${stretchesOf(manifest)})`;
 
 export async function busyLanes(reader: SessionReader): Promise<BusyLanes> {
   const sql = `
