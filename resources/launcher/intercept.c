@@ -34,6 +34,21 @@ static int is_same_file(const char *one, const char *other) {
   return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_ino == b.st_ino && a.st_dev == b.st_dev;
 }
 
+/* An interpreter's workers start with -c, and wait for most of their time. Their commands count as its own. */
+static int is_worker(const char *program, char **words) {
+  for (char **word = words + 1; is_interpreter(program) && *word && **word == '-'; word++)
+    if (strcmp(*word, "-c") == 0) return 1;
+  return 0;
+}
+
+static int is_step(const char *program, char **words, char **environment) {
+  const char *role = parents_role(value_of(environment, "PASSLIGHT_ROOT="), *value_of(environment, "PASSLIGHT_IN_TOOL="));
+  if (strcmp(role, "root") == 0) return 1;
+  /* Autoconf's scripts export this variable. The commands of the makes that they try are their own work. */
+  if (*value_of(environment, "as_nl=")) return 0;
+  return strcmp(role, "tool") == 0 || (strcmp(role, "program") == 0 && !is_named(program, BUILD_TOOLS) && !is_worker(program, words));
+}
+
 __attribute__((constructor)) static void intercept(int argc, char **argv, char **environment) {
   char program[PATH_MAX] = "", mark[PATH_MAX + 16];
   const char *called = (const char *)getauxval(AT_EXECFN);
@@ -46,12 +61,10 @@ __attribute__((constructor)) static void intercept(int argc, char **argv, char *
   /* The wrapper leaves this mark where it starts the program itself. */
   snprintf(mark, sizeof mark, "%d%s", getpid(), program);
   if (strcmp(mark, value_of(environment, "PASSLIGHT_WRAPPED=")) != 0) {
-    const char *role = parents_role(value_of(environment, "PASSLIGHT_ROOT="));
     const int is_script = !is_same_file(called, program);
-    /* Autoconf's scripts export this variable. The commands of the makes that they try are their own work. */
-    const int is_step = (strcmp(role, "tool") == 0 && !*value_of(environment, "as_nl=")) || strcmp(role, "root") == 0;
     /* A script's words are its interpreter's already. */
-    if (is_step || has_compilers_name(program) || (!is_script && !is_named(program, SHELLS) && is_called_as_compiler(argv)))
+    if (is_step(program, argv, environment) || has_compilers_name(program) ||
+        (!is_script && !is_named(program, SHELLS) && is_called_as_compiler(argv)))
       start_wrapper(program, is_script && is_same_file(argv[0], program) ? argv[0] : is_script ? program : called, argv, environment);
   }
   if (strcmp(name_in(program), "env") == 0) keep_variables_in_env(program, argv, environment);

@@ -10,7 +10,11 @@ static const char *const COMPILERS[] = {
     "ld", "ld.bfd", "ld.gold", "ld.lld", "lld", "mold", "ld.mold", "gold",
     /* These change the root or the user, which puts this library out of reach, so they are started without it. */
     "chroot", "schroot", "proot", "bwrap", "su", "runuser", "setpriv", NULL};
-static const char *const BUILD_TOOLS[] = {"make", "gmake", "bmake", "ninja", "ninja-build", "samu", "cargo", "scons", NULL};
+static const char *const BUILD_TOOLS[] = {"make", "gmake", "bmake", "ninja", "ninja-build", "samu", "cargo", NULL};
+/* These have no rules that Passlight reads, and often run the tests of a configure step too. */
+static const char *const OTHER_TOOLS[] = {"scons", "waf", "b2", "bjam", "jam", "rake", "just", NULL};
+/* A script of theirs may be a build tool. Other programs may count on a child's process number, as a debugger does. */
+static const char *const INTERPRETERS[] = {"python", "perl", "ruby", NULL};
 static const char *const SHELLS[] = {"sh", "dash", "bash", "zsh", "ksh", NULL};
 
 static const char *name_in(const char *path) { return strrchr(path, '/') ? strrchr(path, '/') + 1 : path; }
@@ -34,8 +38,11 @@ static int has_compilers_name(const char *path) {
   return 0;
 }
 
-/* "tool" for a build tool, "root" for the shell that is the build's command, "shell" for another, and else "". */
-static const char *parents_role(const char *root_pid) {
+static int is_interpreter(const char *path) { return is_among(name_in(path), strcspn(name_in(path), "0123456789"), INTERPRETERS); }
+
+/* "tool" for a build tool, "root" for the shell that is the build's command, "shell" for another, "program" for what may be
+ * a build tool, and else "". A script that is in a build tool's command is one step with all that it starts. */
+static const char *parents_role(const char *root_pid, int is_in_tool) {
   char path[48], name[32] = "", program[PATH_MAX] = "";
   snprintf(path, sizeof path, "/proc/%d/comm", getppid());
   FILE *file = fopen(path, "re");
@@ -44,5 +51,6 @@ static const char *parents_role(const char *root_pid) {
   (void)!readlink(path, program, sizeof program - 1);
   /* A script has its own name, and its interpreter for a program. */
   if (is_named(program, SHELLS)) return root_pid && atoi(root_pid) == getppid() ? "root" : "shell";
-  return is_named(name, BUILD_TOOLS) || is_named(program, BUILD_TOOLS) ? "tool" : "";
+  if (is_named(name, BUILD_TOOLS) || is_named(program, BUILD_TOOLS)) return "tool";
+  return is_named(name, OTHER_TOOLS) || (is_interpreter(program) && !is_in_tool) ? "program" : "";
 }

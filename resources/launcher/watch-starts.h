@@ -23,14 +23,14 @@ static int count_words(char *const *words) {
 }
 
 static void keep_variables(char **environment) {
-  static const char *const NAMES[] = {"LD_AUDIT", "PASSLIGHT_WRAPPER", "PASSLIGHT_SOCKET", "PASSLIGHT_ROOT",
-                                      "PASSLIGHT_STEP", "PASSLIGHT_FILES", "CCACHE_DISABLE", "QEMU_UNSET_ENV", NULL};
+  static const char *const NAMES[] = {"LD_AUDIT", "PASSLIGHT_WRAPPER", "PASSLIGHT_SOCKET", "PASSLIGHT_ROOT", "PASSLIGHT_STEP",
+                                      "PASSLIGHT_IN_TOOL", "PASSLIGHT_FILES", "CCACHE_DISABLE", "QEMU_UNSET_ENV", NULL};
   for (int count = 0; *environment && count < MOST_KEPT; environment++)
     if (is_among(*environment, strcspn(*environment, "="), NAMES)) kept[count++] = strdup(*environment);
 }
 
 static int starts_commands(const char *path) {
-  return is_named(path, BUILD_TOOLS) || is_named(path, SHELLS) || strncmp(name_in(path), "python", 6) == 0;
+  return is_named(path, BUILD_TOOLS) || is_named(path, OTHER_TOOLS) || is_named(path, SHELLS) || strncmp(name_in(path), "python", 6) == 0;
 }
 
 /* Any other program keeps the environment that it was meant to have. */

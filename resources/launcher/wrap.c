@@ -20,6 +20,8 @@
  * or "skip" for a launcher whose arguments are the command. */
 enum { MODE, PROGRAM, INSERT_AT, LOG_FILE, FAILED_LOG_FILE, AWAITED };
 
+enum { PIPES_BELOW = 64 };
+
 struct call {
   char *real_path, *path, **words;
   /* Passlight's own variables, if this run has its additions. */
@@ -117,6 +119,9 @@ static int measure(struct run *run, struct call call, int signals, const sigset_
     become(call);
   }
   for (int at = 0; at < 2; at++) close(relays[at]->compilers_end);
+  /* Whoever started a step may wait for it to close a pipe. */
+  for (int file = 0; run->is_step && file < PIPES_BELOW; file++)
+    if (fcntl(file, F_GETFD) == 0) close(file);
 
   while (!has_ended(&run->usage, child, &run->ending)) {
     struct pollfd sources[] = {{relays[0]->source, POLLIN}, {relays[1]->source, POLLIN}, {signals, POLLIN}};
@@ -200,7 +205,8 @@ int main(int argc, char **argv) {
   char parent[16], since[24];
   snprintf(since, sizeof since, "%lld", since_us);
   snprintf(parent, sizeof parent, "%d", getppid());
-  write_list(to, (char *[]){folder, call.real_path, call.path, parent, (char *)parents_role(getenv("PASSLIGHT_ROOT")), since, NULL});
+  const char *role = parents_role(getenv("PASSLIGHT_ROOT"), getenv("PASSLIGHT_IN_TOOL") != NULL);
+  write_list(to, (char *[]){folder, call.real_path, call.path, parent, (char *)role, since, NULL});
   write_list(to, call.words);
   write_list(to, environ);
   fflush(to);

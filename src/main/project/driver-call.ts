@@ -22,7 +22,7 @@ const OTHER_SOURCE = /\.(s|sx|asm|ii?|mm?|cu|hip|ll|f|f90)$/i;
 
 /** The scratch files of Autoconf, config.guess, CMake, Meson, Kbuild and Cargo's build scripts. */
 const PROBE =
-  /(^|\/)(conftest[^/]*|CMakeTmp|CMakeScratch|CompilerId\w+|cmTC_[^/]+|_CMakeLTOTest-\w+|cg\w{6}\/dummy(\.[co])?|meson-private|\.tmp_\d+|flag_check(\.\w+)?|\w*detect_compiler_family\.c)(\/|$)|^\/dev\//;
+  /(^|\/)(conftest[^/]*|\.conf_check_\w+|CMakeTmp|CMakeScratch|CompilerId\w+|cmTC_[^/]+|_CMakeLTOTest-\w+|cg\w{6}\/dummy(\.[co])?|meson-private|\.tmp_\d+|flag_check(\.\w+)?|\w*detect_compiler_family\.c)(\/|$)|^\/dev\//;
 
 export const isProbe = (...paths: string[]): boolean => paths.some((path) => PROBE.test(path));
 

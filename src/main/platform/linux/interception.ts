@@ -19,8 +19,8 @@ export interface Call {
   path: string;
   words: string[];
   env: Record<string, string>;
-  /** Who started it: a build tool, the shell that is the build's own command, another shell, or none of those. */
-  parent: { pid: number; role: 'tool' | 'root' | 'shell' | '' };
+  /** Who started it: a build tool, a program that may be one, the shell that is the build's own command, another shell, or none of those. */
+  parent: { pid: number; role: 'tool' | 'program' | 'root' | 'shell' | '' };
   startEpochUs: number;
 }
 

@@ -62,6 +62,16 @@ export function threadCpuUs(): number | null {
   return existsSync(file) ? Math.round(Number.parseInt(readFileSync(file, 'utf8')) / 1000) : null;
 }
 
+/** The CPU time of the programs that this process has started and seen to their end, in steps of 10 ms. */
+export function endedChildrenCpuUs(): number {
+  // The process's name may hold spaces, so the fields are counted from its end.
+  const [user, system] = readFileSync('/proc/self/stat', 'utf8')
+    .replace(/.*\) /s, '')
+    .split(' ')
+    .slice(13, 15);
+  return (Number(user) + Number(system)) * 10_000;
+}
+
 async function runByClock(command: readonly string[], options: MeterOptions): Promise<Execution> {
   const startEpochUs = epochUs();
   const started = performance.now();

@@ -1,5 +1,5 @@
 import { type Interval, uncovered } from './jobs';
-import { extentOfScope, type Part, type Scope, type Sequence, unitsOf } from './scopes';
+import { extentOfScope, isTool, type Part, type Scope, type Sequence, unitsOf } from './scopes';
 
 /** Anything shorter may be the time that it takes to start a command. */
 const LEAST_US = 50_000;
@@ -65,7 +65,7 @@ export function* barriersIn(whole: Scope): Generator<Sequence> {
   if (commands.some(({ command }) => command.compiles && command.cpuUs === null)) return;
   const free = freeTimes(commands);
   for (const part of free.length > 0 ? [whole, ...commands].flatMap(({ parts }) => parts) : []) {
-    if (part.parent?.role !== 'tool' || part.scopes.some(({ takesMoreSlots }) => takesMoreSlots)) continue;
+    if (!isTool(part.parent) || part.scopes.some(({ takesMoreSlots }) => takesMoreSlots)) continue;
     const waves = wavesOf(part);
     // A slot is also free while the tool works out what comes next.
     const pauseUs = waves.reduce(

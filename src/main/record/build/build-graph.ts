@@ -11,7 +11,7 @@ import { FileFlow } from './file-flow';
 import { forcedUnits, repeatedScopes } from './forced-units';
 import { type CallJob, jobFrom } from './jobs';
 import { overheadsIn } from './overheads';
-import { commandsIn, DRIVER_VARIABLE, type Part, Scope, SCOPE_VARIABLE, sequencesIn } from './scopes';
+import { commandsIn, DRIVER_VARIABLE, isTool, type Part, Scope, SCOPE_VARIABLE, sequencesIn } from './scopes';
 import type { UnitFiles } from './unit-files';
 import { UnitInputs } from './unit-inputs';
 
@@ -54,7 +54,7 @@ export class BuildGraph {
     const around = this.scopes[Number(env[SCOPE_VARIABLE])] ?? this.whole;
     const [part, job] = [around.partFor(parent, startEpochUs), jobFrom(startEpochUs)];
     this.inputs.notice(call);
-    if (parent.role !== 'tool' && parent.role !== 'root') {
+    if (!isTool(parent) && parent.role !== 'root') {
       part.calls.push(job);
       part.driver = env[DRIVER_VARIABLE];
       return { scope: around, part, job };

@@ -14,6 +14,7 @@ import type { Run } from '../../compile/workspace';
 import type { Execution } from '../../platform/execution';
 import { displayPath } from '../../platform/files';
 import { type Answer, type Call, listingFilesIn } from '../../platform/linux/interception';
+import { endedChildrenCpuUs } from '../../platform/linux/process-meter';
 import type { ProjectIdentity } from '../../project/project';
 import { isSelected } from '../../project/source-files';
 import { sessionPath } from '../../toolchains/compiler-files';
@@ -26,7 +27,8 @@ import type { CallSorter, UnitCall } from './call-sorter';
 import { endWaiting, type Interval, noteRun, spanOf } from './jobs';
 import { describeStep, describeWhole, type OtherStep, type StepRow, storeStep } from './other-steps';
 import { Probes } from './probes';
-import { type Scope, SCOPE_VARIABLE } from './scopes';
+import { ProgramCommands } from './program-commands';
+import { IN_TOOL_VARIABLE, type Scope, SCOPE_VARIABLE } from './scopes';
 import { filesOfCall } from './unit-files';
 import {
   additionsOf,
@@ -58,9 +60,13 @@ export class BuildRecorder {
   /** Other steps alone make no session, and a build may ignore that one failed, so they wait for its end. */
   private readonly others: { row: StepRow; execution: Execution }[] = [];
   private readonly probes = new Probes();
+  private readonly programCommands = new ProgramCommands();
   /** These store the units that may turn out to be probes. */
   private readonly undecided: (() => Promise<void>)[] = [];
   private hasUnits = false;
+  /** Passlight's own programs end while a call waits, so all that is added to this later is the build's. */
+  private helpersCpuUs = endedChildrenCpuUs();
+
   private readonly keyOf = unitKeys();
   private readonly identify = driverFinder();
   private readonly prepare = driverPreparer([]);
@@ -88,15 +94,21 @@ export class BuildRecorder {
   async answer(call: Call): Promise<Answer> {
     const position = this.graph.place(call);
     const onGoingOn = (atUs: number): void => endWaiting(position.job, atUs);
-    return { ...(await this.decide(call, position)), onGoingOn };
+    const answer = await this.decide(call, position);
+    this.helpersCpuUs = endedChildrenCpuUs();
+    return { ...answer, onGoingOn };
   }
 
   /** Takes the build's own command, once it has run to its end. */
   addWhole(words: string[], span: Interval): void {
     const { whole } = this.graph;
     whole.command.span = span;
+    whole.command.cpuUs = endedChildrenCpuUs() - this.helpersCpuUs;
+
     this.graph.end(whole);
-    if (!this.settings.focus) this.addStep(whole, describeWhole(words, span, whole, this.project.root));
+    this.programCommands.settle(whole);
+
+    if (!this.settings.focus) this.addStep(whole, describeWhole(words, whole, this.project.root));
   }
 
   /** Settles when every unit that has ended is stored, at its place in the build. */
@@ -104,6 +116,7 @@ export class BuildRecorder {
     if (this.errors.length > 0) throw this.errors[0];
     if (!this.hasUnits) return;
     const side = await this.context();
+    this.programCommands.settle(this.graph.whole);
     for (const decide of this.undecided) await decide();
     const { rows, placements } = this.graph.finish();
     for (const { row, execution } of this.others) {
@@ -121,11 +134,18 @@ export class BuildRecorder {
     const isCommand = part === null;
     try {
       const sorted = await this.sorter.sort(call);
-      if (!('command' in sorted) && !sorted.isCompilers && isCommand && !this.settings.focus)
-        return this.watchStep(call, sorted, position);
-      const answer = 'command' in sorted ? await this.watch(sorted, call.env, position) : sorted;
       position.job.compiles = 'command' in sorted;
-      return isCommand ? { ...answer, env: { ...answer.env, [SCOPE_VARIABLE]: String(scope.id) } } : answer;
+      const answer =
+        'command' in sorted
+          ? await this.watch(sorted, call.env, position)
+          : isCommand && !sorted.isCompilers && !this.settings.focus
+            ? this.watchStep(call, sorted, position)
+            : sorted;
+      const marks = {
+        [SCOPE_VARIABLE]: String(scope.id),
+        ...(call.parent.role === 'tool' && { [IN_TOOL_VARIABLE]: '1' }),
+      };
+      return isCommand ? { ...answer, env: { ...answer.env, ...marks } } : answer;
     } catch (error) {
       this.unread.add(shorten(messageOf(error), 300));
       return {};
@@ -139,12 +159,15 @@ export class BuildRecorder {
       this.lanes.release(scope);
       if (execution) noteRun(job, execution);
       this.graph.end(scope);
+      this.programCommands.settle(scope, fileList);
       const facts = { scope, fileList, root: this.project.root, flow: this.graph.flow };
       const step = execution && !wasInterrupted(execution) ? describeStep(call, execution, facts) : null;
+      const add = step && ((): void => this.addStep(scope, step));
+      if (call.parent.role === 'program') return this.programCommands.hold(scope, { fileList, add });
       rmSync(fileList, { force: true });
-      if (step) this.addStep(scope, step);
+      add?.();
     };
-    const env = { ...answer.env, ...listingFilesIn(fileList), [SCOPE_VARIABLE]: String(scope.id) };
+    const env = { ...answer.env, ...listingFilesIn(fileList) };
     return { ...answer, env, measurement: { logFile: '', additions: {}, isStep: true, onEnd } };
   }
 

@@ -28,7 +28,7 @@ export function forcedUnits(
     const [rule, own] = [rules.get(scope), scope.parts.flatMap((part) => part.units)];
     const isCertain = rule && !rule.isConditional && runsAsOne(scope);
     // Of a script's commands, such as configure, only the build tool is run again.
-    if (isCertain || ((rule ?? runsInnerBuild(scope)) && !own.some(writes)))
+    if (isCertain || ((rule ?? (runsInnerBuild(scope) && !scope.isProgram)) && !own.some(writes)))
       for (const unit of own) (isCertain && rule.writesAnew ? anew : units).add(unit);
   }
   const pairs = edges.flatMap(({ unit, needs, isInCommand }) => [

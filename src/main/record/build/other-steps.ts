@@ -13,7 +13,7 @@ import type { Side } from '../schedule';
 import type { Placement } from './build-clock';
 import { isBuildScript } from './cargo-rules';
 import { type FileFlow, type UsedFile, usedFiles } from './file-flow';
-import type { Interval } from './jobs';
+
 import { holdsUnits, ownWork } from './own-work';
 import type { Scope } from './scopes';
 import { commandOf, nameOf, programOf } from './step-names';
@@ -59,7 +59,7 @@ export function describeStep(
 ): OtherStep | null {
   const stretches = isProbe(call.directory) ? [] : ownWork(execution, scope, isBuildScript(call));
   if (stretches.length === 0) return null;
-  const listed = readFileList(fileList);
+  const [listed, isOfProgram] = [readFileList(fileList), call.parent.role === 'program'];
   const used = (use: 'read' | 'written'): UsedFile[] =>
     usedFiles(
       listed[use].filter((path) => !PROGRESS.test(path)),
@@ -73,6 +73,14 @@ export function describeStep(
   const program = basename(call.realPath);
   const makesSomething = outputs.length > 0 && !HOUSEKEEPING.test(program);
   if (call.parent.role === 'root' && !makesSomething && execution.wallUs < NOTABLE_US) return null;
+  // A program may keep a helper waiting for as long as it runs.
+  if (
+    isOfProgram &&
+    outputs.every((path) => isProbe(path)) &&
+    (execution.cpuUs ?? 0) < NOTABLE_US &&
+    !holdsUnits(scope)
+  )
+    return null;
 
   const rank = (path: string): number => {
     const within = pathWithin(call.directory, path) ?? pathWithin(root, path);
@@ -106,17 +114,17 @@ export function describeStep(
 }
 
 /** What the build's own command did outside its steps, such as reading its build files. */
-export function describeWhole(
-  words: string[],
-  [fromUs, toUs]: Interval,
-  scope: Scope,
-  root: string,
-): OtherStep {
+export function describeWhole(words: string[], scope: Scope, root: string): OtherStep {
+  const {
+    span: [fromUs, toUs],
+    cpuUs,
+  } = scope.command;
+
   const run = {
     failure: null,
     startEpochUs: fromUs,
     wallUs: toUs - fromUs,
-    cpuUs: null,
+    cpuUs,
     peakBytes: null,
     samples: [],
   };

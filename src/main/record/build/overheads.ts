@@ -41,6 +41,8 @@ export function overheadsIn(whole: Scope, repeated: ReadonlySet<Scope>): Map<num
     .flatMap(({ units }) => units)
     .reduce((us, { span }) => Math.min(us, span[0]), Infinity);
 
+  const knowsRebuilds = ![...repeated].some(({ isProgram }) => isProgram);
+
   const visit = (scope: Scope): void => {
     const items = itemsOf(scope);
     const waits = [scope.command, ...scope.parts.flatMap(callsIn)].flatMap((one) => one.waits);
@@ -50,7 +52,9 @@ export function overheadsIn(whole: Scope, repeated: ReadonlySet<Scope>): Map<num
       while (next < items.length && items[next]!.span[0] < toUs) next++;
       const { unit, opens } = items[next] ?? { ...items.at(-1)!, opens: true };
       const own = overheads.get(unit) ?? { us: 0, everyBuildUs: 0, leadUs: 0 };
-      const isRepeated = opens && scope.holdsCommands && repeated.has(scope);
+      const isRepeated = knowsRebuilds && opens && scope.holdsCommands && repeated.has(scope);
+      // The build's elapsed time begins with its first unit.
+      if (!isRepeated && scope === whole && toUs <= firstUs) continue;
       own[!isRepeated ? 'us' : toUs <= firstUs ? 'leadUs' : 'everyBuildUs'] += toUs - fromUs;
       overheads.set(unit, own);
     }

@@ -4,10 +4,10 @@ import { callsIn, type Part, type Scope } from './scopes';
 
 /** A command with units inside it is one itself only for work of its own beyond this, such as libtool's or configure's. */
 const IN_COMMAND = { wallUs: 500_000, cpuUs: 100_000, shortestUs: 25_000 };
-/** Every build tool takes a moment to start. */
+/** make, Ninja and Cargo take a moment to start. Other tools, such as SCons, also configure the project. */
 const IN_BUILD = { wallUs: 1_000_000, cpuUs: Infinity, shortestUs: 100_000 };
 
-const isUnit = ({ compiles, units }: CallJob): boolean => compiles || units.length > 0;
+export const isUnit = ({ compiles, units }: CallJob): boolean => compiles || units.length > 0;
 
 /** The CPU time of the units in a part. A command's own includes that of all inside it. */
 const unitsCpuUs = ({ calls, scopes }: Part): number =>
@@ -27,7 +27,7 @@ export const holdsUnits = ({ parts }: Scope): boolean => parts.flatMap(callsIn).
  * has one however little it does, since others wait for its end.
  */
 export function ownWork(execution: Execution, scope: Scope, isNeeded: boolean): Execution[] {
-  const [span, least] = [spanOf(execution), scope.id === 0 ? IN_BUILD : IN_COMMAND];
+  const [span, least] = [spanOf(execution), scope.id === 0 && !scope.isProgram ? IN_BUILD : IN_COMMAND];
   const calls = scope.parts.map(callsIn);
   // Between a build tool's commands, a pause is in no order with them.
   const covered = calls.flatMap((own) =>

@@ -4,6 +4,8 @@ import { type CallJob, extentOf, type Interval } from './jobs';
 
 /** Tells the programs below a build tool's command which one they belong to. */
 export const SCOPE_VARIABLE = 'PASSLIGHT_STEP';
+/** Tells them that it is a command of make, Ninja or Cargo. */
+export const IN_TOOL_VARIABLE = 'PASSLIGHT_IN_TOOL';
 /** Tells a driver's child which call it belongs to. */
 export const DRIVER_VARIABLE = 'PASSLIGHT_DRIVER';
 
@@ -37,12 +39,25 @@ export class Scope {
     return this.parts.some(({ scopes }) => scopes.length > 0);
   }
 
+  /** Whether it is a build tool such as SCons. That keeps what it has found out, so its own work in a rebuild is unknown. */
+  get isProgram(): boolean {
+    return this.parts.some(({ parent, scopes }) => scopes.length > 0 && parent?.role === 'program');
+  }
+
   partFor(parent: Part['parent'], startUs: number): Part {
+    const last = this.parts.at(-1);
+    // A program may start its commands from many processes.
+    if (parent?.role === 'program' && last?.parent?.role === 'program') return last;
     const known =
       parent?.role === 'tool' ? this.parts.findLast((part) => part.parent?.pid === parent.pid) : undefined;
+
     return known ?? this.parts[this.parts.push({ parent, startUs, scopes: [], calls: [], units: [] }) - 1]!;
   }
 }
+
+/** Whether it may run its commands side by side. */
+export const isTool = (parent: Part['parent']): boolean =>
+  parent?.role === 'tool' || parent?.role === 'program';
 
 /** At any depth. */
 export const callsIn = ({ calls, scopes }: Part): CallJob[] => [
@@ -78,9 +93,7 @@ export type Sequence = [earlier: number[], later: number[]];
 /** A program that is neither a shell nor a known build tool may have run its commands in any order. */
 function followsByScript({ parent: earlier }: Part, { parent: later }: Part): boolean {
   if (!earlier || !later) return (earlier ?? later)?.role !== '';
-  return (
-    earlier.role === 'tool' || later.role === 'tool' || (earlier.role !== '' && earlier.pid === later.pid)
-  );
+  return isTool(earlier) || isTool(later) || (earlier.role !== '' && earlier.pid === later.pid);
 }
 
 /** Pairs of the units that a script ran one after the other, such as those of two recursive makes. Inner ones come first. */

@@ -16,6 +16,6 @@ export const includes: Collector = {
     topic: 'headers',
     failed: "The headers' sizes are missing",
     waiting: (coverage) =>
-      `Headers were measured in ${coverage}. Record at the stats level, or deepen this session.`,
+      `Headers' sizes were measured in ${coverage}. Record at the stats level, or deepen this session.`,
   },
 };
