@@ -11,6 +11,8 @@ export interface NinjaEdge {
   inputs: string[];
   orderOnly: string[];
   pool?: Pool;
+  /** The file in which the build lists more of its inputs and outputs, such as C++ modules. */
+  dyndep?: string;
 }
 
 /** At most `depth` of its edges run at once. */
@@ -55,8 +57,8 @@ function edgeOf(statement: string, variables: ReadonlyMap<string, string>): Ninj
   return edge;
 }
 
-/** Reads build.ninja and the files that it includes, as Ninja's manual describes them. `read` gives a file's text. */
-export function readNinjaManifest(read: (file: string) => string): NinjaEdge[] {
+/** Reads a manifest and the files that it includes, as Ninja's manual describes them. `read` gives a file's text. */
+export function readNinjaManifest(read: (file: string) => string, first = 'build.ninja'): NinjaEdge[] {
   const edges: NinjaEdge[] = [];
   const pools = new Map([['console', { name: 'console', depth: 1 }]]);
   const poolOfRule = new Map<string, Pool | undefined>();
@@ -66,7 +68,7 @@ export function readNinjaManifest(read: (file: string) => string): NinjaEdge[] {
     /** The statement to which an indented line belongs. */
     let [keyword, rest] = ['', ''];
     for (const line of text.split(/\r?\n/)) {
-      const [, name, value = ''] = /^([\w.-]+| +pool| +depth) *= *(.*)/.exec(line) ?? [];
+      const [, name, value = ''] = /^([\w.-]+| +pool| +depth| +dyndep) *= *(.*)/.exec(line) ?? [];
       const statement = name ? null : /^(build|include|subninja|rule|pool) +(.*)/.exec(line);
       if (name?.startsWith(' ')) bind(keyword, rest.trim(), name.trim(), expand(value, variables).trim());
       else if (name) variables.set(name, expand(value, variables));
@@ -89,10 +91,14 @@ export function readNinjaManifest(read: (file: string) => string): NinjaEdge[] {
       pools.set(subject, { name: subject, depth: Number(value) });
     if (keyword === 'rule' && name === 'pool') poolOfRule.set(subject, pools.get(value));
     if (keyword === 'build' && name === 'pool') edges.at(-1)!.pool = pools.get(value);
+    if (keyword === 'build' && name === 'dyndep') edges.at(-1)!.dyndep = value;
   };
-  visit('build.ninja', new Map(), 0);
+  visit(first, new Map(), 0);
   return edges;
 }
+
+/** CMake collates the scans of a target's modules in such an edge. Its outputs stay as they are unless an import changes. */
+export const isCollation = (edge: NinjaEdge | undefined): boolean => /^\w+_DYNDEP__/.test(edge?.rule ?? '');
 
 /** What an edge waits for, seen through phony targets. Each path says whether it only fixes the order. */
 export function realInputs(edge: NinjaEdge, makers: ReadonlyMap<string, NinjaEdge>): Map<string, boolean> {
@@ -102,7 +108,7 @@ export function realInputs(edge: NinjaEdge, makers: ReadonlyMap<string, NinjaEdg
     seen.set(path, isOrderOnly);
     const maker = makers.get(path);
     if (maker?.rule === 'phony') visitAll(maker, isOrderOnly);
-    else found.set(path, isOrderOnly);
+    else found.set(path, isOrderOnly || isCollation(maker));
   };
   const visitAll = ({ inputs, orderOnly }: NinjaEdge, isOrderOnly: boolean): void => {
     for (const path of inputs) visit(path, isOrderOnly);

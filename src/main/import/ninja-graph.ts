@@ -1,15 +1,17 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import { makersOf, type NinjaEdge, plainPath, readNinjaDeps, realInputs } from '../formats/ninja-manifest';
+import { resolve } from 'node:path';
+import { makersOf, type NinjaEdge, plainPath, realInputs } from '../formats/ninja-manifest';
 import { displayPath } from '../platform/files';
-import { isAlwaysStale, ninjaEdgesIn } from '../project/ninja-folder';
+import { isAlwaysStale, listedReadsIn, ninjaEdgesIn } from '../project/ninja-folder';
 import type { BuildStep } from './ninja-build';
+
+/** The rules by which CMake, Meson and GN link. A program's own name seldom says that it is one. */
+const LINKS = /^(?!.*STATIC)\w+_LINKER|^(so)?link$/;
 
 /** Gives each step its needs and its sources, from the build.ninja and the deps log in its folder. Nothing is run. */
 export function linkSteps(steps: readonly BuildStep[], folder: string, root: string): void {
   const edges = ninjaEdgesIn(folder);
-  const depsLog = join(folder, '.ninja_deps');
-  const deps = existsSync(depsLog) ? readNinjaDeps(readFileSync(depsLog)) : new Map<string, string[]>();
+  const listedReads = listedReadsIn(folder);
+
   const makers = makersOf(edges);
   // CMake names an output both by its full path and from the build folder.
   const makerOf = (path: string): NinjaEdge | undefined =>
@@ -18,8 +20,9 @@ export function linkSteps(steps: readonly BuildStep[], folder: string, root: str
   for (const [edge, step] of stepOf) {
     if (!edge) continue;
     step.pool = edge.pool;
+    if (LINKS.test(edge.rule)) step.kind = 'link';
     const inputs = realInputs(edge, makers);
-    for (const path of edge.outputs.flatMap((output) => deps.get(output) ?? [])) inputs.set(path, false);
+    for (const path of listedReads(edge)) inputs.set(path, false);
     for (const [path, isOrderOnly] of inputs) {
       const maker = makerOf(path);
       const [needed, file] = [

@@ -1,10 +1,32 @@
-import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
-import { type NinjaEdge, readNinjaManifest } from '../formats/ninja-manifest';
+import { existsSync, readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { makersOf, type NinjaEdge, readNinjaDeps, readNinjaManifest } from '../formats/ninja-manifest';
 import { readResponseFile } from './options';
 
-export const ninjaEdgesIn = (folder: string): NinjaEdge[] =>
-  readNinjaManifest((file) => readResponseFile(resolve(folder, file)));
+/** With what the dyndep files of earlier builds add to them. */
+export function ninjaEdgesIn(folder: string): NinjaEdge[] {
+  const read = (file: string): string => readResponseFile(resolve(folder, file));
+  const edges = readNinjaManifest(read);
+  const files = [...new Set(edges.flatMap(({ dyndep }) => dyndep ?? []))];
+  const added = makersOf(
+    files.flatMap((file) => (existsSync(resolve(folder, file)) ? readNinjaManifest(read, file) : [])),
+  );
+  for (const edge of added.size > 0 ? edges : []) {
+    const more = added.get(edge.outputs[0]!);
+    edge.inputs.push(...(more?.inputs ?? []));
+    edge.outputs.push(...(more?.outputs.slice(1) ?? []));
+  }
+  return edges;
+}
+
+export const depsLogIn = (folder: string): string => join(folder, '.ninja_deps');
+
+/** Gives the files that an edge said it had read when it last ran. */
+export function listedReadsIn(folder: string): (edge: NinjaEdge) => string[] {
+  const log = depsLogIn(folder);
+  const deps = existsSync(log) ? readNinjaDeps(readFileSync(log)) : new Map<string, string[]>();
+  return ({ outputs }) => outputs.flatMap((output) => deps.get(output) ?? []);
+}
 
 /** Ninja runs an edge in every build if it leaves an output missing, or needs an empty phony target such as Meson's `PHONY`. */
 export function isAlwaysStale(

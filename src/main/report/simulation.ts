@@ -21,15 +21,16 @@ export function simulationText(simulation: Simulation, { touched }: Scenario): s
       rows.length < count ? `${title} (the longest ${rows.length} of ${formatCount(count)})` : title;
     return rows.length > 0 ? `\n${heading}\n${grid(rows)}` : '';
   };
+  const atLeast = simulation.isLowerBound ? 'at least ' : '';
   const facts = [
     ['Predicted', touched.length > 0 ? `after a change to ${touched.join(', ')}` : 'for a build from clean'],
-    ['Steps', formatCount(stepCount)],
+    ['Steps', atLeast + formatCount(stepCount)],
     [
       'Elapsed',
-      `${formatDuration(wallUs)} with ${plural(jobs, 'job')}${touched.length > 0 && unchangedUs === null ? ", besides the build tool's own work" : ''}`,
+      `${atLeast}${formatDuration(wallUs)} with ${plural(jobs, 'job')}${touched.length > 0 && unchangedUs === null ? ", besides the build tool's own work" : ''}`,
     ],
     ...(unchangedUs === null ? [] : [['With no change', formatDuration(unchangedUs)]]),
-    ...(cpuUs === null ? [] : [['CPU time', formatDuration(cpuUs)]]),
+    ...(cpuUs === null ? [] : [['CPU time', atLeast + formatDuration(cpuUs)]]),
     ...(peakBytes === null
       ? []
       : [['Peak memory', `${formatBytes(peakBytes)}, if the steps that overlap peak together`]]),
@@ -54,6 +55,7 @@ export function simulationJson(simulation: Simulation): string {
     origin: 'predicted',
     jobs: simulation.jobs,
     wall_us: simulation.wallUs,
+    is_lower_bound: simulation.isLowerBound,
     unchanged_us: simulation.unchangedUs,
     cpu_us: simulation.cpuUs,
     peak_rss_bytes: simulation.peakBytes,

@@ -35,6 +35,3 @@ export function isSwitchedOn(
 
 export const usesGccProfile = (flags: readonly string[]): boolean =>
   flags.some((flag) => /^-f(profile-use|branch-probabilities)(=|$)/.test(flag));
-
-export const usesGccModules = (flags: readonly string[]): boolean =>
-  flags.some((flag) => /^-fmodules(-ts)?$/.test(flag));

@@ -58,9 +58,19 @@ export interface CounterSetup extends CompileSetup {
   mayMention: (text: string) => boolean;
 }
 
-export interface KeptName {
-  flags: string[];
-  diversion: Diversion;
+/** A stored command, as it is to run with its output in scratch. */
+export interface ScratchCompile {
+  flags: readonly string[];
+  source: string;
+  directory: string;
+  /** What the build's side files are named after. */
+  auxiliaryName?: string;
+  output: string;
+}
+
+export interface SideFiles {
+  flags?: string[];
+  diversion?: Diversion;
 }
 
 /** A call in the user's own build, whose output stays where the build wants it. */
@@ -112,18 +122,17 @@ export interface Toolchain {
   usage?: string;
   /** For a compiler that gives a timeline only with more installed: the command that would add it, or null if it is there. */
   timelineNeeds?: (compiler: Compiler) => string | null;
-  /** Gives the reason where only the project's own build can run a compile with these flags. */
-  whyOnlyInBuild?: (flags: readonly string[]) => string | null;
+
   /** Have the compile write its unoptimised IR, for a compiler that is built on LLVM. */
   bitcodeFlags?: (output: string) => string[];
   /** Has the driver print the target that it would give LLVM. */
   tripleFlag?: string;
-  /** True where a compile with these flags has no code, or cannot be run again outside its build. */
+  /** True where a compile with these flags has no code. */
   leavesNothingToCount?: (flags: readonly string[]) => boolean;
   /** Fits a project's options to this compiler, for every compile. */
   adapt(options: readonly string[][], compiler: Compiler): string[];
-  /** For a compiler whose code depends on its output's name: what has it use the build's, and still write to scratch. */
-  keepName?(flags: readonly string[], auxiliaryName: string | undefined, output: string): KeptName | null;
+  /** What has the compile write its other files to scratch too, and still make the same code. Throws if nothing can. */
+  placeSideFiles?(compile: ScratchCompile): SideFiles;
   /** Finds out by trying what more this compiler can report, which is too slow to do for all that are installed. */
   prepare(compiler: Compiler, hostCompilers: readonly string[]): Promise<Compiler>;
   /** For a driver that takes another spelling than Passlight's flags have. `flags` are the project's. */

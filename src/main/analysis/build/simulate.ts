@@ -151,9 +151,10 @@ export async function simulate(
   return {
     jobs,
     wallUs: leadUs + wallUs,
+    isLowerBound: Boolean(rebuild && (rebuild.unbuilt ?? rebuild.isUnread)),
     unchangedUs: unchanged ? leadUs + schedule(unchanged, jobs).wallUs : null,
     cpuUs: spentUs.includes(null) ? null : spentUs.reduce((sum: number, us) => sum + us!, 0),
-    peakBytes: all.peaks.some(Boolean) ? peakBytes : null,
+    peakBytes: peaks.some(Boolean) ? peakBytes : null,
     fits: peakBytes <= (scenario.memoryBytes ?? Infinity),
     enoughJobs,
     curve: [...new Set(curveJobs)]

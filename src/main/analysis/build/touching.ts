@@ -7,11 +7,11 @@ import { displayPath, physical } from '../../platform/files';
 import type { SessionReader } from '../../session/session-reader';
 import { type BuildSteps, stepsAmong } from './build-steps';
 
-/** Which unit reads which file, or has it in its rule. Only the Statistics level lists the system's headers. */
+/** Which unit reads which file, or has it in its rule. Only the Statistics level lists the system's headers, and an import names a unit by less than its path. */
 const READERS = `(
   FROM stored.sources UNION ALL FROM stored.declared UNION ALL SELECT unit, file FROM stored.dependencies
   UNION ALL SELECT NULL, file FROM stored.unbuilt UNION ALL SELECT unit, file FROM stored.edges
-  UNION ALL SELECT unit, file FROM stored.units WHERE kind = 'compile')`;
+  UNION ALL SELECT unit, file FROM stored.units ANTI JOIN stored.sources USING (unit) WHERE kind = 'compile')`;
 
 /** Some of the project's files whose path holds the text, those that most units read first. */
 export const filesRead = (reader: SessionReader, typed: string): Promise<string[]> =>

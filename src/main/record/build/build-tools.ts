@@ -61,6 +61,7 @@ export class BuildTools {
       forced: all.flatMap(({ forced }) => forced),
       gates: all.flatMap(({ gates }) => gates),
       unbuilt: all.flatMap(({ unbuilt }) => unbuilt),
+      unchanged: all.flatMap(({ unchanged = [] }) => unchanged),
     };
   }
 }

@@ -50,6 +50,10 @@ type Passing = Answer & { isCompilers?: boolean };
 
 const OTHER_PROGRAM: Passing = { interceptsChildren: true };
 
+/** What only preprocesses stays in sight, so that its step knows which headers it read. A probe is spared that cost. */
+const passing = ({ words, directory }: Call): Passing =>
+  words.some((word) => /^-(E|MM?)$/.test(word)) && !isProbe(directory, ...words) ? OTHER_PROGRAM : {};
+
 /**
  * Tells what each call of a build is. A driver that compiles one file is a unit itself. One that links, or compiles
  * several, runs as it is, and its children are the units, so that each has its own time and memory.
@@ -73,7 +77,8 @@ export class CallSorter {
     if (name === 'rustup' && basename(call.words[0] ?? '') === 'rustc')
       return { ...OTHER_PROGRAM, isCompilers: true };
     if (LINKER.test(name)) return sortLinker(call, parent);
-    if (/^cc1/.test(name) || call.words[1] === '-cc1') return parent ? sortFrontEnd(call, parent) : {};
+    if (/^cc1/.test(name) || call.words[1] === '-cc1')
+      return parent ? sortFrontEnd(call, parent) : passing(call);
     if (!(await isDriver(call.realPath))) return OTHER_PROGRAM;
     // gcc runs itself again to link with LTO, and that is part of the link.
     return parent ? {} : this.sortDriver(call);
@@ -84,7 +89,7 @@ export class CallSorter {
     const called = resolve(call.directory, call.path);
     const args = call.words.slice(1);
     const asBuilt = parseDriverCall(called, args, call.directory);
-    if (!asBuilt) return {};
+    if (!asBuilt) return passing(call);
 
     const language = basename(call.words[0] ?? '').includes('++') ? 'c++' : 'c';
     const program = replacement ? await driverFor(replacement, language) : called;

@@ -1,8 +1,10 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { groupBy } from '../../../shared/grouping';
-import { makersOf, type NinjaEdge, realInputs } from '../../formats/ninja-manifest';
-import { isAlwaysStale, ninjaEdgesIn } from '../../project/ninja-folder';
+import { readPrerequisites } from '../../formats/make-rule';
+import { isCollation, makersOf, type NinjaEdge, realInputs } from '../../formats/ninja-manifest';
+import { memoise } from '../../platform/memoise';
+import { depsLogIn, isAlwaysStale, listedReadsIn, ninjaEdgesIn } from '../../project/ninja-folder';
 import { FILE_TIME_LAG_US } from './file-flow';
 import type { Rules } from './rules';
 import {
@@ -15,18 +17,31 @@ import {
   unitsOf,
 } from './scopes';
 
-function manifestIn(folder: string): NinjaEdge[] {
+/** A longer log takes seconds to read, and the end of the recording would wait for that. */
+const MOST_DEPS_BYTES = 32 * 2 ** 20;
+
+function manifestIn(folder: string): { edges: NinjaEdge[]; listedReads?: (edge: NinjaEdge) => string[] } {
+  if (!existsSync(join(folder, '.ninja_log'))) return { edges: [] };
   try {
-    return ninjaEdgesIn(folder);
+    const bytes = statSync(depsLogIn(folder), { throwIfNoEntry: false })?.size ?? 0;
+    return {
+      edges: ninjaEdgesIn(folder),
+      listedReads: bytes > MOST_DEPS_BYTES ? undefined : listedReadsIn(folder),
+    };
   } catch {
     // The build's script has removed some of it, and what the steps read must do.
-    return [];
+    return { edges: [] };
   }
 }
 
+/** Ninja leaves a step's dependency file in place unless it has taken that into its log. */
+const readsListedIn = (path: string): string[] =>
+  path.endsWith('.d') && existsSync(path) ? readPrerequisites(readFileSync(path, 'utf8')) : [];
+
 /** The rules of the Ninja that ran a part's commands in `folder`. A command is known by an output that it wrote. */
 export function ninjaRules(part: Part, folder: string, writtenBy: (unit: number) => string[]): Rules {
-  const edges = existsSync(join(folder, '.ninja_log')) ? manifestIn(folder) : [];
+  const { edges, listedReads = () => [] } = manifestIn(folder);
+  const absolute = memoise((path) => resolve(folder, path));
   const makers = makersOf(edges);
   const byPath = new Map([...makers].map(([path, edge]) => [resolve(folder, path), edge]));
   const [ran, unknown] = [new Map<NinjaEdge, Scope>(), new Array<Scope>()];
@@ -47,6 +62,10 @@ export function ninjaRules(part: Part, folder: string, writtenBy: (unit: number)
     ...realInputs({ ...edge, ...lists }, makers),
   ];
 
+  const startUs = part.startUs - FILE_TIME_LAG_US;
+  const wasUpToDate = ({ outputs }: NinjaEdge): boolean =>
+    (statSync(absolute(outputs[0]!), { throwIfNoEntry: false })?.mtimeMs ?? Infinity) * 1000 < startUs;
+
   // The objects of a target share one list, which is long.
   const alike = [...groupBy([...ran.keys()], ({ orderOnly }) => orderOnly.join('\0')).values()];
   const rules: Rules = {
@@ -56,7 +75,17 @@ export function ninjaRules(part: Part, folder: string, writtenBy: (unit: number)
     ]),
     recipes: [],
     gates: [],
-    unbuilt: [],
+    unbuilt: edges
+      .filter((edge) => edge.rule !== 'phony' && !ran.has(edge) && wasUpToDate(edge))
+      .map((edge) => ({
+        target: absolute(edge.outputs[0]!),
+        paths: [
+          ...pathsOf(edge, { orderOnly: [] }).flatMap(([path, isOrderOnly]) => (isOrderOnly ? [] : path)),
+          ...listedReads(edge),
+        ].map(absolute),
+      })),
+    unchanged: edges.filter(isCollation).flatMap(({ outputs }) => outputs.map(absolute)),
+
     forced: withoutOutput(
       unknown,
       [...byPath].flatMap(([path, edge]) => (ran.has(edge) ? [] : path)),
@@ -66,6 +95,12 @@ export function ninjaRules(part: Part, folder: string, writtenBy: (unit: number)
     const [units, paths] = [unitsOf(scope), pathsOf(edge, { orderOnly: [] })];
     for (const [path, isOrderOnly] of paths)
       if (isOrderOnly) rules.sequences.push([makersUnits(path), units]);
+    // A compile's own reads are seen, but not those of a scan or of a linker that lists its libraries.
+    const isCompile = compilesIn(scope) && units.length === 1 && edge.outputs[0]!.endsWith('.o');
+    const listed = isCompile
+      ? []
+      : [...listedReads(edge), ...units.flatMap(writtenBy).flatMap(readsListedIn)];
+    for (const path of listed) paths.push([path, false]);
     const inputs = paths.flatMap(([path, isOrderOnly]) =>
       isOrderOnly ? [] : { path: resolve(folder, path), maker: makersUnits(path).at(-1) },
     );

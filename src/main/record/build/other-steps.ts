@@ -65,7 +65,8 @@ export function describeStep(
       listed[use].filter((path) => !PROGRESS.test(path)),
       use,
     );
-  const seen = { read: used('read'), written: used('written') };
+  // A build tool such as SCons reads every source, to see which have changed.
+  const seen = { read: scope.isProgram ? [] : used('read'), written: used('written') };
   // A script's own commands are kept in order without their files.
   const isKnown = seen.written.length > 0 || holdsUnits(scope) || call.parent.role === 'root';
   const files = isKnown ? seen : withNamedFiles(seen, call, execution, flow);

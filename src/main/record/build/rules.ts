@@ -36,4 +36,6 @@ export interface Rules {
   gates: Gate[];
   /** The rules that had no need to run, with absolute paths. */
   unbuilt: { target: string; paths: string[] }[];
+  /** The outputs that a step leaves as they are when it runs again, so that their readers do not. */
+  unchanged?: string[];
 }

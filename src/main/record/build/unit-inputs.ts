@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
+import { groupBy } from '../../../shared/grouping';
 import { displayPath, pathWithin } from '../../platform/files';
 import type { Call } from '../../platform/linux/interception';
 import { memoise } from '../../platform/memoise';
@@ -56,7 +57,11 @@ export class UnitInputs {
   }
 
   /** Stores where rules and reading differ, and gives the edges along which a change runs a unit again. */
-  compare({ recipes, gates, forced }: Rules, edges: readonly Edge[], writtenBy: WrittenBy): Edge[] {
+  compare(
+    { recipes, gates, forced, unchanged }: Rules,
+    edges: readonly Edge[],
+    writtenBy: WrittenBy,
+  ): Edge[] {
     const [declared, closed] = [this.declaredIn(recipes, writtenBy), this.closedIn(recipes, writtenBy)];
     const undeclared = new Map([...this.read.keys()].map((unit) => [unit, new Set<string>()]));
     const isNamed = (unit: number, path: string): boolean =>
@@ -72,9 +77,10 @@ export class UnitInputs {
           if (!named.has(this.realPathOf(path))) undeclared.get(unit)!.add(path);
     }
 
+    const staying = new Set(unchanged);
     const followed = edges.filter(({ unit, needs, path, isInCommand }) => {
       if (path === null) return isInCommand;
-      const isFollowed = isNamed(unit, path) || closed.get(unit)!.makers.has(needs);
+      const isFollowed = !staying.has(path) && (isNamed(unit, path) || closed.get(unit)!.makers.has(needs));
       undeclared.get(unit)![isFollowed ? 'delete' : 'add'](path);
       return isFollowed;
     });
@@ -85,14 +91,14 @@ export class UnitInputs {
 
   /** Stores which files would also run steps that the recording lacks. */
   addUnbuilt(unbuilt: Rules['unbuilt']): void {
-    const targetsOf = new Map<string, Set<string>>();
-    for (const { target, paths } of unbuilt)
-      for (const path of paths.flatMap(this.asSource))
-        targetsOf.set(path, (targetsOf.get(path) ?? new Set<string>()).add(target));
-    for (const [path, targets] of targetsOf) {
-      const [file, example] = [path, ...targets].slice(0, 2).map((one) => displayPath(this.root, one));
-      this.batch.add('unbuilt', { file, targets: targets.size, example });
-    }
+    const needers = new Map<string, { targets: number; example: string }>();
+    for (const [example, rules] of groupBy(unbuilt, ({ target }) => target))
+      for (const path of new Set(rules.flatMap(({ paths }) => paths.flatMap(this.asSource)))) {
+        if (!needers.has(path)) needers.set(path, { targets: 0, example: displayPath(this.root, example) });
+        needers.get(path)!.targets++;
+      }
+    for (const [path, row] of needers)
+      this.batch.add('unbuilt', { file: displayPath(this.root, path), ...row });
   }
 
   /** The files that a rule names and that none of its units read, under the unit that does its work. */

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
 import { join as joinWords } from 'shlex';
-import { messageOf } from '../../../shared/errors';
+import { messageOf, UserError } from '../../../shared/errors';
 import type { RecordSettings } from '../../../shared/settings';
 import { isNative } from '../../compile/compiler-choice';
 import { isMissingFile } from '../../compile/diagnostics';
@@ -11,7 +11,7 @@ import { describeFiles, inputsOpened, type Read, readRows, shownPath } from '../
 import { type CompileContext, jobFor, type RunnableUnit, type UnitJob } from '../../compile/unit-job';
 import type { Execution } from '../../platform/execution';
 import { type PackedTable, RowBatch } from '../../session/row-batch';
-import { toolchainOf, TOOLCHAINS } from '../../toolchains/registry';
+import { toolchainOf } from '../../toolchains/registry';
 import type { ExtraCompile } from '../../toolchains/toolchain';
 import type { Collector, Task } from './collector';
 import { finishedCompile } from './finished-compile';
@@ -56,13 +56,14 @@ export const timers: Collector<PlannedUnit> = {
     if ('problem' in driver) return unitResult(planned, placed, failed(driver.problem));
 
     const unit = { ...planned, driver };
-    const job = timedJob(
-      task,
-      unit,
-      task.settings,
-      folder,
-      await task.products.placeOutputs(command, folder),
-    );
+    const outputs = await task.products.placeOutputs(command, folder);
+    let job: ReturnType<typeof timedJob>;
+    try {
+      job = timedJob(task, unit, task.settings, folder, outputs);
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      return unitResult(planned, placed, failed(error.message));
+    }
     const started = { ...placed, command: joinWords(job.command) };
     return unitResult(planned, started, await compile(task, unit, job));
   },
@@ -75,8 +76,8 @@ async function compile(
   job: ReturnType<typeof timedJob>,
 ): Promise<Outcome> {
   const { runner, progress, lane } = context;
-  const refusal = whyNotCompiled(job, unit);
-  if (refusal) return failed(refusal);
+  if (!existsSync(job.directory))
+    return failed(`The command's folder ${job.directory} does not exist. Configure the build again.`);
   let execution: Execution;
   try {
     execution = await runner.runWithin(job, context.compileLimitUs);
@@ -104,13 +105,6 @@ async function compile(
     tables: [...tables, ...readRows(unit.unit, reads), ...graphRows(unit, reads)],
     timed: { ...unit, ...timing, timedReads },
   };
-}
-
-function whyNotCompiled({ driver, flags, directory }: UnitJob, { buildRoot }: RunnableUnit): string | null {
-  if (!existsSync(directory))
-    return `The command's folder ${directory} does not exist. Configure the build again.`;
-  // A build folder in scratch may be written to, and holds the modules already.
-  return buildRoot === null ? (TOOLCHAINS[driver.compiler.family].whyOnlyInBuild?.(flags) ?? null) : null;
 }
 
 function withAdvice(message: string, { project, driver, buildRoot }: RunnableUnit): string {

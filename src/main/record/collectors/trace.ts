@@ -27,7 +27,7 @@ function lacksEvents({
   isLink,
   hasCode,
 }: Candidate): boolean {
-  if ((isLink && !hasCode) || toolchain.whyOnlyInBuild?.(flags)) return false;
+  if (isLink && !hasCode) return false;
   if (granularityUs === null) return toolchain.timesApart?.(compiler) ?? false;
   // Without an object, clang's driver writes no trace.
   return settings.tracesAgain && granularityUs > 0 && !flags.includes('-fsyntax-only');

@@ -1,10 +1,7 @@
 import type { Note } from '../../../shared/manifest';
 import { formatDuration } from '../../../shared/quantities';
-import { readChromeTrace } from '../../formats/chrome-trace';
 import { resourcePath } from '../../platform/installation';
-import { readFleetingChunks } from '../../platform/open-file';
 import { C_DRIVER, clangBitcodeFlags, inGccMode } from '../c-driver';
-import { besideOutput } from '../compiler-files';
 import { isSwitchedOn } from '../flag-effects';
 import { probe } from '../probe';
 import { storeTimeline } from '../store-timeline';
@@ -12,7 +9,7 @@ import type { Reader, Toolchain } from '../toolchain';
 import { counterCompiles, readCounters } from './counters';
 import { crossesIncludes, includeNotes } from './crossed-includes';
 import { countInlinerRuns } from './inliner-runs';
-import { markProfilerStalls } from './profiler-stalls';
+import { divertModuleTraces, readWholeTrace } from './module-traces';
 import { buildTimeline } from './timeline';
 import { wrapTimers } from './wrapped-timers';
 
@@ -40,10 +37,7 @@ const SHARES_MODULES: Note = {
 const buildsModules = (flags: readonly string[]): boolean => isSwitchedOn(flags, '-f', 'modules') ?? false;
 
 const readTimers: Reader = (compile, rows) => {
-  const trace = readChromeTrace(readFleetingChunks(besideOutput(compile.output, '.json')), rows.strings);
-  // At a coarser granularity the silence after an event is mostly work that was not traced.
-  if (compile.granularityUs === 0) markProfilerStalls(trace);
-  const timeline = buildTimeline(trace, compile);
+  const timeline = buildTimeline(readWholeTrace(compile, rows.strings), compile);
   storeTimeline(rows, timeline, compile);
   // Its second trace will say what then still holds.
   if (compile.tracesAgain) return [];
@@ -117,6 +111,7 @@ export const clang: Toolchain = {
     buildsModules(flags) ? { XDG_CACHE_HOME: folder } : {},
   whyNotTraced: (flags) => buildsModules(flags) && SHARES_MODULES,
   needsEveryEvent: crossesIncludes,
+  placeSideFiles: divertModuleTraces,
   wrapTimers,
   counterCompiles,
   readTimers,

@@ -8,11 +8,19 @@ import { readFleetingChunks } from '../../platform/open-file';
 import { C_DRIVER, VERBOSE } from '../c-driver';
 import { buildTimeline } from '../clang/timeline';
 import { besideOutput } from '../compiler-files';
-import { usesGccModules, usesGccProfile } from '../flag-effects';
+import { usesGccProfile } from '../flag-effects';
 import { probe } from '../probe';
 import { storeTimeline } from '../store-timeline';
-import type { KeptName, Reader, Toolchain, WrappedCompile, WrappedTimers } from '../toolchain';
+import type {
+  Reader,
+  ScratchCompile,
+  SideFiles,
+  Toolchain,
+  WrappedCompile,
+  WrappedTimers,
+} from '../toolchain';
 import { counterCompiles, readCounters } from './counters';
+import { moduleFlags } from './modules';
 import { buildPlugin, pluginPackage } from './plugin';
 import { FAST_CLOCK_ENV, readTimeReport } from './time-report';
 
@@ -59,8 +67,8 @@ function wrapTimers({ compiler, flags, scratchOutput }: WrappedCompile): Wrapped
 }
 
 /** gcc finds a profile by the name that its side files have, and tells static functions in it apart by that too. */
-function keepName(flags: readonly string[], name: string | undefined, output: string): KeptName | null {
-  if (!usesGccProfile(flags)) return null;
+function keepName({ flags, auxiliaryName: name, output }: ScratchCompile): SideFiles {
+  if (!usesGccProfile(flags)) return {};
   if (name === undefined)
     throw new UserError(
       "gcc finds its profile by the object's name, which is not known. Record the project again.",
@@ -70,9 +78,6 @@ function keepName(flags: readonly string[], name: string | undefined, output: st
     diversion: { pattern: `${literalPattern(name)}.*`, stem: besideOutput(output, '') },
   };
 }
-
-const MODULES =
-  "gcc's C++ modules write into the build folder and need the build's own order, so this file was not compiled. Record the build itself.";
 
 export const gcc: Toolchain = {
   ...C_DRIVER,
@@ -89,9 +94,6 @@ export const gcc: Toolchain = {
   debianPackage: 'g++',
   timelineNeeds: (compiler) =>
     compiler.timelinePlugin ? null : `apt install g++ ${pluginPackage(compiler)}`,
-  whyOnlyInBuild: (flags) => (usesGccModules(flags) ? MODULES : null),
-  // Its modules would be written into the build folder again.
-  leavesNothingToCount: usesGccModules,
   adapt: (options) => options.flat(),
   async prepare(compiler, hostCompilers) {
     const timelinePlugin = await buildPlugin(compiler, [compiler.path, ...hostCompilers]);
@@ -106,7 +108,10 @@ export const gcc: Toolchain = {
   timesApart: ({ timelinePlugin }) => !timelinePlugin,
   timerFlags: ({ timelinePlugin }) => [timelinePlugin ? `-fplugin=${timelinePlugin}` : '-ftime-report'],
   traceEnv: FAST_CLOCK_ENV,
-  keepName,
+  placeSideFiles(compile) {
+    const { flags = [], diversion } = keepName(compile);
+    return { flags: [...flags, ...moduleFlags(compile)], diversion };
+  },
   wrapTimers,
   counterCompiles,
   readTimers,

@@ -48,7 +48,7 @@ export const linkingWith = (driver: Toolchain): Toolchain => ({
   can: {},
   bitcodeFlags: undefined,
   commandLine: (program, flags, _source, output) => [program, ...flags, '-o', output],
-  keepName: undefined,
+  placeSideFiles: undefined,
   timesApart: undefined,
   timerFlags: (_compiler, granularityUs) => [['-Wl', ...traceFlags(granularityUs)].join()],
   // The linker itself is wrapped, so these flags are not for the driver.

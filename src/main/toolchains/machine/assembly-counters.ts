@@ -49,6 +49,9 @@ function savedRegisters({ unwind }: AssemblyFunction): number {
   return new Set(saves.filter((register) => !/^(vg|46|0x2e)$/.test(register))).size;
 }
 
+/** clang adds an initialiser to each module, and gives it no unwind directives. */
+const isWritten = (symbol: string): boolean => !symbol.startsWith('_ZGI');
+
 interface AssemblyReading {
   architecture: Architecture;
   frameBytes: ReadonlyMap<string, number>;
@@ -84,7 +87,7 @@ export function readAssemblyCounters(
 
   const notes: Note[] = [];
   const store = (names: CommonCounter[], symbols: string[], reasonForRest: Note): void => {
-    if (symbols.length < all.length) notes.push(reasonForRest);
+    if (symbols.filter(isWritten).length < all.filter(isWritten).length) notes.push(reasonForRest);
     if (symbols.length > 0 || all.length === 0) tally.store(rows, names, symbols, 'derived');
   };
   store(['code.instructions'], countable, OPAQUE_CODE);

@@ -62,6 +62,11 @@ const timeline = computed(() =>
   }),
 );
 
+const title = computed(() => {
+  if (scenario.value.touched.length === 0) return 'Predicted build';
+  return simulation.value?.isLowerBound ? 'Predicted rebuild, at the least' : 'Predicted rebuild';
+});
+
 const hint = computed(() => {
   if (scenario.value.touched.length === 0)
     return 'The critical path is orange. Pick a step to see what it needs.';
@@ -97,11 +102,7 @@ const facts = computed((): Fact[] => {
     <LoadingState v-else-if="!simulation" />
     <template v-else>
       <p v-if="!simulation.fits" class="problem" role="alert">One step alone needs more memory than that.</p>
-      <TitledCard
-        :title="scenario.touched.length > 0 ? 'Predicted rebuild' : 'Predicted build'"
-        :hint="simulation.caveat ?? hint"
-        :aria-busy="isStale"
-      >
+      <TitledCard :title="title" :hint="simulation.caveat ?? hint" :aria-busy="isStale">
         <FactList :facts="facts" />
         <EChart
           v-if="bars.length > 0"
