@@ -9,7 +9,7 @@ import { findProgram } from '../platform/programs';
 import { BUILD_SYSTEMS, type ConfigureRequest } from './build-systems';
 import type { CompileCommand } from './compile-command';
 import { DATABASE_NAME, readDatabase } from './compile-database';
-import { gccModuleProviders, generatedInputs, usesModules } from './generated-files';
+import { gccModuleProviders, generatedInputs, usesModules, whyNotGenerated } from './generated-files';
 import type { UnconfiguredProject } from './project';
 import { copyNamedNeighbours, copySources, makePrivate, MIRROR, repositoryOf } from './source-copy';
 
@@ -40,7 +40,7 @@ async function configureCopy(
   request: Omit<ConfigureRequest, 'source'>,
   scratch: string,
   signal: AbortSignal,
-): Promise<string> {
+): Promise<{ source: string; notes: string[] }> {
   const system = BUILD_SYSTEMS[kind];
   const [mirror, logFile] = [join(scratch, MIRROR), join(scratch, 'configure.log')];
   const guard = { guarded: await surroundingsOf(root), scratch: [join(scratch, '/')] };
@@ -61,17 +61,20 @@ async function configureCopy(
       let hasGrown = false;
       for (const path of outside) hasGrown = (await makePrivate(mirror, path)) || hasGrown;
       if (!hasGrown && failure === null) {
-        const make = async (targets: string[]): Promise<void> => {
-          // What cannot be made shows as the error of the compile that needs it.
+        const make = async (targets: string[]): Promise<string[]> => {
+          if (targets.length === 0) return [];
           const ninja = ['ninja', '-C', request.build, '-k', '0', ...targets];
-          if (targets.length > 0) await meter.run(ninja, { ...options, guard, logFile, signal });
+          const made = await meter.run(ninja, { ...options, guard, logFile, signal });
+          return made.failure === null
+            ? []
+            : [whyNotGenerated((await readText(logFile)).replaceAll(mirror, ''))];
         };
         const generated = existsSync(join(request.build, 'build.ninja'))
           ? generatedInputs(request.build)
           : [];
-        await make(generated);
-        await make(gccModuleProviders(request.build, generated));
-        return source;
+        const notes = await make(generated);
+        notes.push(...(await make(gccModuleProviders(request.build, generated))));
+        return { source, notes };
       }
       if (!hasGrown || attempt === MOST_ATTEMPTS) {
         const log = (await readText(logFile))
@@ -103,7 +106,12 @@ export async function configureProject(
     hasNinja: (await findProgram('ninja')) !== null,
     hasModules: await usesModules(project.root),
   };
-  const source = await configureCopy(project, { ...request, ...tools, build }, scratch, signal);
+  const { source, notes: unmade } = await configureCopy(
+    project,
+    { ...request, ...tools, build },
+    scratch,
+    signal,
+  );
   const database = join(build, DATABASE_NAME);
   if (!existsSync(database))
     throw new UserError(`${BUILD_SYSTEMS[project.kind].name} found nothing to compile in ${project.name}.`);
@@ -112,7 +120,7 @@ export async function configureProject(
   const asInProject = [`-fmacro-prefix-map=${join(scratch, MIRROR)}/=/`];
   return {
     commands: commands.map((command) => ({ ...command, options: [asInProject, ...command.options] })),
-    notes,
+    notes: [...unmade, ...notes],
     sourceRoot: source,
     buildRoot: build,
   };

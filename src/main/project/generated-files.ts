@@ -1,8 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { glob } from 'tinyglobby';
+import { shorten } from '../../shared/quantities';
 import { makersOf, realInputs } from '../formats/ninja-manifest';
 import { ninjaEdgesIn } from './ninja-folder';
+
+const LONGEST_CAUSE = 500;
 
 /** The rules by which CMake and Meson compile. */
 const COMPILES = /^(C|CXX)_COMPILER|^(c|cpp)_(COMPILER|PCH)/;
@@ -26,6 +29,14 @@ export const gccModuleProviders = (build: string, generated: readonly string[]):
       ? object
       : [];
   });
+
+/** From Ninja's log, in which a step that failed has its outputs, its command and then its messages. */
+export function whyNotGenerated(log: string): string {
+  const [, output, message = ''] =
+    /^FAILED: (?:\[code=\d+\] )?(\S+).*\n.*\n([^]*?)^(?:\[\d|ninja: )/m.exec(log) ?? [];
+  const cause = output === undefined ? log.trim().split('\n').at(-1)! : `${output} failed: ${message.trim()}`;
+  return `Some generated files could not be made, so the compiles that need them fail. ${shorten(cause, LONGEST_CAUSE)}`;
+}
 
 export async function usesModules(root: string): Promise<boolean> {
   const files = await glob('**/CMakeLists.txt', { cwd: root, absolute: true });

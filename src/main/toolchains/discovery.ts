@@ -84,12 +84,20 @@ const DRIVER_PAIRS = [
   ['cc', 'c++'],
 ] as const;
 
-/** The compiler's C or C++ driver. Where its twin is missing, either one compiles both languages. */
-export async function driverFor({ family, path }: Compiler, language: 'c' | 'c++'): Promise<string> {
-  const side = language === 'c' ? 0 : 1;
-  if (family === 'embedded') return DRIVER_PAIRS[0][side];
+async function twinOf(path: string, side: 0 | 1): Promise<string | null> {
   const [, prefix = '', stem, suffix = ''] =
     /^(.*-)?(clang\+\+|clang|g\+\+|gcc|c\+\+|cc)(-[\d.]+)?$/.exec(basename(path)) ?? [];
   const pair = DRIVER_PAIRS.find((names) => names.some((name) => name === stem));
-  return (pair && (await findProgram(join(dirname(path), prefix + pair[side] + suffix)))) ?? path;
+  return pair ? findProgram(join(dirname(path), prefix + pair[side] + suffix)) : null;
+}
+
+/** The compiler's C or C++ driver. Where its twin is missing, either one compiles both languages, but only that of C++ links it. */
+export async function driverFor({ family, path }: Compiler, language: 'c' | 'c++'): Promise<string> {
+  const side = language === 'c' ? 0 : 1;
+  if (family === 'embedded') return DRIVER_PAIRS[0][side];
+  // A link under another name may choose a target or a mode by that name.
+  const target = /^(clang|gcc|cc)(-[\d.]+)?$/.test(basename(path))
+    ? await realpath(path).catch(() => path)
+    : path;
+  return (await twinOf(path, side)) ?? (await twinOf(target, side)) ?? path;
 }

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { utimesSync } from 'node:fs';
+import { symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readNinjaManifest } from '../../../../src/main/formats/ninja-manifest';
@@ -343,6 +343,28 @@ testWith(
     expect(outputsIn(await simulate(session, '--touch', join(root, 'b.h')))).toEqual(
       planned.map((line) => line.split(' ').at(-1)).sort(),
     );
+  },
+);
+
+testWith(
+  ['cmake', 'ninja', 'g++'],
+  'a generator in C++ is linked though only gcc is at hand, and one that fails is named',
+  async () => {
+    const root = makeProject({
+      'CMakeLists.txt': `cmake_minimum_required(VERSION 3.16)\nproject(p CXX)\nadd_executable(gen gen.cc)
+add_custom_command(OUTPUT good.h COMMAND gen > good.h DEPENDS gen)
+add_custom_command(OUTPUT bad.h COMMAND sh -c "echo no schema; false" VERBATIM)
+add_library(parts good.cc bad.cc good.h bad.h)\ntarget_include_directories(parts PRIVATE \${CMAKE_BINARY_DIR})\n`,
+      'gen.cc': 'int main() { operator delete(operator new(1)); }\n',
+      'good.cc': '#include "good.h"\n',
+      'bad.cc': '#include "bad.h"\n',
+    });
+    const link = join(newFolder(), 'gcc');
+    symlinkSync('/usr/bin/gcc', link);
+    const session = join(newFolder(), 'session');
+    const { stderr } = await passlight(['record', root, '-o', session, ...TIME, '--compiler', link]);
+    expect(stderr).toContain('2 of 3 compiled');
+    expect(stderr).toContain('bad.h failed: no schema');
   },
 );
 
