@@ -10,6 +10,8 @@ const LOG = [
   `-${COMMITS_READ}`,
   '-z',
   '--format=',
+  // The first commit of a shallow clone seems to add every file.
+  '--min-parents=1',
   '--name-only',
   '--no-renames',
   '--no-show-signature',

@@ -1,17 +1,26 @@
+import { availableParallelism } from 'node:os';
 import type { Note } from '../../shared/manifest';
 import { formatShare } from '../../shared/quantities';
 import type { Timing } from '../compile/unit-job';
+import { extentOf } from './build/jobs';
 
-const NOTABLE_WAIT = { us: 5e6, share: 0.2 };
+/** A shorter wait may be chance, unless the build itself ran more compiles than there are cores, as Ninja does by default. */
+const NOTABLE_WAIT = { us: 5e6, crowdedUs: 1e6, share: 0.2 };
+
+type Timed = Pick<Timing, 'startUs' | 'wallUs' | 'cpuUs'>;
+
+const sumOf = (timed: readonly Timed[], of: (unit: Timed) => number): number =>
+  timed.reduce((sum, unit) => sum + of(unit), 0);
 
 /** Compilers time their passes by the clock, so a busy machine inflates them all. */
-export function describeWaiting(timed: readonly Pick<Timing, 'wallUs' | 'cpuUs'>[]): Note | null {
-  const wallUs = timed.reduce((sum, unit) => sum + unit.wallUs, 0);
-  const waitedUs = timed.reduce(
-    (sum, unit) => sum + Math.max(0, unit.wallUs - (unit.cpuUs ?? unit.wallUs)),
-    0,
-  );
-  if (waitedUs < NOTABLE_WAIT.us || waitedUs < wallUs * NOTABLE_WAIT.share) return null;
+export function describeWaiting(timed: readonly Timed[], cores = availableParallelism()): Note | null {
+  const wallUs = sumOf(timed, (unit) => unit.wallUs);
+  const waitedUs = sumOf(timed, (unit) => Math.max(0, unit.wallUs - (unit.cpuUs ?? unit.wallUs)));
+  if (waitedUs < NOTABLE_WAIT.crowdedUs || waitedUs < wallUs * NOTABLE_WAIT.share) return null;
+  const [fromUs, toUs] = extentOf(timed.map((unit) => [unit.startUs, unit.startUs + unit.wallUs]));
+  const coresUs = cores * (toUs - fromUs);
+  const isCrowded = wallUs > coresUs && wallUs - waitedUs > coresUs / 2;
+  if (waitedUs < NOTABLE_WAIT.us && !isCrowded) return null;
   const text = `The compiles spent ${formatShare(waitedUs / wallUs)} of their wall time waiting for a processor or the disk, so totals, shares and savings are in CPU time. Timelines and wall times include the waiting.`;
   return { topic: 'timers', saysBusy: true, text };
 }

@@ -156,6 +156,11 @@ test('compiles that waited long for a processor are pointed out, and others are 
   ).toContain('40.0%');
   expect(describeWaiting([{ wallUs: 100e6, cpuUs: 95e6 }])).toBeNull();
   expect(describeWaiting([{ wallUs: 100e6, cpuUs: null }])).toBeNull();
+  const fourAtOnce = (cpuUs) => Array.from({ length: 4 }, () => ({ startUs: 0, wallUs: 1e6, cpuUs }));
+  expect(describeWaiting(fourAtOnce(0.5e6), 2)).toMatchObject({ saysBusy: true });
+  // These had cores enough, or slept.
+  expect(describeWaiting(fourAtOnce(0.5e6), 4)).toBeNull();
+  expect(describeWaiting(fourAtOnce(0.1e6), 2)).toBeNull();
 });
 
 testWith(
