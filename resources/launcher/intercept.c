@@ -11,6 +11,8 @@
 #include "watch-starts.h"
 #include "watch-step.h"
 
+#include "static-tls.h"
+
 /* Under an auditor, glibc 2.36 aborts a program that alone has thread-local data, such as libc.so.6 itself.
  * It does not if the auditor had some too. */
 __thread char thread_local_data;
@@ -55,18 +57,19 @@ __attribute__((constructor)) static void intercept(int argc, char **argv, char *
   if (argc < 1 || readlink("/proc/self/exe", program, sizeof program - 1) < 0) return;
   /* With this variable the loader only lists the program's libraries. A loader that is run itself has .so in its name. */
   if (*value_of(environment, "LD_TRACE_LOADED_OBJECTS=") || strstr(name_in(program), ".so")) return;
+  /* A script's words are its interpreter's already. */
+  const int is_script = !is_same_file(called, program);
+  const char *path = !is_script ? called : is_same_file(argv[0], program) ? argv[0] : program;
+  prepare_tls(path, argv, environment);
   if (strcmp(called, value_of(environment, "PASSLIGHT_WRAPPER=")) == 0) return;
   keep_variables(environment);
 
   /* The wrapper leaves this mark where it starts the program itself. */
   snprintf(mark, sizeof mark, "%d%s", getpid(), program);
-  if (strcmp(mark, value_of(environment, "PASSLIGHT_WRAPPED=")) != 0) {
-    const int is_script = !is_same_file(called, program);
-    /* A script's words are its interpreter's already. */
-    if (is_step(program, argv, environment) || has_compilers_name(program) ||
-        (!is_script && !is_named(program, SHELLS) && is_called_as_compiler(argv)))
-      start_wrapper(program, is_script && is_same_file(argv[0], program) ? argv[0] : is_script ? program : called, argv, environment);
-  }
+  if (strcmp(mark, value_of(environment, "PASSLIGHT_WRAPPED=")) != 0 &&
+      (is_step(program, argv, environment) || has_compilers_name(program) ||
+       (!is_script && !is_named(program, SHELLS) && is_called_as_compiler(argv))))
+    start_wrapper(program, path, argv, environment);
   if (strcmp(name_in(program), "env") == 0) keep_variables_in_env(program, argv, environment);
   follows_starts = starts_commands(program);
   is_build_tool = is_named(program, BUILD_TOOLS);
@@ -75,11 +78,17 @@ __attribute__((constructor)) static void intercept(int argc, char **argv, char *
 }
 
 /* Answering 0 has the loader drop this library. Before version 2, in glibc 2.35, an auditor slowed every call. */
-unsigned la_version(unsigned version) { return version >= 2 && (follows_starts || *log_file) ? 2 : 0; }
+unsigned la_version(unsigned version) { return version >= 2 && tls.path ? 2 : 0; }
 
 unsigned la_objopen(struct link_map *library, Lmid_t space, uintptr_t *cookie) {
+  const int is_libc = space == LM_ID_BASE && strcmp(name_in(library->l_name), "libc.so.6") == 0;
+  if (!is_libc && strncmp(name_in(library->l_name), "ld-", 3) != 0) make_room_for(library->l_name);
   note_file('r', AT_FDCWD, library->l_name, 0);
-  return LA_FLG_BINDFROM | (space == LM_ID_BASE && strcmp(name_in(library->l_name), "libc.so.6") == 0 ? LA_FLG_BINDTO : 0);
+  return follows_starts || *log_file ? LA_FLG_BINDFROM | (is_libc ? LA_FLG_BINDTO : 0) : 0;
+}
+
+void la_activity(uintptr_t *cookie, unsigned activity) {
+  if (activity == LA_ACT_CONSISTENT && ((struct link_map *)*cookie)->l_name[0] == 0) tls.path = NULL;
 }
 
 /* Other processors lay out a program's table of imports in other ways. */

@@ -9,7 +9,9 @@ static const char *const COMPILERS[] = {
     "cc", "c++", "gcc", "g++", "xgcc", "xg++", "clang", "clang++", "cc1", "cc1plus", "rustc", "sccache",
     "ld", "ld.bfd", "ld.gold", "ld.lld", "lld", "mold", "ld.mold", "gold",
     /* These change the root or the user, which puts this library out of reach, so they are started without it. */
-    "chroot", "schroot", "proot", "bwrap", "su", "runuser", "setpriv", NULL};
+    "chroot", "schroot", "proot", "bwrap", "su", "runuser", "setpriv",
+    /* So is Valgrind, which would report on the library's own copy of the C library. */
+    "valgrind", "valgrind.bin", NULL};
 static const char *const BUILD_TOOLS[] = {"make", "gmake", "bmake", "ninja", "ninja-build", "samu", "cargo", NULL};
 /* These have no rules that Passlight reads, and often run the tests of a configure step too. */
 static const char *const OTHER_TOOLS[] = {"scons", "waf", "b2", "bjam", "jam", "rake", "just", NULL};

@@ -2,6 +2,7 @@
  * linked statically, into which no library is loaded. The functions here may run after vfork, and so use only the stack. */
 #include <elf.h>
 #include <fcntl.h>
+#include <link.h>
 #include <spawn.h>
 #include <time.h>
 
@@ -36,16 +37,22 @@ static int starts_commands(const char *path) {
 /* Any other program keeps the environment that it was meant to have. */
 static int leads_to_compiler(const char *path) { return has_compilers_name(path) || starts_commands(path); }
 
-static int is_static(const char *path) {
-  Elf64_Ehdr header;
-  Elf64_Phdr segment;
+enum search { NOT_NATIVE, ABSENT, FOUND };
+
+static enum search find_segment(const char *path, unsigned type, ElfW(Phdr) *segment) {
+  ElfW(Ehdr) header;
   const int file = open(path, O_RDONLY | O_CLOEXEC);
-  int found = file >= 0 && read(file, &header, sizeof header) == sizeof header && memcmp(header.e_ident, ELFMAG "\2", 5) == 0;
-  for (int at = 0; found && at < header.e_phnum; at++)
-    found = pread(file, &segment, sizeof segment, header.e_phoff + at * sizeof segment) > 0 && segment.p_type != PT_INTERP;
-  if (file >= 0) close(file);
-  return found;
+  if (file < 0) return NOT_NATIVE;
+  enum search result = read(file, &header, sizeof header) == sizeof header && memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 &&
+                       header.e_phentsize == sizeof *segment ? ABSENT : NOT_NATIVE;
+  for (int at = 0; result == ABSENT && at < header.e_phnum; at++)
+    if (pread(file, segment, sizeof *segment, header.e_phoff + at * sizeof *segment) <= 0) result = NOT_NATIVE;
+    else if (segment->p_type == type) result = FOUND;
+  close(file);
+  return result;
 }
+
+static int is_static(const char *path) { return find_segment(path, PT_INTERP, &(ElfW(Phdr)){0}) == ABSENT; }
 
 /* Writes the Unix time in microseconds so that it ends at `end`, and gives its start. */
 static char *time_text(char *end) {

@@ -55,12 +55,13 @@ async function build(compiler: string, folder: string): Promise<void> {
   await Promise.all(PROGRAMS.map((name) => compile(name, name)));
   // A cross compiler builds them too, but they do not run here.
   await expectQuietSuccess([join(folder, 'start')]);
-  // A library that cannot be loaded would stop every program of a build.
+  // A library that cannot be loaded would stop every program of a build. To list a program's libraries, the loader also drops it again.
   for (const [name, variable] of Object.entries(LOADED_BY))
-    await expectQuietSuccess([join(folder, 'start')], {
-      cwd: folder,
-      env: { [variable]: `./${name}.so` },
-    }).catch(() => rm(join(folder, `${name}.so`), { force: true }));
+    for (const mode of [{}, { LD_TRACE_LOADED_OBJECTS: '1' }] as Record<string, string>[])
+      await expectQuietSuccess([join(folder, 'start')], {
+        cwd: folder,
+        env: { [variable]: `./${name}.so`, ...mode },
+      }).catch(() => rm(join(folder, `${name}.so`), { force: true }));
   await linkByPlatform(folder).catch(() => rm(join(folder, BY_PLATFORM), { recursive: true, force: true }));
 }
 

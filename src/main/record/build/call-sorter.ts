@@ -19,8 +19,8 @@ import { DRIVER_VARIABLE } from './scopes';
 
 const LINKER = /(^|-)(ld(\.\w+)?|lld|mold|gold)(-[\d.]+)?$/;
 
-/** Beyond another root, or for another user, Passlight's library is out of reach. */
-const LEAVES_REACH = /^(s?chroot|proot|bwrap|su|runuser|setpriv)$/;
+/** Beyond another root, or for another user, Passlight's library is out of reach. Valgrind would find fault with it. */
+const LEAVES_REACH = /^(s?chroot|proot|bwrap|su|runuser|setpriv|valgrind(\.bin)?)$/;
 
 /** A call that is to be a unit. */
 export interface UnitCall {

@@ -173,6 +173,39 @@ testWith(
   },
 );
 
+testWith(
+  ['gcc', 'make'],
+  'a library with much thread-local data loads, as jemalloc and the sanitisers have it',
+  async () => {
+    const root = makeProject({
+      'big.c':
+        '__thread char big[100000] __attribute__((tls_model("initial-exec")));\nint last(void) { return ++big[99999]; }\n',
+      'main.c':
+        '#include <stdio.h>\n#include <stdlib.h>\nint last(void);\nint main(void) { printf("%d %s", last(), getenv("GLIBC_TUNABLES")); }\n',
+      'a.c': TWICE,
+      Makefile: `all:\n\tgcc -shared -fPIC big.c -o big.so\n\tgcc main.c ./big.so -o main\n\t./main
+\tGLIBC_TUNABLES=glibc.malloc.check=0 ./main\n\tLD_PRELOAD=./big.so sh -c 'gcc -c a.c'\n`,
+    });
+    const { stdout, rows } = await recordAndCompare(root, 'make -s', TIME);
+    expect(stdout).toBe('1 (null)1 glibc.malloc.check=0');
+    expect(await rows("SELECT status FROM units WHERE file = 'a.c'")).toEqual([{ status: 'ok' }]);
+  },
+);
+
+testWith(
+  ['gcc', 'valgrind'],
+  "Valgrind finds nothing of Passlight's in a program that the build checks",
+  async () => {
+    const root = makeProject({ 'main.c': 'int main(void) { return 0; }\n' });
+    const { plain } = await recordAndCompare(
+      root,
+      'gcc main.c && valgrind -q --error-exitcode=3 ./a.out 2>&1',
+      TIME,
+    );
+    expect([plain.status, plain.stdout]).toEqual([0, '']);
+  },
+);
+
 testWith(['gcc'], 'a call that reads a pipe gets all of it, and is not run again', async () => {
   const root = makeProject({ 't.c': 'int f(void) { return N; }' });
   const script = "echo '#define N 7' | gcc -c -include /dev/stdin t.c";
