@@ -34,6 +34,10 @@ function joinValues(words: readonly string[]): string[] {
   return joined;
 }
 
+/** Cargo waits for each crate that it names, and rustc opens only those that the code uses. */
+export const cratesNamedIn = (words: readonly string[]): string[] =>
+  words.flatMap((word) => /^--extern=[^=]+=(.+)/.exec(word)?.[1] ?? []);
+
 /** Null for a call that builds nothing: a question from Cargo, or a build script's probe. */
 export function parseRustcCall(
   program: string,

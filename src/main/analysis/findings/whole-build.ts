@@ -1,5 +1,5 @@
 import { NUM, NUM_NULL, STR } from '../../../shared/columns';
-import { hasOwnOrder, isImported } from '../../../shared/manifest';
+import { hasOwnOrder, isImported, usesRustc } from '../../../shared/manifest';
 import { formatBytes, formatDuration, formatShare, plural } from '../../../shared/quantities';
 import type { Finding } from '../../../shared/results';
 import type { SessionReader } from '../../session/session-reader';
@@ -76,7 +76,7 @@ export const slowFile: Finder = async (reader, wholeUs) => {
     kind: 'file',
     title: `${baseName(file)} takes ${formatShare(us / wholeUs)} of the compile time`,
     evidence: `${formatDuration(us)}, against a mean of ${formatDuration(meanUs)} for the rest.`,
-    advice: 'Open it to see which of its headers, templates and functions take the time.',
+    advice: `Open it to see which of its ${usesRustc(reader.manifest) ? 'phases, generics' : 'headers, templates'} and functions take the time.`,
     weight: (us - meanUs) / wholeUs,
     link: { view: 'time', tab: 'files', selected: { kind: 'file', unit } },
   };

@@ -12,6 +12,7 @@ import { measuredRow } from '../collectors/unit-store';
 import type { Side } from '../schedule';
 import type { Placement } from './build-clock';
 import { isBuildScript } from './cargo-rules';
+import { describeCrateStep } from './crate-steps';
 import { type FileFlow, type UsedFile, usedFiles } from './file-flow';
 
 import { holdsUnits, ownWork } from './own-work';
@@ -57,8 +58,14 @@ export function describeStep(
   execution: Execution,
   { scope, fileList, root, flow }: { scope: Scope; fileList: string; root: string; flow: FileFlow },
 ): OtherStep | null {
-  const stretches = isProbe(call.directory) ? [] : ownWork(execution, scope, isBuildScript(call));
+  const ofCrate = describeCrateStep(call);
+  const stretches = isProbe(call.directory)
+    ? []
+    : ownWork(execution, scope, isBuildScript(call) || ofCrate !== null);
   if (stretches.length === 0) return null;
+  const command = commandOf(call.words);
+  if (ofCrate) return { ...ofCrate, command, stretches };
+
   const [listed, isOfProgram] = [readFileList(fileList), call.parent.role === 'program'];
   const used = (use: 'read' | 'written'): UsedFile[] =>
     usedFiles(
@@ -89,7 +96,6 @@ export function describeStep(
       4 * Number(within !== null) + 2 * Number(!SIDE_FILE.test(path)) + Number(!HIDDEN.test(within ?? ''))
     );
   };
-  const command = commandOf(call.words);
   const first = programOf(command) ?? program;
   // No one file stands for all that these make.
   const output =

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { asBytes, openedFiles, writtenInodes } from '../../platform/linux/file-watch';
+import { cratesNamedIn } from '../../project/rustc-call';
 import type { UnitCall } from './call-sorter';
 import { type FlowUnit, type UsedFile, usedFiles } from './file-flow';
 
@@ -23,12 +24,6 @@ function namedInputs({ flags, command: { directory, output } }: UnitCall): strin
   return [...paths, ...libraries].filter((path) => path !== output);
 }
 
-/** Cargo waits for each crate that it names, and rustc opens only those that the code uses. */
-const cratesOf = ({ flags, command: { directory } }: UnitCall): string[] =>
-  flags
-    .flatMap((flag) => /^--extern=[^=]+=(.+)/.exec(flag)?.[1] ?? [])
-    .map((path) => resolve(directory, path));
-
 /** Cargo hands a build script's output to its crate by variables and flags, so the script's folder stands for that. */
 export const scriptResult = ({ OUT_DIR }: Record<string, string>): UsedFile[] =>
   OUT_DIR ? [{ path: asBytes(OUT_DIR), inode: OUT_DIR, changedUs: Infinity }] : [];
@@ -41,12 +36,13 @@ export function filesOfCall(call: UnitCall, readsFile: string): UnitFiles {
     return { path: resolve(path), inode, changedUs: Number(changedNs) / 1000 };
   });
   const named = kind === 'link' ? namedInputs(call) : opened.length === 0 ? [command.source] : [];
+  const crates = cratesNamedIn(call.flags).map((path) => resolve(command.directory, path));
   // A compile that goes straight into a link writes a temporary object.
   const outputs = call.isInLink ? [output] : [command.output, command.output.replace(/\.rlib$/, '.rmeta')];
   return {
     read: [
       ...opened,
-      ...usedFiles([...named, ...cratesOf(call)].map(asBytes), 'read'),
+      ...usedFiles([...named, ...crates].map(asBytes), 'read'),
       ...(naming?.package ? scriptResult(command.env) : []),
     ],
     written: [

@@ -18,6 +18,7 @@ const WAITING =
 const OWN_PASS = /^[a-z]\w*$|^(AST|MIR|LLVM)_/;
 
 function ownPhaseOf(name: string, outer: { phase: Phase | null } | null): Phase | null {
+  if (name.startsWith('LLVM_fat_lto_')) return 'link';
   if (WAITING.test(name) || !OWN_PASS.test(name)) return null;
   return outer?.phase === 'link' || /^(link(_|$)|run_linker$)/.test(name) ? 'link' : 'frontend';
 }

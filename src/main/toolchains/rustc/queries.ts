@@ -7,6 +7,12 @@ const ON_ITEM =
   /^(typeck(_root)?|thir_body|check_(well_formed|match|unsafety|liveness)|mir_(built|borrowck|promoted|for_ctfe|drops_elaborated_and_const_checked)|optimized_mir)$/;
 const EXPANDS_MACRO = /^expand_(derive_)?proc_macro$/;
 
+/**
+ * With fat LTO these run on rustc's own thread, each around one run of LLVM's passes. The two clocks differ by more than
+ * the room between them, so they would not nest.
+ */
+const AROUND_PASSES = /^LLVM_(lto_optimize|module_)/;
+
 /** rustc does not wait for a thread that has sent its result to hand in its events. */
 export const THREADS_LOST = 'rustc left some of its threads out of its trace, as it can on a busy machine.';
 
@@ -29,6 +35,8 @@ export function queryEvents(
   let objects = 0;
   for (const { label, thread, startUs, endUs, argument } of profile.events) {
     if (label === 'LLVM_module_codegen_emit_obj') objects++;
+    if (onlyQueryThreads && AROUND_PASSES.test(label)) continue;
+
     const own =
       byThread.get(thread) ??
       byThread.set(thread, { events: new EventList(), runsQueries: false }).get(thread)!;

@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { placePasses } from '../../../../src/main/toolchains/rustc/phases';
-import { recordAndCompare, recordBuild, runs, TIME } from '../../../support/builds';
+import { recordAndCompare, recordBuild, runs, TIME, waitsIn } from '../../../support/builds';
 import { describeSession, passlight, readManifest, runReproducer } from '../../../support/cli';
 import { disassemble } from '../../../support/code-check';
 import { fingerprint, makeProject, newFolder } from '../../../support/folders';
@@ -233,3 +233,28 @@ testWith(
     expect(note.files.count).toBe(1);
   },
 );
+
+testWith(
+  RUST,
+  "with fat LTO the back end's passes are the back end's, on whichever thread they run",
+  async () => {
+    const source = `#![no_std]\n#[panic_handler] fn stop(_: &core::panic::PanicInfo) -> ! { loop {} }
+#[no_mangle] pub fn pick(v: &[u32], n: usize) -> u32 { v[n] }\n`;
+    const build = 'rustc -O -Clto=fat -Cpanic=abort -Ccodegen-units=1 --crate-type=staticlib lib.rs';
+    const { rows } = await recordBuild(makeProject({ 'lib.rs': source }), build, TIME);
+    expect(
+      await rows("SELECT DISTINCT phase FROM pass_totals WHERE name LIKE '%Instruction Selection'"),
+    ).toEqual([{ phase: 'backend' }]);
+    // These have another clock than the passes, and only sometimes fit around them.
+    expect(await rows("SELECT name FROM pass_totals WHERE name LIKE 'LLVM_module_%'")).toEqual([]);
+  },
+);
+
+testWith([...RUST, 'rustdoc'], 'rustdoc runs, and waits for the crates that it documents with', async () => {
+  const recorded = await recordBuild(copyWorkspace(), ['cargo', 'doc', '--offline'], ['--collect=time']);
+  const waits = await waitsIn(recorded);
+  expect(waits('tally/src/main.rs', 'grid/src/lib.rs')).toBe(true);
+  expect((await recorded.page({ table: 'files' })).rows.map(({ file }) => file)).toContainEqual(
+    expect.stringMatching(/^tally \S+ \(rustdoc\)$/),
+  );
+});
