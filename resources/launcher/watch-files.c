@@ -3,8 +3,8 @@
  * - It appends each file that is read to PASSLIGHT_READS, as "inode:size:change time", a space, the path and a zero.
  *   One that is written has its inode alone. Watching from outside the process would slow a compile by a tenth.
  * - A file that is written and matches the pattern PASSLIGHT_DIVERT goes to PASSLIGHT_DIVERT_TO, plus its extension.
- *   That keeps out of the user's folders the traces for which a compiler takes no path. Where a compile's second process
- *   writes a trace too, the first gets the extension .first.
+ *   That keeps out of the user's folders the traces for which a compiler takes no path. Where several of a compile's
+ *   processes write a trace, the earlier ones get the extensions .0, .1 and so on.
  * - rustc's trace waits for rustc's other threads.
  *
  * With PASSLIGHT_FAST_CLOCK it also gives gcc's time report a better clock.
@@ -72,14 +72,20 @@ static void note(int folder, const char *path, int file, int is_written) {
   errno = saved;
 }
 
+static void keep_earlier(const char *trace, const char *stem) {
+  char name[PATH_MAX];
+  int number = 0;
+  do snprintf(name, sizeof name, "%s.%d", stem, number++);
+  while (access(name, F_OK) == 0);
+  rename(trace, name);
+}
+
 /* Where scratch takes no file, the trace is lost and the compile goes on. */
 static const char *diverted(const char *path, char target[PATH_MAX]) {
   const char *pattern = getenv("PASSLIGHT_DIVERT"), *stem = getenv("PASSLIGHT_DIVERT_TO");
   if (!pattern || !stem || !path || fnmatch(pattern, path, 0) != 0) return path;
   snprintf(target, PATH_MAX, "%s%s", stem, strrchr(path, '.'));
-  char first[PATH_MAX];
-  snprintf(first, sizeof first, "%s.first", stem);
-  if (!diverted_inode && fnmatch("*.json", path, 0) == 0) syscall(SYS_renameat2, AT_FDCWD, target, AT_FDCWD, first, 0);
+  if (!diverted_inode && fnmatch("*.json", path, 0) == 0) keep_earlier(target, stem);
   const int file = syscall(SYS_openat, AT_FDCWD, target, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
   if (file < 0) return "/dev/null";
   struct statx facts;

@@ -35,7 +35,13 @@ export function jobFor(
 ): UnitJob {
   const flags = projectFlags(driver, products.redirect(command));
   const toolchain = toolchainOf(kind, driver.compiler);
-  const { flags: placing = [], diversion } = toolchain.placeSideFiles?.({ ...command, flags, output }) ?? {};
+  const { flags: placing = [], diversion } =
+    toolchain.placeSideFiles?.({
+      ...command,
+      compiler: driver.compiler,
+      flags: [...flags, ...ownFlags],
+      output,
+    }) ?? {};
   const { directory, unset, source, sourceAsTyped = source } = command;
   // Each run starts with an empty cache, or it would do less than the first.
   const env = { ...command.env, ...toolchain.cacheEnv?.(flags, join(runner.scratch, `cache-${run}`)) };

@@ -60,6 +60,8 @@ export interface CounterSetup extends CompileSetup {
 
 /** A stored command, as it is to run with its output in scratch. */
 export interface ScratchCompile {
+  compiler: Compiler;
+  /** With Passlight's own. */
   flags: readonly string[];
   source: string;
   directory: string;

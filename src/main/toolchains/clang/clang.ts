@@ -9,7 +9,7 @@ import type { Reader, Toolchain } from '../toolchain';
 import { counterCompiles, readCounters } from './counters';
 import { crossesIncludes, includeNotes } from './crossed-includes';
 import { countInlinerRuns } from './inliner-runs';
-import { divertModuleTraces, readWholeTrace } from './module-traces';
+import { divertTraces, readWholeTrace } from './process-traces';
 import { buildTimeline } from './timeline';
 import { wrapTimers } from './wrapped-timers';
 
@@ -111,7 +111,7 @@ export const clang: Toolchain = {
     buildsModules(flags) ? { XDG_CACHE_HOME: folder } : {},
   whyNotTraced: (flags) => buildsModules(flags) && SHARES_MODULES,
   needsEveryEvent: crossesIncludes,
-  placeSideFiles: divertModuleTraces,
+  placeSideFiles: divertTraces,
   wrapTimers,
   counterCompiles,
   readTimers,

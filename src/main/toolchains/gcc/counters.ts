@@ -5,7 +5,7 @@ import type { Note } from '../../../shared/manifest';
 import { readCallGraph } from '../../formats/gcc-callgraph';
 import type { UnitRows } from '../../session/unit-rows';
 import { besideOutput, linesOf, sessionPath } from '../compiler-files';
-import { isSwitchedOn, optimisationFlag, whyNoMachineCode } from '../flag-effects';
+import { isSwitchedOn, optimisationFlag, usesLto, whyNoMachineCode } from '../flag-effects';
 import type { Architecture } from '../machine/architecture';
 import { architectureOf, type CompileSetup } from '../machine/target';
 import {
@@ -35,6 +35,12 @@ const NOT_OPTIMISED: Note = {
   text: 'At -O0 gcc runs neither value numbering nor PRE. Record at -O2 for their iteration counts.',
 };
 
+const NO_FRAMES: Note = {
+  topic: 'counters',
+  text: "With -flto gcc does not report the frames of a fat object's code. A recorded build command has them in its link.",
+  counters: ['code.frame_bytes'],
+};
+
 const readsSpillsFromRtl = (setup: CompileSetup): boolean => architectureOf(setup)?.gccSpills === null;
 
 /** The dumps that show probes cost a tenth of a compile, so they are left out where nothing turns probing on. */
@@ -61,7 +67,8 @@ export const readCounters: Reader = (compile, rows) => {
   const notes = optimisationFlag(compile.flags) === '-O0' ? [NOT_OPTIMISED] : [];
 
   const noCode = whyNoMachineCode(compile.flags);
-  const frameBytes = readFrames(compile, rows, definitions, noCode === null);
+  const hasFrames = noCode === null && !usesLto(compile.flags);
+  const frameBytes = readFrames(compile, rows, definitions, hasFrames);
   if (noCode)
     return [...notes, { topic: 'counters', text: noCode, counters: [...CODE_COUNTERS, ...OPTIMISATIONS] }];
 
@@ -69,22 +76,22 @@ export const readCounters: Reader = (compile, rows) => {
   if (readsSpillsFromRtl(compile)) tally.store(rows, SPILL_COUNTERS, code.symbols, 'derived');
   tally.store(rows, PROBE_COUNTERS, code.symbols, 'reported');
   tally.store(rows, OPTIMISATIONS, [...code.symbols, ...tally.subjects(tally.names())], 'reported');
-  return [...notes, ...code.notes];
+  return [...notes, ...code.notes, ...(hasFrames ? [] : [NO_FRAMES])];
 };
 
-/** Stores where each function is defined and, if there is code, the size of its frame. */
+/** Stores where each function is defined and, if gcc reported it, the size of its frame. */
 export function readFrames(
   compile: FinishedCompile,
   rows: UnitRows,
   definitions: Map<string, { file: string; line: number }>,
-  hasCode: boolean,
+  hasFrames: boolean,
 ): Map<string, number> {
-  const nodes = hasCode ? [...readCallGraph(linesOf(besideOutput(compile.output, '.ci')))] : [];
+  const nodes = hasFrames ? [...readCallGraph(linesOf(besideOutput(compile.output, '.ci')))] : [];
   for (const { symbol, definedAt } of nodes) if (definedAt) definitions.set(symbol, definedAt);
   for (const [symbol, { file, line }] of definitions)
     rows.add('definitions', { symbol, file: sessionPath(compile, compile.directory, file), line });
   const frameBytes = new Map(nodes.map((node) => [node.symbol, node.frameBytes]));
-  if (hasCode) rows.addFunctionCounters('code.frame_bytes', frameBytes, 'reported');
+  if (hasFrames) rows.addFunctionCounters('code.frame_bytes', frameBytes, 'reported');
   return frameBytes;
 }
 

@@ -5,7 +5,7 @@ import { expect } from 'vitest';
 import { timelineFlame } from '../../../../src/main/analysis/flames/timeline';
 import { tablePage } from '../../../../src/main/analysis/tables/tables';
 import { LLD_DIALECT } from '../../../../src/main/toolchains/linker/linker';
-import { recordAndCompare, recordBuild, runs } from '../../../support/builds';
+import { recordAndCompare, recordBuild, runs, TWICE } from '../../../support/builds';
 import { describeSession, passlight, withSession } from '../../../support/cli';
 import { disassemble } from '../../../support/code-check';
 import { flameRequest } from '../../../support/flames';
@@ -175,5 +175,20 @@ testWith(
       app: 'link',
     });
     expect(readFileSync(join(root, 'app')).equals(program)).toBe(true);
+  },
+);
+
+testWith(
+  ['gcc-12'],
+  "a fat object's own code is counted, without the frames that gcc keeps back",
+  async () => {
+    const root = makeProject({ 'a.c': TWICE });
+    const { rows, stderr } = await recordBuild(root, 'gcc-12 -O2 -flto -ffat-lto-objects -c a.c');
+    expect(
+      await rows("SELECT name, value FROM stats WHERE name IN ('code.instructions', 'code.frame_bytes')"),
+    ).toEqual([
+      { name: 'code.instructions', value: disassemble(join(root, 'a.o'), 'objdump').get('twice').count },
+    ]);
+    expect(stderr).not.toContain('missing');
   },
 );

@@ -109,3 +109,28 @@ testWith(
     });
   },
 );
+
+testWith(
+  ['clang-19'],
+  'a compile with an assembler or a device of its own has the timers of each process',
+  async () => {
+    const root = makeProject({
+      'a.c': 'int twice(int n) { return 2 * n; }\n',
+      'b.c': 'int half(int n) { return n / 2; }\n',
+    });
+    const target = `-fopenmp -fopenmp-targets=$(${CLANG} -dumpmachine) -nogpulib`;
+    const build = `${CLANG} -fno-integrated-as -c a.c && ${CLANG} ${target} -c b.c`;
+    const { rows } = await recordBuild(root, build);
+    expect(await rows("SELECT DISTINCT outcome FROM steps WHERE step = 'trace'")).toEqual([
+      { outcome: 'ok' },
+    ]);
+    expect(
+      await rows(
+        "SELECT file, count(*) AS processes FROM spans JOIN units USING (unit) WHERE name = 'ExecuteCompiler' GROUP BY file ORDER BY file",
+      ),
+    ).toEqual([
+      { file: 'a.c', processes: 1 },
+      { file: 'b.c', processes: 3 },
+    ]);
+  },
+);
