@@ -47,6 +47,7 @@ int main(void) {
   const int signals = signalfd(-1, &awaited, SFD_CLOEXEC);
   /* No compiler outlives Passlight, even when that is killed. */
   prctl(PR_SET_PDEATHSIG, SIGTERM);
+  adopt_orphans();
 
   for (;;) {
     char **settings = read_list(stdin), **environment = read_list(stdin);
@@ -65,7 +66,7 @@ int main(void) {
     }
     close(ends[1]);
 
-    struct ending ending;
+    struct ending ending = {0};
     struct pollfd sources[] = {{signals, POLLIN}, {guard.listener, POLLIN}, {ends[0], POLLIN}};
     const int is_sampled = strcmp(settings[SAMPLING], "sampled") == 0;
     for (;;) {

@@ -5,7 +5,10 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -88,10 +91,44 @@ static struct timespec sample_usage(struct usage *usage, pid_t child) {
   return (struct timespec){0, (usage->next_sample_us - now_us) * 1000};
 }
 
+/* mold works in a child, and ends before that has freed its memory. Only the process that adopts the child learns what it used. */
+static void adopt_orphans(void) { prctl(PR_SET_CHILD_SUBREAPER, 1); }
+
+static void add_usage(struct rusage *sum, const struct rusage *used) {
+  timeradd(&sum->ru_utime, &used->ru_utime, &sum->ru_utime);
+  timeradd(&sum->ru_stime, &used->ru_stime, &sum->ru_stime);
+  if (used->ru_maxrss > sum->ru_maxrss) sum->ru_maxrss = used->ru_maxrss;
+}
+
+static int read_proc(const char *format, int pid, char *text, size_t size) {
+  const int file = open_proc(format, pid), is_read = read_again(file, text, size);
+  close(file);
+  return is_read;
+}
+
+/* Any other orphan may be a daemon. */
+static void await_linkers(struct rusage *sum) {
+  char children[1024], name[20], *rest = children;
+  read_proc("/proc/%d/task/%d/children", getpid(), children, sizeof children);
+  struct rusage used;
+  for (int orphan; (orphan = strtol(rest, &rest, 10)) > 0;) {
+    read_proc("/proc/%d/comm", orphan, name, sizeof name);
+    const int is_linker = strcmp(name, "ld\n") == 0 || strstr(name, "mold\n") || strstr(name, "wild\n");
+    if (is_linker && wait4(orphan, NULL, 0, &used) == orphan) add_usage(sum, &used);
+  }
+}
+
+/* `ending` starts as zeros. */
 static int has_ended(const struct usage *usage, pid_t child, struct ending *ending) {
-  if (wait4(child, &ending->status, WNOHANG, &ending->used) != child) return 0;
-  ending->wall_us = elapsed_us(usage);
-  return 1;
+  struct rusage used;
+  for (int status, pid; (pid = wait4(-1, &status, WNOHANG, &used)) > 0;) {
+    add_usage(&ending->used, &used);
+    if (pid != child) continue;
+    ending->status = status, ending->wall_us = elapsed_us(usage);
+    await_linkers(&ending->used);
+    return 1;
+  }
+  return 0;
 }
 
 /* `more` are further fields, each followed by a comma. */

@@ -110,6 +110,8 @@ static int measure(struct run *run, struct call call, int signals, const sigset_
   run->usage = start_usage(open_memstream(&run->report, &run->report_length));
   /* A step may hold a whole build, whose processes are many to look through. */
   if (run->is_step) run->usage.next_sample_us = run->usage.shortest_interval_us = LONGEST_INTERVAL_US;
+  else adopt_orphans();
+  run->ending = (struct ending){0};
   const pid_t child = fork();
   if (child < 0) return 0;
   if (child == 0) {

@@ -8,8 +8,15 @@ import { isProbe } from '../../project/driver-call';
 
 const OBJECT = /\.(o|obj|rlib|[gp]ch)$/;
 const LINKED = /\.(a|so(\.\d+)*|exe|dll|dylib|wasm|elf)$/;
-/** The last three are rustc's cache, under Cargo's name for it or any other, and its codegen units. */
-const IGNORED = ['**/.git', '**/node_modules', '**/incremental', '**/s-*-*-*/*.o', '**/*.rcgu.o'];
+/** After the first two come rustc's cache, under Cargo's name for it or any other, its codegen units, and gcc's partitions of a link. */
+const IGNORED = [
+  '**/.git',
+  '**/node_modules',
+  '**/incremental',
+  '**/s-*-*-*/*.o',
+  '**/*.rcgu.o',
+  '**/*.ltrans*.o',
+];
 /** For these, a thread's turn would cost more than the reading. */
 const SMALL_BYTES = 2 ** 20;
 

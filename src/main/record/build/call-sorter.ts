@@ -12,6 +12,7 @@ import { expandResponseFiles, groupOptions, outputOf } from '../../project/optio
 import { parseRustcCall } from '../../project/rustc-call';
 import { driverFor } from '../../toolchains/discovery';
 import { isDriver } from '../../toolchains/drivers';
+import { usesLto } from '../../toolchains/flag-effects';
 import { RUSTC_ENV } from '../../toolchains/rustc/rustc';
 import { ownEnvironment } from './call-environment';
 import type { ChangedOutputs } from './changed-outputs';
@@ -61,6 +62,8 @@ const passing = ({ words, directory }: Call): Passing =>
 export class CallSorter {
   private readonly parents: (DriverCall & { words: string[] })[] = [];
 
+  private hasLtoObjects = false;
+
   constructor(
     private readonly variant: Variant,
     private readonly changedOutputs: ChangedOutputs,
@@ -107,6 +110,10 @@ export class CallSorter {
         this.changedOutputs.add(output, call.env);
 
     const [only] = sources;
+    this.hasLtoObjects ||= parsed.compiles.some((command) => usesLto(command.options.flat()));
+    // gcc generates the code of such objects in any link, with the flag or without.
+    if (this.hasLtoObjects && !only) parsed.link?.options.unshift(['-flto']);
+
     if (!only || sources.length > 1 || parsed.link) {
       const env = { [DRIVER_VARIABLE]: String(this.parents.push({ ...parsed, words }) - 1) };
       return { ...answer, env, interceptsChildren: true, isCompilers: true };

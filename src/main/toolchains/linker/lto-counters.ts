@@ -29,8 +29,14 @@ export function ltoCompiles({ compiler, flags }: CompileSetup, folder: string): 
     throw new Error(
       "gcc finds the profile of a source that is compiled in the link by the program's name. Compile with -c first.",
     );
+  // Without -g0, -save-temps has gcc copy each input's debug information to a file beside it.
   if (compiler.family === 'gcc')
-    return [{ output, flags: ['-w', '-save-temps', '-fverbose-asm', '-fcallgraph-info=su'] }];
+    return [{ output, flags: ['-w', '-g0', '-save-temps', '-fverbose-asm', '-fcallgraph-info=su'] }];
+  if (flags.some((flag) => /lto-partitions[=,](?!1\b)/.test(flag)))
+    throw new Error(
+      'LLVM reports nothing of the code that it makes in several partitions. Remove --lto-partitions.',
+    );
+
   mkdirSync(remarksFolder(output));
   const options = [
     `filename=${join(remarksFolder(output), 'unit')}`,
@@ -53,7 +59,8 @@ const readGccPartitions: Reader = (compile, rows) => {
     const parts = readdirSync(folder).filter(
       (name) => /\.(ltrans|lto)\b/.test(name) && name.endsWith(extension),
     );
-    if (parts.length === 0) throw new Error('gcc generated no code in this link');
+    // No input may have had LTO code, or the link may only have joined it, as -r does.
+    if (parts.length === 0) return [];
     for (const part of parts)
       appendFileSync(besideOutput(whole.output, extension), readFileSync(join(folder, part)));
   }

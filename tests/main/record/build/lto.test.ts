@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { timelineFlame } from '../../../../src/main/analysis/flames/timeline';
 import { tablePage } from '../../../../src/main/analysis/tables/tables';
+import { createProcessMeter } from '../../../../src/main/platform/linux/process-meter';
 import { LLD_DIALECT } from '../../../../src/main/toolchains/linker/linker';
 import { recordAndCompare, recordBuild, runs, TWICE } from '../../../support/builds';
 import { describeSession, passlight, withSession } from '../../../support/cli';
@@ -143,6 +144,13 @@ async function expectCodeOfProgram({ root, rows }) {
   ).toEqual([]);
 }
 
+testWith(LLD, 'code that is made in partitions has no count, and not one of 0', async () => {
+  const build = 'clang-19 -flto -fuse-ld=lld -shared -Wl,--lto-partitions=2 a.c';
+  const { rows, stderr } = await recordBuild(makeProject({ 'a.c': TWICE }), build);
+  expect(await rows("FROM stats WHERE name = 'code.instructions'")).toEqual([]);
+  expect(stderr).toContain('Remove --lto-partitions');
+});
+
 testWith(LLD, "with ThinLTO the instructions are counted in the link, and equal the program's", async () => {
   await expectCodeOfProgram(await thin());
 });
@@ -152,10 +160,11 @@ testWith(
   "with gcc's LTO the instructions are counted in the link, and equal the program's",
   async () => {
     const root = makeProject(SOURCES);
-    const flags = '-O2 -flto -frandom-seed=1';
+    // The link has no -flto, which gcc does not need.
+    const flags = '-O2 -g -frandom-seed=1';
     const recorded = await recordAndCompare(
       root,
-      `gcc-12 ${flags} -c ${FILES} && gcc-12 ${flags} -flto-partition=1to1 *.o -o app`,
+      `gcc-12 ${flags} -flto -c ${FILES} && gcc-12 ${flags} -flto-partition=1to1 *.o -o app`,
     );
     await expectCodeOfProgram({ root, ...recorded });
     expect(recorded.notes()).toContain('-fuse-ld=lld');
@@ -190,5 +199,25 @@ testWith(
       { name: 'code.instructions', value: disassemble(join(root, 'a.o'), 'objdump').get('twice').count },
     ]);
     expect(stderr).not.toContain('missing');
+  },
+);
+
+testWith(
+  ['gcc-12', 'mold'],
+  "mold's CPU time is counted, though it works in a child that outlives it",
+  async () => {
+    const root = makeProject({
+      'a.c': Array.from({ length: 150 }, (_, at) => TWICE.replace('twice', `f${at}`)).join(''),
+    });
+    const link = 'gcc-12 -O2 -flto -shared -fuse-ld=mold a.o';
+    const build = `gcc-12 -O2 -flto -fPIC -c a.c && ${link} -o forked.so && ${link} -Wl,--no-fork -o whole.so`;
+    const { pairs } = await recordBuild(root, build, ['--collect=time']);
+    const cpuUs = await pairs('SELECT output, cpu_us FROM units');
+    expect(cpuUs['forked.so']).toBeGreaterThan(cpuUs['whole.so'] / 2.5);
+    // improve measures whole builds so.
+    const meter = await createProcessMeter(['cc']);
+    const measured = await meter.run(link.split(' '), { cwd: root, logFile: join(newFolder(), 'log') });
+    meter.close();
+    expect(measured.cpuUs).toBeGreaterThan(cpuUs['whole.so'] / 2.5);
   },
 );
