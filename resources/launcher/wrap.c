@@ -9,6 +9,7 @@
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/un.h>
 
 #include "fields.h"
@@ -37,9 +38,10 @@ static void become(struct call call) {
   signal(SIGXFSZ, on_file_size);
   for (char **addition = call.additions; addition && *addition; addition++) putenv(*addition);
   if (asprintf(&mark, "PASSLIGHT_WRAPPED=%d%s", getpid(), call.real_path) > 0) putenv(mark);
-  execv(call.path, call.words);
+  /* A preloaded library such as Bear's has seen this call already, and would put its own wrapper around its own wrapper for ever. */
+  syscall(SYS_execve, call.path, call.words, environ);
   /* A program that was started through a descriptor has no path as called. */
-  execv(call.real_path, call.words);
+  syscall(SYS_execve, call.real_path, call.words, environ);
   perror(call.path);
   _exit(126);
 }

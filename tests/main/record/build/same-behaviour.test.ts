@@ -206,6 +206,21 @@ testWith(
   },
 );
 
+testWith(
+  ['gcc'],
+  "a preloaded library that follows the build's calls, as Bear's does, sees each once",
+  async () => {
+    const root = makeProject({
+      'a.c': TWICE,
+      'follow.c': `#include <stdio.h>\n#include <string.h>\n#include <unistd.h>\nextern char **environ;
+int execv(const char *path, char *const words[]) { if (!strstr(path, "cc1")) dprintf(1, "%s\\n", path); return execve(path, words, environ); }\n`,
+    });
+    const build =
+      'gcc -shared -fPIC follow.c -o follow.so && LD_PRELOAD=./follow.so sh -c "gcc -S a.c; true"';
+    expect((await recordAndCompare(root, build, TIME)).stdout).toBe('');
+  },
+);
+
 testWith(['gcc'], 'a call that reads a pipe gets all of it, and is not run again', async () => {
   const root = makeProject({ 't.c': 'int f(void) { return N; }' });
   const script = "echo '#define N 7' | gcc -c -include /dev/stdin t.c";
