@@ -70,8 +70,14 @@ static char *time_text(char *end) {
   all[2] = (char *)(program), all[3] = (char *)(called);                \
   memcpy(all + 4, words, (count_words(words) + 1) * sizeof *all)
 
-static void start_wrapper(const char *program, const char *called, char *const *words, char *const *environment) {
+/* The build's preloaded libraries are kept out of the wrapper: Bear's would wrap each call for ever, and faketime's would set its
+ * clock. Without its first letter the variable means nothing, until the wrapper puts that back. */
+static void start_wrapper(const char *program, const char *called, char *const *words, char *const *given) {
   WRAPPERS_WORDS(all, program, called, words);
+  const int count = count_words(given);
+  char *environment[count + 1];
+  for (int at = 0; at < count; at++) environment[at] = given[at] + (strncmp(given[at], "LD_PRELOAD=", 11) == 0);
+  environment[count] = NULL;
   execve(all[0], all, environment);
 }
 

@@ -9,7 +9,6 @@
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/un.h>
 
 #include "fields.h"
@@ -38,10 +37,9 @@ static void become(struct call call) {
   signal(SIGXFSZ, on_file_size);
   for (char **addition = call.additions; addition && *addition; addition++) putenv(*addition);
   if (asprintf(&mark, "PASSLIGHT_WRAPPED=%d%s", getpid(), call.real_path) > 0) putenv(mark);
-  /* A preloaded library such as Bear's has seen this call already, and would put its own wrapper around its own wrapper for ever. */
-  syscall(SYS_execve, call.path, call.words, environ);
+  execv(call.path, call.words);
   /* A program that was started through a descriptor has no path as called. */
-  syscall(SYS_execve, call.real_path, call.words, environ);
+  execv(call.real_path, call.words);
   perror(call.path);
   _exit(126);
 }
@@ -194,6 +192,8 @@ static int run_measured(struct call plain, struct call extended, char **settings
 int main(int argc, char **argv) {
   if (argc < 5) return 0;
   const long long since_us = waiting_since_us(atoll(argv[1]));
+  for (char **setting = environ; *setting; setting++)
+    if (strncmp(*setting, "D_PRELOAD=", 10) == 0) (void)!asprintf(setting, "L%s", *setting);
   on_child = signal(SIGCHLD, SIG_DFL);
   on_file_size = signal(SIGXFSZ, SIG_IGN);
   struct call call = {argv[2], argv[3], argv + 4};

@@ -2,9 +2,9 @@ import { readFile } from 'node:fs/promises';
 import { OWN_ENVIRONMENT } from '../../platform/linux/inherited';
 import type { CompileCommand } from '../../project/compile-command';
 
-/** Set by the build tool or by Passlight for this one call, and of no use to a later one. */
+/** Set by the build tool or by Passlight for this one call, and of no use to a later one. Bear's and fakeroot's libraries need a server that has ended. */
 const TRANSIENT_VARIABLE =
-  /^((CARGO_)?MAKEFLAGS|MFLAGS|MAKE(LEVEL|_TERM\w+)|(OLD)?PWD|SHLVL|_|LD_AUDIT|QEMU_UNSET_ENV|PASSLIGHT_\w+|CCACHE_DISABLE|DEPENDENCIES_OUTPUT|SUNPRO_DEPENDENCIES)$/;
+  /^((CARGO_)?MAKEFLAGS|MFLAGS|MAKE(LEVEL|_TERM\w+)|(OLD)?PWD|SHLVL|_|LD_AUDIT|LD_PRELOAD|QEMU_UNSET_ENV|PASSLIGHT_\w+|CCACHE_DISABLE|DEPENDENCIES_OUTPUT|SUNPRO_DEPENDENCIES)$/;
 
 /** How the build changed Passlight's own environment, as with the variables that Cargo sets for a crate. */
 export function ownEnvironment(env: Record<string, string>): Required<Pick<CompileCommand, 'env' | 'unset'>> {
