@@ -216,6 +216,7 @@ export interface Finding {
     | 'generic'
     | 'macro'
     | 'versions'
+    | 'lto'
     | 'sources'
     | 'unity'
     | 'chain';

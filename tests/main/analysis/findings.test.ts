@@ -256,7 +256,16 @@ test.each([
 /** Each crate takes 1 s, half of it in LLVM. */
 async function findingsOfCrates(crates) {
   const batch = new RowBatch();
-  const units = crates.flatMap(({ generics = [], ...facts }, unit) => {
+  const units = crates.flatMap(({ generics = [], ltoUs, ...facts }, unit) => {
+    if (ltoUs)
+      batch.add('unit_passes', {
+        unit,
+        name: 'LLVM_fatlto',
+        category: 'other',
+        count: 1,
+        self_us: 0,
+        total_us: ltoUs,
+      });
     for (const phase of ['frontend', 'backend']) batch.add('unit_phases', { unit, phase, dur_us: 500_000 });
     for (const [name, count, size] of generics) batch.add('generics', { unit, name, count, size });
     return unitRow(unit, { family: 'rustc', scope: 'dependency', wall_us: 1e6, ...facts });
@@ -288,6 +297,15 @@ test.each([
     evidence: expect.stringContaining("180 ms, 18.0% of the workspace's compile time"),
     advice: expect.stringMatching(advice),
   });
+});
+
+test("fat LTO is a finding, and its time is not that of the program's own generics", async () => {
+  const found = await findingsOfCrates([
+    { package: 'dep 1.0.0' },
+    { package: 'app 1.0.0', scope: 'workspace', ltoUs: 500_000, generics: [['parse', 10, 400]] },
+  ]);
+  expect(found.lto.title).toBe('Fat LTO takes 25.0% of the compile time');
+  expect(found.generic).toBeUndefined();
 });
 
 test('a crate that is built in two versions costs the faster one', async () => {

@@ -29,6 +29,14 @@ function caveatOf({ manifest }: SessionReader): string | null {
     : 'The session does not say which step needs which, so all are taken to be independent.';
 }
 
+/** How many objects the recorded build found up to date, and so has no step for. */
+async function objectsLeft(reader: SessionReader): Promise<number> {
+  if (!reader.manifest.tables.up_to_date) return 0;
+  const sql =
+    "SELECT count(*) AS objects FROM stored.up_to_date WHERE regexp_matches(output, '\\.(o|obj|rlib)$')";
+  return (await reader.selectOne({ objects: NUM }, sql)).objects;
+}
+
 async function incrementalCaveat(reader: SessionReader, units: readonly number[]): Promise<string | null> {
   const sql = "SELECT unit FROM stored.units WHERE regexp_matches(command, '-C ?incremental=')";
   const incremental = new Set(await reader.list(NUM, sql));
@@ -135,8 +143,12 @@ export async function simulate(
   const curveJobs = hasCurve
     ? [...CURVE_JOBS.filter((count) => count < 2 * enoughJobs + 1), enoughJobs, jobs]
     : [];
+  // The rules of make and Ninja tell which of those a change would reach.
+  const left = rebuild && reader.manifest.tables.unbuilt ? 0 : await objectsLeft(reader);
   const caveats = [
     caveatOf(reader),
+    left > 0 &&
+      `This leaves out ${plural(left, 'object')} that the recording found up to date. Record the build from clean.`,
     ...(rebuild ? rebuildCaveats(all, rebuild) : []),
     rebuild &&
       (await incrementalCaveat(
@@ -151,7 +163,7 @@ export async function simulate(
   return {
     jobs,
     wallUs: leadUs + wallUs,
-    isLowerBound: Boolean(rebuild && (rebuild.unbuilt ?? rebuild.isUnread)),
+    isLowerBound: left > 0 || Boolean(rebuild && (rebuild.unbuilt ?? rebuild.isUnread)),
     unchangedUs: unchanged ? leadUs + schedule(unchanged, jobs).wallUs : null,
     cpuUs: spentUs.includes(null) ? null : spentUs.reduce((sum: number, us) => sum + us!, 0),
     peakBytes: peaks.some(Boolean) ? peakBytes : null,

@@ -8,11 +8,17 @@ import { type Finder, LEAST_US } from './finder';
 
 const LEAST_SHARE = 0.02;
 const LEAST_GENERICS_SHARE = 0.05;
+const LEAST_LTO_SHARE = 0.1;
 const LEAST_COPIES = 5;
 
 const matters = (us: number, wholeUs: number): boolean => us >= Math.max(LEAST_US, wholeUs * LEAST_SHARE);
 
-/** LLVM's time in a crate is taken to follow the size of the code that it is given. A dependency's copies are not the user's to change. */
+const FAT_LTO = "(SELECT unit, total_us FROM stored.unit_passes WHERE name = 'LLVM_fatlto')";
+
+/**
+ * LLVM's time in a crate is taken to follow the size of the code that it is given, unless fat LTO gives it every crate's.
+ * A dependency's copies are not the user's to change.
+ */
 export const heavyGeneric: Finder = async (reader, wholeUs) => {
   if (!reader.manifest.tables.generics) return null;
   const sql = `
@@ -20,7 +26,7 @@ export const heavyGeneric: Finder = async (reader, wholeUs) => {
       SELECT unit, ${spentUs(reader.manifest)} AS spent_us FROM stored.units WHERE ${IS_CRATE} AND scope IS DISTINCT FROM 'dependency'),
     llvm AS (
       SELECT unit, spent_us * sum(dur_us) FILTER (phase IN ('optimizer', 'backend')) / sum(dur_us) AS llvm_us
-      FROM stored.unit_phases JOIN own USING (unit) GROUP BY unit, spent_us)
+      FROM stored.unit_phases JOIN own USING (unit) ANTI JOIN ${FAT_LTO} USING (unit) GROUP BY unit, spent_us)
     SELECT name, sum(count) AS copies, sum(own_us) * (1 - 1 / copies) AS us, sum(us) OVER () AS allUs,
       owner IS NOT NULL AS isOwn, (SELECT sum(spent_us) FROM own) AS workspaceUs
     FROM (SELECT *, llvm_us * size / sum(size) OVER (PARTITION BY unit) AS own_us FROM ${OWNED_GENERICS} JOIN llvm USING (unit))
@@ -59,6 +65,21 @@ export const heavyMacro: Finder = async (reader, wholeUs) => {
     experiment: 'cargo',
     weight: worst.us / wholeUs,
     link: { view: 'time', tab: 'macros', selected: null },
+  };
+};
+
+export const fatLto: Finder = async (reader, wholeUs) => {
+  if (!usesRustc(reader.manifest)) return null;
+  const sql = `SELECT sum(total_us) AS us, count(*) AS programs, arg_max(unit, total_us) AS unit FROM ${FAT_LTO} HAVING us > 0`;
+  const [all] = await reader.select({ us: NUM, programs: NUM, unit: NUM }, sql);
+  if (!all || all.us < Math.max(LEAST_US, wholeUs * LEAST_LTO_SHARE)) return null;
+  return {
+    kind: 'lto',
+    title: `Fat LTO takes ${formatShare(all.us / wholeUs)} of the compile time`,
+    evidence: `It optimises the code of every crate again, on one core, for ${formatDuration(all.us)} in ${plural(all.programs, 'program')}.`,
+    advice: 'Set lto = "thin" in the profile, or keep fat LTO for a profile that only releases use.',
+    weight: all.us / wholeUs,
+    link: { view: 'time', tab: 'files', selected: { kind: 'file', unit: all.unit } },
   };
 };
 

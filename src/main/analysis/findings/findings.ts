@@ -2,7 +2,7 @@ import { NUM_NULL } from '../../../shared/columns';
 import type { Finding } from '../../../shared/results';
 import type { SessionReader } from '../../session/session-reader';
 import { WHOLE_US } from '../tables/sql';
-import { heavyGeneric, heavyMacro, repeatedCrate } from './crates';
+import { fatLto, heavyGeneric, heavyMacro, repeatedCrate } from './crates';
 import { costlyTemplate, repeatedHeaders, repeatedWork } from './front-end';
 import { heavyFunction, iterationOutlier, repeatedFunctions } from './functions';
 import { criticalChain } from './waits';
@@ -16,6 +16,7 @@ const FINDERS = [
   heavyGeneric,
   heavyMacro,
   repeatedCrate,
+  fatLto,
   heavyFunction,
   repeatedFunctions,
   iterationOutlier,

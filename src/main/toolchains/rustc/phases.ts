@@ -70,11 +70,19 @@ export function placePasses(passes: readonly StampedPass[]): { pass: StampedPass
 }
 
 /** The coordinator's passes, which only rustc's lines tell, for a trace whose zero is `zeroUs` after the compile's start. */
-export function coordinatorEvents(trace: Trace, passes: readonly StampedPass[], zeroUs: number): Events {
+export function coordinatorEvents(
+  trace: Trace,
+  passes: readonly StampedPass[],
+  zeroUs: number,
+  known: readonly Events[],
+): Events {
   const list = new EventList();
   const threadId = [...trace.threadNames].find(([, name]) => name === 'coordinator')?.[0] ?? -2;
   trace.threadNames.set(threadId, 'coordinator');
-  for (const { pass, startUs } of placePasses(passes.filter(({ name }) => OF_COORDINATOR.test(name)))) {
+  // Newer versions run fat LTO on rustc's own thread, whose events are `known`.
+  const isOwn = ({ name }: StampedPass): boolean =>
+    OF_COORDINATOR.test(name) && !known.some((events) => events.name.includes(trace.strings.idOf(name)));
+  for (const { pass, startUs } of placePasses(passes.filter(isOwn))) {
     const name = trace.strings.idOf(pass.name);
     list.add({
       name,

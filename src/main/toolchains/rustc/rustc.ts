@@ -79,7 +79,7 @@ const readTimers: Reader = (compile, rows) => {
     zeroEpochUs - (profile.startEpochUs ?? startEpochUs),
     true,
   );
-  appendEvents(trace, [...threads, coordinatorEvents(trace, stamped, zeroEpochUs - startEpochUs)]);
+  appendEvents(trace, [...threads, coordinatorEvents(trace, stamped, zeroEpochUs - startEpochUs, threads)]);
   // rustc traces every event, whatever granularity was asked for.
   const timeline = withItems(buildTimeline(trace, { ...compile, granularityUs: 0 }, RUSTC_DIALECT));
   const { before } = splitAtLlvm(passes);

@@ -33,8 +33,13 @@ testWith(['make', 'gcc'], "a recipe's $(shell) runs beside the jobs, and is no j
     Makefile: 'all: a.o b.o c.o\n%.o: %.c\n\tsleep 0.4; gcc -c $(shell echo $<)\n',
     ...Object.fromEntries(['a.c', 'b.c', 'c.c'].map((file) => [file, TWICE])),
   });
-  const { session } = await recordBuild(root, ['make', '-s', '-j2'], TIME);
+  const { session, rows, page } = await recordBuild(root, ['make', '-s', '-j2'], TIME);
   expect((await simulate(session)).jobs).toBe(2);
+  // While a step runs, at most the one other slot is idle.
+  const [{ elapsed }] = await rows('SELECT max(start_us + wall_us) - min(start_us) AS elapsed FROM units');
+  const idle = (await page({ table: 'holdUps' })).rows.reduce((us, row) => us + row.idle_us, 0);
+  expect(idle).toBeGreaterThan(0);
+  expect(idle).toBeLessThanOrEqual(elapsed);
 });
 
 testWith(['make', 'gcc'], 'a Makefile that is not parallel stays so', async () => {

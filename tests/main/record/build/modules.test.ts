@@ -102,6 +102,10 @@ testWith(
     utimesSync(join(root, 'b.c'), later, later);
     const rebuilt = await recordBuild(root, ['ninja'], ['--collect=time']);
     expect(await rebuilt.rows("SELECT file FROM units WHERE kind = 'compile'")).toEqual([{ file: 'b.c' }]);
+    expect(await simulate(rebuilt.session)).toMatchObject({
+      is_lower_bound: true,
+      note: expect.stringContaining('1 object'),
+    });
     expect(await simulate(rebuilt.session, '--touch=b.c')).toMatchObject({ is_lower_bound: false });
     expect(await simulate(rebuilt.session, '--touch=a.c')).toMatchObject({
       is_lower_bound: true,

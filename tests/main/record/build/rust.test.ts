@@ -245,6 +245,7 @@ testWith(
     expect(
       await rows("SELECT DISTINCT phase FROM pass_totals WHERE name LIKE '%Instruction Selection'"),
     ).toEqual([{ phase: 'backend' }]);
+    expect(await rows("SELECT count FROM pass_totals WHERE name = 'LLVM_fatlto'")).toEqual([{ count: 1 }]);
     // These have another clock than the passes, and only sometimes fit around them.
     expect(await rows("SELECT name FROM pass_totals WHERE name LIKE 'LLVM_module_%'")).toEqual([]);
   },

@@ -63,8 +63,8 @@ const timeline = computed(() =>
 );
 
 const title = computed(() => {
-  if (scenario.value.touched.length === 0) return 'Predicted build';
-  return simulation.value?.isLowerBound ? 'Predicted rebuild, at the least' : 'Predicted rebuild';
+  const subject = scenario.value.touched.length > 0 ? 'Predicted rebuild' : 'Predicted build';
+  return simulation.value?.isLowerBound ? `${subject}, at the least` : subject;
 });
 
 const hint = computed(() => {
@@ -111,7 +111,7 @@ const facts = computed((): Fact[] => {
           :style="{ height: `${lanesChartHeight(lanes)}px` }"
           @pick="navigation.unit = bars[$event]?.unit ?? null"
         />
-        <p v-else class="muted">No step would run again.</p>
+        <p v-else class="muted">No recorded step would run again.</p>
       </TitledCard>
       <div class="lower grow">
         <TitledCard title="Elapsed time by jobs" :aria-busy="isStale">
