@@ -16,6 +16,8 @@ const TAKES_VALUE =
   /^(-[CZLlAWDFo]|--(cfg|check-cfg|crate-type|crate-name|edition|emit|print|out-dir|explain|target|allow|warn|force-warn|deny|forbid|cap-lints|codegen|extern|sysroot|error-format|json|color|diagnostic-width|remap-path-prefix|remap-path-scope|env-set))$/;
 const MAKES_NOTHING = /^(--(print|explain|version|help)\b|-(V|vV|h)$|-Zunpretty)/;
 
+const OF_ONE_UNIT = /^(asm|obj|mir|llvm-(ir|bc)|thin-link-bitcode)$/;
+
 /** These say where rustc writes, and how it speaks to Cargo. */
 const OUTPUT_OPTION = /^(--(out-dir|emit|error-format|json|color|cap-lints)=|-o|-Csave-temps)/;
 
@@ -76,6 +78,10 @@ export function parseRustcCall(
   const options: Option[] = words
     .filter((word) => word !== '' && word !== source && !OUTPUT_OPTION.test(word))
     .map((word) => [word]);
+  // rustc makes one codegen unit for these outputs, unless it was asked for more and may name the files itself.
+  const asksForUnits = Number(valuesOf('-Ccodegen-units=').at(-1)) > 1;
+  if (emitted.some((kind) => OF_ONE_UNIT.test(kind)) && (named !== undefined || !asksForUnits))
+    options.push(['-Ccodegen-units=1']);
   const command = {
     source: resolve(directory, source),
     sourceAsTyped: source,

@@ -1,7 +1,7 @@
 import { tmpdir } from 'node:os';
 import { basename, dirname, resolve } from 'node:path';
 import type { Note } from '../../../shared/manifest';
-import { asBytes, openedFiles } from '../../platform/linux/file-watch';
+import { asBytes, factsOf, openedFiles, writtenInodes } from '../../platform/linux/file-watch';
 import type { PlannedUnit } from '../../compile/plan';
 import { describeFiles, inputsOpened, type Read, readsFileOf } from '../../compile/reads';
 import type { UnitCall } from './call-sorter';
@@ -51,8 +51,12 @@ export function readsOfCall(
   );
   const caches = [RESULT_CACHE, MODULE_CACHE].map((option) => isInCache(planned, call, option));
   const temporary = placeOf(planned, asBytes(env.TMPDIR ?? tmpdir()));
+  const outputFolder = asBytes(dirname(call.output));
   const named = new Set(options.flat().map((word) => basename(word)));
+  // lld opens the output that it is about to replace.
+  const written = new Set(writtenInodes(readsFileOf(folder)));
   const isInput = (path: string): boolean =>
+    !(placeOf(planned, path).startsWith(outputFolder) && written.has(String(factsOf(path)?.ino))) &&
     !responseFiles.includes(placeOf(planned, path)) &&
     !caches.some((isCached) => isCached(path)) &&
     !CODEGEN_UNIT.test(path) &&

@@ -144,6 +144,14 @@ async function expectCodeOfProgram({ root, rows }) {
   ).toEqual([]);
 }
 
+testWith(LLD, 'the program that a link replaces is none of its inputs', async () => {
+  const root = makeProject({ 'a.c': TWICE, 'a.so': 'of an earlier build' });
+  const { rows } = await recordBuild(root, 'clang-19 -flto -fuse-ld=lld -shared a.c -o a.so');
+  expect(await rows("SELECT symbol FROM stats WHERE name = 'code.instructions'")).toEqual([
+    { symbol: 'twice' },
+  ]);
+});
+
 testWith(LLD, 'code that is made in partitions has no count, and not one of 0', async () => {
   const build = 'clang-19 -flto -fuse-ld=lld -shared -Wl,--lto-partitions=2 a.c';
   const { rows, stderr } = await recordBuild(makeProject({ 'a.c': TWICE }), build);

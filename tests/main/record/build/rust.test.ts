@@ -259,3 +259,15 @@ testWith([...RUST, 'rustdoc'], 'rustdoc runs, and waits for the crates that it d
     expect.stringMatching(/^tally \S+ \(rustdoc\)$/),
   );
 });
+
+testWith(RUST, "a crate that is emitted as one object has that object's instructions", async () => {
+  const source = ['u8', 'u16', 'u32']
+    .map((type) => `pub mod ${type}s { pub fn show(v: Vec<${type}>) -> String { format!("{v:?}") } }`)
+    .join('\n');
+  const root = makeProject({ 'lib.rs': source });
+  const { rows } = await recordBuild(root, 'rustc --crate-type=lib --emit=obj lib.rs');
+  const counted = await rows("SELECT symbol, value FROM stats WHERE name = 'code.instructions'");
+  const code = disassemble(join(root, 'lib.o'), 'objdump');
+  expect(counted.map(({ symbol }) => symbol).sort()).toEqual([...code.keys()].sort());
+  expect(await rows("SELECT count FROM pass_totals WHERE name = 'OptModule'")).toEqual([{ count: 1 }]);
+});
