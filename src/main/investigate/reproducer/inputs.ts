@@ -9,9 +9,9 @@ import type { Pipeline } from '../../replay/pipeline';
 import { TOOLCHAINS } from '../../toolchains/registry';
 import type { StandIns } from './stand-ins';
 
-/** Preprocessing has used these up, and they name the user's folders. */
+/** These name the user's folders. Preprocessing has used them up, and CMake gives gcc's map also to files that import no module. */
 const PREPROCESSOR_OPTION =
-  /^(-Xclang )?(-[IDUx]|-i(nclude|macros|system|quote|dirafter|sysroot)|--sysroot|-Wp,|-nostdinc)/;
+  /^(-Xclang )?(-[IDUx]|-i(nclude|macros|system|quote|dirafter|sysroot)|--sysroot|-Wp,|-nostdinc|-fmodule-mapper=)/;
 
 /** Writes the preprocessed source into `folder`, and gives the unit that compiles that. */
 export async function preprocess(

@@ -51,12 +51,15 @@ export function readsOfCall(
   );
   const caches = [RESULT_CACHE, MODULE_CACHE].map((option) => isInCache(planned, call, option));
   const temporary = placeOf(planned, asBytes(env.TMPDIR ?? tmpdir()));
-  const outputFolder = asBytes(dirname(call.output));
+  const output = asBytes(call.output);
   const named = new Set(options.flat().map((word) => basename(word)));
-  // lld opens the output that it is about to replace.
+  // lld and mold open the output that they are about to replace. A crate may have several.
   const written = new Set(writtenInodes(readsFileOf(folder)));
+  const isOutput = (path: string): boolean =>
+    path === output || (dirname(path) === dirname(output) && written.has(String(factsOf(path)?.ino)));
+
   const isInput = (path: string): boolean =>
-    !(placeOf(planned, path).startsWith(outputFolder) && written.has(String(factsOf(path)?.ino))) &&
+    !isOutput(placeOf(planned, path)) &&
     !responseFiles.includes(placeOf(planned, path)) &&
     !caches.some((isCached) => isCached(path)) &&
     !CODEGEN_UNIT.test(path) &&

@@ -144,10 +144,17 @@ async function expectCodeOfProgram({ root, rows }) {
   ).toEqual([]);
 }
 
-testWith(LLD, 'the program that a link replaces is none of its inputs', async () => {
-  const root = makeProject({ 'a.c': TWICE, 'a.so': 'of an earlier build' });
-  const { rows } = await recordBuild(root, 'clang-19 -flto -fuse-ld=lld -shared a.c -o a.so');
+testWith([...LLD, 'gcc-12', 'mold'], 'the program that a link replaces is none of its inputs', async () => {
+  const root = makeProject({
+    'a.c': TWICE,
+    'lld.so': 'of an earlier build',
+    'mold.so': 'of an earlier build',
+  });
+  const build =
+    'clang-19 -flto -fuse-ld=lld -shared a.c -o lld.so && gcc-12 -flto -fuse-ld=mold -shared a.c -o mold.so';
+  const { rows } = await recordBuild(root, build);
   expect(await rows("SELECT symbol FROM stats WHERE name = 'code.instructions'")).toEqual([
+    { symbol: 'twice' },
     { symbol: 'twice' },
   ]);
 });
