@@ -1,5 +1,5 @@
-import * as z from 'zod';
-import { NUM } from '../../../shared/columns';
+import type * as z from 'zod';
+import { NUM, STR_NULL } from '../../../shared/columns';
 import { SessionReader } from '../../session/session-reader';
 import { IS_MESSAGE } from '../../session/unit-conditions';
 import { rememberLast } from '../tables/remembered';
@@ -35,8 +35,8 @@ interface Edges {
   isInCommand: boolean[];
 }
 
-/** Lists are far faster to hand over than rows. The casts spare a check of each of their many values. */
-const LIST = <T>(): z.ZodType<T[]> => z.custom<T[] | null>().transform((list) => list ?? []);
+/** A list as JSON is far faster to hand over than rows. The cast spares a check of each of its many values. */
+export const LIST = <T>(): z.ZodType<T[]> => STR_NULL.transform((json) => JSON.parse(json ?? '[]') as T[]);
 
 const SET = LIST<number>().transform((units) => new Set(units));
 
@@ -60,7 +60,7 @@ async function readSteps(reader: SessionReader): Promise<BuildSteps> {
     everyBuildUs: 'coalesce(every_build_us, 0)',
   };
   const lists = Object.entries(columns).map(
-    ([name, sql]) => `list((${sql})::DOUBLE ORDER BY start_us, unit) AS "${name}"`,
+    ([name, sql]) => `to_json(list((${sql})::BIGINT ORDER BY start_us, unit)) AS "${name}"`,
   );
   const [steps, edges, pools] = await Promise.all([
     reader.selectOne(
@@ -77,7 +77,7 @@ async function readSteps(reader: SessionReader): Promise<BuildSteps> {
         recordedJobs: NUM,
       },
       `SELECT ${lists.join()}, coalesce(sum(lead_us), 0) AS leadUs,
-         (SELECT list(unit) FROM stored.forced) AS forced, list(unit) FILTER (${IS_MESSAGE}) AS messages,
+         (SELECT to_json(list(unit)) FROM stored.forced) AS forced, to_json(list(unit) FILTER (${IS_MESSAGE})) AS messages,
          ${jobSlots(reader.manifest)} AS recordedJobs
        FROM stored.units LEFT JOIN stored.overheads USING (unit) WHERE status = 'ok' AND wall_us IS NOT NULL`,
     ),
@@ -89,12 +89,12 @@ async function readSteps(reader: SessionReader): Promise<BuildSteps> {
         isFollowed: LIST<boolean>(),
         isInCommand: LIST<boolean>(),
       },
-      `SELECT list(unit) AS unit, list(needs) AS needs, list(after_us::DOUBLE) AS afterUs, list(is_followed) AS isFollowed,
-         list(in_command IS NOT NULL) AS isInCommand FROM ${FOLLOWED_EDGES}`,
+      `SELECT to_json(list(unit)) AS unit, to_json(list(needs)) AS needs, to_json(list(after_us)) AS afterUs,
+         to_json(list(is_followed)) AS isFollowed, to_json(list(in_command IS NOT NULL)) AS isInCommand FROM ${FOLLOWED_EDGES}`,
     ),
     reader.select(
       { depth: NUM, units: SET },
-      'SELECT depth, list(unit) AS units FROM stored.pools GROUP BY name, depth',
+      'SELECT depth, to_json(list(unit)) AS units FROM stored.pools GROUP BY name, depth',
     ),
   ]);
   return {

@@ -5,7 +5,7 @@ import { formatDuration, plural } from '../../../shared/quantities';
 import type { Scenario, SimulatedStep, Simulation } from '../../../shared/simulation';
 import { SessionReader } from '../../session/session-reader';
 import { UNIT_NAMES } from '../tables/sql';
-import { type BuildSteps, buildSteps, fromClean, notableIn, withOverheads } from './build-steps';
+import { type BuildSteps, buildSteps, fromClean, LIST, notableIn, withOverheads } from './build-steps';
 import { criticalPath, firstThat, schedule, type StepGraph } from './schedule';
 import { afterTouching, type Rebuild } from './touching';
 
@@ -81,14 +81,14 @@ function jobsWithin(graph: StepGraph, peaks: readonly number[], memoryBytes: num
   return isOver(most) ? Math.max(1, firstThat(1, most, isOver) - 1) : most;
 }
 
-async function namesOf(
-  reader: SessionReader,
-  units: readonly number[] | null,
-): Promise<Map<number, Pick<SimulatedStep, 'key' | 'kind' | 'file' | 'output' | 'name'>>> {
-  const rows = await reader.all(`
-    SELECT unit, key, kind, units.file, output, names.file AS name FROM stored.units JOIN ${UNIT_NAMES} names USING (unit)
-    WHERE ${units ? `unit IN (${[-1, ...units].join()})` : 'true'}`);
-  return new Map(rows.map((row) => [Number(row.unit), row as never]));
+type Named = Pick<SimulatedStep, 'unit' | 'key' | 'kind' | 'file' | 'output' | 'name'>;
+
+async function namesOf(reader: SessionReader, units: readonly number[] | null): Promise<Map<number, Named>> {
+  const sql = `
+    SELECT to_json(list({ unit: unit, key: key, kind: kind, file: units.file, output: output, name: names.file })) AS rows
+    FROM stored.units JOIN ${UNIT_NAMES} names USING (unit) WHERE ${units ? `unit IN (${[-1, ...units].join()})` : 'true'}`;
+  const { rows } = await reader.selectOne({ rows: LIST<Named>() }, sql);
+  return new Map(rows.map((row) => [row.unit, row]));
 }
 
 /** With `mostSteps`, only that many of the longest steps are listed beside the critical path. The curve is of time against jobs. */

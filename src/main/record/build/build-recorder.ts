@@ -28,7 +28,7 @@ import { endWaiting, type Interval, noteRun, spanOf } from './jobs';
 import { describeStep, describeWhole, type OtherStep, type StepRow, storeStep } from './other-steps';
 import { Probes } from './probes';
 import { ProgramCommands } from './program-commands';
-import { IN_TOOL_VARIABLE, type Scope, SCOPE_VARIABLE } from './scopes';
+import { type Scope, variablesOf } from './scopes';
 import { filesOfCall } from './unit-files';
 import {
   additionsOf,
@@ -130,22 +130,16 @@ export class BuildRecorder {
 
   /** A call that cannot be understood runs as it is, and the build goes on. */
   private async decide(call: Call, position: Position): Promise<Answer> {
-    const { scope, part } = position;
-    const isCommand = part === null;
+    const isCommand = position.part === null;
     try {
       const sorted = await this.sorter.sort(call);
       position.job.compiles = 'command' in sorted;
-      const answer =
-        'command' in sorted
-          ? await this.watch(sorted, call.env, position)
-          : isCommand && !sorted.isCompilers && !this.settings.focus
-            ? this.watchStep(call, sorted, position)
-            : sorted;
-      const marks = {
-        [SCOPE_VARIABLE]: String(scope.id),
-        ...(call.parent.role === 'tool' && { [IN_TOOL_VARIABLE]: '1' }),
-      };
-      return isCommand ? { ...answer, env: { ...answer.env, ...marks } } : answer;
+      let answer: Answer;
+      if ('command' in sorted) answer = await this.watch(sorted, call.env, position);
+      else if (isCommand && !sorted.isCompilers && !this.settings.focus)
+        answer = this.watchStep(call, sorted, position);
+      else answer = sorted;
+      return isCommand ? { ...answer, env: { ...answer.env, ...variablesOf(position.scope, call) } } : answer;
     } catch (error) {
       this.unread.add(shorten(messageOf(error), 300));
       return {};

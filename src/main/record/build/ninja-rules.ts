@@ -5,7 +5,7 @@ import { readPrerequisites } from '../../formats/make-rule';
 import { isCollation, makersOf, type NinjaEdge, realInputs } from '../../formats/ninja-manifest';
 import { memoise } from '../../platform/memoise';
 import { depsLogIn, isAlwaysStale, listedReadsIn, ninjaEdgesIn } from '../../project/ninja-folder';
-import { FILE_TIME_LAG_US } from './file-flow';
+import { FILE_TIME_LAG_US, wasWrittenSince } from './file-flow';
 import type { Rules } from './rules';
 import {
   compilesIn,
@@ -20,18 +20,35 @@ import {
 /** A longer log takes seconds to read, and the end of the recording would wait for that. */
 const MOST_DEPS_BYTES = 32 * 2 ** 20;
 
-function manifestIn(folder: string): { edges: NinjaEdge[]; listedReads?: (edge: NinjaEdge) => string[] } {
-  if (!existsSync(join(folder, '.ninja_log'))) return { edges: [] };
+type ListedReads = (edge: NinjaEdge) => string[];
+
+/** The build's script may have removed some of Ninja's files, and then what the steps read must do. */
+function ifReadable<T>(read: () => T): T | undefined {
   try {
-    const bytes = statSync(depsLogIn(folder), { throwIfNoEntry: false })?.size ?? 0;
-    return {
-      edges: ninjaEdgesIn(folder),
-      listedReads: bytes > MOST_DEPS_BYTES ? undefined : listedReadsIn(folder),
-    };
+    return read();
   } catch {
-    // The build's script has removed some of it, and what the steps read must do.
-    return { edges: [] };
+    return undefined;
   }
+}
+
+const depsIn = (folder: string): ListedReads | undefined =>
+  (statSync(depsLogIn(folder), { throwIfNoEntry: false })?.size ?? 0) > MOST_DEPS_BYTES
+    ? undefined
+    : ifReadable(() => listedReadsIn(folder));
+
+/** Those of the edges whose output is from before `sinceUs`, with all that would run them again. */
+function upToDate(
+  edges: readonly NinjaEdge[],
+  inputsOf: ListedReads,
+  folder: string,
+  sinceUs: number,
+): Rules['unbuilt'] {
+  const absolute = memoise((path) => resolve(folder, path));
+  return edges.flatMap((edge) => {
+    const target = absolute(edge.outputs[0]!);
+    const isOld = edge.rule !== 'phony' && existsSync(target) && !wasWrittenSince(target, sinceUs);
+    return isOld ? { target, paths: inputsOf(edge).map(absolute) } : [];
+  });
 }
 
 /** Ninja leaves a step's dependency file in place unless it has taken that into its log. */
@@ -40,8 +57,8 @@ const readsListedIn = (path: string): string[] =>
 
 /** The rules of the Ninja that ran a part's commands in `folder`. A command is known by an output that it wrote. */
 export function ninjaRules(part: Part, folder: string, writtenBy: (unit: number) => string[]): Rules {
-  const { edges, listedReads = () => [] } = manifestIn(folder);
-  const absolute = memoise((path) => resolve(folder, path));
+  const edges = (existsSync(join(folder, '.ninja_log')) && ifReadable(() => ninjaEdgesIn(folder))) || [];
+  const listedReads = edges.length > 0 ? depsIn(folder) : undefined;
   const makers = makersOf(edges);
   const byPath = new Map([...makers].map(([path, edge]) => [resolve(folder, path), edge]));
   const [ran, unknown] = [new Map<NinjaEdge, Scope>(), new Array<Scope>()];
@@ -62,9 +79,10 @@ export function ninjaRules(part: Part, folder: string, writtenBy: (unit: number)
     ...realInputs({ ...edge, ...lists }, makers),
   ];
 
-  const startUs = part.startUs - FILE_TIME_LAG_US;
-  const wasUpToDate = ({ outputs }: NinjaEdge): boolean =>
-    (statSync(absolute(outputs[0]!), { throwIfNoEntry: false })?.mtimeMs ?? Infinity) * 1000 < startUs;
+  const inputsOf = (edge: NinjaEdge): string[] => [
+    ...pathsOf(edge, { orderOnly: [] }).flatMap(([path, isOrderOnly]) => (isOrderOnly ? [] : path)),
+    ...listedReads!(edge),
+  ];
 
   // The objects of a target share one list, which is long.
   const alike = [...groupBy([...ran.keys()], ({ orderOnly }) => orderOnly.join('\0')).values()];
@@ -75,17 +93,15 @@ export function ninjaRules(part: Part, folder: string, writtenBy: (unit: number)
     ]),
     recipes: [],
     gates: [],
-    unbuilt: edges
-      .filter((edge) => edge.rule !== 'phony' && !ran.has(edge) && wasUpToDate(edge))
-      .map((edge) => ({
-        target: absolute(edge.outputs[0]!),
-        paths: [
-          ...pathsOf(edge, { orderOnly: [] }).flatMap(([path, isOrderOnly]) => (isOrderOnly ? [] : path)),
-          ...listedReads(edge),
-        ].map(absolute),
-      })),
-    unchanged: edges.filter(isCollation).flatMap(({ outputs }) => outputs.map(absolute)),
-
+    unbuilt: upToDate(
+      listedReads ? edges.filter((edge) => !ran.has(edge)) : [],
+      inputsOf,
+      folder,
+      part.startUs,
+    ),
+    unchanged: edges
+      .filter(isCollation)
+      .flatMap(({ outputs }) => outputs.map((path) => resolve(folder, path))),
     forced: withoutOutput(
       unknown,
       [...byPath].flatMap(([path, edge]) => (ran.has(edge) ? [] : path)),
@@ -99,7 +115,7 @@ export function ninjaRules(part: Part, folder: string, writtenBy: (unit: number)
     const isCompile = compilesIn(scope) && units.length === 1 && edge.outputs[0]!.endsWith('.o');
     const listed = isCompile
       ? []
-      : [...listedReads(edge), ...units.flatMap(writtenBy).flatMap(readsListedIn)];
+      : [...(listedReads?.(edge) ?? []), ...units.flatMap(writtenBy).flatMap(readsListedIn)];
     for (const path of listed) paths.push([path, false]);
     const inputs = paths.flatMap(([path, isOrderOnly]) =>
       isOrderOnly ? [] : { path: resolve(folder, path), maker: makersUnits(path).at(-1) },

@@ -52,6 +52,17 @@ function withNamedFiles(seen: UnitFiles, call: Call, { startEpochUs }: Execution
   return written.length > 0 ? { read: [...seen.read, ...usedFiles(paths, 'read')], written } : seen;
 }
 
+/** Each command of make, Ninja and Cargo is a step. A program may keep a helper waiting for as long as it runs, so there only CPU time counts. */
+function isNotable(
+  { parent, realPath }: Call,
+  { wallUs, cpuUs }: Execution,
+  outputs: readonly string[],
+): boolean {
+  if (parent.role === 'program') return outputs.some((path) => !isProbe(path)) || (cpuUs ?? 0) >= NOTABLE_US;
+  const makesSomething = outputs.length > 0 && !HOUSEKEEPING.test(basename(realPath));
+  return parent.role === 'tool' || makesSomething || wallUs >= NOTABLE_US;
+}
+
 /** Null where the command is to be no unit. */
 export function describeStep(
   call: Call,
@@ -66,7 +77,7 @@ export function describeStep(
   const command = commandOf(call.words);
   if (ofCrate) return { ...ofCrate, command, stretches };
 
-  const [listed, isOfProgram] = [readFileList(fileList), call.parent.role === 'program'];
+  const listed = readFileList(fileList);
   const used = (use: 'read' | 'written'): UsedFile[] =>
     usedFiles(
       listed[use].filter((path) => !PROGRESS.test(path)),
@@ -78,17 +89,7 @@ export function describeStep(
   const isKnown = seen.written.length > 0 || holdsUnits(scope) || call.parent.role === 'root';
   const files = isKnown ? seen : withNamedFiles(seen, call, execution, flow);
   const outputs = files.written.map(({ path }) => rawPath(path).toString());
-  const program = basename(call.realPath);
-  const makesSomething = outputs.length > 0 && !HOUSEKEEPING.test(program);
-  if (call.parent.role === 'root' && !makesSomething && execution.wallUs < NOTABLE_US) return null;
-  // A program may keep a helper waiting for as long as it runs.
-  if (
-    isOfProgram &&
-    outputs.every((path) => isProbe(path)) &&
-    (execution.cpuUs ?? 0) < NOTABLE_US &&
-    !holdsUnits(scope)
-  )
-    return null;
+  if (!isNotable(call, execution, outputs) && !holdsUnits(scope)) return null;
 
   const rank = (path: string): number => {
     const within = pathWithin(call.directory, path) ?? pathWithin(root, path);
@@ -96,7 +97,7 @@ export function describeStep(
       4 * Number(within !== null) + 2 * Number(!SIDE_FILE.test(path)) + Number(!HIDDEN.test(within ?? ''))
     );
   };
-  const first = programOf(command) ?? program;
+  const first = programOf(command) ?? basename(call.realPath);
   // No one file stands for all that these make.
   const output =
     scope.holdsCommands || /^configure$/i.test(first)

@@ -1,11 +1,27 @@
 import { appendFileSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { holdsUnits, isUnit } from './own-work';
-import { callsIn, type Scope } from './scopes';
+import { callsIn, extentOfScope, type Part, type Scope } from './scopes';
+
+/** A longer pause between a program's steps is work of its own, as when a script generates code itself. */
+const LONGEST_PAUSE_US = 500_000;
 
 interface Ended {
   fileList: string;
   /** Makes it a unit, if it is fit to be one. */
   add: (() => void) | null;
+}
+
+function splitAtPauses(part: Part): Part[] {
+  const parts: Part[] = [{ ...part, scopes: [] }];
+  let busyUntilUs: number | undefined;
+  for (const scope of part.scopes) {
+    const [startUs, endUs] = extentOfScope(scope);
+    if (startUs - (busyUntilUs ?? startUs) > LONGEST_PAUSE_US)
+      parts.push({ parent: part.parent, startUs, scopes: [], calls: [], units: [] });
+    parts.at(-1)!.scopes.push(scope);
+    busyUntilUs = Math.max(busyUntilUs ?? endUs, endUs);
+  }
+  return parts;
 }
 
 /**
@@ -22,18 +38,27 @@ export class ProgramCommands {
   /** Takes a command that has ended, and the list of the files that it used itself. */
   settle(around: Scope, ownList?: string): void {
     const builds = holdsUnits(around);
-    for (const part of around.parts.filter(({ parent }) => parent?.role === 'program'))
+    around.parts = around.parts.flatMap((part) => {
+      if (part.parent?.role !== 'program') return part;
       part.scopes = part.scopes.filter((scope) => {
-        const { add, fileList } = this.ended.get(scope) ?? {};
-        this.ended.delete(scope);
-        if (builds) add?.();
-        const isKept = isUnit(scope.command) || holdsUnits(scope);
-        if (!isKept) part.calls.push({ ...scope.command, cpuUs: null }, ...scope.parts.flatMap(callsIn));
-        if (fileList && existsSync(fileList)) {
-          if (!isKept && ownList) appendFileSync(ownList, readFileSync(fileList));
-          rmSync(fileList);
-        }
-        return isKept;
+        const isStep = this.decide(scope, builds, ownList);
+        if (!isStep) part.calls.push({ ...scope.command, cpuUs: null }, ...scope.parts.flatMap(callsIn));
+        return isStep;
       });
+      return splitAtPauses(part);
+    });
+  }
+
+  /** True if the command is a step. The files of any other count as those of the program. */
+  private decide(scope: Scope, builds: boolean, ownList?: string): boolean {
+    const { add, fileList } = this.ended.get(scope) ?? {};
+    this.ended.delete(scope);
+    if (builds) add?.();
+    const isStep = isUnit(scope.command) || holdsUnits(scope);
+    if (fileList && existsSync(fileList)) {
+      if (!isStep && ownList) appendFileSync(ownList, readFileSync(fileList));
+      rmSync(fileList);
+    }
+    return isStep;
   }
 }

@@ -4,8 +4,7 @@ import { type CallJob, extentOf, type Interval } from './jobs';
 
 /** Tells the programs below a build tool's command which one they belong to. */
 export const SCOPE_VARIABLE = 'PASSLIGHT_STEP';
-/** Tells them that it is a command of make, Ninja or Cargo. */
-export const IN_TOOL_VARIABLE = 'PASSLIGHT_IN_TOOL';
+
 /** Tells a driver's child which call it belongs to. */
 export const DRIVER_VARIABLE = 'PASSLIGHT_DRIVER';
 
@@ -24,7 +23,7 @@ export interface Part {
 
 /** One command of a build tool, with all that it starts, or else the whole build. */
 export class Scope {
-  readonly parts: Part[] = [];
+  parts: Part[] = [];
   /** The lane that it holds, until a build tool inside it starts commands of its own. */
   lane: number | null = null;
 
@@ -54,6 +53,12 @@ export class Scope {
     return known ?? this.parts[this.parts.push({ parent, startUs, scopes: [], calls: [], units: [] }) - 1]!;
   }
 }
+
+/** What the programs below a command inherit. In one of make, Ninja or Cargo, no script is taken for a build tool. */
+export const variablesOf = ({ id }: Scope, { parent }: Call): Record<string, string> => ({
+  [SCOPE_VARIABLE]: String(id),
+  ...(parent.role === 'tool' && { PASSLIGHT_IN_TOOL: '1' }),
+});
 
 /** Whether it may run its commands side by side. */
 export const isTool = (parent: Part['parent']): boolean =>

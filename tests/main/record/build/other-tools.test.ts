@@ -42,6 +42,21 @@ helper.communicate()
   expect(outputsIn(rebuild)).toEqual(['a.o', ...(await madeBy(recorded))]);
 });
 
+testWith(
+  ['python3', 'gcc'],
+  'what a script does itself between its compiles is a step, in its order',
+  async () => {
+    const root = makeProject({
+      'a.c': TWICE,
+      'b.c': TWICE,
+      'build.py': 'import os, time\nos.system("gcc -c a.c"); time.sleep(0.7); os.system("gcc -c b.c")\n',
+    });
+    const { session } = await recordBuild(root, ['python3', 'build.py'], TIME);
+    const path = (await simulate(session, '--jobs=8')).critical_path.map(({ file }) => file);
+    expect(path.join()).toContain('a.c,build.py,b.c');
+  },
+);
+
 testWith(['scons', 'gcc'], "SCons's configure checks are one step, which all others wait for", async () => {
   const root = makeProject({
     ...SOURCES,
