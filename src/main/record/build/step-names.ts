@@ -25,7 +25,7 @@ const LONGEST_NAME = 80;
 
 /** What the recipe says, without the shell that the build tool runs it with. */
 export const commandOf = (words: readonly string[]): string =>
-  /^(da|ba)?sh$/.test(basename(words[0] ?? '')) && /^-\w*c$/.test(words[1] ?? '') && words.length === 3
+  /^(da|ba)?sh$/.test(basename(words[0] ?? '')) && /^-\w*c\w*$/.test(words[1] ?? '') && words.length === 3
     ? words[2]!
     : joinWords(words);
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { nameOf, programOf } from '../../../../src/main/record/build/step-names';
+import { commandOf, nameOf, programOf } from '../../../../src/main/record/build/step-names';
 
 test.each([
   ['ar cq libz.a a.o', 'ar'],
@@ -19,4 +19,8 @@ test.each([
 test("CMake's message is named by its text", () => {
   const command = '/usr/bin/cmake -E cmake_echo_color --switch= --green --progress-num=1,2 "Built target z"';
   expect(nameOf(command, '/src')).toBe('echo "Built target z"');
+});
+
+test.each(['-c', '-ec', '-cu'])('a recipe is what follows sh %s', (flag) => {
+  expect(commandOf(['/bin/sh', flag, 'gen > x.h'])).toBe('gen > x.h');
 });
