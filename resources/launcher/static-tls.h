@@ -16,11 +16,12 @@ static struct {
 
 static void prepare_tls(const char *path, char **words, char **environment) {
   tls.path = strdup(path), tls.words = words, tls.environment = environment;
-  char **last = environment + count_words(environment) - 1;
-  if (last < environment || strncmp(*last, MORE_TLS, strlen(MORE_TLS)) != 0) return;
-  tls.granted = strtoul(*last + strlen(MORE_TLS), NULL, 16);
-  /* The room comes out of each thread's stack, so the program's children are not to inherit it. */
-  *last = strcpy(*last, "PASSLIGHT_TLS=");
+  for (char **setting = environment; *setting; setting++) {
+    if (strncmp(*setting, MORE_TLS, strlen(MORE_TLS)) != 0) continue;
+    tls.granted = strtoul(*setting + strlen(MORE_TLS), NULL, 16);
+    /* The room comes out of each thread's stack, so the program's children are not to inherit it. */
+    strcpy(*setting, "PASSLIGHT_TLS=");
+  }
 }
 
 static void make_room_for(const char *library) {
