@@ -11,7 +11,6 @@ const LINKS = /^(?!.*STATIC)\w+_LINKER|^(so)?link$/;
 export function linkSteps(steps: readonly BuildStep[], folder: string, root: string): void {
   const edges = ninjaEdgesIn(folder);
   const listedReads = listedReadsIn(folder);
-
   const makers = makersOf(edges);
   // CMake names an output both by its full path and from the build folder.
   const makerOf = (path: string): NinjaEdge | undefined =>

@@ -95,9 +95,8 @@ async function twinOf(path: string, side: 0 | 1): Promise<string | null> {
 export async function driverFor({ family, path }: Compiler, language: 'c' | 'c++'): Promise<string> {
   const side = language === 'c' ? 0 : 1;
   if (family === 'embedded') return DRIVER_PAIRS[0][side];
+  const twin = await twinOf(path, side);
   // A link under another name may choose a target or a mode by that name.
-  const target = /^(clang|gcc|cc)(-[\d.]+)?$/.test(basename(path))
-    ? await realpath(path).catch(() => path)
-    : path;
-  return (await twinOf(path, side)) ?? (await twinOf(target, side)) ?? path;
+  if (twin || !/^(clang|gcc|cc)(-[\d.]+)?$/.test(basename(path))) return twin ?? path;
+  return (await twinOf(await realpath(path).catch(() => path), side)) ?? path;
 }

@@ -124,7 +124,6 @@ export interface Toolchain {
   usage?: string;
   /** For a compiler that gives a timeline only with more installed: the command that would add it, or null if it is there. */
   timelineNeeds?: (compiler: Compiler) => string | null;
-
   /** Have the compile write its unoptimised IR, for a compiler that is built on LLVM. */
   bitcodeFlags?: (output: string) => string[];
   /** Has the driver print the target that it would give LLVM. */

@@ -66,7 +66,6 @@ export class BuildRecorder {
   private hasUnits = false;
   /** Passlight's own programs end while a call waits, so all that is added to this later is the build's. */
   private helpersCpuUs = endedChildrenCpuUs();
-
   private readonly keyOf = unitKeys();
   private readonly identify = driverFinder();
   private readonly prepare = driverPreparer([]);
@@ -104,10 +103,8 @@ export class BuildRecorder {
     const { whole } = this.graph;
     whole.command.span = span;
     whole.command.cpuUs = endedChildrenCpuUs() - this.helpersCpuUs;
-
     this.graph.end(whole);
     this.programCommands.settle(whole);
-
     if (!this.settings.focus) this.addStep(whole, describeWhole(words, whole, this.project.root));
   }
 

@@ -57,7 +57,6 @@ export function readsOfCall(
   const written = new Set(writtenInodes(readsFileOf(folder)));
   const isOutput = (path: string): boolean =>
     path === output || (dirname(path) === dirname(output) && written.has(String(factsOf(path)?.ino)));
-
   const isInput = (path: string): boolean =>
     !isOutput(placeOf(planned, path)) &&
     !responseFiles.includes(placeOf(planned, path)) &&

@@ -61,7 +61,6 @@ const passing = ({ words, directory }: Call): Passing =>
  */
 export class CallSorter {
   private readonly parents: (DriverCall & { words: string[] })[] = [];
-
   private hasLtoObjects = false;
 
   constructor(

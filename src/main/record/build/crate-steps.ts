@@ -1,12 +1,10 @@
-import { existsSync, readFileSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
-import { readPrerequisites } from '../../formats/make-rule';
 import { asBytes } from '../../platform/linux/file-watch';
 import type { Call } from '../../platform/linux/interception';
 import type { UnitNaming } from '../../project/cargo-package';
 import { cratesNamedIn, parseRustcCall } from '../../project/rustc-call';
 import { usedFiles } from './file-flow';
-import { scriptResult, type UnitFiles } from './unit-files';
+import { readsListedIn, scriptResult, type UnitFiles, writtenAs } from './unit-files';
 
 /** Clippy and rustdoc cannot be watched, but take rustc's options, which say what they read and write. */
 export function describeCrateStep({
@@ -23,11 +21,9 @@ export function describeCrateStep({
   if (!parsed?.naming.package) return null;
   const { command, naming, dependencyFile = '' } = parsed;
   const output = program === 'rustdoc' ? null : command.output;
-  const listed = existsSync(dependencyFile) ? readPrerequisites(readFileSync(dependencyFile, 'utf8')) : [];
-  const read = [command.source, ...listed, ...cratesNamedIn(parsed.words)].map((path) =>
-    resolve(directory, path),
+  const read = [command.source, ...readsListedIn(dependencyFile), ...cratesNamedIn(parsed.words)].map(
+    (path) => resolve(directory, path),
   );
-  const written = output === null ? [] : [output, output.replace(/\.rlib$/, '.rmeta')];
   const label =
     program === 'clippy-driver'
       ? `${naming.label} (Clippy)`
@@ -37,6 +33,6 @@ export function describeCrateStep({
     output,
     naming: { ...naming, label: label.replace(') (', ', ') },
     read: [...usedFiles(read.map(asBytes), 'read'), ...scriptResult(env)],
-    written: usedFiles([...new Set(written)].map(asBytes), 'written'),
+    written: output === null ? [] : writtenAs(output),
   };
 }

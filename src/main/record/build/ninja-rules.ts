@@ -1,7 +1,6 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { groupBy } from '../../../shared/grouping';
-import { readPrerequisites } from '../../formats/make-rule';
 import { isCollation, makersOf, type NinjaEdge, realInputs } from '../../formats/ninja-manifest';
 import { memoise } from '../../platform/memoise';
 import { depsLogIn, isAlwaysStale, listedReadsIn, ninjaEdgesIn } from '../../project/ninja-folder';
@@ -16,6 +15,7 @@ import {
   type Scope,
   unitsOf,
 } from './scopes';
+import { readsListedIn } from './unit-files';
 
 /** A longer log takes seconds to read, and the end of the recording would wait for that. */
 const MOST_DEPS_BYTES = 32 * 2 ** 20;
@@ -50,10 +50,6 @@ function upToDate(
     return isOld ? { target, paths: inputsOf(edge).map(absolute) } : [];
   });
 }
-
-/** Ninja leaves a step's dependency file in place unless it has taken that into its log. */
-const readsListedIn = (path: string): string[] =>
-  path.endsWith('.d') && existsSync(path) ? readPrerequisites(readFileSync(path, 'utf8')) : [];
 
 /** The rules of the Ninja that ran a part's commands in `folder`. A command is known by an output that it wrote. */
 export function ninjaRules(part: Part, folder: string, writtenBy: (unit: number) => string[]): Rules {
@@ -112,6 +108,7 @@ export function ninjaRules(part: Part, folder: string, writtenBy: (unit: number)
     for (const [path, isOrderOnly] of paths)
       if (isOrderOnly) rules.sequences.push([makersUnits(path), units]);
     // A compile's own reads are seen, but not those of a scan or of a linker that lists its libraries.
+    // Ninja leaves such a list in place unless it has taken that into its log.
     const isCompile = compilesIn(scope) && units.length === 1 && edge.outputs[0]!.endsWith('.o');
     const listed = isCompile
       ? []

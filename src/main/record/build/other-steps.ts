@@ -14,7 +14,6 @@ import type { Placement } from './build-clock';
 import { isBuildScript } from './cargo-rules';
 import { describeCrateStep } from './crate-steps';
 import { type FileFlow, type UsedFile, usedFiles } from './file-flow';
-
 import { holdsUnits, ownWork } from './own-work';
 import type { Scope } from './scopes';
 import { commandOf, nameOf, programOf } from './step-names';

@@ -4,7 +4,6 @@ import { type CallJob, extentOf, type Interval } from './jobs';
 
 /** Tells the programs below a build tool's command which one they belong to. */
 export const SCOPE_VARIABLE = 'PASSLIGHT_STEP';
-
 /** Tells a driver's child which call it belongs to. */
 export const DRIVER_VARIABLE = 'PASSLIGHT_DRIVER';
 
@@ -49,7 +48,6 @@ export class Scope {
     if (parent?.role === 'program' && last?.parent?.role === 'program') return last;
     const known =
       parent?.role === 'tool' ? this.parts.findLast((part) => part.parent?.pid === parent.pid) : undefined;
-
     return known ?? this.parts[this.parts.push({ parent, startUs, scopes: [], calls: [], units: [] }) - 1]!;
   }
 }

@@ -1,5 +1,6 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { readPrerequisites } from '../../formats/make-rule';
 import { asBytes, openedFiles, writtenInodes } from '../../platform/linux/file-watch';
 import { cratesNamedIn } from '../../project/rustc-call';
 import type { UnitCall } from './call-sorter';
@@ -28,6 +29,14 @@ function namedInputs({ flags, command: { directory, output } }: UnitCall): strin
 export const scriptResult = ({ OUT_DIR }: Record<string, string>): UsedFile[] =>
   OUT_DIR ? [{ path: asBytes(OUT_DIR), inode: OUT_DIR, changedUs: Infinity }] : [];
 
+/** What a step that has ended says that it read, if the path is of a dependency file that it left. */
+export const readsListedIn = (path: string): string[] =>
+  path.endsWith('.d') && existsSync(path) ? readPrerequisites(readFileSync(path, 'utf8')) : [];
+
+/** An output as it was written, and beside a Rust library its metadata. */
+export const writtenAs = (output: string): UsedFile[] =>
+  usedFiles([...new Set([output, output.replace(/\.rlib$/, '.rmeta')])].map(asBytes), 'written');
+
 /** What a compile or a link has just read and written. */
 export function filesOfCall(call: UnitCall, readsFile: string): UnitFiles {
   const { kind, command, output, naming } = call;
@@ -37,8 +46,6 @@ export function filesOfCall(call: UnitCall, readsFile: string): UnitFiles {
   });
   const named = kind === 'link' ? namedInputs(call) : opened.length === 0 ? [command.source] : [];
   const crates = cratesNamedIn(call.flags).map((path) => resolve(command.directory, path));
-  // A compile that goes straight into a link writes a temporary object.
-  const outputs = call.isInLink ? [output] : [command.output, command.output.replace(/\.rlib$/, '.rmeta')];
   return {
     read: [
       ...opened,
@@ -46,7 +53,8 @@ export function filesOfCall(call: UnitCall, readsFile: string): UnitFiles {
       ...(naming?.package ? scriptResult(command.env) : []),
     ],
     written: [
-      ...usedFiles([...new Set(outputs)].map(asBytes), 'written'),
+      // A compile that goes straight into a link writes a temporary object.
+      ...writtenAs(call.isInLink ? output : command.output),
       ...writtenInodes(readsFile).map((inode) => ({ path: inode, inode, changedUs: 0 })),
     ],
   };

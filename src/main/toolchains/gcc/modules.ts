@@ -2,7 +2,6 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { UserError } from '../../../shared/errors';
 import { besideOutput } from '../compiler-files';
-
 import type { ScratchCompile } from '../toolchain';
 
 const MAPPER = '-fmodule-mapper=';

@@ -36,7 +36,6 @@ export function queryEvents(
   for (const { label, thread, startUs, endUs, argument } of profile.events) {
     if (label === 'LLVM_module_codegen_emit_obj') objects++;
     if (onlyQueryThreads && AROUND_PASSES.test(label)) continue;
-
     const own =
       byThread.get(thread) ??
       byThread.set(thread, { events: new EventList(), runsQueries: false }).get(thread)!;
