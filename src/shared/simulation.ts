@@ -30,7 +30,7 @@ export interface SimulatedStep {
 export interface Simulation {
   jobs: number;
   wallUs: number;
-  /** True where steps that were up to date in the recording, and so have no time, may run too. */
+  /** True where steps that the recording lacks, and so have no time, may run too. */
   isLowerBound: boolean;
   /** For a rebuild, how long the build takes where nothing has changed. Only a recorded build tells. */
   unchangedUs: number | null;

@@ -4,11 +4,18 @@ import { grid } from './text-grid';
 
 export const STEPS_LISTED = 20;
 
-export const jobFacts = ({ criticalUs, criticalPath, enoughJobs, curve }: Simulation): string[][] => [
-  ['Critical path', `${formatDuration(criticalUs)} in ${plural(criticalPath.length, 'step')}`],
-  ['Enough jobs', `${formatCount(enoughJobs)}; more gain under 1%`],
-  ...curve.map(({ jobs, wallUs }) => [`With ${plural(jobs, 'job')}`, formatDuration(wallUs)]),
-];
+const bounded = ({ isLowerBound }: Simulation, figure: string): string =>
+  isLowerBound ? `at least ${figure}` : figure;
+
+export function jobFacts(simulation: Simulation): string[][] {
+  const { criticalUs, criticalPath, enoughJobs, curve } = simulation;
+  const elapsed = (us: number): string => bounded(simulation, formatDuration(us));
+  return [
+    ['Critical path', `${elapsed(criticalUs)} in ${plural(criticalPath.length, 'step')}`],
+    ['Enough jobs', `${formatCount(enoughJobs)}; more gain under 1%`],
+    ...curve.map(({ jobs, wallUs }) => [`With ${plural(jobs, 'job')}`, elapsed(wallUs)]),
+  ];
+}
 
 export function simulationText(simulation: Simulation, { touched }: Scenario): string {
   const { jobs, wallUs, unchangedUs, cpuUs, peakBytes, stepCount, steps, criticalPath, caveat } = simulation;
@@ -21,16 +28,15 @@ export function simulationText(simulation: Simulation, { touched }: Scenario): s
       rows.length < count ? `${title} (the longest ${rows.length} of ${formatCount(count)})` : title;
     return rows.length > 0 ? `\n${heading}\n${grid(rows)}` : '';
   };
-  const atLeast = simulation.isLowerBound ? 'at least ' : '';
   const facts = [
     ['Predicted', touched.length > 0 ? `after a change to ${touched.join(', ')}` : 'for a build from clean'],
-    ['Steps', atLeast + formatCount(stepCount)],
+    ['Steps', bounded(simulation, formatCount(stepCount))],
     [
       'Elapsed',
-      `${atLeast}${formatDuration(wallUs)} with ${plural(jobs, 'job')}${touched.length > 0 && unchangedUs === null ? ", besides the build tool's own work" : ''}`,
+      `${bounded(simulation, formatDuration(wallUs))} with ${plural(jobs, 'job')}${touched.length > 0 && unchangedUs === null ? ", besides the build tool's own work" : ''}`,
     ],
     ...(unchangedUs === null ? [] : [['With no change', formatDuration(unchangedUs)]]),
-    ...(cpuUs === null ? [] : [['CPU time', atLeast + formatDuration(cpuUs)]]),
+    ...(cpuUs === null ? [] : [['CPU time', bounded(simulation, formatDuration(cpuUs))]]),
     ...(peakBytes === null
       ? []
       : [['Peak memory', `${formatBytes(peakBytes)}, if the steps that overlap peak together`]]),

@@ -1,67 +1,15 @@
-import { NUM } from '../../../shared/columns';
 import { UserError } from '../../../shared/errors';
-import { hasOwnOrder, isWrappedBuild } from '../../../shared/manifest';
-import { formatDuration, plural } from '../../../shared/quantities';
 import type { Scenario, SimulatedStep, Simulation } from '../../../shared/simulation';
 import { SessionReader } from '../../session/session-reader';
 import { UNIT_NAMES } from '../tables/sql';
-import { type BuildSteps, buildSteps, fromClean, LIST, notableIn, withOverheads } from './build-steps';
+import { buildSteps, fromClean, LIST, notableIn, withOverheads } from './build-steps';
+import { caveatsOf } from './caveats';
 import { criticalPath, firstThat, schedule, type StepGraph } from './schedule';
-import { afterTouching, type Rebuild } from './touching';
+import { afterTouching } from './touching';
 
 const MOST_NAMED = 5000;
-const LEAST_DOUBT_US = 500_000;
 const NO_GAIN = 1.01;
 const CURVE_JOBS = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 128, 256];
-
-function caveatOf({ manifest }: SessionReader): string | null {
-  // A build that succeeded meant its compiles to fail, as when a Makefile tries a library.
-  const hasFailed = isWrappedBuild(manifest)
-    ? manifest.notes.some(({ missesUnits }) => missesUnits)
-    : manifest.units.failed > 0;
-  if (manifest.state !== 'complete' || hasFailed) return 'The session lacks some steps of its build.';
-  if (!hasOwnOrder(manifest))
-    return 'A recording of a folder has only its compiles. Record the build itself for its links and generators.';
-  if (manifest.notes.some(({ saysResumed }) => saysResumed))
-    return 'The recording was resumed, so it may lack some steps, and some of what they need. Record the build from clean.';
-  return (manifest.tables.edges ?? manifest.tables.overheads)
-    ? null
-    : 'The session does not say which step needs which, so all are taken to be independent.';
-}
-
-/** How many objects the recorded build found up to date, and so has no step for. */
-async function objectsLeft(reader: SessionReader): Promise<number> {
-  if (!reader.manifest.tables.up_to_date) return 0;
-  const sql =
-    "SELECT count(*) AS objects FROM stored.up_to_date WHERE regexp_matches(output, '\\.(o|obj|rlib)$')";
-  return (await reader.selectOne({ objects: NUM }, sql)).objects;
-}
-
-async function incrementalCaveat(reader: SessionReader, units: readonly number[]): Promise<string | null> {
-  const sql = "SELECT unit FROM stored.units WHERE regexp_matches(command, '-C ?incremental=')";
-  const incremental = new Set(await reader.list(NUM, sql));
-  return units.some((unit) => incremental.has(unit))
-    ? 'These times are of compiles from clean. rustc builds these crates incrementally, and so can take much less.'
-    : null;
-}
-
-function rebuildCaveats(
-  { units, durUs, messages }: BuildSteps,
-  { running, always, leftStale, unbuilt, isUnread }: Rebuild,
-): (string | false)[] {
-  const timeOf = (steps: readonly number[]): number => steps.reduce((sum, step) => sum + durUs[step]!, 0);
-  const alwaysUs = timeOf(always.filter((step) => !messages.has(units[step]!)));
-  const more = unbuilt && unbuilt.targets > 1 ? ` and ${plural(unbuilt.targets - 1, 'other target')}` : '';
-  return [
-    unbuilt
-      ? `This leaves out ${unbuilt.example}${more}, which the recording found up to date and which would be made again.`
-      : isUnread && 'No recorded step read that. One that was up to date in the recording may.',
-    alwaysUs > Math.max(LEAST_DOUBT_US, timeOf([...running]) / 5) &&
-      `Steps that run in every build have their recorded ${formatDuration(alwaysUs)}, and may need less a second time.`,
-    leftStale.length > 0 &&
-      `The build's rules omit the file for ${plural(leftStale.length, 'step')} (${formatDuration(timeOf(leftStale))}) that read it, so some output would stay out of date.`,
-  ];
-}
 
 function enoughJobsFor(graph: StepGraph, criticalUs: number): number {
   const workUs = graph.durUs.reduce((sum, us) => sum + us, 0);
@@ -143,19 +91,6 @@ export async function simulate(
   const curveJobs = hasCurve
     ? [...CURVE_JOBS.filter((count) => count < 2 * enoughJobs + 1), enoughJobs, jobs]
     : [];
-  // The rules of make and Ninja tell which of those a change would reach.
-  const left = rebuild && reader.manifest.tables.unbuilt ? 0 : await objectsLeft(reader);
-  const caveats = [
-    caveatOf(reader),
-    left > 0 &&
-      `This leaves out ${plural(left, 'object')} that the recording found up to date. Record the build from clean.`,
-    ...(rebuild ? rebuildCaveats(all, rebuild) : []),
-    rebuild &&
-      (await incrementalCaveat(
-        reader,
-        named.map((step) => units[step]!),
-      )),
-  ];
   const spentUs = cpuUs.filter((_, step) => runs(step));
   // Only a recording of make, Ninja or Cargo tells what the tool does in every build.
   const unchanged =
@@ -163,7 +98,6 @@ export async function simulate(
   return {
     jobs,
     wallUs: leadUs + wallUs,
-    isLowerBound: left > 0 || Boolean(rebuild && (rebuild.unbuilt ?? rebuild.isUnread)),
     unchangedUs: unchanged ? leadUs + schedule(unchanged, jobs).wallUs : null,
     cpuUs: spentUs.includes(null) ? null : spentUs.reduce((sum: number, us) => sum + us!, 0),
     peakBytes: peaks.some(Boolean) ? peakBytes : null,
@@ -179,6 +113,6 @@ export async function simulate(
     steps: listed.map(describe),
     criticalUs: leadUs + critical.lengthUs,
     criticalPath: path.map(describe),
-    caveat: caveats.filter(Boolean).join(' ') || null,
+    ...(await caveatsOf(reader, all, rebuild)),
   };
 }

@@ -95,6 +95,13 @@ export function summaryFacts(summary: SessionSummary): string[][] {
   ];
 }
 
+async function predictedBlocks(reader: SessionReader): Promise<Block[]> {
+  if (!reader.manifest.tables.edges) return [];
+  const simulation = await simulate(reader, { touched: [] }, { mostSteps: 0, hasCurve: true });
+  const note = simulation.caveat ? [['Note', simulation.caveat]] : [];
+  return [{ kind: 'facts', title: 'Predicted', facts: [...jobFacts(simulation), ...note] }];
+}
+
 async function memoryBlocks(reader: SessionReader): Promise<Block[]> {
   if (!reader.manifest.host) return [];
   const { atPeak, peaks, arena } = await memoryBudget(reader);
@@ -220,15 +227,7 @@ export async function sessionDocument(reader: SessionReader, extent: Extent): Pr
     ),
     ...(extent.hasPictures ? await pictures(reader) : []),
     ...(await focusBlocks(reader)),
-    ...(summary.manifest.tables.edges
-      ? [
-          {
-            kind: 'facts' as const,
-            title: 'Predicted',
-            facts: jobFacts(await simulate(reader, { touched: [] }, { mostSteps: 0, hasCurve: true })),
-          },
-        ]
-      : []),
+    ...(await predictedBlocks(reader)),
     ...(await memoryBlocks(reader)),
     ...tables,
     ...summary.failures.map(({ file, message }): Block => ({
