@@ -81,6 +81,9 @@ export class CallSorter {
     if (LINKER.test(name)) return sortLinker(call, parent);
     if (/^cc1/.test(name) || call.words[1] === '-cc1')
       return parent ? sortFrontEnd(call, parent) : passing(call);
+    // A linker may have any name. gcc's collect2 only starts one.
+    if (parent?.link && name !== 'collect2' && argumentsOf(call).output === parent.link.output)
+      return sortLinker(call, parent);
     if (!(await isDriver(call.realPath))) return OTHER_PROGRAM;
     // gcc runs itself again to link with LTO, and that is part of the link.
     return parent ? {} : this.sortDriver(call);
@@ -115,7 +118,8 @@ export class CallSorter {
 
     if (!only || sources.length > 1 || parsed.link) {
       const env = { [DRIVER_VARIABLE]: String(this.parents.push({ ...parsed, words }) - 1) };
-      return { ...answer, env, interceptsChildren: true, isCompilers: true };
+      // It is watched as any other command is, since it may link by itself, or with a program that runs unseen.
+      return { ...answer, env, interceptsChildren: true };
     }
     const output = resolve(call.directory, outputOf(parsed.options) ?? only.output);
     const kind = parsed.compiles.length > 0 ? 'compile' : 'other';
