@@ -165,3 +165,19 @@ testWith(
     expect(JSON.parse(stdout)).toMatchObject({ patch: null, before: { cpu_us: null } });
   },
 );
+
+testWith(
+  ['make', 'gcc', 'python3'],
+  "a Make project's cost has the steps that its trials do not run again",
+  async () => {
+    const root = makeProject({
+      'main.c': '#include "gen.h"\nint main(void) { return N; }\n',
+      'gen.py':
+        'import time\nheld = b"x" * (200 << 20)\nwhile time.process_time() < 1: pass\nprint("#define N 0")\n',
+      Makefile: 'app: main.o\n\tgcc $^ -o $@\nmain.o: gen.h\ngen.h:\n\tpython3 gen.py > $@\n',
+    });
+    const { before } = await improve(root, '--try', 'includes');
+    expect(Math.min(before.cpu_us, before.wall_us)).toBeGreaterThan(1e6);
+    expect(before.peak_rss_bytes).toBeGreaterThan(200 << 20);
+  },
+);

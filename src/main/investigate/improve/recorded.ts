@@ -1,6 +1,7 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import { BOOL, NUM, STR } from '../../../shared/columns';
 import { UserError } from '../../../shared/errors';
+import type { BuildCost } from '../../../shared/improvement';
 import type { Compiler } from '../../../shared/manifest';
 import { DEFAULT_TRACING, PLAIN_MEASURING, type RecordSettings } from '../../../shared/settings';
 import { displayPath } from '../../platform/files';
@@ -8,6 +9,7 @@ import { assignments } from '../../platform/linux/launchers';
 import { targetOf } from '../../project/build-systems';
 import { inspectProject } from '../../project/project';
 import { isSource, languageOf } from '../../project/source-files';
+import { extentOf, type Interval, lengthOf, uncovered } from '../../record/build/jobs';
 import { recordBuild } from '../../record/build/record-build';
 import { recordProjects } from '../../record/record-projects';
 import { SessionReader } from '../../session/session-reader';
@@ -18,6 +20,7 @@ import type { Compile } from './changes';
 import { NO_CACHES, type Sandbox } from './sandbox';
 
 interface Link {
+  unit: number;
   words: string[];
   directory: string;
   env: Record<string, string>;
@@ -42,6 +45,8 @@ export interface Recorded {
   compiles: Compile[];
   links: Link[];
   crates: Crate[];
+  /** The steps that are neither of `compiles` nor of `links`. Their elapsed time is that in which only they ran. */
+  rest: BuildCost;
 }
 
 export async function recordOnce(
@@ -77,7 +82,7 @@ export async function recordOnce(
 async function stepsOf(
   reader: SessionReader,
   root: string,
-): Promise<Pick<Recorded, 'compiles' | 'links' | 'crates'>> {
+): Promise<Pick<Recorded, 'compiles' | 'links' | 'crates' | 'rest'>> {
   const { calls } = await reader.originals();
   const units = await reader.select(
     { unit: NUM, kind: STR, output: STR, cpuUs: NUM, peakBytes: NUM, inputs: STR.array(), users: STR },
@@ -105,6 +110,7 @@ async function stepsOf(
     } else if (command && kind === 'link')
       links.push({
         ...command,
+        unit,
         words: [command.driver, ...command.options.flat(), '-o', output],
         output,
         isArchive: false,
@@ -112,12 +118,29 @@ async function stepsOf(
       });
     else if (shown.endsWith('.a') && inputs.some((input) => input.endsWith('.o'))) {
       const words = ['ar', 'rcs', output, ...inputs.filter((input) => input.endsWith('.o')).sort()];
-      links.push({ words, directory: root, env: {}, output, isArchive: true, cpuUs });
+      links.push({ unit, words, directory: root, env: {}, output, isArchive: true, cpuUs });
     }
   }
   const crates = await reader.select(
     { file: STR, command: STR, isOwn: BOOL },
     `SELECT file, command, scope IS NOT DISTINCT FROM 'workspace' AS isOwn FROM stored.units WHERE kind = 'compile' AND ${IS_CRATE} ORDER BY start_us`,
   );
-  return { compiles, links, crates };
+  return { compiles, links, crates, rest: await costWithout(reader, [...compiles, ...links]) };
+}
+
+async function costWithout(reader: SessionReader, left: readonly { unit: number }[]): Promise<BuildCost> {
+  const isLeft = new Set(left.map(({ unit }) => unit));
+  const all = await reader.select(
+    { unit: NUM, fromUs: NUM, toUs: NUM, cpuUs: NUM, peakBytes: NUM },
+    `SELECT unit, start_us AS fromUs, start_us + wall_us AS toUs, coalesce(cpu_us, 0) AS cpuUs, coalesce(peak_rss_bytes, 0) AS peakBytes
+     FROM stored.units WHERE toUs IS NOT NULL`,
+  );
+  const spansOf = (units: typeof all): Interval[] => units.map(({ fromUs, toUs }) => [fromUs, toUs]);
+  const rest = all.filter(({ unit }) => !isLeft.has(unit));
+  const idleUs = (units: typeof all): number => lengthOf(uncovered(extentOf(spansOf(all)), spansOf(units)));
+  return {
+    cpuUs: rest.reduce((sum, { cpuUs }) => sum + cpuUs, 0),
+    wallUs: rest.length === 0 ? 0 : idleUs(all.filter(({ unit }) => isLeft.has(unit))) - idleUs(all),
+    peakBytes: rest.reduce((most, { peakBytes }) => Math.max(most, peakBytes), 0),
+  };
 }

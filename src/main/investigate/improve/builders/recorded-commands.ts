@@ -2,6 +2,7 @@ import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { nameSome } from '../../../../shared/comparison';
 import { groupBy } from '../../../../shared/grouping';
+import { formatDuration } from '../../../../shared/quantities';
 import { runOnLanes } from '../../../jobs/lanes';
 import { asInclude, type Changes, type Compile } from '../changes';
 import { editedFiles, writeFiles } from '../patch';
@@ -69,7 +70,7 @@ function propose(changes: Changes): Proposal {
 
 /** For a build system that Passlight writes no patch for: runs the recorded compiles, archives and links, with the changes. */
 export function recordedCommands(
-  { compiles, links, root, isCopy }: Recorded,
+  { compiles, links, rest, root, isCopy }: Recorded,
   sandbox: Sandbox,
   jobs: number,
 ): Builder {
@@ -81,9 +82,9 @@ export function recordedCommands(
   function stagesOf(changes: Changes): Command[][] {
     const [batches, headers] = [batchesOf(changes), headersOf(changes)];
     const extra = changes.link.some(({ splitsDebugInfo }) => splitsDebugInfo) ? ['-gsplit-dwarf'] : [];
-    const like = ({ command }: Compile, rest: string[], files: string[], first: string[] = []): Command => ({
+    const like = ({ command }: Compile, last: string[], files: string[], first: string[] = []): Command => ({
       ...command,
-      words: [command.driver, ...first, ...command.options.flat(), ...extra, ...rest],
+      words: [command.driver, ...first, ...command.options.flat(), ...extra, ...last],
       files,
     });
     const compiling = (members: readonly Compile[], source: string): Command => {
@@ -158,8 +159,14 @@ export function recordedCommands(
     for (const [name, text] of Object.entries(attachmentsOf(changes, root)))
       await writeFile(join(folder, name), text);
     const stages = stagesOf(changes);
+    const ran = await run(stages);
     return {
-      ...(await run(stages)),
+      ...ran,
+      cost: {
+        cpuUs: ran.cost.cpuUs + rest.cpuUs,
+        wallUs: ran.cost.wallUs + rest.wallUs,
+        peakBytes: Math.max(ran.cost.peakBytes, rest.peakBytes),
+      },
       root,
       artefacts: links.map(({ output }) => output),
       rebuild: async (file) =>
@@ -170,6 +177,11 @@ export function recordedCommands(
 
   const caveats = [
     "The recorded commands were measured, and not the project's own build files.",
+    ...(rest.cpuUs > 0
+      ? [
+          `Steps other than compiles, archives and links ran only once. Their ${formatDuration(rest.cpuUs)} of CPU time count on both sides.`,
+        ]
+      : []),
     ...(links.length === 0
       ? ['Nothing was linked, since no link is known. Give the build command after --.']
       : []),
