@@ -73,7 +73,7 @@ export const CATALOGUE = {
         'The prologepilog remark StackSize. It leaves out SVE objects and, on x86-64, the return address and the red zone.',
       ),
       gcc: reported(
-        'The stack usage in -fcallgraph-info. On x86-64 it includes the return address and leaves out the red zone.',
+        'The figure of -fstack-usage. On x86-64 it includes the return address and leaves out the red zone.',
       ),
       rustc: reported('The prologepilog remark StackSize, as for clang.'),
       embedded: reported("The prologepilog remark StackSize: the frame in wasm32's linear memory."),

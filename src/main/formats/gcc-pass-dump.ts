@@ -16,6 +16,9 @@ export function readFunctionHeading(line: string): FunctionHeading | null {
   return symbol === undefined ? null : { name, symbol, uid: Number(uid), order: Number(order) };
 }
 
+export const functionsInDump = (chunks: Iterable<Uint8Array>): string[] =>
+  [...linesStartingWith(chunks, /;; Function /)].flatMap((line) => readFunctionHeading(line)?.symbol ?? []);
+
 /** The lines of one pass's dump that begin with `start`, each with the function whose section holds it. */
 export function* searchPassDump(
   chunks: Iterable<Uint8Array>,

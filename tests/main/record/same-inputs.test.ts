@@ -137,6 +137,7 @@ testWith(
     ).toEqual({
       linked: 't.o has changed since the recording.',
       'pch/a.c': 'pch/all.h.gch has changed since the recording.',
+      'pch/all.h': 'pch/all.h has changed since the recording.',
       'crate/user.rs': 'libdep.rlib has changed since the recording.',
     });
     expect(await countedFiles(recorded)).toEqual(expect.arrayContaining(['at-once', 'kept/t.c']));

@@ -2,9 +2,7 @@ import { join } from 'node:path';
 import { POINTER_KIND_PREFIX } from '../../../shared/counter-catalogue';
 import { SPILL_COUNTERS } from '../../../shared/counters';
 import type { Note } from '../../../shared/manifest';
-import { readCallGraph } from '../../formats/gcc-callgraph';
 import type { UnitRows } from '../../session/unit-rows';
-import { besideOutput, linesOf, sessionPath } from '../compiler-files';
 import { isSwitchedOn, optimisationFlag, usesLto, whyNoMachineCode } from '../flag-effects';
 import type { Architecture } from '../machine/architecture';
 import { architectureOf, type CompileSetup } from '../machine/target';
@@ -16,6 +14,7 @@ import {
 } from '../machine/assembly-counters';
 import { Tally } from '../tally';
 import type { CounterSetup, ExtraCompile, FinishedCompile, Reader } from '../toolchain';
+import { framesOfCompile, storeFrames } from './frames';
 import { logFlags, readLog } from './log-counters';
 import { passDumpFlags, readPassDumps } from './pass-dumps';
 import { Rounds } from './rounds';
@@ -53,7 +52,7 @@ const mayProbe = ({ compiler, flags, mayMention }: CounterSetup): boolean =>
 export function counterCompiles(setup: CounterSetup, folder: string): ExtraCompile[] {
   const output = join(folder, 'unit.s');
   const syntax = setup.flags.includes('-masm=intel') ? ['-masm=att'] : [];
-  const code = ['-S', '-fverbose-asm', '-fcallgraph-info=su', ...syntax];
+  const code = ['-S', '-fverbose-asm', '-fstack-usage', ...syntax];
   const dumps = passDumpFlags(output, readsSpillsFromRtl(setup), mayProbe(setup));
   return [{ output, flags: [...code, ...logFlags(setup.compiler), ...dumps] }];
 }
@@ -68,7 +67,12 @@ export const readCounters: Reader = (compile, rows) => {
 
   const noCode = whyNoMachineCode(compile.flags);
   const hasFrames = noCode === null && !usesLto(compile.flags);
-  const frameBytes = readFrames(compile, rows, definitions, hasFrames);
+  const frameBytes = storeFrames(
+    compile,
+    rows,
+    hasFrames ? framesOfCompile(compile.output) : null,
+    definitions,
+  );
   if (noCode)
     return [...notes, { topic: 'counters', text: noCode, counters: [...CODE_COUNTERS, ...OPTIMISATIONS] }];
 
@@ -78,22 +82,6 @@ export const readCounters: Reader = (compile, rows) => {
   tally.store(rows, OPTIMISATIONS, [...code.symbols, ...tally.subjects(tally.names())], 'reported');
   return [...notes, ...code.notes, ...(hasFrames ? [] : [NO_FRAMES])];
 };
-
-/** Stores where each function is defined and, if gcc reported it, the size of its frame. */
-export function readFrames(
-  compile: FinishedCompile,
-  rows: UnitRows,
-  definitions: Map<string, { file: string; line: number }>,
-  hasFrames: boolean,
-): Map<string, number> {
-  const nodes = hasFrames ? [...readCallGraph(linesOf(besideOutput(compile.output, '.ci')))] : [];
-  for (const { symbol, definedAt } of nodes) if (definedAt) definitions.set(symbol, definedAt);
-  for (const [symbol, { file, line }] of definitions)
-    rows.add('definitions', { symbol, file: sessionPath(compile, compile.directory, file), line });
-  const frameBytes = new Map(nodes.map((node) => [node.symbol, node.frameBytes]));
-  if (hasFrames) rows.addFunctionCounters('code.frame_bytes', frameBytes, 'reported');
-  return frameBytes;
-}
 
 function readCode(
   compile: FinishedCompile,

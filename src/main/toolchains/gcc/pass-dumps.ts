@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { searchPassDump } from '../../formats/gcc-pass-dump';
+import { functionsInDump, searchPassDump } from '../../formats/gcc-pass-dump';
 import { readChunks } from '../../platform/open-file';
 import { besideOutput } from '../compiler-files';
 import type { Tally } from '../tally';
@@ -26,12 +26,18 @@ export const passDumpFlags = (output: string, readsSpills: boolean, mayProbe: bo
     .map(([name, dump]) => `-fdump-${dump}=${besideOutput(output, `.${name}`)}`),
 ];
 
+/** A pass that does not run at this level writes no dump. */
+function chunksOf(output: string, dump: keyof typeof DUMPS): Iterable<Uint8Array> {
+  const file = besideOutput(output, `.${dump}`);
+  return existsSync(file) ? readChunks(file) : [];
+}
+
+/** The functions with code, in the order in which they got their registers. */
+export const symbolsAllocated = (output: string): string[] => functionsInDump(chunksOf(output, 'ira'));
+
 export function readPassDumps(output: string, readsSpills: boolean, tally: Tally, rounds: Rounds): void {
-  const search = (dump: keyof typeof DUMPS, pattern: RegExp): ReturnType<typeof searchPassDump> => {
-    const file = besideOutput(output, `.${dump}`);
-    // A pass that does not run at this level writes no dump.
-    return searchPassDump(existsSync(file) ? readChunks(file) : [], pattern);
-  };
+  const search = (dump: keyof typeof DUMPS, pattern: RegExp): ReturnType<typeof searchPassDump> =>
+    searchPassDump(chunksOf(output, dump), pattern);
 
   for (const { symbol } of search('lim', /Moving statement/)) tally.add('opt.invariants_moved', symbol);
   for (const { symbol } of search('expand', /Stack clash dynamic allocation and probing in (rotated )?loop/))

@@ -2,10 +2,11 @@ import { appendFileSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { SPILL_COUNTERS } from '../../../shared/counters';
 import type { Note } from '../../../shared/manifest';
+import { readCallGraph } from '../../formats/gcc-callgraph';
 import { CODE_REMARK_PASSES, storeRemarkCounters } from '../clang/remark-counters';
-import { besideOutput } from '../compiler-files';
+import { besideOutput, linesOf } from '../compiler-files';
 import { usesGccProfile } from '../flag-effects';
-import { readFrames } from '../gcc/counters';
+import { storeFrames } from '../gcc/frames';
 import { architectureOf, type CompileSetup } from '../machine/target';
 import { FRAME_COUNTERS, PROBE_COUNTERS, readAssemblyCounters } from '../machine/assembly-counters';
 import type { ExtraCompile, Reader } from '../toolchain';
@@ -64,7 +65,7 @@ const readGccPartitions: Reader = (compile, rows) => {
     for (const part of parts)
       appendFileSync(besideOutput(whole.output, extension), readFileSync(join(folder, part)));
   }
-  const frameBytes = readFrames(whole, rows, new Map(), true);
+  const frameBytes = storeFrames(whole, rows, [...readCallGraph(linesOf(besideOutput(whole.output, '.ci')))]);
   const architecture = architectureOf(compile);
   if (!architecture) return [];
   const spills = architecture.gccSpills;
