@@ -219,7 +219,8 @@ export interface Finding {
     | 'lto'
     | 'sources'
     | 'unity'
-    | 'chain';
+    | 'chain'
+    | 'program';
   /** The kind of change that `improve` can try for it. */
   experiment?: ExperimentKind;
   title: string;

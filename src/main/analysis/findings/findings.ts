@@ -5,6 +5,7 @@ import { WHOLE_US } from '../tables/sql';
 import { fatLto, heavyGeneric, heavyMacro, repeatedCrate } from './crates';
 import { costlyTemplate, repeatedHeaders, repeatedWork } from './front-end';
 import { heavyFunction, iterationOutlier, repeatedFunctions } from './functions';
+import { costlyProgram } from './programs';
 import { criticalChain } from './waits';
 import { longTail, nearMemoryLimit, repeatedSources, slowFile } from './whole-build';
 
@@ -21,6 +22,7 @@ const FINDERS = [
   repeatedFunctions,
   iterationOutlier,
   criticalChain,
+  costlyProgram,
   longTail,
   slowFile,
   nearMemoryLimit,

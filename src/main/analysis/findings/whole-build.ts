@@ -71,7 +71,7 @@ export const slowFile: Finder = async (reader, wholeUs) => {
   if (!worst || worst.others === 0) return null;
   const { unit, file, us, allUs, others } = worst;
   const meanUs = (allUs - us) / others;
-  if (us < Math.max(LEAST_US, allUs * LEAST_FILE_SHARE, meanUs * LEAST_TIMES_OTHERS)) return null;
+  if (us < Math.max(LEAST_US, wholeUs * LEAST_FILE_SHARE, meanUs * LEAST_TIMES_OTHERS)) return null;
   return {
     kind: 'file',
     title: `${baseName(file)} takes ${formatShare(us / wholeUs)} of the compile time`,

@@ -14,6 +14,7 @@ export interface Job {
 export interface CallJob extends Job {
   /** With all that it started. Null for a call that is not measured. */
   cpuUs: number | null;
+  peakBytes: number | null;
   /** True for a compile or a link, also one that is not recorded. */
   compiles: boolean;
 }
@@ -23,6 +24,7 @@ export const jobFrom = (atUs: number): CallJob => ({
   waits: [],
   units: [],
   cpuUs: null,
+  peakBytes: null,
   compiles: false,
 });
 
@@ -59,4 +61,5 @@ export function noteRun(job: CallJob, execution: Execution): void {
   endWaiting(job, execution.startEpochUs);
   job.span[1] = spanOf(execution)[1];
   job.cpuUs = execution.cpuUs;
+  job.peakBytes = execution.peakBytes;
 }

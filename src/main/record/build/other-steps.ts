@@ -1,5 +1,6 @@
 import { hostname } from 'node:os';
 import { basename, join, resolve } from 'node:path';
+import { commandOf, nameOf, programOf } from '../../../shared/step-names';
 import type { Execution } from '../../platform/execution';
 import { displayPath, pathWithin } from '../../platform/files';
 import { asBytes, rawPath } from '../../platform/linux/file-watch';
@@ -16,7 +17,6 @@ import { describeCrateStep } from './crate-steps';
 import { type FileFlow, type UsedFile, usedFiles } from './file-flow';
 import { holdsUnits, ownWork } from './own-work';
 import type { Scope } from './scopes';
-import { commandOf, nameOf, programOf } from './step-names';
 import { scriptResult, type UnitFiles } from './unit-files';
 
 /** A script that is the build's command has a unit for each command that makes something, or that takes this long. */

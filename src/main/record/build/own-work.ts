@@ -54,13 +54,27 @@ export function ownWork(execution: Execution, scope: Scope, isNeeded: boolean): 
   const cpuUs = scope.holdsCommands ? serialUs : Math.max(serialUs, restUs - lengthOf(waits));
   if (!isNeeded && ownUs < least.wallUs && (scope.holdsCommands || cpuUs < least.cpuUs)) return [];
   const allUs = lengthOf(gaps);
-  // The kernel's peak is of the largest process, which may be one of the compilers.
-  return gaps.map(([from, to]) => ({
+  const stretches = gaps.map(([from, to]) => ({
     ...execution,
     startEpochUs: from,
     wallUs: to - from,
     cpuUs: execution.cpuUs === null ? null : Math.round((cpuUs * (to - from)) / allUs),
     peakBytes: null,
-    samples: [],
+    samples: execution.samples
+      .map(([afterUs, bytes]): [number, number] => [execution.startEpochUs + afterUs - from, bytes])
+      .filter(([afterUs]) => afterUs >= 0 && afterUs < to - from),
   }));
+  return withPeak(stretches, execution.peakBytes, calls.flat());
+}
+
+/** The kernel's peak is of the largest process. Unless that is one of the calls, it ran in the stretch with the largest sample. */
+function withPeak(stretches: Execution[], peakBytes: number | null, calls: readonly CallJob[]): Execution[] {
+  const mayHaveIt = (call: CallJob): boolean =>
+    call.peakBytes === null ? isUnit(call) : call.peakBytes >= peakBytes!;
+  if (peakBytes === null || calls.some(mayHaveIt)) return stretches;
+  const sampled = stretches.map(({ samples }) =>
+    samples.reduce((most, [, bytes]) => Math.max(most, bytes), 0),
+  );
+  const largest = sampled.indexOf(Math.max(...sampled));
+  return stretches.map((stretch, at) => (at === largest ? { ...stretch, peakBytes } : stretch));
 }

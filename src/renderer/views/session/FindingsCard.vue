@@ -22,6 +22,7 @@ const KINDS: Record<Finding['kind'], [category: FrameCategory, link: string]> = 
   iterations: ['function', 'Hotspots'],
   file: ['file', 'Files'],
   chain: ['file', 'Build'],
+  program: ['file', 'Files'],
   tail: ['file', 'Timeline'],
   memory: ['file', 'Memory'],
 };

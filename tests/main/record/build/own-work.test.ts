@@ -14,10 +14,11 @@ function ownCpuUs(cpuUs) {
     compiles: true,
   };
   scope.partFor({ pid: 1, role: 'shell' }, 50_000).calls.push(call);
-  return ownWork({ startEpochUs: 0, wallUs: 550_000, cpuUs }, scope, true).reduce(
-    (sum, one) => sum + one.cpuUs,
-    0,
-  );
+  return ownWork(
+    { startEpochUs: 0, wallUs: 550_000, cpuUs, peakBytes: null, samples: [] },
+    scope,
+    true,
+  ).reduce((sum, one) => sum + one.cpuUs, 0);
 }
 
 test("loading a compiler that is not cached is no part of a command's CPU time", () => {
@@ -26,4 +27,22 @@ test("loading a compiler that is not cached is no part of a command's CPU time",
 
 test('a command keeps the CPU time that no wait explains', () => {
   expect([240_000, 950_000].map(ownCpuUs)).toEqual([40_000, 450_000]);
+});
+
+test.each([
+  [100, [null, 300]],
+  [300, [null, null]],
+  [null, [null, null]],
+])('with a compile whose peak is %s, the stretches of a command have the peaks %j', (peakBytes, peaks) => {
+  const scope = new Scope(1, jobFrom(0));
+  const call = { ...jobFrom(0), span: [1e6, 2e6], cpuUs: 1e6, peakBytes, compiles: true };
+  scope.partFor({ pid: 1, role: 'shell' }, 1e6).calls.push(call);
+  const samples = [50, 90, 280].map((bytes, at) => [(at + 0.5) * 1e6, bytes]);
+  const stretches = ownWork(
+    { startEpochUs: 0, wallUs: 3e6, cpuUs: 3e6, peakBytes: 300, samples },
+    scope,
+    false,
+  );
+  expect(stretches.map((one) => one.peakBytes)).toEqual(peaks);
+  expect(stretches.map((one) => one.samples)).toEqual([[[500_000, 50]], [[500_000, 280]]]);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { commandOf, nameOf, programOf } from '../../../../src/main/record/build/step-names';
+import { commandOf, nameOf, programOf } from '../../src/shared/step-names';
 
 test.each([
   ['ar cq libz.a a.o', 'ar'],
@@ -23,4 +23,12 @@ test("CMake's message is named by its text", () => {
 
 test.each(['-c', '-ec', '-cu'])('a recipe is what follows sh %s', (flag) => {
   expect(commandOf(['/bin/sh', flag, 'gen > x.h'])).toBe('gen > x.h');
+});
+
+test.each([
+  ['--tidy="/usr/bin/clang-tidy-19;--extra-arg-before=--driver-mode=gcc"', 'clang-tidy-19'],
+  ['--launcher=ccache --iwyu=include-what-you-use', 'include-what-you-use'],
+])("CMake's %s is named by the linter and the source", (options, linter) => {
+  const command = `cd /src/b && /usr/bin/cmake -E __run_co_compile ${options} --source=/src/a.c -- cc -c /src/a.c`;
+  expect([programOf(command), nameOf(command, '/src')]).toEqual([linter, `${linter} a.c`]);
 });

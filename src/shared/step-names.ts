@@ -1,6 +1,5 @@
-import { basename } from 'node:path';
 import { join as joinWords } from 'shlex';
-import { shorten } from '../../../shared/quantities';
+import { shorten } from './quantities';
 
 /** What may stand before the program that a recipe is about, in this order. */
 const PREAMBLE = new RegExp(
@@ -21,11 +20,14 @@ const SHELL_SYNTAX = /^(\w+=|(if|for|while|until|case|set|test|trap|export)\s|[[
 /** Of its many folders, only the last names the target. */
 const CMAKE_SCAN = /(-E cmake_depends) .*\/([^/]+)\.dir\/DependInfo.*/;
 const CMAKE_MESSAGE = /^\S*cmake -E cmake_echo_color( --\S+)*/;
+/** CMake runs a linter in the command of a compile. */
+const CMAKE_LINT =
+  /^\S*cmake -E __run_co_compile .*?--(?:tidy|iwyu|cpplint|cppcheck)=["']?(?:[^\s;]*\/)?([\w.+-]+).* --source=(\S+).*/;
 const LONGEST_NAME = 80;
 
 /** What the recipe says, without the shell that the build tool runs it with. */
 export const commandOf = (words: readonly string[]): string =>
-  /^(da|ba)?sh$/.test(basename(words[0] ?? '')) && /^-\w*c\w*$/.test(words[1] ?? '') && words.length === 3
+  /(^|\/)(da|ba)?sh$/.test(words[0] ?? '') && /^-\w*c\w*$/.test(words[1] ?? '') && words.length === 3
     ? words[2]!
     : joinWords(words);
 
@@ -34,6 +36,7 @@ export const nameOf = (command: string, root: string): string =>
   shorten(
     command
       .replace(PREAMBLE, '')
+      .replace(CMAKE_LINT, '$1 $2')
       .replace(CMAKE_SCAN, '$1 $2')
       .replace(CMAKE_MESSAGE, 'echo')
       .replaceAll(`${root}/`, '')
@@ -42,6 +45,6 @@ export const nameOf = (command: string, root: string): string =>
   );
 
 export function programOf(command: string): string | undefined {
-  const rest = command.replace(PREAMBLE, '');
+  const rest = command.replace(PREAMBLE, '').replace(CMAKE_LINT, '$1');
   return SHELL_SYNTAX.test(rest) ? 'shell' : /^(?:\S*\/)?([\w.+-]+)/.exec(rest)?.[1];
 }

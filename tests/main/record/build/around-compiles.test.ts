@@ -1,0 +1,96 @@
+import { execFileSync } from 'node:child_process';
+import { copyFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { tablePage } from '../../../../src/main/analysis/tables/tables';
+import { MAIN, recordBuild, simulate, TWICE, unitsOf } from '../../../support/builds';
+import { passlight, withSession } from '../../../support/cli';
+import { makeProject, newFolder } from '../../../support/folders';
+import { testWith } from '../../../support/tools';
+
+const TIME = ['--collect=time'];
+const reportOf = async ({ session }) => (await passlight(['report', session])).stdout;
+
+testWith(['make', 'clang-19', 'ld'], 'a link is a step, whatever its linker is called or hides', async () => {
+  const tools = newFolder();
+  copyFileSync('/usr/bin/ld', join(tools, 'weld'));
+  const hiding =
+    '#include <stdlib.h>\n#include <unistd.h>\nint main(int n, char **words) { unsetenv("LD_AUDIT"); execv("/usr/bin/ld", words); }';
+  execFileSync('clang-19', ['-static', '-xc', '-', '-o', join(tools, 'hidden')], { input: hiding });
+  const Makefile = `CC = clang-19\nall: weld hidden\nweld hidden: main.o b.o\n\t$(CC) --ld-path=${tools}/$@ $^ -o $@\n`;
+  const root = makeProject({ Makefile, 'main.c': MAIN, 'b.c': TWICE });
+  const recorded = await recordBuild(root, ['make'], TIME);
+  expect(await unitsOf(recorded)).toEqual([
+    'compile b.c -> b.o',
+    'compile main.c -> main.o',
+    'link weld -> weld',
+    'other hidden -> hidden',
+  ]);
+  const { units } = await simulate(recorded.session, '--touch=b.c');
+  expect(units.map(({ output }) => output).sort()).toEqual(['b.o', 'hidden', 'weld']);
+});
+
+testWith(
+  ['cmake', 'ninja', 'gcc', 'python3'],
+  "CMake's linter has its name, its memory and a finding",
+  async () => {
+    const root = makeProject({
+      ...Object.fromEntries(['a', 'b', 'c'].map((name) => [`${name}.c`, TWICE.replace('twice', name)])),
+      'CMakeLists.txt':
+        'cmake_minimum_required(VERSION 3.16)\nproject(p C)\nset(CMAKE_C_CLANG_TIDY ${CMAKE_SOURCE_DIR}/clang-tidy;-checks=*)\nadd_library(l OBJECT a.c b.c c.c)\n',
+      'clang-tidy': '#!/usr/bin/env python3\nimport time\nheld = b"x" * (200 << 20)\ntime.sleep(0.6)\n',
+    });
+    execFileSync('sh', ['-c', 'chmod +x clang-tidy && cmake -GNinja -B build'], { cwd: root });
+    const recorded = await recordBuild(root, ['ninja', '-j2', '-Cbuild'], TIME);
+    expect(
+      await recorded.rows(
+        'SELECT file FROM units WHERE peak_rss_bytes BETWEEN 200 << 20 AND 250 << 20 ORDER BY file',
+      ),
+    ).toEqual(['a', 'b', 'c'].map((name) => ({ file: `clang-tidy ${name}.c` })));
+    expect(await reportOf(recorded)).toMatch(
+      /- clang-tidy takes \S+ of the compile time\. It takes .* in 3 commands/,
+    );
+  },
+);
+
+testWith(
+  ['make', 'g++'],
+  "a precompiled header that has no header's name, as qmake's, has sizes, frames and a rebuild",
+  async () => {
+    const root = makeProject({
+      'p.h': '#include <stdio.h>\ninline int greet() { char text[900] = "a"; return puts(text); }\n',
+      'own.h': 'int own;\n',
+      'm.cc': '#include "own.h"\nint main() { return greet() + own; }\n',
+      Makefile:
+        'app: m.o\n\tg++ m.o -o app\nm.o: m.cc app.gch/c++\n\tg++ -include app -c m.cc\napp.gch/c++: p.h\n\tmkdir -p app.gch; g++ -x c++-header -c p.h -o $@\n',
+    });
+    const { session, rows } = await recordBuild(root, ['make']);
+    expect(await rows("SELECT message FROM steps WHERE outcome = 'failed'")).toEqual([]);
+    expect(await rows("SELECT symbol FROM stats WHERE name = 'code.frame_bytes' AND value > 900")).toEqual([
+      { symbol: '_Z5greetv' },
+    ]);
+    const { rows: headers } = await withSession(session, (reader) =>
+      tablePage(reader, { table: 'headers', offset: 0, limit: 100 }),
+    );
+    const named = (name) => headers.find(({ header }) => header.endsWith(name));
+    expect(named('own.h').size_bytes).toBe('int own;'.length);
+    expect(named('/include/stdio.h').size_bytes).toBeGreaterThan(10_000);
+    const [{ us }] = await rows("SELECT sum(wall_us)::DOUBLE AS us FROM units WHERE output <> ''");
+    expect(named('/include/stdio.h').rebuild_us).toBe(us);
+  },
+);
+
+testWith(
+  ['make', 'gcc'],
+  "a report's prediction for a build that failed is a lower bound, and says why",
+  async () => {
+    const root = makeProject({
+      'main.c': MAIN,
+      'b.c': TWICE,
+      Makefile: 'all: app\n\tfalse\napp: main.o b.o\n\tgcc $^ -o $@\n',
+    });
+    const report = await reportOf(await recordBuild(root, ['make'], TIME, { status: 2 }));
+    expect(report).toMatch(/^With 1 job +at least \d/m);
+    expect(report).toMatch(/^Note +The session lacks some steps/m);
+  },
+);
