@@ -13,12 +13,14 @@ export async function writeBitcode(
   output: string,
 ): Promise<{ job: UnitJob; pipeline: Pipeline }> {
   const { compiler, program } = unit.driver;
-  const { bitcodeFlags, tripleFlag } = toolchainOf(unit.kind, compiler);
+  const { bitcodeFlags, tripleFlag, lowering } = toolchainOf(unit.kind, compiler);
   if (!bitcodeFlags) throw new Error(`${compiler.label} writes no LLVM IR`);
   const { job } = await compileAgain(context, unit, folder, { output, flags: bitcodeFlags(output) });
   const asked = tripleFlag
     ? await runProgram([program, ...job.flags, tripleFlag], { cwd: job.directory })
     : null;
   const target = asked?.stdout.trim() || (chosenTarget(job.flags) ?? compiler.target);
+  const flags = lowering?.(compiler, output, target);
+  if (flags) await context.runner.runOrThrow({ ...job, command: [program, ...flags] });
   return { job, pipeline: { target, optimisationFlag: optimisationFlag(job.flags) } };
 }

@@ -126,6 +126,8 @@ export interface Toolchain {
   timelineNeeds?: (compiler: Compiler) => string | null;
   /** Have the compile write its unoptimised IR, for a compiler that is built on LLVM. */
   bitcodeFlags?: (output: string) => string[];
+  /** The arguments that rewrite such IR in place, if the embedded LLVM cannot read it as it is. */
+  lowering?: (compiler: Compiler, bitcode: string, target: string) => string[] | null;
   /** Has the driver print the target that it would give LLVM. */
   tripleFlag?: string;
   /** True where a compile with these flags has no code. */

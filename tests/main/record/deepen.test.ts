@@ -238,3 +238,25 @@ test('an LLVM that counts statistics is found by trying it, reports its own, and
   await passlight(['reproducer', session.session, '-o', folder]);
   expect(runReproducer(folder)).toBe('25\n');
 });
+
+testWith([CLANG], 'a file with a coroutine is replayed', async () => {
+  const root = makeProject({
+    'a.cc': `#include <coroutine>
+struct Task { struct promise_type {
+  Task get_return_object() { return {}; }
+  std::suspend_never initial_suspend() { return {}; }
+  std::suspend_never final_suspend() noexcept { return {}; }
+  void return_void() {}
+  void unhandled_exception() {}
+}; };
+Task wait() { co_await std::suspend_always{}; }
+int sum(int *p, int n) { int s = 0; while (n--) s += *p++; return s; }
+`,
+  });
+  const { rows } = await record(root, ['--compiler', CLANG, '--flags', '-std=c++20 -O2']);
+  expect(
+    await rows(
+      "SELECT count > 1 AS loops FROM iterations WHERE symbol = '_Z3sumPii' AND origin = 'replayed'",
+    ),
+  ).toEqual([{ loops: true }]);
+});

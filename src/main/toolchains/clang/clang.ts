@@ -1,4 +1,5 @@
-import type { Note } from '../../../shared/manifest';
+import { readFileSync } from 'node:fs';
+import type { Compiler, Note } from '../../../shared/manifest';
 import { formatDuration } from '../../../shared/quantities';
 import { resourcePath } from '../../platform/installation';
 import { C_DRIVER, clangBitcodeFlags, inGccMode } from '../c-driver';
@@ -70,6 +71,14 @@ const readTimers: Reader = (compile, rows) => {
   return notes;
 };
 
+/** LLVM 22 refuses the older form of `llvm.coro.end`. At -O0 clang splits coroutines into plain functions, and optimises nothing. */
+function splitCoroutines(compiler: Compiler, bitcode: string, target: string): string[] | null {
+  const isOlder = Number.parseInt(compiler.version) < 22 && !compiler.countsStatistics;
+  return isOlder && readFileSync(bitcode).includes('llvm.coro.end')
+    ? ['-O0', '-w', '-c', '-emit-llvm', `--target=${target}`, '-x', 'ir', bitcode, '-o', bitcode]
+    : null;
+}
+
 export const clang: Toolchain = {
   ...C_DRIVER,
   oldestVersion: '14',
@@ -84,6 +93,7 @@ export const clang: Toolchain = {
   replayedFiles: REPLAYED_FILES,
   can: { runAsProcess: true, buildHelpers: true, preprocess: true, printIr: true, trackPassMemory: true },
   bitcodeFlags: clangBitcodeFlags,
+  lowering: splitCoroutines,
   tripleFlag: '-print-effective-triple',
   // A command that also linked still has its link flags, which -Werror would turn into errors.
   adapt: (options) => [...options.flat(), '-Qunused-arguments'],
