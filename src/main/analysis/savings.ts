@@ -1,6 +1,7 @@
 import { NUM, STR } from '../../shared/columns';
 import { UNIDENTIFIED_HEADER } from '../../shared/tables';
 import type { SessionReader } from '../session/session-reader';
+import { SHAREABLE } from './tables/function-tables';
 import { SOURCE_COMPILES, spentUs } from './tables/sql';
 
 /** Files that could be compiled together, or share a precompiled header. */
@@ -78,7 +79,7 @@ export async function unitySavingUs(
     WITH ${MEMBERS}, costs AS (
       SELECT unit, hash(path) AS thing, self_us AS us FROM stored.unit_headers
       UNION ALL SELECT unit, hash(name), self_us FROM stored.templates
-      UNION ALL SELECT unit, hash(symbol), optimizer_us + backend_us FROM stored.functions
+      UNION ALL SELECT unit, hash(symbol, source), total_us FROM ${SHAREABLE}
       UNION ALL SELECT unit, 0, greatest(0, min(least(wall_us, cpu_us)) - sum(dur_us))
         FROM stored.units JOIN stored.unit_phases USING (unit) GROUP BY unit)
     SELECT coalesce(sum(us), 0) AS us FROM (

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { formatDuration } from '../../../src/shared/quantities';
 import { findings } from '../../../src/main/analysis/findings/findings';
-import { groupsOf, pchSaving } from '../../../src/main/analysis/savings';
+import { groupsOf, pchSaving, unitySavingUs } from '../../../src/main/analysis/savings';
 import { RowBatch } from '../../../src/main/session/row-batch';
 import { recordBuild, TIME } from '../../support/builds';
 import { readManifest, record, withSession } from '../../support/cli';
@@ -251,6 +251,25 @@ test.each([
     [...units.flatMap((unit) => unitRow(unit, { family })), ...batch.pack()],
   ]);
   expect(await withSession(session, (reader) => pchSaving(reader, [{ units, us: 0 }]))).toMatchObject({ us });
+});
+
+test('a unity build saves the copies of a function, and nothing for its callers or its namesakes', async () => {
+  const [units, batch] = [times(4, (unit) => unit), new RowBatch()];
+  for (const unit of units)
+    [
+      ['inlined', 'shared.h', 10],
+      ['namesake', `f${unit}.c`, 100],
+      // clang's trace names a function where it is only declared.
+      ['called', unit === 0 && 'f0.c', unit === 0 ? 1000 : null],
+      ['_Z6calledv', null, unit === 0 ? 1000 : null],
+    ].forEach(([symbol, file, us], function_id) => {
+      batch.add('functions', { unit, function_id, symbol, optimizer_us: us, backend_us: us });
+      if (file) batch.add('definitions', { unit, symbol, file, line: 1 });
+    });
+  const session = await storeSession([[...units.flatMap((unit) => unitRow(unit)), ...batch.pack()]]);
+  expect(await withSession(session, (reader) => unitySavingUs(reader, [{ units, us: 0, batches: 1 }]))).toBe(
+    3 * 20,
+  );
 });
 
 /** Each crate takes 1 s, half of it in LLVM. */

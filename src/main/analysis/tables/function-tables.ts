@@ -73,6 +73,9 @@ const PLACED = `(
  */
 const IS_ONE_FUNCTION = `(source IS NOT NULL OR starts_with(symbol, '_Z') AND NOT regexp_matches(symbol, '_GLOBAL__N|L\\d|\\$_\\d'))`;
 
+/** Each function that may have copies in other units, which then share its `symbol` and `source`. */
+export const SHAREABLE = `(FROM ${PLACED} WHERE ${IS_ONE_FUNCTION})`;
+
 /** Of equally slow copies, the first unit's stands for all. */
 const MOST_UNITS = 1e7;
 /** A function's unit in the upper half, and its id in the lower. */

@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import { NUM, STR } from '../../../../shared/columns';
 import { nameSome } from '../../../../shared/comparison';
 import { plural } from '../../../../shared/quantities';
+import { TIMED } from '../../../analysis/tables/sql';
 import type { Edit } from '../changes';
 import { appended } from '../patch';
 import { type Candidate, cpuUsOf, type Experiment, isEditable, NEEDS_COPY, type Project } from './experiment';
@@ -27,7 +28,7 @@ async function repeatedClasses(project: Project): Promise<Instantiation[]> {
     `SELECT name, sum(own_us) - max(own_us) AS us, list(unit ORDER BY unit) AS units FROM (
        SELECT unit, regexp_extract(member, $pattern, 1) AS name, sum(us) AS own_us
        FROM (SELECT unit, name AS member, self_us AS us FROM stored.templates
-         UNION ALL SELECT unit, function, optimizer_us + backend_us FROM stored.functions) GROUP BY ALL)
+         UNION ALL SELECT unit, function, total_us FROM ${TIMED}) GROUP BY ALL)
      WHERE name <> '' GROUP BY name HAVING count(*) >= ${LEAST_FILES} AND us >= $leastUs ORDER BY us DESC`,
     { pattern: `^${CLASS}`, leastUs: cpuUsOf(compiles) * LEAST_SHARE },
   );
