@@ -56,7 +56,7 @@ export class BuildRecorder {
   /** Why calls ran unrecorded. */
   readonly unread = new Set<string>();
   private readonly lanes = new BuildLanes();
-  private readonly graph: BuildGraph;
+  readonly graph: BuildGraph;
   /** Other steps alone make no session, and a build may ignore that one failed, so they wait for its end. */
   private readonly others: { row: StepRow; execution: Execution }[] = [];
   private readonly probes = new Probes();

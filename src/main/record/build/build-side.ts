@@ -162,7 +162,11 @@ export class BuildSide {
     const recorded = new Map(recorder.outputs);
     for (const output of [...recorded.keys(), ...(earlier?.outputs.keys() ?? [])])
       recorded.set(output, recorded.get(output) ?? (await digestOfFile(output)));
-    const products = await findProducts(build.project.root, build.command);
+    // A compile may have further outputs, as a crate of several types does.
+    const wasSeen = recorder.graph.flow.compilesWrote();
+    const products = (await findProducts(build.project.root, build.command)).filter(
+      ({ path }) => !wasSeen(path),
+    );
     return findGaps(products, recorded, {
       root: build.project.root,
       firstStartMs: earlier?.startMs ?? startMs,

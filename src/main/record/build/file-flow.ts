@@ -1,4 +1,5 @@
 import { type BigIntStats, lstatSync, statSync } from 'node:fs';
+import { groupBy } from '../../../shared/grouping';
 import { asBytes, factsOf, rawPath } from '../../platform/linux/file-watch';
 import { MESSAGE_US } from '../../session/unit-conditions';
 import type { Recipe } from './rules';
@@ -100,6 +101,20 @@ export class FileFlow {
   /** Whether a step that began then wrote the file. Its time alone cannot tell that from the work of the step before. */
   isNewSince({ inode, modifiedUs = 0 }: UsedFile, sinceUs: number): boolean {
     return modifiedUs >= sinceUs - (this.versions.has(`${inode} ${modifiedUs}`) ? 0 : FILE_TIME_LAG_US);
+  }
+
+  /** Tells whether a compile was seen to write a file, under any name. Only a compile's are known by their inodes. */
+  compilesWrote(): (path: string) => boolean {
+    const writes = [...this.units.values()].flatMap((unit) =>
+      unit.written.filter(({ path, inode }) => path === inode).map(({ inode }) => ({ inode, unit })),
+    );
+    const writers = groupBy(writes, ({ inode }) => inode);
+    return (path) =>
+      usedFiles([asBytes(path)], 'written').some(({ inode, modifiedUs = 0 }) =>
+        writers
+          .get(inode)
+          ?.some(({ unit }) => modifiedUs >= unit.startUs - FILE_TIME_LAG_US && modifiedUs <= unit.endUs),
+      );
   }
 
   writtenBy(unit: number): string[] {

@@ -271,3 +271,11 @@ testWith(RUST, "a crate that is emitted as one object has that object's instruct
   expect(counted.map(({ symbol }) => symbol).sort()).toEqual([...code.keys()].sort());
   expect(await rows("SELECT count FROM pass_totals WHERE name = 'OptModule'")).toEqual([{ count: 1 }]);
 });
+
+testWith(RUST, 'the further outputs of a crate are no sign of a compiler that ran unseen', async () => {
+  const root = makeProject({ 'a.rs': 'pub fn f() {}', 'b.rs': 'pub fn g() {}' });
+  const build =
+    'rustc --crate-type cdylib --crate-type rlib a.rs && rustc --crate-type lib --emit=link,obj b.rs';
+  const { session } = await recordBuild(root, build, ['--collect=time']);
+  expect(readManifest(session)).toMatchObject({ state: 'complete', units: { planned: 2 } });
+});
