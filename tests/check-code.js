@@ -1,5 +1,5 @@
 // Usage: node tests/check-code.js SESSION [OBJDUMP]
-// Compares every function of a session with the disassembly and -fstack-usage of a plain compile.
+// Compares every function of a session with the disassembly and the stack usage of a plain compile.
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { split } from 'shlex';
 
 const run = (program, args, cwd) =>
@@ -47,16 +47,18 @@ export function disassemble(object, objdump) {
 export async function checkCode(rows, folder, objdump = 'objdump') {
   const result = { functions: 0, frames: 0, withRealNops: 0, differences: [] };
   const units = await rows("SELECT unit, file, compiler, command FROM units WHERE status = 'ok'");
-  const counters =
-    await rows(`SELECT unit, symbol, name, value, file, line FROM stats LEFT JOIN definitions USING (unit, symbol)
+  const counters = await rows(`SELECT unit, symbol, name, value FROM stats
     WHERE name IN ('code.instructions', 'code.frame_bytes') AND symbol IS NOT NULL`);
   for (const { unit, file, compiler, command } of units) {
     const differ = (text) => result.differences.push(`${file}: ${text}`);
     const ours = (name) => counters.filter((row) => row.unit === unit && row.name === name);
     const [program, ...args] = split(command).filter((word) => !/^-f(time-|plugin)/.test(word));
+    // gcc's -fstack-usage has no symbols.
+    const isGcc = compiler.startsWith('gcc');
+    const frames = isGcc ? '-fcallgraph-info=su' : '-fstack-usage';
     // clang writes no such file for a unit without functions.
     writeFileSync(join(folder, 'unit.su'), '');
-    run(program, [...args.slice(0, -1), join(folder, 'unit.o'), '-w', '-fstack-usage'], folder);
+    run(program, [...args.slice(0, -1), join(folder, 'unit.o'), '-w', frames], folder);
 
     const code = disassemble(join(folder, 'unit.o'), objdump);
     const unseen = new Set([...code.values()].map(({ place }) => place));
@@ -69,18 +71,14 @@ export async function checkCode(rows, folder, objdump = 'objdump') {
     }
     for (const place of unseen) differ(`no instruction count for the function at ${place}`);
 
-    // gcc's lines have no symbol, so they are matched by where the function is defined.
-    const isGcc = compiler.startsWith('gcc');
-    const usage = readFileSync(join(folder, 'unit.su'), 'utf8').split('\n').filter(Boolean);
-    const theirs = usage.map((line) => {
-      const [where, bytes] = line.split('\t');
-      return `${isGcc ? basename(/^.*?:\d+/.exec(where)?.[0] ?? '') : where.split(':').at(-1)} ${bytes}`;
-    });
+    const usage = readFileSync(join(folder, isGcc ? 'unit.ci' : 'unit.su'), 'utf8');
+    const line = isGcc ? /^node: { title: "(?:[^"]*:)?\*?([^"]+)".*\\n(\d+) bytes/gm : /([^:\n]+)\t(\d+)\t/g;
+    const theirs = [...usage.matchAll(line)].map(([, symbol, bytes]) => `${symbol} ${bytes}`);
     for (const row of ours('code.frame_bytes')) {
-      const frame = `${isGcc ? `${basename(row.file ?? '')}:${row.line}` : row.symbol} ${row.value}`;
+      const frame = `${row.symbol} ${row.value}`;
       result.frames++;
       if (theirs.includes(frame)) theirs.splice(theirs.indexOf(frame), 1);
-      else differ(`${row.symbol} has the frame ${frame}, which -fstack-usage does not list`);
+      else differ(`${frames} does not list the frame ${frame}`);
     }
     for (const frame of theirs) differ(`no frame for ${frame}`);
   }

@@ -33,7 +33,7 @@ describe.each([
   for (const level of ['-O0', '-O1 -fPIC', '-O2 -fPIC -g -fstack-clash-protection']) {
     testWith(
       [compiler, objdump, 'g++'],
-      `at ${level} every function equals its disassembly and -fstack-usage`,
+      `at ${level} every function equals its disassembly and its stack usage`,
       async () => {
         const project = makeProject({ 'frames.c': FRAMES, 'awkward.cc': AWKWARD }, 'Grøn bæk');
         const { rows } = await record(project, ['--compiler', compiler, '--flags', `${target} ${level}`]);
