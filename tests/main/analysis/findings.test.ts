@@ -240,6 +240,19 @@ test.each([
   });
 });
 
+test('jobs that wait for a step that started late do not wait for the critical path', async () => {
+  const edges = new RowBatch();
+  edges.add('edges', { unit: 2, needs: 0, file: 'file0.o' });
+  const rows = [
+    [0, 4e6, 0],
+    [0, 4e6, 1],
+    [4e6, 1e5, 0],
+    [4e6, 3.9e6, 1],
+  ].flatMap(([start_us, wall_us, lane], unit) => unitRow(unit, { start_us, wall_us, lane }));
+  const found = await withSession(await storeSession([[...rows, ...edges.pack()]]), findings);
+  expect(found.map(({ kind }) => kind)).not.toContain('chain');
+});
+
 test.each([
   ['clang', 7900],
   ['gcc', 5600],

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { criticalPath, schedule } from '../../../src/main/analysis/build/schedule';
+import { criticalPath, idleBeside, schedule } from '../../../src/main/analysis/build/schedule';
 import { FileFlow } from '../../../src/main/record/build/file-flow';
 import { uncovered } from '../../../src/main/record/build/jobs';
 import { graphOf } from '../../support/builds';
@@ -41,6 +41,18 @@ test('a schedule keeps every edge and its count of jobs, and lies between the kn
         startUs[b] < startUs[a] + durUs[a];
       expect(durUs.some((_, a) => durUs.some((_, b) => overlap(a, b)))).toBe(false);
       expect(Math.max(...lane)).toBeLessThan(jobs);
+    }),
+  );
+});
+
+test("the steps' shares of idle time add up to what the build takes beyond its work", () => {
+  fc.assert(
+    fc.property(someGraph, fc.integer({ min: 1, max: 6 }), (graph, jobs) => {
+      const scheduled = schedule(graph, jobs);
+      const shares = [...idleBeside(graph, scheduled, jobs)];
+      const sum = (all) => all.reduce((total, us) => total + us);
+      expect(sum(shares)).toBeCloseTo(scheduled.wallUs - sum(graph.durUs) / jobs);
+      shares.forEach((us, step) => expect(us >= 0 && us <= graph.durUs[step]).toBe(true));
     }),
   );
 });

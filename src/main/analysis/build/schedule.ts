@@ -75,6 +75,24 @@ export function schedule(
   }
 }
 
+/** The time that the average job stands idle, shared among the steps that run meanwhile. */
+export function idleBeside({ durUs }: StepGraph, { startUs }: Schedule, jobs: number): Float64Array {
+  const idleUs = new Float64Array(durUs.length);
+  const changes = durUs
+    .flatMap((us, step) => [
+      { atUs: startUs[step]!, step, by: 1 },
+      { atUs: startUs[step]! + us, step, by: -1 },
+    ])
+    .sort((a, b) => a.atUs - b.atUs);
+  let [nowUs, running, shareUs] = [0, 0, 0];
+  for (const { atUs, step, by } of changes) {
+    if (atUs > nowUs && running > 0) shareUs += ((atUs - nowUs) * (jobs - running)) / jobs / running;
+    [nowUs, running] = [atUs, running + by];
+    idleUs[step]! -= by * shareUs;
+  }
+  return idleUs;
+}
+
 export interface CriticalPath {
   /** The chain that no number of jobs shortens, in order. */
   steps: number[];

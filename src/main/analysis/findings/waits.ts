@@ -3,7 +3,7 @@ import { formatDuration, plural } from '../../../shared/quantities';
 import type { UnitKind } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
 import { buildSteps, fromClean, notableIn } from '../build/build-steps';
-import { criticalPath, schedule } from '../build/schedule';
+import { criticalPath, idleBeside, schedule } from '../build/schedule';
 import { UNIT_NAMES } from '../tables/sql';
 import { baseName, type Finder } from './finder';
 
@@ -11,7 +11,7 @@ const LEAST_US = 500_000;
 const LEAST_SHARE = 0.1;
 const STEPS_NAMED = 3;
 
-/** By the kind of the chain's longest step. A link may use many cores. */
+/** By the kind of the step that jobs wait for most. A link may use many cores. */
 const ADVICE: Record<UnitKind | 'dependency', string> = {
   compile:
     'More cores cannot shorten that chain. Split its longest step, or drop a dependency between its steps.',
@@ -32,29 +32,30 @@ async function inTurnUs(reader: SessionReader, units: readonly number[]): Promis
   return (await reader.selectOne({ us: NUM }, sql)).us;
 }
 
-/** What the build's jobs wait for: the time by which it is longer than its work spread evenly over them. */
+/** The critical path, if jobs stand idle while it runs. With few jobs they may wait for another step, which started late. */
 export const criticalChain: Finder = async (reader) => {
   if (!reader.manifest.tables.edges) return null;
   const steps = await buildSteps(reader);
-  const { durUs, units } = steps;
+  const { units } = steps;
   const jobs = Math.max(steps.recordedJobs, reader.manifest.host?.cores ?? 1, 2);
   const graph = fromClean(steps);
-  const [{ wallUs }, path] = [schedule(graph, jobs), criticalPath(graph)];
-  const idleUs = wallUs - graph.durUs.reduce((sum, us) => sum + us, 0) / jobs;
+  const [scheduled, path] = [schedule(graph, jobs), criticalPath(graph)];
+  const [{ wallUs }, beside] = [scheduled, idleBeside(graph, scheduled, jobs)];
+  const idleUs = path.steps.reduce((sum, step) => sum + beside[step]!, 0);
   if (idleUs < Math.max(LEAST_US, wallUs * LEAST_SHARE) || path.steps.length < 2) return null;
   // Jobs that stand idle for a pool do not wait for the chain.
   if (graph.pools?.length && wallUs > schedule({ ...graph, pools: [] }, jobs).wallUs * (1 + LEAST_SHARE))
     return null;
 
-  const longest = path.steps.toSorted((a, b) => durUs[b]! - durUs[a]!).slice(0, STEPS_NAMED);
+  const awaited = path.steps.toSorted((a, b) => beside[b]! - beside[a]!).slice(0, STEPS_NAMED);
   const named = await reader.select(
     { unit: NUM, file: STR, kind: UNIT_KIND, us: NUM, hasOutput: BOOL, isDependency: BOOL },
     `SELECT unit, file, unit_kind AS kind, wall_us AS us, coalesce(output <> '', false) AS hasOutput,
        scope IS NOT DISTINCT FROM 'dependency' AS isDependency
      FROM ${UNIT_NAMES} JOIN (SELECT unit, output FROM stored.units) USING (unit)
-     WHERE unit IN (${longest.map((step) => units[step]).join()}) ORDER BY start_us`,
+     WHERE unit IN (${awaited.map((step) => units[step]).join()}) ORDER BY start_us`,
   );
-  const worst = named.find(({ unit }) => unit === units[longest[0]!])!;
+  const worst = named.find(({ unit }) => unit === units[awaited[0]!])!;
   const verb = worst.kind === 'link' ? 'links' : 'makes';
   const step = worst.hasOutput ? `the step that ${verb} ${baseName(worst.file)}` : worst.file;
   const chain = [...new Set(named.filter(({ us }) => us * 10 >= worst.us).map(({ file }) => baseName(file)))];
@@ -66,7 +67,7 @@ export const criticalChain: Finder = async (reader) => {
       worst.kind === 'compile'
         ? `The build waits for ${chain.join(', then ')}`
         : `The build waits ${formatDuration(worst.us)} for ${step}`,
-    evidence: `Its critical path of ${plural(notableIn(steps, path).length, 'step')} takes ${formatDuration(path.lengthUs)}. With ${plural(jobs, 'job')} the build takes a predicted ${formatDuration(wallUs)}, of which they stand idle for ${formatDuration(idleUs)} on average.`,
+    evidence: `Its critical path of ${plural(notableIn(steps, path).length, 'step')} takes ${formatDuration(path.lengthUs)}. With ${plural(jobs, 'job')} the build takes a predicted ${formatDuration(wallUs)}, of which they wait for that path for ${formatDuration(idleUs)} on average.`,
     advice: isOneCommand
       ? IN_ONE_COMMAND
       : ADVICE[worst.isDependency && worst.kind === 'compile' ? 'dependency' : worst.kind],
