@@ -69,9 +69,16 @@ export interface Improvement extends InvestigationStatus {
   unverified: string[];
 }
 
+/** Why an experiment that was to be tried was not. */
+export const OUT_OF_TIME = 'The time budget was spent.';
+export const CANCELLED = 'It was cancelled.';
+
 export function improvementHeadline({ before, after, experiments, margins, pairs }: Improvement): string {
   if (!before || !after) return 'No build finished, so nothing was measured.';
-  if (!experiments.some(({ status }) => status === 'kept')) return 'Nothing worth changing was found.';
+  if (!experiments.some(({ status }) => status === 'kept'))
+    return experiments.some(({ reason }) => reason === OUT_OF_TIME || reason === CANCELLED)
+      ? 'It stopped before it had tried every change, and had kept none.'
+      : 'Nothing worth changing was found.';
   const savedUs = before.cpuUs - after.cpuUs;
   const certainty = margins
     ? `± ${formatDuration(margins.cpuUs)}, from ${plural(pairs, 'pair')} of builds`

@@ -1,7 +1,8 @@
 import { execFileSync, execSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect } from 'vitest';
+import { expect, test } from 'vitest';
+import { improvementHeadline, OUT_OF_TIME } from '../../../src/shared/improvement';
 import { passlight } from '../../support/cli';
 import { fingerprint, makeProject, newFolder } from '../../support/folders';
 import { testWith } from '../../support/tools';
@@ -181,3 +182,13 @@ testWith(
     expect(before.peak_rss_bytes).toBeGreaterThan(200 << 20);
   },
 );
+
+test.each([
+  ['It is no Cargo project.', 'Nothing worth changing was found.'],
+  [OUT_OF_TIME, 'It stopped before it had tried every change, and had kept none.'],
+])('where nothing was tried because "%s", the headline is "%s"', (reason, headline) => {
+  const cost = { cpuUs: 1, wallUs: 1, peakBytes: 1 };
+  expect(
+    improvementHeadline({ before: cost, after: cost, experiments: [{ status: 'not-tried', reason }] }),
+  ).toBe(headline);
+});

@@ -2,7 +2,13 @@ import { setMaxListeners } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { UserError } from '../../../shared/errors';
-import type { ExperimentResult, Improvement, ImproveOptions } from '../../../shared/improvement';
+import {
+  CANCELLED,
+  type ExperimentResult,
+  type Improvement,
+  type ImproveOptions,
+  OUT_OF_TIME,
+} from '../../../shared/improvement';
 import { justStarted } from '../../../shared/investigation';
 import type { Compiler } from '../../../shared/manifest';
 import { formatShare, plural } from '../../../shared/quantities';
@@ -34,7 +40,6 @@ export interface ImproveRequest extends ImproveOptions {
 }
 
 const TRADED = { debugging: 'makes debugging harder', speed: 'may make the program slower' };
-const OUT_OF_TIME = 'The time budget was spent.';
 
 export const newImprovement = (root: string, folder: string): Improvement => ({
   ...{
@@ -247,11 +252,7 @@ export async function improve(request: ImproveRequest, inquiry: Inquiry<Improvem
       Object.assign(result, {
         status: 'not-tried',
         savedUs: null,
-        reason: inquiry.signal.aborted
-          ? 'It was cancelled.'
-          : signal.aborted || state.before
-            ? OUT_OF_TIME
-            : '',
+        reason: inquiry.signal.aborted ? CANCELLED : signal.aborted || state.before ? OUT_OF_TIME : '',
       });
   }
   await saveResults(inquiry, proposal);
