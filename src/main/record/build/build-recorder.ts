@@ -25,6 +25,7 @@ import { BuildLanes } from './build-lanes';
 import { keepVariablesRead } from './call-environment';
 import type { CallSorter, UnitCall } from './call-sorter';
 import { endWaiting, type Interval, noteRun, spanOf } from './jobs';
+import { MinorSteps } from './minor-steps';
 import { describeStep, describeWhole, type OtherStep, type StepRow, storeStep } from './other-steps';
 import { Probes } from './probes';
 import { ProgramCommands } from './program-commands';
@@ -60,6 +61,7 @@ export class BuildRecorder {
   /** Other steps alone make no session, and a build may ignore that one failed, so they wait for its end. */
   private readonly others: { row: StepRow; execution: Execution }[] = [];
   private readonly probes = new Probes();
+  private readonly minorSteps = new MinorSteps();
   private readonly programCommands = new ProgramCommands();
   /** These store the units that may turn out to be probes. */
   private readonly undecided: (() => Promise<void>)[] = [];
@@ -105,6 +107,7 @@ export class BuildRecorder {
     whole.command.cpuUs = endedChildrenCpuUs() - this.helpersCpuUs;
     this.graph.end(whole);
     this.programCommands.settle(whole);
+    this.minorSteps.settle(whole.command.cpuUs);
     if (!this.settings.focus) this.addStep(whole, describeWhole(words, whole, this.project.root));
   }
 
@@ -153,7 +156,7 @@ export class BuildRecorder {
       this.programCommands.settle(scope, fileList);
       const facts = { scope, fileList, root: this.project.root, flow: this.graph.flow };
       const step = execution && !wasInterrupted(execution) ? describeStep(call, execution, facts) : null;
-      const add = step && ((): void => this.addStep(scope, step));
+      const add = step && ((): void => this.minorSteps.take(step, () => this.addStep(scope, step)));
       if (call.parent.role === 'program') return this.programCommands.hold(scope, { fileList, add });
       rmSync(fileList, { force: true });
       add?.();

@@ -15,7 +15,7 @@ import type { Placement } from './build-clock';
 import { isBuildScript } from './cargo-rules';
 import { describeCrateStep } from './crate-steps';
 import { type FileFlow, type UsedFile, usedFiles } from './file-flow';
-import { holdsUnits, ownWork } from './own-work';
+import { holdsUnits, MINOR_WORK, ownWork } from './own-work';
 import type { Scope } from './scopes';
 import { scriptResult, type UnitFiles } from './unit-files';
 
@@ -38,6 +38,8 @@ export interface OtherStep extends UnitFiles {
   naming: UnitNaming;
   /** One, unless other units ran in between. */
   stretches: Execution[];
+  /** True for work beside a command's compiles that is too little to be a step by itself. */
+  isMinor?: boolean;
 }
 
 /** The calls of a program without a PLT, as Rust's and conda's are, cannot be watched. Its command mostly names its files. */
@@ -69,9 +71,10 @@ export function describeStep(
   { scope, fileList, root, flow }: { scope: Scope; fileList: string; root: string; flow: FileFlow },
 ): OtherStep | null {
   const ofCrate = describeCrateStep(call);
-  const stretches = isProbe(call.directory)
-    ? []
-    : ownWork(execution, scope, isBuildScript(call) || ofCrate !== null);
+  if (isProbe(call.directory)) return null;
+  const major = ownWork(execution, scope, isBuildScript(call) || ofCrate !== null);
+  const isMinor = major.length === 0;
+  const stretches = isMinor ? ownWork(execution, scope, false, MINOR_WORK) : major;
   if (stretches.length === 0) return null;
   const command = commandOf(call.words);
   if (ofCrate) return { ...ofCrate, command, stretches };
@@ -117,7 +120,7 @@ export function describeStep(
     };
   }
   const naming = { label: output && `${displayPath(root, output)} (${first})` };
-  return { ...files, command, name: output ?? nameOf(command, root), output, naming, stretches };
+  return { ...files, command, name: output ?? nameOf(command, root), output, naming, stretches, isMinor };
 }
 
 /** What the build's own command did outside its steps, such as reading its build files. */

@@ -7,6 +7,9 @@ const IN_COMMAND = { wallUs: 500_000, cpuUs: 100_000, shortestUs: 25_000 };
 /** make, Ninja and Cargo take a moment to start. Other tools, such as SCons, also configure the project. */
 const IN_BUILD = { wallUs: 1_000_000, cpuUs: Infinity, shortestUs: 100_000 };
 
+/** Less counts only if one program has much of it in all. A shell or gcc's driver stays below this. */
+export const MINOR_WORK = { wallUs: 500_000, cpuUs: 15_000, shortestUs: 10_000 };
+
 export const isUnit = ({ compiles, units }: CallJob): boolean => compiles || units.length > 0;
 
 /** The CPU time of the units in a part. A command's own includes that of all inside it. */
@@ -26,8 +29,13 @@ export const holdsUnits = ({ parts }: Scope): boolean => parts.flatMap(callsIn).
  * The stretches of a command in which it worked itself, outside the units that it started. A command that `isNeeded`
  * has one however little it does, since others wait for its end.
  */
-export function ownWork(execution: Execution, scope: Scope, isNeeded: boolean): Execution[] {
-  const [span, least] = [spanOf(execution), scope.id === 0 && !scope.isProgram ? IN_BUILD : IN_COMMAND];
+export function ownWork(
+  execution: Execution,
+  scope: Scope,
+  isNeeded: boolean,
+  least = scope.id === 0 && !scope.isProgram ? IN_BUILD : IN_COMMAND,
+): Execution[] {
+  const span = spanOf(execution);
   const calls = scope.parts.map(callsIn);
   // Between a build tool's commands, a pause is in no order with them.
   const covered = calls.flatMap((own) =>

@@ -94,3 +94,26 @@ testWith(
     expect(report).toMatch(/^Note +The session lacks some steps/m);
   },
 );
+
+testWith(
+  ['make', 'gcc', 'perl'],
+  'a wrapper that takes little beside each compile, and much in all, has its steps',
+  async () => {
+    const names = Array.from({ length: 12 }, (_, at) => `f${at}`);
+    const root = makeProject({
+      ...Object.fromEntries(names.map((name) => [`${name}.c`, TWICE])),
+      'wrap.pl': '1 while (times)[0] + (times)[1] < 0.06;\nsystem @ARGV;\n',
+      Makefile: `CC = perl wrap.pl gcc\nall: ${names.join('.o ')}.o\n`,
+    });
+    const recorded = await recordBuild(root, ['make', '-j2'], TIME);
+    expect(
+      await recorded.rows(
+        "SELECT count(DISTINCT command)::INTEGER AS commands FROM units WHERE kind = 'other'",
+      ),
+    ).toEqual([{ commands: 12 }]);
+    const { units } = await simulate(recorded.session, '--touch=f3.c');
+    expect(new Set(units.map(({ kind }) => kind))).toContain('compile');
+    expect(units.filter(({ key }) => !key.includes('f3.'))).toEqual([]);
+    expect(await reportOf(recorded)).toMatch(/- wrap\.pl takes \S+ of the compile time/);
+  },
+);
