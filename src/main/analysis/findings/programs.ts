@@ -16,6 +16,10 @@ const ADVICE: [RegExp, string][] = [
     'Leave it out of everyday builds, and run it in CI or on the files that changed.',
   ],
   [/libtool/, 'libtool is a long shell script that runs again for each file. Try slibtool in its place.'],
+  [
+    /^cmake$/,
+    "With CMake's Makefiles most of these are messages and scans, which its Ninja generator does without.",
+  ],
   [/./, 'Make it faster, run it for fewer files, or let one run make several.'],
 ];
 
