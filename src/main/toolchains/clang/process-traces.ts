@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import type { Compiler } from '../../../shared/manifest';
 import { readChromeTrace } from '../../formats/chrome-trace';
 import { appendEvents, type Trace } from '../../formats/trace';
 import type { StringPool } from '../../kernels/string-pool';
@@ -7,8 +8,16 @@ import { besideOutput } from '../compiler-files';
 import type { FinishedCompile, ScratchCompile, SideFiles } from '../toolchain';
 import { markProfilerStalls } from './profiler-stalls';
 
-const INTERFACE = /\.(cc|cpp|cxx|c\+\+)m$/;
-const IN_STEPS = /(^| )(-x ?c\+\+-module|-f?no-integrated-as|-fopenmp-targets=|--offload-arch=)/;
+const INTERFACE = /\.(cc|cpp|cxx|c\+\+)m( |$)|(^| )-x ?c\+\+-module/;
+const OFFLOADS = /(^| )(-fopenmp-targets=|--offload-arch=)/;
+const OWN_ASSEMBLER = /(^| )-f?no-integrated-as/;
+
+/** Whether several of clang's own processes do a call's work, so that one trace holds only a part of it. */
+export function hasSeveralTraces({ version }: Compiler, words: readonly string[]): boolean {
+  const isParsedApart =
+    Number.parseInt(version) < 22 && !words.includes('--precompile') && words[0] !== '-cc1';
+  return OFFLOADS.test(words.join(' ')) || (isParsedApart && INTERFACE.test(words.join(' ')));
+}
 
 /**
  * clang may run a compile as several processes: for an assembler of its own, for each device, and before version 22 to parse
@@ -16,7 +25,11 @@ const IN_STEPS = /(^| )(-x ?c\+\+-module|-f?no-integrated-as|-fopenmp-targets=|-
  */
 export function divertTraces({ compiler, source, flags, output }: ScratchCompile): SideFiles {
   const granularity = flags.findLast((flag) => flag.startsWith('-ftime-trace-granularity='));
-  if (!granularity || !(INTERFACE.test(source) || IN_STEPS.test(flags.join(' ')))) return {};
+  if (
+    !granularity ||
+    ![INTERFACE, OFFLOADS, OWN_ASSEMBLER].some((one) => one.test([...flags, source].join(' ')))
+  )
+    return {};
   // From version 16 the driver has only one of a device's processes traced.
   const forAll =
     Number.parseInt(compiler.version) >= 16

@@ -5,6 +5,7 @@ import { VERBOSE } from '../c-driver';
 import { besideOutput } from '../compiler-files';
 import { chosenTarget } from '../flag-effects';
 import type { WrappedCompile, WrappedTimers } from '../toolchain';
+import { hasSeveralTraces } from './process-traces';
 
 const CLANGS_GRANULARITY_US = 500;
 
@@ -21,6 +22,8 @@ export function wrapTimers(compile: WrappedCompile): WrappedTimers | string {
 
   const ownPath = valueOf('-ftime-trace=');
   if (ownPath !== undefined || flags.includes('-ftime-trace')) {
+    if (hasSeveralTraces(compiler, flags))
+      return "clang runs this compile as several processes, and the build's own -ftime-trace keeps only one. Remove the flag for timers.";
     const named = ownPath === undefined ? beside : resolve(directory, ownPath);
     const from = statSync(named, { throwIfNoEntry: false })?.isDirectory()
       ? join(named, basename(beside))

@@ -37,6 +37,25 @@ testWith(['clang-19'], "an interface's timers hold its parse as well as its code
 });
 
 testWith(
+  ['clang-19'],
+  "a build's own trace of an interface, which lacks the parse, gives no timers",
+  async () => {
+    const root = makeProject({
+      'a.cppm': 'export module a;\nexport int a() { return 1; }\n',
+      'b.cc': 'int b() { return 1; }',
+    });
+    const compile = `${CLANG} -std=c++20 -ftime-trace -ftime-trace-granularity=0 -c`;
+    const { rows, notes } = await recordBuild(root, `${compile} -fmodule-output a.cppm && ${compile} b.cc`, [
+      '--collect=time',
+    ]);
+    expect(await rows('SELECT DISTINCT file FROM pass_totals JOIN units USING (unit)')).toEqual([
+      { file: 'b.cc' },
+    ]);
+    expect(notes()).toMatch(/several processes.*a\.cppm/);
+  },
+);
+
+testWith(
   ['g++'],
   "gcc's modules have counters, and their interfaces stay as the build left them",
   async () => {
