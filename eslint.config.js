@@ -116,7 +116,8 @@ const layers = [
 ];
 
 export default defineConfig(
-  { ignores: ['out/', 'dist/'] },
+  // A build that runs meanwhile has its configuration in such a file for a moment.
+  { ignores: ['out/', 'dist/', '*.config.ts.*.mjs'] },
   js.configs.recommended,
   typescript.configs.recommended,
   vue.configs['flat/recommended'],

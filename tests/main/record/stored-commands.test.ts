@@ -49,6 +49,7 @@ testWith(['gcc', 'cmake'], 'a configured project is held to its commands, stored
     dropCommands(session);
   }
   expect(await pairs('SELECT file, outcome FROM steps JOIN units USING (unit)')).toEqual({
+    '(build)/CMakeFiles/p.dir/cmake_pch.h.c': 'waiting',
     'a.c': 'ok',
     'b.c': 'ok',
   });
