@@ -1,6 +1,6 @@
 import { NUM, STR } from '../../../shared/columns';
 import { groupBy } from '../../../shared/grouping';
-import { formatCount, formatDuration, formatShare } from '../../../shared/quantities';
+import { formatDuration, formatShare, plural } from '../../../shared/quantities';
 import { programOf } from '../../../shared/step-names';
 import { spentUs, UNIT_NAMES } from '../tables/sql';
 import type { Finder } from './finder';
@@ -23,7 +23,7 @@ const ADVICE: [RegExp, string][] = [
   [/./, 'Make it faster, run it for fewer files, or let one run make several.'],
 ];
 
-/** A program other than a compiler or a linker that many steps run. Cargo's are left out, since each script is another program. */
+/** A program that many `other` steps run. Cargo's are left out, since each script is another program. */
 export const costlyProgram: Finder = async (reader, wholeUs) => {
   const steps = await reader.select(
     { unit: NUM, file: STR, command: STR, us: NUM },
@@ -45,7 +45,7 @@ export const costlyProgram: Finder = async (reader, wholeUs) => {
   return {
     kind: 'program',
     title: `${program} takes ${formatShare(us / wholeUs)} of the compile time`,
-    evidence: `It takes ${formatDuration(us)} in ${formatCount(commands)} commands, without the compiles and links that they start. The longest step is ${longest.file}, at ${formatDuration(longest.us)}.`,
+    evidence: `It takes ${formatDuration(us)} in ${plural(commands, 'command')}, without the compiles and links that they start. The longest step is ${longest.file}, at ${formatDuration(longest.us)}.`,
     advice: ADVICE.find(([pattern]) => pattern.test(program))![1],
     weight: us / wholeUs,
     link: { view: 'time', tab: 'files', selected: { kind: 'file', unit: longest.unit } },

@@ -128,19 +128,19 @@ async function stepsOf(
   return { compiles, links, crates, rest: await costWithout(reader, [...compiles, ...links]) };
 }
 
-async function costWithout(reader: SessionReader, left: readonly { unit: number }[]): Promise<BuildCost> {
-  const isLeft = new Set(left.map(({ unit }) => unit));
+async function costWithout(reader: SessionReader, rerun: readonly { unit: number }[]): Promise<BuildCost> {
+  const isRerun = new Set(rerun.map(({ unit }) => unit));
   const all = await reader.select(
     { unit: NUM, fromUs: NUM, toUs: NUM, cpuUs: NUM, peakBytes: NUM },
     `SELECT unit, start_us AS fromUs, start_us + wall_us AS toUs, coalesce(cpu_us, 0) AS cpuUs, coalesce(peak_rss_bytes, 0) AS peakBytes
      FROM stored.units WHERE toUs IS NOT NULL`,
   );
   const spansOf = (units: typeof all): Interval[] => units.map(({ fromUs, toUs }) => [fromUs, toUs]);
-  const rest = all.filter(({ unit }) => !isLeft.has(unit));
+  const rest = all.filter(({ unit }) => !isRerun.has(unit));
   const idleUs = (units: typeof all): number => lengthOf(uncovered(extentOf(spansOf(all)), spansOf(units)));
   return {
     cpuUs: rest.reduce((sum, { cpuUs }) => sum + cpuUs, 0),
-    wallUs: rest.length === 0 ? 0 : idleUs(all.filter(({ unit }) => isLeft.has(unit))) - idleUs(all),
+    wallUs: rest.length === 0 ? 0 : idleUs(all.filter(({ unit }) => isRerun.has(unit))) - idleUs(all),
     peakBytes: rest.reduce((most, { peakBytes }) => Math.max(most, peakBytes), 0),
   };
 }
