@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { InvestigationStatus } from './investigation';
-import { formatDuration, formatShare, plural } from './quantities';
+import { formatChange, formatDuration, formatShare, plural } from './quantities';
 
 export const EXPERIMENT_KINDS = ['pch', 'unity', 'includes', 'extern-templates', 'link', 'cargo'] as const;
 export type ExperimentKind = (typeof EXPERIMENT_KINDS)[number];
@@ -83,5 +83,7 @@ export function improvementHeadline({ before, after, experiments, margins, pairs
   const certainty = margins
     ? `± ${formatDuration(margins.cpuUs)}, from ${plural(pairs, 'pair')} of builds`
     : 'from one build a side, with no interval';
+  if (savedUs <= (margins?.cpuUs ?? 0))
+    return `The gain is not proved yet. CPU time changed by ${formatChange(-savedUs / before.cpuUs)}: ${formatDuration(Math.abs(savedUs))} ${certainty}. A larger budget gives more builds.`;
   return `The build takes ${formatShare(savedUs / before.cpuUs)} less CPU time: ${formatDuration(savedUs)} ${certainty}.`;
 }

@@ -192,3 +192,17 @@ test.each([
     improvementHeadline({ before: cost, after: cost, experiments: [{ status: 'not-tried', reason }] }),
   ).toBe(headline);
 });
+
+test.each([
+  [900, 50, /^The build takes 10\.0% less CPU time/],
+  [900, 200, /^The gain is not proved yet\. CPU time changed by −10\.0%/],
+  [1100, null, /^The gain is not proved yet\. CPU time changed by \+10\.0%/],
+])(
+  'a kept change from 1000 µs to %d µs ± %s is claimed only beyond its margin',
+  (cpuUs, margin, headline) => {
+    const [before, after, margins] = [{ cpuUs: 1000 }, { cpuUs }, margin && { cpuUs: margin }];
+    expect(
+      improvementHeadline({ before, after, margins, pairs: 2, experiments: [{ status: 'kept' }] }),
+    ).toMatch(headline);
+  },
+);

@@ -1,8 +1,12 @@
 import { execSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect } from 'vitest';
-import { recipeFor } from '../../../src/main/investigate/improve/builders/own-build';
+import { expect, onTestFinished } from 'vitest';
+import {
+  buildCopy,
+  checkSystemOnce,
+  recipeFor,
+} from '../../../src/main/investigate/improve/builders/own-build';
 import { Sandbox } from '../../../src/main/investigate/improve/sandbox';
 import { createProcessMeter } from '../../../src/main/platform/linux/process-meter';
 import { identifyCompiler } from '../../../src/main/toolchains/discovery';
@@ -50,5 +54,31 @@ testWith(
     expect(await commandInCopy(root, { buildCommand: 'ninja -C mine' })).toMatch(/clang.* -O0 -g -DMINE/);
     const overridden = { buildCommand: 'ninja -C mine', configureArgs: '--buildtype=release' };
     expect(await commandInCopy(root, overridden)).toMatch(/clang.* -O3 -DMINE/);
+  },
+);
+
+testWith(
+  ['cmake', 'gcc'],
+  "trials share CMake's checks of the system, and none of each other's changes",
+  async () => {
+    // A check's answer is cached, as this random word is.
+    const checking = `${CMAKE['CMakeLists.txt']}string(RANDOM LENGTH 20 NEW)\nset(ANSWER \${NEW} CACHE STRING "")\nadd_compile_definitions(ANSWER=\${ANSWER})\n`;
+    const root = makeProject({ ...MAIN, 'CMakeLists.txt': checking });
+    const settings = { buildCommand: '', prepare: '', jobs: 1, compiler: null, configureArgs: '' };
+    const [recipe, meter] = [await recipeFor(root, settings, []), await createProcessMeter(['cc'])];
+    onTestFinished(() => meter.close());
+    const sandbox = new Sandbox(root, newFolder(), meter, new AbortController().signal);
+    await checkSystemOnce(recipe, sandbox);
+
+    const commandWith = async (line) => {
+      const built = await buildCopy(recipe, sandbox, [
+        { file: 'CMakeLists.txt', apply: (text) => text + line },
+      ]);
+      expect(built.artefacts, built.log).toEqual([join(built.root, 'build/a')]);
+      return JSON.parse(readFileSync(join(built.root, 'build/compile_commands.json'), 'utf8'))[0].command;
+    };
+    const changed = await commandWith('set(CMAKE_C_FLAGS -DMINE CACHE STRING "" FORCE)\n');
+    expect(changed).toMatch(/-DANSWER=\w{20} +-DMINE -O3/);
+    expect(await commandWith('')).toBe(changed.replace('-DMINE ', ''));
   },
 );

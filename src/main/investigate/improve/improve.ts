@@ -21,7 +21,7 @@ import { inScratch } from '../../platform/scratch';
 import type { Builder, BuildLanguage, Built, Proposal } from './builders/builder';
 import { cmakeLanguage } from './builders/cmake';
 import { mesonLanguage } from './builders/meson';
-import { buildCopy, type Recipe, recipeFor } from './builders/own-build';
+import { buildCopy, checkSystemOnce, type Recipe, recipeFor } from './builders/own-build';
 import { recordedCommands } from './builders/recorded-commands';
 import { type Changes, combine } from './changes';
 import type { Candidate, Project } from './experiments/experiment';
@@ -65,7 +65,7 @@ function languageOf({ compiles, crates }: Recorded, root: string): BuildLanguage
   return has('meson.build', /\.p\//) ? mesonLanguage(root, compiles) : null;
 }
 
-function checked(built: Built): Built {
+function checked<T extends Pick<Built, 'failure' | 'log' | 'root'>>(built: T): T {
   if (built.failure === null) return built;
   throw new UserError(
     `An unchanged copy of the project does not build. ${built.failure} The copy has no build folder and no .git.\n${failureIn(built)}`,
@@ -155,6 +155,8 @@ async function search(
   const recipe: Recipe | null = await recipeFor(root, settings, installed);
   state.build = recipe?.description ?? 'each file compiled by itself';
   state.activity = 'Building a copy as it is';
+  const configured = recipe && (await checkSystemOnce(recipe, sandbox));
+  if (configured) checked(configured);
   let startMs = performance.now();
   // A recording runs unguarded, so it waits until the build is seen to stay inside its copy.
   let plain = recipe && checked(await buildCopy(recipe, sandbox, []));

@@ -1,4 +1,5 @@
-import { mkdir, readFile, rm } from 'node:fs/promises';
+import { constants, existsSync } from 'node:fs';
+import { cp, mkdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { BuildCost } from '../../../shared/improvement';
@@ -21,6 +22,16 @@ export interface Ran {
   failure: string | null;
 }
 
+const keptOf = (mirror: string): string => `${mirror}.kept`;
+
+const copyWhole = (from: string, to: string): Promise<void> =>
+  cp(from, to, {
+    recursive: true,
+    preserveTimestamps: true,
+    verbatimSymlinks: true,
+    mode: constants.COPYFILE_FICLONE,
+  });
+
 /** Runs commands on copies of a project, measures them, and keeps them from writing to the project itself. */
 export class Sandbox {
   private logs = 0;
@@ -36,7 +47,15 @@ export class Sandbox {
   async freshCopy(name: string): Promise<string> {
     const mirror = join(this.scratch, name);
     await rm(mirror, { recursive: true, force: true });
-    return copySources(this.root, mirror, this.signal);
+    if (!existsSync(keptOf(mirror))) return copySources(this.root, mirror, this.signal);
+    await copyWhole(keptOf(mirror), mirror);
+    return join(mirror, this.root);
+  }
+
+  /** Fresh copies of that name will be as this one is now. */
+  async keepCopy(name: string): Promise<void> {
+    const mirror = join(this.scratch, name);
+    await copyWhole(mirror, keptOf(mirror));
   }
 
   async run(command: readonly string[], cwd: string, env: Record<string, string> = {}): Promise<Ran> {

@@ -40,7 +40,11 @@ export class Trials {
 
   /** The time for one more trial, and for the least that the final measurement needs. */
   get neededMs(): number {
-    return this.kept.length === 0 ? 0 : this.lastMs + 2 * (this.plainMs + this.lastMs);
+    return this.kept.length === 0 ? 0 : this.lastMs + FINAL_PAIRS.least * this.pairMs;
+  }
+
+  private get pairMs(): number {
+    return this.plainMs + this.lastMs;
   }
 
   async attempt(first: Candidate, result: ExperimentResult): Promise<void> {
@@ -136,6 +140,7 @@ export class Trials {
     const gain = (): number => (before.at(-1)!.cpuUs - after.at(-1)!.cpuUs) / this.state.before!.cpuUs;
     const isInDoubt = gain() < PLAIN_GAIN;
     while (isInDoubt && gain() > LEAST_GAIN && after.length <= CONFIRMING_PAIRS) {
+      this.state.activity = `Confirming the gain, pair ${after.length + 1}`;
       before.push((await this.mustBuild(this.kept)).cost);
       after.push((await this.mustBuild(trial)).cost);
     }

@@ -35,7 +35,7 @@ function complaintsIn(log: string, isComplaint: (line: string) => boolean): stri
 }
 
 /** A build that keeps going prints much after its first failure, so this starts there. */
-export function failureIn({ log, root }: Built): string {
+export function failureIn({ log, root }: Pick<Built, 'log' | 'root'>): string {
   const text = log.replaceAll(`${root}/`, '');
   const lines = text.split('\n');
   const first = lines.findIndex((line) => ERROR.test(line) || /^FAILED: /.test(line));

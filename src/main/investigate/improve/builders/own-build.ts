@@ -19,6 +19,7 @@ import { artefactsIn } from '../symbols';
 import type { Built } from './builder';
 
 const BUILD_FOLDER = 'build';
+const TRIAL = 'trial';
 
 /** How a fresh copy of the project is built. Only `command` is measured. */
 export interface Recipe {
@@ -26,6 +27,8 @@ export interface Recipe {
   command: string[];
   env(copy: string): Record<string, string>;
   setUp(copy: string, sandbox: Sandbox): Promise<Ran | null>;
+  /** True if `setUp` can run again on a copy, and then skips its checks of the system. */
+  remembersChecks?: boolean;
 }
 
 /** The one that CMake and Meson take by themselves, and so the one for which a gain must hold. */
@@ -82,7 +85,11 @@ export async function recipeFor(
           ? ['cmake', '--build', BUILD_FOLDER, `-j${jobs}`, ...keepsGoing]
           : ['ninja', '-C', BUILD_FOLDER, `-j${jobs}`, '-k', '0'],
       env: () => ({}),
+      remembersChecks: system === BUILD_SYSTEMS.cmake,
       setUp(source, sandbox) {
+        // Given a compiler again, CMake may clear its cache, and with it the other options.
+        if (existsSync(join(source, BUILD_FOLDER, 'CMakeCache.txt')))
+          return sandbox.run(['cmake', BUILD_FOLDER], source);
         const { command, env } = system.configure({
           ...request,
           ...tools,
@@ -122,9 +129,21 @@ export async function recipeFor(
   };
 }
 
+/** Those checks can take longer than the build, so every trial starts from a copy that has had them. */
+export async function checkSystemOnce(
+  recipe: Recipe,
+  sandbox: Sandbox,
+): Promise<(Ran & { root: string }) | null> {
+  if (!recipe.remembersChecks) return null;
+  const root = await sandbox.freshCopy(TRIAL);
+  const ran = await recipe.setUp(root, sandbox);
+  await sandbox.keepCopy(TRIAL);
+  return ran && { ...ran, root };
+}
+
 /** Applies the edits to a fresh copy, and builds that from clean. */
 export async function buildCopy(recipe: Recipe, sandbox: Sandbox, edits: readonly Edit[]): Promise<Built> {
-  const root = await sandbox.freshCopy('trial');
+  const root = await sandbox.freshCopy(TRIAL);
   await writeFiles(root, editedFiles(sandbox.root, edits), 'after');
   const setUp = await recipe.setUp(root, sandbox);
   const [startMs, build] = [
