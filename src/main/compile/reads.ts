@@ -32,7 +32,7 @@ export interface TimedReads {
 export const CONFIGURED = '(configured)';
 
 /** Outside the project a larger file is a library or a tool, and is known by its size and date. */
-const LARGE_BYTES = 4 * 2 ** 20;
+export const LARGE_BYTES = 4 * 2 ** 20;
 const DIGEST_LENGTH = 22;
 
 export const readsFileOf = (folder: string): string => join(folder, 'reads');

@@ -1,11 +1,11 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { seededRandom } from '../../../src/shared/random';
 import { search } from '../../../src/main/investigate/bisect/search';
 import { describeSession, passlight } from '../../support/cli';
-import { fingerprint, makeProject } from '../../support/folders';
+import { fingerprint, makeProject, newFolder } from '../../support/folders';
 import { testWith } from '../../support/tools';
 
 const IDENTITY = [
@@ -142,6 +142,56 @@ testWith(
     expect(
       (await bisect(0, good, culprit, root, '--fail-over', 'object_bytes=50', '--', 'make')).first_bad,
     ).toBe(culprit);
+
+    const refusal = async (...build) =>
+      (await passlight(['bisect', good, culprit, root, '--fail-over', 'object_bytes=50', '--', ...build]))
+        .stderr;
+    expect(await refusal('make', `--directory=${root}`)).toContain('but it runs in a clone');
+    const link = join(newFolder(), 'link');
+    symlinkSync(root, link);
+    expect(await refusal('make', '-C', link)).toContain("table.c, and not the clone's copy");
+  },
+);
+
+testWith(
+  ['git', 'gcc'],
+  'in a partial clone, a file is compiled again if a new one hides a system header or answers its search',
+  async () => {
+    const [origin, system, root] = [
+      makeProject({}),
+      makeProject({ 'system.h': '#if __has_include(<extra.h>)\nchar extra[9000] = {1};\n#endif\n' }),
+      newFolder(),
+    ];
+    const good = commit(origin, {
+      'own/old.h': '',
+      'a.c': '#include <dirent.h>\n',
+      'b.c': '#include <system.h>\n',
+      'c.c': '#include <stdio.h>\n',
+    });
+    commit(origin, { 'own/dirent.h': 'char own[9000] = {1};\n', 'own/extra.h': '' });
+    const culprit = git(origin, 'rev-parse', 'HEAD');
+    commit(origin, { 'own/dirent.h': '' });
+    git(origin, 'config', 'uploadpack.allowFilter', 'true');
+    git(root, 'clone', '--filter=blob:none', `file://${origin}`, '.');
+    const before = fingerprint(root);
+    const { first_bad, steps } = await bisect(
+      0,
+      good,
+      culprit,
+      root,
+      '--fail-over',
+      'object_bytes=50',
+      '--compiler',
+      'gcc',
+      '--flags',
+      `-Iown -I${system}`,
+    );
+    expect(first_bad).toBe(culprit);
+    expect(
+      await describeSession(steps[1].session).pairs('SELECT file, object_bytes > 9000 FROM units'),
+    ).toEqual({ 'a.c': true, 'b.c': true, 'c.c': false });
+    expect(steps[1].compiled).toBe(2);
+    expect(fingerprint(root)).toEqual(before);
   },
 );
 

@@ -12,7 +12,9 @@ import { asFileName, digestOf, OWNER_ONLY, readText, writeJson } from '../../pla
 import { git } from '../../platform/git';
 import { inScratch } from '../../platform/scratch';
 import { dataFolder } from '../../platform/user-folders';
-import { commitOf, suspects, topOf } from './checkout';
+import { suggestBuilds } from '../../project/build-commands';
+import { inspectProject } from '../../project/project';
+import { commitOf, suspects, topOf, whyCutShort } from './checkout';
 import { isTime, type Measured, Measurer } from './measurer';
 import { search } from './search';
 import { compilerCommits, type CompilerSource, projectCommits } from './subject';
@@ -59,7 +61,13 @@ export async function bisect(
   const top = await topOf(compilerSource?.repository ?? root);
   const [good, bad] = [await commitOf(top, request.good), await commitOf(top, request.bad)];
   if (good === bad || (await git(top, 'merge-base', good, bad).catch(() => '')) !== good)
-    throw new UserError(`${request.good} must come before ${request.bad}, as one of its ancestors.`);
+    throw new UserError(
+      `${request.good} must come before ${request.bad}, as one of its ancestors.${await whyCutShort(top)}`,
+    );
+  if (!settings.buildCommand && (await inspectProject(root, true)).kind === 'build')
+    throw new UserError(
+      `Only its own build can compile ${root}. Add that to the command, as in: -- ${suggestBuilds(root, settings.jobs)[0]}`,
+    );
   const identity = JSON.stringify([root, good, bad, metric, percent, settings, compilerSource, installed]);
   const journal = join(dataFolder(), 'bisections', `${asFileName(digestOf(identity))}.json`);
   const measured = await readJournal(journal);

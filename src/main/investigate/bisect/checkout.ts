@@ -10,14 +10,36 @@ export const topOf = (folder: string): Promise<string> =>
     Promise.reject(new UserError(`${folder} is not in a git checkout, or git is not installed.`)),
   );
 
+/** What to add where a commit or a line of descent is missing. */
+export const whyCutShort = async (top: string): Promise<string> =>
+  (await git(top, 'rev-parse', '--is-shallow-repository')) === 'true'
+    ? ' The checkout is shallow. Get its history with: git fetch --unshallow'
+    : '';
+
 export const commitOf = (top: string, name: string): Promise<string> =>
-  git(top, 'rev-parse', '--verify', '--end-of-options', `${name}^{commit}`).catch(() =>
-    Promise.reject(new UserError(`${top} has no commit ${name}.`)),
-  );
+  git(top, 'rev-parse', '--verify', '--end-of-options', `${name}^{commit}`).catch(async () => {
+    throw new UserError(`${top} has no commit ${name}.${await whyCutShort(top)}`);
+  });
 
 /** The commits that may be the first bad one, those that halve them best first. */
 export async function suspects(top: string, bad: string, goods: readonly string[]): Promise<string[]> {
   return (await git(top, 'rev-list', '--bisect-all', bad, '--not', ...goods)).match(/^\w+/gm) ?? [];
+}
+
+/** A partial clone lacks the files of old commits. This has its copy fetch them from the same place, as a checkout would. */
+async function promisorOptions(repository: string): Promise<string[]> {
+  const listed = await git(repository, 'config', '--get-regexp', '^remote\\..*\\.promisor$', 'true').catch(
+    () => '',
+  );
+  const options = [];
+  for (const [, remote = ''] of listed.matchAll(/^remote\.(.*)\.promisor /gm)) {
+    const url = await git(repository, 'remote', 'get-url', remote);
+    options.push(
+      `--config=remote.promisor-${remote}.url=${url}`,
+      `--config=remote.promisor-${remote}.promisor=true`,
+    );
+  }
+  return options;
 }
 
 /** A clone in scratch that borrows the user's objects, and writes nothing to their repository. */
@@ -57,9 +79,10 @@ export class Checkout {
     await mkdir(folder, { recursive: true });
     if (!existsSync(join(folder, '.git'))) {
       await rm(folder, { recursive: true });
-      await git('/', 'clone', '--quiet', '--shared', '--no-checkout', repository, folder);
+      const options = ['--quiet', '--shared', '--no-checkout', ...(await promisorOptions(repository))];
+      await git('/', 'clone', ...options, repository, folder);
     }
-    await git(folder, '-c', 'submodule.recurse=false', 'checkout', '--quiet', '--force', '--detach', commit);
+    await git(folder, 'checkout', '--no-recurse-submodules', '--quiet', '--force', '--detach', commit);
     const listed = await git(folder, 'config', '-z', '-f', '.gitmodules', '--get-regexp', '\\.path$').catch(
       () => '',
     );

@@ -1,17 +1,24 @@
-import { readFileSync } from 'node:fs';
-import { basename, dirname } from 'node:path';
-import { globSync } from 'tinyglobby';
+import { readdirSync, readFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { STR } from '../../../shared/columns';
 import { groupBy } from '../../../shared/grouping';
 import type { PlannedUnit } from '../../compile/plan';
-import { CONFIGURED } from '../../compile/reads';
+import { CONFIGURED, LARGE_BYTES } from '../../compile/reads';
 import { digestOf } from '../../platform/files';
-import { asBytes, rawPath } from '../../platform/linux/file-watch';
+import { asBytes, factsOf, rawPath } from '../../platform/linux/file-watch';
 import { memoise } from '../../platform/memoise';
 import type { SessionReader } from '../../session/session-reader';
 import type { Tree } from './subject';
 
 const CLONE = '(clone)';
+
+/** With a macro for its argument, such a search may be for any file. */
+const SEARCH = /__has_(?:include|include_next|embed)\s*\(\s*(?:[<"]([^>"]+))?/g;
+
+const pathsIn = (folder: string): string[] =>
+  readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => !entry.isDirectory() && !/\/\.git(\/|$)/.test(entry.parentPath))
+    .map(({ parentPath, name }) => join(parentPath, name));
 
 /** A unit compiles the same wherever its digest, taken over the same files, is the same. */
 export interface Fingerprint {
@@ -23,26 +30,29 @@ export interface Fingerprint {
 export class Fingerprints {
   private readonly configured: string;
   private readonly byName: Map<string, string[]>;
-  private readonly contentOf = memoise((file) => {
+  /** All that could make a compile take another text for this file, or another path through it. */
+  private readonly stateOf = memoise((file) => {
     const path = file
       .replace(CONFIGURED, () => asBytes(this.configured))
       .replace(CLONE, () => asBytes(this.tree.top));
-    try {
-      const text = readFileSync(rawPath(path), 'latin1');
-      return digestOf(
-        this.placeless(text) + (text.includes('__has_include') ? [...this.byName.keys()].join() : ''),
-      );
-    } catch {
-      return '';
-    }
+    const facts = factsOf(path);
+    if (!facts?.isFile()) return '';
+    if (path === file && facts.size > LARGE_BYTES) return `${facts.size} ${facts.mtimeMs}`;
+    const text = readFileSync(rawPath(path), 'latin1');
+    const sought = [...text.matchAll(SEARCH)].flatMap(([, name]) => name ?? [...this.byName.keys()]);
+    // A new file could come before one of the same name on the include path, even before a system header.
+    const namesakes = [file, ...sought].map((name) => this.byName.get(basename(name)));
+    return digestOf(this.placeless(text) + JSON.stringify(namesakes));
   });
 
   constructor(
     private readonly tree: Tree,
     private readonly units: readonly PlannedUnit[],
   ) {
-    this.configured = units[0]?.buildRoot ? dirname(units[0].buildRoot) : CONFIGURED;
-    this.byName = groupBy(globSync('**', { cwd: tree.top, followSymbolicLinks: false }).sort(), (path) =>
+    const buildRoot = units[0]?.buildRoot;
+    this.configured = buildRoot ? dirname(buildRoot) : CONFIGURED;
+    const paths = [tree.top, buildRoot ?? []].flat().flatMap(pathsIn);
+    this.byName = groupBy(paths.map((path) => this.placeless(asBytes(path))).sort(), (path) =>
       basename(path),
     );
   }
@@ -65,17 +75,14 @@ export class Fingerprints {
     ];
     return Object.fromEntries(
       this.units.flatMap((unit) => {
-        const files = [...new Set(filesOf(unit))].filter(
-          (path) => path.includes(CLONE) || path.startsWith(CONFIGURED),
-        );
+        const files = [...new Set(filesOf(unit))];
         return paths.has(unit.key) ? [[unit.key, { files, digest: this.digest(unit, files) }]] : [];
       }),
     );
   }
 
-  /** A new file could come before one of the same name on the include path. */
   private digest({ command, driver }: PlannedUnit, files: readonly string[]): string {
-    const inputs = files.map((file) => [this.contentOf(file), this.byName.get(basename(file))]);
+    const inputs = files.map((file) => this.stateOf(file));
     return digestOf(this.placeless(JSON.stringify([this.tree.salt, command, driver, inputs])));
   }
 

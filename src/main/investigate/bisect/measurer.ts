@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { shortCommit } from '../../../shared/bisection';
-import { NUM } from '../../../shared/columns';
+import { NUM, STR } from '../../../shared/columns';
 import { UserError } from '../../../shared/errors';
 import type { Compiler } from '../../../shared/manifest';
 import type { RecordSettings } from '../../../shared/settings';
@@ -126,6 +126,7 @@ export class Measurer {
     if (settings.buildCommand) {
       if (base) await record((run) => this.build(base, baseSession, run));
       await record((run) => this.build(tree, session, run));
+      await this.refuseOwnSources(session);
     } else
       await record(
         async (run) =>
@@ -147,6 +148,17 @@ export class Measurer {
       { project, command: inShell(settings.buildCommand), hasTerminal: false },
       run,
     );
+  }
+
+  /** They are the same at every commit. A session gives a file's whole path only if it is outside the session's root. */
+  private async refuseOwnSources(session: string): Promise<void> {
+    const { root } = this.setup;
+    const sql = "SELECT file FROM units WHERE kind = 'compile' AND starts_with(file, $root || '/') LIMIT 1";
+    const [file] = await reading(session, (reader) => reader.list(STR, sql, { root }));
+    if (file)
+      throw new UserError(
+        `The build compiles ${file}, and not the clone's copy of it. Give its paths from the project's root.`,
+      );
   }
 
   /** Fills the round, and gives the keys of the base's units that it replaces. */

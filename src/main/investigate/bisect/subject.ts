@@ -28,6 +28,9 @@ export interface Tree {
 /** Brings a side to a commit. Throws, with the cause, where that does not build. */
 export type Subject = (side: Side, commit: string) => Promise<Tree>;
 
+/** A target folder outside the clone would be the user's, and would keep one commit's crates for the next. */
+const OWN_TARGET = 'unset CARGO_TARGET_DIR CARGO_BUILD_TARGET_DIR';
+
 /** Paths of one length, since an object may hold them. */
 function checkoutsOf(top: string, scratch: string): Record<Side, Checkout> {
   const at = (name: string): Checkout => new Checkout(top, join(scratch, name, basename(top)));
@@ -55,10 +58,19 @@ export function projectCommits(
   settings: RecordSettings,
   scratch: string,
 ): Subject {
-  if (settings.buildCommand.includes(`${top}/`) || settings.buildCommand.split(' ').includes(top))
-    throw new UserError(
-      `The build command names ${top}, but it runs in a clone. Give its paths from the project's root.`,
-    );
+  for (const [name, command] of Object.entries({
+    'The build command': settings.buildCommand,
+    '--prepare': settings.prepare,
+  }))
+    if (
+      command
+        .split(top)
+        .slice(1)
+        .some((after) => !/^[\w.+-]/.test(after))
+    )
+      throw new UserError(
+        `${name} names ${top}, but it runs in a clone. Give its paths from the project's root.`,
+      );
   const checkouts = checkoutsOf(top, scratch);
   return async (side, commit) => {
     const checkout = checkouts[side];
@@ -66,8 +78,11 @@ export function projectCommits(
     await runProgram(inShell(checkout.cleaning));
     const folder = join(checkout.top, relative(top, root));
     if (!settings.buildCommand) await redirectDatabase(root, top, folder, checkout.top);
-    const prepare = settings.buildCommand && [checkout.cleaning, settings.prepare || []].flat().join(' && ');
-    return { folder, top: checkout.top, settings: { ...settings, prepare }, salt: '' };
+    const commands = settings.buildCommand && {
+      prepare: `${OWN_TARGET}; ${[checkout.cleaning, settings.prepare || []].flat().join(' && ')}`,
+      buildCommand: `${OWN_TARGET}; ${settings.buildCommand}`,
+    };
+    return { folder, top: checkout.top, settings: { ...settings, prepare: '', ...commands }, salt: '' };
   };
 }
 
