@@ -6,9 +6,8 @@ import type { RecordSettings } from '../../shared/settings';
 import { memoise } from '../platform/memoise';
 import { findProgram } from '../platform/programs';
 import type { ConfigureRequest } from '../project/build-systems';
-import type { CompileCommand } from '../project/compile-command';
+import { type CompileCommand, languageCompiled } from '../project/compile-command';
 import type { Option } from '../project/options';
-import { languageOf } from '../project/source-files';
 import { splitWords } from '../project/words';
 import { driverFor, identifyCompiler } from '../toolchains/discovery';
 import { EMBEDDED_LLVM } from '../toolchains/embedded/embedded';
@@ -61,9 +60,10 @@ export class CompilerChoice {
   }
 
   /** Runs the compiler that the command names, if it names one and none replaces it. */
-  async driverOf({ driver, source }: CompileCommand): Promise<ChosenDriver> {
+  async driverOf(command: CompileCommand): Promise<ChosenDriver> {
+    const { driver } = command;
     if (driver !== null && !this.replacement) return this.driverNamed(driver);
-    return { compiler: this.standIn, program: await this.programFor(languageOf(source)) };
+    return { compiler: this.standIn, program: await this.programFor(languageCompiled(command)) };
   }
 
   /** CMake and Meson must run the compiler, so an installed one stands in for the embedded LLVM. */

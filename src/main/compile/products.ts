@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { physical } from '../platform/files';
-import type { CompileCommand } from '../project/compile-command';
+import { type CompileCommand, languageCompiled } from '../project/compile-command';
 import type { Option } from '../project/options';
 import { isHeader } from '../project/source-files';
 
@@ -19,6 +19,14 @@ export const makesCode = (command: CompileCommand): boolean =>
 /** What a compile makes for other compiles to read: a precompiled header, or a module's interface. */
 const productOf = (command: CompileCommand): string | undefined =>
   makesCode(command) ? command.moduleOutput : command.output;
+
+/** gcc also takes a folder `X.gch`, with a precompiled header for each language, as qmake makes it. */
+const asLookedFor = (product: string): string =>
+  dirname(product).endsWith('.gch') ? dirname(product) : product;
+
+/** What a precompiled header stands for. CMake compiles an empty source that includes it. */
+const headerOf = ({ source, output }: CompileCommand): string =>
+  PRECOMPILED.test(output) && existsSync(output.slice(0, -4)) ? output.slice(0, -4) : source;
 
 /** The files that an option may mean. For `-include X`, a driver looks for `X.gch` or `X.pch` wherever it would for `X`. */
 function filesMeant(option: Option, { directory, options }: CompileCommand): string[] {
@@ -56,19 +64,23 @@ export interface Need<T> {
 /** Which of a folder's compiles need what others make. */
 export class CompileGraph<T extends { command: CompileCommand }> {
   private readonly makers = new Map<string, T>();
+  /** By the name that a compile looks for. */
+  private readonly products = new Map<string, string[]>();
 
   constructor(all: readonly T[]) {
     for (const one of all) {
       const product = productOf(one.command);
       if (product) this.makers.set(physical(product), one);
     }
+    for (const product of this.makers.keys())
+      this.products.set(asLookedFor(product), [...(this.products.get(asLookedFor(product)) ?? []), product]);
   }
 
   needsOf({ command }: Pick<T, 'command'>): Need<T>[] {
     if (this.makers.size === 0) return [];
     const files = command.options.flatMap((option) => {
       const folder = moduleFolderIn(option, command);
-      if (!folder) return filesMeant(option, command);
+      if (!folder) return this.productsMeant(option, command);
       return [...this.makers.keys()].filter(
         (file) => dirname(file) === folder && importsModule(command, file),
       );
@@ -77,6 +89,22 @@ export class CompileGraph<T extends { command: CompileCommand }> {
       const maker = this.makers.get(file);
       return maker && maker.command !== command ? { maker, file } : [];
     });
+  }
+
+  /** The command with each `-include` of a precompiled header changed to the header's text. */
+  withHeadersAsText(command: CompileCommand): CompileCommand {
+    const options = command.options.map((option) => {
+      const [product] = option[0] === '-include' ? this.productsMeant(option, command) : [];
+      return product ? ['-include', headerOf(this.makers.get(product)!.command)] : option;
+    });
+    return { ...command, options };
+  }
+
+  private productsMeant(option: Option, command: CompileCommand): string[] {
+    const named = filesMeant(option, command).flatMap((file) => this.products.get(file) ?? []);
+    const fits = (product: string): boolean =>
+      languageCompiled(this.makers.get(product)!.command) === languageCompiled(command);
+    return named.length > 1 ? named.filter(fits) : named;
   }
 
   /** The chosen and all that they need, each after its own needs. */
@@ -118,17 +146,15 @@ export class Products {
   async placeOutputs(command: CompileCommand, folder: string): Promise<{ output: string; flags: string[] }> {
     const [product, object] = [productOf(command), join(folder, 'unit.o')];
     if (!product) return { output: object, flags: [] };
-    const original = physical(product);
+    const original = asLookedFor(physical(product));
     const home = this.folders.get(dirname(original)) ?? join(this.scratch, `products-${this.folders.size}`);
-    const output = join(home, basename(product));
+    const copy = join(home, basename(original));
+    const output = join(copy, relative(original, physical(product)));
     this.folders.set(dirname(original), home);
-    this.made.set(original, output);
-    await mkdir(home, { recursive: true });
+    this.made.set(original, copy);
+    await mkdir(dirname(output), { recursive: true });
     // gcc reads the header itself where it finds that the precompiled one does not fit.
-    if (PRECOMPILED.test(output)) {
-      const header = existsSync(product.slice(0, -4)) ? product.slice(0, -4) : command.source;
-      await writeFile(output.slice(0, -4), `#include "${header}"\n`);
-    }
+    if (PRECOMPILED.test(copy)) await writeFile(copy.slice(0, -4), `#include "${headerOf(command)}"\n`);
     return makesCode(command)
       ? { output: object, flags: [`-fmodule-output=${output}`] }
       : { output, flags: [] };
@@ -136,7 +162,7 @@ export class Products {
 
   redirect(command: CompileCommand): Option[] {
     if (this.made.size === 0) return command.options;
-    const own = physical(productOf(command) ?? '/');
+    const own = asLookedFor(physical(productOf(command) ?? '/'));
     return command.options.flatMap((option) => {
       const modules = this.folders.get(moduleFolderIn(option, command) ?? '');
       if (modules) return [[`-fprebuilt-module-path=${modules}`], option];

@@ -1,7 +1,7 @@
 import { basename, extname, resolve, win32 } from 'node:path';
 import { type Option, optionsOf, outputOf } from './options';
 import { withoutOutputs } from './side-outputs';
-import { isHeader, isSource } from './source-files';
+import { isHeader, isSource, languageOf } from './source-files';
 
 /** How a project compiles one file. Paths are absolute. */
 export interface CompileCommand {
@@ -30,6 +30,7 @@ const LAUNCHER = /^(ccache|sccache|distcc|icecc|buildcache|env)(\.exe)?$/;
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
 const LINKER_INPUT = /\.(o|obj|a|so(\.\d+)*|s|S)$/;
 const COMPILES = /^(-[cS]|--(compile|assemble|precompile)|-fsyntax-only|-x.*)$/;
+const LANGUAGE = /^(-x ?c(\+\+)?(-header|-module)?|-T[CP])$/;
 const COMPILER = /cc\b|\+\+|clang|\bcl\b/i;
 const NO_OBJECT = new Set(['-E', '-M', '-MM', '-cc1']);
 
@@ -61,9 +62,7 @@ export function parseCommand(
   const [driver = '', ...args] = rest;
   const source = resolve(directory, file);
   const all = optionsOf(driver, args, directory);
-  const isOwnLanguage = all.some((option) =>
-    /^(-x ?c(\+\+)?(-header|-module)?|-T[CP])$/.test(option.join(' ')),
-  );
+  const isOwnLanguage = all.some((option) => LANGUAGE.test(option.join(' ')));
   if (
     !(isSource(source) || isHeader(source) || isOwnLanguage) ||
     all.some(([flag = '']) => NO_OBJECT.has(flag))
@@ -130,4 +129,15 @@ export function auxiliaryNameOf(options: readonly Option[], output: string): str
   const name = base ?? basename(output, extname(output));
   const stem = extension && name.endsWith(extension) ? name.slice(0, -extension.length) : name;
   return stem.includes('/') ? stem : (folder ?? output.slice(0, output.lastIndexOf('/') + 1)) + stem;
+}
+
+/** An option decides, then a C++ driver, which also takes `.c` files for C++, and then the file's name. */
+export function languageCompiled({
+  options,
+  driver,
+  source,
+}: Pick<CompileCommand, 'options' | 'driver' | 'source'>): 'c' | 'c++' {
+  const named = options.map((option) => option.join(' ')).findLast((option) => LANGUAGE.test(option));
+  if (named) return /\+\+|^-TP/.test(named) ? 'c++' : 'c';
+  return basename(driver ?? '').includes('++') ? 'c++' : languageOf(source);
 }

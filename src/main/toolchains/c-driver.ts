@@ -9,7 +9,14 @@ export const C_DRIVER: Pick<Toolchain, 'commandLine' | 'dependencyFlags' | 'spel
       : [program, ...flags, '-c', source, '-o', output],
   spellOwnFlags: (program, flags, own) =>
     takesClOptions(program, flags) ? own.map((flag) => `/clang:${flag}`) : own,
-  dependencyFlags: (list, isAlone) => [...(isAlone ? ['-w', '-M'] : ['-MD']), '-MT', 'unit', '-MF', list],
+  // Only with -fpch-preprocess does gcc look for a precompiled header, which may have no header of its name.
+  dependencyFlags: (list, isAlone) => [
+    ...(isAlone ? ['-w', '-M', '-fpch-preprocess'] : ['-MD']),
+    '-MT',
+    'unit',
+    '-MF',
+    list,
+  ],
 };
 
 /** Makes clang write the IR that its optimiser would have been given. */

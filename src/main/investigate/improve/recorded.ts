@@ -8,7 +8,8 @@ import { displayPath } from '../../platform/files';
 import { assignments } from '../../platform/linux/launchers';
 import { targetOf } from '../../project/build-systems';
 import { inspectProject } from '../../project/project';
-import { isSource, languageOf } from '../../project/source-files';
+import { languageCompiled } from '../../project/compile-command';
+import { isSource } from '../../project/source-files';
 import { extentOf, type Interval, lengthOf, uncovered } from '../../record/build/jobs';
 import { recordBuild } from '../../record/build/record-build';
 import { recordProjects } from '../../record/record-projects';
@@ -97,7 +98,7 @@ async function stepsOf(
     const [command, output] = [calls.get(unit)?.command, resolve(root, shown)];
     if (command && kind === 'compile' && isSource(command.source)) {
       const file = displayPath(root, command.source);
-      const language = /\+\+[^/]*$/.test(command.driver) ? 'c++' : languageOf(file);
+      const language = languageCompiled(command);
       compiles.push({
         unit,
         command,

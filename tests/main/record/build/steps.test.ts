@@ -397,6 +397,39 @@ testWith(['meson', 'ninja', 'g++'], "Meson's precompiled header is found by the 
   ]);
 });
 
+testWith(['gcc', 'g++'], "qmake's folder of precompiled headers gives each language its own", async () => {
+  const root = makeProject((directory) => ({
+    'p.h': 'int get(void);\n',
+    'a.cc': 'int a() { return get(); }\n',
+    'b.c': 'int b(void) { return get(); }\n',
+    app: 'not a header',
+    'compile_commands.json': [
+      { directory, file: 'a.cc', command: 'g++ -include app -c a.cc' },
+      { directory, file: 'b.c', command: 'gcc -include app -c b.c' },
+      { directory, file: 'p.h', command: 'g++ -x c++-header -c p.h -o app.gch/c++' },
+      { directory, file: 'p.h', command: 'gcc -x c-header -c p.h -o app.gch/c' },
+    ],
+  }));
+  const before = fingerprint(root);
+  expect((await edgesOf(await record(root))).sort()).toEqual(['a.o < app.gch/c++', 'b.o < app.gch/c']);
+  expect(fingerprint(root)).toEqual(before);
+});
+
+testWith(
+  ['gcc', 'g++'],
+  'a .c file that the project gives to g++ stays C++ with a chosen compiler',
+  async () => {
+    const root = makeProject((directory) => ({
+      'a.c': 'int twice(int n) { return 2 * n; }\n',
+      'compile_commands.json': [{ directory, file: 'a.c', command: 'g++ -c a.c' }],
+    }));
+    const { rows } = await record(root, ['--compiler=gcc']);
+    expect(await rows('SELECT DISTINCT symbol FROM stats WHERE symbol IS NOT NULL')).toEqual([
+      { symbol: '_Z5twicei' },
+    ]);
+  },
+);
+
 test("Ninja's escapes, variables, scopes and kinds of input are read as its manual says", () => {
   const files = {
     'build.ninja':
