@@ -3,6 +3,7 @@ import { copyFileSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { cutToFunction } from '../../../src/main/formats/llvm-function-cut';
+import { recordBuild } from '../../support/builds';
 import { BASELINE_ENV, passlight, record } from '../../support/cli';
 import { CASES, makeProject, newFolder } from '../../support/folders';
 import { once, testWith } from '../../support/tools';
@@ -62,6 +63,73 @@ for (const [session, ...tools] of [
       function: 'crowded',
       value_before: value,
     });
+  });
+
+for (const [compiler, flags] of [
+  ['gcc', '-O2 -masm=intel'],
+  ['aarch64-linux-gnu-gcc', '-O2'],
+  ['clang-19', '-O0'],
+  ['clang-19', '-O2 --target=aarch64-linux-gnu -mllvm -regalloc=basic'],
+])
+  testWith(
+    [compiler],
+    `with ${compiler} ${flags}, the script counts spills and fills as the session does`,
+    async () => {
+      const sum = `long sum(void) { return ${'get() + ('.repeat(24)}0${')'.repeat(24)}; }\n`;
+      const root = makeProject({ 'spills.c': SPILLS + sum });
+      const recording = await record(root, ['--compiler', compiler, '--flags', flags]);
+      for (const metric of ['code.spills', 'code.fills']) {
+        const [{ value }] = await recording.rows(
+          `SELECT max(value) AS value FROM stats WHERE name = '${metric}' AND symbol IS NOT NULL`,
+        );
+        expect(value).toBeGreaterThan(5);
+        expect((await reduced(recording, '--metric', metric, '--budget', '0.001')).value_before).toBe(value);
+      }
+    },
+  );
+
+const built = (files, rules) => recordBuild(makeProject({ ...files, Makefile: rules }), ['make']);
+
+testWith(
+  ['make', 'g++'],
+  "a file is reduced with qmake's precompiled header, which is named after the program",
+  async () => {
+    const recording = await built(
+      { 'p.h': 'long get(void); void put(long);\n', 'a.cc': SPILLS.replace(/.*\n/, '') },
+      'all:\n\tmkdir app.gch\n\tg++ -O2 -x c++-header -c p.h -o app.gch/c++\n\tg++ -O2 -include app -c a.cc\n\tg++ -r a.o -o app\n',
+    );
+    const [{ value }] = await recording.rows(
+      "SELECT value FROM stats WHERE name = 'code.spills' AND function = 'crowded()'",
+    );
+    expect((await reduced(recording, '--metric', 'code.spills', '--budget', '0.001')).value_before).toBe(
+      value,
+    );
+  },
+);
+
+for (const [cause, files, rules] of [
+  [
+    'a.cc needs the module m',
+    { 'm.cc': 'export module m;\n', 'a.cc': `import m;\n${SPILLS}` },
+    'all:\n\tg++ -O2 -std=c++20 -fmodules-ts -c m.cc\n\tg++ -O2 -std=c++20 -fmodules-ts -c a.cc\n',
+  ],
+  [
+    'crowded gets its code in the link of a.so',
+    { 'a.c': SPILLS },
+    'all:\n\tgcc -O2 -flto -fPIC -c a.c\n\tgcc -O2 -flto -shared a.o -o a.so\n',
+  ],
+])
+  testWith(['make', 'g++'], `a refusal says that ${cause}`, async () => {
+    const { session } = await built(files, rules);
+    const { status, stderr } = await passlight([
+      'reduce',
+      session,
+      '-o',
+      join(newFolder(), 'case'),
+      '--metric',
+      'code.spills',
+    ]);
+    expect([status, stderr]).toEqual([2, expect.stringContaining(cause)]);
   });
 
 testWith(['clang-19'], 'a counter that no script can confirm is refused', async () => {

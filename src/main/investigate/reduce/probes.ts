@@ -1,7 +1,10 @@
 import { UserError } from '../../../shared/errors';
 import type { IterationMetric } from '../../../shared/iteration-metrics';
-import type { Compiler } from '../../../shared/manifest';
-import { type Probe, SOURCE_PROBES, STATISTICS_PROBE } from '../reproducer/scripts';
+import { usesGreedyAllocator } from '../../toolchains/clang/code-counters';
+import { readsSpillsFromRtl } from '../../toolchains/gcc/counters';
+import type { Architecture } from '../../toolchains/machine/architecture';
+import { architectureOf, type CompileSetup } from '../../toolchains/machine/target';
+import { IN_GCC_DUMP, type Probe, SOURCE_PROBES, STATISTICS_PROBE } from '../reproducer/scripts';
 import type { Target } from './target';
 
 const IN_ASSEMBLY = [
@@ -12,7 +15,7 @@ const IN_ASSEMBLY = [
 const inRemarks = (remark: string, keys: string): Probe => ({
   flags: [
     '-fsave-optimization-record',
-    '-foptimization-record-passes=regalloc|prologepilog',
+    '-foptimization-record-passes=regalloc|prologepilog|asm-printer',
     '-foptimization-record-file=remarks.yaml',
   ],
   file: 'remarks.yaml',
@@ -31,38 +34,69 @@ const INSTRUCTIONS: Probe = {
 };
 
 /** gcc marks each use of a spill slot with %sfp. These are the rules of toolchains/machine/x86-64.ts. */
-const inSpillSlots = (condition: string): Probe => ({
+const inSpillSlots = (isSpill: boolean): Probe => ({
   flags: ['-fverbose-asm'],
   file: 'output.s',
   awk: [
     ...IN_ASSEMBLY,
     '!inside || !/^\\t[a-z].*%sfp/ || $1 ~ /^lea/ { next }',
-    '{ sub(/[ \\t]*#.*/, ""); writes = /\\)$/ && ($1 ~ /^(cmpxchg|fi?st|fnst)/ || $1 !~ /^(cmp|test|bt[wlq]?$|v?u?comis|push|call|jmp|i?div|i?mul|v?ldmxcsr|f)/) }',
-    `${condition} { most++ }`,
+    '{ sub(/[ \\t]*#.*/, ""); writes = /\\)([{].*[}])?$/ && ($1 ~ /^(cmpxchg|fi?st|fnst)/ || $1 !~ /^(cmp|test|bt[wlq]?$|v?u?comis|push|call|jmp|i?div|i?mul|v?ldmxcsr|f)/) }',
+    `${isSpill ? 'writes' : '!writes || $1 !~ /^([vk]?mov|set|pop|fi?st|fnst|v?p?extr|vcvt|vpmov|v?stmxcsr)/'} { most++ }`,
   ],
 });
 
-const COUNTER_PROBES: Record<'clang' | 'gcc', Partial<Record<string, Probe>>> = {
-  clang: {
-    'code.instructions': INSTRUCTIONS,
-    'code.frame_bytes': inRemarks('StackSize', 'NumStackBytes'),
-    'code.spills': inRemarks('SpillReloadCopies', 'NumSpills|NumFoldedSpills'),
-    'code.fills': inRemarks('SpillReloadCopies', 'NumReloads|NumFoldedReloads'),
-  },
-  gcc: {
-    'code.instructions': INSTRUCTIONS,
-    'code.frame_bytes': {
-      flags: ['-fcallgraph-info=su'],
-      file: 'output.ci',
-      awk: [
-        '/^node/ && (index($0, "title: \\"" symbol "\\"") || index($0, ":" symbol "\\" label")) && sub(/ bytes .*/, "") { sub(/.*n/, ""); most = $0 + 0 }',
-      ],
-    },
-    'code.spills': inSpillSlots('writes'),
-    'code.fills': inSpillSlots(
-      '!writes || $1 !~ /^([vk]?mov|set|pop|fi?st|fnst|v?p?extr|vcvt|vpmov|v?stmxcsr)/',
-    ),
-  },
+/** The rules of toolchains/gcc/pass-dumps.ts. */
+const inReloadDump = (isSpill: boolean): Probe => ({
+  flags: ['-fdump-rtl-reload=stdout'],
+  awk: [
+    IN_GCC_DUMP,
+    '/^\\(|^ +\\([a-z]+_list/ { counts = 0 }',
+    `/^\\(insn/ { counts = ${isSpill ? '' : '!'}/\\(set \\(mem/ }`,
+    'inside && counts && /%sfp/ { most++; counts = 0 }',
+  ],
+});
+
+/** The rules of `clangSpills` in toolchains/machine, for an allocator that writes no remark. */
+const IN_COMMENTS: Record<Architecture['name'], (isSpill: boolean) => string[]> = {
+  'x86-64': (isSpill) => [
+    `inside && /^\\t[a-z].*-byte (Folded )?${isSpill ? 'Spill' : 'Reload'}/ { most++ }`,
+  ],
+  AArch64: (isSpill) => [
+    '!inside || !/^\\t[a-z].*(-byte|Unknown-size) (Folded )?(Spill|Reload)/ { next }',
+    '{ operands = $0; sub(/^\\t[^\\t]*\\t/, "", operands); sub(/[ \\t]*\\/\\/.*/, "", operands); count = split(substr(operands, 1, index(operands, "[") - 1), registers, /, */) }',
+    '/^\\tst/ { for (i = 1; i <= count; i++) if (registers[i] ~ /^(x(19|2[0-9]|30)|d([89]|1[0-5]))$/ && !saved[registers[i]]++) saves[operands] }',
+    `/^\\t${isSpill ? 'st' : 'ld'}/ && !(operands in saves) && operands !~ /\\]!$|\\], / { most += $1 ~ /^(ld|st)n?p/ ? 2 : 1 }`,
+  ],
+};
+
+function spillProbe(setup: CompileSetup, isSpill: boolean): Probe {
+  if (setup.compiler.family === 'gcc')
+    return (readsSpillsFromRtl(setup) ? inReloadDump : inSpillSlots)(isSpill);
+  const architecture = architectureOf(setup);
+  if (usesGreedyAllocator(setup) || !architecture)
+    return inRemarks(
+      'SpillReloadCopies',
+      isSpill ? 'NumSpills|NumFoldedSpills' : 'NumReloads|NumFoldedReloads',
+    );
+  const awk = [...IN_ASSEMBLY, ...IN_COMMENTS[architecture.name](isSpill)];
+  return { flags: ['-fverbose-asm'], file: 'output.s', awk };
+}
+
+const GCC_FRAME: Probe = {
+  flags: ['-fcallgraph-info=su'],
+  file: 'output.ci',
+  awk: [
+    '/^node/ && (index($0, "title: \\"" symbol "\\"") || index($0, ":" symbol "\\" label")) && sub(/ bytes .*/, "") { sub(/.*n/, ""); most = $0 + 0 }',
+  ],
+};
+
+const COUNTER_PROBES: Partial<Record<string, (setup: CompileSetup) => Probe>> = {
+  'code.instructions': (setup) =>
+    architectureOf(setup) ? INSTRUCTIONS : inRemarks('InstructionCount', 'NumInstructions'),
+  'code.frame_bytes': ({ compiler }) =>
+    compiler.family === 'gcc' ? GCC_FRAME : inRemarks('StackSize', 'NumStackBytes'),
+  'code.spills': (setup) => spillProbe(setup, true),
+  'code.fills': (setup) => spillProbe(setup, false),
 };
 
 /** An event is written as it ends, so a pass's events come before that of the function around them. */
@@ -86,7 +120,8 @@ const inTimeReport = (pass: string): Probe => ({
 });
 
 /** How a script reads the value from a stock compiler. */
-export function probeFor(target: Target, { family, label }: Compiler): Probe {
+export function probeFor(target: Target, setup: CompileSetup): Probe {
+  const { family, label } = setup.compiler;
   const { kind, metric, pass } = target;
   if (metric === 'NumGVNMaxIterations') return STATISTICS_PROBE;
   if (family !== 'clang' && family !== 'gcc')
@@ -96,9 +131,9 @@ export function probeFor(target: Target, { family, label }: Compiler): Probe {
     const own = metric as Exclude<IterationMetric, 'NumGVNMaxIterations'>;
     return SOURCE_PROBES[own]({ ...target, metric: own });
   }
-  const probe = COUNTER_PROBES[family][metric];
-  if (probe) return probe;
+  const probe = COUNTER_PROBES[metric];
+  if (probe) return probe(setup);
   throw new UserError(
-    `A script cannot confirm ${metric}. These counters can be reduced: ${Object.keys(COUNTER_PROBES[family]).join(', ')}.`,
+    `A script cannot confirm ${metric}. These counters can be reduced: ${Object.keys(COUNTER_PROBES).join(', ')}.`,
   );
 }

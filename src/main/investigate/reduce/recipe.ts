@@ -9,7 +9,7 @@ import { runProgram } from '../../platform/programs';
 import type { Revisit } from '../../record/revisit';
 import { pipelineArguments } from '../../replay/pipeline';
 import { EMBEDDED_LLVM } from '../../toolchains/embedded/embedded';
-import { preprocess, writeInputBitcode } from '../reproducer/inputs';
+import { preprocess, refuseImports, writeInputBitcode } from '../reproducer/inputs';
 import type { Probe } from '../reproducer/scripts';
 import type { StandIns } from '../reproducer/stand-ins';
 import { probeFor } from './probes';
@@ -29,6 +29,9 @@ export interface Recipe {
   remark?: string;
 }
 
+/** A map names the user's folders, and the scripts read AT&T syntax. */
+const LEFT_OUT = /-prefix-map=|^-masm=intel$/;
+
 /** Released builds of clang count no statistics. This package's does. */
 const wasmClang = (): string => `// Runs clang from the npm package @yowasp/clang on the files of this folder.
 const { readFileSync } = await import('node:fs');
@@ -45,20 +48,22 @@ export async function recipeFor(
   work: string,
   draft: string,
 ): Promise<Recipe> {
+  if (unit.kind === 'link')
+    throw new UserError(
+      `${target.function} gets its code in the link of ${unit.file}. Record without -flto to reduce it.`,
+    );
   const { compiler, program } = unit.driver;
-  const [probe, own] = [probeFor(target, compiler), { program: [program], label: compiler.label }];
-  const flagsOf = async (): Promise<{ source: string; flags: string[] }> => {
-    const { source, options } = (await preprocess(revisit, unit, standIns, work, work)).command;
-    return {
-      source,
-      flags: projectFlags(unit.driver, options).filter((flag) => !flag.includes('-prefix-map=')),
-    };
-  };
+  const probe = probeFor(target, { compiler, flags: projectFlags(unit.driver, unit.command.options) });
+  const own = { program: [program], label: compiler.label };
+  const flagsOf = ({ command }: RunnableUnit): string[] =>
+    projectFlags(unit.driver, command.options).filter((flag) => !LEFT_OUT.test(flag));
   if (compiler.family === 'gcc') {
-    const { source, flags } = await flagsOf();
+    const preprocessed = await preprocess(revisit, unit, standIns, work, work);
+    await refuseImports(preprocessed);
+    const { source } = preprocessed.command;
     const input = `reduced${extname(source)}`;
     await rename(source, join(draft, input));
-    return { ...own, input, probe, args: [...flags, '-S', input, '-o', 'output.s'] };
+    return { ...own, input, probe, args: [...flagsOf(preprocessed), '-S', input, '-o', 'output.s'] };
   }
 
   const [input, bitcode] = ['reduced.ll', join(work, 'whole.bc')];
@@ -90,7 +95,14 @@ export async function recipeFor(
       input,
       probe,
       ir,
-      args: [...(await flagsOf()).flags, '-Qunused-arguments', '-S', input, '-o', 'output.s'],
+      args: [
+        ...flagsOf(await preprocess(revisit, unit, standIns, work, work)),
+        '-Qunused-arguments',
+        '-S',
+        input,
+        '-o',
+        'output.s',
+      ],
     };
 
   const args = pipelineArguments(pipeline, input, 'output.bc');

@@ -110,11 +110,11 @@ export async function reduce(
     async function byScript(candidate: string, stop: AbortSignal, least = 0): Promise<number> {
       await copyFile(candidate, join(trial, recipe.input));
       let value = Infinity;
-      for (let run = 0; run < (target.kind === 'time' ? TIMED_RUNS : 1) && value >= least; run++)
-        value = Math.min(
-          value,
-          Number((await runProgram(['sh', join(trial, 'run.sh')], { signal: stop })).stdout),
-        );
+      for (let run = 0; run < (target.kind === 'time' ? TIMED_RUNS : 1) && value >= least; run++) {
+        const { stdout, stderr } = await runProgram(['sh', join(trial, 'run.sh')], { signal: stop });
+        if (stdout === '') throw new UserError(`${stored.file} does not compile by itself: ${stderr.trim()}`);
+        value = Math.min(value, Number(stdout));
+      }
       return value;
     }
     const valueOf = recipe.quickValue ?? byScript;
@@ -129,7 +129,7 @@ export async function reduce(
         `The session has ${target.count}, and the script counts ${valueBefore} in the same input.`,
       );
     const [least, bytes] = [
-      Math.floor(valueBefore * (target.kind === 'time' ? KEPT_TIME : 1)),
+      target.kind === 'time' ? Math.floor(valueBefore * KEPT_TIME) : valueBefore,
       statSync(file).size,
     ];
     await writeScript(least);
@@ -172,7 +172,7 @@ export async function reduce(
       state.notes.push(note ?? 'It was stopped before the reducer had ended. This is the smallest so far.');
 
     state.activity = 'Confirming the value';
-    const confirmed = await byScript(file, workspace.signal);
+    const confirmed = await byScript(file, workspace.signal).catch(() => 0);
     if (confirmed > 0) result.valueAfter = confirmed;
     else state.notes.push(`run.sh does not work here. It needs ${recipe.program[0]} and awk.`);
     // Noise can let a candidate through, and the script must still pass on the result.

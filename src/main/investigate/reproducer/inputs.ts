@@ -1,8 +1,10 @@
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { UserError } from '../../../shared/errors';
-import { languageOf } from '../../project/source-files';
+import { languageCompiled } from '../../project/compile-command';
 import { compileAgain } from '../../compile/compile-again';
 import { writeBitcode } from '../../compile/bitcode';
+import { CompileGraph } from '../../compile/products';
 import type { Revisit } from '../../record/revisit';
 import type { RunnableUnit } from '../../compile/unit-job';
 import type { Pipeline } from '../../replay/pipeline';
@@ -13,6 +15,20 @@ import type { StandIns } from './stand-ins';
 const PREPROCESSOR_OPTION =
   /^(-Xclang )?(-[IDUx]|-i(nclude|macros|system|quote|dirafter|sysroot)|--sysroot|-Wp,|-nostdinc|-fmodule-mapper=)/;
 
+/** Preprocessing leaves an import as it is, and a compiled module suits only the compiler that wrote it. */
+export async function refuseImports({ file, command }: RunnableUnit): Promise<void> {
+  // Without modules, `module name;` declares a variable.
+  if (!command.options.some(([flag = '']) => /^-f(module|prebuilt-module)/.test(flag))) return;
+  const [, name] =
+    /^\s*(?:(?:export\s+)?import|module)\s+([\w.:]+|[<"].*[>"])\s*;/m.exec(
+      await readFile(command.source, 'latin1'),
+    ) ?? [];
+  if (name && name !== ':private')
+    throw new UserError(
+      `${file} needs the module ${name}, so it cannot be made into one file that stands alone.`,
+    );
+}
+
 /** Writes the preprocessed source into `folder`, and gives the unit that compiles that. */
 export async function preprocess(
   revisit: Revisit,
@@ -21,10 +37,9 @@ export async function preprocess(
   work: string,
   folder: string,
 ): Promise<RunnableUnit> {
-  const { command, driver } = unit;
-  const isCxx = languageOf(command.source) === 'c++' || /\+\+[^/]*$/.test(driver.program);
-  const source = join(folder, isCxx ? 'input.ii' : 'input.i');
-  await compileAgain(revisit, unit, work, { output: source, flags: ['-w', '-E'] });
+  const command = new CompileGraph(revisit.planned).withHeadersAsText(unit.command);
+  const source = join(folder, languageCompiled(command) === 'c++' ? 'input.ii' : 'input.i');
+  await compileAgain(revisit, { ...unit, command }, work, { output: source, flags: ['-w', '-E'] });
   await standIns.inFile(source);
   const options = command.options
     .filter((option) => !PREPROCESSOR_OPTION.test(option.join(' ')))

@@ -20,7 +20,7 @@ import { learnOriginals } from '../../session/originals';
 import { refuseSessionFile } from '../../session/own-files';
 import type { SessionReader } from '../../session/session-reader';
 import { EMBEDDED_LLVM } from '../../toolchains/embedded/embedded';
-import { preprocess, writeInputBitcode } from './inputs';
+import { preprocess, refuseImports, writeInputBitcode } from './inputs';
 import {
   HOTSPOT,
   type Hotspot,
@@ -144,7 +144,9 @@ async function prepare(
     return { ...embedded, input, args, probe: REPLAY_PROBE, remark };
   }
 
-  const { source, options } = (await preprocess(revisit, unit, standIns, work, draft)).command;
+  const preprocessed = await preprocess(revisit, unit, standIns, work, draft);
+  await refuseImports(preprocessed);
+  const { source, options } = preprocessed.command;
   const input = basename(source);
   const args = [...projectFlags(unit.driver, options), '-S', input, '-o', 'output.s'];
   return { ...own, input, args, probe: SOURCE_PROBES[hotspot.metric](hotspot) };

@@ -21,12 +21,12 @@ export interface Probe {
 
 const KEEP_MOST = 'if (count > most) most = count';
 
+export const IN_GCC_DUMP =
+  '/^;; Function / { inside = index($0, "(" symbol ",") || index($0, "(*" symbol ",") }';
+
 const inGccDump = (dump: string, pattern: string, count: string): Probe => ({
   flags: [`-fdump-${dump}=stdout`],
-  awk: [
-    '/^;; Function / { inside = index($0, "(" symbol ",") || index($0, "(*" symbol ",") }',
-    `inside && /${pattern}/ { gsub(/[#()]/, " "); count = ${count}; ${KEEP_MOST} }`,
-  ],
+  awk: [IN_GCC_DUMP, `inside && /${pattern}/ { gsub(/[#()]/, " "); count = ${count}; ${KEEP_MOST} }`],
 });
 
 const inHistogram = ({ pass, metric }: Hotspot, divisor = 1): Probe =>

@@ -117,7 +117,7 @@ function tallyProbes({ logFile }: FinishedCompile, architecture: Architecture, p
 }
 
 /** Only the greedy allocator reports spills. Its silence means zero; another's means unknown. */
-const usesGreedyAllocator = (setup: CompileSetup): boolean =>
+export const usesGreedyAllocator = (setup: CompileSetup): boolean =>
   !/^(wasm|nvptx|spirv)/.test(targetOf(setup)) &&
   optimisationFlag(setup.flags) !== '-O0' &&
   !setup.flags.some((flag) => /^--?(regalloc=(?!greedy|default)|optimize-regalloc=(0|false))/.test(flag));

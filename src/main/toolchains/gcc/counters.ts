@@ -40,7 +40,7 @@ const NO_FRAMES: Note = {
   counters: ['code.frame_bytes'],
 };
 
-const readsSpillsFromRtl = (setup: CompileSetup): boolean => architectureOf(setup)?.gccSpills === null;
+export const readsSpillsFromRtl = (setup: CompileSetup): boolean => architectureOf(setup)?.gccSpills === null;
 
 /** The dumps that show probes cost a tenth of a compile, so they are left out where nothing turns probing on. */
 const mayProbe = ({ compiler, flags, mayMention }: CounterSetup): boolean =>
