@@ -3,6 +3,7 @@ import { copyFileSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { cutToFunction } from '../../../src/main/formats/llvm-function-cut';
+import { probeFor } from '../../../src/main/investigate/reduce/probes';
 import { recordBuild } from '../../support/builds';
 import { BASELINE_ENV, passlight, record } from '../../support/cli';
 import { CASES, makeProject, newFolder } from '../../support/folders';
@@ -87,6 +88,33 @@ for (const [compiler, flags] of [
       }
     },
   );
+
+test.each([
+  ['fre', 140_000],
+  ['pre', 30_000],
+  ['rtl pre', 10_000],
+  ['ira', 50_000],
+  ['reload', 90_000],
+  ['a(b', 0],
+])("gcc's report gives %s the time of its timers and of those inside", (pass, us) => {
+  const report = [
+    ['tree PRE', 0.03],
+    ['tree FRE', 0.06],
+    ['`- alias stmt walking', 0.08],
+    ['PRE', 0.01],
+    ['integrated RA', 0.05],
+    ['LRA non-specific', 0.02],
+    ['`- LRA create live ranges', 0.04],
+    ['`- df live regs', 0.02],
+    ['LRA create live ranges', 0.04],
+    ['reload', 0.01],
+    ['`- LRA non-specific', 0.02],
+    ['reload CSE regs', 0.07],
+  ].map(([name, seconds]) => ` ${name.padEnd(35)}:   ${seconds} (  7%)   573k (  2%)`);
+  const { awk } = probeFor({ kind: 'time', pass, metric: pass }, { compiler: { family: 'gcc' }, flags: [] });
+  const program = [...awk, 'END { print most + 0 }'].join('\n');
+  expect(Number(execFileSync('awk', [program], { input: report.join('\n') }))).toBe(us);
+});
 
 const built = (files, rules) => recordBuild(makeProject({ ...files, Makefile: rules }), ['make']);
 

@@ -2,6 +2,7 @@ import { UserError } from '../../../shared/errors';
 import type { IterationMetric } from '../../../shared/iteration-metrics';
 import { usesGreedyAllocator } from '../../toolchains/clang/code-counters';
 import { readsSpillsFromRtl } from '../../toolchains/gcc/counters';
+import { timersOf } from '../../toolchains/gcc/pass-timers';
 import type { Architecture } from '../../toolchains/machine/architecture';
 import { architectureOf, type CompileSetup } from '../../toolchains/machine/target';
 import { IN_GCC_DUMP, type Probe, SOURCE_PROBES, STATISTICS_PROBE } from '../reproducer/scripts';
@@ -111,11 +112,14 @@ const inTrace = (pass: string): Probe => ({
   ],
 });
 
+/** A row has its timer's own time, and those that follow it the time of the timers inside. */
 const inTimeReport = (pass: string): Probe => ({
-  flags: ['-ftime-report'],
+  flags: ['-ftime-report', '-ftime-report-details'],
   awk: [
-    `BEGIN { FS = " *: *"; pass = tolower(${JSON.stringify(pass)}) }`,
-    'tolower($1) == " " pass || tolower($1) == " tree " pass { most += $2 * 1000000 }',
+    `BEGIN { FS = " *: *"; timers = ${JSON.stringify(`^ (${timersOf(pass)})$`)} }`,
+    '{ name = tolower($1); nested = sub(/^ `-/, "", name) }',
+    '!nested { inside = name ~ timers }',
+    'inside && (!nested || name !~ timers) { most += int($2 * 100 + 0.5) * 10000 }',
   ],
 });
 

@@ -27,10 +27,14 @@ export interface Recipe {
   /** Where the script is too slow to ask for each candidate. */
   quickValue?: (file: string, signal: AbortSignal) => Promise<number>;
   remark?: string;
+  /** How the script's value differs in meaning from the session's. */
+  caveat?: string;
 }
 
 /** A map names the user's folders, and the scripts read AT&T syntax. */
 const LEFT_OUT = /-prefix-map=|^-masm=intel$/;
+
+const WHOLE_FILE = "The time is from gcc's own report, which covers the whole file, in steps of 10 ms.";
 
 /** Released builds of clang count no statistics. This package's does. */
 const wasmClang = (): string => `// Runs clang from the npm package @yowasp/clang on the files of this folder.
@@ -63,7 +67,8 @@ export async function recipeFor(
     const { source } = preprocessed.command;
     const input = `reduced${extname(source)}`;
     await rename(source, join(draft, input));
-    return { ...own, input, probe, args: [...flagsOf(preprocessed), '-S', input, '-o', 'output.s'] };
+    const args = [...flagsOf(preprocessed), '-S', input, '-o', 'output.s'];
+    return { ...own, input, probe, args, caveat: target.kind === 'time' ? WHOLE_FILE : undefined };
   }
 
   const [input, bitcode] = ['reduced.ll', join(work, 'whole.bc')];

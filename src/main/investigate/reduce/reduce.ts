@@ -38,7 +38,7 @@ export const newReduction = (root: string, folder: string): Reduction => ({
 
 function describe(
   target: Target,
-  { input, label, probe, args, remark }: Recipe,
+  { input, label, probe, args, remark, caveat }: Recipe,
   file: string,
   result: NonNullable<Reduction['result']>,
   hasStandIns: boolean,
@@ -53,6 +53,7 @@ function describe(
       `Options:  ${joinWords([...probe.flags, ...args])}`,
     ].join('\n'),
     `sh run.sh prints the value${target.kind === 'time' ? ' in microseconds' : ''}, and fails if it has fallen. The input is for compiling, and not for running.`,
+    caveat,
     remark,
     hasStandIns && STAND_INS,
   ];
@@ -122,8 +123,9 @@ export async function reduce(
     const patienceMs = Math.ceil(LEAST_PATIENCE_MS + 5 * (performance.now() - startMs));
     if (!valueBefore)
       throw new UserError(
-        `${recipe.label} by itself shows no ${target.metric} for ${target.function}, so there is nothing to reduce.`,
+        `${recipe.label} by itself shows no ${target.metric} for ${target.function}, so there is nothing to reduce. ${recipe.caveat ?? ''}`.trim(),
       );
+    if (recipe.caveat) state.notes.push(recipe.caveat);
     if (target.kind !== 'time' && valueBefore !== target.count)
       state.notes.push(
         `The session has ${target.count}, and the script counts ${valueBefore} in the same input.`,
