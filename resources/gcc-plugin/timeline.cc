@@ -90,6 +90,7 @@ void enter_phase(const char *name, tree function) {
 
 const char OPTIMIZER[] = "Optimizer";
 const char BACK_END[] = "CodeGenPasses";
+const char GIMPLIFICATION[] = "gimplification";
 
 // Names what gcc does next, for work that no pass announces.
 void begin_between_passes(const char *phase, const char *name) {
@@ -102,7 +103,7 @@ void begin_between_passes(const char *phase, const char *name) {
 void on_pass(void *data, void *) {
   const opt_pass *pass = (opt_pass *)data;
   // This trivial pass ends the lowering of one function, and the next is gimplified before any event.
-  if (strcmp(pass->name, "*build_cgraph_edges") == 0) return begin_between_passes(OPTIMIZER, "gimplification");
+  if (strcmp(pass->name, "*build_cgraph_edges") == 0) return begin_between_passes(OPTIMIZER, GIMPLIFICATION);
   tick();
   const bool is_on_function = pass->type == GIMPLE_PASS || pass->type == RTL_PASS;
   enter_phase(pass->type == RTL_PASS ? BACK_END : OPTIMIZER, is_on_function ? current_function_decl : NULL_TREE);
@@ -116,7 +117,12 @@ void on_gate(void *, void *) {
   end_until(PHASE);
 }
 
-void on_ipa_start(void *, void *) { begin_between_passes(OPTIMIZER, "IPA preparation"); }
+void on_ipa_start(void *, void *) {
+  // No function followed the last. gcc has dropped the unused ones, and described the rest for the debugger.
+  if (depth == PHASE + 1 && open_events[PHASE].name == GIMPLIFICATION)
+    open_events[PHASE].name = "call graph and early debug information";
+  begin_between_passes(OPTIMIZER, "IPA preparation");
+}
 
 // What follows is the next function's inlining or, after the last function, the output of variables.
 void on_expansion_next(void *, void *) { begin_between_passes(BACK_END, "variables and debug information"); }

@@ -20,6 +20,17 @@ describe.each(GCCS)('%s', (gcc) => {
     expect(counts).toMatchObject({ plain: 1, one_loop: 2, nest: 7, chain: 13 });
   });
 
+  testWith([gcc], "what follows the last function's lowering is not taken for gimplification", async () => {
+    const { rows } = await cases();
+    const unitsWith = (name) =>
+      rows(`SELECT DISTINCT unit FROM pass_totals WHERE name = '${name}' ORDER BY 1`);
+    const lowered = await unitsWith('gimplification');
+    expect(lowered.length).toBeGreaterThan(2);
+    expect(await unitsWith('call graph and early debug information')).toEqual(
+      expect.arrayContaining(lowered),
+    );
+  });
+
   testWith([gcc], 'frame bytes equal -fstack-usage', async () => {
     const { pairs } = await cases();
     const cwd = newFolder();
