@@ -226,11 +226,12 @@ test.each([
   [{ kind: 'other' }, 'The build waits 5.00 s for the step that makes app', /^Make that step faster/],
   [{ kind: 'compile' }, 'The build waits for file0.c, then app', /Split its longest step/],
   [{ scope: 'dependency' }, 'The build waits for file0.c, then app', /Turn off the features/],
+  [{ output: 'p.h.gch' }, 'The build waits for file0.c, then app', /^No file that uses this precompiled/],
   [{ in_command: 1 }, 'The build waits for file0.c, then app', /^One command compiles/],
 ])('a chain whose longest step is %j', async ({ in_command, ...facts }, title, advice) => {
   const edges = new RowBatch();
   edges.add('edges', { unit: 1, needs: 0, file: 'file0.o', in_command });
-  const last = { ...facts, file: 'app', output: 'app', start_us: 1e6, wall_us: 5e6 };
+  const last = { file: 'app', output: 'app', ...facts, start_us: 1e6, wall_us: 5e6 };
   const session = await storeSession([
     [...unitRow(0, { wall_us: 1e6 }), ...unitRow(1, last), ...edges.pack()],
   ]);
@@ -238,6 +239,17 @@ test.each([
     title,
     advice: expect.stringMatching(advice),
   });
+});
+
+test.each([
+  ['aarch64-linux-gnu-gfortran-12', /^Passlight sees only the time and memory/],
+  ['bash', /^Make it faster/],
+])('the advice suits %s, if many steps run it', async (program, advice) => {
+  const steps = times(3, (unit) =>
+    unitRow(unit, { kind: 'other', command: `${program} -x ${unit}`, wall_us: 1e6 }),
+  );
+  const found = await withSession(await storeSession([steps.flat()]), findings);
+  expect(found.find(({ kind }) => kind === 'program').advice).toMatch(advice);
 });
 
 test('jobs that wait for a step that started late do not wait for the critical path', async () => {

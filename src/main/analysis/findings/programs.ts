@@ -20,6 +20,10 @@ const ADVICE: [RegExp, string][] = [
     /^cmake$/,
     "With CMake's Makefiles most of these are messages and scans, which its Ninja generator does without.",
   ],
+  [
+    /(^|-)(gfortran|f77|f95|flang|ifx|gdc|ldc2|gnat\w*|nvcc|swiftc|as|[ny]asm)(-|$)/,
+    'Passlight sees only the time and memory of this compiler. Start with its longest files: split them, or optimise them less in everyday builds.',
+  ],
   [/./, 'Make it faster, run it for fewer files, or let one run make several.'],
 ];
 

@@ -24,6 +24,9 @@ const ADVICE: Record<UnitKind | 'dependency', string> = {
 const IN_ONE_COMMAND =
   'One command compiles these files one after another. Compile each in a command of its own, and link the objects.';
 
+const FOR_PRECOMPILED =
+  'No file that uses this precompiled header can start before it is made. Keep in it only the headers that most of them include, and let targets share one.';
+
 /** The time of those compiles that waited only for another file of their own command. */
 async function inTurnUs(reader: SessionReader, units: readonly number[]): Promise<number> {
   const sql = `
@@ -49,15 +52,15 @@ export const criticalChain: Finder = async (reader) => {
 
   const awaited = path.steps.toSorted((a, b) => beside[b]! - beside[a]!).slice(0, STEPS_NAMED);
   const named = await reader.select(
-    { unit: NUM, file: STR, kind: UNIT_KIND, us: NUM, hasOutput: BOOL, isDependency: BOOL },
-    `SELECT unit, file, unit_kind AS kind, wall_us AS us, coalesce(output <> '', false) AS hasOutput,
+    { unit: NUM, file: STR, kind: UNIT_KIND, us: NUM, output: STR, isDependency: BOOL },
+    `SELECT unit, file, unit_kind AS kind, wall_us AS us, coalesce(output, '') AS output,
        scope IS NOT DISTINCT FROM 'dependency' AS isDependency
      FROM ${UNIT_NAMES} JOIN (SELECT unit, output FROM stored.units) USING (unit)
      WHERE unit IN (${awaited.map((step) => units[step]).join()}) ORDER BY start_us`,
   );
   const worst = named.find(({ unit }) => unit === units[awaited[0]!])!;
   const verb = worst.kind === 'link' ? 'links' : 'makes';
-  const step = worst.hasOutput ? `the step that ${verb} ${baseName(worst.file)}` : worst.file;
+  const step = worst.output ? `the step that ${verb} ${baseName(worst.file)}` : worst.file;
   const chain = [...new Set(named.filter(({ us }) => us * 10 >= worst.us).map(({ file }) => baseName(file)))];
   const onPath = path.steps.map((step) => units[step]!);
   const isOneCommand = (await inTurnUs(reader, onPath)) > path.lengthUs / 2;
@@ -70,7 +73,9 @@ export const criticalChain: Finder = async (reader) => {
     evidence: `Its critical path of ${plural(notableIn(steps, path).length, 'step')} takes ${formatDuration(path.lengthUs)}. With ${plural(jobs, 'job')} the build takes a predicted ${formatDuration(wallUs)}, of which they wait for that path for ${formatDuration(idleUs)} on average.`,
     advice: isOneCommand
       ? IN_ONE_COMMAND
-      : ADVICE[worst.isDependency && worst.kind === 'compile' ? 'dependency' : worst.kind],
+      : /\.[gp]ch(\/[^/]+)?$/.test(worst.output)
+        ? FOR_PRECOMPILED
+        : ADVICE[worst.isDependency && worst.kind === 'compile' ? 'dependency' : worst.kind],
     weight: idleUs / wallUs,
     link: { view: 'build', tab: '', selected: { kind: 'file', unit: worst.unit } },
   };
