@@ -18,6 +18,7 @@ export interface UsedFile {
   changedUs: number;
   /** When its content was written, which a rename or a link leaves as it is. */
   modifiedUs?: number;
+  isEmpty?: boolean;
 }
 
 export interface FlowUnit {
@@ -40,11 +41,12 @@ export interface Edge {
   isInCommand?: boolean;
 }
 
-const describe = (path: string, { ino, ctimeNs, mtimeNs }: BigIntStats): UsedFile => ({
+const describe = (path: string, { ino, ctimeNs, mtimeNs, size }: BigIntStats): UsedFile => ({
   path,
   inode: String(ino),
   changedUs: Number(ctimeNs / 1000n),
   modifiedUs: Number(mtimeNs / 1000n),
+  isEmpty: size === 0n,
 });
 
 /** Those that are still there. A link that is written is a file of its own, and one that is read is its target. */
@@ -80,7 +82,8 @@ function chain(units: FlowUnit[], edges: Map<number, Map<number, Edge>>): void {
 /** Finds which unit of a build needs which, from what each of them wrote and read. */
 export class FileFlow {
   private readonly units = new Map<number, FlowUnit>();
-  private readonly versions = new Set<string>();
+  /** The path under which each content was last written, by its inode and time. */
+  private readonly versions = new Map<string, string>();
 
   constructor(
     private readonly startUs: number,
@@ -95,7 +98,12 @@ export class FileFlow {
       .filter(isBuilt)
       .map((file) => ({ modifiedUs: usedFiles([file.path], 'read')[0]?.modifiedUs, ...file }));
     this.units.set(unit.unit, { ...unit, read });
-    for (const { inode, modifiedUs } of unit.written) this.versions.add(`${inode} ${modifiedUs}`);
+    for (const { path, inode, modifiedUs } of unit.written) this.versions.set(`${inode} ${modifiedUs}`, path);
+  }
+
+  /** Whether a file is still as an earlier unit left it. */
+  isAsWritten({ path, inode, modifiedUs }: UsedFile): boolean {
+    return this.versions.get(`${inode} ${modifiedUs}`) === path;
   }
 
   /** Whether a step that began then wrote the file. Its time alone cannot tell that from the work of the step before. */

@@ -1,10 +1,10 @@
 import { hostname } from 'node:os';
-import { basename, join, resolve } from 'node:path';
+import { basename, join } from 'node:path';
 import { commandOf, nameOf, programOf } from '../../../shared/step-names';
 import type { Execution } from '../../platform/execution';
 import { displayPath, pathWithin } from '../../platform/files';
-import { asBytes, rawPath } from '../../platform/linux/file-watch';
-import { type Call, readFileList } from '../../platform/linux/interception';
+import { rawPath } from '../../platform/linux/file-watch';
+import type { Call } from '../../platform/linux/interception';
 import { namingInCargo, type UnitNaming } from '../../project/cargo-package';
 import { isProbe } from '../../project/driver-call';
 import { RowBatch } from '../../session/row-batch';
@@ -14,18 +14,16 @@ import type { Side } from '../schedule';
 import type { Placement } from './build-clock';
 import { isBuildScript } from './cargo-rules';
 import { describeCrateStep } from './crate-steps';
-import { type FileFlow, type UsedFile, usedFiles } from './file-flow';
+import type { FileFlow } from './file-flow';
 import { holdsUnits, MINOR_WORK, ownWork } from './own-work';
 import type { Scope } from './scopes';
+import { toolStateOf, watchedFiles, withNamedFiles } from './step-files';
 import { scriptResult, type UnitFiles } from './unit-files';
 
 /** A script that is the build's command has a unit for each command that makes something, or that takes this long. */
 const NOTABLE_US = 500_000;
 const HOUSEKEEPING = /^(mv|cp|rm|ln|mkdir|touch|chmod|cat|tee|dash|sh|bash)$/;
-const SIDE_FILE = /\.(d|T?Pl?o|log|pyc|tmp)$/;
-
-/** CMake counts its messages in these. */
-const PROGRESS = /\/CMakeFiles\/Progress\//;
+const SIDE_FILE = /\.(d|T?Pl?o|log|tmp)$/;
 /** Such as Kbuild's `.lib.a.cmd`, and libtool's `.libs`. */
 const HIDDEN = /(^|\/)\./;
 
@@ -40,17 +38,6 @@ export interface OtherStep extends UnitFiles {
   stretches: Execution[];
   /** True for work beside a command's compiles that is too little to be a step by itself. */
   isMinor?: boolean;
-}
-
-/** The calls of a program without a PLT, as Rust's and conda's are, cannot be watched. Its command mostly names its files. */
-function withNamedFiles(seen: UnitFiles, call: Call, { startEpochUs }: Execution, flow: FileFlow): UnitFiles {
-  const command = commandOf(call.words);
-  const folder = resolve(call.directory, /^cd (\S+) && /.exec(command)?.[1] ?? '');
-  const paths = [...new Set(command.match(/[^\s='";&|<>]+/g))].map((word) => asBytes(resolve(folder, word)));
-  const written = usedFiles(paths, 'written').filter(
-    (file) => flow.isNewSince(file, startEpochUs) && !file.path.startsWith('/dev/'),
-  );
-  return written.length > 0 ? { read: [...seen.read, ...usedFiles(paths, 'read')], written } : seen;
 }
 
 /** Each command of make, Ninja and Cargo is a step. A program may keep a helper waiting for as long as it runs, so there only CPU time counts. */
@@ -79,18 +66,16 @@ export function describeStep(
   const command = commandOf(call.words);
   if (ofCrate) return { ...ofCrate, command, stretches };
 
-  const listed = readFileList(fileList);
-  const used = (use: 'read' | 'written'): UsedFile[] =>
-    usedFiles(
-      listed[use].filter((path) => !PROGRESS.test(path)),
-      use,
-    );
+  const [watched, isToolState] = [watchedFiles(fileList, flow), toolStateOf(call, root)];
   // A build tool such as SCons reads every source, to see which have changed.
-  const seen = { read: scope.isProgram ? [] : used('read'), written: used('written') };
+  const read = scope.isProgram ? [] : watched.read.filter(({ path }) => !isToolState(path));
+  const seen = { ...watched, read };
+  const products = ({ written }: UnitFiles): string[] =>
+    written.flatMap(({ path }) => (isToolState(path) ? [] : rawPath(path).toString()));
   // A script's own commands are kept in order without their files.
-  const isKnown = seen.written.length > 0 || holdsUnits(scope) || call.parent.role === 'root';
-  const files = isKnown ? seen : withNamedFiles(seen, call, execution, flow);
-  const outputs = files.written.map(({ path }) => rawPath(path).toString());
+  const isKnown = products(seen).length > 0 || holdsUnits(scope) || call.parent.role === 'root';
+  const files = isKnown ? seen : withNamedFiles(seen, call, execution.startEpochUs, flow);
+  const outputs = products(files);
   if (!isNotable(call, execution, outputs) && !holdsUnits(scope)) return null;
 
   const rank = (path: string): number => {

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { symlinkSync, utimesSync } from 'node:fs';
+import { existsSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readNinjaManifest } from '../../../../src/main/formats/ninja-manifest';
@@ -441,3 +441,29 @@ test("Ninja's escapes, variables, scopes and kinds of input are read as its manu
     { rule: 'cc', outputs: ['out/a b.o', 'out/c:d'], inputs: ['x.c', 'y$.c', 'h'], orderOnly: ['o'] },
   ]);
 });
+
+testWith(
+  ['make', 'gcc', 'python3'],
+  'a step needs no other for a cache or a lock that they share',
+  async () => {
+    const root = makeProject({
+      'helper.py': 'TEXT = "int %s;"\n',
+      'gen.py': `import fcntl, os, sys, helper
+fcntl.flock(open("gen.lock", "a"), fcntl.LOCK_SH)
+cache = os.path.expanduser("~/.gen-cache")
+open(cache, "r" if os.path.exists(cache) else "w")
+open(sys.argv[1], "w").write(helper.TEXT % sys.argv[1][0] + open("table", "r+").read())\n`,
+      Makefile: `.PHONY: all\nall: a.o b.o c.o\n.SECONDARY:
+%.c: | table\n\tpython3 gen.py $@
+table:\n\techo '/* table */' > $@\n`,
+    });
+    const env = { HOME: newFolder(), PYTHONDONTWRITEBYTECODE: '' };
+    const recorded = await recordBuild(root, 'make -s', TIME, { env });
+    expect(existsSync(join(root, '__pycache__'))).toBe(true);
+    expect(await edgesOf(recorded)).toEqual(
+      ['a', 'b', 'c'].flatMap((name) => [`${name}.c < table`, `${name}.o < ${name}.c`]),
+    );
+    const { stdout } = await passlight(['simulate', recorded.session, '--touch', 'helper.py']);
+    expect(stdout).toContain('omit the file for 3 steps');
+  },
+);
