@@ -220,6 +220,7 @@ export interface Finding {
     | 'sources'
     | 'unity'
     | 'chain'
+    | 'links'
     | 'program';
   /** The kind of change that `improve` can try for it. */
   experiment?: ExperimentKind;

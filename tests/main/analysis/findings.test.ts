@@ -218,8 +218,37 @@ test('so is one that LTO leaves without time in the back end', async () => {
   ]);
   expect((await withSession(session, findings)).find(({ kind }) => kind === 'function')).toMatchObject({
     title: 'slow takes 80.0% of the compile time',
+    evidence: '800 ms in the optimiser, in file0.c.',
   });
 });
+
+test.each([
+  ['', '', /^Use a faster linker/, 'link'],
+  ['', '-fuse-ld=bfd -fuse-ld=lld-19', /^Give the linker less/, 'link'],
+  ['', '-flto=auto', /LTO for releases\.$/, undefined],
+  ['-flto', '', /-flto=thin/, undefined],
+  ['-flto -fno-lto', '-flto-partition=one -fno-lto', /^Use a faster linker/, 'link'],
+])(
+  'slow links after compiles with "%s", and with "%s" of their own',
+  async (compile, own, advice, experiment) => {
+    const link = (unit, file, wall_us) =>
+      unitRow(unit, { kind: 'link', file, command: `cc ${own} a.o`, wall_us });
+    const units = [
+      unitRow(0, { command: `cc ${compile} a.c`, wall_us: 1e6 }),
+      link(1, 'app', 8e6),
+      link(2, 'tool', 1e6),
+    ];
+    const found = await withSession(await storeSession([units.flat()]), findings);
+    expect(found.map(({ kind }) => kind)).not.toContain('file');
+    const links = found.find(({ kind }) => kind === 'links');
+    expect(links).toMatchObject({
+      title: '2 links take 90.0% of the compile time',
+      evidence: 'They take 9.00 s. The longest is of app, at 8.00 s.',
+      advice: expect.stringMatching(advice),
+    });
+    expect(links.experiment).toBe(experiment);
+  },
+);
 
 test.each([
   [{ kind: 'link' }, 'The build waits 5.00 s for the step that links app', /faster linker/],
@@ -243,6 +272,7 @@ test.each([
 
 test.each([
   ['aarch64-linux-gnu-gfortran-12', /^Passlight sees only the time and memory/],
+  ['distcc', /^These are compiles on other machines/],
   ['bash', /^Make it faster/],
 ])('the advice suits %s, if many steps run it', async (program, advice) => {
   const steps = times(3, (unit) =>

@@ -5,6 +5,7 @@ import { WHOLE_US } from '../tables/sql';
 import { fatLto, heavyGeneric, heavyMacro, repeatedCrate } from './crates';
 import { costlyTemplate, repeatedHeaders, repeatedWork } from './front-end';
 import { heavyFunction, iterationOutlier, repeatedFunctions } from './functions';
+import { slowLinks } from './links';
 import { costlyProgram } from './programs';
 import { criticalChain } from './waits';
 import { longTail, nearMemoryLimit, repeatedSources, slowFile } from './whole-build';
@@ -23,6 +24,7 @@ const FINDERS = [
   iterationOutlier,
   criticalChain,
   costlyProgram,
+  slowLinks,
   longTail,
   slowFile,
   nearMemoryLimit,

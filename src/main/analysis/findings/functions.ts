@@ -43,7 +43,7 @@ export const heavyFunction: Finder = async (reader, wholeUs) => {
   return {
     kind: 'function',
     title: `${briefName(name)} takes ${formatShare(us / wholeUs)} of the compile time`,
-    evidence: `${formatDuration(backendUs)} in the back end and ${formatDuration(us - backendUs)} in the optimiser, in ${file}.`,
+    evidence: `${backendUs > 0 ? `${formatDuration(backendUs)} in the back end and ` : ''}${formatDuration(us - backendUs)} in the optimiser, in ${file}.`,
     advice: 'Split it, or keep large callees from being inlined into it.',
     weight: us / wholeUs,
     link: { view: 'time', tab: 'functions', selected: { kind: 'function', unit, symbol } },

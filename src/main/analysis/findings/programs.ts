@@ -24,6 +24,10 @@ const ADVICE: [RegExp, string][] = [
     /(^|-)(gfortran|f77|f95|flang|ifx|gdc|ldc2|gnat\w*|nvcc|swiftc|as|[ny]asm)(-|$)/,
     'Passlight sees only the time and memory of this compiler. Start with its longest files: split them, or optimise them less in everyday builds.',
   ],
+  [
+    /^(distcc|icecc|pump)$/,
+    'These are compiles on other machines, whose passes Passlight cannot see. To see them, record a build without it.',
+  ],
   [/./, 'Make it faster, run it for fewer files, or let one run make several.'],
 ];
 

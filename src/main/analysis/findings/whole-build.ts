@@ -66,7 +66,7 @@ export const longTail: Finder = async (reader) => {
 export const slowFile: Finder = async (reader, wholeUs) => {
   const sql = `
     SELECT unit, file, ${spentUs(reader.manifest)} AS us, sum(us) OVER () AS allUs, count(*) OVER () - 1 AS others
-    FROM ${UNIT_NAMES} WHERE status = 'ok' AND us IS NOT NULL AND unit_kind <> 'other' ORDER BY us DESC, unit LIMIT 1`;
+    FROM ${UNIT_NAMES} WHERE status = 'ok' AND us IS NOT NULL AND unit_kind = 'compile' ORDER BY us DESC, unit LIMIT 1`;
   const [worst] = await reader.select({ unit: NUM, file: STR, us: NUM, allUs: NUM, others: NUM }, sql);
   if (!worst || worst.others === 0) return null;
   const { unit, file, us, allUs, others } = worst;

@@ -23,6 +23,7 @@ const KINDS: Record<Finding['kind'], [category: FrameCategory, link: string]> = 
   file: ['file', 'Files'],
   chain: ['file', 'Build'],
   program: ['file', 'Files'],
+  links: ['file', 'Files'],
   tail: ['file', 'Timeline'],
   memory: ['file', 'Memory'],
 };

@@ -1,0 +1,47 @@
+import { BOOL, NUM, STR } from '../../../shared/columns';
+import { formatDuration, formatShare, plural } from '../../../shared/quantities';
+import { spentUs, UNIT_NAMES } from '../tables/sql';
+import { baseName, type Finder } from './finder';
+
+const LEAST_SHARE = 0.15;
+const LEAST_US = 500_000;
+
+/** The last such flag of a command decides. */
+const lastFlag = (pattern: string): string =>
+  `coalesce(regexp_extract_all(command, ' (${pattern})\\b', 1)[-1], '')`;
+const LTO_FLAG = lastFlag('-flto(?:=\\w+)?|-fno-lto');
+
+const FOR_LTO = 'With LTO a link optimises its whole program again, after any change. Keep LTO for releases';
+const ON_ONE_CORE = ', or spread it over the cores with -flto=thin for clang or -flto=auto for gcc';
+const FOR_FAST_LINKER =
+  'Give the linker less to copy: keep debug information out with -gsplit-dwarf, or share a library that many programs link.';
+const FOR_LINKER = 'Use a faster linker, such as mold or lld.';
+
+export const slowLinks: Finder = async (reader, wholeUs) => {
+  // A link optimises the objects that were compiled for LTO, with or without a flag of its own.
+  const [slowest] = await reader.select(
+    { unit: NUM, file: STR, us: NUM, allUs: NUM, links: NUM, lto: STR, hasFastLinker: BOOL },
+    `SELECT unit, file, ${spentUs(reader.manifest)} AS us, sum(us) OVER () AS allUs, count(*) OVER () AS links,
+       coalesce(nullif(${LTO_FLAG}, ''), (SELECT mode(${LTO_FLAG}) FROM stored.units WHERE kind = 'compile'), '') AS lto,
+       ${lastFlag('(?:-fuse-ld|--ld-path)=\\S+')} SIMILAR TO '.*(lld|mold|wild).*' AS hasFastLinker
+     FROM ${UNIT_NAMES} JOIN (SELECT unit, command FROM stored.units) USING (unit)
+     WHERE unit_kind = 'link' AND status = 'ok' AND us IS NOT NULL ORDER BY us DESC, unit LIMIT 1`,
+  );
+  if (!slowest || slowest.allUs < Math.max(LEAST_US, wholeUs * LEAST_SHARE)) return null;
+  const { unit, file, us, allUs, links, lto, hasFastLinker } = slowest;
+  const usesLto = lto.startsWith('-flto');
+  const forLto = `${FOR_LTO}${/^-flto(=full|=1)?$/.test(lto) ? ON_ONE_CORE : ''}.`;
+  const [name, share] = [baseName(file), formatShare(allUs / wholeUs)];
+  return {
+    kind: 'links',
+    title: `${links === 1 ? `The link of ${name} takes` : `${plural(links, 'link')} take`} ${share} of the compile time`,
+    evidence:
+      links === 1
+        ? `It takes ${formatDuration(us)}.`
+        : `They take ${formatDuration(allUs)}. The longest is of ${name}, at ${formatDuration(us)}.`,
+    advice: usesLto ? forLto : hasFastLinker ? FOR_FAST_LINKER : FOR_LINKER,
+    ...(!usesLto && { experiment: 'link' }),
+    weight: allUs / wholeUs,
+    link: { view: 'time', tab: 'files', selected: { kind: 'file', unit } },
+  };
+};
