@@ -23,6 +23,8 @@ const CMAKE_MESSAGE = /^\S*cmake -E cmake_echo_color( --\S+)*/;
 /** CMake runs a linter in the command of a compile. */
 const CMAKE_LINT =
   /^\S*cmake -E __run_co_compile .*?--(?:tidy|iwyu|cpplint|cppcheck)=["']?(?:[^\s;]*\/)?([\w.+-]+).* --source=(\S+).*/;
+/** MakeMaker quotes every path. */
+const QUOTED_PATH = /(?<=^| )(["'])([\w./+-]+)\1(?= |$)/g;
 const LONGEST_NAME = 80;
 
 /** What the recipe says, without the shell that the build tool runs it with. */
@@ -35,6 +37,7 @@ export const commandOf = (words: readonly string[]): string =>
 export const nameOf = (command: string, root: string): string =>
   shorten(
     command
+      .replace(QUOTED_PATH, '$2')
       .replace(PREAMBLE, '')
       .replace(CMAKE_LINT, '$1 $2')
       .replace(CMAKE_SCAN, '$1 $2')
@@ -45,6 +48,6 @@ export const nameOf = (command: string, root: string): string =>
   );
 
 export function programOf(command: string): string | undefined {
-  const rest = command.replace(PREAMBLE, '').replace(CMAKE_LINT, '$1');
+  const rest = command.replace(QUOTED_PATH, '$2').replace(PREAMBLE, '').replace(CMAKE_LINT, '$1');
   return SHELL_SYNTAX.test(rest) ? 'shell' : /^(?:\S*\/)?([\w.+-]+)/.exec(rest)?.[1];
 }

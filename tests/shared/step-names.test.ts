@@ -14,6 +14,7 @@ test.each([
   ['fail=; gen', 'shell'],
   ['(cd lib && gen)', 'shell'],
   ['format x > y', 'format'],
+  ['"/usr/bin/perl" "/usr/share/xsubpp" a.xs', 'xsubpp'],
 ])('the recipe %s is told by %s', (recipe, program) => expect(programOf(recipe)).toBe(program));
 
 test("CMake's message is named by its text", () => {

@@ -5,7 +5,7 @@ interface MakeTarget {
   /** Those whose change runs its recipe again. */
   prerequisites: string[];
   orderOnly: string[];
-  /** The places in `prerequisites` at which a `.WAIT` stands. */
+  /** The places in `prerequisites` at which a `.WAIT` stands, or the next rule of a double colon starts. */
   waits: number[];
   isPhony: boolean;
   /** make does not miss such a file once it is deleted. */
@@ -59,6 +59,7 @@ export function readMakeDatabase(text: string): MakeDatabase {
       hasRule: !isSource || recipe !== undefined,
       recipe: null,
     };
+    if (targets.has(name)) target.waits.push(target.prerequisites.length);
     const [normal = '', orderOnly = ''] = list.split(/(?:^| )\| /);
     for (const one of namesIn(normal, spaced))
       if (one === '.WAIT') target.waits.push(target.prerequisites.length);

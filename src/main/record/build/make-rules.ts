@@ -130,12 +130,15 @@ export class MakeRun {
       for (const name of reached) for (const one of awaitedBy(name)) reached.add(one);
       return reached;
     };
-    for (const { prerequisites, waits } of this.targets.values())
+    for (const [name, { prerequisites, waits }] of this.targets) {
+      // With a double colon, the first recipes run before the later rules' prerequisites.
+      if (waits.length > 0 && lines.has(name)) yield [endsOf(awaitedBy(name)), endsOf([name])];
       for (const at of waits) {
         const before = reachedFrom(prerequisites.slice(0, at));
         const after = [...reachedFrom(prerequisites.slice(at))].filter((one) => !before.has(one));
         yield [endsOf([...before]), after.flatMap((one) => lines.get(one)![0]!)];
       }
+    }
     yield* inTurn(this.stages().map((commands) => commands.flatMap(({ scope }) => unitsOf(scope))));
   }
 

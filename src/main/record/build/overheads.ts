@@ -18,6 +18,8 @@ interface Item {
   opens: boolean;
 }
 
+const byStart = (a: Pick<Item, 'span'>, b: Pick<Item, 'span'>): number => a.span[0] - b.span[0];
+
 function itemsOf({ command, parts }: Scope): Item[] {
   const own = [command, ...parts.flatMap(({ calls }) => calls)].flatMap(({ units }) => units);
   const inner = parts.flatMap(({ scopes }) =>
@@ -26,9 +28,11 @@ function itemsOf({ command, parts }: Scope): Item[] {
         const [unit] = unitsOf(scope);
         return unit === undefined ? [] : { span: extentOfScope(scope), unit };
       })
+      // Commands that start together may report in either order.
+      .sort(byStart)
       .map((item, at) => ({ ...item, opens: at === 0 })),
   );
-  return [...own.map((item) => ({ ...item, opens: false })), ...inner].sort((a, b) => a.span[0] - b.span[0]);
+  return [...own.map((item) => ({ ...item, opens: false })), ...inner].sort(byStart);
 }
 
 /** Gives each stretch between a command's units to the unit that follows it. `repeated` has the commands of every build. */

@@ -46,9 +46,11 @@ export class Scope {
     const last = this.parts.at(-1);
     // A program may start its commands from many processes.
     if (parent?.role === 'program' && last?.parent?.role === 'program') return last;
+    // A shell that becomes the tool, as bash does with its last command, has had the same process.
     const known =
-      parent?.role === 'tool' ? this.parts.findLast((part) => part.parent?.pid === parent.pid) : undefined;
-    return known ?? this.parts[this.parts.push({ parent, startUs, scopes: [], calls: [], units: [] }) - 1]!;
+      parent?.role === 'tool' &&
+      this.parts.findLast((part) => part.parent?.pid === parent.pid && part.parent.role === 'tool');
+    return known || this.parts[this.parts.push({ parent, startUs, scopes: [], calls: [], units: [] }) - 1]!;
   }
 }
 

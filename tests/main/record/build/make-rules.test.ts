@@ -238,5 +238,9 @@ testWith(['make'], 'the rules are read from what make prints as the Makefile wro
 test('a .WAIT parts the prerequisites, and the rules of a double colon become one', () => {
   const entry = (line) => `\n${line}\n#  Implicit rule search has been done.\n#  File has been updated.\n`;
   const { targets } = readMakeDatabase(['all:: a .WAIT b | c', 'all:: d'].map(entry).join(''));
-  expect(targets.get('all')).toMatchObject({ prerequisites: ['a', 'b', 'd'], waits: [1], orderOnly: ['c'] });
+  expect(targets.get('all')).toMatchObject({
+    prerequisites: ['a', 'b', 'd'],
+    waits: [1, 2],
+    orderOnly: ['c'],
+  });
 });

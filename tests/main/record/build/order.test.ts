@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { schedule } from '../../../../src/main/analysis/build/schedule';
 import { barriersIn } from '../../../../src/main/record/build/barriers';
+import { overheadsIn } from '../../../../src/main/record/build/overheads';
 import { Scope } from '../../../../src/main/record/build/scopes';
 import { graphOf, recordBuild, simulate, TWICE, waitsIn } from '../../../support/builds';
 import { passlight } from '../../../support/cli';
@@ -185,6 +186,13 @@ function ranAt(startUs, durUs) {
   return whole;
 }
 
+test("the build tool's start counts in every build, whichever of its first commands reports first", () => {
+  const whole = ranAt([900, 800], [100, 100]);
+  for (const { command, parts } of whole.parts[0].scopes)
+    command.units.push({ unit: parts[0].units[0], span: command.span });
+  expect(overheadsIn(whole, new Set([whole])).get(1)).toMatchObject({ leadUs: 800 });
+});
+
 test('an order that is told from free job slots is one that the rules have', () => {
   const step = fc.record({
     ms: fc.integer({ min: 1, max: 400 }),
@@ -212,4 +220,24 @@ test('an order that is told from free job slots is one that the rules have', () 
     ),
   );
   expect(found).toBeGreaterThan(0);
+});
+
+testWith(['make', 'gcc'], 'a make that takes the place of its shell follows what the shell ran', async () => {
+  const root = makeProject({
+    Makefile: 'SHELL = bash\nall: a.o\n\tgcc -c b.c && make -s c.o\n',
+    ...Object.fromEntries(['first.c', 'a.c', 'b.c', 'c.c'].map((file) => [file, TWICE])),
+  });
+  const waits = await waitsIn(
+    await recordBuild(root, ['bash', '-c', 'gcc -c first.c && exec make -s'], TIME),
+  );
+  expect([waits('a.c', 'first.c'), waits('c.c', 'b.c')]).toEqual([true, true]);
+});
+
+testWith(['make', 'gcc'], "a double colon's rules run in turn", async () => {
+  const root = makeProject({
+    Makefile: 'd.o: d.c parts\n\tgcc -c d.c\nparts:: a.o\n\ttrue\nparts:: b.o c.o\n\ttrue\n',
+    ...Object.fromEntries(['a.c', 'b.c', 'c.c', 'd.c'].map((file) => [file, TWICE])),
+  });
+  const waits = await waitsIn(await recordBuild(root, ['make', '-s'], TIME));
+  expect([waits('b.c', 'a.c'), waits('d.c', 'b.c'), waits('c.c', 'b.c')]).toEqual([true, true, false]);
 });
