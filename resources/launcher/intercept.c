@@ -48,7 +48,8 @@ static int is_step(const char *program, char **words, char **environment) {
   if (strcmp(role, "root") == 0) return 1;
   /* Autoconf's scripts export this variable. The commands of the makes that they try are their own work. */
   if (*value_of(environment, "as_nl=")) return 0;
-  return strcmp(role, "tool") == 0 || (strcmp(role, "program") == 0 && !is_named(program, BUILD_TOOLS) && !is_worker(program, words));
+  const int may_build = strcmp(role, "program") == 0 || strcmp(role, "script") == 0;
+  return strcmp(role, "tool") == 0 || (may_build && !is_named(program, BUILD_TOOLS) && !is_worker(program, words));
 }
 
 __attribute__((constructor)) static void intercept(int argc, char **argv, char **environment) {

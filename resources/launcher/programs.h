@@ -14,7 +14,7 @@ static const char *const COMPILERS[] = {
     "valgrind", "valgrind.bin", NULL};
 static const char *const BUILD_TOOLS[] = {"make", "gmake", "bmake", "ninja", "ninja-build", "samu", "cargo", NULL};
 /* These have no rules that Passlight reads, and often run the tests of a configure step too. */
-static const char *const OTHER_TOOLS[] = {"scons", "waf", "b2", "bjam", "jam", "rake", "just", NULL};
+static const char *const OTHER_TOOLS[] = {"scons", "SCons", "scons.py", "waf", "b2", "bjam", "jam", "rake", "just", NULL};
 /* A script of theirs may be a build tool. Other programs may count on a child's process number, as a debugger does. */
 static const char *const INTERPRETERS[] = {"python", "perl", "ruby", NULL};
 static const char *const SHELLS[] = {"sh", "dash", "bash", "zsh", "ksh", NULL};
@@ -42,8 +42,22 @@ static int has_compilers_name(const char *path) {
 
 static int is_interpreter(const char *path) { return is_among(name_in(path), strcspn(name_in(path), "0123456789"), INTERPRETERS); }
 
-/* "tool" for a build tool, "root" for the shell that is the build's command, "shell" for another, "program" for what may be
- * a build tool, and else "". A script that is in a build tool's command is one step with all that it starts. */
+/* Whether an interpreter's first words name such a tool. A worker, which starts with -c, goes by its parent's. */
+static int interprets_tool(int pid, int may_be_worker) {
+  char path[48], words[1024] = "";
+  snprintf(path, sizeof path, "/proc/%d/cmdline", pid);
+  FILE *file = fopen(path, "re");
+  if (file) (void)!fread(words, 1, sizeof words - 2, file), fclose(file);
+  const char *word = words + strlen(words) + 1;
+  for (; *word == '-' && strcmp(word, "-c") != 0; word += strlen(word) + 1) continue;
+  if (!may_be_worker || strcmp(word, "-c") != 0) return is_named(word, OTHER_TOOLS);
+  snprintf(path, sizeof path, "/proc/%d/stat", pid);
+  if ((file = fopen(path, "re"))) (void)!fscanf(file, "%*d %*s %*c %d", &pid), fclose(file);
+  return interprets_tool(pid, 0);
+}
+
+/* "tool" for a build tool whose rules are read, "program" for another, "script" for what may be one, "root" for the shell that
+ * is the build's command, "shell" for another, and else "". A script in a build tool's command is one step with all that it starts. */
 static const char *parents_role(const char *root_pid, int is_in_tool) {
   char path[48], name[32] = "", program[PATH_MAX] = "";
   snprintf(path, sizeof path, "/proc/%d/comm", getppid());
@@ -54,5 +68,6 @@ static const char *parents_role(const char *root_pid, int is_in_tool) {
   /* A script has its own name, and its interpreter for a program. */
   if (is_named(program, SHELLS)) return root_pid && atoi(root_pid) == getppid() ? "root" : "shell";
   if (is_named(name, BUILD_TOOLS) || is_named(program, BUILD_TOOLS)) return "tool";
-  return is_named(name, OTHER_TOOLS) || (is_interpreter(program) && !is_in_tool) ? "program" : "";
+  if (is_named(name, OTHER_TOOLS)) return "program";
+  return !is_interpreter(program) || is_in_tool ? "" : interprets_tool(getppid(), 1) ? "program" : "script";
 }

@@ -19,8 +19,13 @@ export interface Call {
   path: string;
   words: string[];
   env: Record<string, string>;
-  /** Who started it: a build tool, a program that may be one, the shell that is the build's own command, another shell, or none of those. */
-  parent: { pid: number; role: 'tool' | 'program' | 'root' | 'shell' | '' };
+  parent: {
+    pid: number;
+    /** A build tool, a program that may be one, the shell that is the build's own command, another shell, or none of those. */
+    role: 'tool' | 'program' | 'root' | 'shell' | '';
+    /** True for a program that is not known to run jobs side by side. */
+    isScript?: boolean;
+  };
   startEpochUs: number;
 }
 
@@ -181,7 +186,12 @@ function decodeCall(text: string): Call | null {
   const [[directory = '', realPath = '', path = '', pid, role, start] = [], words = [], settings = []] =
     lists;
   const env = settings.map((setting) => /^([^=]*)=?(.*)$/s.exec(setting)!.slice(1) as [string, string]);
-  const parent = { pid: Number(pid), role: role as Call['parent']['role'] };
+  const isScript = role === 'script';
+  const parent = {
+    pid: Number(pid),
+    role: isScript ? 'program' : (role as Call['parent']['role']),
+    isScript,
+  };
   return {
     directory,
     realPath,

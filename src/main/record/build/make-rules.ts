@@ -4,7 +4,7 @@ import { groupBy } from '../../../shared/grouping';
 import type { MakeDatabase } from '../../formats/make-database';
 import { wasWrittenSince } from './file-flow';
 import type { Forced, Rules } from './rules';
-import { compilesIn, runsAsOne, runsInnerBuild, type Scope, type Sequence, unitsOf } from './scopes';
+import { compilesIn, inTurn, runsAsOne, runsInnerBuild, type Scope, type Sequence, unitsOf } from './scopes';
 
 /** A command of make's. One without a target is a `$(shell)`. */
 export interface MakeCommand {
@@ -19,11 +19,6 @@ const CONDITIONAL = /\$[({](call|if) |\b(if|test|cmp|diff|case) |\|\||\[ /;
 const WRITES_TARGET = />\s*['"]?\$(@|[({]@[)}])['"]?(\s|;|$)|\$[({]AR[)}]|\bar /;
 const OBJECT = /\.(l?o|obj)$/;
 const SOURCE = /\.([ch](|c|h|pp|xx)|inc|def)$/;
-
-const inTurn = (groups: readonly number[][]): Sequence[] =>
-  groups
-    .filter((units) => units.length > 0)
-    .flatMap((later, at, all): Sequence[] => (at > 0 ? [[all[at - 1]!, later]] : []));
 
 /** One run of GNU make, with the rules that it had at its end. */
 export class MakeRun {

@@ -101,9 +101,25 @@ function followsByScript({ parent: earlier }: Part, { parent: later }: Part): bo
   return isTool(earlier) || isTool(later) || (earlier.role !== '' && earlier.pid === later.pid);
 }
 
+/** A script that never had two commands running is taken to have no way to, whatever the count of jobs. */
+function commandsInTurn({ parent, scopes }: Part): number[][] {
+  if (!parent?.isScript) return [];
+  const commands = scopes
+    .map((scope) => ({ span: extentOfScope(scope), units: unitsOf(scope) }))
+    .sort((a, b) => a.span[0] - b.span[0]);
+  const overlaps = commands.some(({ span }, at) => at > 0 && span[0] < commands[at - 1]!.span[1]);
+  return overlaps ? [] : commands.map(({ units }) => units);
+}
+
+export const inTurn = (groups: readonly number[][]): Sequence[] =>
+  groups
+    .filter((units) => units.length > 0)
+    .flatMap((later, at, all): Sequence[] => (at > 0 ? [[all[at - 1]!, later]] : []));
+
 /** Pairs of the units that a script ran one after the other, such as those of two recursive makes. Inner ones come first. */
 export function* sequencesIn(scope: Scope): Generator<Sequence> {
   for (const inner of scope.parts.flatMap(({ scopes }) => scopes)) yield* sequencesIn(inner);
+  for (const part of scope.parts) yield* inTurn(commandsInTurn(part));
   const parts = scope.parts
     .map((part) => ({ part, units: unitsIn(part) }))
     .filter(({ units }) => units.length > 0)

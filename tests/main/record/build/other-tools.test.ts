@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { outputsIn, recordAndCompare, recordBuild, simulate, TWICE } from '../../../support/builds';
+import { outputsIn, recordAndCompare, recordBuild, simulate, TWICE, waitsIn } from '../../../support/builds';
 import { makeProject } from '../../../support/folders';
 import { testWith } from '../../../support/tools';
 
@@ -95,3 +95,20 @@ server.communicate(b"\\n")
   const { rows } = await recordBuild(root, ['timeout', '20', 'python3', 'build.py'], TIME);
   expect(await rows("SELECT file FROM units WHERE kind = 'compile'")).toEqual([{ file: 'b.c' }]);
 });
+
+const IN_WORKER = `import subprocess as s, sys
+s.run([sys.executable, "-c", "import subprocess as s; [s.run(['gcc', '-c', n + '.c']) for n in 'ab']"])\n`;
+
+for (const [name, isInTurn] of [
+  ['setup.py', true],
+  ['waf', false],
+])
+  testWith(
+    ['python3', 'gcc'],
+    `${name} at one job is ${isInTurn ? 'not ' : ''}taken to gain from more`,
+    async () => {
+      const root = makeProject({ 'a.c': TWICE, 'b.c': TWICE, [name]: IN_WORKER });
+      const waits = await waitsIn(await recordBuild(root, ['python3', '-B', name], TIME));
+      expect(waits('b.c', 'a.c')).toBe(isInTurn);
+    },
+  );
