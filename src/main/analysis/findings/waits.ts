@@ -27,13 +27,22 @@ const IN_ONE_COMMAND =
 const FOR_PRECOMPILED =
   'No file that uses this precompiled header can start before it is made. Keep in it only the headers that most of them include, and let targets share one.';
 
-/** The time of those compiles that waited only for another file of their own command. */
-async function inTurnUs(reader: SessionReader, units: readonly number[]): Promise<number> {
-  const sql = `
-    SELECT coalesce(sum(own.wall_us), 0) AS us FROM stored.edges JOIN stored.units own USING (unit) JOIN stored.units needed ON needed.unit = needs
-    WHERE in_command IS NOT NULL AND own.kind = 'compile' AND needed.kind = 'compile' AND own.file <> needed.file AND own.unit IN (${units.join()})`;
-  return (await reader.selectOne({ us: NUM }, sql)).us;
-}
+const BY_ORDER_ALONE =
+  'Its script or its rules keep compiles in turn that need nothing of each other. Let them run side by side, as Make does without .NOTPARALLEL.';
+
+/** The time of those compiles that waited for another file's: in one command, and by an order that no file explains. */
+const inTurnUs = (
+  reader: SessionReader,
+  units: readonly number[],
+): Promise<{ inCommand: number; byOrder: number }> =>
+  reader.selectOne(
+    { inCommand: NUM, byOrder: NUM },
+    `SELECT coalesce(sum(us) FILTER (isInCommand), 0) AS inCommand, coalesce(sum(us) FILTER (NOT isInCommand), 0) AS byOrder
+     FROM (SELECT any_value(own.wall_us) AS us, bool_or(in_command IS NOT NULL) AS isInCommand
+       FROM stored.edges JOIN stored.units own USING (unit) JOIN stored.units needed ON needed.unit = needs
+       WHERE (in_command IS NOT NULL OR edges.file IS NULL) AND own.kind = 'compile' AND needed.kind = 'compile'
+         AND own.file <> needed.file AND own.unit IN (${units.join()}) GROUP BY own.unit)`,
+  );
 
 /** The critical path, if jobs stand idle while it runs. With few jobs they may wait for another step, which started late. */
 export const criticalChain: Finder = async (reader) => {
@@ -63,19 +72,21 @@ export const criticalChain: Finder = async (reader) => {
   const step = worst.output ? `the step that ${verb} ${baseName(worst.file)}` : worst.file;
   const chain = [...new Set(named.filter(({ us }) => us * 10 >= worst.us).map(({ file }) => baseName(file)))];
   const onPath = path.steps.map((step) => units[step]!);
-  const isOneCommand = (await inTurnUs(reader, onPath)) > path.lengthUs / 2;
+  const inTurn = await inTurnUs(reader, onPath);
+  const isSerial = inTurn.byOrder > path.lengthUs / 2;
+  const advice = (): string => {
+    if (isSerial) return BY_ORDER_ALONE;
+    if (inTurn.inCommand > path.lengthUs / 2) return IN_ONE_COMMAND;
+    if (/\.[gp]ch(\/[^/]+)?$/.test(worst.output)) return FOR_PRECOMPILED;
+    return ADVICE[worst.isDependency && worst.kind === 'compile' ? 'dependency' : worst.kind];
+  };
+  const awaitedName =
+    worst.kind === 'compile' ? `for ${chain.join(', then ')}` : `${formatDuration(worst.us)} for ${step}`;
   return {
     kind: 'chain',
-    title:
-      worst.kind === 'compile'
-        ? `The build waits for ${chain.join(', then ')}`
-        : `The build waits ${formatDuration(worst.us)} for ${step}`,
+    title: isSerial ? 'The build compiles one file after another' : `The build waits ${awaitedName}`,
     evidence: `Its critical path of ${plural(notableIn(steps, path).length, 'step')} takes ${formatDuration(path.lengthUs)}. With ${plural(jobs, 'job')} the build takes a predicted ${formatDuration(wallUs)}, of which they wait for that path for ${formatDuration(idleUs)} on average.`,
-    advice: isOneCommand
-      ? IN_ONE_COMMAND
-      : /\.[gp]ch(\/[^/]+)?$/.test(worst.output)
-        ? FOR_PRECOMPILED
-        : ADVICE[worst.isDependency && worst.kind === 'compile' ? 'dependency' : worst.kind],
+    advice: advice(),
     weight: idleUs / wallUs,
     link: { view: 'build', tab: '', selected: { kind: 'file', unit: worst.unit } },
   };
