@@ -256,23 +256,19 @@ test.each([
   [{ kind: 'compile' }, 'The build waits for file0.c, then app', /Split its longest step/],
   [{ scope: 'dependency' }, 'The build waits for file0.c, then app', /Turn off the features/],
   [{ output: 'p.h.gch' }, 'The build waits for file0.c, then app', /^No file that uses this precompiled/],
-  [{ through: null }, 'The build compiles one file after another', /side by side/],
   [{ in_command: 1 }, 'The build waits for file0.c, then app', /^One command compiles/],
-])(
-  'a chain whose longest step is %j',
-  async ({ in_command, through = 'file0.o', ...facts }, title, advice) => {
-    const edges = new RowBatch();
-    edges.add('edges', { unit: 1, needs: 0, file: through, in_command });
-    const last = { file: 'app', output: 'app', ...facts, start_us: 1e6, wall_us: 5e6 };
-    const session = await storeSession([
-      [...unitRow(0, { wall_us: 1e6 }), ...unitRow(1, last), ...edges.pack()],
-    ]);
-    expect((await withSession(session, findings)).find((one) => one.kind === 'chain')).toMatchObject({
-      title,
-      advice: expect.stringMatching(advice),
-    });
-  },
-);
+])('a chain whose longest step is %j', async ({ in_command, ...facts }, title, advice) => {
+  const edges = new RowBatch();
+  edges.add('edges', { unit: 1, needs: 0, file: 'file0.o', in_command });
+  const last = { file: 'app', output: 'app', ...facts, start_us: 1e6, wall_us: 5e6 };
+  const session = await storeSession([
+    [...unitRow(0, { wall_us: 1e6 }), ...unitRow(1, last), ...edges.pack()],
+  ]);
+  expect((await withSession(session, findings)).find((one) => one.kind === 'chain')).toMatchObject({
+    title,
+    advice: expect.stringMatching(advice),
+  });
+});
 
 test.each([
   ['aarch64-linux-gnu-gfortran-12', /^Passlight sees only the time and memory/],
@@ -284,6 +280,17 @@ test.each([
   );
   const found = await withSession(await storeSession([steps.flat()]), findings);
   expect(found.find(({ kind }) => kind === 'program').advice).toMatch(advice);
+});
+
+test.each([
+  [null, 'The build compiles one file after another'],
+  ['module.pcm', 'The build waits for file0.c, then file1.c, then file2.c'],
+])('a chain of six compiles, through the file %s', async (file, title) => {
+  const edges = new RowBatch();
+  times(5, (needs) => edges.add('edges', { unit: needs + 1, needs, file }));
+  const units = times(6, (unit) => unitRow(unit, { start_us: unit * 1e6, wall_us: 1e6 - unit }));
+  const found = await withSession(await storeSession([[...units.flat(), ...edges.pack()]]), findings);
+  expect(found.find(({ kind }) => kind === 'chain').title).toBe(title);
 });
 
 test('jobs that wait for a step that started late do not wait for the critical path', async () => {

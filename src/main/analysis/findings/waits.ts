@@ -10,6 +10,8 @@ import { baseName, type Finder } from './finder';
 const LEAST_US = 500_000;
 const LEAST_SHARE = 0.1;
 const STEPS_NAMED = 3;
+const LEAST_SERIAL_SHARE = 0.75;
+const LEAST_SERIAL_STEPS = 3;
 
 /** By the kind of the step that jobs wait for most. A link may use many cores. */
 const ADVICE: Record<UnitKind | 'dependency', string> = {
@@ -30,7 +32,7 @@ const FOR_PRECOMPILED =
 const BY_ORDER_ALONE =
   'Its script or its rules keep compiles in turn that need nothing of each other. Let them run side by side, as Make does without .NOTPARALLEL.';
 
-/** The time of those compiles that waited for another file's: in one command, and by an order that no file explains. */
+/** The time of those compiles that waited for another file of their own command, and of those that waited by an order that no file explains. */
 const inTurnUs = (
   reader: SessionReader,
   units: readonly number[],
@@ -40,8 +42,8 @@ const inTurnUs = (
     `SELECT coalesce(sum(us) FILTER (isInCommand), 0) AS inCommand, coalesce(sum(us) FILTER (NOT isInCommand), 0) AS byOrder
      FROM (SELECT any_value(own.wall_us) AS us, bool_or(in_command IS NOT NULL) AS isInCommand
        FROM stored.edges JOIN stored.units own USING (unit) JOIN stored.units needed ON needed.unit = needs
-       WHERE (in_command IS NOT NULL OR edges.file IS NULL) AND own.kind = 'compile' AND needed.kind = 'compile'
-         AND own.file <> needed.file AND own.unit IN (${units.join()}) GROUP BY own.unit)`,
+       WHERE CASE WHEN in_command IS NULL THEN edges.file IS NULL ELSE needed.kind = 'compile' AND own.file <> needed.file END
+         AND own.kind = 'compile' AND own.unit IN (${units.join()}) GROUP BY own.unit)`,
   );
 
 /** The critical path, if jobs stand idle while it runs. With few jobs they may wait for another step, which started late. */
@@ -73,7 +75,12 @@ export const criticalChain: Finder = async (reader) => {
   const chain = [...new Set(named.filter(({ us }) => us * 10 >= worst.us).map(({ file }) => baseName(file)))];
   const onPath = path.steps.map((step) => units[step]!);
   const inTurn = await inTurnUs(reader, onPath);
-  const isSerial = inTurn.byOrder > path.lengthUs / 2;
+  // A few long compiles of targets that follow each other are no such case.
+  const compiles = await reader.selectOne(
+    { us: NUM },
+    "SELECT coalesce(sum(wall_us), 0) AS us FROM stored.units WHERE kind = 'compile'",
+  );
+  const isSerial = inTurn.byOrder > Math.max(compiles.us * LEAST_SERIAL_SHARE, worst.us * LEAST_SERIAL_STEPS);
   const advice = (): string => {
     if (isSerial) return BY_ORDER_ALONE;
     if (inTurn.inCommand > path.lengthUs / 2) return IN_ONE_COMMAND;
