@@ -28,7 +28,7 @@ export function addSimulateCommand(program: Command, workbench: Workbench): void
     .argument('<session>')
     .option(
       '-j, --jobs <n>',
-      'steps at a time; as many as were recorded by default',
+      'steps at a time; by default as many as the recording could run',
       wholeNumber(1, MOST_SIMULATED_JOBS),
     )
     .option('--memory <size>', 'use the most jobs that fit in this, such as 16G', readSize)

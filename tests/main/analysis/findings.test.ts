@@ -5,6 +5,7 @@ import { formatDuration } from '../../../src/shared/quantities';
 import { findings } from '../../../src/main/analysis/findings/findings';
 import { groupsOf, pchSaving, unitySavingUs } from '../../../src/main/analysis/savings';
 import { RowBatch } from '../../../src/main/session/row-batch';
+import { simulate } from '../../support/builds';
 import { recordBuild, TIME } from '../../support/builds';
 import { readManifest, record, withSession } from '../../support/cli';
 import { CASES, makeProject } from '../../support/folders';
@@ -146,6 +147,28 @@ testWith([CLANG], 'a long tail with an idle job slot', async () => {
     title: 'The build ends in a long tail, waiting for z.c',
     evidence: expect.stringContaining('Even if it starts first, 1 of 2 job slots sit idle'),
   });
+});
+
+test.each(['build', 'loose'])('job slots beyond the cores are of no use (%s)', async (kind) => {
+  const units = times(8, (unit) =>
+    unitRow(unit, { lane: unit, wall_us: unit < 2 ? 8e6 : 4e6, cpu_us: unit < 2 ? 5e6 : 1e6 }),
+  );
+  const session = await storeSession([units.flat()]);
+  const manifest = readManifest(session);
+  const seenWith = async (cores) => {
+    const notes = [{ topic: 'timers', text: 'Busy.', saysBusy: true }];
+    const projects = [{ ...manifest.projects[0], kind }];
+    writeFileSync(
+      join(session, 'session.json'),
+      JSON.stringify({ ...manifest, notes, projects, host: { ...manifest.host, cores } }),
+    );
+    const kinds = (await withSession(session, findings)).map(({ kind }) => kind);
+    return [kinds.includes('tail'), (await simulate(session)).jobs];
+  };
+  expect([await seenWith(8), await seenWith(2)]).toEqual([
+    [true, 8],
+    [false, 2],
+  ]);
 });
 
 testWith([CLANG], 'a file near the memory of a machine that has little', async () => {

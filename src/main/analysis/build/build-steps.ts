@@ -4,7 +4,7 @@ import { SessionReader } from '../../session/session-reader';
 import { IS_MESSAGE } from '../../session/unit-conditions';
 import { rememberLast } from '../tables/remembered';
 import { spentUs } from '../tables/sql';
-import { jobSlots } from './concurrency';
+import { jobSlots, usableSlots } from './concurrency';
 import { Links } from './links';
 import type { CriticalPath, StepGraph } from './schedule';
 
@@ -78,7 +78,7 @@ async function readSteps(reader: SessionReader): Promise<BuildSteps> {
       },
       `SELECT ${lists.join()}, coalesce(sum(lead_us), 0) AS leadUs,
          (SELECT to_json(list(unit)) FROM stored.forced) AS forced, to_json(list(unit) FILTER (${IS_MESSAGE})) AS messages,
-         ${jobSlots(reader.manifest)} AS recordedJobs
+         ${usableSlots(reader.manifest, jobSlots(reader.manifest))} AS recordedJobs
        FROM stored.units LEFT JOIN stored.overheads USING (unit) WHERE status = 'ok' AND wall_us IS NOT NULL`,
     ),
     reader.selectOne(

@@ -1,5 +1,5 @@
 import { NUM } from '../../../shared/columns';
-import { isWrappedBuild, type Manifest, showsOverlap } from '../../../shared/manifest';
+import { isWrappedBuild, type Manifest, showsOverlap, wasBusy } from '../../../shared/manifest';
 import type { BusyLanes } from '../../../shared/results';
 import type { SessionReader } from '../../session/session-reader';
 import { IS_MESSAGE } from '../../session/unit-conditions';
@@ -22,9 +22,13 @@ export const jobSlots = (manifest: Manifest): string =>
     ? `(SELECT coalesce(max(busy), 1) FROM ${stretchesOf(manifest, `NOT ${IS_MESSAGE}`)})`
     : '(SELECT coalesce(max(lane) + 1, 1) FROM stored.units)';
 
-/** The stretches, each with the job slots that the build filled at most. */
+/** Of that many job slots, those that could work at once. More jobs than cores only wait for each other. */
+export const usableSlots = (manifest: Manifest, slots: string): string =>
+  wasBusy(manifest) && manifest.host ? `least(${slots}, ${manifest.host.cores})` : slots;
+
+/** The stretches, each with the usable job slots that the build filled at most. */
 export const stretchesOnSlots = (manifest: Manifest): string =>
-  `(SELECT *, ${isWrappedBuild(manifest) ? jobSlots(manifest) : 'max(busy) OVER ()'} AS lanes FROM ${stretchesOf(manifest)})`;
+  `(SELECT *, ${usableSlots(manifest, isWrappedBuild(manifest) ? jobSlots(manifest) : 'max(busy) OVER ()')} AS lanes FROM ${stretchesOf(manifest)})`;
 
 export async function busyLanes(reader: SessionReader): Promise<BusyLanes> {
   const sql = `

@@ -32,18 +32,21 @@ const FOR_PRECOMPILED =
 const BY_ORDER_ALONE =
   'Its script or its rules keep compiles in turn that need nothing of each other. Let them run side by side, as Make does without .NOTPARALLEL.';
 
-/** The time of those compiles that waited for another file of their own command, and of those that waited by an order that no file explains. */
-const inTurnUs = (
+/** The time of all compiles, of those on a path that follow another file of their command, and of those on it that read nothing of its other compiles. */
+const compilesOn = (
   reader: SessionReader,
-  units: readonly number[],
-): Promise<{ inCommand: number; byOrder: number }> =>
+  path: readonly number[],
+): Promise<Record<'allUs' | 'inCommandUs' | 'byOrderUs', number>> =>
   reader.selectOne(
-    { inCommand: NUM, byOrder: NUM },
-    `SELECT coalesce(sum(us) FILTER (isInCommand), 0) AS inCommand, coalesce(sum(us) FILTER (NOT isInCommand), 0) AS byOrder
-     FROM (SELECT any_value(own.wall_us) AS us, bool_or(in_command IS NOT NULL) AS isInCommand
-       FROM stored.edges JOIN stored.units own USING (unit) JOIN stored.units needed ON needed.unit = needs
-       WHERE CASE WHEN in_command IS NULL THEN edges.file IS NULL ELSE needed.kind = 'compile' AND own.file <> needed.file END
-         AND own.kind = 'compile' AND own.unit IN (${units.join()}) GROUP BY own.unit)`,
+    { allUs: NUM, inCommandUs: NUM, byOrderUs: NUM },
+    `WITH path AS (FROM stored.units WHERE unit IN (${path.join()})),
+     needs AS (
+       SELECT own.unit, bool_or(in_command IS NOT NULL AND needed.kind = 'compile' AND own.file <> needed.file) AS isInCommand,
+         bool_or(edges.file IS NOT NULL AND needed.kind = 'compile') AS readsPath
+       FROM path own LEFT JOIN stored.edges USING (unit) LEFT JOIN path needed ON needed.unit = needs GROUP BY own.unit)
+     SELECT coalesce(sum(wall_us), 0) AS allUs, coalesce(sum(wall_us) FILTER (isInCommand), 0) AS inCommandUs,
+       coalesce(sum(wall_us) FILTER (NOT isInCommand AND NOT readsPath), 0) AS byOrderUs
+     FROM stored.units LEFT JOIN needs USING (unit) WHERE kind = 'compile'`,
   );
 
 /** The critical path, if jobs stand idle while it runs. With few jobs they may wait for another step, which started late. */
@@ -74,16 +77,12 @@ export const criticalChain: Finder = async (reader) => {
   const step = worst.output ? `the step that ${verb} ${baseName(worst.file)}` : worst.file;
   const chain = [...new Set(named.filter(({ us }) => us * 10 >= worst.us).map(({ file }) => baseName(file)))];
   const onPath = path.steps.map((step) => units[step]!);
-  const inTurn = await inTurnUs(reader, onPath);
+  const { allUs, inCommandUs, byOrderUs } = await compilesOn(reader, onPath);
   // A few long compiles of targets that follow each other are no such case.
-  const compiles = await reader.selectOne(
-    { us: NUM },
-    "SELECT coalesce(sum(wall_us), 0) AS us FROM stored.units WHERE kind = 'compile'",
-  );
-  const isSerial = inTurn.byOrder > Math.max(compiles.us * LEAST_SERIAL_SHARE, worst.us * LEAST_SERIAL_STEPS);
+  const isSerial = byOrderUs > Math.max(allUs * LEAST_SERIAL_SHARE, worst.us * LEAST_SERIAL_STEPS);
   const advice = (): string => {
     if (isSerial) return BY_ORDER_ALONE;
-    if (inTurn.inCommand > path.lengthUs / 2) return IN_ONE_COMMAND;
+    if (inCommandUs > path.lengthUs / 2) return IN_ONE_COMMAND;
     if (/\.[gp]ch(\/[^/]+)?$/.test(worst.output)) return FOR_PRECOMPILED;
     return ADVICE[worst.isDependency && worst.kind === 'compile' ? 'dependency' : worst.kind];
   };

@@ -3,7 +3,7 @@ import { hasOwnOrder, isImported, usesRustc } from '../../../shared/manifest';
 import { formatBytes, formatDuration, formatShare, plural } from '../../../shared/quantities';
 import type { Finding } from '../../../shared/results';
 import type { SessionReader } from '../../session/session-reader';
-import { stretchesOnSlots } from '../build/concurrency';
+import { stretchesOnSlots, usableSlots } from '../build/concurrency';
 import { SOURCE_COMPILES, spentUs, UNIT_NAMES } from '../tables/sql';
 import { baseName, type Finder, LEAST_US } from './finder';
 
@@ -19,7 +19,7 @@ const LEAST_MEMORY_SHARE = 0.5;
 /** A folder's compiles run in Passlight's own order, so only the tail that every order would have is the project's. */
 async function unavoidableTail(reader: SessionReader): Promise<Finding | null> {
   const sql = `
-    SELECT unit, file, ${spentUs(reader.manifest)} AS ownUs, sum(ownUs) OVER () AS allUs, max(lane) OVER () + 1 AS lanes
+    SELECT unit, file, ${spentUs(reader.manifest)} AS ownUs, sum(ownUs) OVER () AS allUs, ${usableSlots(reader.manifest, 'max(lane) OVER () + 1')} AS lanes
     FROM ${UNIT_NAMES} WHERE status = 'ok' ORDER BY ownUs DESC, unit LIMIT 1`;
   const [longest] = await reader.select({ unit: NUM, file: STR, ownUs: NUM, allUs: NUM, lanes: NUM }, sql);
   if (!longest || longest.lanes < 2) return null;
