@@ -158,6 +158,8 @@ test('compiles that waited long for a processor are pointed out, and others are 
   expect(describeWaiting([{ wallUs: 100e6, cpuUs: null }])).toBeNull();
   const fourAtOnce = (cpuUs) => Array.from({ length: 4 }, () => ({ startUs: 0, wallUs: 1e6, cpuUs }));
   expect(describeWaiting(fourAtOnce(0.5e6), 2)).toMatchObject({ saysBusy: true });
+  const afterwards = { startUs: 1e6, wallUs: 3e6, cpuUs: 3e6 };
+  expect(describeWaiting([...fourAtOnce(0.5e6), afterwards], 2)).toMatchObject({ saysBusy: true });
   // These had cores enough, or slept.
   expect(describeWaiting(fourAtOnce(0.5e6), 4)).toBeNull();
   expect(describeWaiting(fourAtOnce(0.1e6), 2)).toBeNull();
