@@ -56,16 +56,21 @@ function wavesOf({ scopes }: Part): Wave[] {
 }
 
 /**
- * The order that a build tool kept for a reason of its own, such as a prerequisite that is no file. Where it ran one
- * command alone although a job slot was free, all that it had yet to start was waiting for that one.
+ * The order that a build tool whose rules are unknown kept for a reason of its own, such as a prerequisite that is no file.
+ * Where it ran one command alone although a job slot was free, all that it had yet to start was waiting for that one.
  */
-export function* barriersIn(whole: Scope): Generator<Sequence> {
+export function* barriersIn(whole: Scope, withRules: ReadonlySet<Part> = new Set()): Generator<Sequence> {
   const commands = below(whole);
   // A compile that is left out has no known end, and so its slot would seem free.
   if (commands.some(({ command }) => command.compiles && command.cpuUs === null)) return;
   const free = freeTimes(commands);
   for (const part of free.length > 0 ? [whole, ...commands].flatMap(({ parts }) => parts) : []) {
-    if (!isTool(part.parent) || part.scopes.some(({ takesMoreSlots }) => takesMoreSlots)) continue;
+    if (
+      !isTool(part.parent) ||
+      withRules.has(part) ||
+      part.scopes.some(({ takesMoreSlots }) => takesMoreSlots)
+    )
+      continue;
     const waves = wavesOf(part);
     // A slot is also free while the tool works out what comes next.
     const pauseUs = waves.reduce(

@@ -62,7 +62,7 @@ export class BuildGraph {
     const scope = new Scope(this.scopes.length, job, Boolean(env.CARGO));
     this.scopes.push(scope);
     part.scopes.push(scope);
-    if (parent.role === 'tool') this.tools.add(part, scope, call);
+    if (parent.role === 'tool') this.tools.add(around, part, scope, call);
     this.lanes.release(around);
     return { scope, part: null, job };
   }
@@ -96,7 +96,7 @@ export class BuildGraph {
     const rules = this.tools.rules(flow);
     const { sequences, recipes, forced } = rules;
     const edges = flow.edges(
-      [...sequences, ...barriersIn(whole), ...sequencesIn(whole)],
+      [...sequences, ...barriersIn(whole, rules.withRules), ...sequencesIn(whole)],
       [...commandsIn(whole), ...recipes.flatMap(({ units, isOne }) => (isOne ? [units] : []))],
       recipes,
     );

@@ -12,12 +12,31 @@ import type { Part, Scope } from './scopes';
 interface ToolRun {
   folder: string;
   commands: MakeCommand[];
+  /** The run of whose commands it is a part. */
+  outer?: ToolRun;
+  /** What the `-j` in its commands' `MAKEFLAGS` asks for. */
+  jobs?: number;
   make?: MakeRun;
+}
+
+function jobsIn(makeFlags = ''): number | undefined {
+  const [, count] = /(?:^| )-j(\d*)(?= |$)/.exec(makeFlags.split(' -- ')[0]!) ?? [];
+  return count === undefined ? undefined : Number(count || Infinity);
+}
+
+/** Whether it is a make that more jobs for the build would not reach. Below a make with one job, that cannot be told. */
+function staysSerial({ outer, jobs }: ToolRun): boolean {
+  if (!outer) return false;
+  const isBelowMake = outer.commands.some(({ restarts }) => restarts !== undefined);
+  return isBelowMake
+    ? (jobs ?? 1) === 1 && ((outer.jobs ?? 1) > 1 || staysSerial(outer))
+    : jobs === undefined;
 }
 
 /** Follows each run of make, Ninja and Cargo in a build, for what its own rules say. */
 export class BuildTools {
   private readonly runs = new Map<Part, ToolRun>();
+  private readonly runOf = new Map<Scope, ToolRun>();
   private readonly scriptRuns: ScriptRun[] = [];
 
   constructor(
@@ -25,11 +44,18 @@ export class BuildTools {
     private readonly scratch: string,
   ) {}
 
-  /** Takes a command that a build tool starts. */
-  add(part: Part, scope: Scope, call: Call): void {
+  /** Takes a command that a build tool starts, inside the command `around`. */
+  add(around: Scope, part: Part, scope: Scope, call: Call): void {
     if (isBuildScript(call)) this.scriptRuns.push({ scope, env: call.env });
-    if (!this.runs.has(part)) this.runs.set(part, { folder: call.directory, commands: [] });
-    this.runs.get(part)!.commands.push({ scope, ...ruleOf(call) });
+    const run = this.runs.get(part) ?? {
+      folder: call.directory,
+      commands: [],
+      outer: this.runOf.get(around),
+    };
+    run.commands.push({ scope, ...ruleOf(call) });
+    run.jobs = jobsIn(call.env.MAKEFLAGS) ?? run.jobs;
+    this.runs.set(part, run);
+    this.runOf.set(scope, run);
   }
 
   /** Reads the rules of the makes that ran in a command, for whose printing the command has waited. */
@@ -39,23 +65,24 @@ export class BuildTools {
       const printed = run && takeMakeRules(this.scratch, id, part.parent!.pid);
       if (!printed) continue;
       part.calls.push({ ...jobFrom(0), span: printed.span, waits: [printed.span] });
-      run.make = new MakeRun(run.folder, readMakeDatabase(printed.text), run.commands);
+      const { targets, isSerial } = readMakeDatabase(printed.text);
+      run.make = new MakeRun(run.folder, { targets, isSerial: isSerial || staysSerial(run) }, run.commands);
     }
   }
 
-  rules(flow: FileFlow): Rules {
+  /** `withRules` has the runs whose rules say all of their order. */
+  rules(flow: FileFlow): Rules & { withRules: Set<Part> } {
     const makers = new Map([
       ...[...this.runs.values()].flatMap(({ make }) => [...(make?.made ?? [])]),
       ...flow.makers(),
     ]);
-    const all = [
-      ...[...this.runs].map(
-        ([part, { folder, make }]) =>
-          make?.rules(makers) ?? ninjaRules(part, folder, (unit) => flow.writtenBy(unit)),
-      ),
-      cargoRules(this.scriptRuns, this.root),
-    ];
+    const runs = [...this.runs].map(([part, { folder, make }]) => {
+      const rules = make?.rules(makers) ?? ninjaRules(part, folder, (unit) => flow.writtenBy(unit));
+      return { part, rules, isKnown: Boolean(make) || rules.recipes.length > 0 };
+    });
+    const all = [...runs.map(({ rules }) => rules), cargoRules(this.scriptRuns, this.root)];
     return {
+      withRules: new Set(runs.flatMap(({ part, isKnown }) => (isKnown ? part : []))),
       sequences: all.flatMap(({ sequences }) => sequences),
       recipes: all.flatMap(({ recipes }) => recipes),
       forced: all.flatMap(({ forced }) => forced),

@@ -62,7 +62,6 @@ export const wasWrittenSince = (path: string, sinceUs: number): boolean =>
 const METADATA = /\.rmeta$/;
 const isLibraryCrate = ({ written }: FlowUnit): boolean => written.some(({ path }) => METADATA.test(path));
 
-/** Others need no edge for such a step. */
 const isMessage = ({ written, startUs, endUs }: FlowUnit): boolean =>
   written.length === 0 && endUs - startUs < MESSAGE_US;
 
@@ -204,11 +203,18 @@ export class FileFlow {
     const last = earlier.toSorted((a, b) => b.endUs - a.endUs)[0];
     if (!last || later.some(({ startUs }) => startUs < last.endUs)) return;
     const needsOf = ({ unit }: FlowUnit): number[] => [...edges.get(unit)!.keys()];
-    const [needed, own] = [new Set(earlier.flatMap(needsOf)), new Set(later.map(({ unit }) => unit))];
-    const ends = earlier.filter((one) => one === last || !(needed.has(one.unit) || isMessage(one)));
+    const own = new Set(later.map(({ unit }) => unit));
     const starts = later.filter((unit) => !needsOf(unit).some((one) => own.has(one)));
+    const endsOf = (units: FlowUnit[]): FlowUnit[] => {
+      const needed = new Set(units.flatMap(needsOf));
+      return units.filter((one) => one === last || !needed.has(one.unit));
+    };
+    // A message may be all that stands for a target, so messages are left out only where they are too many.
+    const ends = [earlier, earlier.filter((one) => one === last || !isMessage(one))]
+      .map(endsOf)
+      .find(({ length }) => length * starts.length <= MOST_ORDER_EDGES);
     for (const { unit } of starts)
-      for (const { unit: needs } of ends.length * starts.length > MOST_ORDER_EDGES ? [last] : ends)
+      for (const { unit: needs } of ends ?? [last])
         if (!edges.get(unit)!.has(needs))
           edges.get(unit)!.set(needs, { unit, needs, path: null, afterUs: null });
   }

@@ -241,3 +241,33 @@ testWith(['make', 'gcc'], "a double colon's rules run in turn", async () => {
   const waits = await waitsIn(await recordBuild(root, ['make', '-s'], TIME));
   expect([waits('b.c', 'a.c'), waits('d.c', 'b.c'), waits('c.c', 'b.c')]).toEqual([true, true, false]);
 });
+
+testWith(['cmake', 'make', 'gcc'], 'a target waits for each of those that it depends on', async () => {
+  const root = makeProject({
+    'CMakeLists.txt': `cmake_minimum_required(VERSION 3.16)\nproject(p C)\nadd_library(a a.c)\nadd_library(b b.c)
+add_library(c c.c)\nadd_dependencies(c a b)\n`,
+    ...Object.fromEntries(['a.c', 'b.c', 'c.c'].map((file) => [file, TWICE])),
+  });
+  execSync('cmake -B build -G "Unix Makefiles" -DCMAKE_C_COMPILER=gcc', { cwd: root });
+  const waits = await waitsIn(await recordBuild(root, ['make', '-s', '-C', 'build'], TIME));
+  expect([waits('c.c', 'a.c'), waits('c.c', 'b.c'), waits('b.c', 'a.c')]).toEqual([true, true, false]);
+});
+
+testWith(
+  ['ninja', 'make', 'gcc'],
+  "an inner make has its own jobs, which say nothing of Ninja's order",
+  async () => {
+    const names = ['a', 'b', 'c', 'd', 'e'];
+    const root = makeProject({
+      'build.ninja': `rule run\n  command = $words\nbuild a.o: run\n  words = make -s -j2 a.o b.o
+build c.o: run\n  words = make -s c.o d.o\nbuild e.o: run\n  words = gcc -c e.c\n`,
+      Makefile: '%.o: %.c\n\tsleep 0.3; gcc -c $<\n',
+      ...Object.fromEntries(names.map((name) => [`${name}.c`, TWICE])),
+    });
+    const waits = await waitsIn(await recordBuild(root, ['ninja', '-j1'], TIME));
+    const pairs = names.flatMap((one) =>
+      names.flatMap((other) => (one !== other && waits(`${one}.c`, `${other}.c`) ? one + other : [])),
+    );
+    expect(pairs).toEqual(['dc']);
+  },
+);

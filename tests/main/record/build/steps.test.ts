@@ -195,8 +195,7 @@ testWith(['python3', 'gcc'], "what the build's own command does before its steps
     await rows('SELECT kind, command, wall_us > 1e6 AS slow FROM units ORDER BY start_us LIMIT 1'),
   ).toEqual([{ kind: 'other', command: 'python3 build.py', slow: true }]);
   const { critical_path: path } = await simulate(session, '--jobs=8');
-  expect(path.map(({ kind }) => kind).slice(0, 2)).toEqual(['other', 'compile']);
-  expect(path.filter(({ kind }) => kind === 'compile')).toHaveLength(1);
+  expect(path.map(({ kind }) => kind)).toEqual(['other', 'compile', 'compile']);
 });
 
 testWith(
