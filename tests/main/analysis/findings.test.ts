@@ -171,6 +171,19 @@ test.each(['build', 'loose'])('job slots beyond the cores are of no use (%s)', a
   ]);
 });
 
+test('on a busy machine a generator loses its wait for a core, and a download keeps its own', async () => {
+  const session = await storeSession([
+    [
+      ...unitRow(0, { wall_us: 3e6, cpu_us: 1e6 }),
+      ...unitRow(1, { kind: 'other', wall_us: 4e6, cpu_us: 1e6 }),
+      ...unitRow(2, { kind: 'other', wall_us: 5e6, cpu_us: 0 }),
+    ],
+  ]);
+  const notes = [{ topic: 'timers', text: 'Busy.', saysBusy: true }];
+  writeFileSync(join(session, 'session.json'), JSON.stringify({ ...readManifest(session), notes }));
+  expect((await simulate(session, '-j1')).units.map(({ wall_us }) => wall_us)).toEqual([1e6, 1e6, 4.96e6]);
+});
+
 testWith([CLANG], 'a file near the memory of a machine that has little', async () => {
   const { session, found, rows } = await lopsided();
   expect(await found()).not.toHaveProperty('memory');

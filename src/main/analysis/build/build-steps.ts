@@ -1,5 +1,6 @@
 import type * as z from 'zod';
 import { NUM, STR_NULL } from '../../../shared/columns';
+import { type Manifest, wasBusy } from '../../../shared/manifest';
 import { SessionReader } from '../../session/session-reader';
 import { IS_MESSAGE } from '../../session/unit-conditions';
 import { rememberLast } from '../tables/remembered';
@@ -48,12 +49,24 @@ export const FOLLOWED_EDGES = `(
 export const stepsAmong = (units: readonly number[], chosen: ReadonlySet<number>): number[] =>
   [...units.keys()].filter((step) => chosen.has(units[step]!));
 
+/** How long the compiles waited for each unit of their CPU time. */
+const WAIT_RATE = `(SELECT greatest(sum(wall_us) / sum(cpu_us) - 1, 0) FROM stored.units WHERE kind = 'compile' AND cpu_us > 0)`;
+/** A short step waits for a core at each start of a process, and not in proportion to its work. */
+const START_US = 10_000;
+
+/**
+ * What a step takes with a core of its own. An `other` may also wait by itself, as for the network. So on a busy machine it
+ * keeps the part of its wait that is over twice what the crowd explains.
+ */
+export const stepUs = (manifest: Manifest): string =>
+  wasBusy(manifest)
+    ? `CASE WHEN kind = 'other' THEN greatest(${spentUs(manifest)}, wall_us - 2 * ${WAIT_RATE} * (cpu_us + ${START_US}))::BIGINT ELSE ${spentUs(manifest)} END`
+    : 'wall_us';
+
 async function readSteps(reader: SessionReader): Promise<BuildSteps> {
-  // A step that only waits, as for the network, has no CPU time to stand for it on a busy machine.
-  const durUs = `CASE WHEN kind = 'other' THEN wall_us ELSE ${spentUs(reader.manifest)} END`;
   const columns = {
     units: 'unit',
-    durUs,
+    durUs: stepUs(reader.manifest),
     cpuUs: 'cpu_us',
     peaks: 'coalesce(peak_rss_bytes, 0)',
     aroundUs: 'coalesce(us, 0)',

@@ -2,7 +2,7 @@ import { BOOL, NUM, STR, UNIT_KIND } from '../../../shared/columns';
 import { formatDuration, plural } from '../../../shared/quantities';
 import type { UnitKind } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
-import { buildSteps, fromClean, notableIn } from '../build/build-steps';
+import { buildSteps, fromClean, notableIn, stepUs } from '../build/build-steps';
 import { criticalPath, idleBeside, schedule } from '../build/schedule';
 import { UNIT_NAMES } from '../tables/sql';
 import { baseName, type Finder } from './finder';
@@ -44,9 +44,9 @@ const compilesOn = (
        SELECT own.unit, bool_or(in_command IS NOT NULL AND needed.kind = 'compile' AND own.file <> needed.file) AS isInCommand,
          bool_or(edges.file IS NOT NULL AND needed.kind = 'compile') AS readsPath
        FROM path own LEFT JOIN stored.edges USING (unit) LEFT JOIN path needed ON needed.unit = needs GROUP BY own.unit)
-     SELECT coalesce(sum(wall_us), 0) AS allUs, coalesce(sum(wall_us) FILTER (isInCommand), 0) AS inCommandUs,
-       coalesce(sum(wall_us) FILTER (NOT isInCommand AND NOT readsPath), 0) AS byOrderUs
-     FROM stored.units LEFT JOIN needs USING (unit) WHERE kind = 'compile'`,
+     SELECT coalesce(sum(us), 0) AS allUs, coalesce(sum(us) FILTER (isInCommand), 0) AS inCommandUs,
+       coalesce(sum(us) FILTER (NOT isInCommand AND NOT readsPath), 0) AS byOrderUs
+     FROM (SELECT unit, ${stepUs(reader.manifest)} AS us FROM stored.units WHERE kind = 'compile') LEFT JOIN needs USING (unit)`,
   );
 
 /** The critical path, if jobs stand idle while it runs. With few jobs they may wait for another step, which started late. */
@@ -67,9 +67,9 @@ export const criticalChain: Finder = async (reader) => {
   const awaited = path.steps.toSorted((a, b) => beside[b]! - beside[a]!).slice(0, STEPS_NAMED);
   const named = await reader.select(
     { unit: NUM, file: STR, kind: UNIT_KIND, us: NUM, output: STR, isDependency: BOOL },
-    `SELECT unit, file, unit_kind AS kind, wall_us AS us, coalesce(output, '') AS output,
+    `SELECT unit, file, kind, ${stepUs(reader.manifest)} AS us, coalesce(output, '') AS output,
        scope IS NOT DISTINCT FROM 'dependency' AS isDependency
-     FROM ${UNIT_NAMES} JOIN (SELECT unit, output FROM stored.units) USING (unit)
+     FROM ${UNIT_NAMES} JOIN (SELECT unit, kind, output FROM stored.units) USING (unit)
      WHERE unit IN (${awaited.map((step) => units[step]).join()}) ORDER BY start_us`,
   );
   const worst = named.find(({ unit }) => unit === units[awaited[0]!])!;
