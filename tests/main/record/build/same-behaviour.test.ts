@@ -111,6 +111,17 @@ testWith(['gcc'], 'a build inherits ignored signals, descriptors, limits, variab
   expect(inShell(root, script.replace('$PREFIX', '$RECORD')).stdout).toBe(plain.stdout);
 });
 
+testWith(
+  ['gcc'],
+  'a limit on the address space reaches the build, and one that is too low is refused',
+  () => {
+    const root = makeProject({ 't.c': TWICE });
+    const under = (gib) => inShell(root, `ulimit -v ${gib << 20}; $RECORD sh -c 'gcc -c t.c; ulimit -v'`);
+    expect(under(4)).toMatchObject({ status: 2, stderr: expect.stringContaining('allows 4096 MiB') });
+    expect(under(24)).toMatchObject({ status: 0, stdout: `${24 << 20}\n` });
+  },
+);
+
 for (const [how, node] of [
   ['as installed', ''],
   ['through node', process.execPath],
