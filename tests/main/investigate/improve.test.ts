@@ -1,5 +1,5 @@
 import { execFileSync, execSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { improvementHeadline, OUT_OF_TIME } from '../../../src/shared/improvement';
@@ -112,6 +112,21 @@ testWith(
     expect(result.instructions.join()).toMatch(/-include pch_1\.hpp .* and not to .*part7\.cc/);
   },
 );
+
+testWith(['make', 'g++'], "a Make target's files with other flags get batches of their own", async () => {
+  const objects = FILES.map((file) => file.replace('.cc', '.o'));
+  const Makefile = `app: main.o ${objects.join(' ')}\n\t$(CXX) -o $@ $^\n${objects.slice(4).join(' ')}: CXXFLAGS = -fPIC\n`;
+  const result = await improve(makeProject({ ...SOURCES, Makefile }), '--try', 'unity', '--check', './app');
+  const batches = readdirSync(result.output)
+    .filter((name) => name.startsWith('unity_'))
+    .map((name) =>
+      readFileSync(join(result.output, name), 'utf8')
+        .match(/(?<=part)\d/g)
+        ?.join(''),
+    );
+  expect(batches.join('')).toBe('01234567');
+  expect(batches.filter((batch) => /3.*4/.test(batch))).toEqual([]);
+});
 
 testWith(
   ['cmake', 'ninja', 'g++'],

@@ -21,6 +21,8 @@ export interface Built extends Ran {
 export interface Builder {
   /** False where a change holds for every file of a target or for none. */
   canLeaveOut: boolean;
+  /** True where some of a target's files can have batches and a header of their own. */
+  canSplit?: boolean;
   canEditSources: boolean;
   /** What its builds do not show. */
   caveats: string[];

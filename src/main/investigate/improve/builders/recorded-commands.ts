@@ -186,5 +186,13 @@ export function recordedCommands(
       ? ['Nothing was linked, since no link is known. Give the build command after --.']
       : []),
   ];
-  return { canLeaveOut: true, canEditSources: isCopy, caveats, knows: () => true, propose, build };
+  return {
+    canLeaveOut: true,
+    canSplit: true,
+    canEditSources: isCopy,
+    caveats,
+    knows: () => true,
+    propose,
+    build,
+  };
 }

@@ -57,6 +57,21 @@ export const flagsOf = ({ command, language }: Compile): string =>
 export const majority = <T>(items: readonly T[], keyOf: (item: T) => string): T[] =>
   [...groupBy(items, keyOf).values()].reduce((most, own) => (own.length > most.length ? own : most), []);
 
+const LEAST_FILES_APART = 3;
+
+/** The files of each known target. Where the builder allows it, several with flags of their own are a group apart. */
+export function groupsOf({ compiles, builder }: Project): Compile[][] {
+  const targets = [...groupBy(compiles, ({ target }) => target)].filter(([target]) => builder.knows(target));
+  return targets.flatMap(([, own]) => {
+    const sets = builder.canSplit ? [...groupBy(own, flagsOf).values()] : [];
+    const [, ...apart] = sets
+      .filter(({ length }) => length >= LEAST_FILES_APART)
+      .sort((a, b) => b.length - a.length);
+    const gone = new Set(apart.flat());
+    return [own.filter((one) => !gone.has(one)), ...apart];
+  });
+}
+
 /** The files that the complaints name. A file that an error is in is to blame before one that merely includes its place. */
 export function blamed(compiles: readonly Compile[], complaints: Complaints): Compile[] {
   const namedIn = (lines: Complaints): Compile[] =>

@@ -16,6 +16,7 @@ import {
   describeLeftOut,
   type Experiment,
   flagsOf,
+  groupsOf,
   majority,
   type Project,
   without,
@@ -122,13 +123,12 @@ async function changeFor(
 /** Targets whose flags are the same share one header. */
 async function changesFor(project: Project, withOwn: boolean): Promise<PchChange[]> {
   const { compiles, builder } = project;
-  const targets = [...groupBy(compiles, ({ target }) => target)]
+  const targets = groupsOf(project)
     .filter(
-      ([target, own]) =>
-        builder.knows(target) &&
+      (own) =>
         !own.some(({ command }) => command.options.some((option) => PRECOMPILES.test(option.join(' ')))),
     )
-    .map(([, own]) => majority(own, ({ language }) => language));
+    .map((own) => majority(own, ({ language }) => language));
   const sharing = groupBy(targets, (own) =>
     builder.canLeaveOut ? flagsOf(majority(own, flagsOf)[0]!) : own,
   );

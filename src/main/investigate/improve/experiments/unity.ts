@@ -12,6 +12,7 @@ import {
   describeLeftOut,
   type Experiment,
   flagsOf,
+  groupsOf,
   majority,
   type Project,
   without,
@@ -72,12 +73,12 @@ function unfit(own: readonly Compile[], project: Project): LeftOut[] {
   return [...leftOut, ...clashing(members, project)];
 }
 
-function changeFor(target: string, own: readonly Compile[], project: Project): UnityChange {
+function changeFor(own: readonly Compile[], project: Project): UnityChange {
   const { compiles, jobs, reader } = project;
   const leftOut = [...groupBy(own, ({ language }) => language).values()].flatMap((same) =>
     unfit(same, project),
   );
-  const change = leaveOut({ target, batchSize: 0, members: [...own], leftOut: [] }, leftOut);
+  const change = leaveOut({ target: own[0]!.target, batchSize: 0, members: [...own], leftOut: [] }, leftOut);
   const peakBytes = Math.max(...own.map((one) => one.peakBytes));
   const fitting = Math.floor(
     ((reader.manifest.host!.memoryBytes * USABLE_MEMORY) / jobs / peakBytes - 1) / MEMORY_GROWTH,
@@ -128,17 +129,15 @@ export const unity: Experiment = {
   title: 'Compile files in batches',
   async propose(project) {
     const { compiles, builder } = project;
-    const targets = groupBy(
-      compiles.toSorted((a, b) => a.file.localeCompare(b.file)),
-      ({ target }) => target,
-    );
-    const changes = [...targets]
-      .filter(
-        ([target, own]) =>
-          own.length > 1 && builder.knows(target) && cpuUsOf(own) >= cpuUsOf(compiles) * LEAST_TARGET_SHARE,
-      )
-      .filter(([, own]) => !own.some(({ file }) => /\/Unity\/unity_|-unity\d+\./.test(file)))
-      .map(([target, own]) => changeFor(target, own, project));
+    const changes = groupsOf(project)
+      .filter((own) => own.length > 1 && cpuUsOf(own) >= cpuUsOf(compiles) * LEAST_TARGET_SHARE)
+      .filter((own) => !own.some(({ file }) => /\/Unity\/unity_|-unity\d+\./.test(file)))
+      .map((own) =>
+        changeFor(
+          own.toSorted((a, b) => a.file.localeCompare(b.file)),
+          project,
+        ),
+      );
     const candidate = await candidateOf(changes, project);
     if (candidate) return [candidate];
     const limit = builder.canLeaveOut ? '' : " This build system batches all of a target's files or none.";
