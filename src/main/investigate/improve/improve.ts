@@ -82,13 +82,13 @@ async function candidatesOf(
     const proposed = await EXPERIMENTS.find(({ kind }) => kind === result.kind)!.propose(project);
     if (typeof proposed === 'string') results.push({ ...result, status: 'not-tried', reason: proposed });
     for (const candidate of typeof proposed === 'string' ? [] : proposed) {
-      const { title, estimatedUs, trade } = candidate;
+      const { title, estimatedUs, trade, remark = '' } = candidate;
       const share = (estimatedUs ?? Infinity) / state.before!.cpuUs;
       const reason =
         trade && !trades.includes(trade)
           ? `It ${TRADED[trade]}, and a trade of ${trade} was not allowed.`
           : share < LEAST_GAIN && kinds.length === 0
-            ? `An estimated ${formatShare(share)} of the CPU time is too little to tell from noise.`
+            ? `An estimated ${formatShare(share)} of the CPU time is too little to tell from noise. ${remark}`.trim()
             : '';
       results.push({ ...result, title, estimatedUs, reason, status: reason ? 'not-tried' : 'waiting' });
       if (!reason) toTry.set(results.at(-1)!, candidate);

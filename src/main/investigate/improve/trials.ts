@@ -76,7 +76,8 @@ export class Trials {
         const others = this.kept.length > 0 ? 'On top of what is kept, CPU' : 'CPU';
         return void Object.assign(result, {
           status: 'no-gain',
-          reason: `${others} time changed by ${formatChange(after.cpuUs / before.cpuUs - 1)}, which is no clear gain.`,
+          reason:
+            `${others} time changed by ${formatChange(after.cpuUs / before.cpuUs - 1)}, which is no clear gain. ${remark}`.trim(),
         });
       }
       if (after.wallUs <= state.before!.wallUs * ELAPSED_NOISE) {

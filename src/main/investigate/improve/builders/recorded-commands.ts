@@ -176,7 +176,7 @@ export function recordedCommands(
   }
 
   const caveats = [
-    "The recorded commands were measured, and not the project's own build files.",
+    `The recorded commands were measured, ${jobs} at a time, and not the project's own build files.`,
     ...(rest.cpuUs > 0
       ? [
           `Steps other than compiles, archives and links ran only once. Their ${formatDuration(rest.cpuUs)} of CPU time count on both sides.`,

@@ -178,11 +178,11 @@ export const pch: Experiment = {
   kind: 'pch',
   title: 'Precompile common headers',
   async propose(project) {
+    const withOwn = await changesFor(project, true);
     const candidate =
-      (await candidateOf(await changesFor(project, true), project)) ??
-      (await candidateOf(await changesFor(project, false), project));
+      (await candidateOf(withOwn, project)) ?? (await candidateOf(await changesFor(project, false), project));
     return candidate
       ? [candidate]
-      : `No header can be precompiled for ${LEAST_FILES} or more files that have the same flags, configure system headers alike and have no precompiled header yet.`;
+      : `No header can be precompiled for ${LEAST_FILES} or more files that have the same flags, configure system headers alike and have no precompiled header yet. ${describeLeftOut(withOwn)}`.trim();
   },
 };
