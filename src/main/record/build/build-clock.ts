@@ -67,11 +67,31 @@ function giveLanes(jobs: readonly Placement[][]): void {
   }
 }
 
+/** With more jobs than cores, the others worked through a job's wait. So the units keep as much of their delays as the cores need. */
+function lastAtLeast(units: readonly Placement[], leastUs: number): void {
+  const [fromUs, toUs] = extentOf(units.map(({ startUs, wallUs }) => [startUs, startUs + wallUs]));
+  const untilUs = fromUs + leastUs;
+  if (!(toUs < untilUs)) return;
+  const kept = units.reduce(
+    (least, { startUs, wallUs, delayUs }) => Math.min(least, (untilUs - startUs - wallUs) / delayUs),
+    1,
+  );
+  for (const unit of units) {
+    const us = Math.floor(unit.delayUs * kept);
+    Object.assign(unit, { startUs: unit.startUs + us, delayUs: unit.delayUs - us });
+  }
+}
+
 /**
  * Lays a build's jobs out again without their waits for Passlight. A job starts once its needs are met and as many jobs
  * have ended as really had, with the build tool's own pause after that. So no more run side by side than really did.
+ * `leastUs` is the time that the cores need for the units' work.
  */
-export function placeWithoutWaits(jobs: readonly Job[], edges: readonly Need[]): Map<number, Placement> {
+export function placeWithoutWaits(
+  jobs: readonly Job[],
+  edges: readonly Need[],
+  leastUs = 0,
+): Map<number, Placement> {
   const needs = new Map<number, Need[]>(edges.map(({ unit }) => [unit, []]));
   for (const edge of edges) needs.get(edge.unit)!.push(edge);
   const [realEnds, ends] = [new FlatQueue<number>(), new FlatQueue<number>()];
@@ -97,6 +117,7 @@ export function placeWithoutWaits(jobs: readonly Job[], edges: readonly Need[]):
       placed.set(unit, { lane: 0, startUs, wallUs: stopUs - startUs, delayUs: span[0] - startUs });
     }
   }
+  lastAtLeast([...placed.values()], leastUs);
   giveLanes(
     jobs.flatMap(({ units }) => (units.length > 0 ? [units.map(({ unit }) => placed.get(unit)!)] : [])),
   );

@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { epochUs, type Execution } from '../../platform/execution';
 import { displayPath } from '../../platform/files';
 import { asBytes, rawPath } from '../../platform/linux/file-watch';
@@ -29,6 +30,7 @@ export class BuildGraph {
   readonly flow: FileFlow;
   private readonly inputs: UnitInputs;
   private readonly tools: BuildTools;
+  private cpuUs = 0;
 
   constructor(
     private readonly root: string,
@@ -79,7 +81,8 @@ export class BuildGraph {
     files: UnitFiles,
     isCompile = false,
   ): void {
-    const { startEpochUs, wallUs } = run;
+    const { startEpochUs, wallUs, cpuUs } = run;
+    this.cpuUs += cpuUs ?? 0;
     (part ?? scope.partFor(null, startEpochUs)).units.push(unit);
     this.flow.add({ unit, startUs: startEpochUs, endUs: startEpochUs + wallUs, ...files });
     this.inputs.add(
@@ -123,6 +126,9 @@ export class BuildGraph {
         every_build_us: Math.round(everyBuildUs),
         lead_us: Math.round(leadUs),
       });
-    return { rows: batch.pack(), placements: placeWithoutWaits(jobsIn(whole), edges) };
+    return {
+      rows: batch.pack(),
+      placements: placeWithoutWaits(jobsIn(whole), edges, this.cpuUs / availableParallelism()),
+    };
   }
 }

@@ -46,6 +46,22 @@ const someJobCount = fc.integer({ min: 1, max: 5 });
 const endOf = ({ startUs, wallUs }) => startUs + wallUs;
 const lastEndOf = (placed) => Math.max(...[...placed.values()].map(endOf));
 
+test('a build keeps as much of its waits as its cores need for the work, and its edges', () => {
+  fc.assert(
+    fc.property(someSteps(3), someJobCount, fc.nat(2000), (steps, jobCount, leastUs) => {
+      const { jobs, edges } = build(steps, jobCount, true);
+      const shortest = placeWithoutWaits(jobs, edges);
+      const placed = placeWithoutWaits(jobs, edges, leastUs);
+      const firstUs = Math.min(...[...shortest.values()].map(({ startUs }) => startUs));
+      const realUs = Math.max(...jobs.map(({ units }) => units[0].span[1]));
+      const wantedUs = Math.max(lastEndOf(shortest), Math.min(firstUs + leastUs, realUs));
+      expect(Math.abs(lastEndOf(placed) - wantedUs)).toBeLessThanOrEqual(1);
+      for (const { unit, needs } of edges)
+        expect(placed.get(unit).startUs).toBeGreaterThanOrEqual(endOf(placed.get(needs)));
+    }),
+  );
+});
+
 test('without its waits, a build keeps its times, its edges and its count of jobs, and nothing starts later', () => {
   fc.assert(
     fc.property(someSteps(3), someJobCount, (steps, jobCount) => {
