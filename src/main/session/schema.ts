@@ -59,6 +59,8 @@ const OWN_TABLES = {
   pools: { unit: 'INTEGER', name: 'VARCHAR', depth: 'INTEGER' },
   // The units that run even where nothing has changed.
   forced: { unit: 'INTEGER' },
+  // The compiles that no known build tool ran, so that nothing says when they run again.
+  scripted: { unit: 'INTEGER' },
   // A job slot's time around a unit: whenever the unit runs, in every build, and before any step of a build can run.
   overheads: { unit: 'INTEGER', us: 'BIGINT', every_build_us: 'BIGINT', lead_us: 'BIGINT' },
   // How many of a checkout's latest commits changed each header.

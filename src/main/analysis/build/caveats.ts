@@ -49,7 +49,7 @@ async function incrementalCaveat(
 
 function rebuildCaveats(
   { units, durUs, messages }: BuildSteps,
-  { running, always, leftStale, unbuilt, isUnread }: Rebuild,
+  { running, always, leftStale, unbuilt, isUnread, isScripted }: Rebuild,
 ): (string | false)[] {
   const timeOf = (steps: readonly number[]): number => steps.reduce((sum, step) => sum + durUs[step]!, 0);
   const alwaysUs = timeOf(always.filter((step) => !messages.has(units[step]!)));
@@ -58,6 +58,8 @@ function rebuildCaveats(
     unbuilt
       ? `This leaves out ${unbuilt.example}${more}, which the recording found up to date and which would be made again.`
       : isUnread && 'No recorded step read that. One that was up to date in the recording may.',
+    isScripted &&
+      'No build tool that Passlight knows ran these compiles. They are those that need to run, and the build may run more.',
     alwaysUs > Math.max(LEAST_DOUBT_US, timeOf([...running]) / 5) &&
       `Steps that run in every build have their recorded ${formatDuration(alwaysUs)}, and may need less a second time.`,
     leftStale.length > 0 &&
@@ -82,6 +84,9 @@ export async function caveatsOf(
   ];
   return {
     caveat: caveats.filter(Boolean).join(' ') || null,
-    isLowerBound: lacksSteps(manifest) || left > 0 || Boolean(rebuild?.unbuilt ?? rebuild?.isUnread),
+    isLowerBound:
+      lacksSteps(manifest) ||
+      left > 0 ||
+      Boolean(rebuild && (rebuild.unbuilt ?? (rebuild.isUnread || rebuild.isScripted))),
   };
 }

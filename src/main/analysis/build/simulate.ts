@@ -94,7 +94,7 @@ export async function simulate(
   const spentUs = cpuUs.filter((_, step) => runs(step));
   // Only a recording of make, Ninja or Cargo tells what the tool does in every build.
   const unchanged =
-    rebuild &&
+    rebuild?.isScripted === false &&
     [all.leadUs, ...all.everyBuildUs].some(Boolean) &&
     withOverheads(all, (step) => all.forced.has(units[step]!));
   return {

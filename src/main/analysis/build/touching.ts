@@ -72,6 +72,8 @@ export interface Rebuild {
   /** Those that read one, and that the build tool still takes to be up to date. */
   leftStale: number[];
   isUnread: boolean;
+  /** True where some of the steps are a script's, which may run others with them. */
+  isScripted: boolean;
   /** The most targets that need one of the files and were up to date in the recording. */
   unbuilt?: { targets: number; example: string };
 }
@@ -96,5 +98,15 @@ export async function afterTouching(
     `SELECT targets, example FROM stored.unbuilt WHERE list_contains(from_json($files, '["VARCHAR"]'), file) ORDER BY targets DESC LIMIT 1`,
     { files: JSON.stringify(found.map(({ file }) => file)) },
   );
-  return { running, always, direct, leftStale, unbuilt, isUnread: direct.size + omitted.length === 0 };
+  const scripted = new Set(await reader.list(NUM, 'SELECT unit FROM stored.scripted'));
+  const isScripted = stepsAmong(units, scripted).some((step) => running.has(step));
+  return {
+    isScripted,
+    running,
+    always,
+    direct,
+    leftStale,
+    unbuilt,
+    isUnread: direct.size + omitted.length === 0,
+  };
 }

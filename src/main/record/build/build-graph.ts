@@ -9,7 +9,7 @@ import { jobsIn, type Placement, placeWithoutWaits } from './build-clock';
 import type { BuildLanes } from './build-lanes';
 import { BuildTools } from './build-tools';
 import { FileFlow } from './file-flow';
-import { forcedUnits, repeatedScopes } from './forced-units';
+import { forcedUnits, repeatedScopes, scriptedUnits } from './forced-units';
 import { type CallJob, jobFrom } from './jobs';
 import { overheadsIn } from './overheads';
 import { commandsIn, DRIVER_VARIABLE, isTool, type Part, Scope, SCOPE_VARIABLE, sequencesIn } from './scopes';
@@ -119,6 +119,7 @@ export class BuildGraph {
     const repeated = repeatedScopes(whole, forced);
     for (const unit of forcedUnits(repeated, forced, followed, (one) => writtenBy(one).length > 0))
       batch.add('forced', { unit });
+    for (const unit of scriptedUnits(whole)) batch.add('scripted', { unit });
     for (const [unit, { us, everyBuildUs, leadUs }] of overheadsIn(whole, repeated))
       batch.add('overheads', {
         unit,

@@ -1,7 +1,7 @@
 import { groupBy } from '../../../shared/grouping';
 import type { Edge } from './file-flow';
 import type { Forced } from './rules';
-import { runsAsOne, runsInnerBuild, type Scope } from './scopes';
+import { isTool, runsAsOne, runsInnerBuild, type Scope } from './scopes';
 
 /** The commands that run in every build: the build's own, those of its script, and those that a tool among these forces. */
 export function repeatedScopes(whole: Scope, forced: readonly Forced[]): Set<Scope> {
@@ -39,3 +39,13 @@ export function forcedUnits(
   for (const unit of anew) for (const { to } of readers.get(unit) ?? []) anew.add(to);
   return new Set([...units, ...anew]);
 }
+
+/** The compiles and links that are in no command of a known build tool. */
+export const scriptedUnits = ({ command, parts }: Scope): number[] => [
+  ...[command, ...parts.flatMap(({ calls }) => calls)].flatMap(({ compiles, units }) =>
+    compiles ? units.map(({ unit }) => unit) : [],
+  ),
+  ...parts.flatMap(({ parent, scopes }) =>
+    isTool(parent) && !parent?.isScript ? [] : scopes.flatMap(scriptedUnits),
+  ),
+];

@@ -4,17 +4,10 @@ import { groupBy } from '../../../shared/grouping';
 import { isCollation, makersOf, type NinjaEdge, realInputs } from '../../formats/ninja-manifest';
 import { memoise } from '../../platform/memoise';
 import { depsLogIn, isAlwaysStale, listedReadsIn, ninjaEdgesIn } from '../../project/ninja-folder';
-import { FILE_TIME_LAG_US, wasWrittenSince } from './file-flow';
+import { wasWrittenSince } from './file-flow';
+import { commandsOfEdges } from './ninja-commands';
 import type { Rules } from './rules';
-import {
-  compilesIn,
-  extentOfScope,
-  type Part,
-  runsAsOne,
-  runsInnerBuild,
-  type Scope,
-  unitsOf,
-} from './scopes';
+import { compilesIn, type Part, runsAsOne, runsInnerBuild, unitsOf } from './scopes';
 import { readsListedIn } from './unit-files';
 
 /** A longer log takes seconds to read, and the end of the recording would wait for that. */
@@ -51,22 +44,13 @@ function upToDate(
   });
 }
 
-/** The rules of the Ninja that ran a part's commands in `folder`. A command is known by an output that it wrote. */
+/** The rules of the Ninja that ran a part's commands in `folder`. */
 export function ninjaRules(part: Part, folder: string, writtenBy: (unit: number) => string[]): Rules {
   const edges = (existsSync(join(folder, '.ninja_log')) && ifReadable(() => ninjaEdgesIn(folder))) || [];
   const listedReads = edges.length > 0 ? depsIn(folder) : undefined;
   const makers = makersOf(edges);
   const byPath = new Map([...makers].map(([path, edge]) => [resolve(folder, path), edge]));
-  const [ran, unknown] = [new Map<NinjaEdge, Scope>(), new Array<Scope>()];
-  for (const scope of edges.length > 0 ? part.scopes : []) {
-    // A command may also write what another is named for, as one that runs a whole inner build does.
-    const edge = unitsOf(scope)
-      .flatMap(writtenBy)
-      .map((path) => byPath.get(path))
-      .find((one) => one && one.rule !== 'phony' && !ran.has(one));
-    if (edge) ran.set(edge, scope);
-    else unknown.push(scope);
-  }
+  const { ran, withoutOutput } = commandsOfEdges(part, byPath, writtenBy);
 
   const unitsOfEdge = (edge: NinjaEdge | undefined): number[] =>
     edge && ran.has(edge) ? unitsOf(ran.get(edge)!) : [];
@@ -98,10 +82,8 @@ export function ninjaRules(part: Part, folder: string, writtenBy: (unit: number)
     unchanged: edges
       .filter(isCollation)
       .flatMap(({ outputs }) => outputs.map((path) => resolve(folder, path))),
-    forced: withoutOutput(
-      unknown,
-      [...byPath].flatMap(([path, edge]) => (ran.has(edge) ? [] : path)),
-    ).map((scope) => ({ scope, isConditional: false, writesAnew: false })),
+    // Ninja runs a command that left no output each time, as with CMake's custom targets.
+    forced: withoutOutput.map((scope) => ({ scope, isConditional: false, writesAnew: false })),
   };
   for (const [edge, scope] of ran) {
     const [units, paths] = [unitsOf(scope), pathsOf(edge, { orderOnly: [] })];
@@ -125,15 +107,4 @@ export function ninjaRules(part: Part, folder: string, writtenBy: (unit: number)
       rules.forced.push({ scope, isConditional: false, writesAnew: compilesIn(scope) });
   }
   return rules;
-}
-
-/** The commands that left none of the outputs, not even unseen. Ninja runs those each time, as with CMake's custom targets. */
-function withoutOutput(scopes: readonly Scope[], outputs: readonly string[]): Scope[] {
-  const timesUs = (scopes.length > 0 ? outputs.filter(existsSync) : []).map(
-    (path) => statSync(path).mtimeMs * 1000,
-  );
-  return scopes.filter((scope) => {
-    const [fromUs, toUs] = extentOfScope(scope);
-    return !timesUs.some((atUs) => atUs >= fromUs - FILE_TIME_LAG_US && atUs <= toUs);
-  });
 }

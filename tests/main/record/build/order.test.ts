@@ -174,6 +174,19 @@ build p: slow\nbuild q: slow\nbuild r: slow\nbuild free: slow\n  pool =\n`,
   }
 });
 
+testWith(['ninja', 'make', 'gcc'], 'an inner build behind a stamp follows what its rule names', async () => {
+  const root = makeProject({
+    'build.ninja': `rule inner\n  command = make -s a.o b.o && touch stamp\nbuild stamp lib.o: inner b.c
+rule install\n  command = cp a.o lib.o && touch $out\nbuild installed: install stamp\n`,
+    'a.c': TWICE,
+    'b.c': TWICE,
+  });
+  const { session } = await recordBuild(root, ['ninja'], TIME);
+  const rebuilt = async (file) =>
+    (await simulate(session, '--touch', file)).units.map(({ output }) => output);
+  expect([await rebuilt('a.c'), await rebuilt('b.c')]).toEqual([[], ['b.o', 'installed']]);
+});
+
 /** The scope of a build in which one tool ran the steps, at these times. */
 function ranAt(startUs, durUs) {
   const job = (span) => ({ span, waits: [], units: [], cpuUs: 0, compiles: false });

@@ -40,6 +40,11 @@ helper.communicate()
   expect(wall_us).toBeGreaterThan(600_000);
   const rebuild = await simulate(recorded.session, '--touch=gen.in');
   expect(outputsIn(rebuild)).toEqual(['a.o', ...(await madeBy(recorded))]);
+  expect(rebuild).toMatchObject({
+    is_lower_bound: true,
+    unchanged_us: null,
+    note: expect.stringContaining('may run more'),
+  });
 });
 
 testWith(
@@ -79,7 +84,7 @@ env.Object(Glob("*.c"))
   expect(cpu_us).toBeGreaterThan(0);
   // SCons keeps the results of its checks, so the recording cannot tell how long it takes a second time.
   const rebuild = await simulate(recorded.session, '--touch=gen.in');
-  expect([outputsIn(rebuild), rebuild.unchanged_us]).toEqual([['a.o', 'gen.h'], null]);
+  expect([outputsIn(rebuild), rebuild.unchanged_us, rebuild.note]).toEqual([['a.o', 'gen.h'], null, null]);
 });
 
 testWith(['python3', 'gcc'], 'a step that closes a pipe is seen to, while it runs on', async () => {
