@@ -7,7 +7,7 @@ import { groupsOf, pchSaving, unitySavingUs } from '../../../src/main/analysis/s
 import { RowBatch } from '../../../src/main/session/row-batch';
 import { simulate } from '../../support/builds';
 import { recordBuild, TIME } from '../../support/builds';
-import { readManifest, record, withSession } from '../../support/cli';
+import { describeSession, readManifest, record, withSession } from '../../support/cli';
 import { CASES, makeProject } from '../../support/folders';
 import { storeSession, storeTraces, unitRow } from '../../support/sessions';
 import { CLANG, once, testWith } from '../../support/tools';
@@ -182,6 +182,8 @@ test('on a busy machine a generator loses its wait for a core, and a download ke
   const notes = [{ topic: 'timers', text: 'Busy.', saysBusy: true }];
   writeFileSync(join(session, 'session.json'), JSON.stringify({ ...readManifest(session), notes }));
   expect((await simulate(session, '-j1')).units.map(({ wall_us }) => wall_us)).toEqual([1e6, 1e6, 4.96e6]);
+  const { rows } = await describeSession(session).page({ table: 'slack' });
+  expect(rows.map(({ wall_us }) => wall_us)).toEqual([4.96e6, 1e6, 1e6]);
 });
 
 testWith([CLANG], 'a file near the memory of a machine that has little', async () => {

@@ -1,14 +1,20 @@
-import type { Manifest } from '../../../shared/manifest';
+import { type Manifest, wasBusy } from '../../../shared/manifest';
 import type { Column } from '../../../shared/tables';
 import { SessionReader } from '../../session/session-reader';
-import { spentUs, UNIT_NAMES } from '../tables/sql';
+import { UNIT_NAMES } from '../tables/sql';
 import { column, FILE_COLUMN } from '../tables/table-columns';
 import { type DefineTable, filesBy, type TableDefinition } from '../tables/table-definition';
-import { buildSteps, FOLLOWED_EDGES, fromClean, notableIn } from './build-steps';
+import { buildSteps, FOLLOWED_EDGES, fromClean, notableIn, stepUs } from './build-steps';
 import { criticalPath } from './schedule';
 
 const KIND: Column = { key: 'unit_kind', label: 'Kind', kind: 'word' };
-const WALL = column('wall_us', 'Wall time', 'us', 'sampled');
+
+const timeColumn = (manifest: Manifest): Column =>
+  wasBusy(manifest)
+    ? column('wall_us', 'Own time', 'us', 'derived', {
+        description: 'Its wall time, less its wait for a core on the busy machine.',
+      })
+    : column('wall_us', 'Wall time', 'us', 'sampled');
 
 /** The rows of `unit`, `place` on the critical path, and `slack_us`, with their parameters. */
 async function slackRows(
@@ -23,17 +29,23 @@ async function slackRows(
     steps.units[step],
     places.get(step),
     longest.slackUs[step],
+    steps.durUs[step],
   ]);
   return {
     sql: `
-      SELECT unit, file, unit_kind, wall_us, place, slack_us FROM ${UNIT_NAMES}
-      JOIN (SELECT row[1] AS unit, row[2] AS place, row[3] AS slack_us FROM (SELECT unnest(from_json($rows, '[["BIGINT"]]')) AS row)) USING (unit)`,
+      SELECT unit, file, unit_kind, us AS wall_us, place, slack_us FROM ${UNIT_NAMES}
+      JOIN (SELECT row[1] AS unit, row[2] AS place, row[3] AS slack_us, row[4] AS us FROM (SELECT unnest(from_json($rows, '[["BIGINT"]]')) AS row)) USING (unit)`,
     parameters: { rows: JSON.stringify(rows) },
   };
 }
 
 export const critical: DefineTable = async (reader) => ({
-  columns: [{ key: 'place', label: 'Order', kind: 'count', origin: 'predicted' }, FILE_COLUMN, KIND, WALL],
+  columns: [
+    { key: 'place', label: 'Order', kind: 'count', origin: 'predicted' },
+    FILE_COLUMN,
+    KIND,
+    timeColumn(reader.manifest),
+  ],
   ...(await slackRows(reader, true)),
   ...filesBy('wall_us'),
   sort: { key: 'place', descending: false },
@@ -44,7 +56,7 @@ export const slack: DefineTable = async (reader) => ({
   columns: [
     FILE_COLUMN,
     KIND,
-    WALL,
+    timeColumn(reader.manifest),
     column('slack_us', 'Slack', 'us', 'predicted', {
       description:
         'How much longer it could take before a build with any number of jobs would. On the critical path it is 0.',
@@ -56,16 +68,17 @@ export const slack: DefineTable = async (reader) => ({
   identity: 'wall_us DESC, unit',
 });
 
-export const needs: DefineTable = (_reader, { unit = -1 }) => ({
+export const needs: DefineTable = ({ manifest }, { unit = -1 }) => ({
   columns: [
     FILE_COLUMN,
     { key: 'through', label: 'Through', kind: 'code', absence: 'Only their order is fixed.' },
     KIND,
-    WALL,
+    timeColumn(manifest),
   ],
   sql: `
-    SELECT needs AS unit, names.file, edges.file AS through, unit_kind, wall_us
-    FROM stored.edges JOIN ${UNIT_NAMES} names ON names.unit = needs WHERE edges.unit = $unit`,
+    SELECT needs AS unit, names.file, edges.file AS through, unit_kind, us AS wall_us
+    FROM stored.edges JOIN ${UNIT_NAMES} names ON names.unit = needs
+    JOIN (SELECT unit AS needs, ${stepUs(manifest)} AS us FROM stored.units) USING (needs) WHERE edges.unit = $unit`,
   parameters: { unit },
   ...filesBy('wall_us'),
 });
@@ -79,6 +92,6 @@ export const laterRebuilds = (uses: string, manifest: Manifest): string => `(
     UNION SELECT header, declared.unit FROM (SELECT DISTINCT header, path FROM ${uses}) JOIN stored.declared ON file = path),
   reach(first, unit) AS (
     SELECT DISTINCT unit, unit FROM next UNION SELECT first, flows.unit FROM reach JOIN flows ON needs = reach.unit)
-  SELECT header, sum(${spentUs(manifest)}) AS later_us
+  SELECT header, sum(${stepUs(manifest)}) AS later_us
   FROM (SELECT header, reach.unit FROM next JOIN reach ON first = next.unit EXCEPT SELECT header, unit FROM ${uses})
   JOIN stored.units USING (unit) GROUP BY header)`;
