@@ -46,7 +46,7 @@ export class BuildTools {
 
   /** Takes a command that a build tool starts, inside the command `around`. */
   add(around: Scope, part: Part, scope: Scope, call: Call): void {
-    if (isBuildScript(call)) this.scriptRuns.push({ scope, env: call.env });
+    if (isBuildScript(call)) this.scriptRuns.push({ scope, env: call.env, program: call.realPath });
     const run = this.runs.get(part) ?? {
       folder: call.directory,
       commands: [],
@@ -80,7 +80,7 @@ export class BuildTools {
       const rules = make?.rules(makers) ?? ninjaRules(part, folder, (unit) => flow.writtenBy(unit));
       return { part, rules, isKnown: Boolean(make) || rules.recipes.length > 0 };
     });
-    const all = [...runs.map(({ rules }) => rules), cargoRules(this.scriptRuns, this.root)];
+    const all = [...runs.map(({ rules }) => rules), cargoRules(this.scriptRuns, this.root, makers)];
     return {
       withRules: new Set(runs.flatMap(({ part, isKnown }) => (isKnown ? part : []))),
       sequences: all.flatMap(({ sequences }) => sequences),

@@ -14,6 +14,8 @@ export const isBuildScript = ({ env, realPath }: Call): boolean =>
 export interface ScriptRun {
   scope: Scope;
   env: Call['env'];
+  /** The script's program, which Cargo has linked beside what rustc wrote. */
+  program: string;
 }
 
 /** Without Cargo's own folder, and the packages inside. */
@@ -37,19 +39,29 @@ function watchedBy({ CARGO_MANIFEST_DIR: folder = '', OUT_DIR: outDir = '' }: Ca
 }
 
 /** What runs the project's build scripts again. A script also needs those whose `links` variables it is given. */
-export function cargoRules(runs: readonly ScriptRun[], root: string): Rules {
+export function cargoRules(
+  runs: readonly ScriptRun[],
+  root: string,
+  makers: ReadonlyMap<string, number>,
+): Rules {
+  const byFolder = new Map(runs.length > 0 ? [...makers].map(([path, unit]) => [dirname(path), unit]) : []);
   const linking = runs.flatMap(({ scope, env: { CARGO_MANIFEST_LINKS: links, OUT_DIR: path = '' } }) =>
     links
       ? { prefix: `DEP_${links.toUpperCase().replaceAll('-', '_')}_`, path, maker: unitsOf(scope).at(-1) }
       : [],
   );
   const rules: Rules = { recipes: [], gates: [], sequences: [], forced: [], unbuilt: [] };
-  for (const { scope, env } of runs) {
+  for (const { scope, env, program } of runs) {
     const [units, isOwn] = [unitsOf(scope), pathWithin(root, env.CARGO_MANIFEST_DIR!) !== null];
     const needed = linking.filter(({ prefix }) => Object.keys(env).some((name) => name.startsWith(prefix)));
     const paths = isOwn ? watchedBy(env) : [];
     const inputs = [...needed, ...paths.map((path) => ({ path }))];
     if (units.length > 0) rules.recipes.push({ units, inputs, isOne: !scope.holdsCommands, isClosed: false });
+    // Its compiles come before the unit of its own work, which is the one that reads these.
+    rules.sequences.push([
+      [byFolder.get(dirname(program)), ...needed.map(({ maker }) => maker)].flatMap((unit) => unit ?? []),
+      units,
+    ]);
     if (isOwn) rules.gates.push({ scope, paths });
   }
   return rules;

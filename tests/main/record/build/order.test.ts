@@ -126,7 +126,9 @@ testWith(
       let object = format!("{}/{file}.o", std::env::var("OUT_DIR").unwrap());
       std::process::Command::new("gcc").args(["-c", file, "-o", &object]).status().unwrap(); } }`,
     });
-    const { session } = await recordBuild(root, ['cargo', 'build', '--offline', '-q', '-j1'], TIME);
+    const recorded = await recordBuild(root, ['cargo', 'build', '--offline', '-q', '-j1'], TIME);
+    expect((await waitsIn(recorded))('a.c', 'build.rs')).toBe(true);
+    const { session } = recorded;
     const compiledAfter = async (file) =>
       (await simulate(session, `--touch=${file}`)).units.flatMap((one) =>
         one.kind === 'compile' ? one.file : [],
