@@ -72,7 +72,8 @@ export class CompileRunner {
       ? this.workers.run('compileEmbedded', { command, directory, logFile, readsFile, scratch }, signal)
       : this.meter.run(command, {
           cwd: directory,
-          env: { ...env, ...UNCACHED_ENV, TMPDIR: folder },
+          // Errors are found in gcc's messages by their English words.
+          env: { LANGUAGE: 'en', ...env, ...UNCACHED_ENV, TMPDIR: folder },
           unset,
           logFile,
           signal,

@@ -145,7 +145,7 @@ testWith(['gcc'], "a file that fails shows the compiler's message, and the rest 
   const { stderr, pairs, rows, session } = await recordCleanly(
     makeProject({ ...sources, 'compile_commands.json': database }),
     [],
-    { status: 1 },
+    { status: 1, env: { LANGUAGE: 'de' } },
   );
   const messages = await pairs('SELECT file, message FROM units');
   expect(messages).toMatchObject({
