@@ -64,13 +64,15 @@ export const stepUs = (manifest: Manifest): string =>
     : 'wall_us';
 
 async function readSteps(reader: SessionReader): Promise<BuildSteps> {
+  // The time between steps has no CPU time of its own, and is taken to be slowed as the compiles are.
+  const slowing = wasBusy(reader.manifest) ? `(1 + ${WAIT_RATE})` : '1';
   const columns = {
     units: 'unit',
     durUs: stepUs(reader.manifest),
     cpuUs: 'cpu_us',
     peaks: 'coalesce(peak_rss_bytes, 0)',
-    aroundUs: 'coalesce(us, 0)',
-    everyBuildUs: 'coalesce(every_build_us, 0)',
+    aroundUs: `coalesce(us, 0) / ${slowing}`,
+    everyBuildUs: `coalesce(every_build_us, 0) / ${slowing}`,
   };
   const lists = Object.entries(columns).map(
     ([name, sql]) => `to_json(list((${sql})::BIGINT ORDER BY start_us, unit)) AS "${name}"`,
