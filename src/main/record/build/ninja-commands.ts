@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import type { NinjaEdge } from '../../formats/ninja-manifest';
 import { FILE_TIME_LAG_US } from './file-flow';
 import { extentOfScope, type Part, type Scope, unitsOf } from './scopes';
@@ -38,10 +38,8 @@ export function commandsOfEdges(
     byPath.size > 0 ? scopes.filter((scope) => scope.holdsCommands || !claim(scope, seenIn(scope))) : [];
 
   const outputs = (rest.length > 0 ? [...byPath] : [])
-    .flatMap(([path, edge]) => {
-      const facts = ran.has(edge) ? undefined : statSync(path, { throwIfNoEntry: false });
-      return facts ? { edge, path, atUs: facts.mtimeMs * 1000 } : [];
-    })
+    .filter(([path, edge]) => !ran.has(edge) && existsSync(path))
+    .map(([path, edge]) => ({ edge, path, atUs: statSync(path).mtimeMs * 1000 }))
     .sort((a, b) => b.atUs - a.atUs);
   const withoutOutput = rest
     .sort((a, b) => extentOfScope(a)[1] - extentOfScope(b)[1])
