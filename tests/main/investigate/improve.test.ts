@@ -2,6 +2,7 @@ import { execFileSync, execSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { link } from '../../../src/main/investigate/improve/experiments/link';
 import { improvementHeadline, OUT_OF_TIME } from '../../../src/shared/improvement';
 import { passlight } from '../../support/cli';
 import { fingerprint, makeProject, newFolder } from '../../support/folders';
@@ -219,5 +220,24 @@ test.each([
     expect(
       improvementHeadline({ before, after, margins, pairs: 2, experiments: [{ status: 'kept' }] }),
     ).toMatch(headline);
+  },
+);
+
+testWith(
+  ['gcc', 'mold'],
+  "a faster linker is proposed for a link's own target, not for its object library",
+  async () => {
+    const linking = (output, ...targets) => ({
+      output,
+      cpuUs: 1,
+      words: ['gcc', ...targets.map((target) => `CMakeFiles/${target}.dir/a.c.o`)],
+    });
+    const links = [
+      linking('/b/app', 'objects', 'app'),
+      linking('/b/libz.so.1', 'objects', 'z'),
+      linking('/b/renamed', 'tool'),
+    ];
+    const [{ changes }] = await link.propose({ links, compiles: [], builder: { knows: () => true } });
+    expect(changes.link).toEqual([{ targets: ['app', 'z', 'tool'], linker: 'mold' }]);
   },
 );

@@ -90,8 +90,13 @@ export function cmakeLanguage(compiles: readonly Compile[]): BuildLanguage {
   }
 
   function link({ targets, linker }: LinkChange): string[] {
-    const forEach = (line: (target: string) => string): string[] =>
-      targets.flatMap((target) => when(`TARGET ${target}`, [line(target)]));
+    const forEach = (line: (target: string) => string): string[] => [
+      'foreach(target',
+      ...indented(targets),
+      ')',
+      ...indented(when('TARGET ${target}', [line('${target}')])),
+      'endforeach()',
+    ];
     if (!linker)
       return [
         `# ${REASONS.debugInfo}`,

@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { runProgram } from '../../../platform/programs';
 import { targetOf } from '../../../project/build-systems';
 import type { Candidate, Experiment } from './experiment';
@@ -9,6 +10,14 @@ export async function fastLinker(driver: string): Promise<string | null> {
     if (asked?.exitCode === 0) return linker;
   }
   return null;
+}
+
+/** A link also names the objects of other targets, such as CMake's object libraries. Its own is mostly named as its output is. */
+function targetsOf({ words, output }: { words: string[]; output: string }): string[] {
+  const targets = words.flatMap((word) => targetOf(word) ?? []);
+  const [file, stem] = [basename(output), basename(output).split('.')[0]];
+  const own = targets.find((target) => [file, stem].includes(target) || stem === `lib${target}`);
+  return own ? [own] : targets;
 }
 
 /** The rest is the driver's, and reading the inputs. */
@@ -30,7 +39,7 @@ export const link: Experiment = {
     const plain = links.filter(({ words }) => !hasFlag(words, /^(-fuse-ld=|--ld-path=|-flto)/));
     const linker = plain[0] && (await fastLinker(plain[0].words[0]!));
     if (linker) {
-      const targets = known(plain.flatMap(({ words }) => words.map(targetOf).find(Boolean) ?? []));
+      const targets = known(plain.flatMap(targetsOf));
       candidates.push({
         title: `Link with ${linker}`,
         estimatedUs,
