@@ -1,7 +1,9 @@
 import { execFileSync, execSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { cmakeLanguage } from '../../../src/main/investigate/improve/builders/cmake';
+import { combine } from '../../../src/main/investigate/improve/changes';
 import { link } from '../../../src/main/investigate/improve/experiments/link';
 import { improvementHeadline, OUT_OF_TIME } from '../../../src/shared/improvement';
 import { passlight } from '../../support/cli';
@@ -224,9 +226,15 @@ test.each([
 );
 
 testWith(
-  ['gcc', 'mold'],
-  "a faster linker is proposed for a link's own target, not for its object library",
+  ['cmake', 'ninja', 'gcc', 'mold'],
+  "a faster linker reaches a link's own target, past its object library",
   async () => {
+    const root = makeProject({
+      'main.c': 'int main(void) { return 0; }\n',
+      'a.c': 'int a;\n',
+      'CMakeLists.txt': `cmake_minimum_required(VERSION 3.16)\nproject(p C)\nadd_library(objects OBJECT a.c)
+add_executable(app $<TARGET_OBJECTS:objects> main.c)\n`,
+    });
     const linking = (output, ...targets) => ({
       output,
       cpuUs: 1,
@@ -237,7 +245,12 @@ testWith(
       linking('/b/libz.so.1', 'objects', 'z'),
       linking('/b/renamed', 'tool'),
     ];
-    const [{ changes }] = await link.propose({ links, compiles: [], builder: { knows: () => true } });
+    const builder = cmakeLanguage([{ command: { output: '/b/CMakeFiles/app.dir/main.c.o' } }]);
+    const [{ changes }] = await link.propose({ links, compiles: [], builder });
     expect(changes.link).toEqual([{ targets: ['app', 'z', 'tool'], linker: 'mold' }]);
+    for (const { file, apply } of builder.propose(combine([changes])).edits)
+      writeFileSync(join(root, file), apply(readFileSync(join(root, file), 'utf8')));
+    execSync('cmake -B build -G Ninja -DCMAKE_C_COMPILER=gcc && ninja -C build', { cwd: root });
+    expect(readFileSync(join(root, 'build/app'), 'latin1')).toMatch(/mold \d/);
   },
 );
