@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve } from 'node:path';
+import { groupBy } from '../../shared/grouping';
 import { physical } from '../platform/files';
 import { type CompileCommand, languageCompiled } from '../project/compile-command';
 import type { Option } from '../project/options';
@@ -65,15 +66,14 @@ export interface Need<T> {
 export class CompileGraph<T extends { command: CompileCommand }> {
   private readonly makers = new Map<string, T>();
   /** By the name that a compile looks for. */
-  private readonly products = new Map<string, string[]>();
+  private readonly products: Map<string, string[]>;
 
   constructor(all: readonly T[]) {
     for (const one of all) {
       const product = productOf(one.command);
       if (product) this.makers.set(physical(product), one);
     }
-    for (const product of this.makers.keys())
-      this.products.set(asLookedFor(product), [...(this.products.get(asLookedFor(product)) ?? []), product]);
+    this.products = groupBy([...this.makers.keys()], asLookedFor);
   }
 
   needsOf({ command }: Pick<T, 'command'>): Need<T>[] {

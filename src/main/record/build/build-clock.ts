@@ -1,6 +1,6 @@
 import FlatQueue from 'flatqueue';
 import type { Edge } from './file-flow';
-import { extentOf, type Interval, type Job, uncovered } from './jobs';
+import { byStart, extentOf, type Interval, type Job, runInTurn, uncovered } from './jobs';
 import type { Scope } from './scopes';
 
 /** Where a unit stands once Passlight's waits are taken out, in Unix time. */
@@ -13,11 +13,6 @@ export interface Placement {
 }
 
 type Need = Pick<Edge, 'unit' | 'needs' | 'afterUs'>;
-
-const byStart = (a: Job, b: Job): number => a.span[0] - b.span[0];
-
-const runInTurn = (jobs: readonly Job[]): boolean =>
-  jobs.toSorted(byStart).every(({ span }, at, all) => at === 0 || all[at - 1]!.span[1] <= span[0]);
 
 /** A command whose calls follow one another is one job. Of any other, each part is one. */
 export function jobsIn(scope: Scope): Job[] {

@@ -19,7 +19,7 @@ interface ToolRun {
   make?: MakeRun;
 }
 
-function jobsIn(makeFlags = ''): number | undefined {
+function jobCountIn(makeFlags = ''): number | undefined {
   const [, count] = /(?:^| )-j(\d*)(?= |$)/.exec(makeFlags.split(' -- ')[0]!) ?? [];
   return count === undefined ? undefined : Number(count || Infinity);
 }
@@ -53,7 +53,7 @@ export class BuildTools {
       outer: this.runOf.get(around),
     };
     run.commands.push({ scope, ...ruleOf(call) });
-    run.jobs = jobsIn(call.env.MAKEFLAGS) ?? run.jobs;
+    run.jobs = jobCountIn(call.env.MAKEFLAGS) ?? run.jobs;
     this.runs.set(part, run);
     this.runOf.set(scope, run);
   }

@@ -63,3 +63,10 @@ export function noteRun(job: CallJob, execution: Execution): void {
   job.cpuUs = execution.cpuUs;
   job.peakBytes = execution.peakBytes;
 }
+
+type Spanning = Pick<Job, 'span'>;
+
+export const byStart = (a: Spanning, b: Spanning): number => a.span[0] - b.span[0];
+
+export const runInTurn = (jobs: readonly Spanning[]): boolean =>
+  jobs.toSorted(byStart).every(({ span }, at, all) => at === 0 || all[at - 1]!.span[1] <= span[0]);

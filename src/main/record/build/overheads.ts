@@ -1,4 +1,4 @@
-import { type Interval, uncovered } from './jobs';
+import { byStart, type Interval, uncovered } from './jobs';
 import { callsIn, extentOfScope, type Scope, unitsOf } from './scopes';
 
 /** The time for which a job slot was held for a unit's sake, outside any unit. */
@@ -17,8 +17,6 @@ interface Item {
   unit: number;
   opens: boolean;
 }
-
-const byStart = (a: Pick<Item, 'span'>, b: Pick<Item, 'span'>): number => a.span[0] - b.span[0];
 
 function itemsOf({ command, parts }: Scope): Item[] {
   const own = [command, ...parts.flatMap(({ calls }) => calls)].flatMap(({ units }) => units);

@@ -1,6 +1,6 @@
 import { groupBy } from '../../../shared/grouping';
 import type { Call } from '../../platform/linux/interception';
-import { type CallJob, extentOf, type Interval } from './jobs';
+import { byStart, type CallJob, extentOf, type Interval, runInTurn } from './jobs';
 
 /** Tells the programs below a build tool's command which one they belong to. */
 export const SCOPE_VARIABLE = 'PASSLIGHT_STEP';
@@ -106,9 +106,8 @@ function commandsInTurn({ parent, scopes }: Part): number[][] {
   if (!parent?.isScript) return [];
   const commands = scopes
     .map((scope) => ({ span: extentOfScope(scope), units: unitsOf(scope) }))
-    .sort((a, b) => a.span[0] - b.span[0]);
-  const overlaps = commands.some(({ span }, at) => at > 0 && span[0] < commands[at - 1]!.span[1]);
-  return overlaps ? [] : commands.map(({ units }) => units);
+    .sort(byStart);
+  return runInTurn(commands) ? commands.map(({ units }) => units) : [];
 }
 
 export const inTurn = (groups: readonly number[][]): Sequence[] =>
