@@ -11,14 +11,14 @@ const BUILT_IN = /^(void|bool|char|short|int|long|float|double|signed|unsigned|a
 const QUALIFIER =
   /^(const|volatile|register|struct|class|enum|union|typename|__restrict(__)?|restrict|final|__extension__)$/;
 const WITH_ARGUMENTS =
-  /^(__attribute__|__asm__|__asm|asm|alignas|_Alignas|decltype|__typeof__|typeof|__declspec|noexcept|throw|explicit)$/;
-const CLOSERS: Partial<Record<string, string>> = { '(': ')', '<': '>', '[': ']' };
+  /^(__attribute(__)?|__asm__|__asm|asm|alignas|_Alignas|decltype|__typeof__|typeof|__declspec|noexcept|throw|explicit|_Atomic)$/;
+const CLOSERS = new Map(Object.entries({ '(': ')', '<': '>', '[': ']' }));
 
 export const isName = (token = ''): boolean => /^[A-Za-z_]\w*$/.test(token);
 
 /** The place after the bracket that closes the one at `from`. */
 function past(tokens: readonly string[], from: number): number {
-  const closer = CLOSERS[tokens[from]!];
+  const closer = CLOSERS.get(tokens[from]!);
   for (let at = from + 1; at < tokens.length;) {
     const token = tokens[at]!;
     if (token === closer) return at + 1;
@@ -27,12 +27,24 @@ function past(tokens: readonly string[], from: number): number {
   return tokens.length;
 }
 
-function withoutAttributes(tokens: readonly string[]): string[] {
+/** The place after the constraints that begin at `from`, which `&&` and `||` join. */
+function pastConstraints(tokens: readonly string[], from: number): number {
+  let at = tokens[from] === '(' ? past(tokens, from) : from + 1;
+  if (tokens[from] === '::') return pastConstraints(tokens, at);
+  if (tokens[at] === '<') at = past(tokens, at);
+  if (tokens[at] === '::') return pastConstraints(tokens, at + 1);
+  return /^[&|]$/.test(tokens[at] ?? '') ? pastConstraints(tokens, at + 2) : at;
+}
+
+/** Leaves out attributes, a template's parameters and constraints. Their `=`, `(` and `class` are not the declaration's. */
+function essentials(tokens: readonly string[]): string[] {
   const kept: string[] = [];
   for (let at = 0; at < tokens.length;) {
     const [token = '', next] = [tokens[at], tokens[at + 1]];
     if (WITH_ARGUMENTS.test(token) && next === '(') at = past(tokens, at + 1);
     else if (token === '[' && next === '[') at = past(tokens, at);
+    else if (token === '<' && kept.at(-1) === 'template') at = past(tokens, at);
+    else if (token === 'requires' && kept.at(-1) === 'template') at = pastConstraints(tokens, at + 1);
     else kept.push(tokens[at++]!);
   }
   return kept;
@@ -44,7 +56,7 @@ function listOf(tokens: readonly string[]): string[][][] {
   let isValue = false;
   for (let at = 0; at < tokens.length;) {
     const token = tokens[at]!;
-    const end = token in CLOSERS && !(isValue && token === '<') ? past(tokens, at) : at + 1;
+    const end = CLOSERS.has(token) && !(isValue && token === '<') ? past(tokens, at) : at + 1;
     if (token === ',') parts.push([]);
     else if (!isValue && token !== '=') parts.at(-1)!.push(tokens.slice(at, end));
     isValue = token === '=' || (isValue && token !== ',');
@@ -85,15 +97,22 @@ function declaratorIn(items: readonly string[][]): Omit<Declarator, 'linkage'> |
     : { name, signature: group ? signatureOf(group) : null };
 }
 
+function hasInitialiser(tokens: readonly string[]): boolean {
+  let at = 0;
+  while (at < tokens.length && tokens[at] !== '=') at = CLOSERS.has(tokens[at]!) ? past(tokens, at) : at + 1;
+  return at < tokens.length;
+}
+
 /** True for the head of a class or an enumeration, after whose body the statement goes on. */
 export function definesType(statement: readonly string[]): boolean {
-  const heads = listOf(withoutAttributes(statement))[0]!.map(([first = '']) => first);
-  return heads.some((token) => TAG.test(token)) && !heads.includes('(') && !statement.includes('=');
+  const tokens = essentials(statement);
+  const heads = listOf(tokens)[0]!.map(([first = '']) => first);
+  return heads.some((token) => TAG.test(token)) && !heads.includes('(') && !hasInitialiser(tokens);
 }
 
 /** Reads a statement up to its `;` or its body. It knows no types, so it errs on the side of finding a name. */
 export function declaratorsOf(statement: readonly string[], hasBody: boolean): Declarator[] {
-  const tokens = withoutAttributes(statement);
+  const tokens = essentials(statement);
   if (/^(static_assert|_Static_assert)$/.test(tokens[0] ?? '')) return [];
   if (tokens[0] === 'namespace' && !tokens.includes('=')) return [];
   const isLocal = tokens.some((token) => /^(typedef|using|inline|template|constexpr)$/.test(token));
@@ -107,8 +126,9 @@ export function declaratorsOf(statement: readonly string[], hasBody: boolean): D
   }
   const parts = listOf(tokens);
   const heads = parts[0]!.map(([first = '']) => first);
-  if (heads[0] === 'using') return [{ name: heads.findLast(isName)!, signature: null, linkage }];
-  if (hasBody && definesType(statement)) {
+  if (heads.includes('using')) return [{ name: heads.findLast(isName)!, signature: null, linkage }];
+  // An enumeration with its underlying type is complete without a body.
+  if ((hasBody || (heads[0] === 'enum' && heads.includes(':'))) && definesType(statement)) {
     const own = heads.slice(
       heads.findLastIndex((token) => TAG.test(token)) + 1,
       heads.includes(':') ? heads.indexOf(':') : undefined,

@@ -33,6 +33,8 @@ const FILE_NAME = /^".*\.(h\w*|inc|inl|tcc)"$/;
 class Scopes {
   /** An unnamed namespace is null. One that adds nothing to a name, as `extern "C"` does, is empty. */
   private readonly open: (string | null)[] = [];
+  /** An inline namespace may be opened again without that word. */
+  private readonly inlined = new Set<string>();
   private statement: string[] = [];
   private bodyDepth = 0;
   private parentheses = 0;
@@ -64,11 +66,16 @@ class Scopes {
 
   private openBrace(file: Outline): void {
     const { statement } = this;
-    const head = statement.join(' ').replace(/ __attribute__.*/, '');
-    const [isNamespace, isInline, name] = /^(inline )?namespace\b(.*)/.exec(head) ?? [];
-    this.isEnumeration = /\benum\b(?! (class|struct)\b)[^()]*$/.test(head);
+    const head = statement.join(' ');
+    const [isNamespace, isInline, name] =
+      /^(inline )?namespace\b(.*?)(?: __attribute__.*)?$/.exec(head) ?? [];
+    this.isEnumeration = /\benum\b(?! (class|struct)\b)/.test(head) && definesType(statement);
     if (isNamespace || /^extern "[^"]*"$/.test(head)) {
-      this.open.push(name === '' ? null : name && !isInline ? `${name.replaceAll(' ', '')}::` : '');
+      const path = `${this.open.join('')}${name}`;
+      if (isInline) this.inlined.add(path);
+      this.open.push(
+        name === '' ? null : name && !this.inlined.has(path) ? `${name.replaceAll(' ', '')}::` : '',
+      );
       this.statement = [];
       return;
     }

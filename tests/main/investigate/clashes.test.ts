@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { readOutlines } from '../../../src/main/formats/outline';
 import { cmakeLanguage } from '../../../src/main/investigate/improve/builders/cmake';
 import { combine } from '../../../src/main/investigate/improve/changes';
 import { clashBetween, configurationOf } from '../../../src/main/investigate/improve/clashes';
@@ -82,6 +83,11 @@ const CASES = {
   ],
   'assertions that compare': [null, 'static_assert(sizeof(char) == 1, "");', 'static_assert(2 >= 1, "");'],
   'the same macro in both': [null, '#define SIZE 4\nint a = SIZE;', '#define SIZE 4\nint b = SIZE;'],
+  'aliases with the same parameters': [
+    null,
+    'template <class T, class U> struct A;\nnamespace { template <class T, class U> using X = A<T, U>; }',
+    'template <class T, class U> struct B;\nnamespace { template <class T, class U> using Y = B<T, U>; }',
+  ],
   'members of the same name': [
     null,
     'struct A { int size() { return 1; } };',
@@ -105,6 +111,24 @@ for (const driver of ['g++', 'clang-19'])
       expect(found).toEqual(Object.fromEntries(Object.entries(CASES).map(([name, [over]]) => [name, over])));
     },
   );
+
+test.each([
+  ['template <class T, class A = alloc<T>> class list : protected base<T, A> { };', ['list']],
+  ['template <int N> class bits : base<(N == 0 ? 0 : 1)> { };', ['bits']],
+  ['template <class T> requires ::a::b<T> && (sizeof(T) > 1) || c<T> struct both { };', ['both']],
+  ['template <class T, class U> using pair = other<T, U>;', ['pair']],
+  ['struct point origin = { 0 };', ['origin']],
+  ['enum class byte : unsigned char;', ['byte']],
+  ['enum __attribute__((packed)) mode { ON, OFF };', ['mode', 'ON', 'OFF']],
+  ['typedef _Atomic(int) counter;', ['counter']],
+  ['static __attribute((noreturn)) void crash(void) { }', ['crash']],
+  ['extern "C++" __attribute__((noreturn)) inline void stop() { int local; }', ['stop']],
+  ['namespace n { inline namespace v1 { } namespace v1 { int again; } }', ['n::again']],
+  ['const char *toString(int), *valueOf(int);', ['toString', 'valueOf']],
+])('%s declares %j', (text, names) => {
+  const [{ declarations }] = readOutlines(text, 'a.cc', (path) => path);
+  expect(declarations.map(({ scope, name }) => scope + name)).toEqual(names);
+});
 
 testWith(['gcc'], "C's tentative definitions clash, and a feature macro is a configuration", async () => {
   const { survey, units } = await surveyed(

@@ -133,7 +133,7 @@ testWith(['make', 'g++'], "a Make target's files with other flags get batches of
 
 testWith(
   ['cmake', 'ninja', 'g++'],
-  'an unused include goes, unless a branch that is off needs it or it is vendored',
+  'an unused include goes, unless an operator or a branch that is off needs it, or it is vendored',
   async () => {
     const root = makeProject({
       ...SOURCES,
@@ -141,11 +141,15 @@ testWith(
         FILES.map((file, n) => [file, `#include "slow.h"\nlong part${n}() { return 15; }\n`]),
       ),
       'part0.cc': '#include "slow.h"\n#ifdef OTHER\nlong a = spin();\n#endif\n',
+      // Without its header, the sum would be of two ints.
+      'part1.cc': '#include "flag.h"\n#include "sum.h"\nlong part1() { return ON + ON; }\n',
+      'flag.h': 'enum Flag { ON = 1 };\n',
+      'sum.h': '#include "slow.h"\ninline long operator+(Flag, Flag) { return sizeof(spin()); }\n',
       'third_party/lib.cc': '#include "../slow.h"\n',
       'CMakeLists.txt': cmake('third_party/lib.cc'),
     });
     const { text } = await improve(root, '--try', 'includes');
-    expect(text.match(/(?<=^\+\+\+ b\/).*/gm).sort()).toEqual(FILES.slice(1));
+    expect(text.match(/(?<=^\+\+\+ b\/).*/gm).sort()).toEqual(FILES.slice(2));
   },
 );
 

@@ -2,6 +2,7 @@ import { NUM, STR } from '../../../../shared/columns';
 import { nameSome } from '../../../../shared/comparison';
 import { groupBy } from '../../../../shared/grouping';
 import { plural } from '../../../../shared/quantities';
+import type { Declaration } from '../../../formats/outline';
 import type { Include } from '../../../formats/preprocessed';
 import type { Compile, Edit } from '../changes';
 import { isSystem, type Preprocessed, type Survey } from '../survey';
@@ -44,14 +45,17 @@ function isUsed(
   { wordsOf }: Survey,
 ): boolean {
   const usesNamespaces = users.some((path) => unit.files.get(path)!.usings.length > 0);
+  const goneNames = new Set(
+    gone.flatMap((path) => unit.files.get(path)!.declarations.map(({ name }) => name)),
+  );
+  // A variable may be there for what its constructor does. Without an operator for a type that stays, another may be chosen.
+  const worksUnnamed = ({ name, signature, linkage }: Declaration): boolean =>
+    signature === null
+      ? linkage !== 'none'
+      : /^operator(\W|new|delete)/.test(name) && !signature.split(/\W+/).some((type) => goneNames.has(type));
   return gone.some((path) => {
     const { declarations, macros } = unit.files.get(path)!;
-    // A variable at namespace scope may be there for what its constructor does.
-    if (
-      !isSystem(path) &&
-      declarations.some(({ signature, linkage }) => signature === null && linkage !== 'none')
-    )
-      return true;
+    if (!isSystem(path) && declarations.some(worksUnnamed)) return true;
     return users
       .map(wordsOf)
       .some(
