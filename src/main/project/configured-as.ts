@@ -1,12 +1,14 @@
-import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { glob } from 'tinyglobby';
 import * as z from 'zod';
-import { displayPath } from '../platform/files';
+import { displayPath, physical } from '../platform/files';
 import type { ConfigureRequest } from './build-systems';
 import { findDatabases } from './compile-database';
 import { splitWords } from './words';
 
 const BUILDS_FOLDER = /^(cmake --build|ninja|meson compile|g?make)\b[^&|;]*$/;
+const SOURCE_FOLDER = /(?:^CMAKE_HOME_DIRECTORY:INTERNAL=|"source": ")([^"\r\n]+)/m;
 const NOT_CARRIED = /_LAUNCHER$|^CMAKE_(MAKE_PROGRAM|EXPORT_COMPILE_COMMANDS)$/;
 /** Meson takes these from the environment or its defaults, and so they may be missing from its command line. */
 const IMPLICIT = /^(buildtype|(c|cpp)(_link)?_args)$/;
@@ -76,11 +78,31 @@ function configurationIn(root: string, folder: string): Configuration | null {
   };
 }
 
-/** That of the folder which the command builds, if it does nothing else. With no command, that of the project's database. */
+/** The folders that were configured from this project and not from one inside it, the newest first. */
+async function buildFoldersOf(root: string): Promise<string[]> {
+  const files = await glob('{*,*/*,out/build/*}/{CMakeCache.txt,meson-info/meson-info.json}', {
+    cwd: root,
+    absolute: true,
+    dot: true,
+    ignore: ['.git', 'node_modules'],
+  });
+  return files
+    .filter((file) => physical(SOURCE_FOLDER.exec(readFileSync(file, 'utf8'))?.[1] ?? '/') === root)
+    .sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs)
+    .map((file) => dirname(file).replace(/\/meson-info$/, ''));
+}
+
+/**
+ * That of the folder which the command builds, if it does nothing else. With no command, that of the project's database,
+ * or else of its newest build folder.
+ */
 export async function configuredAs(root: string, command: string): Promise<Configuration | null> {
   const words = BUILDS_FOLDER.test(command.trim()) ? splitWords(command, 'the build command') : [];
   const folders = command
     ? words.map((word) => resolve(root, word.replace(/^-C/, '')))
-    : (await findDatabases(root)).slice(0, 1).map((file) => dirname(realpathSync(join(root, file))));
+    : [
+        ...(await findDatabases(root)).slice(0, 1).map((file) => dirname(realpathSync(join(root, file)))),
+        ...(await buildFoldersOf(root)),
+      ];
   return folders.map((folder) => configurationIn(root, folder)).find(Boolean) ?? null;
 }

@@ -46,12 +46,22 @@ testWith(
 );
 
 testWith(
+  ['cmake', 'gcc'],
+  "a build folder of any name and with no database is followed, unless it is an inner project's",
+  async () => {
+    const root = makeProject({ ...CMAKE, 'inner/CMakeLists.txt': 'project(inner NONE)\n' });
+    execSync('cmake -B .b -DCMAKE_C_FLAGS=-DMINE && cmake -S inner -B other -Wno-dev', { cwd: root });
+    expect(await commandInCopy(root)).toContain('-DMINE');
+  },
+);
+
+testWith(
   ['meson', 'ninja', CLANG],
   "a copy has what Meson's folder took from the environment and its defaults",
   async () => {
     const root = makeProject(MESON);
     execSync(`CC=${CLANG} CFLAGS=-DMINE meson setup mine`, { cwd: root });
-    expect(await commandInCopy(root, { buildCommand: 'ninja -C mine' })).toMatch(/clang.* -O0 -g -DMINE/);
+    expect(await commandInCopy(root)).toMatch(/clang.* -O0 -g -DMINE/);
     const overridden = { buildCommand: 'ninja -C mine', configureArgs: '--buildtype=release' };
     expect(await commandInCopy(root, overridden)).toMatch(/clang.* -O3 -DMINE/);
   },
