@@ -1,6 +1,7 @@
 import { join as joinWords } from 'shlex';
 import { shorten } from './quantities';
 
+const INTERPRETER = /(\S*\/)?((da|ba)?sh|perl|python[\d.]*) +(?=[\w./]|\$\S*\/)/;
 /** What may stand before the program that a recipe is about, in this order. */
 const PREAMBLE = new RegExp(
   [
@@ -9,14 +10,15 @@ const PREAMBLE = new RegExp(
     /((\S*\/)?env +(?=[^-\s]))?/,
     // Variables for the program.
     /(\w+=([^\s;&|`("']|"[^"`(]*"|'[^']*')* +(?=[\w./]))*/,
-    // A script's interpreter.
-    /((\S*\/)?((da|ba)?sh|perl|python[\d.]*) +(?=[\w./]))?/,
+    { source: `(${INTERPRETER.source})?` },
   ]
     .map(({ source }) => source)
     .join(''),
 );
 /** A recipe that starts so is a program of the shell's own. */
 const SHELL_SYNTAX = /^(\w+=|(if|for|while|until|case|set|test|trap|export)\s|[[({!])/;
+/** Such a program says least at its start, and is known better by the first script that it runs. */
+const BEFORE_SCRIPT = new RegExp(`${SHELL_SYNTAX.source}.*?[\\s;(]${INTERPRETER.source}`);
 /** Of its many folders, only the last names the target. */
 const CMAKE_SCAN = /(-E cmake_depends) .*\/([^/]+)\.dir\/DependInfo.*/;
 const CMAKE_MESSAGE = /^\S*cmake -E cmake_echo_color( --\S+)*/;
@@ -25,6 +27,7 @@ const CMAKE_LINT =
   /^\S*cmake -E __run_co_compile .*?--(?:tidy|iwyu|cpplint|cppcheck)=["']?(?:[^\s;]*\/)?([\w.+-]+).* --source=(\S+).*/;
 /** MakeMaker quotes every path. */
 const QUOTED_PATH = /(?<=^| )(["'])([\w./+-]+)\1(?= |$)/g;
+const LINE_BREAK = /\s*\\?\n\s*/g;
 const LONGEST_NAME = 80;
 
 /** What the recipe says, without the shell that the build tool runs it with. */
@@ -37,8 +40,10 @@ export const commandOf = (words: readonly string[]): string =>
 export const nameOf = (command: string, root: string): string =>
   shorten(
     command
+      .replace(LINE_BREAK, ' ')
       .replace(QUOTED_PATH, '$2')
       .replace(PREAMBLE, '')
+      .replace(BEFORE_SCRIPT, '')
       .replace(CMAKE_LINT, '$1 $2')
       .replace(CMAKE_SCAN, '$1 $2')
       .replace(CMAKE_MESSAGE, 'echo')
@@ -48,6 +53,10 @@ export const nameOf = (command: string, root: string): string =>
   );
 
 export function programOf(command: string): string | undefined {
-  const rest = command.replace(QUOTED_PATH, '$2').replace(PREAMBLE, '').replace(CMAKE_LINT, '$1');
+  const rest = command
+    .replace(LINE_BREAK, ' ')
+    .replace(QUOTED_PATH, '$2')
+    .replace(PREAMBLE, '')
+    .replace(CMAKE_LINT, '$1');
   return SHELL_SYNTAX.test(rest) ? 'shell' : /^(?:\S*\/)?([\w.+-]+)/.exec(rest)?.[1];
 }

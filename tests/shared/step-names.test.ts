@@ -33,3 +33,10 @@ test.each([
   const command = `cd /src/b && /usr/bin/cmake -E __run_co_compile ${options} --source=/src/a.c -- cc -c /src/a.c`;
   expect([programOf(command), nameOf(command, '/src')]).toEqual([linter, `${linter} a.c`]);
 });
+
+test.each([
+  ['case .. in \\\n  *) top=.. ;; \\\nesac; \\\n\t/bin/sh $top/Src/gen.sh $dir', 'gen.sh $dir'],
+  ['for d in a b; do \\\n\tmkdir $d; \\\ndone', 'for d in a b; do mkdir $d; done'],
+])('the recipe %j is named in one line, by its script if it has one', (recipe, name) =>
+  expect(nameOf(recipe, '/src')).toBe(name),
+);
