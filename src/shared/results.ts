@@ -83,8 +83,9 @@ export interface SessionSummary {
   spread: Record<'elapsedUs' | 'wallUs' | 'cpuUs', [least: number, most: number] | null> | null;
   instructions: { count: number; files: number } | null;
   phases: { phase: Phase; us: number }[];
-  /** The time of the links and other steps that have no phases. */
-  untimedUs: Record<'link' | 'other', number>;
+  /** The time of the units that have no phases, and how many of them are recorded compiles. */
+  untimedUs: Record<UnitKind, number>;
+  untimedCompiles: number;
   /** The column by which passes are ranked. */
   passMeasure: 'self_us' | 'total_us';
   peak: { bytes: number; file: string } | null;

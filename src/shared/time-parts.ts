@@ -2,7 +2,7 @@ import type { SessionSummary } from './results';
 import { type Phase, PHASE_LABELS, PHASES } from './vocabulary';
 
 export interface TimePart {
-  part: Phase | 'other';
+  part: Phase | 'other' | 'untimed';
   label: string;
   us: number;
 }
@@ -14,7 +14,9 @@ export function timeParts({ phases, untimedUs }: Pick<SessionSummary, 'phases' |
     const us = (timed?.us ?? 0) + (part === 'link' ? untimedUs.link : 0);
     return timed || us > 0 ? [{ part, label: PHASE_LABELS[part], us }] : [];
   });
-  return untimedUs.other > 0
-    ? [...ofPhases, { part: 'other', label: 'Other steps', us: untimedUs.other }]
-    : ofPhases;
+  const undivided: TimePart[] = [
+    { part: 'untimed', label: 'No timers', us: phases.length > 0 ? untimedUs.compile : 0 },
+    { part: 'other', label: 'Other steps', us: untimedUs.other },
+  ];
+  return [...ofPhases, ...undivided.filter(({ us }) => us > 0)];
 }

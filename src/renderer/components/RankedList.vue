@@ -46,6 +46,11 @@ const items = computed(() => {
   return rows.map((row) => ({
     row,
     name: shorten(String(row[props.nameKey]), 500),
+    // Every program has a `main`.
+    place:
+      props.nameKey === 'function' && rows.some((other) => other !== row && other.function === row.function)
+        ? String(row.file).split('/').at(-1)
+        : undefined,
     value: column ? formatCell(row[props.valueKey], column) : '',
     bar: {
       width: `${(Number(row[props.valueKey]) / largest) * 100}%`,
@@ -69,7 +74,7 @@ const items = computed(() => {
     />
     <LoadingState v-else-if="!page" />
     <ol v-else>
-      <li v-for="({ row, name, value, bar }, index) in items" :key="index">
+      <li v-for="({ row, name, place, value, bar }, index) in items" :key="index">
         <button
           :title="name"
           :aria-current="isSelected(row, navigation.selected) || undefined"
@@ -77,7 +82,8 @@ const items = computed(() => {
           @contextmenu="functionMenu.open($event, row)"
         >
           <span class="mono clip" :class="{ path: nameKey === 'file' }"
-            ><FunctionName v-if="nameKey === 'function'" :name="name" /><bdi v-else>{{ name }}</bdi></span
+            ><FunctionName v-if="nameKey === 'function'" :name="name" /><bdi v-else>{{ name }}</bdi
+            ><bdi v-if="place" class="muted"> in {{ place }}</bdi></span
           >
           <span class="number">{{ value }}</span>
           <span class="track"><span class="bar" :style="bar" /></span>

@@ -5,9 +5,12 @@ import { findings } from '../../../src/main/analysis/findings/findings';
 import { distribution } from '../../../src/main/analysis/summaries/distribution';
 import { growthPlot } from '../../../src/main/analysis/summaries/growth-plot';
 import { summarise } from '../../../src/main/analysis/summaries/overview';
+import { RowBatch } from '../../../src/main/session/row-batch';
+import { timeParts } from '../../../src/shared/time-parts';
 import { withSession } from '../../support/cli';
 import { makeProject, STORED_SESSION } from '../../support/folders';
 import { imported } from '../../support/imports';
+import { storeSession, unitRow } from '../../support/sessions';
 
 const span = (pid, dur) => ({ ph: 'X', pid, tid: 1, ts: 0, dur, name: 'Fold' });
 const counter = (cat, name, args) => ({ ph: 'C', pid: 1, ts: 0, cat, name, args });
@@ -49,4 +52,16 @@ test('where the median count is 0, each point of the growth plot still has an ex
   return withTraces([events], async (reader) => {
     expect((await growthPlot(reader, 'rounds')).points.map(({ excess }) => excess)).toEqual([9, 0, 0]);
   });
+});
+
+test('a compile without timers is a part of its own, and no start-up', async () => {
+  const phases = new RowBatch(0);
+  phases.add('unit_phases', { phase: 'frontend', dur_us: 900 });
+  const session = await storeSession([[...unitRow(0), ...phases.pack(), ...unitRow(1, { wall_us: 7000 })]]);
+  const summary = await withSession(session, summarise);
+  expect(summary.untimedCompiles).toBe(1);
+  expect(timeParts(summary)).toMatchObject([
+    { label: 'Front end', us: 900 },
+    { label: 'No timers', us: 7000 },
+  ]);
 });

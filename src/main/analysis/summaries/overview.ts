@@ -72,25 +72,38 @@ async function figuresOf(reader: SessionReader): Promise<SessionSummary> {
     FROM units`;
   const untimed = (kind: string): string =>
     `coalesce(sum(${wasBusy(reader.manifest) ? 'cpu_us' : 'wall_us'}) FILTER (kind = '${kind}'), 0) AS ${kind}`;
-  const ofUntimed = `SELECT ${untimed('link')}, ${untimed('other')} FROM units ANTI JOIN stored.unit_phases USING (unit) WHERE status = 'ok'`;
-  const [times, untimedUs, phases, [peak], failures, metrics, steps, inUse, [instructions]] =
-    await Promise.all([
-      reader.selectOne({ ...TIMES, ...COUNTS, lanes: NUM, jobSlots: NUM }, ofTimes),
-      reader.selectOne({ link: NUM, other: NUM }, ofUntimed),
-      reader.select({ phase: PHASE, us: NUM }, PHASE_TIMES),
-      reader.select({ bytes: NUM, file: STR }, PEAK),
-      reader.select({ file: STR, message: STR }, FAILURES),
-      reader.select({ metric: STR, files: NUM }, METRICS),
-      reader.select({ step: STR, files: NUM, done: NUM }, STEPS_DONE),
-      peakInUse(reader),
-      reader.select({ count: NUM, files: NUM }, INSTRUCTIONS),
-    ]);
+  // An imported compile may have timers that belong to no phase.
+  const ofUntimed = `
+    SELECT ${['compile', 'link', 'other'].map(untimed).join()}, count(*) FILTER (kind = 'compile') AS untimedCompiles
+    FROM units ANTI JOIN stored.unit_phases USING (unit) WHERE status = 'ok' AND (kind <> 'compile' OR ${!reader.manifest.imported})`;
+  const [
+    times,
+    { untimedCompiles, ...untimedUs },
+    phases,
+    [peak],
+    failures,
+    metrics,
+    steps,
+    inUse,
+    [instructions],
+  ] = await Promise.all([
+    reader.selectOne({ ...TIMES, ...COUNTS, lanes: NUM, jobSlots: NUM }, ofTimes),
+    reader.selectOne({ compile: NUM, link: NUM, other: NUM, untimedCompiles: NUM }, ofUntimed),
+    reader.select({ phase: PHASE, us: NUM }, PHASE_TIMES),
+    reader.select({ bytes: NUM, file: STR }, PEAK),
+    reader.select({ file: STR, message: STR }, FAILURES),
+    reader.select({ metric: STR, files: NUM }, METRICS),
+    reader.select({ step: STR, files: NUM, done: NUM }, STEPS_DONE),
+    peakInUse(reader),
+    reader.select({ count: NUM, files: NUM }, INSTRUCTIONS),
+  ]);
   return {
     manifest: reader.manifest,
     ...times,
     spread: await spreadOf(reader),
     phases: phases.sort((a, b) => PHASES.indexOf(a.phase) - PHASES.indexOf(b.phase)),
     untimedUs,
+    untimedCompiles,
     passMeasure: await passMeasure(reader),
     peak: peak ?? null,
     peakInUse: inUse,

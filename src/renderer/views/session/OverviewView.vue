@@ -12,6 +12,7 @@ import {
   usesRustc,
   wasBusy,
 } from '../../../shared/manifest';
+import { formatCount, plural } from '../../../shared/quantities';
 import { selectionOf } from '../../../shared/selection';
 import type { Cell, Row } from '../../../shared/tables';
 import FailureList from '../../components/FailureList.vue';
@@ -31,6 +32,16 @@ const manifest = computed(() => props.summary.manifest);
 const isOwnOrder = computed(() => hasOwnOrder(manifest.value));
 const account = computed(() => manifest.value.notes.filter(({ topic }) => topic === 'import'));
 const caveats = computed(() => ownNotes(manifest.value).filter(({ topic }) => topic !== 'import'));
+
+/** A ranking of few compiles must not pass for one of the build. */
+const timedAmong = computed(() => {
+  const { compiledCount: all, untimedCompiles: untimed } = props.summary;
+  return untimed > 0 && untimed < all ? `In ${formatCount(all - untimed)} of ${plural(all, 'file')}` : null;
+});
+const passHint = computed(() => {
+  if (hasTimeReports(manifest.value)) return "gcc's own timers";
+  return props.summary.passMeasure === 'self_us' ? 'Self time' : 'Total time';
+});
 
 const reasonsAbout = (topic: Note['topic']): string | undefined =>
   reasons(manifest.value, (note) => note.topic === topic && !note.isUsual);
@@ -105,13 +116,7 @@ function openTime(tab: string, row?: Row): void {
       />
       <RankedList
         title="Slowest passes"
-        :hint="
-          hasTimeReports(manifest)
-            ? `gcc's own timers`
-            : summary.passMeasure === 'self_us'
-              ? 'Self time'
-              : 'Total time'
-        "
+        :hint="timedAmong ?? passHint"
         :session="session"
         table="passes"
         name-key="name"
@@ -122,7 +127,7 @@ function openTime(tab: string, row?: Row): void {
       />
       <RankedList
         title="Slowest functions"
-        hint="In all passes"
+        :hint="timedAmong ?? 'In all passes'"
         :session="session"
         table="functions"
         name-key="function"
