@@ -9,99 +9,32 @@
 
 #include "opts.h"
 #include "plugin-version.h"
+#include "target.h"
 #include "timevar.h"
 #include "toplev.h"
 #include "tree-pass.h"
 #include "tree.h"
 
+#include "cgraph.h"
 #include "tree-pretty-print.h"
 
-#include "front-end.h"
-#include "trace.h"
+#include "events.h"
+#include "expansion.h"
 
 // gcc loads no plugin without this symbol.
 int plugin_is_GPL_compatible;
 
 namespace {
 
-struct Event {
-  const char *name;
-  // Only compared, since the collector may free it.
-  tree function;
-  char *detail;
-  long long start_us;
-  size_t bytes;
-};
-
-// The depths of the events: the compile, a phase, a pass, and a collection within that.
-enum { ROOT = 1, PHASE = 2, MAX_DEPTH = 4 };
-
 const char *trace_file;
-Event open_events[MAX_DEPTH];
-int depth;
-long long epoch_us, now_us;
-size_t bytes_counted;
+long long epoch_us;
 
-const char FRONT_END[] = "Frontend";
-
-// Every callback starts here, so that one event ends at the very time at which the next begins.
-void tick() {
-  now_us = elapsed_us();
-  if (depth > 0) open_events[depth - 1].bytes += timevar_ggc_mem_total - bytes_counted;
-  bytes_counted = timevar_ggc_mem_total;
-}
-
-// Naming templates takes time and heap, and the heap is no part of what gcc needed.
-void name_samples(void (*work)(long long)) {
-  work(now_us);
-  bytes_counted = timevar_ggc_mem_total;
-}
-
-void begin(const char *name, tree function = NULL_TREE) { open_events[depth++] = {name, function, NULL, now_us, 0}; }
-
-void end_until(int wanted_depth) {
-  while (depth > wanted_depth) {
-    Event &event = open_events[--depth];
-    if (event.name == FRONT_END) {
-      name_samples(front_end::finish);
-      now_us = elapsed_us();
-    }
-    write_event(event.name, event.start_us, now_us, event.bytes, event.detail, depth == 0);
-    free(event.detail);
-  }
-}
-
-// Asking for a symbol that is not set would compute it, and change the compiler's state.
-char *symbol_of(tree function) {
-  if (!function || !DECL_ASSEMBLER_NAME_SET_P(function)) return NULL;
-  const char *symbol = IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME_RAW(function));
-  return xstrdup(symbol + (*symbol == '*'));
-}
-
-// A phase holds a run of passes of one kind on one function, or on the whole file.
-void enter_phase(const char *name, tree function) {
-  const Event &phase = open_events[PHASE - 1];
-  const bool is_open = depth >= PHASE && phase.name == name && phase.function == function;
-  end_until(is_open ? PHASE : ROOT);
-  if (is_open) return;
-  begin(name, function);
-  open_events[PHASE - 1].detail = symbol_of(function);
-}
-
-const char OPTIMIZER[] = "Optimizer";
-const char BACK_END[] = "CodeGenPasses";
 const char GIMPLIFICATION[] = "gimplification";
 
-// Names what gcc does next, for work that no pass announces.
-void begin_between_passes(const char *phase, const char *name) {
-  tick();
-  end_until(ROOT);
-  enter_phase(phase, NULL_TREE);
-  begin(name);
-}
-
 void on_pass(void *data, void *) {
-  const opt_pass *pass = (opt_pass *)data;
+  opt_pass *pass = (opt_pass *)data;
+  if (is_last_ipa_pass(pass)) return;
+  if (pass->type == IPA_PASS) watch_transform((ipa_opt_pass_d *)pass);
   // This trivial pass ends the lowering of one function, and the next is gimplified before any event.
   if (strcmp(pass->name, "*build_cgraph_edges") == 0) return begin_between_passes(OPTIMIZER, GIMPLIFICATION);
   tick();
@@ -112,6 +45,7 @@ void on_pass(void *data, void *) {
 
 // gcc does not say when a pass ends, but it asks the gate of the next one, even if that will not run.
 void on_gate(void *, void *) {
+  if (is_last_ipa_pass(current_pass)) return await_first_function();
   if (depth <= PHASE) return;
   tick();
   end_until(PHASE);
@@ -122,18 +56,6 @@ void on_ipa_start(void *, void *) {
   if (depth == PHASE + 1 && open_events[PHASE].name == GIMPLIFICATION)
     open_events[PHASE].name = "call graph and early debug information";
   begin_between_passes(OPTIMIZER, "IPA preparation");
-}
-
-// What follows is the next function's inlining or, after the last function, the output of variables.
-void on_expansion_next(void *, void *) { begin_between_passes(BACK_END, "variables and debug information"); }
-
-void on_expansion_start(void *, void *) {
-  if (depth != PHASE + 1) return;
-  Event &phase = open_events[PHASE - 1];
-  phase.name = OPTIMIZER;
-  phase.function = current_function_decl;
-  phase.detail = symbol_of(current_function_decl);
-  open_events[PHASE].name = "IPA transforms";
 }
 
 void on_collection_start(void *, void *) {
@@ -221,7 +143,6 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version) {
       {PLUGIN_OVERRIDE_GATE, on_gate},
       {PLUGIN_ALL_IPA_PASSES_START, on_ipa_start},
       {PLUGIN_ALL_IPA_PASSES_END, on_expansion_next},
-      {PLUGIN_ALL_PASSES_START, on_expansion_start},
       {PLUGIN_ALL_PASSES_END, on_expansion_next},
       {PLUGIN_GGC_START, on_collection_start},
       {PLUGIN_GGC_END, on_collection_end},

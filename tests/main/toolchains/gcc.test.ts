@@ -31,6 +31,26 @@ describe.each(GCCS)('%s', (gcc) => {
     );
   });
 
+  testWith(
+    [gcc],
+    "the back end's set-up and the output of variables are in no function or pass",
+    async () => {
+      const table = `const int table[] = { ${'1, '.repeat(60_000)} };\n`;
+      const root = makeProject({ 'data.c': table, 'mixed.c': `${table}int first(void) { return 1; }\n` });
+      const { rows, pairs } = await record(root, ['--compiler', gcc, '--collect=time', '--flags=-O0']);
+      expect(
+        await pairs(`SELECT file, arg_max(name, dur_us) FROM spans JOIN units USING (unit)
+        WHERE category = 'pass' AND name IN ('simdclone', 'IPA transforms', 'variables and debug information') GROUP BY 1`),
+      ).toEqual({
+        'data.c': 'variables and debug information',
+        'mixed.c': 'variables and debug information',
+      });
+      expect(await rows("SELECT function FROM spans WHERE name = 'initialize rtl'")).toEqual([
+        { function: null },
+      ]);
+    },
+  );
+
   testWith([gcc], 'frame bytes equal -fstack-usage', async () => {
     const { pairs } = await cases();
     const cwd = newFolder();
