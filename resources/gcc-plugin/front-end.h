@@ -13,6 +13,8 @@ extern const char *type_as_string(tree, int) __attribute__((weak));
 extern const char *lang_decl_name(tree, int, bool) __attribute__((weak));
 extern vec<tree> cx_error_context() __attribute__((weak));
 extern int at_eof __attribute__((weak));
+extern const char *pch_file __attribute__((weak));
+extern unsigned module_kind __attribute__((weak));
 extern cpp_reader *parse_in __attribute__((weak));
 
 namespace front_end {
@@ -70,7 +72,7 @@ static timer_t timer;
 static void (*gccs_file_change)(cpp_reader *, const line_map_ordinary *);
 
 static const char INCLUDE[] = "Source", PREPROCESS[] = "Preprocess", PARSE[] = "Parse",
-                  PENDING[] = "PerformPendingInstantiations", EVALUATE[] = "EvaluateConstant";
+                  PENDING[] = "PerformPendingInstantiations", EVALUATE[] = "EvaluateConstant", WRITE[] = "WriteAST";
 
 static void on_file_change(cpp_reader *reader, const line_map_ordinary *map) {
   if (state == READING && map && map->reason == LC_ENTER) includes.push(NULL, INCLUDE, LINEMAP_FILE(map), elapsed_us());
@@ -153,7 +155,9 @@ static void follow_activities(const Sample &sample, long long at_us) {
   const auto enter = [&](const char *name) {
     if (!activities.keeps(level++, name, at_us)) activities.push(name, name, NULL, at_us);
   };
-  enter(sample.is_at_end ? PENDING : PARSE);
+  // At its end a unit also writes its precompiled header or its module, which is far more than it does between instantiations.
+  const bool is_writing = pch_file || (module_has_cmi_p() && sample.levels == 0);
+  enter(!sample.is_at_end ? PARSE : is_writing ? WRITE : PENDING);
   tree outer = NULL_TREE;
   for (int at = 0; at < sample.levels; at++) {
     tree node = trees[sample.first_tree + at];

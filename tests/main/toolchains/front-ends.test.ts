@@ -47,6 +47,19 @@ for (const gcc of GCCS)
     );
   });
 
+for (const gcc of GCCS)
+  testWith([gcc], `${gcc} writing a precompiled header or a module instantiates nothing`, async () => {
+    const root = makeProject({
+      'all.h': classes('A', 2000),
+      'm.cc': `export module m;\nexport {\n${classes('B', 2000)}}\n`,
+    });
+    const build = `${gcc} -xc++-header -c all.h && ${gcc} -std=c++20 -fmodules-ts -c m.cc`;
+    const { pairs } = await recordBuild(root, build, ['--collect=time']);
+    const atEnd = await pairs(`SELECT file, string_agg(DISTINCT name) FROM pass_totals JOIN units USING (unit)
+      WHERE name IN ('WriteAST', 'PerformPendingInstantiations') GROUP BY file`);
+    expect(atEnd).toEqual({ 'all.h': 'WriteAST', 'm.cc': 'WriteAST' });
+  });
+
 const lines = (count) => 'int a123;\n'.repeat(count).replaceAll('int', 'extern int');
 const LINE_BYTES = 'extern int a123;'.length;
 const guarded = (name, text) => `#ifndef ${name}\n#define ${name}\n${text}#endif\n`;
