@@ -233,7 +233,7 @@ export class BuildRecorder {
       );
       if (call.dependencyFile) await keepVariablesRead(command, call.dependencyFile, env);
       const aftermath = await takeAftermath(watched, execution, run.scratch);
-      const isProbe = execution && this.probes.suspect(call, execution);
+      const isProbe = execution && this.probes.suspect(call, position.job.span[0], execution);
       if (execution && (execution.failure === null || isProbe))
         this.graph.add(
           position,

@@ -18,13 +18,20 @@ export class Probes {
   private readonly links = new Map<string, number>();
   private readonly startMs = Date.now();
 
-  /** Null for a call that is no probe. Otherwise it gives the test to make once the build has ended. */
-  suspect({ kind, command, words }: UnitCall, { startEpochUs, failure }: Execution): (() => boolean) | null {
+  /**
+   * Null for a call that is no probe. Otherwise it gives the test to make once the build has ended. A call may run long
+   * after `calledUs`, as when gcc's plugin is built first.
+   */
+  suspect(
+    { kind, command, words }: UnitCall,
+    calledUs: number,
+    { failure }: Execution,
+  ): (() => boolean) | null {
     const { source, output, directory } = command;
     const inputs =
       kind === 'link'
         ? words.map((word) => resolve(directory, word)).filter((path) => this.files.has(path))
-        : [source].filter((path) => this.isFresh(path, startEpochUs / 1000));
+        : [source].filter((path) => this.isFresh(path, calledUs / 1000));
     if (kind === 'link' && inputs.length === 0) {
       const links = this.links.get(output) ?? 0;
       if (failure !== null) return () => (this.links.get(output) ?? 0) > links;

@@ -1,9 +1,11 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, symlinkSync, utimesSync } from 'node:fs';
+import { existsSync, rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { readNinjaManifest } from '../../../../src/main/formats/ninja-manifest';
 import { FileFlow } from '../../../../src/main/record/build/file-flow';
+import { Probes } from '../../../../src/main/record/build/probes';
 import { formatDuration } from '../../../../src/shared/quantities';
 import { outputsIn, recordAndCompare, recordBuild, simulate, TWICE } from '../../../support/builds';
 import { describeSession, passlight, record } from '../../../support/cli';
@@ -182,6 +184,17 @@ made.o:\n\techo '${TWICE.trim()}' > made.c && gcc -c made.c && rm made.c\n`,
     expect((await passlight(['compare', session, session])).stdout).not.toContain('not the whole build');
   },
 );
+
+test('a probe is still one if it had to wait for Passlight', async () => {
+  const [probes, directory] = [new Probes(), newFolder()];
+  const command = { directory, source: join(directory, 'has.c'), output: join(directory, 'has.o') };
+  await setTimeout(20);
+  writeFileSync(command.source, '');
+  const calledUs = Date.now() * 1000;
+  const isProbe = probes.suspect({ kind: 'compile', command }, calledUs, { startEpochUs: calledUs + 5e6 });
+  rmSync(command.source);
+  expect(isProbe()).toBe(true);
+});
 
 testWith(['python3', 'gcc'], "what the build's own command does before its steps is one too", async () => {
   const root = makeProject({
