@@ -53,6 +53,7 @@ static char use_of(int flags) { return flags & (O_WRONLY | O_RDWR) ? 'w' : 'r'; 
   })
 /* A new name is written, and through it the file that it names is read. */
 #define NAMED(folder, path, call) note_file('w', folder, path, note_file('r', folder, path, call))
+#define LINKED(from, old, to, path, call) note_file('w', to, path, note_file('r', from, old, call))
 
 OPEN(open) OPEN(open64) OPEN(__open_2) OPEN(__open64_2) OPEN_AT(openat) OPEN_AT(openat64) FOPEN(fopen) FOPEN(fopen64)
 WATCHED(int, rename, (const char *old, const char *path), { return NAMED(AT_FDCWD, path, real_rename(old, path)); })
@@ -62,10 +63,11 @@ WATCHED(int, renameat, (int from, const char *old, int to, const char *path), { 
 WATCHED(int, renameat2, (int from, const char *old, int to, const char *path, unsigned flags),
         { return NAMED(to, path, real_renameat2(from, old, to, path, flags)); })
 WATCHED(int, linkat, (int from, const char *old, int to, const char *path, int flags),
-        { return NAMED(to, path, real_linkat(from, old, to, path, flags)); })
+        { return LINKED(from, old, to, path, real_linkat(from, old, to, path, flags)); })
+WATCHED(int, link, (const char *old, const char *path), { return LINKED(AT_FDCWD, old, AT_FDCWD, path, real_link(old, path)); })
 
 static uintptr_t bind_file_call(const char *name, uintptr_t address) {
   BIND(open); BIND(open64); BIND(__open_2); BIND(__open64_2); BIND(openat); BIND(openat64); BIND(fopen); BIND(fopen64);
-  BIND(rename); BIND(renameat); BIND(renameat2); BIND(symlink); BIND(symlinkat); BIND(linkat);
+  BIND(rename); BIND(renameat); BIND(renameat2); BIND(symlink); BIND(symlinkat); BIND(link); BIND(linkat);
   return 0;
 }

@@ -19,6 +19,8 @@ export interface UsedFile {
   /** When its content was written, which a rename or a link leaves as it is. */
   modifiedUs?: number;
   isEmpty?: boolean;
+  /** True where it has another name too. */
+  isLinked?: boolean;
 }
 
 export interface FlowUnit {
@@ -41,12 +43,13 @@ export interface Edge {
   isInCommand?: boolean;
 }
 
-const describe = (path: string, { ino, ctimeNs, mtimeNs, size }: BigIntStats): UsedFile => ({
+const describe = (path: string, { ino, ctimeNs, mtimeNs, size, nlink }: BigIntStats): UsedFile => ({
   path,
   inode: String(ino),
   changedUs: Number(ctimeNs / 1000n),
   modifiedUs: Number(mtimeNs / 1000n),
   isEmpty: size === 0n,
+  isLinked: nlink > 1n,
 });
 
 /** Those that are still there. A link that is written is a file of its own, and one that is read is its target. */
@@ -173,12 +176,16 @@ export class FileFlow {
           });
         }
       }
-      for (const { path, inode, modifiedUs } of reader.written) {
-        // A rename or a hard link reads nothing, and passes on what another unit wrote.
+      for (const { path, inode, modifiedUs, isLinked } of reader.written) {
+        writers.set(path, reader);
+        // A hard link leaves its source in place, and the next reader of that does not need the link.
+        if (isLinked && reader.read.some((source) => source.inode === inode && source.path !== path))
+          continue;
+        // A rename reads nothing, and passes on what another unit wrote.
         const maker = writers.get(`${inode} ${modifiedUs}`);
         if (modifiedUs && maker && maker.endUs <= reader.startUs)
           needWhole(reader, maker.unit, maker.written.find((file) => file.inode === inode)!.path);
-        for (const key of [path, inode, `${inode} ${modifiedUs}`]) writers.set(key, reader);
+        for (const key of [inode, `${inode} ${modifiedUs}`]) writers.set(key, reader);
       }
     }
     for (const { units, inputs } of recipes) {

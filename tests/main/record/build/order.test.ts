@@ -286,3 +286,19 @@ build c.o: run\n  words = make -s c.o d.o\nbuild e.o: run\n  words = gcc -c e.c\
     expect(pairs).toEqual(['dc']);
   },
 );
+
+testWith(['make', 'gcc', 'python3'], 'hard links to one program need it, and not each other', async () => {
+  const root = makeProject({
+    'main.c': 'int main(void) { return 0; }\n',
+    Makefile: `all: one two three copy
+app: main.c\n\tgcc main.c -o app
+one two: app\n\tln app $@
+three: app\n\tpython3 -c 'import os; os.link("app", "three")'
+copy: app\n\tcp app copy\n`,
+  });
+  const { pairs } = await recordBuild(root, ['make'], ['--collect=time']);
+  expect(
+    await pairs(`SELECT own.file, string_agg(needed.file) FROM edges JOIN units own USING (unit)
+      JOIN units needed ON needed.unit = needs WHERE own.kind = 'other' GROUP BY 1`),
+  ).toEqual({ one: 'app', two: 'app', three: 'app', copy: 'app' });
+});
