@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { cmakeLanguage } from '../../../src/main/investigate/improve/builders/cmake';
 import { combine } from '../../../src/main/investigate/improve/changes';
-import { link } from '../../../src/main/investigate/improve/experiments/link';
+import { bestLinker, link } from '../../../src/main/investigate/improve/experiments/link';
 import { improvementHeadline, OUT_OF_TIME } from '../../../src/shared/improvement';
 import { passlight } from '../../support/cli';
 import { fingerprint, makeProject, newFolder } from '../../support/folders';
@@ -229,6 +229,24 @@ test.each([
   },
 );
 
+/** A link takes the time that is given for its last word, and fails without one. */
+const timing = (times) => ({
+  scratch: '/s',
+  run: async (words) => ({ failure: !times[words.at(-1)], cost: { cpuUs: times[words.at(-1)] } }),
+});
+
+test.each([
+  [
+    { '-fuse-ld=mold': 75, '-fuse-ld=lld': 50 },
+    { linker: 'lld', savedShare: 0.5 },
+  ],
+  [{ '-fuse-ld=mold': 75 }, { linker: 'mold', savedShare: 0.25 }],
+  [{}, null],
+])('of linkers that take %j for 100, the choice is %j', async (times, best) => {
+  const sandbox = timing({ ...times, '/s/linked': 100 });
+  expect(await bestLinker({ words: ['cc', '-o', 'app'] }, ['mold', 'lld'], sandbox)).toEqual(best);
+});
+
 testWith(
   ['cmake', 'ninja', 'gcc', 'mold'],
   "a faster linker reaches a link's own target, past its object library",
@@ -250,7 +268,7 @@ add_executable(app $<TARGET_OBJECTS:objects> main.c)\n`,
       linking('/b/renamed', 'tool'),
     ];
     const builder = cmakeLanguage([{ command: { output: '/b/CMakeFiles/app.dir/main.c.o' } }]);
-    const [{ changes }] = await link.propose({ links, compiles: [], builder });
+    const [{ changes }] = await link.propose({ links, compiles: [], builder, sandbox: timing({}) });
     expect(changes.link).toEqual([{ targets: ['app', 'z', 'tool'], linker: 'mold' }]);
     for (const { file, apply } of builder.propose(combine([changes])).edits)
       writeFileSync(join(root, file), apply(readFileSync(join(root, file), 'utf8')));

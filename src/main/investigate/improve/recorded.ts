@@ -20,8 +20,9 @@ import type { Recipe } from './builders/own-build';
 import type { Compile } from './changes';
 import { NO_CACHES, type Sandbox } from './sandbox';
 
-interface Link {
+export interface Link {
   unit: number;
+  /** Those of a link that is no archive end with its output. */
   words: string[];
   directory: string;
   env: Record<string, string>;

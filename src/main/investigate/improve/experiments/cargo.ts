@@ -4,7 +4,7 @@ import type { Trade } from '../../../../shared/improvement';
 import type { Edit } from '../changes';
 import { appended, bytesOf } from '../patch';
 import type { Candidate, Experiment } from './experiment';
-import { fastLinker } from './link';
+import { fastLinkers } from './link';
 
 /** Sets a key in a table of a TOML file, and leaves the rest as it is written. */
 function setting(file: string, table: string, key: string, value: string, reason: string): Edit {
@@ -113,7 +113,7 @@ export const cargo: Experiment = {
       !any(/fuse-ld|-C linker/) &&
       !exists('.cargo/config') &&
       !bytesOf(join(sandbox.root, '.cargo/config.toml'))?.includes('rustflags') &&
-      (await fastLinker('cc'));
+      (await fastLinkers('cc'))[0];
     if (linker) {
       const flags = `["-C", "link-arg=-fuse-ld=${linker}"]`;
       const edit = setting(

@@ -1,15 +1,48 @@
-import { basename } from 'node:path';
+import { basename, join } from 'node:path';
 import { runProgram } from '../../../platform/programs';
 import { targetOf } from '../../../project/build-systems';
+import type { Link } from '../recorded';
+import type { Sandbox } from '../sandbox';
 import type { Candidate, Experiment } from './experiment';
 
-/** The fastest linker that a driver can use. */
-export async function fastLinker(driver: string): Promise<string | null> {
+/** The faster linkers that a driver can use. */
+export async function fastLinkers(driver: string): Promise<string[]> {
+  const found: string[] = [];
   for (const linker of ['mold', 'lld']) {
     const asked = await runProgram([driver, `-fuse-ld=${linker}`, '-Wl,--version']).catch(() => null);
-    if (asked?.exitCode === 0) return linker;
+    if (asked?.exitCode === 0) found.push(linker);
   }
-  return null;
+  return found;
+}
+
+const TIMED_RUNS = 3;
+/** A longer link runs only once. */
+const STEADY_US = 1e6;
+
+/** Which linker is best depends on the program and the cores, so each runs one link, into scratch. Null if that fails. */
+export async function bestLinker(
+  { words, directory, env }: Link,
+  linkers: readonly string[],
+  sandbox: Sandbox,
+): Promise<{ linker: string; savedShare: number } | null> {
+  const cpuUsWith = async (...flags: string[]): Promise<number> => {
+    let leastUs = Infinity;
+    for (let run = 0; run < TIMED_RUNS; run++) {
+      const command = [...words.slice(0, -1), join(sandbox.scratch, 'linked'), ...flags];
+      const { failure, cost } = await sandbox.run(command, directory, env);
+      if (failure) break;
+      leastUs = Math.min(leastUs, cost.cpuUs);
+      if (leastUs > STEADY_US) break;
+    }
+    return leastUs;
+  };
+  const timed: { linker: string; us: number }[] = [];
+  for (const linker of linkers) timed.push({ linker, us: await cpuUsWith(`-fuse-ld=${linker}`) });
+  const [best] = timed.filter(({ us }) => us < Infinity).sort((a, b) => a.us - b.us);
+  const plainUs = best ? await cpuUsWith() : Infinity;
+  return best && plainUs < Infinity
+    ? { linker: best.linker, savedShare: Math.max(0, 1 - best.us / plainUs) }
+    : null;
 }
 
 /** A link also names the objects of other targets, such as CMake's object libraries. Its own is mostly named as its output is. */
@@ -20,16 +53,12 @@ function targetsOf({ words, output }: { words: string[]; output: string }): stri
   return own ? [own] : targets;
 }
 
-/** The rest is the driver's, and reading the inputs. */
-const SAVED_SHARE = 0.6;
-
 export const link: Experiment = {
   kind: 'link',
   title: 'Link faster',
-  async propose({ links: all, compiles, builder }) {
+  async propose({ links: all, compiles, builder, sandbox }) {
     const links = all.filter(({ isArchive }) => !isArchive);
     if (!links[0]) return 'The build links nothing with a C or C++ compiler.';
-    const estimatedUs = links.reduce((us, { cpuUs }) => us + cpuUs, 0) * SAVED_SHARE;
     const known = (targets: string[]): string[] =>
       [...new Set(targets)].filter((target) => builder.knows(target));
     const hasFlag = (words: readonly string[], flag: RegExp): boolean =>
@@ -37,12 +66,15 @@ export const link: Experiment = {
     const candidates: Candidate[] = [];
 
     const plain = links.filter(({ words }) => !hasFlag(words, /^(-fuse-ld=|--ld-path=|-flto)/));
-    const linker = plain[0] && (await fastLinker(plain[0].words[0]!));
-    if (linker) {
-      const targets = known(plain.flatMap(targetsOf));
+    const [slowest] = plain.toSorted((a, b) => b.cpuUs - a.cpuUs);
+    const linkers = slowest ? await fastLinkers(slowest.words[0]!) : [];
+    if (slowest && linkers[0]) {
+      // The build may have removed the link's inputs, and then only a trial can tell.
+      const best = await bestLinker(slowest, linkers, sandbox);
+      const [linker, targets] = [best?.linker ?? linkers[0], known(plain.flatMap(targetsOf))];
       candidates.push({
         title: `Link with ${linker}`,
-        estimatedUs,
+        estimatedUs: best && best.savedShare * plain.reduce((us, { cpuUs }) => us + cpuUs, 0),
         changes: { link: [{ targets, linker }] },
       });
     }
