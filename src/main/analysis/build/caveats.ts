@@ -7,6 +7,7 @@ import type { BuildSteps } from './build-steps';
 import type { Rebuild } from './touching';
 
 const LEAST_DOUBT_US = 500_000;
+const NOTABLY_LESS = 0.9;
 
 function lacksSteps(manifest: Manifest): boolean {
   if (manifest.state !== 'complete') return true;
@@ -47,10 +48,24 @@ async function incrementalCaveat(
     : null;
 }
 
+/** The elapsed time of a rebuild of these steps. */
+type Predict = (steps: ReadonlySet<number>) => number;
+
+function unlessDifferentCaveat({ running, unlessDifferent }: Rebuild, predict: Predict): string | false {
+  if (unlessDifferent.size === running.size) return false;
+  const leastUs = predict(unlessDifferent);
+  return (
+    leastUs < predict(running) * NOTABLY_LESS &&
+    `The build replaces some generated files only if they differ. If none does, the rebuild takes ${formatDuration(leastUs)}.`
+  );
+}
+
 function rebuildCaveats(
   { units, durUs, messages }: BuildSteps,
-  { running, always, leftStale, unbuilt, isUnread, isScripted }: Rebuild,
-): (string | false)[] {
+  rebuild: Rebuild,
+  predict: Predict,
+): (string | false | null)[] {
+  const { running, always, leftStale, unbuilt, isUnread, withScript } = rebuild;
   const timeOf = (steps: readonly number[]): number => steps.reduce((sum, step) => sum + durUs[step]!, 0);
   const alwaysUs = timeOf(always.filter((step) => !messages.has(units[step]!)));
   const more = unbuilt && unbuilt.targets > 1 ? ` and ${plural(unbuilt.targets - 1, 'other target')}` : '';
@@ -58,8 +73,9 @@ function rebuildCaveats(
     unbuilt
       ? `This leaves out ${unbuilt.example}${more}, which the recording found up to date and which would be made again.`
       : isUnread && 'No recorded step read that. One that was up to date in the recording may.',
-    isScripted &&
-      'No build tool that Passlight knows ran these compiles. They are those that need to run, and the build may run more.',
+    withScript &&
+      `A script ran these compiles, and may run more than need to. If it repeats all, the rebuild takes ${formatDuration(predict(withScript))}.`,
+    unlessDifferentCaveat(rebuild, predict),
     alwaysUs > Math.max(LEAST_DOUBT_US, timeOf([...running]) / 5) &&
       `Steps that run in every build have their recorded ${formatDuration(alwaysUs)}, and may need less a second time.`,
     leftStale.length > 0 &&
@@ -72,6 +88,7 @@ export async function caveatsOf(
   reader: SessionReader,
   steps: BuildSteps,
   rebuild: Rebuild | null,
+  predict: Predict,
 ): Promise<Pick<Simulation, 'caveat' | 'isLowerBound'>> {
   const { manifest } = reader;
   // The rules of make and Ninja tell which of those a change would reach.
@@ -80,13 +97,15 @@ export async function caveatsOf(
     sessionCaveat(manifest),
     left > 0 &&
       `This leaves out ${plural(left, 'object')} that the recording found up to date. Record the build from clean.`,
-    ...(rebuild ? [...rebuildCaveats(steps, rebuild), await incrementalCaveat(reader, steps, rebuild)] : []),
+    ...(rebuild
+      ? [...rebuildCaveats(steps, rebuild, predict), await incrementalCaveat(reader, steps, rebuild)]
+      : []),
   ];
   return {
     caveat: caveats.filter(Boolean).join(' ') || null,
     isLowerBound:
       lacksSteps(manifest) ||
       left > 0 ||
-      Boolean(rebuild && (rebuild.unbuilt ?? (rebuild.isUnread || rebuild.isScripted))),
+      Boolean(rebuild && (rebuild.unbuilt ?? (rebuild.isUnread || rebuild.withScript))),
   };
 }

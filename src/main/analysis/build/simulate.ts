@@ -2,7 +2,7 @@ import { UserError } from '../../../shared/errors';
 import type { Scenario, SimulatedStep, Simulation } from '../../../shared/simulation';
 import { SessionReader } from '../../session/session-reader';
 import { UNIT_NAMES } from '../tables/sql';
-import { buildSteps, fromClean, LIST, notableIn, withOverheads } from './build-steps';
+import { buildSteps, fromClean, LIST, notableIn, stepsAmong, withOverheads } from './build-steps';
 import { caveatsOf } from './caveats';
 import { criticalPath, firstThat, schedule, type StepGraph } from './schedule';
 import { afterTouching } from './touching';
@@ -93,14 +93,17 @@ export async function simulate(
     : [];
   const spentUs = cpuUs.filter((_, step) => runs(step));
   // Only a recording of make, Ninja or Cargo tells what the tool does in every build.
-  const unchanged =
-    rebuild?.isScripted === false &&
-    [all.leadUs, ...all.everyBuildUs].some(Boolean) &&
-    withOverheads(all, (step) => all.forced.has(units[step]!));
+  const knowsUnchanged = rebuild?.withScript === null && [all.leadUs, ...all.everyBuildUs].some(Boolean);
+  const rebuildUs = (steps: ReadonlySet<number>): number =>
+    leadUs +
+    schedule(
+      withOverheads(all, (step) => steps.has(step)),
+      jobs,
+    ).wallUs;
   return {
     jobs,
     wallUs: leadUs + wallUs,
-    unchangedUs: unchanged ? leadUs + schedule(unchanged, jobs).wallUs : null,
+    unchangedUs: knowsUnchanged ? rebuildUs(new Set(stepsAmong(units, all.forced))) : null,
     cpuUs: spentUs.includes(null) ? null : spentUs.reduce((sum: number, us) => sum + us!, 0),
     peakBytes: peaks.some(Boolean) ? peakBytes : null,
     fits: peakBytes <= (scenario.memoryBytes ?? Infinity),
@@ -115,6 +118,6 @@ export async function simulate(
     steps: listed.map(describe),
     criticalUs: leadUs + critical.lengthUs,
     criticalPath: path.map(describe),
-    ...(await caveatsOf(reader, all, rebuild)),
+    ...(await caveatsOf(reader, all, rebuild, rebuildUs)),
   };
 }

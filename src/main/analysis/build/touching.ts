@@ -61,6 +61,9 @@ async function readersOf(reader: SessionReader, typed: string): Promise<Readers>
   return known ?? { file: typed, units: [], undeclared: [] };
 }
 
+/** The usual ways to leave an output alone whose content is the same, or a stamp that is there. The last is Meson's, for a library's symbols. */
+const COMPARES = String.raw`\b(cmp|diff) |\btest -[ef] \S+ \|\||if[-_](different|change)|symbolextractor`;
+
 /** What a change to some files runs again. */
 export interface Rebuild {
   /** With the steps that run in every build. */
@@ -72,8 +75,10 @@ export interface Rebuild {
   /** Those that read one, and that the build tool still takes to be up to date. */
   leftStale: number[];
   isUnread: boolean;
-  /** True where some of the steps are a script's, which may run others with them. */
-  isScripted: boolean;
+  /** Where some of the steps are a script's, what runs if it repeats all of its own. */
+  withScript: Set<number> | null;
+  /** What runs if the steps that replace a file only when it differs all find it the same. */
+  unlessDifferent: Set<number>;
   /** The most targets that need one of the files and were up to date in the recording. */
   unbuilt?: { targets: number; example: string };
 }
@@ -87,10 +92,16 @@ export async function afterTouching(
   const stepsOf = (kind: 'units' | 'undeclared'): number[] =>
     stepsAmong(units, new Set(found.flatMap((one) => one[kind])));
   const direct = new Set(stepsOf('units'));
-  const running = new Set(direct);
-  for (const step of running) readers.each(step, (next) => running.add(next));
-  const always = stepsAmong(units, forced).filter((step) => !running.has(step));
-  for (const step of always) running.add(step);
+  const stepsIn = async (sql: string): Promise<number[]> =>
+    stepsAmong(units, new Set(await reader.list(NUM, sql)));
+  const reached = (from: Iterable<number>, ends: ReadonlySet<number> = new Set()): Set<number> => {
+    const steps = new Set(from);
+    for (const step of steps) if (!ends.has(step)) readers.each(step, (next) => steps.add(next));
+    return steps;
+  };
+  const changed = reached(direct);
+  const always = stepsAmong(units, forced).filter((step) => !changed.has(step));
+  const running = new Set([...changed, ...always]);
   const omitted = stepsOf('undeclared');
   const leftStale = omitted.filter((step) => !running.has(step));
   const [unbuilt] = await reader.select(
@@ -98,10 +109,15 @@ export async function afterTouching(
     `SELECT targets, example FROM stored.unbuilt WHERE list_contains(from_json($files, '["VARCHAR"]'), file) ORDER BY targets DESC LIMIT 1`,
     { files: JSON.stringify(found.map(({ file }) => file)) },
   );
-  const scripted = new Set(await reader.list(NUM, 'SELECT unit FROM stored.scripted'));
-  const isScripted = stepsAmong(units, scripted).some((step) => running.has(step));
+  const scripted = await stepsIn('SELECT unit FROM stored.scripted');
+  const comparing = await stepsIn(
+    `SELECT unit FROM stored.units WHERE kind = 'other' AND regexp_matches(command, '${COMPARES}')`,
+  );
   return {
-    isScripted,
+    withScript: scripted.some((step) => running.has(step))
+      ? new Set([...running, ...reached(scripted)])
+      : null,
+    unlessDifferent: new Set([...reached(direct, new Set(comparing)), ...always]),
     running,
     always,
     direct,

@@ -6,9 +6,11 @@ import { schedule } from '../../../../src/main/analysis/build/schedule';
 import { barriersIn } from '../../../../src/main/record/build/barriers';
 import { overheadsIn } from '../../../../src/main/record/build/overheads';
 import { Scope } from '../../../../src/main/record/build/scopes';
+import { RowBatch } from '../../../../src/main/session/row-batch';
 import { graphOf, recordBuild, simulate, TWICE, waitsIn } from '../../../support/builds';
 import { passlight } from '../../../support/cli';
 import { makeProject, newFolder } from '../../../support/folders';
+import { storeSession, unitRow } from '../../../support/sessions';
 import { testWith } from '../../../support/tools';
 
 const TIME = ['--collect=time'];
@@ -301,4 +303,20 @@ copy: app\n\tcp app copy\n`,
     await pairs(`SELECT own.file, string_agg(needed.file) FROM edges JOIN units own USING (unit)
       JOIN units needed ON needed.unit = needs WHERE own.kind = 'other' GROUP BY 1`),
   ).toEqual({ one: 'app', two: 'app', three: 'app', copy: 'app' });
+});
+
+test('a rebuild also has its time if a generator keeps its output', async () => {
+  const noteWith = async (command) => {
+    const [sources, edges] = [new RowBatch(0), new RowBatch()];
+    sources.add('sources', { file: 'gen.in' });
+    edges.add('edges', { unit: 1, needs: 0, file: 'gen.h' });
+    const generator = unitRow(0, { kind: 'other', command, wall_us: 1e6 });
+    const compile = unitRow(1, { start_us: 1e6, wall_us: 5e6 });
+    const session = await storeSession([[...generator, ...compile, ...sources.pack(), ...edges.pack()]]);
+    const { wall_us, note } = await simulate(session, '--touch=gen.in');
+    expect(wall_us).toBe(6e6);
+    return note ?? '';
+  };
+  expect(await noteWith('gen > new; cmp -s new gen.h || mv new gen.h')).toContain('the rebuild takes 1.00 s');
+  expect(await noteWith('gen > gen.h')).not.toContain('the rebuild takes');
 });

@@ -43,7 +43,7 @@ helper.communicate()
   expect(rebuild).toMatchObject({
     is_lower_bound: true,
     unchanged_us: null,
-    note: expect.stringContaining('may run more'),
+    note: expect.stringMatching(/If it repeats all, the rebuild takes \d/),
   });
 });
 
