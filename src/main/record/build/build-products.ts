@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { createReadStream, readFileSync, type Stats, statSync } from 'node:fs';
+import { createReadStream, existsSync, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { lstat, readFile, stat } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
 import { glob } from 'tinyglobby';
@@ -34,15 +34,22 @@ function kindOf(path: string, facts: Stats): Product['kind'] | null {
   return (facts.mode & 0o100) !== 0 && isElf() ? 'program' : null;
 }
 
-/** Looks in the build's own folder, and in those that its command names. */
-export async function findProducts(root: string, command: readonly string[]): Promise<Product[]> {
+/**
+ * Looks in the build's own folder, and in those that its command names. Once some of the build's `outputs` are known, a
+ * named folder that has none is something else, as in `--prefix=/usr`.
+ */
+export async function findProducts(
+  root: string,
+  command: readonly string[],
+  outputs: readonly string[],
+): Promise<Product[]> {
   const named = command
     .flatMap((word) => word.split(/\s+/))
     .map((word) => resolve(root, word.replace(/^(-C|--\w[\w-]*=)/, '')))
     // A folder above the project, such as `/`, is an argument of some other kind.
-    .filter(
-      (folder) => !`${root}/`.startsWith(folder.replace(/\/?$/, '/')) && !folder.startsWith(`${root}/`),
-    );
+    .filter((folder) => !`${root}/`.startsWith(folder.replace(/\/?$/, '/')) && !folder.startsWith(`${root}/`))
+    .flatMap((folder) => (existsSync(folder) ? realpathSync(folder) : []))
+    .filter((folder) => outputs.length === 0 || outputs.some((output) => output.startsWith(`${folder}/`)));
   const products = new Map<string, Product>();
   for (const cwd of new Set([root, ...named])) {
     if (!(await stat(cwd).catch(() => null))?.isDirectory()) continue;

@@ -164,7 +164,7 @@ export class BuildSide {
       recorded.set(output, recorded.get(output) ?? (await digestOfFile(output)));
     // A compile may have further outputs, as a crate of several types does.
     const wasSeen = recorder.graph.flow.compilesWrote();
-    const products = (await findProducts(build.project.root, build.command)).filter(
+    const products = (await findProducts(build.project.root, build.command, [...recorded.keys()])).filter(
       ({ path }) => !wasSeen(path),
     );
     return findGaps(products, recorded, {

@@ -9,6 +9,7 @@ import { findProducts } from './build-products';
  */
 export class ChangedOutputs {
   private readonly startMs = Date.now();
+  private readonly outputs: string[] = [];
   private backdating: Backdating | undefined;
   private readonly scriptResults = new Set<string>();
 
@@ -18,6 +19,7 @@ export class ChangedOutputs {
   ) {}
 
   add(output: string, env: Record<string, string>): void {
+    this.outputs.push(output);
     (this.backdating ??= new Backdating()).add(output);
     // Cargo looks at no date of what a build script compiled, but runs the script again if this file is gone.
     if (env.OUT_DIR && env.CARGO_MANIFEST_DIR) this.scriptResults.add(resolve(env.OUT_DIR, '../output'));
@@ -27,7 +29,7 @@ export class ChangedOutputs {
     if (!this.backdating) return;
     try {
       // The build may have moved an object, or put it into an archive and removed it.
-      for (const { path, modifiedMs } of await findProducts(this.root, this.command))
+      for (const { path, modifiedMs } of await findProducts(this.root, this.command, this.outputs))
         if (modifiedMs >= this.startMs) this.backdating.add(path);
       for (const file of this.scriptResults) await rm(file, { force: true });
     } finally {

@@ -84,3 +84,14 @@ killed: ; touch $@; kill -9 $$PASSLIGHT; exec sleep 600`,
     });
   },
 );
+
+testWith(['gcc'], 'objects that were there count in a build folder, and not in a prefix', async () => {
+  const [root, prefix, out] = [
+    makeProject(sources('a')),
+    makeProject({ 'lib/crt1.o': '' }),
+    makeProject({ 'old.o': '' }),
+  ];
+  const build = `gcc -c a.c -o ${out}/a.o; true ${out} --prefix=${prefix}`;
+  const { rows } = await recordBuild(root, build, TIME);
+  expect(await rows('SELECT output FROM stored.up_to_date')).toEqual([{ output: join(out, 'old.o') }]);
+});
