@@ -5,8 +5,8 @@ const INTERPRETER = /(\S*\/)?((da|ba)?sh|perl|python[\d.]*) +(?=[\w./]|\$\S*\/)/
 /** What may stand before the program that a recipe is about, in this order. */
 const PREAMBLE = new RegExp(
   [
-    // A change of folder, clearing up, and the messages of Automake and Kbuild.
-    /^((:|set -e|(cd|rm|mkdir|\S*cmake -E (rm|remove|make_directory)) [^;&|]+)( && |; +)|echo ("[^"]*"|'[^']*')[^;&|>"]*; *)*/,
+    // A change of folder, clearing up, and a message, as Automake and Kbuild print one.
+    /^((:|set -e|(cd|rm|mkdir|\S*cmake -E (rm|remove|make_directory)) [^;&|]+)( && |; +)|(echo|printf) ("[^"]*"|'[^']*'|[^;&|>"'])*(>&2)?; *(?=\S))*/,
     /((\S*\/)?env +(?=[^-\s]))?/,
     // Variables for the program.
     /(\w+=([^\s;&|`("']|"[^"`(]*"|'[^']*')* +(?=[\w./]))*/,

@@ -82,11 +82,11 @@ export const extentOfScope = ({ command, parts }: Scope): Interval =>
 export const compilesIn = ({ command, parts }: Scope): boolean =>
   [command, ...parts.flatMap(({ calls }) => calls)].some(({ compiles }) => compiles);
 
-/** Whether its units run together or not at all. A program that is no shell and makes several calls may be a build tool. */
+/** Whether its units run together or not at all. A program that is no shell and starts several units may be a build tool. */
 export const runsAsOne = ({ id, parts, holdsCommands }: Scope): boolean =>
   id !== 0 &&
   !holdsCommands &&
-  parts.filter(({ parent, driver }) => parent?.role === '' && !driver).length < 2;
+  parts.filter(({ parent, driver, units }) => parent?.role === '' && !driver && units.length > 0).length < 2;
 
 /** Cargo is no such tool here, since it lists its sources for the outer one. */
 export const runsInnerBuild = ({ parts, holdsCommands }: Scope): boolean =>

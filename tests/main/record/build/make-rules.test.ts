@@ -244,3 +244,13 @@ test('a .WAIT parts the prerequisites, and the rules of a double colon become on
     orderOnly: ['c'],
   });
 });
+
+testWith(['make', 'gcc'], 'a list of dependencies that has no prerequisites is made only once', async () => {
+  const root = makeProject({
+    'a.c': TWICE,
+    'b.c': TWICE,
+    Makefile: 'all: a.o b.o\ndeps:\n\tgcc -MM a.c b.c > deps\n-include deps\n',
+  });
+  const { session } = await recordBuild(root, ['make'], TIME);
+  expect(outputsIn(await simulate(session, '--touch=a.c'))).toEqual(['a.o']);
+});
