@@ -74,10 +74,11 @@ export class Trials {
       result.savedUs = before.cpuUs - after.cpuUs;
       if (!isGain) {
         const others = this.kept.length > 0 ? 'On top of what is kept, CPU' : 'CPU';
+        const change = after.cpuUs / before.cpuUs - 1;
         return void Object.assign(result, {
           status: 'no-gain',
           reason:
-            `${others} time changed by ${formatChange(after.cpuUs / before.cpuUs - 1)}, which is no clear gain. ${remark}`.trim(),
+            `${others} time changed by ${formatChange(change)}, which is ${change > PLAIN_GAIN ? 'a loss' : 'no clear gain'}. ${remark}`.trim(),
         });
       }
       if (after.wallUs <= state.before!.wallUs * ELAPSED_NOISE) {
