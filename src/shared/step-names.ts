@@ -36,13 +36,13 @@ export const commandOf = (words: readonly string[]): string =>
     ? words[2]!
     : joinWords(words);
 
+const withoutPreamble = (command: string): string =>
+  command.replace(LINE_BREAK, ' ').replace(QUOTED_PATH, '$2').replace(PREAMBLE, '');
+
 /** For a command that has no output to be named after. */
 export const nameOf = (command: string, root: string): string =>
   shorten(
-    command
-      .replace(LINE_BREAK, ' ')
-      .replace(QUOTED_PATH, '$2')
-      .replace(PREAMBLE, '')
+    withoutPreamble(command)
       .replace(BEFORE_SCRIPT, '')
       .replace(CMAKE_LINT, '$1 $2')
       .replace(CMAKE_SCAN, '$1 $2')
@@ -53,10 +53,6 @@ export const nameOf = (command: string, root: string): string =>
   );
 
 export function programOf(command: string): string | undefined {
-  const rest = command
-    .replace(LINE_BREAK, ' ')
-    .replace(QUOTED_PATH, '$2')
-    .replace(PREAMBLE, '')
-    .replace(CMAKE_LINT, '$1');
+  const rest = withoutPreamble(command).replace(CMAKE_LINT, '$1');
   return SHELL_SYNTAX.test(rest) ? 'shell' : /^(?:\S*\/)?([\w.+-]+)/.exec(rest)?.[1];
 }

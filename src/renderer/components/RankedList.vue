@@ -3,6 +3,7 @@ import { computed } from 'vue';
 import { shorten } from '../../shared/quantities';
 import { isSelected } from '../../shared/selection';
 import { formatCell, type Row, type TableId } from '../../shared/tables';
+import { folderName } from '../names';
 import { useFunctionMenu } from '../stores/function-menu';
 import { useNavigation } from '../stores/navigation';
 import { useRequest } from '../use-request';
@@ -49,7 +50,7 @@ const items = computed(() => {
     // Every program has a `main`.
     place:
       props.nameKey === 'function' && rows.some((other) => other !== row && other.function === row.function)
-        ? String(row.file).split('/').at(-1)
+        ? folderName(String(row.file))
         : undefined,
     value: column ? formatCell(row[props.valueKey], column) : '',
     bar: {

@@ -61,6 +61,7 @@ testWith(
   async () => {
     const root = makeProject(MESON);
     execSync(`CC=${CLANG} CFLAGS=-DMINE meson setup mine`, { cwd: root });
+    expect(await commandInCopy(root, { buildCommand: 'ninja -C mine' })).toMatch(/clang.* -O0 -g -DMINE/);
     expect(await commandInCopy(root)).toMatch(/clang.* -O0 -g -DMINE/);
     const overridden = { buildCommand: 'ninja -C mine', configureArgs: '--buildtype=release' };
     expect(await commandInCopy(root, overridden)).toMatch(/clang.* -O3 -DMINE/);

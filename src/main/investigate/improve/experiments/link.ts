@@ -36,13 +36,12 @@ export async function bestLinker(
     }
     return leastUs;
   };
+  const plainUs = await cpuUsWith();
+  if (plainUs === Infinity) return null;
   const timed: { linker: string; us: number }[] = [];
   for (const linker of linkers) timed.push({ linker, us: await cpuUsWith(`-fuse-ld=${linker}`) });
   const [best] = timed.filter(({ us }) => us < Infinity).sort((a, b) => a.us - b.us);
-  const plainUs = best ? await cpuUsWith() : Infinity;
-  return best && plainUs < Infinity
-    ? { linker: best.linker, savedShare: Math.max(0, 1 - best.us / plainUs) }
-    : null;
+  return best ? { linker: best.linker, savedShare: Math.max(0, 1 - best.us / plainUs) } : null;
 }
 
 /** A link also names the objects of other targets, such as CMake's object libraries. Its own is mostly named as its output is. */
