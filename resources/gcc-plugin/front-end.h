@@ -58,7 +58,7 @@ struct Sample {
   long long at_us;
   location_t where;
   int first_tree, levels;
-  bool is_at_end, is_evaluating;
+  bool is_at_end, is_in_template, is_evaluating;
 };
 
 static Stack includes, activities;
@@ -72,7 +72,8 @@ static timer_t timer;
 static void (*gccs_file_change)(cpp_reader *, const line_map_ordinary *);
 
 static const char INCLUDE[] = "Source", PREPROCESS[] = "Preprocess", PARSE[] = "Parse",
-                  PENDING[] = "PerformPendingInstantiations", EVALUATE[] = "EvaluateConstant", WRITE[] = "WriteAST";
+                  PENDING[] = "PerformPendingInstantiations", DEDUCE[] = "DeduceTemplateArguments",
+                  EVALUATE[] = "EvaluateConstant", WRITE[] = "WriteAST";
 
 static void on_file_change(cpp_reader *reader, const line_map_ordinary *map) {
   if (state == READING && map && map->reason == LC_ENTER) includes.push(NULL, INCLUDE, LINEMAP_FILE(map), elapsed_us());
@@ -102,7 +103,7 @@ static bool is_evaluating() {
 // This only reads and copies, since a signal handler must not allocate.
 static void take_sample(int) {
   if (is_paused || sample_count == MOST_SAMPLES || tree_count + MOST_LEVELS > MOST_TREES) return;
-  Sample sample = {elapsed_us(), input_location, tree_count, 0, at_eof != 0, is_evaluating()};
+  Sample sample = {elapsed_us(), input_location, tree_count, 0, at_eof != 0, current_instantiation() != NULL, is_evaluating()};
   tree inside_out[MOST_NESTING];
   int found = 0, walked = 0;
   for (tinst_level *level = current_instantiation(); level && walked++ < MOST_NESTING; level = level->next) {
@@ -166,6 +167,8 @@ static void follow_activities(const Sample &sample, long long at_us) {
     if (is_class) activities.push(node, "InstantiateClass", type_as_string(node, TFF_PLAIN_IDENTIFIER), at_us);
     else activities.push(node, "InstantiateFunction", lang_decl_name(node, 1, false), at_us);
   }
+  // Within an instantiation, deduction is a part of that, as it is in clang's trace.
+  if (sample.is_in_template && sample.levels == 0) enter(DEDUCE);
   if (sample.is_evaluating) enter(EVALUATE);
   activities.cut(level, at_us);
 }

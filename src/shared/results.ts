@@ -83,6 +83,7 @@ export interface SessionSummary {
   spread: Record<'elapsedUs' | 'wallUs' | 'cpuUs', [least: number, most: number] | null> | null;
   instructions: { count: number; files: number } | null;
   phases: { phase: Phase; us: number }[];
+  assemblerUs: number;
   /** The time of the units that have no phases, and how many of them are recorded compiles. */
   untimedUs: Record<UnitKind, number>;
   untimedCompiles: number;

@@ -1,22 +1,30 @@
+import { wasBusy } from './manifest';
 import type { SessionSummary } from './results';
 import { type Phase, PHASE_LABELS, PHASES } from './vocabulary';
 
 export interface TimePart {
-  part: Phase | 'other' | 'untimed';
+  part: Phase | 'assembler' | 'untimed' | 'other' | 'rest';
   label: string;
   us: number;
 }
 
-/** What the compile time divides into, as far as is known. A link without timers counts whole. */
-export function timeParts({ phases, untimedUs }: Pick<SessionSummary, 'phases' | 'untimedUs'>): TimePart[] {
+/** What the compile time divides into. A link without timers counts whole. */
+export function timeParts(summary: SessionSummary): TimePart[] {
+  const { manifest, phases, assemblerUs, untimedUs } = summary;
   const ofPhases = PHASES.flatMap((part) => {
     const timed = phases.find(({ phase }) => phase === part);
     const us = (timed?.us ?? 0) + (part === 'link' ? untimedUs.link : 0);
     return timed || us > 0 ? [{ part, label: PHASE_LABELS[part], us }] : [];
   });
   const undivided: TimePart[] = [
+    { part: 'assembler', label: 'Assembler', us: assemblerUs },
     { part: 'untimed', label: 'No timers', us: phases.length > 0 ? untimedUs.compile : 0 },
     { part: 'other', label: 'Other steps', us: untimedUs.other },
   ];
-  return [...ofPhases, ...undivided.filter(({ us }) => us > 0)];
+  const known = [...ofPhases, ...undivided.filter(({ us }) => us > 0)];
+  // Threads that work side by side can add up to more than the wall time, and leave no rest.
+  const wholeUs = (wasBusy(manifest) ? summary.cpuUs : summary.wallUs) ?? 0;
+  const restUs = known.reduce((rest, { us }) => rest - us, wholeUs);
+  const label = manifest.imported ? 'In no known phase' : 'Start-up and the rest';
+  return phases.length > 0 && restUs > 0 ? [...known, { part: 'rest', label, us: restUs }] : known;
 }

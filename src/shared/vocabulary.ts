@@ -20,6 +20,9 @@ export const CATEGORY_LABELS: Record<FrameCategory, string> = {
 /** The event that stands for a pause in which clang's trace buffer grew. */
 export const STALL_EVENT = 'Trace buffer growth';
 
+/** gcc's assembler, which runs after the compiler and belongs to none of its phases. */
+export const ASSEMBLER_EVENT = 'Assembler';
+
 /** These interrupt whichever pass is running, and are no part of its work. */
 export const PAUSE_EVENTS = [STALL_EVENT, 'Garbage collection'];
 

@@ -35,7 +35,7 @@ function recordsOf(section: string, row: Row, columns: readonly Column[]): (Cell
 
 /** One number to a line, so that all tables share one header and a pivot table can take them apart. */
 export async function* csvReport(reader: SessionReader): AsyncGenerator<string> {
-  const { wallUs, cpuUs, elapsedUs, peak, phases } = await summarise(reader);
+  const { wallUs, cpuUs, elapsedUs, peak, phases, assemblerUs } = await summarise(reader);
   const totals = [
     ...Object.entries({
       wall_us: wallUs,
@@ -44,6 +44,7 @@ export async function* csvReport(reader: SessionReader): AsyncGenerator<string> 
       peak_rss_bytes: peak?.bytes ?? null,
     }).map((pair) => [null, ...pair, 'sampled']),
     ...phases.map(({ phase, us }) => [phase, 'dur_us', us, 'derived']),
+    ['assembler', 'dur_us', assemblerUs || null, 'sampled'],
   ];
   yield csvLines([
     HEADER,

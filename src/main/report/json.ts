@@ -56,7 +56,7 @@ export function describeSession(manifest: Manifest): object {
 }
 
 export async function* jsonReport(reader: SessionReader): AsyncGenerator<string> {
-  const { manifest, elapsedUs, wallUs, cpuUs, instructions, peak, peakInUse, phases, failures } =
+  const { manifest, elapsedUs, wallUs, cpuUs, instructions, peak, peakInUse, phases, assemblerUs, failures } =
     await summarise(reader);
   const { units } = manifest;
   yield openObject({
@@ -73,6 +73,7 @@ export async function* jsonReport(reader: SessionReader): AsyncGenerator<string>
       peak_rss_bytes: peak?.bytes ?? null,
       peak_in_use_bytes: peakInUse?.bytes ?? null,
       ...Object.fromEntries(phases.map(({ phase, us }) => [`${phase}_us`, us])),
+      ...(assemblerUs > 0 && { assembler_us: assemblerUs }),
     },
     findings: (await findings(reader)).map(({ kind, title, evidence, advice }) => ({
       kind,

@@ -25,6 +25,7 @@ export interface FinishedCompile extends CompileSetup, SourceTree {
   output: string;
   /** Its stdout and stderr. */
   logFile: string;
+  readsFile: string;
   recordingEpochUs: number;
   startUs: number;
   wallUs: number;

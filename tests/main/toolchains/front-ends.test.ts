@@ -60,6 +60,16 @@ for (const gcc of GCCS)
     expect(atEnd).toEqual({ 'all.h': 'WriteAST', 'm.cc': 'WriteAST' });
   });
 
+for (const gcc of GCCS)
+  testWith([gcc], `${gcc} choosing among templates is deduction, and no parsing`, async () => {
+    const each = (text) => Array.from({ length: 150 }, (_, at) => text(at)).join('\n');
+    const source = `${each((at) => `template <class T> auto pick(T t) -> decltype(t.m${at} + t.m${at} * 2);`)}
+${each((at) => `struct S${at} { int m${at}; }; int f${at}() { return pick(S${at}{}); }`)}\n`;
+    const { pairs } = await record(makeProject({ 'a.cc': source }), ['--compiler', gcc, '--collect=time']);
+    const parts = await pairs('SELECT name, sum(self_us) FROM pass_totals GROUP BY ALL');
+    expect(parts.DeduceTemplateArguments).toBeGreaterThan(0);
+  });
+
 const lines = (count) => 'int a123;\n'.repeat(count).replaceAll('int', 'extern int');
 const LINE_BYTES = 'extern int a123;'.length;
 const guarded = (name, text) => `#ifndef ${name}\n#define ${name}\n${text}#endif\n`;

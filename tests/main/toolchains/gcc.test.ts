@@ -3,8 +3,12 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { split } from 'shlex';
 import { describe, expect } from 'vitest';
+import { summarise } from '../../../src/main/analysis/summaries/overview';
 import { readGccTimeReport } from '../../../src/main/formats/gcc-time-report';
-import { record } from '../../support/cli';
+import { wasBusy } from '../../../src/shared/manifest';
+import { timeParts } from '../../../src/shared/time-parts';
+import { recordBuild } from '../../support/builds';
+import { record, withSession } from '../../support/cli';
 import { CASES, makeProject, newFolder, SAMPLE } from '../../support/folders';
 import { find, GCCS, once, testWith } from '../../support/tools';
 
@@ -191,4 +195,19 @@ testWith(['gcc-12'], 'a gcc that does not get the fast clock has steps of 10 ms'
   expect(await rows('SELECT sum(dur_us) > (SELECT wall_us / 10 FROM units) AS whole FROM spans')).toEqual([
     { whole: true },
   ]);
+});
+
+testWith(['gcc'], "the assembler's time is its own, also through a pipe, and in no phase", async () => {
+  const root = makeProject({ 'a.c': '__asm__(".rept 600000\\n.byte 0\\n.endr");\n' });
+  const build = 'gcc -c a.c && gcc -pipe -c a.c -o piped.o && gcc -S a.c';
+  const { session, pairs } = await recordBuild(root, build, ['--collect=time']);
+  const longest = await pairs(`SELECT parse_filename(output), arg_max(name, self_us) = 'Assembler'
+    FROM spans JOIN stored.units USING (unit) GROUP BY 1`);
+  expect(longest).toEqual({ 'a.o': true, 'piped.o': true, 'a.s': false });
+  const summary = await withSession(session, summarise);
+  const parts = timeParts(summary);
+  expect(parts.toSorted((a, b) => b.us - a.us)[0].label).toBe('Assembler');
+  expect(parts.reduce((sum, { us }) => sum + us, 0)).toBe(
+    wasBusy(summary.manifest) ? summary.cpuUs : summary.wallUs,
+  );
 });

@@ -4,7 +4,7 @@ import { UserError } from '../../../shared/errors';
 import { sharesClock, wasBusy } from '../../../shared/manifest';
 import type { LaneBar } from '../../../shared/recording-status';
 import type { SessionSummary, UnitDetails } from '../../../shared/results';
-import { PHASES } from '../../../shared/vocabulary';
+import { ASSEMBLER_EVENT, PHASES } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
 import { COMPILED } from '../../session/shown-views';
 import { jobSlots } from '../build/concurrency';
@@ -20,6 +20,7 @@ const TIMES = { elapsedUs: NUM_NULL, wallUs: NUM_NULL, cpuUs: NUM_NULL };
 const UNIT = { unit: NUM, file: STR, kind: UNIT_KIND, status: UNIT_STATUS };
 
 const PHASE_TIMES = 'SELECT phase, sum(dur_us) AS us FROM stored.unit_phases GROUP BY phase';
+const ASSEMBLER = `SELECT coalesce(sum(self_us), 0) AS assemblerUs FROM stored.unit_passes WHERE name = '${ASSEMBLER_EVENT}' AND phase IS NULL`;
 const PEAK = `SELECT peak_rss_bytes AS bytes, file FROM ${UNIT_NAMES} WHERE bytes IS NOT NULL ORDER BY bytes DESC, unit LIMIT 1`;
 const FAILURES = `SELECT file, coalesce(message, '') AS message FROM ${UNIT_NAMES} WHERE status = 'failed' ORDER BY unit LIMIT ${MAX_FAILURES}`;
 const METRICS =
@@ -80,6 +81,7 @@ async function figuresOf(reader: SessionReader): Promise<SessionSummary> {
     times,
     { untimedCompiles, ...untimedUs },
     phases,
+    { assemblerUs },
     [peak],
     failures,
     metrics,
@@ -90,6 +92,7 @@ async function figuresOf(reader: SessionReader): Promise<SessionSummary> {
     reader.selectOne({ ...TIMES, ...COUNTS, lanes: NUM, jobSlots: NUM }, ofTimes),
     reader.selectOne({ compile: NUM, link: NUM, other: NUM, untimedCompiles: NUM }, ofUntimed),
     reader.select({ phase: PHASE, us: NUM }, PHASE_TIMES),
+    reader.selectOne({ assemblerUs: NUM }, ASSEMBLER),
     reader.select({ bytes: NUM, file: STR }, PEAK),
     reader.select({ file: STR, message: STR }, FAILURES),
     reader.select({ metric: STR, files: NUM }, METRICS),
@@ -102,6 +105,7 @@ async function figuresOf(reader: SessionReader): Promise<SessionSummary> {
     ...times,
     spread: await spreadOf(reader),
     phases: phases.sort((a, b) => PHASES.indexOf(a.phase) - PHASES.indexOf(b.phase)),
+    assemblerUs,
     untimedUs,
     untimedCompiles,
     passMeasure: await passMeasure(reader),

@@ -84,3 +84,10 @@ export function openedFiles(readsFile: string): OpenedFile[] {
 /** Of the files that a compile wrote, which it may since have renamed. */
 export const writtenInodes = (readsFile: string): string[] =>
   existsSync(readsFile) ? (readFileSync(readsFile, 'latin1').match(/(?<=^|\0)\d+(?= )/g) ?? []) : [];
+
+/** Null if the compile ran no assembler, or that could not be watched. */
+export function assemblerRun(readsFile: string): { startEpochUs: number; endEpochUs: number } | null {
+  const file = `${readsFile}.as`;
+  const times = existsSync(file) ? /^(\d+) (\d+)\n/.exec(readFileSync(file, 'latin1')) : null;
+  return times && { startEpochUs: Number(times[1]), endEpochUs: Number(times[2]) };
+}

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { createReadStream, existsSync, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
-import { lstat, readFile, stat } from 'node:fs/promises';
-import { basename, resolve } from 'node:path';
+import { lstat, readFile } from 'node:fs/promises';
+import { basename, join, resolve } from 'node:path';
 import { glob } from 'tinyglobby';
 import { withFile } from '../../platform/open-file';
 import { isProbe } from '../../project/driver-call';
@@ -17,6 +17,7 @@ const IGNORED = [
   '**/*.rcgu.o',
   '**/*.ltrans*.o',
 ];
+const BUILD_FILES = ['Makefile', 'GNUmakefile', 'build.ninja', 'CACHEDIR.TAG'];
 /** For these, a thread's turn would cost more than the reading. */
 const SMALL_BYTES = 2 ** 20;
 
@@ -34,34 +35,49 @@ function kindOf(path: string, facts: Stats): Product['kind'] | null {
   return (facts.mode & 0o100) !== 0 && isElf() ? 'program' : null;
 }
 
+/** Spares the search of a tree such as `/usr`. */
+const mayBeBuiltInto = (folder: string, sinceMs: number): boolean =>
+  statSync(folder).mtimeMs >= sinceMs || BUILD_FILES.some((file) => existsSync(join(folder, file)));
+
+/** The folders outside the project that a build's command names. */
+const namedFolders = (root: string, command: readonly string[]): string[] =>
+  command
+    .flatMap((word) => word.split(/\s+/))
+    .map((word) => resolve(root, word.replace(/^(-C|--\w[\w-]*=)/, '')))
+    // A folder above the project, such as `/`, is an argument of some other kind.
+    .filter((folder) => !`${root}/`.startsWith(folder.replace(/\/?$/, '/')) && !folder.startsWith(`${root}/`))
+    .flatMap((folder) => (existsSync(folder) && statSync(folder).isDirectory() ? realpathSync(folder) : []));
+
+async function productsIn(cwd: string): Promise<Product[]> {
+  const products: Product[] = [];
+  const options = { cwd, ignore: IGNORED, dot: true, absolute: true, followSymbolicLinks: false };
+  for (const path of await glob('**', options)) {
+    if (isProbe(path) || !(OBJECT.test(path) || LINKED.test(path) || !basename(path).includes('.'))) continue;
+    const product = await lstat(path)
+      .then((facts) => ({ path, kind: facts.isFile() && kindOf(path, facts), modifiedMs: facts.mtimeMs }))
+      .catch(() => null);
+    if (product?.kind) products.push({ ...product, kind: product.kind });
+  }
+  return products;
+}
+
 /**
- * Looks in the build's own folder, and in those that its command names. Once some of the build's `outputs` are known, a
- * named folder that has none is something else, as in `--prefix=/usr`.
+ * Looks in the build's own folder, and in those that its command names. A named folder that has none of the build's known
+ * `outputs` may be something else, as in `--prefix=/usr`, so there only what was written after `sinceMs` counts.
  */
 export async function findProducts(
   root: string,
   command: readonly string[],
   outputs: readonly string[],
+  sinceMs = Infinity,
 ): Promise<Product[]> {
-  const named = command
-    .flatMap((word) => word.split(/\s+/))
-    .map((word) => resolve(root, word.replace(/^(-C|--\w[\w-]*=)/, '')))
-    // A folder above the project, such as `/`, is an argument of some other kind.
-    .filter((folder) => !`${root}/`.startsWith(folder.replace(/\/?$/, '/')) && !folder.startsWith(`${root}/`))
-    .flatMap((folder) => (existsSync(folder) ? realpathSync(folder) : []))
-    .filter((folder) => outputs.length === 0 || outputs.some((output) => output.startsWith(`${folder}/`)));
   const products = new Map<string, Product>();
-  for (const cwd of new Set([root, ...named])) {
-    if (!(await stat(cwd).catch(() => null))?.isDirectory()) continue;
-    const options = { cwd, ignore: IGNORED, dot: true, absolute: true, followSymbolicLinks: false };
-    for (const path of await glob('**', options)) {
-      if (isProbe(path) || !(OBJECT.test(path) || LINKED.test(path) || !basename(path).includes('.')))
-        continue;
-      const product = await lstat(path)
-        .then((facts) => ({ path, kind: facts.isFile() && kindOf(path, facts), modifiedMs: facts.mtimeMs }))
-        .catch(() => null);
-      if (product?.kind) products.set(path, { ...product, kind: product.kind });
-    }
+  for (const folder of new Set([root, ...namedFolders(root, command)])) {
+    const isOwn =
+      folder === root || outputs.length === 0 || outputs.some((output) => output.startsWith(`${folder}/`));
+    if (!isOwn && !mayBeBuiltInto(folder, sinceMs)) continue;
+    for (const product of await productsIn(folder))
+      if (isOwn || product.modifiedMs >= sinceMs) products.set(product.path, product);
   }
   return [...products.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
 }

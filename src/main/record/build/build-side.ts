@@ -164,14 +164,13 @@ export class BuildSide {
       recorded.set(output, recorded.get(output) ?? (await digestOfFile(output)));
     // A compile may have further outputs, as a crate of several types does.
     const wasSeen = recorder.graph.flow.compilesWrote();
-    const products = (await findProducts(build.project.root, build.command, [...recorded.keys()])).filter(
-      ({ path }) => !wasSeen(path),
+    const [root, firstStartMs] = [build.project.root, earlier?.startMs ?? startMs];
+    const products = await findProducts(root, build.command, [...recorded.keys()], firstStartMs);
+    return findGaps(
+      products.filter(({ path }) => !wasSeen(path)),
+      recorded,
+      { root, firstStartMs, startMs },
     );
-    return findGaps(products, recorded, {
-      root: build.project.root,
-      firstStartMs: earlier?.startMs ?? startMs,
-      startMs,
-    });
   }
 
   private async takeFirstRun(recorder: BuildRecorder, startMs: number, status: number): Promise<void> {

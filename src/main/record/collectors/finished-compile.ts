@@ -1,5 +1,6 @@
 import { logFileOf } from '../../compile/compile-runner';
 import type { PlannedUnit } from '../../compile/plan';
+import { readsFileOf } from '../../compile/reads';
 import type { UnitJob } from '../../compile/unit-job';
 import type { Execution } from '../../platform/execution';
 import type { FinishedCompile } from '../../toolchains/toolchain';
@@ -31,6 +32,7 @@ export const finishedCompile = (
   level: settings.level,
   output: job.output,
   logFile: logFileOf(job.folder),
+  readsFile: readsFileOf(job.folder),
   recordingEpochUs: execution.startEpochUs - startUs,
   startUs,
   wallUs: execution.wallUs,

@@ -15,7 +15,7 @@ export const PHASE_EVENTS = new Map<string, Phase>([
   ['CodeGenPasses', 'backend'],
 ]);
 
-const TEMPLATE = /^(Instantiate|PerformPendingInstantiations$)/;
+const TEMPLATE = /^(Instantiate|(PerformPendingInstantiations|DeduceTemplateArguments)$)/;
 
 const GROUP =
   /^(Backend|Optimizer|CodeGenPasses|Opt(Module|Function)|Per(Function|Module)Passes|ModuleInlinerWrapperPass|DevirtSCCRepeatedPass|CoroConditionalWrapper|(Require|Invalidate)AnalysisPass<.*)$|^\w*(PassManager|PassAdaptor)(<|$)| Pass Manager$/;

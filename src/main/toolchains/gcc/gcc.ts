@@ -19,6 +19,7 @@ import type {
   WrappedCompile,
   WrappedTimers,
 } from '../toolchain';
+import { withAssembler } from './assembler';
 import { counterCompiles, readCounters } from './counters';
 import { moduleFlags } from './modules';
 import { buildPlugin, pluginPackage } from './plugin';
@@ -46,7 +47,8 @@ function withoutPlugin(compiler: Compiler, stepUs: number): Note[] {
 
 const readTimers: Reader = (compile, rows) => {
   if (!compile.compiler.timelinePlugin) return withoutPlugin(compile.compiler, readTimeReport(compile, rows));
-  const trace = readChromeTrace(readFleetingChunks(besideOutput(compile.output, '.json')), rows.strings);
+  const own = readChromeTrace(readFleetingChunks(besideOutput(compile.output, '.json')), rows.strings);
+  const trace = withAssembler(own, compile.readsFile);
   // The plugin writes every event, whatever granularity was asked for.
   storeTimeline(
     rows,

@@ -82,24 +82,14 @@ const figures = computed((): Figure[] => {
 });
 
 const parts = computed(() => {
-  const { phases, wallUs, cpuUs, manifest } = props.summary;
-  if (phases.length === 0) return [];
-  const known = timeParts(props.summary);
-  const timedUs = known.reduce((sum, { us }) => sum + us, 0);
-  const wholeUs = Math.max(timedUs, (wasBusy(manifest) ? cpuUs : wallUs) ?? 0);
-  return [
-    ...known.map(({ part, label, us }) => ({ label, us, colour: `var(--phase-${part})` })),
-    // Threads that work side by side can add up to more than the wall time, and leave no rest.
-    ...(wholeUs > timedUs
-      ? [
-          {
-            label: manifest.imported ? 'In no known phase' : 'Start-up and the rest',
-            us: wholeUs - timedUs,
-            colour: 'var(--border-strong)',
-          },
-        ]
-      : []),
-  ].map((part) => ({ ...part, share: part.us / wholeUs }));
+  const all = props.summary.phases.length > 0 ? timeParts(props.summary) : [];
+  const wholeUs = all.reduce((sum, { us }) => sum + us, 0);
+  return all.map(({ part, label, us }) => ({
+    label,
+    us,
+    colour: `var(--phase-${part})`,
+    share: us / wholeUs,
+  }));
 });
 </script>
 

@@ -95,3 +95,11 @@ testWith(['gcc'], 'objects that were there count in a build folder, and not in a
   const { rows } = await recordBuild(root, build, TIME);
   expect(await rows('SELECT output FROM stored.up_to_date')).toEqual([{ output: join(out, 'old.o') }]);
 });
+
+testWith(['gcc'], 'an unseen compile counts in a named folder that no recorded one wrote to', async () => {
+  const [root, out] = [makeProject(sources('a', 'b')), makeProject({ Makefile: '', 'deep/old.o': '' })];
+  const unseen = `perl -e '%ENV = (PATH => $ENV{PATH}); exec @ARGV' gcc -c b.c -o ${out}/deep/b.o`;
+  const { session, rows } = await recordBuild(root, `gcc -c a.c; ${unseen}; true ${out}`, TIME);
+  expect(missing(session)).toEqual([join(out, 'deep/b.o')]);
+  expect(await rows('FROM stored.up_to_date')).toEqual([]);
+});
