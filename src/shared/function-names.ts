@@ -6,6 +6,9 @@ const BRACKETS = /<[^<>()[\]]*>|\([^<>()[\]]*\)|\[[^<>()[\]]*\]/g;
 const CLONE_SUFFIX =
   /(\.(part|isra|constprop|cold|llvm|specialized|lto_priv|localalias|__uniq)(\.\d+)?)+$| \(\.[\w.]+\)$/;
 
+/** The symbol or name of the function that this one is a part or a copy of. */
+export const originOf = (name: string): string => name.replace(CLONE_SUFFIX, '');
+
 /** The return type, scopes and own name, without any arguments. Null if the brackets do not match. */
 function wordsOf(demangled: string): string[] | null {
   const operators: string[] = [];
@@ -25,8 +28,8 @@ export const ownName = (demangled: string): string => wordsOf(demangled)?.at(-1)
 
 /** A focus is a symbol, a whole name, or the end of a name without its arguments, which takes in every overload. */
 export function matchesFocus(focus: string, symbol: string, name: string): boolean {
-  const origin = name.replace(CLONE_SUFFIX, '');
-  if ([symbol, name, origin, symbol.replace(CLONE_SUFFIX, '')].includes(focus)) return true;
+  const origin = originOf(name);
+  if ([symbol, name, origin, originOf(symbol)].includes(focus)) return true;
   return `::${wordsOf(origin)?.join('::')}`.endsWith(`::${focus}`);
 }
 

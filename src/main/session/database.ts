@@ -1,28 +1,47 @@
 import { type DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
 import { spillPath } from '../platform/scratch';
 
-/** An empty DuckDB that downloads nothing. Left alone it would spill into the working directory. */
-export const createDatabase = (): Promise<DuckDBInstance> =>
-  DuckDBInstance.create(':memory:', {
-    temp_directory: spillPath() ?? '',
-    autoinstall_known_extensions: 'false',
-    autoload_known_extensions: 'false',
-  });
-
 export type Connect = () => Promise<DuckDBConnection>;
 
-/** The database is made at the first connection, and closed with all of them once the work ends. */
+/** An empty DuckDB that downloads nothing. It is made at the first connection. */
+export class Database {
+  private instance: Promise<DuckDBInstance> | undefined;
+  private connecting: Promise<unknown> = Promise.resolve();
+  private isClosed = false;
+
+  readonly connect: Connect = async () => {
+    if (this.isClosed) throw new Error('The database is closed.');
+    this.instance ??= DuckDBInstance.create(':memory:', {
+      // Left alone it would spill into the working directory.
+      temp_directory: spillPath() ?? '',
+      autoinstall_known_extensions: 'false',
+      autoload_known_extensions: 'false',
+    });
+    const connection = this.instance.then((instance) => instance.connect());
+    this.connecting = Promise.allSettled([this.connecting, connection]).then(() => undefined);
+    return connection;
+  };
+
+  /** Open connections keep the database alive. One that is still being made would crash the process, so this waits for it. */
+  async close(): Promise<void> {
+    this.isClosed = true;
+    await this.connecting;
+    (await this.instance?.catch(() => undefined))?.closeSync();
+  }
+}
+
+/** The database is closed with all of its connections once the work ends. */
 export async function withDatabase<T>(work: (connect: Connect) => Promise<T>): Promise<T> {
-  let database: Promise<DuckDBInstance> | undefined;
+  const database = new Database();
   const connections: DuckDBConnection[] = [];
   try {
     return await work(async () => {
-      const connection = await (await (database ??= createDatabase())).connect();
+      const connection = await database.connect();
       connections.push(connection);
       return connection;
     });
   } finally {
+    await database.close();
     for (const connection of connections) connection.closeSync();
-    (await database)?.closeSync();
   }
 }

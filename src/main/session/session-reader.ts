@@ -1,11 +1,11 @@
-import { type DuckDBConnection, type DuckDBInstance, type Json, quotedString } from '@duckdb/node-api';
+import { type DuckDBConnection, type Json, quotedString } from '@duckdb/node-api';
 import type { Column, Columns, RowOf } from '../../shared/columns';
 import { messageOf, UserError } from '../../shared/errors';
 import { type Manifest, wasBusy } from '../../shared/manifest';
 import type { Secrets } from '../../shared/redaction/secrets';
 import type { Row } from '../../shared/tables';
 import { rowChecker } from './columns';
-import { createDatabase } from './database';
+import { Database } from './database';
 import { literalPath } from './parquet/sql';
 import { readSession } from './read-session';
 import { ResultCache } from './result-cache';
@@ -37,6 +37,8 @@ export class SessionReader implements StoredSession {
   /** The same for the public views. */
   readonly viewsOfRuns: string;
 
+  private readonly database = new Database();
+
   readonly folder: string;
   readonly manifest: Manifest;
   readonly openSecrets?: Secrets;
@@ -46,7 +48,6 @@ export class SessionReader implements StoredSession {
   private constructor(
     session: StoredSession,
     readonly base: StoredSession | null,
-    private readonly database: DuckDBInstance,
   ) {
     [this.folder, this.manifest, this.originals] = [session.folder, session.manifest, session.originals];
     [this.openSecrets, this.addedColumns] = [session.openSecrets, session.addedColumns];
@@ -56,7 +57,7 @@ export class SessionReader implements StoredSession {
 
   static async open(path: string, basePath?: string): Promise<SessionReader> {
     const base = basePath === undefined ? null : await readSession(basePath);
-    const reader = new SessionReader(await readSession(path), base, await createDatabase());
+    const reader = new SessionReader(await readSession(path), base);
     const connection = await reader.database.connect();
     try {
       await reader.defineViews(connection);
@@ -147,7 +148,7 @@ export class SessionReader implements StoredSession {
 
   /** Queries under way keep the database alive until they end. */
   close(): void {
-    this.database.closeSync();
+    void this.database.close();
   }
 
   private async defineViews(connection: DuckDBConnection): Promise<void> {

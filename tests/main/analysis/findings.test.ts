@@ -244,7 +244,27 @@ test('a function that is slow only in the optimiser is a finding', async () => {
   });
 });
 
-test('so is one that LTO leaves without time in the back end', async () => {
+test("a function counts with its clones, and a file's initialisers get advice of their own", async () => {
+  const init = '_GLOBAL__sub_I_table';
+  const session = await storeTraces([
+    [
+      event('GVNPass', 0, 300_000, init),
+      event('GVNPass', 300_000, 200_000, `${init}.constprop.0`),
+      event('GVNPass', 500_000, 380_000, 'other'),
+      ...times(20, (at) => event('GVNPass', 880_000 + at * 1000, 1000, `f${at}`)),
+      event('ModuleToFunctionPassAdaptor', 0, 900_000, '[module]'),
+      event('Optimizer', 0, 900_000),
+      event('ExecuteCompiler', 0, 1e6),
+    ],
+  ]);
+  expect((await withSession(session, findings)).find(({ kind }) => kind === 'function')).toMatchObject({
+    title: `${init} takes 50.0% of the compile time`,
+    evidence: '500 ms in the optimiser, in file0.c, with the clones that the compiler made of it.',
+    advice: expect.stringContaining('constexpr'),
+  });
+});
+
+test('a function that LTO leaves without time in the back end is a finding', async () => {
   const session = await storeTraces([
     [
       event('GVNPass', 0, 800_000, 'slow'),
@@ -326,7 +346,7 @@ test.each([
 ])('a chain of six compiles, through the file %s', async (file, title) => {
   const edges = new RowBatch();
   times(5, (needs) => edges.add('edges', { unit: needs + 1, needs, file }));
-  const units = times(6, (unit) => unitRow(unit, { start_us: unit * 1e6, wall_us: 1e6 - unit }));
+  const units = times(6, (unit) => unitRow(unit, { start_us: unit * 9e6, wall_us: unit ? 1e6 - unit : 9e6 }));
   const found = await withSession(await storeSession([[...units.flat(), ...edges.pack()]]), findings);
   expect(found.find(({ kind }) => kind === 'chain').title).toBe(title);
 });

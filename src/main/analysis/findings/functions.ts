@@ -1,4 +1,6 @@
 import { NUM, type RowOf, STR } from '../../../shared/columns';
+import { originOf } from '../../../shared/function-names';
+import { groupBy } from '../../../shared/grouping';
 import { describeMetric } from '../../../shared/iteration-metrics';
 import { formatCount, formatDuration, formatShare, plural } from '../../../shared/quantities';
 import type { SessionReader } from '../../session/session-reader';
@@ -10,6 +12,8 @@ import { briefName, type Finder, LEAST_US } from './finder';
 const LEAST_SHARE = 0.1;
 /** Among five functions of one size, each has a large share and none is to blame. */
 const LEAST_TIMES_MEDIAN = 10;
+/** A clone counts if it takes this share of the time at which a function is named. */
+const LEAST_CLONE_SHARE = 0.1;
 const LEAST_COPIES_SHARE = 0.1;
 const LEAST_ITERATIONS = 8;
 const LEAST_ITERATIONS_TIMES_MEDIAN = 5;
@@ -24,27 +28,43 @@ const namesOf = (reader: SessionReader, unit: number, id: number): Promise<RowOf
     { unit, id },
   );
 
+const sumOf = <Key extends string>(rows: Record<Key, number>[], key: Key): number =>
+  rows.reduce((sum, row) => sum + row[key], 0);
+
+/** The compiler makes these of the initialisers of a file's variables. */
+const INITIALISER = /^(__static_initialization_and_destruction_|_GLOBAL__sub_I_|__cxx_global_var_init)/;
+
 export const heavyFunction: Finder = async (reader, wholeUs) => {
   // The median leaves out the many small functions that are inlined away, unless LTO leaves none to the back end.
-  const [worst] = await reader.select(
-    { unit: NUM, id: NUM, us: NUM, backendUs: NUM, allUs: NUM, medianUs: NUM, functions: NUM },
+  const heavy = await reader.select(
+    { unit: NUM, id: NUM, us: NUM, backendUs: NUM, leastUs: NUM, medianUs: NUM, functions: NUM },
     `WITH timed AS MATERIALIZED (SELECT unit, function_id, backend_us, backend_us + optimizer_us AS us FROM stored.functions WHERE backend_us + optimizer_us > 0)
      SELECT unit, function_id AS id, us, backend_us AS backendUs,
-       (SELECT sum(dur_us) FROM stored.unit_phases WHERE phase IN ('optimizer', 'backend')) AS allUs,
+       (SELECT greatest(${LEAST_US}, sum(dur_us) * ${LEAST_SHARE}) FROM stored.unit_phases WHERE phase IN ('optimizer', 'backend')) AS leastUs,
        (SELECT coalesce(quantile_disc(us, 0.5) FILTER (backend_us > 0), quantile_disc(us, 0.5)) FROM timed) AS medianUs,
        (SELECT count(*) FROM timed) AS functions
-     FROM (FROM timed ORDER BY us DESC, unit, function_id LIMIT 1)`,
+     FROM timed WHERE us >= leastUs * ${LEAST_CLONE_SHARE} ORDER BY us DESC, unit, function_id`,
   );
-  if (!worst) return null;
-  const { unit, id, us, backendUs, allUs, medianUs, functions } = worst;
-  const standsOut = functions === 1 || us >= medianUs * LEAST_TIMES_MEDIAN;
-  if (!standsOut || us < Math.max(LEAST_US, allUs * LEAST_SHARE)) return null;
-  const { symbol, function: name, file } = await namesOf(reader, unit, id);
+  const named = await Promise.all(
+    heavy.map(async (one) => ({ ...one, ...(await namesOf(reader, one.unit, one.id)) })),
+  );
+  // gcc runs its early passes on a function, and the rest on a clone of it.
+  const [clones] = [...groupBy(named, ({ unit, symbol }) => `${unit} ${originOf(symbol)}`).values()].sort(
+    (a, b) => sumOf(b, 'us') - sumOf(a, 'us'),
+  );
+  if (!clones?.[0]) return null;
+  const { unit, symbol, function: name, file, leastUs, medianUs, functions } = clones[0];
+  const [us, backendUs] = [sumOf(clones, 'us'), sumOf(clones, 'backendUs')];
+  const standsOut = functions === clones.length || us >= medianUs * LEAST_TIMES_MEDIAN;
+  if (!standsOut || us < leastUs) return null;
+  const withClones = clones.length > 1 ? ', with the clones that the compiler made of it' : '';
   return {
     kind: 'function',
-    title: `${briefName(name)} takes ${formatShare(us / wholeUs)} of the compile time`,
-    evidence: `${backendUs > 0 ? `${formatDuration(backendUs)} in the back end and ` : ''}${formatDuration(us - backendUs)} in the optimiser, in ${file}.`,
-    advice: 'Split it, or keep large callees from being inlined into it.',
+    title: `${briefName(originOf(name))} takes ${formatShare(us / wholeUs)} of the compile time`,
+    evidence: `${backendUs > 0 ? `${formatDuration(backendUs)} in the back end and ` : ''}${formatDuration(us - backendUs)} in the optimiser, in ${file}${withClones}.`,
+    advice: INITIALISER.test(name)
+      ? "It runs the initialisers of the file's variables. Make a large table constant data, such as a constexpr array, and fill any container from that in a loop."
+      : 'Split it, or keep large callees from being inlined into it.',
     weight: us / wholeUs,
     link: { view: 'time', tab: 'functions', selected: { kind: 'function', unit, symbol } },
   };

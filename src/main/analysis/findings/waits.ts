@@ -11,7 +11,7 @@ const LEAST_US = 500_000;
 const LEAST_SHARE = 0.1;
 const STEPS_NAMED = 3;
 const LEAST_SERIAL_SHARE = 0.75;
-const LEAST_SERIAL_STEPS = 3;
+const LEAST_SERIAL_STEPS = 5;
 
 /** By the kind of the step that jobs wait for most. A link may use many cores. */
 const ADVICE: Record<UnitKind | 'dependency', string> = {
@@ -36,16 +36,17 @@ const BY_ORDER_ALONE =
 const compilesOn = (
   reader: SessionReader,
   path: readonly number[],
-): Promise<Record<'allUs' | 'inCommandUs' | 'byOrderUs', number>> =>
+): Promise<Record<'allUs' | 'inCommandUs' | 'byOrderUs' | 'byOrderCount', number>> =>
   reader.selectOne(
-    { allUs: NUM, inCommandUs: NUM, byOrderUs: NUM },
+    { allUs: NUM, inCommandUs: NUM, byOrderUs: NUM, byOrderCount: NUM },
     `WITH path AS (FROM stored.units WHERE unit IN (${path.join()})),
      needs AS (
        SELECT own.unit, bool_or(in_command IS NOT NULL AND needed.kind = 'compile' AND own.file <> needed.file) AS isInCommand,
          bool_or(edges.file IS NOT NULL AND needed.kind = 'compile') AS readsPath
        FROM path own LEFT JOIN stored.edges USING (unit) LEFT JOIN path needed ON needed.unit = needs GROUP BY own.unit)
      SELECT coalesce(sum(us), 0) AS allUs, coalesce(sum(us) FILTER (isInCommand), 0) AS inCommandUs,
-       coalesce(sum(us) FILTER (NOT isInCommand AND NOT readsPath), 0) AS byOrderUs
+       coalesce(sum(us) FILTER (NOT isInCommand AND NOT readsPath), 0) AS byOrderUs,
+       count(*) FILTER (NOT isInCommand AND NOT readsPath) AS byOrderCount
      FROM (SELECT unit, ${stepUs(reader.manifest)} AS us FROM stored.units WHERE kind = 'compile') LEFT JOIN needs USING (unit)`,
   );
 
@@ -77,9 +78,9 @@ export const criticalChain: Finder = async (reader) => {
   const step = worst.output ? `the step that ${verb} ${baseName(worst.file)}` : worst.file;
   const chain = [...new Set(named.filter(({ us }) => us * 10 >= worst.us).map(({ file }) => baseName(file)))];
   const onPath = path.steps.map((step) => units[step]!);
-  const { allUs, inCommandUs, byOrderUs } = await compilesOn(reader, onPath);
+  const { allUs, inCommandUs, byOrderUs, byOrderCount } = await compilesOn(reader, onPath);
   // A few long compiles of targets that follow each other are no such case.
-  const isSerial = byOrderUs > Math.max(allUs * LEAST_SERIAL_SHARE, worst.us * LEAST_SERIAL_STEPS);
+  const isSerial = byOrderUs > allUs * LEAST_SERIAL_SHARE && byOrderCount >= LEAST_SERIAL_STEPS;
   const advice = (): string => {
     if (isSerial) return BY_ORDER_ALONE;
     if (inCommandUs > path.lengthUs / 2) return IN_ONE_COMMAND;
@@ -91,7 +92,7 @@ export const criticalChain: Finder = async (reader) => {
   return {
     kind: 'chain',
     title: isSerial ? 'The build compiles one file after another' : `The build waits ${awaitedName}`,
-    evidence: `Its critical path of ${plural(notableIn(steps, path).length, 'step')} takes ${formatDuration(path.lengthUs)}. With ${plural(jobs, 'job')} the build takes a predicted ${formatDuration(wallUs)}, of which they wait for that path for ${formatDuration(idleUs)} on average.`,
+    evidence: `Its critical path of ${plural(notableIn(steps, path).length, 'step')} takes ${formatDuration(path.lengthUs)}. With ${plural(jobs, 'job')} the build takes a predicted ${formatDuration(wallUs)}, in which the average job waits ${formatDuration(idleUs)} for that path.`,
     advice: advice(),
     weight: idleUs / wallUs,
     link: { view: 'build', tab: '', selected: { kind: 'file', unit: worst.unit } },
