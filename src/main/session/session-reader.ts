@@ -17,6 +17,8 @@ import { COMMENT, refuseUnlessReading } from './user-query';
 import { publicViews } from './views';
 
 const INTERRUPT_MS = 50;
+/** What DuckDB says of a page that it cannot read. Opening a session reads only the tables' footers. */
+const UNREADABLE = /TProtocolException|don't know what type|Decompression failure|might be corrupted/;
 
 export interface QueryResult {
   columns: string[];
@@ -96,6 +98,8 @@ export class SessionReader implements StoredSession {
       // A stream is always prepared first, which costs a small query a third more.
       const result = await connection.run(sql, parameters);
       return (await result.convertRowObjects(toJson)) as Row[];
+    } catch (error) {
+      throw this.explained(error);
     } finally {
       connection.closeSync();
     }
@@ -110,6 +114,8 @@ export class SessionReader implements StoredSession {
     try {
       const result = await connection.stream(sql, parameters);
       for await (const rows of result.yieldConvertedRowObjects(toJson)) yield* rows.map(read);
+    } catch (error) {
+      throw this.explained(error);
     } finally {
       connection.closeSync();
     }
@@ -138,7 +144,7 @@ export class SessionReader implements StoredSession {
       };
       return await consume({ columns: result.deduplicatedColumnNames(), rows: rows() });
     } catch (error) {
-      throw new UserError(signal?.aborted ? 'The query was cancelled.' : messageOf(error));
+      throw new UserError(signal?.aborted ? 'The query was cancelled.' : messageOf(this.explained(error)));
     } finally {
       clearInterval(interrupts);
       signal?.removeEventListener('abort', interrupt);
@@ -149,6 +155,12 @@ export class SessionReader implements StoredSession {
   /** Queries under way keep the database alive until they end. */
   close(): void {
     void this.database.close();
+  }
+
+  private explained(error: unknown): unknown {
+    if (!UNREADABLE.test(messageOf(error))) return error;
+    const folders = [this.folder, ...(this.base ? [this.base.folder] : [])].join(' or ');
+    return new UserError(`A table of ${folders} is damaged: ${messageOf(error).split('\n')[0]}`);
   }
 
   private async defineViews(connection: DuckDBConnection): Promise<void> {

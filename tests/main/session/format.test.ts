@@ -1,4 +1,4 @@
-import { cpSync, truncateSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { describeSession, readManifest } from '../../support/cli';
@@ -43,6 +43,13 @@ test.each([
   const session = copyOfSession();
   writeFileSync(join(session, 'session.json'), JSON.stringify({ ...readManifest(session), ...change }));
   await expect(describeSession(session).rows('FROM units')).rejects.toThrow(cause);
+});
+
+test('damage inside a table is told as that', async () => {
+  const session = copyOfSession();
+  const file = join(session, 'spans.parquet');
+  writeFileSync(file, readFileSync(file).fill(255, 4, 200));
+  await expect(describeSession(session).rows('FROM spans')).rejects.toThrow(/A table of .* is damaged/);
 });
 
 test('a damaged table is named', async () => {
