@@ -140,12 +140,17 @@ const types = Array.from({ length: 40 }, (_, at) => `[u8; ${at + 1}]`);
 const IN_BOTH = `mod util { pub fn both() { std::hint::black_box(crate::Own::default()); } }
 #[derive(Default)] struct Own;\n`;
 
+const CONSTANTS = `const fn spin(mut n: u32) -> u32 { while n > 0 { n -= 1; } n }
+pub static TABLE: u32 = spin(5000);
+pub struct Held; impl Held {} impl Held { const LAST: u32 = spin(5001); }
+pub fn last() -> u32 { Held::LAST }\n`;
+
 const workspace = once(() =>
   recordBuild(
     makeProject({
       'Cargo.toml': manifest('app', '0.3.0', '[dependencies]\nslow = { path = "slow" }\n'),
       'src/lib.rs': `slow::wait!();\nfn size<T>() -> usize { std::mem::size_of::<T>() }
-${IN_BOTH}pub fn all() -> usize { util::both(); ${types.map((type) => `size::<${type}>()`).join(' + ')} }`,
+${CONSTANTS}${IN_BOTH}pub fn all() -> usize { util::both(); ${types.map((type) => `size::<${type}>()`).join(' + ')} }`,
       'slow/Cargo.toml': manifest('slow', '1.2.0', '[lib]\nproc-macro = true\n'),
       'slow/src/lib.rs': `${IN_BOTH}#[proc_macro] pub fn wait(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
   std::thread::sleep(std::time::Duration::from_millis(300)); util::both(); input }`,
@@ -166,6 +171,11 @@ testWith(['cargo'], 'a crate has its name, queries, items, generics and macros',
   expect(
     ['util::both', '<Own as std::default::Default>::default', 'std::hint::black_box'].map(cratesOf),
   ).toEqual([[1, 1], [1, 1], [2]]);
+  expect(generics.find(({ name }) => name === 'size').file).toBe('app 0.3.0');
+  expect(
+    await rows(`SELECT function FROM pass_totals WHERE name LIKE 'eval_%'
+      INTERSECT SELECT function FROM pass_totals WHERE name = 'typeck' ORDER BY 1`),
+  ).toEqual(expect.arrayContaining([{ function: 'app::TABLE' }, { function: 'app::{{impl}}[1]::LAST' }]));
   const queries = await rows(
     "SELECT name FROM pass_totals WHERE function = 'app::all' AND name IN ('typeck', 'mir_borrowck')",
   );

@@ -3,6 +3,7 @@ import { column, countColumn, shareColumn, timeColumn } from './table-columns';
 import { type DefineTable, descending, functionsBy } from './table-definition';
 
 const CRATES = countColumn('crates', 'Crates');
+const MOST_IN = { key: 'file', label: 'Most in', kind: 'code' } as const;
 
 /** A crate that the session knows, a primitive type, a type parameter, or nothing. */
 const startsOutside = (path: string): string => `(
@@ -28,15 +29,16 @@ export const generics: DefineTable = (_reader, { unit }) => ({
       description: "rustc's estimate for all copies, in statements of MIR.",
     }),
     { ...shareColumn('Its size as a part of all the code that rustc gives LLVM.'), label: 'Of all code' },
-    ...(unit === undefined ? [CRATES] : []),
+    ...(unit === undefined ? [CRATES, MOST_IN] : []),
   ],
   sql: `
-    SELECT name, sum(count) AS count, sum(size) AS size, sum(size) / nullif(sum(sum(size)) OVER (), 0) AS share, count(DISTINCT unit) AS crates
-    FROM ${OWNED_GENERICS} WHERE $unit < 0 OR unit = $unit GROUP BY name, owner`,
+    SELECT name, sum(count) AS count, sum(size) AS size, sum(size) / nullif(sum(sum(size)) OVER (), 0) AS share, count(DISTINCT unit) AS crates,
+      first(file ORDER BY size DESC, unit) AS file
+    FROM ${OWNED_GENERICS} JOIN (SELECT unit, file FROM ${UNIT_NAMES}) USING (unit) WHERE $unit < 0 OR unit = $unit GROUP BY name, owner`,
   parameters: { unit: unit ?? -1 },
   sort: descending('size'),
-  identity: 'name, count',
-  searched: ['name'],
+  identity: 'name, count, file',
+  searched: ['name', 'file'],
   summed: 'size',
 });
 
@@ -71,7 +73,7 @@ export const items: DefineTable = () => ({
     timeColumn(
       'total_us',
       'Front end',
-      'Checking its types and borrows, and building and optimising its MIR.',
+      'Checking its types and borrows, building and optimising its MIR, and evaluating its constants.',
     ),
     shareColumn('Its time as a part of the compile time.'),
   ],

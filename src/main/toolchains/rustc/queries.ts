@@ -4,7 +4,8 @@ import { NO_FUNCTION, type Timeline } from '../../session/timeline';
 
 /** These work on the body of one item, which their key names. All that they run is that item's time. */
 const ON_ITEM =
-  /^(typeck(_root)?|thir_body|check_(well_formed|match|unsafety|liveness)|mir_(built|borrowck|promoted|for_ctfe|drops_elaborated_and_const_checked)|optimized_mir)$/;
+  /^(typeck(_root)?|thir_body|check_(well_formed|match|unsafety|liveness)|mir_(built|borrowck|promoted|for_ctfe|drops_elaborated_and_const_checked)|optimized_mir|eval_static_initializer)$/;
+const EVALUATES_CONSTANT = 'eval_to_allocation_raw';
 const EXPANDS_MACRO = /^expand_(derive_)?proc_macro$/;
 
 /**
@@ -15,6 +16,14 @@ const AROUND_PASSES = /^LLVM_(lto_optimize|module_)/;
 
 /** rustc does not wait for a thread that has sent its result to hand in its events. */
 export const THREADS_LOST = 'rustc left some of its threads out of its trace, as it can on a busy machine.';
+
+/** The item of this crate that a constant's key names, spelled as the keys of other queries are. */
+function itemOfConstant(key: string): string | null {
+  const [, crate, path] = /\bdef: Item\(DefId\(0:\d+ ~ (\w+)\[\w+\]([^)]*)\)/.exec(key) ?? [];
+  const spell = (_: string, kind: string, number: string): string =>
+    `{{${kind}}}${number === '0' ? '' : `[${number}]`}`;
+  return crate && path ? crate + path.replace(/\{(\w+)#(\d+)\}/g, spell) : null;
+}
 
 /** Shorter events are not kept as spans, so their keys are not worth decoding. */
 const SHOWN_US = 50;
@@ -43,7 +52,9 @@ export function queryEvents(
     let key = isOnItem || expands || durUs >= SHOWN_US ? argument() : null;
     // Another crate's MIR is only read from its metadata, and its items are none of this one's.
     if (label.startsWith('typeck')) checked.add(key);
-    else if (/^(optimized_mir|mir_for_ctfe)$/.test(label) && !checked.has(key)) key = null;
+    else if (/^(optimized_mir|mir_for_ctfe|eval_static_initializer)$/.test(label) && !checked.has(key))
+      key = null;
+    else if (label === EVALUATES_CONSTANT) key &&= itemOfConstant(key);
     if (expands && key) macros.set(key, (macros.get(key) ?? 0) + durUs);
     own.runsQueries ||= isOnItem || label === 'parse_crate';
     const detail = key && key !== '()' ? strings.encode(key) : NO_DETAIL;
@@ -81,7 +92,7 @@ export function queryEvents(
 /** Makes each item a function of the timeline, which holds the queries on it and all inside them. */
 export function withItems(timeline: Timeline): Timeline {
   const { labels, label, parent, event, detail, functionId } = timeline;
-  const isOnItem = labels.map(({ name }) => ON_ITEM.test(name));
+  const isOnItem = labels.map(({ name }) => ON_ITEM.test(name) || name === EVALUATES_CONSTANT);
   const symbols = [...timeline.symbols];
   const [first, ids] = [symbols.length, new Map<number, number>()];
   // A node comes after its parent.
