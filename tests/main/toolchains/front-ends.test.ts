@@ -142,6 +142,7 @@ const IN_BOTH = `mod util { pub fn both() { std::hint::black_box(crate::Own::def
 
 const CONSTANTS = `const fn spin(mut n: u32) -> u32 { while n > 0 { n -= 1; } n }
 pub static TABLE: u32 = spin(5000);
+${types.map((type, at) => `pub struct Lent${at}<'a, T>(pub &'a T, pub ${type});`).join('')}
 pub struct Held; impl Held {} impl Held { const LAST: u32 = spin(5001); }
 pub fn last() -> u32 { Held::LAST }\n`;
 
@@ -176,6 +177,11 @@ testWith(['cargo'], 'a crate has its name, queries, items, generics and macros',
     await rows(`SELECT function FROM pass_totals WHERE name LIKE 'eval_%'
       INTERSECT SELECT function FROM pass_totals WHERE name = 'typeck' ORDER BY 1`),
   ).toEqual(expect.arrayContaining([{ function: 'app::TABLE' }, { function: 'app::{{impl}}[1]::LAST' }]));
+  expect(
+    await rows(
+      "SELECT DISTINCT function FROM pass_totals JOIN units USING (unit) WHERE target = 'app' AND name IN ('coherent_trait', 'inferred_outlives_crate')",
+    ),
+  ).toEqual([{ function: null }]);
   const queries = await rows(
     "SELECT name FROM pass_totals WHERE function = 'app::all' AND name IN ('typeck', 'mir_borrowck')",
   );

@@ -23,12 +23,15 @@ const DIALECT: Dialect = {
 
 export function selfProfileUnit(file: Buffer, strings: StringPool): UnitDraft {
   const [profile, trace] = [readSelfProfile(file), emptyTrace(strings)];
-  const { threads, macros } = queryEvents(trace, profile, 0, false);
+  const { threads, macros, shared } = queryEvents(trace, profile, 0, false);
   appendEvents(trace, threads);
   const unit = new UnitDraft('rustc-profile', RUSTC);
   const { startUs, wallUs } = startAtZero(trace);
   unit.timers = (rows) => {
-    addTimeline(rows, withItems(buildTimeline(trace, { ...PLACELESS, wallUs, granularityUs: 0 }, DIALECT)));
+    addTimeline(
+      rows,
+      withItems(buildTimeline(trace, { ...PLACELESS, wallUs, granularityUs: 0 }, DIALECT), shared),
+    );
     for (const [name, total_us] of macros) rows.add('macros', { name, total_us });
   };
   Object.assign(unit.facts, {

@@ -6,6 +6,8 @@ import { NO_FUNCTION, type Timeline } from '../../session/timeline';
 const ON_ITEM =
   /^(typeck(_root)?|thir_body|check_(well_formed|match|unsafety|liveness)|mir_(built|borrowck|promoted|for_ctfe|drops_elaborated_and_const_checked)|optimized_mir|eval_static_initializer)$/;
 const EVALUATES_CONSTANT = 'eval_to_allocation_raw';
+/** These go through all implementations of a trait. */
+const ON_TRAIT = ['coherent_trait', 'specialization_graph_of', 'trait_impls_of'];
 const EXPANDS_MACRO = /^expand_(derive_)?proc_macro$/;
 
 /**
@@ -29,18 +31,20 @@ function itemOfConstant(key: string): string | null {
 const SHOWN_US = 50;
 
 /**
- * The profile's events by thread, for a trace whose zero is `zeroUs` after the profile's, and the time of each procedural macro. Where
- * the trace has LLVM's passes, `onlyQueryThreads` leaves the threads that ran those to it, and throws if it lacks one.
+ * The profile's events by thread, for a trace whose zero is `zeroUs` after the profile's, the time of each procedural macro,
+ * and the queries that work on many items at once. Where the trace has LLVM's passes, `onlyQueryThreads` leaves the threads
+ * that ran those to it, and throws if it lacks one.
  */
 export function queryEvents(
   trace: Trace,
   profile: SelfProfile,
   zeroUs: number,
   onlyQueryThreads: boolean,
-): { threads: Events[]; macros: Map<string, number> } {
+): { threads: Events[]; macros: Map<string, number>; shared: Set<string> } {
   const { strings } = trace;
   const byThread = new Map<number, { events: EventList; runsQueries: boolean }>();
   const [macros, checked] = [new Map<string, number>(), new Set<string | null>()];
+  const shared = new Set(ON_TRAIT);
   let objects = 0;
   for (const { label, thread, startUs, endUs, argument } of profile.events) {
     if (label === 'LLVM_module_codegen_emit_obj') objects++;
@@ -55,6 +59,7 @@ export function queryEvents(
     else if (/^(optimized_mir|mir_for_ctfe|eval_static_initializer)$/.test(label) && !checked.has(key))
       key = null;
     else if (label === EVALUATES_CONSTANT) key &&= itemOfConstant(key);
+    if (key === '()') shared.add(label);
     if (expands && key) macros.set(key, (macros.get(key) ?? 0) + durUs);
     own.runsQueries ||= isOnItem || label === 'parse_crate';
     const detail = key && key !== '()' ? strings.encode(key) : NO_DETAIL;
@@ -86,13 +91,17 @@ export function queryEvents(
     run.threadId.fill(id);
     threads.push(run);
   }
-  return { threads, macros };
+  return { threads, macros, shared };
 }
 
-/** Makes each item a function of the timeline, which holds the queries on it and all inside them. */
-export function withItems(timeline: Timeline): Timeline {
+/**
+ * Makes each item a function of the timeline, which holds the queries on it and all inside them. A `shared` query runs
+ * for the first item that asks, and is not its doing.
+ */
+export function withItems(timeline: Timeline, shared: ReadonlySet<string>): Timeline {
   const { labels, label, parent, event, detail, functionId } = timeline;
   const isOnItem = labels.map(({ name }) => ON_ITEM.test(name) || name === EVALUATES_CONSTANT);
+  const isShared = labels.map(({ name }) => shared.has(name));
   const symbols = [...timeline.symbols];
   const [first, ids] = [symbols.length, new Map<number, number>()];
   // A node comes after its parent.
@@ -101,7 +110,7 @@ export function withItems(timeline: Timeline): Timeline {
     const outer = functionId[parent[node]!] ?? NO_FUNCTION;
     if (item !== NO_DETAIL)
       functionId[node] = ids.get(item) ?? ids.set(item, symbols.push(item) - 1).get(item)!;
-    else if (outer >= first) functionId[node] = outer;
+    else if (outer >= first && !isShared[own]) functionId[node] = outer;
   });
   return { ...timeline, symbols: Int32Array.from(symbols) };
 }

@@ -73,7 +73,7 @@ const readTimers: Reader = (compile, rows) => {
   const zeroEpochUs = trace.beginningOfTimeUs ?? startEpochUs;
   const profileName = readdirSync(folder).find((name) => name.endsWith('.mm_profdata'))!;
   const profile = readSelfProfile(readFileSync(join(folder, profileName)));
-  const { threads, macros } = queryEvents(
+  const { threads, macros, shared } = queryEvents(
     trace,
     profile,
     zeroEpochUs - (profile.startEpochUs ?? startEpochUs),
@@ -81,7 +81,7 @@ const readTimers: Reader = (compile, rows) => {
   );
   appendEvents(trace, [...threads, coordinatorEvents(trace, stamped, zeroEpochUs - startEpochUs, threads)]);
   // rustc traces every event, whatever granularity was asked for.
-  const timeline = withItems(buildTimeline(trace, { ...compile, granularityUs: 0 }, RUSTC_DIALECT));
+  const timeline = withItems(buildTimeline(trace, { ...compile, granularityUs: 0 }, RUSTC_DIALECT), shared);
   const { before } = splitAtLlvm(passes);
   timeline.spanBytes = netBytesOf(trace, before);
   storeNetBytes(before, rows);
