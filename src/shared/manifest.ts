@@ -85,6 +85,9 @@ export const EXAMPLE_FILES_PER_NOTE = 3;
 /** Such a note says only how many files a step has reached, which a view's coverage bar shows. */
 export const isCoverageNote = ({ step, files }: Note): boolean => step !== undefined && !files;
 
+/** The notes that say what a session lacks of its build. They qualify every figure, and so come first. */
+export const gapNotes = ({ notes }: Manifest): Note[] => notes.filter(({ missesUnits }) => missesUnits);
+
 /** The notes that tell how this recording went. What its level or its compiler never collects is said at the empty column. */
 export const ownNotes = ({ notes, state }: Manifest): Note[] =>
   notes.filter((note) => {

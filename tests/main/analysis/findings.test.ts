@@ -7,7 +7,7 @@ import { groupsOf, pchSaving, unitySavingUs } from '../../../src/main/analysis/s
 import { RowBatch } from '../../../src/main/session/row-batch';
 import { simulate } from '../../support/builds';
 import { recordBuild, TIME } from '../../support/builds';
-import { describeSession, readManifest, record, withSession } from '../../support/cli';
+import { describeSession, passlight, readManifest, record, withSession } from '../../support/cli';
 import { CASES, makeProject } from '../../support/folders';
 import { storeSession, storeTraces, unitRow } from '../../support/sessions';
 import { CLANG, once, testWith } from '../../support/tools';
@@ -148,6 +148,22 @@ testWith([CLANG], 'a long tail with an idle job slot', async () => {
     evidence: expect.stringContaining('Even if it starts first, 1 of 2 job slots sit idle'),
   });
 });
+
+testWith(
+  ['gcc', 'make'],
+  'a build that fails has no tail, and its report says first that it failed',
+  async () => {
+    const root = makeProject({
+      'a.c': 'int a;',
+      Makefile: 'all: slow a.o absent.o\nslow: ; sleep 1.2; touch $@\n',
+    });
+    const { session } = await recordBuild(root, ['make', '-j2'], TIME, { status: 2 });
+    expect((await withSession(session, findings)).map(({ kind }) => kind)).not.toContain('tail');
+    expect((await passlight(['report', session])).stdout).toMatch(
+      /\nNot the whole build\n- The build ended with status 2[^]*\nSlowest files/,
+    );
+  },
+);
 
 test.each(['build', 'loose'])('job slots beyond the cores are of no use (%s)', async (kind) => {
   const units = times(8, (unit) =>

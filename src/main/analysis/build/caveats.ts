@@ -1,5 +1,5 @@
 import { NUM } from '../../../shared/columns';
-import { hasOwnOrder, isWrappedBuild, type Manifest } from '../../../shared/manifest';
+import { gapNotes, hasOwnOrder, isWrappedBuild, type Manifest } from '../../../shared/manifest';
 import { formatDuration, plural } from '../../../shared/quantities';
 import type { Simulation } from '../../../shared/simulation';
 import type { SessionReader } from '../../session/session-reader';
@@ -12,9 +12,7 @@ const NOTABLY_LESS = 0.9;
 function lacksSteps(manifest: Manifest): boolean {
   if (manifest.state !== 'complete') return true;
   // A build that succeeded meant its compiles to fail, as when a Makefile tries a library.
-  return isWrappedBuild(manifest)
-    ? manifest.notes.some(({ missesUnits }) => missesUnits)
-    : manifest.units.failed > 0;
+  return isWrappedBuild(manifest) ? gapNotes(manifest).length > 0 : manifest.units.failed > 0;
 }
 
 function sessionCaveat(manifest: Manifest): string | null {

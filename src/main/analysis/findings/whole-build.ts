@@ -1,5 +1,5 @@
 import { NUM, NUM_NULL, STR } from '../../../shared/columns';
-import { hasOwnOrder, isImported, usesRustc } from '../../../shared/manifest';
+import { gapNotes, hasOwnOrder, isImported, usesRustc } from '../../../shared/manifest';
 import { formatBytes, formatDuration, formatShare, plural } from '../../../shared/quantities';
 import type { Finding } from '../../../shared/results';
 import type { SessionReader } from '../../session/session-reader';
@@ -39,6 +39,8 @@ async function unavoidableTail(reader: SessionReader): Promise<Finding | null> {
 /** The tail begins when more than half of the lanes were last busy. */
 export const longTail: Finder = async (reader) => {
   if (!hasOwnOrder(reader.manifest)) return unavoidableTail(reader);
+  // After an error, a build tool starts nothing and waits for the steps that run.
+  if (gapNotes(reader.manifest).length > 0) return null;
   const [tail] = await reader.select(
     { unit: NUM, file: STR, us: NUM, ownUs: NUM, elapsedUs: NUM, lanes: NUM, busy: NUM },
     `WITH stretches AS ${stretchesOnSlots(reader.manifest)},

@@ -2,7 +2,7 @@ import { instructionsDetail, profileSentence } from '../../../shared/compiler-co
 import { SPILLS_AND_FILLS } from '../../../shared/counters';
 import { type FlameSource, flameSourceSchema } from '../../../shared/flames';
 import { ownName } from '../../../shared/function-names';
-import { hasOwnOrder, noteText, sharesLanes, wasBusy } from '../../../shared/manifest';
+import { hasOwnOrder, gapNotes, noteText, sharesLanes, wasBusy } from '../../../shared/manifest';
 import { jobsThatFit } from '../../../shared/memory-budget';
 import {
   formatBytes,
@@ -220,6 +220,7 @@ export async function sessionDocument(reader: SessionReader, extent: Extent): Pr
   const { name, userNotes, notes } = summary.manifest;
   const blocks: Block[] = [
     { kind: 'facts', facts: summaryFacts(summary) },
+    ...listBlock('Not the whole build', gapNotes(summary.manifest).map(noteText)),
     ...(userNotes ? [{ kind: 'verbatim' as const, text: userNotes }] : []),
     ...listBlock(
       'Findings',
@@ -236,7 +237,7 @@ export async function sessionDocument(reader: SessionReader, extent: Extent): Pr
       text: message,
     })),
     ...listBlock('Notes', [
-      ...notes.map(noteText),
+      ...notes.filter(({ missesUnits }) => !missesUnits).map(noteText),
       ...(profile ? [`The compiler's profile has ${profileSentence(profile)}`] : []),
     ]),
   ];

@@ -2,6 +2,7 @@
 import { computed } from 'vue';
 import {
   canRunAgain,
+  gapNotes,
   hasOwnOrder,
   hasTimeReports,
   NOT_IMPORTED,
@@ -31,7 +32,10 @@ const navigation = useNavigation();
 const manifest = computed(() => props.summary.manifest);
 const isOwnOrder = computed(() => hasOwnOrder(manifest.value));
 const account = computed(() => manifest.value.notes.filter(({ topic }) => topic === 'import'));
-const caveats = computed(() => ownNotes(manifest.value).filter(({ topic }) => topic !== 'import'));
+const gaps = computed(() => gapNotes(manifest.value));
+const caveats = computed(() =>
+  ownNotes(manifest.value).filter(({ topic, missesUnits }) => topic !== 'import' && !missesUnits),
+);
 
 /** A ranking of few compiles must not pass for one of the build. */
 const timedAmong = computed(() => {
@@ -65,6 +69,9 @@ function openTime(tab: string, row?: Row): void {
     <p v-if="manifest.userNotes" class="user-notes">{{ manifest.userNotes }}</p>
     <TitledCard v-if="account.length > 0" title="What was imported">
       <NoteList :notes="account" />
+    </TitledCard>
+    <TitledCard v-if="gaps.length > 0" title="Not the whole build">
+      <NoteList :notes="gaps" />
     </TitledCard>
     <FindingsCard v-if="manifest.units.ok > 0" :session="session" :can-try="canRunAgain(manifest)" />
     <HeadlineFigures :summary="summary" />
