@@ -325,7 +325,6 @@ test.each([
 );
 
 test.each([
-  [{ kind: 'link' }, 'The build waits 5.00 s for the step that links app', /faster linker/],
   [{ kind: 'other' }, 'The build waits 5.00 s for the step that makes app', /^Make that step faster/],
   [{ kind: 'compile' }, 'The build waits for file0.c, then app', /Split its longest step/],
   [{ scope: 'dependency' }, 'The build waits for file0.c, then app', /Turn off the features/],
@@ -365,6 +364,41 @@ test.each([
   const units = times(6, (unit) => unitRow(unit, { start_us: unit * 9e6, wall_us: unit ? 1e6 - unit : 9e6 }));
   const found = await withSession(await storeSession([[...units.flat(), ...edges.pack()]]), findings);
   expect(found.find(({ kind }) => kind === 'chain').title).toBe(title);
+});
+
+/** Each step is its start and its time in seconds, the step that it needs, and further facts. */
+async function findingsOfSteps(...steps) {
+  const edges = new RowBatch();
+  const rows = steps.flatMap(([start, time, needs, facts], unit) => {
+    if (needs !== undefined) edges.add('edges', { unit, needs, file: 'file' });
+    return unitRow(unit, { start_us: start * 1e6, wall_us: time * 1e6, ...facts });
+  });
+  const found = await withSession(await storeSession([[...rows, ...edges.pack()]]), findings);
+  return Object.fromEntries(found.map((one) => [one.kind, one]));
+}
+
+test('a link that the build waits for is one finding', async () => {
+  const link = { kind: 'link', file: 'app', output: 'app' };
+  const slow = await findingsOfSteps([0, 1], [1, 5, 0, link]);
+  expect(Object.keys(slow)).toEqual(['links']);
+  const minor = await findingsOfSteps([0, 10], [0, 10], [10, 3, 1, link]);
+  expect(minor.chain).toMatchObject({
+    title: 'The build waits 3.00 s for the step that links app',
+    advice: expect.stringMatching(/faster linker/),
+  });
+});
+
+test('a long file that waited for a job is to be listed first', async () => {
+  const { chain } = await findingsOfSteps([0, 2], [0, 2], [2, 3], [5, 0.1, 2]);
+  expect(chain.advice).toMatch(/^file2\.c could start 2\.00 s sooner\./);
+});
+
+test('a step that is named after its command keeps that name in a chain', async () => {
+  const { chain } = await findingsOfSteps(
+    [0, 1, undefined, { kind: 'other', file: 'cmake -B out/a' }],
+    [1, 2, 0, { file: 'src/a.c' }],
+  );
+  expect(chain.title).toBe('The build waits for cmake -B out/a, then a.c');
 });
 
 test('jobs that wait for a step that started late do not wait for the critical path', async () => {

@@ -75,6 +75,17 @@ export function schedule(
   }
 }
 
+/** How long a step waited for a free job, once its needs were met. */
+export function queuedUs({ durUs, followers }: StepGraph, { startUs }: Schedule, step: number): number {
+  let readyUs = 0;
+  durUs.forEach((us, need) =>
+    followers.each(need, (next, earlyUs) => {
+      if (next === step) readyUs = Math.max(readyUs, startUs[need]! + Math.max(0, us - earlyUs));
+    }),
+  );
+  return startUs[step]! - readyUs;
+}
+
 /** The time that the average job stands idle, shared among the steps that run meanwhile. */
 export function idleBeside({ durUs }: StepGraph, { startUs }: Schedule, jobs: number): Float64Array {
   const idleUs = new Float64Array(durUs.length);

@@ -11,4 +11,5 @@ export const LEAST_US = 50_000;
 
 export const briefName = (name: string): string => shorten(ownName(name), 60);
 
-export const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
+/** A unit's name without its folder. A step that is named after its command has none. */
+export const baseName = (name: string): string => name.replace(/^[^/ ]*\/(.*\/)?/, '');

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { NUM_NULL } from '../../../shared/columns';
 import type { Finding } from '../../../shared/results';
 import type { SessionReader } from '../../session/session-reader';
@@ -34,9 +35,12 @@ const FINDERS = [
 export async function findings(reader: SessionReader): Promise<Finding[]> {
   const { us } = await reader.selectOne({ us: NUM_NULL }, `SELECT ${WHOLE_US} AS us`);
   const found = await Promise.all(FINDERS.map((finder) => finder(reader, us ?? Infinity)));
-  // A chain says more of a wait than the tail that it leaves.
-  const hasChain = found.some((finding) => finding?.kind === 'chain');
-  return found
-    .flatMap((finding) => (!finding || (hasChain && finding.kind === 'tail') ? [] : finding))
-    .sort((a, b) => b.weight - a.weight);
+  const all = found.filter((finding) => finding !== null);
+  const [chain, links] = ['chain', 'links'].map((wanted) => all.find(({ kind }) => kind === wanted));
+  // A chain says more of a wait than the tail that it leaves, and less than the finding on the link that it waits for.
+  const repeats = (finding: Finding): boolean =>
+    finding === chain
+      ? isDeepStrictEqual(chain.link.selected, links?.link.selected)
+      : finding.kind === 'tail' && chain !== undefined;
+  return all.filter((finding) => !repeats(finding)).sort((a, b) => b.weight - a.weight);
 }

@@ -47,7 +47,7 @@ export const repeatedWork: Finder = async (reader, wholeUs) => {
       sum(({ units }) => units.length),
       'file',
     )} repeat much of each other's work`,
-    evidence: `They parse, instantiate and optimise the same things. Compiling them in ${plural(
+    evidence: `They parse and compile the same code. Compiling them in ${plural(
       sum(({ batches }) => batches),
       'batch',
       'batches',

@@ -1,9 +1,10 @@
 import { BOOL, NUM, STR, UNIT_KIND } from '../../../shared/columns';
+import { usesRustc } from '../../../shared/manifest';
 import { formatDuration, plural } from '../../../shared/quantities';
 import type { UnitKind } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
 import { buildSteps, fromClean, notableIn, stepUs } from '../build/build-steps';
-import { criticalPath, idleBeside, schedule } from '../build/schedule';
+import { criticalPath, idleBeside, queuedUs, schedule } from '../build/schedule';
 import { UNIT_NAMES } from '../tables/sql';
 import { baseName, type Finder } from './finder';
 
@@ -81,9 +82,13 @@ export const criticalChain: Finder = async (reader) => {
   const { allUs, inCommandUs, byOrderUs, byOrderCount } = await compilesOn(reader, onPath);
   // A few long compiles of targets that follow each other are no such case.
   const isSerial = byOrderUs > allUs * LEAST_SERIAL_SHARE && byOrderCount >= LEAST_SERIAL_STEPS;
+  // Cargo chooses its own order.
+  const lateUs = usesRustc(reader.manifest) ? 0 : queuedUs(graph, scheduled, awaited[0]!);
   const advice = (): string => {
     if (isSerial) return BY_ORDER_ALONE;
     if (inCommandUs > path.lengthUs / 2) return IN_ONE_COMMAND;
+    if (lateUs > idleUs)
+      return `${baseName(worst.file)} could start ${formatDuration(lateUs)} sooner. List it or its target first, so that the other steps run beside it.`;
     if (/\.[gp]ch(\/[^/]+)?$/.test(worst.output)) return FOR_PRECOMPILED;
     return ADVICE[worst.isDependency && worst.kind === 'compile' ? 'dependency' : worst.kind];
   };

@@ -97,7 +97,7 @@ export const repeatedSources: Finder = async (reader, wholeUs) => {
   return {
     kind: 'sources',
     title: `${plural(sources, 'source is', 'sources are')} compiled more than once`,
-    evidence: `The repeats take ${formatDuration(allUs)}, ${formatShare(allUs / wholeUs)} of the compile time. ${baseName(file)} has most, and is compiled ${plural(times, 'time')}.`,
+    evidence: `The repeats take ${formatDuration(allUs)}, ${formatShare(allUs / wholeUs)} of the compile time. ${baseName(file)}${sources > 1 ? ' has most, and' : ''} is compiled ${plural(times, 'time')}.`,
     advice:
       'Where the flags allow, compile each once and share its object. Build a library as static or as shared, and not as both.',
     weight: allUs / wholeUs,
