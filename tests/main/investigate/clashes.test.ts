@@ -130,6 +130,25 @@ test.each([
   expect(declarations.map(({ scope, name }) => scope + name)).toEqual(names);
 });
 
+testWith(['gcc'], 'a header without a guard is not read again inside a guarded one', async () => {
+  const { survey, units } = await surveyed(
+    {
+      'a.c': '#include "s.h"\n#define count 1\n',
+      'b.c': '#include "s.h"\n',
+      'c.c': '#include "s.h"\n#include "list.h"\n',
+      'd.c': '#define WIDE long\n#include "s.h"\n',
+      's.h': `${GUARDED}#include "list.h"\n#endif\n`,
+      'list.h': 'int sum(int count);\n#ifdef WIDE\nWIDE width(void);\n#endif\n',
+    },
+    'gcc',
+  );
+  expect(units.slice(1).map((next) => clashBetween(units[0], next, survey))).toEqual([
+    null,
+    'the macro count',
+    'how list.h is configured',
+  ]);
+});
+
 testWith(['gcc'], "C's tentative definitions clash, and a feature macro is a configuration", async () => {
   const { survey, units } = await surveyed(
     {

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import type { Declaration, Outline } from '../../formats/outline';
 import type { SourceWords } from '../../formats/source-words';
-import { isSystem, type Preprocessed, type Survey } from './survey';
+import { isSystem, type Preprocessed, reachedBy, type Survey } from './survey';
 
 interface Declared {
   file: Outline;
@@ -54,12 +54,10 @@ function changesMeaning(
   survey: Survey,
 ): boolean {
   const [all, isCalled] = [survey.declarations.get(name) ?? [], words.called.has(name)];
-  const [earlier, own] = [
-    all.filter(({ file }) => has(first, file)),
-    all.filter(({ file }) => has(next, file)),
-  ];
-  if (earlier.length === 0 || own.length === 0) return false;
-  const usings = [first, next].map((unit) => ownFiles(unit).flatMap((file) => file.usings));
+  const earlier = all.filter(({ file }) => has(first, file));
+  const own = earlier.length > 0 ? all.filter(({ file }) => has(next, file)) : [];
+  if (own.length === 0) return false;
+  const usings = [...first.usings, ...next.usings];
   const isPrivate = (one: Declared, unit: Preprocessed, rest: readonly Declared[]): boolean => {
     const { linkage } = one.declaration;
     if (isSystem(one.file.path)) return false;
@@ -72,7 +70,7 @@ function changesMeaning(
   };
   /** Whether a use of `b` could find `a` in its place. */
   const areRelated = ({ declaration: a }: Declared, { declaration: b }: Declared): boolean => {
-    if (a.scope === b.scope || usings.flat().some((used) => [a, b].some(({ scope }) => scope.endsWith(used))))
+    if (a.scope === b.scope || usings.some((used) => [a, b].some(({ scope }) => scope.endsWith(used))))
       return true;
     // An inner name hides an outer one, but only from code in its namespace. A call also looks in those of its arguments.
     const isInside = a.scope.startsWith(b.scope) && words.all.has(a.scope.split('::').at(-2)!);
@@ -82,9 +80,9 @@ function changesMeaning(
   return earlier.some((one) => {
     const { file, declaration } = one;
     const isUsed = (list: string[]): boolean => list.some((used) => declaration.scope.endsWith(used));
-    const isBroughtIn = isUsed(usings[0]!) && !isUsed(usings[1]!);
+    const isBroughtIn = isUsed(first.usings) && !isUsed(next.usings);
     if (next.files.has(file.path) && !isBroughtIn) return false;
-    if (isSystem(file.path) && declaration.scope !== '' && !isUsed(usings.flat())) return false;
+    if (isSystem(file.path) && declaration.scope !== '' && !isUsed(usings)) return false;
     return own.some((other) => {
       if (other.file.path === file.path && other.declaration.scope === declaration.scope) return false;
       // In C++, <math.h> and <stdlib.h> add overloads to the global ones of C.
@@ -106,13 +104,18 @@ function changesMeaning(
  * and call another overload, so errors alone would not tell.
  */
 export function clashBetween(first: Preprocessed, next: Preprocessed, survey: Survey): string | null {
+  // A guarded header that has been read is skipped, with all that it includes.
+  const read = reachedBy(
+    next,
+    ({ header }) => !first.files.has(header) || !(isSystem(header) || survey.wordsOf(header).isGuarded),
+  );
   for (const file of ownFiles(next)) {
     const earlier = first.files.get(file.path);
-    const words = survey.wordsOf(file.path);
-    if (earlier && words.isGuarded) {
+    if (earlier && !read.has(file.path)) {
       if (earlier.digest !== file.digest) return `how ${basename(file.path)} is configured`;
       continue;
     }
+    const words = survey.wordsOf(file.path);
     for (const name of words.all) if (leaksMacro(name, first, next, survey)) return `the macro ${name}`;
     // A name that a macro has made is in no text.
     for (const name of new Set([...words.free, ...file.declarations.map((one) => one.name)]))

@@ -1,6 +1,7 @@
 import { constants, existsSync } from 'node:fs';
 import { cp, mkdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import type { BuildCost } from '../../../shared/improvement';
 import { rawPath } from '../../platform/linux/file-watch';
@@ -42,6 +43,12 @@ export class Sandbox {
     private readonly meter: ProcessMeter,
     readonly signal: AbortSignal,
   ) {}
+
+  /** Lets a long search notice that it was cancelled, or that the budget has run out. */
+  async checkpoint(): Promise<void> {
+    await setImmediate();
+    this.signal.throwIfAborted();
+  }
 
   /** Replaces the copy of that name, and gives its root. */
   async freshCopy(name: string): Promise<string> {

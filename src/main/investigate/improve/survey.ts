@@ -1,6 +1,7 @@
 import { readFileSync, realpathSync } from 'node:fs';
 import { readFile, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { groupBy } from '../../../shared/grouping';
 import { type Declaration, type Outline, readOutlines } from '../../formats/outline';
 import { type Include, readIncludeGraph } from '../../formats/preprocessed';
 import { readSourceWords, type SourceWords } from '../../formats/source-words';
@@ -15,10 +16,24 @@ export interface Preprocessed {
   source: Outline;
   files: Map<string, Outline>;
   includes: Include[];
+  byIncluder: Map<string, Include[]>;
+  /** The namespaces that the project's files open with `using`. */
+  usings: string[];
   isCxx: boolean;
 }
 
 export const isSystem = (path: string): boolean => path.startsWith('/');
+
+/** The files that a unit reads, if only those of its includes are followed for which the test holds. */
+export function reachedBy(
+  { source, byIncluder }: Preprocessed,
+  follows: (include: Include) => boolean,
+): Set<string> {
+  const files = new Set([source.path]);
+  for (const file of files)
+    for (const include of byIncluder.get(file) ?? []) if (follows(include)) files.add(include.header);
+  return files;
+}
 
 /** What each unit includes, declares and defines. Units share the outline of a header that reads the same in both. */
 export class Survey {
@@ -74,13 +89,16 @@ export class Survey {
     const outlines = readOutlines(bytes.toString(), identify(source), identify).map((outline) =>
       this.shared(outline),
     );
+    const includes = readIncludeGraph([bytes], identify).includes.map((one) => ({
+      ...one,
+      includer: one.includer || outlines[0]!.path,
+    }));
     return {
       source: outlines[0]!,
       files: new Map(outlines.map((outline) => [outline.path, outline])),
-      includes: readIncludeGraph([bytes], identify).includes.map((one) => ({
-        ...one,
-        includer: one.includer || outlines[0]!.path,
-      })),
+      includes,
+      byIncluder: groupBy(includes, ({ includer }) => includer),
+      usings: [...new Set(outlines.flatMap(({ path, usings }) => (isSystem(path) ? [] : usings)))],
       isCxx: language === 'c++',
     };
   }

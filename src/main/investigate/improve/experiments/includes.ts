@@ -5,7 +5,7 @@ import { plural } from '../../../../shared/quantities';
 import type { Declaration } from '../../../formats/outline';
 import type { Include } from '../../../formats/preprocessed';
 import type { Compile, Edit } from '../changes';
-import { isSystem, type Preprocessed, type Survey } from '../survey';
+import { isSystem, type Preprocessed, reachedBy, type Survey } from '../survey';
 import {
   blamed,
   type Candidate,
@@ -28,14 +28,8 @@ interface Removal {
 const placeOf = ({ includer, line }: Include): string => `${includer}:${line}`;
 
 /** The files that a unit still reads without the includes at these places. */
-function reached({ source, includes }: Preprocessed, removed: ReadonlySet<string>): Set<string> {
-  const byIncluder = groupBy(includes, ({ includer }) => includer);
-  const files = new Set([source.path]);
-  for (const file of files)
-    for (const include of byIncluder.get(file) ?? [])
-      if (isSystem(file) || !removed.has(placeOf(include))) files.add(include.header);
-  return files;
-}
+const reached = (unit: Preprocessed, removed: ReadonlySet<string>): Set<string> =>
+  reachedBy(unit, (include) => isSystem(include.includer) || !removed.has(placeOf(include)));
 
 /** Goes by the text as it is written, so that a use in a branch that is off counts too. */
 function isUsed(
@@ -98,7 +92,7 @@ async function findRemovals(project: Project): Promise<Removal[]> {
         !isUsed(unit, [include.header], [include.includer], survey) && !isUsed(unit, gone, users, survey)
       );
     });
-    project.sandbox.signal.throwIfAborted();
+    await project.sandbox.checkpoint();
     if (!isSafe || us < cpuUsOf(compiles) * LEAST_SHARE) continue;
     removed.add(place);
     removals.push({ include: own[0]!.include, us, compiles: own.map(({ compile }) => compile) });

@@ -26,29 +26,34 @@ const MEMORY_GROWTH = 0.1;
 const USABLE_MEMORY = 0.6;
 
 /** Leaves out the file with most clashes until none is left, whichever batch the build system puts each in. */
-function clashing(members: readonly Compile[], { survey }: Project): LeftOut[] {
-  let clashes = members.flatMap((a, at) =>
-    members.slice(at + 1, at + NEIGHBOURS).flatMap((b) => {
+async function clashing(members: readonly Compile[], { survey, sandbox }: Project): Promise<LeftOut[]> {
+  // For each file, what it clashes over with each other one.
+  const clashes = new Map(members.map((member) => [member, new Map<Compile, string>()]));
+  for (const [at, a] of members.entries()) {
+    await sandbox.checkpoint();
+    for (const b of members.slice(at + 1, at + NEIGHBOURS)) {
       const [one, other] = [survey.units.get(a)!, survey.units.get(b)!];
       const over = clashBetween(one, other, survey) ?? clashBetween(other, one, survey);
-      return over ? { pair: [a, b], over } : [];
-    }),
-  );
+      if (over === null) continue;
+      clashes.get(a)!.set(b, over);
+      clashes.get(b)!.set(a, over);
+    }
+  }
   const leftOut: LeftOut[] = [];
-  while (clashes.length > 0) {
-    const ends = clashes.flatMap(({ pair }) => pair).sort((a, b) => a.file.localeCompare(b.file));
-    const compile = majority(ends, ({ unit }) => String(unit))[0]!;
-    const { pair, over } = clashes.find((clash) => clash.pair.includes(compile))!;
-    leftOut.push({
-      compile,
-      why: `clashes with ${basename(pair.find((one) => one !== compile)!.file)} over ${over}`,
-    });
-    clashes = clashes.filter((clash) => !clash.pair.includes(compile));
+  while (clashes.size > 0) {
+    const [compile, others] = [...clashes].reduce((most, next) =>
+      next[1].size > most[1].size ? next : most,
+    );
+    const [first] = others;
+    if (!first) break;
+    leftOut.push({ compile, why: `clashes with ${basename(first[0].file)} over ${first[1]}` });
+    for (const other of others.keys()) clashes.get(other)!.delete(compile);
+    clashes.delete(compile);
   }
   return leftOut;
 }
 
-function unfit(own: readonly Compile[], project: Project): LeftOut[] {
+async function unfit(own: readonly Compile[], project: Project): Promise<LeftOut[]> {
   const { survey } = project;
   const leftOut: LeftOut[] = [];
   const keeping = (
@@ -70,14 +75,13 @@ function unfit(own: readonly Compile[], project: Project): LeftOut[] {
     majority(members, (one) => configurationOf(survey.units.get(one)!, survey).join()),
     'configures system headers in another way',
   );
-  return [...leftOut, ...clashing(members, project)];
+  return [...leftOut, ...(await clashing(members, project))];
 }
 
-function changeFor(own: readonly Compile[], project: Project): UnityChange {
+async function changeFor(own: readonly Compile[], project: Project): Promise<UnityChange> {
   const { compiles, jobs, reader } = project;
-  const leftOut = [...groupBy(own, ({ language }) => language).values()].flatMap((same) =>
-    unfit(same, project),
-  );
+  const languages = [...groupBy(own, ({ language }) => language).values()];
+  const leftOut = (await Promise.all(languages.map((same) => unfit(same, project)))).flat();
   const change = leaveOut({ target: own[0]!.target, batchSize: 0, members: [...own], leftOut: [] }, leftOut);
   const peakBytes = Math.max(...own.map((one) => one.peakBytes));
   const fitting = Math.floor(
@@ -129,15 +133,11 @@ export const unity: Experiment = {
   title: 'Compile files in batches',
   async propose(project) {
     const { compiles, builder } = project;
-    const changes = groupsOf(project)
+    const groups = groupsOf(project)
       .filter((own) => own.length > 1 && cpuUsOf(own) >= cpuUsOf(compiles) * LEAST_TARGET_SHARE)
       .filter((own) => !own.some(({ file }) => /\/Unity\/unity_|-unity\d+\./.test(file)))
-      .map((own) =>
-        changeFor(
-          own.toSorted((a, b) => a.file.localeCompare(b.file)),
-          project,
-        ),
-      );
+      .map((own) => own.toSorted((a, b) => a.file.localeCompare(b.file)));
+    const changes = await Promise.all(groups.map((own) => changeFor(own, project)));
     const candidate = await candidateOf(changes, project);
     if (candidate) return [candidate];
     const limit = builder.canLeaveOut ? '' : " This build system batches all of a target's files or none.";
