@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
-import type { Declaration, Outline } from '../../formats/outline';
+import type { Outline } from '../../formats/outline';
+import type { Declaration } from '../../formats/scopes';
 import type { SourceWords } from '../../formats/source-words';
 import { isSystem, type Preprocessed, reachedBy, type Survey } from './survey';
 
@@ -116,9 +117,9 @@ export function clashBetween(first: Preprocessed, next: Preprocessed, survey: Su
       continue;
     }
     const words = survey.wordsOf(file.path);
-    for (const name of words.all) if (leaksMacro(name, first, next, survey)) return `the macro ${name}`;
-    // A name that a macro has made is in no text.
-    for (const name of new Set([...words.free, ...file.declarations.map((one) => one.name)]))
+    const { macros, names } = survey.contestedIn(file);
+    for (const name of macros) if (leaksMacro(name, first, next, survey)) return `the macro ${name}`;
+    for (const name of names)
       if (!name.startsWith('operator') && changesMeaning(name, words, first, next, survey)) return name;
     const operator = first.source.declarations.find(
       ({ name, linkage }) =>

@@ -2,8 +2,9 @@ import { readFileSync, realpathSync } from 'node:fs';
 import { readFile, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { groupBy } from '../../../shared/grouping';
-import { type Declaration, type Outline, readOutlines } from '../../formats/outline';
+import { type Outline, readOutlines, type Stretch } from '../../formats/outline';
 import { type Include, readIncludeGraph } from '../../formats/preprocessed';
+import type { Declaration } from '../../formats/scopes';
 import { readSourceWords, type SourceWords } from '../../formats/source-words';
 import { runOnLanes } from '../../jobs/lanes';
 import { displayPath } from '../../platform/files';
@@ -21,6 +22,9 @@ export interface Preprocessed {
   usings: string[];
   isCxx: boolean;
 }
+
+/** The words of a file that are macros somewhere, and those that are declared more than once. */
+type Contested = Record<'macros' | 'names', string[]>;
 
 export const isSystem = (path: string): boolean => path.startsWith('/');
 
@@ -42,6 +46,8 @@ export class Survey {
   readonly macros = new Map<string, Outline[]>();
   readonly wordsOf: (path: string) => SourceWords;
   private readonly outlines = new Map<string, Outline>();
+  private readonly stretches = new Map<string, Stretch>();
+  private readonly contested = new Map<Outline, Contested>();
   private outputs = 0;
 
   constructor(
@@ -86,8 +92,8 @@ export class Survey {
     const identify = memoise((path) =>
       displayPath(this.root, realpathSync.native(resolve(command.directory, path))),
     );
-    const outlines = readOutlines(bytes.toString(), identify(source), identify).map((outline) =>
-      this.shared(outline),
+    const outlines = readOutlines(bytes.toString(), identify(source), identify, this.stretches).map(
+      (outline) => this.shared(outline),
     );
     const includes = readIncludeGraph([bytes], identify).includes.map((one) => ({
       ...one,
@@ -103,10 +109,25 @@ export class Survey {
     };
   }
 
+  /** Few of a file's names could clash, and a search asks for them again with every other file. */
+  contestedIn(file: Outline): Contested {
+    if (!this.contested.has(file)) {
+      const { all, free } = this.wordsOf(file.path);
+      // A name that a macro has made is in no text.
+      const names = new Set([...free, ...file.declarations.map(({ name }) => name)]);
+      this.contested.set(file, {
+        macros: [...all].filter((name) => this.macros.has(name)),
+        names: [...names].filter((name) => (this.declarations.get(name)?.length ?? 0) > 1),
+      });
+    }
+    return this.contested.get(file)!;
+  }
+
   private shared(file: Outline): Outline {
     const key = `${file.path} ${file.digest}`;
     if (this.outlines.has(key)) return this.outlines.get(key)!;
     this.outlines.set(key, file);
+    this.contested.clear();
     const listIn = <T>(index: Map<string, T[]>, name: string): T[] =>
       index.get(name) ?? index.set(name, []).get(name)!;
     for (const declaration of file.declarations)

@@ -2,7 +2,7 @@ import { NUM, STR } from '../../../../shared/columns';
 import { nameSome } from '../../../../shared/comparison';
 import { groupBy } from '../../../../shared/grouping';
 import { plural } from '../../../../shared/quantities';
-import type { Declaration } from '../../../formats/outline';
+import type { Declaration } from '../../../formats/scopes';
 import type { Include } from '../../../formats/preprocessed';
 import type { Compile, Edit } from '../changes';
 import { isSystem, type Preprocessed, reachedBy, type Survey } from '../survey';
