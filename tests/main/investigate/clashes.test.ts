@@ -147,6 +147,7 @@ testWith(['gcc'], 'a header without a guard is not read again inside a guarded o
     'the macro count',
     'how list.h is configured',
   ]);
+  expect(clashBetween(units[2], units[1], survey)).toBeNull();
 });
 
 testWith(['gcc'], "C's tentative definitions clash, and a feature macro is a configuration", async () => {

@@ -100,20 +100,25 @@ function changesMeaning(
   });
 }
 
+/** The files of `next` that are still read after `first`. A guarded header of both is skipped, with all that it includes. */
+const readAfter = (first: Preprocessed, next: Preprocessed, { wordsOf }: Survey): Set<string> =>
+  reachedBy(
+    next,
+    ({ header }) => !first.files.has(header) || !(isSystem(header) || wordsOf(header).isGuarded),
+  );
+
 /**
  * What would mean something else in `next` if `first` came before it in the same unit, or null. A clash can compile,
  * and call another overload, so errors alone would not tell.
  */
 export function clashBetween(first: Preprocessed, next: Preprocessed, survey: Survey): string | null {
-  // A guarded header that has been read is skipped, with all that it includes.
-  const read = reachedBy(
-    next,
-    ({ header }) => !first.files.has(header) || !(isSystem(header) || survey.wordsOf(header).isGuarded),
-  );
+  const read = readAfter(first, next, survey);
   for (const file of ownFiles(next)) {
     const earlier = first.files.get(file.path);
     if (earlier && !read.has(file.path)) {
-      if (earlier.digest !== file.digest) return `how ${basename(file.path)} is configured`;
+      // A list of macro calls differs where `first` reads it once more, in a way of its own.
+      if (earlier.digest !== file.digest && !readAfter(next, first, survey).has(file.path))
+        return `how ${basename(file.path)} is configured`;
       continue;
     }
     const words = survey.wordsOf(file.path);

@@ -15,6 +15,9 @@ const ELAPSED_NOISE = 1.05;
 const MOST_RETREATS = 4;
 const FINAL_PAIRS = { least: 3, most: 7 };
 
+/** The costs of builds that took turns. */
+type Pairs = Record<'before' | 'after', BuildCost[]>;
+
 const meanOf = (costs: readonly BuildCost[]): BuildCost => {
   const mean = (key: keyof BuildCost): number =>
     Math.round(costs.reduce((sum, cost) => sum + cost[key], 0) / costs.length);
@@ -24,6 +27,8 @@ const meanOf = (costs: readonly BuildCost[]): BuildCost => {
 /** Builds with one change after another, keeps those that help, and measures them all together. */
 export class Trials {
   private kept: Partial<Changes>[] = [];
+  /** Without and with all that is kept. */
+  private pairs: Pairs = { before: [], after: [] };
   /** How long the last build took, with its copy and its configuring. */
   private lastMs = 0;
 
@@ -70,7 +75,8 @@ export class Trials {
           result.reason += ' It fails on the unchanged project too.';
         return;
       }
-      const { before, after, isGain } = await this.weigh(trial, built.cost);
+      const { pairs, isGain } = await this.weigh(trial, built.cost);
+      const [before, after] = [meanOf(pairs.before), meanOf(pairs.after)];
       result.savedUs = before.cpuUs - after.cpuUs;
       if (!isGain) {
         const others = this.kept.length > 0 ? 'On top of what is kept, CPU' : 'CPU';
@@ -82,6 +88,9 @@ export class Trials {
         });
       }
       if (after.wallUs <= state.before!.wallUs * ELAPSED_NOISE) {
+        // The pairs that confirmed a lone change measure the whole too. Its first build chose it, and so does not count.
+        const skipped = this.kept.length === 0 ? 1 : Infinity;
+        this.pairs = { before: pairs.before.slice(skipped), after: pairs.after.slice(skipped) };
         [this.kept, state.after] = [trial, after];
         return void Object.assign(result, { status: 'kept', reason: remark });
       }
@@ -93,37 +102,30 @@ export class Trials {
 
   /** Interleaves builds without and with all that is kept. The state is right after every pair, so it may be cut short. */
   async measure(touched: string | undefined, hasTime: (ms: number) => boolean): Promise<void> {
-    const { state } = this;
-    const [before, after] = [new Array<BuildCost>(), new Array<BuildCost>()];
-    const rebuilds: (number | null)[] = [];
-    while (this.kept.length > 0 && state.pairs < FINAL_PAIRS.most && hasTime(this.plainMs)) {
+    const { state, pairs } = this;
+    if (pairs.before.length > 0) this.summarise();
+    for (
+      let round = 0;
+      this.kept.length > 0 && state.pairs < FINAL_PAIRS.most && hasTime(this.plainMs);
+      round++
+    ) {
       state.activity = `Measuring the whole change, pair ${state.pairs + 1}`;
-      for (const isChanged of state.pairs % 2 === 0 ? [false, true] : [true, false]) {
-        const built = await this.mustBuild(isChanged ? this.kept : []);
-        (isChanged ? after : before).push(built.cost);
-        if (state.pairs === 0 && touched) rebuilds.push(await built.rebuild(touched));
+      const rebuilds: Partial<Record<keyof Pairs, number | null>> = {};
+      for (const side of round % 2 === 0 ? (['before', 'after'] as const) : (['after', 'before'] as const)) {
+        const built = await this.mustBuild(side === 'after' ? this.kept : []);
+        pairs[side].push(built.cost);
+        if (round === 0 && touched) rebuilds[side] = await built.rebuild(touched);
       }
-      const [beforeUs, afterUs] = rebuilds;
-      const margin = (key: keyof BuildCost): number =>
-        Math.round(
-          marginsOf(
-            [{ base: before.map((cost) => cost[key]), new: after.map((cost) => cost[key]) }],
-            true,
-          )[0]!,
-        );
-      Object.assign(state, { before: meanOf(before), after: meanOf(after), pairs: before.length });
-      state.rebuild = touched && beforeUs && afterUs ? { file: touched, beforeUs, afterUs } : null;
-      state.margins = before.length > 1 ? { cpuUs: margin('cpuUs'), wallUs: margin('wallUs') } : null;
-      const savedUs = state.before!.cpuUs - state.after!.cpuUs;
-      const kept = state.experiments.filter(({ status }) => status === 'kept');
-      if (kept.length === 1) kept[0]!.savedUs = savedUs;
+      if (touched && rebuilds.before && rebuilds.after)
+        state.rebuild = { file: touched, beforeUs: rebuilds.before, afterUs: rebuilds.after };
+      const savedUs = this.summarise();
       if (state.pairs < FINAL_PAIRS.least) continue;
       if (state.margins!.cpuUs < savedUs / 3) return;
       if (
         savedUs < state.before!.cpuUs * LEAST_GAIN ||
         (state.pairs === FINAL_PAIRS.most && state.margins!.cpuUs > savedUs)
       ) {
-        for (const result of kept)
+        for (const result of this.keptResults)
           Object.assign(result, {
             status: 'no-gain',
             reason: `Over ${state.pairs} pairs of builds, the gain was within noise.`,
@@ -134,10 +136,28 @@ export class Trials {
     }
   }
 
+  private get keptResults(): ExperimentResult[] {
+    return this.state.experiments.filter(({ status }) => status === 'kept');
+  }
+
+  /** Puts the pairs so far into the state, and gives the CPU time that they saved. */
+  private summarise(): number {
+    const [{ state }, { before, after }] = [this, this.pairs];
+    const margin = (key: keyof BuildCost): number =>
+      Math.round(
+        marginsOf([{ base: before.map((cost) => cost[key]), new: after.map((cost) => cost[key]) }], true)[0]!,
+      );
+    Object.assign(state, { before: meanOf(before), after: meanOf(after), pairs: before.length });
+    state.margins = before.length > 1 ? { cpuUs: margin('cpuUs'), wallUs: margin('wallUs') } : null;
+    const savedUs = state.before!.cpuUs - state.after!.cpuUs;
+    if (this.keptResults.length === 1) this.keptResults[0]!.savedUs = savedUs;
+    return savedUs;
+  }
+
   private async weigh(
     trial: Partial<Changes>[],
     cost: BuildCost,
-  ): Promise<{ before: BuildCost; after: BuildCost; isGain: boolean }> {
+  ): Promise<{ pairs: Pairs; isGain: boolean }> {
     const [before, after] = [[this.state.after!], [cost]];
     const gain = (): number => (before.at(-1)!.cpuUs - after.at(-1)!.cpuUs) / this.state.before!.cpuUs;
     const isInDoubt = gain() < PLAIN_GAIN;
@@ -146,7 +166,7 @@ export class Trials {
       before.push((await this.mustBuild(this.kept)).cost);
       after.push((await this.mustBuild(trial)).cost);
     }
-    return { before: meanOf(before), after: meanOf(after), isGain: gain() > LEAST_GAIN };
+    return { pairs: { before, after }, isGain: gain() > LEAST_GAIN };
   }
 
   private async build(changes: readonly Partial<Changes>[]): Promise<Built> {
