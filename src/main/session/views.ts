@@ -3,6 +3,7 @@ import { COST_UNITS } from '../../shared/compiler-cost';
 import { OPEN_SETS } from '../../shared/counter-catalogue';
 import type { MergeRules } from '../../shared/counters';
 import type { Manifest } from '../../shared/manifest';
+import { ASSEMBLER_EVENT } from '../../shared/vocabulary';
 
 /** The prefix of the open set that the counter `name` belongs to, or else the name. */
 export const SET_OF_NAME = `CASE ${Object.keys(OPEN_SETS)
@@ -55,7 +56,7 @@ export const publicViews = (
   pass_memory: `
     FROM ${stored}.pass_memory UNION ALL
     SELECT unit, name, 'allocated', sum(memory_bytes)::BIGINT FROM ${stored}.unit_passes
-    WHERE memory_bytes IS NOT NULL GROUP BY ALL`,
+    WHERE memory_bytes IS NOT NULL AND name <> '${ASSEMBLER_EVENT}' GROUP BY ALL`,
   edges: `SELECT unit, needs, file FROM ${stored}.edges`,
   definitions: `FROM ${stored}.definitions`,
   remarks: `FROM ${stored}.remarks`,

@@ -71,23 +71,31 @@ testWith(
   },
 );
 
-testWith(['meson', 'ninja', 'g++'], 'a change whose check fails is not kept', async () => {
-  const build = `project('p', 'cpp')\nparts = static_library('parts', ${FILES.map((file) => `'${file}'`).join(', ')})\nexecutable('app', 'main.cc', link_with: parts)\n`;
-  const check = 'test ! -e build/libparts.a.p/parts_pch.hpp.gch';
-  const result = await improve(
-    makeProject({ ...SOURCES, 'meson.build': build }),
-    '--try',
-    'pch',
-    '--check',
-    check,
-  );
-  expect(result).toMatchObject({
-    patch: null,
-    after: result.before,
-    experiments: [{ status: 'broke', saved_cpu_us: null }],
-  });
-  expect(result.experiments[0].reason).toBe('The check fails. It exited with status 1.');
-});
+testWith(
+  ['meson', 'ninja', 'g++'],
+  'a header is precompiled after its generated config.h, and not kept if the check fails',
+  async () => {
+    const configured = Object.entries(SOURCES).map(([file, text]) => [
+      file,
+      file === 'slow.h' ? `${text}#ifdef WIDE\nlong wide();\n#endif\n` : `#include "config.h"\n${text}`,
+    ]);
+    const build = `project('p', 'cpp')\nconfigure_file(output: 'config.h', configuration: {'WIDE': 1})\nparts = static_library('parts', ${FILES.map((file) => `'${file}'`).join(', ')})\nexecutable('app', 'main.cc', link_with: parts)\n`;
+    const check = 'test ! -e build/libparts.a.p/parts_pch.hpp.gch';
+    const result = await improve(
+      makeProject({ ...Object.fromEntries(configured), 'meson.build': build }),
+      '--try',
+      'pch',
+      '--check',
+      check,
+    );
+    expect(result).toMatchObject({
+      patch: null,
+      after: result.before,
+      experiments: [{ status: 'broke', saved_cpu_us: null }],
+    });
+    expect(result.experiments[0].reason).toBe('The check fails. It exited with status 1.');
+  },
+);
 
 testWith(
   ['make', 'g++'],

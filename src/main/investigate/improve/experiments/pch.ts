@@ -1,13 +1,14 @@
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { groupBy } from '../../../../shared/grouping';
 import { plural } from '../../../../shared/quantities';
 import { leastUsesToPrecompile, pchSaving } from '../../../analysis/savings';
+import type { Include } from '../../../formats/preprocessed';
 import { runOnLanes } from '../../../jobs/lanes';
 import { asInclude, type Compile, leaveOut, type LeftOut, type PchChange } from '../changes';
 import { clashBetween, configurationOf, configuresAlike } from '../clashes';
-import { isSystem } from '../survey';
+import { isSystem, type Preprocessed } from '../survey';
 import {
   asGroup,
   blamed,
@@ -37,29 +38,40 @@ function headersFor(
   withOwn: boolean,
 ): Record<'system' | 'own', string[]> {
   const units = members.map((member) => survey.units.get(member)!);
-  const named = new Map<string, string>();
-  for (const { includes, source } of units)
-    for (const { includer, header, spelling = '' } of includes) {
-      // A header behind an #if may not exist on another system.
-      const isPortable = !/\.h>$/.test(spelling) || !survey.wordsOf(includer).hasConditions;
-      if (
-        isSystem(header) ? !isSystem(includer) && spelling && isPortable : withOwn && includer === source.path
-      )
-        named.set(header, isSystem(header) ? `<${spelling.slice(1, -1)}>` : header);
-    }
-  const isWorthIt = ([path, spelling]: [string, string]): boolean => {
-    const uses = units.flatMap(({ files }) => files.get(path) ?? []);
+  const isCandidate = ({ includer, header, spelling = '' }: Include, { source }: Preprocessed): boolean => {
+    if (!isSystem(header)) return includer === source.path;
+    // A header behind an #if may not exist on another system.
+    const isPortable = !/\.h>$/.test(spelling) || !survey.wordsOf(includer).hasConditions;
+    return !isSystem(includer) && spelling !== '' && isPortable;
+  };
+  const [first] = majority(
+    units.map(
+      ({ source, byIncluder }) => byIncluder.get(source.path)?.find(({ line }) => line !== null)?.header,
+    ),
+    String,
+  );
+  const spell = ({ includer, header, spelling = '' }: Include): string | null => {
+    const uses = units.flatMap(({ files }) => files.get(header) ?? []);
     // A file in which one of the project's reads otherwise is left out, as a clash.
-    const alike = isSystem(path) ? uses : majority(uses, ({ digest }) => String(digest));
-    if (alike.length < leastUsesToPrecompile(units.length, isSystem(path)) || UNGUARDED.test(spelling))
-      return false;
-    return isSystem(path) || (survey.wordsOf(path).isGuarded && existsSync(join(sandbox.root, path)));
+    const alike = isSystem(header) ? uses : majority(uses, ({ digest }) => digest);
+    if (alike.length < leastUsesToPrecompile(units.length, isSystem(header))) return null;
+    const searched = `<${spelling.slice(1, -1)}>`;
+    if (isSystem(header)) return UNGUARDED.test(searched) ? null : searched;
+    // The others may depend on a config.h. It comes first and only defines macros, so it needs no guard, and may be generated.
+    const isConfiguration = header === first && alike.every(({ declarations }) => declarations.length === 0);
+    if (existsSync(join(sandbox.root, header)))
+      return isConfiguration || (withOwn && survey.wordsOf(header).isGuarded) ? header : null;
+    return isConfiguration && spelling !== '' && dirname(includer) !== dirname(header) ? searched : null;
   };
-  const chosen = [...named].filter(isWorthIt).map(([, spelling]) => spelling);
-  return {
-    system: [...new Set(chosen.filter((one) => one.startsWith('<')).sort())],
-    own: chosen.filter((one) => !one.startsWith('<')),
-  };
+  const named = groupBy(
+    units.flatMap((unit) => unit.includes.filter((one) => isCandidate(one, unit))),
+    ({ header }) => header,
+  );
+  const chosen = (ofSystem: boolean): string[] =>
+    [...named]
+      .sort(([a], [b]) => Number(b === first) - Number(a === first))
+      .flatMap(([header, own]) => (isSystem(header) === ofSystem && spell(own.at(-1)!)) || []);
+  return { system: [...new Set(chosen(true).sort())], own: chosen(false) };
 }
 
 /** The files whose system headers would read otherwise after `header`. Only preprocessing tells, since it depends on the order. */
@@ -143,7 +155,11 @@ async function changesFor(project: Project, withOwn: boolean): Promise<PchChange
   return changes;
 }
 
-async function candidateOf(all: readonly PchChange[], project: Project): Promise<Candidate | null> {
+async function candidateOf(
+  all: readonly PchChange[],
+  project: Project,
+  withOwn: boolean,
+): Promise<Candidate | null> {
   const pch = all.filter(
     ({ members, leftOut }) =>
       members.length >= LEAST_FILES && (project.builder.canLeaveOut || leftOut.length === 0),
@@ -167,9 +183,9 @@ async function candidateOf(all: readonly PchChange[], project: Project): Promise
       if (complaints.length === 0) return null;
       const atFault = blamed(members, complaints);
       const areFew = atFault.length > 0 && atFault.length <= members.length * MOST_BLAMED_SHARE;
-      if (!areFew && headers.some((header) => !header.startsWith('<')))
-        return candidateOf(await changesFor(project, false), project);
-      return candidateOf(without(pch, atFault, 'gives an error or a warning with them'), project);
+      if (!areFew && withOwn && headers.some((header) => !header.startsWith('<')))
+        return candidateOf(await changesFor(project, false), project, false);
+      return candidateOf(without(pch, atFault, 'gives an error or a warning with them'), project, withOwn);
     },
   };
 }
@@ -180,7 +196,8 @@ export const pch: Experiment = {
   async propose(project) {
     const withOwn = await changesFor(project, true);
     const candidate =
-      (await candidateOf(withOwn, project)) ?? (await candidateOf(await changesFor(project, false), project));
+      (await candidateOf(withOwn, project, true)) ??
+      (await candidateOf(await changesFor(project, false), project, false));
     return candidate
       ? [candidate]
       : `No header can be precompiled for ${LEAST_FILES} or more files that have the same flags, configure system headers alike and have no precompiled header yet. ${describeLeftOut(withOwn)}`.trim();
