@@ -8,7 +8,7 @@ import type { Include } from '../../../formats/preprocessed';
 import { runOnLanes } from '../../../jobs/lanes';
 import { asInclude, type Compile, leaveOut, type LeftOut, type PchChange } from '../changes';
 import { clashBetween, configurationOf, configuresAlike } from '../clashes';
-import { isSystem, type Preprocessed } from '../survey';
+import { isSystem, type Preprocessed, reachedBy } from '../survey';
 import {
   asGroup,
   blamed,
@@ -30,6 +30,13 @@ const MOST_BLAMED_SHARE = 0.2;
 const PRECOMPILES = /-include.*pch|^-fpch-preprocess/;
 /** It is read anew at each include, by design. */
 const UNGUARDED = /^<c?assert/;
+
+/** True if neither the header nor any of the project's that it includes declares anything. */
+function onlyDefines(header: string, unit: Preprocessed): boolean {
+  const source = unit.files.get(header);
+  const paths = source ? [...reachedBy({ ...unit, source }, (one) => !isSystem(one.header))] : [];
+  return paths.every((path) => !unit.files.get(path)?.declarations.length);
+}
 
 /** System headers by the names that the project uses, and those of its own that nearly every source includes. */
 function headersFor(
@@ -58,7 +65,7 @@ function headersFor(
     const searched = `<${spelling.slice(1, -1)}>`;
     if (isSystem(header)) return UNGUARDED.test(searched) ? null : searched;
     // The others may depend on a config.h. It comes first and only defines macros, so it needs no guard, and may be generated.
-    const isConfiguration = header === first && alike.every(({ declarations }) => declarations.length === 0);
+    const isConfiguration = header === first && units.every((unit) => onlyDefines(header, unit));
     if (existsSync(join(sandbox.root, header)))
       return isConfiguration || (withOwn && survey.wordsOf(header).isGuarded) ? header : null;
     return isConfiguration && spelling !== '' && dirname(includer) !== dirname(header) ? searched : null;
