@@ -127,7 +127,11 @@ testWith(
 testWith(['make', 'g++'], "a Make target's files with other flags get batches of their own", async () => {
   const objects = FILES.map((file) => file.replace('.cc', '.o'));
   const Makefile = `app: main.o ${objects.join(' ')}\n\t$(CXX) -o $@ $^\n${objects.slice(4).join(' ')}: CXXFLAGS = -fPIC\n`;
-  const result = await improve(makeProject({ ...SOURCES, Makefile }), '--try', 'unity', '--check', './app');
+  const root = makeProject(SOURCES);
+  // As a configure script would, this names the sources by their absolute paths.
+  writeFileSync(join(root, 'Makefile'), `${Makefile}%.o: ${root}/%.cc\n\t$(CXX) $(CXXFLAGS) -c $<\n`);
+  const result = await improve(root, '--try', 'unity', '--check', './app');
+  expect(readFileSync(join(result.output, 'unity_1.cpp'), 'utf8')).toMatch(/^(#include "\w+\.cc"\n)+$/);
   const batches = readdirSync(result.output)
     .filter((name) => name.startsWith('unity_'))
     .map((name) =>
@@ -138,6 +142,20 @@ testWith(['make', 'g++'], "a Make target's files with other flags get batches of
   expect(batches.join('')).toBe('01234567');
   expect(batches.filter((batch) => /3.*4/.test(batch))).toEqual([]);
 });
+
+testWith(
+  ['make', 'gcc'],
+  'sources outside the folder are not batched, since no clash in them is seen',
+  async () => {
+    const root = makeProject({
+      'a.c': 'int a;\n',
+      'b.c': 'int main(void) { return 0; }\n',
+      'out/Makefile': 'VPATH = ..\napp: a.o b.o\n\t$(CC) -o $@ $^\n',
+    });
+    const { experiments } = await improve(join(root, 'out'), '--try', 'unity');
+    expect(experiments[0].reason).toContain(`${root}/a.c (lies outside the project's folder)`);
+  },
+);
 
 testWith(
   ['cmake', 'ninja', 'g++'],

@@ -1,14 +1,15 @@
+import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { BOOL, NUM, STR } from '../../../shared/columns';
 import { UserError } from '../../../shared/errors';
 import type { BuildCost } from '../../../shared/improvement';
 import type { Compiler } from '../../../shared/manifest';
 import { DEFAULT_TRACING, PLAIN_MEASURING, type RecordSettings } from '../../../shared/settings';
-import { displayPath } from '../../platform/files';
+import { displayPath, pathWithin } from '../../platform/files';
 import { assignments } from '../../platform/linux/launchers';
 import { targetOf } from '../../project/build-systems';
 import { inspectProject } from '../../project/project';
-import { languageCompiled } from '../../project/compile-command';
+import { type CompileCommand, languageCompiled } from '../../project/compile-command';
 import { isSource } from '../../project/source-files';
 import { extentOf, type Interval, lengthOf, uncovered } from '../../record/build/jobs';
 import { recordBuild } from '../../record/build/record-build';
@@ -78,12 +79,28 @@ export async function recordOnce(
   if (failure && progress.buildStatus !== 0)
     throw new UserError(`${failure.file} does not compile as it is:\n${failure.message}`);
   const reader = await SessionReader.open(session);
-  return { reader, root, isCopy: recipe !== null, ...(await stepsOf(reader, root)) };
+  return { reader, root, isCopy: recipe !== null, ...(await stepsOf(reader, root, sandbox.root)) };
+}
+
+/** A Makefile that was configured in the project may name its sources there by absolute paths, also in a copy. */
+function inCopy<T extends CompileCommand>(command: T, original: string, copy: string): T {
+  const moved = (word: string): string => {
+    const [, flag = '', path] = /^(-[A-Za-z]+|--[\w-]+=)?(\/.*)$/s.exec(word) ?? [];
+    const own = path && pathWithin(original, path);
+    return typeof own === 'string' && existsSync(join(copy, own)) ? flag + join(copy, own) : word;
+  };
+  return {
+    ...command,
+    source: moved(command.source),
+    sourceAsTyped: command.sourceAsTyped && moved(command.sourceAsTyped),
+    options: command.options.map((option) => option.map(moved)),
+  };
 }
 
 async function stepsOf(
   reader: SessionReader,
   root: string,
+  original: string,
 ): Promise<Pick<Recorded, 'compiles' | 'links' | 'crates' | 'rest'>> {
   const { calls } = await reader.originals();
   const units = await reader.select(
@@ -96,7 +113,8 @@ async function stepsOf(
   );
   const [compiles, links] = [new Array<Compile>(), new Array<Link>()];
   for (const { unit, kind, output: shown, cpuUs, peakBytes, inputs, users } of units) {
-    const [command, output] = [calls.get(unit)?.command, resolve(root, shown)];
+    const [given, output] = [calls.get(unit)?.command, resolve(root, shown)];
+    const command = given && inCopy(given, original, root);
     if (command && kind === 'compile' && isSource(command.source)) {
       const file = displayPath(root, command.source);
       const language = languageCompiled(command);

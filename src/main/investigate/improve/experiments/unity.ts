@@ -4,6 +4,7 @@ import { plural } from '../../../../shared/quantities';
 import { batchSize, unitySavingUs } from '../../../analysis/savings';
 import { type Compile, leaveOut, type LeftOut, type UnityChange } from '../changes';
 import { clashBetween, configurationOf } from '../clashes';
+import { isSystem } from '../survey';
 import {
   asGroup,
   blamed,
@@ -64,7 +65,13 @@ async function unfit(own: readonly Compile[], project: Project): Promise<LeftOut
     leftOut.push(...members.filter((one) => !kept.includes(one)).map((compile) => ({ compile, why })));
     return kept;
   };
-  let members = keeping(own, majority(own, flagsOf), 'has flags of its own');
+  // Such a file would pass for the system's, in which no clash is looked for.
+  let members = keeping(
+    own,
+    own.filter(({ file }) => !isSystem(file)),
+    "lies outside the project's folder",
+  );
+  members = keeping(members, majority(members, flagsOf), 'has flags of its own');
   members = keeping(
     members,
     members.filter((one) => survey.units.get(one)?.source.hasPragma === false),
