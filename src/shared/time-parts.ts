@@ -25,6 +25,7 @@ export function timeParts(summary: SessionSummary): TimePart[] {
   // Threads that work side by side can add up to more than the wall time, and leave no rest.
   const wholeUs = (wasBusy(manifest) ? summary.cpuUs : summary.wallUs) ?? 0;
   const restUs = known.reduce((rest, { us }) => rest - us, wholeUs);
-  const label = manifest.imported ? 'In no known phase' : 'Start-up and the rest';
-  return phases.length > 0 && restUs > 0 ? [...known, { part: 'rest', label, us: restUs }] : known;
+  return phases.length > 0 && restUs > 0
+    ? [...known, { part: 'rest', label: 'The rest', us: restUs }]
+    : known;
 }

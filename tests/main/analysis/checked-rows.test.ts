@@ -63,6 +63,6 @@ test('a compile without timers is a part of its own, and no start-up', async () 
   expect(timeParts(summary)).toMatchObject([
     { label: 'Front end', us: 900 },
     { label: 'No timers', us: 7000 },
-    { label: 'Start-up and the rest', us: 100 },
+    { label: 'The rest', us: 100 },
   ]);
 });
