@@ -13,6 +13,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "clock.h"
+
 enum { SHORTEST_INTERVAL_US = 10000, LONGEST_INTERVAL_US = 100000, KEPT_PROCESSES = 16 };
 
 struct usage {
@@ -26,12 +28,6 @@ struct ending {
   struct rusage used;
   long long wall_us;
 };
-
-static long long clock_us(clockid_t clock) {
-  struct timespec now;
-  clock_gettime(clock, &now);
-  return now.tv_sec * 1000000LL + now.tv_nsec / 1000;
-}
 
 static long long timeval_us(struct timeval time) { return time.tv_sec * 1000000LL + time.tv_usec; }
 

@@ -260,20 +260,28 @@ test('a function that is slow only in the optimiser is a finding', async () => {
   });
 });
 
-test("a function counts with its clones, and a file's initialisers get advice of their own", async () => {
-  const init = '_GLOBAL__sub_I_table';
+/** Of a compile of 1 s, in which the optimiser runs these passes for 900 ms. */
+async function functionFindingOf(passes) {
   const session = await storeTraces([
     [
-      event('GVNPass', 0, 300_000, init),
-      event('GVNPass', 300_000, 200_000, `${init}.constprop.0`),
-      event('GVNPass', 500_000, 380_000, 'other'),
-      ...times(20, (at) => event('GVNPass', 880_000 + at * 1000, 1000, `f${at}`)),
+      ...passes,
       event('ModuleToFunctionPassAdaptor', 0, 900_000, '[module]'),
       event('Optimizer', 0, 900_000),
       event('ExecuteCompiler', 0, 1e6),
     ],
   ]);
-  expect((await withSession(session, findings)).find(({ kind }) => kind === 'function')).toMatchObject({
+  return (await withSession(session, findings)).find(({ kind }) => kind === 'function');
+}
+
+test("a function counts with its clones, and a file's initialisers get advice of their own", async () => {
+  const init = '_GLOBAL__sub_I_table';
+  const found = await functionFindingOf([
+    event('GVNPass', 0, 300_000, init),
+    event('GVNPass', 300_000, 200_000, `${init}.constprop.0`),
+    event('GVNPass', 500_000, 380_000, 'other'),
+    ...times(20, (at) => event('GVNPass', 880_000 + at * 1000, 1000, `f${at}`)),
+  ]);
+  expect(found).toMatchObject({
     title: `${init} takes 50.0% of the compile time`,
     evidence: '500 ms in the optimiser, in file0.c, with the clones that the compiler made of it.',
     advice: expect.stringContaining('constexpr'),
@@ -281,16 +289,11 @@ test("a function counts with its clones, and a file's initialisers get advice of
 });
 
 test('a function that LTO leaves without time in the back end is a finding', async () => {
-  const session = await storeTraces([
-    [
-      event('GVNPass', 0, 800_000, 'slow'),
-      ...times(20, (at) => event('GVNPass', 800_000 + at * 1000, 1000, `f${at}`)),
-      event('ModuleToFunctionPassAdaptor', 0, 900_000, '[module]'),
-      event('Optimizer', 0, 900_000),
-      event('ExecuteCompiler', 0, 1e6),
-    ],
+  const found = await functionFindingOf([
+    event('GVNPass', 0, 800_000, 'slow'),
+    ...times(20, (at) => event('GVNPass', 800_000 + at * 1000, 1000, `f${at}`)),
   ]);
-  expect((await withSession(session, findings)).find(({ kind }) => kind === 'function')).toMatchObject({
+  expect(found).toMatchObject({
     title: 'slow takes 80.0% of the compile time',
     evidence: '800 ms in the optimiser, in file0.c.',
   });

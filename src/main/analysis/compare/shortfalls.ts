@@ -1,5 +1,5 @@
 import { NUM } from '../../../shared/columns';
-import { type Manifest, noteText, type SessionState } from '../../../shared/manifest';
+import { gapNotes, type Manifest, noteText, type SessionState } from '../../../shared/manifest';
 import { formatCount, plural } from '../../../shared/quantities';
 import type { SessionReader } from '../../session/session-reader';
 
@@ -15,8 +15,9 @@ const ENDED_EARLY: Record<SessionState, string | null> = {
 export async function shortfallsOf(
   reader: SessionReader,
   schema: string,
-  { state, units, notes, options }: Manifest,
+  manifest: Manifest,
 ): Promise<string[]> {
+  const { state, units, options } = manifest;
   const sql = `SELECT count(*) AS count FROM ${schema}.units WHERE run = 0`;
   const { count } = await reader.selectOne({ count: NUM }, sql);
   return [
@@ -27,7 +28,7 @@ export async function shortfallsOf(
       options.shard.count > 1 &&
       `It is shard ${options.shard.index} of ${options.shard.count}. Join the shards with import.`,
     options.focus && `It is a focus on ${options.focus}, with only the files that hold it.`,
-    ...notes.filter(({ missesUnits }) => missesUnits).map(noteText),
+    ...gapNotes(manifest).map(noteText),
   ].filter((text): text is string => Boolean(text));
 }
 

@@ -2,7 +2,7 @@ import { instructionsDetail, profileSentence } from '../../../shared/compiler-co
 import { SPILLS_AND_FILLS } from '../../../shared/counters';
 import { type FlameSource, flameSourceSchema } from '../../../shared/flames';
 import { ownName } from '../../../shared/function-names';
-import { hasOwnOrder, gapNotes, noteText, sharesLanes, wasBusy } from '../../../shared/manifest';
+import { gapNotes, hasOwnOrder, noteText, sharesLanes, wasBusy } from '../../../shared/manifest';
 import { jobsThatFit } from '../../../shared/memory-budget';
 import {
   formatBytes,
