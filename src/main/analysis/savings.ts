@@ -8,6 +8,8 @@ import { SOURCE_COMPILES, spentUs } from './tables/sql';
 export interface Group {
   units: number[];
   us: number;
+  /** The headers that are precompiled for them, with all that those include. By default, those that many of the files use. */
+  precompiled?: string[];
 }
 
 /** A larger batch saves little more, and makes every edit slow. */
@@ -17,6 +19,8 @@ const SMALLEST_USEFUL_BATCH = 8;
 /** As multiples of one parse of the same headers: to write a precompiled header, and to load it in each file. */
 const PCH_WRITING = "CASE family WHEN 'gcc' THEN 3.4 ELSE 1.6 END";
 const PCH_LOADING = "CASE family WHEN 'gcc' THEN 0.1 ELSE 0.05 END";
+/** gcc also loads its own built-in state from the file, however small the headers. This is a multiple of the compiler's start. */
+const PCH_OPENING = "CASE family WHEN 'gcc' THEN 0.45 ELSE 0 END";
 const LEAST_SYSTEM_SHARE = 0.2;
 /** A change to such a header rebuilds nearly every file already, so precompiling it adds little to that. */
 const LEAST_PROJECT_SHARE = 0.8;
@@ -53,14 +57,18 @@ export const groupsOf = (reader: SessionReader, by: keyof typeof OWNERS): Promis
      GROUP BY project, owner, copy, ends_with(file, '.c') HAVING count(*) > 1 AND us IS NOT NULL ORDER BY us DESC`,
   );
 
-const MEMBERS = `members AS (
-  SELECT id, unnest(units) AS unit, len(units) AS files, batches, least_system, least_own FROM (
-    SELECT unnest(from_json($groups, '[{"id":"INTEGER","units":["INTEGER"],"batches":"INTEGER","least_system":"INTEGER","least_own":"INTEGER"}]'), recursive := true)))`;
+const MEMBERS = `groups AS (
+  SELECT unnest(from_json($groups, '[{"id":"INTEGER","units":["INTEGER"],"batches":"INTEGER","least_system":"INTEGER","least_own":"INTEGER","precompiled":["VARCHAR"]}]'), recursive := true)),
+  members AS (SELECT id, unnest(units) AS unit, len(units) AS files, batches FROM groups)`;
+
+/** What each compile took outside its phases, which is mostly the start of the driver and the compiler. */
+const STARTS = `(SELECT unit, any_value(family) AS family, greatest(0, min(least(wall_us, cpu_us)) - sum(dur_us)) AS us
+  FROM stored.units JOIN stored.unit_phases USING (unit) GROUP BY unit)`;
 
 const asParameter = (groups: readonly (Group & { batches?: number })[]): { groups: string } => ({
   groups: JSON.stringify(
-    groups.map(({ units, batches }, id) => ({
-      ...{ id, units, batches },
+    groups.map(({ units, batches, precompiled }, id) => ({
+      ...{ id, units, batches, precompiled },
       least_system: leastUsesToPrecompile(units.length, true),
       least_own: leastUsesToPrecompile(units.length, false),
     })),
@@ -80,8 +88,7 @@ export async function unitySavingUs(
       SELECT unit, hash(path) AS thing, self_us AS us FROM stored.unit_headers
       UNION ALL SELECT unit, hash(name), self_us FROM stored.templates
       UNION ALL SELECT unit, hash(symbol, source), total_us FROM ${SHAREABLE}
-      UNION ALL SELECT unit, 0, greatest(0, min(least(wall_us, cpu_us)) - sum(dur_us))
-        FROM stored.units JOIN stored.unit_phases USING (unit) GROUP BY unit)
+      UNION ALL SELECT unit, 0, us FROM ${STARTS})
     SELECT coalesce(sum(us), 0) AS us FROM (
       SELECT sum(us) * (1 - batches * (1 - (1 - 1 / batches) ** count(*)) / count(*)) AS us
       FROM costs JOIN members USING (unit) GROUP BY id, batches, thing)`;
@@ -95,10 +102,16 @@ export async function pchSaving(
 ): Promise<{ us: number; costliest: string | null }> {
   const sql = `
     WITH ${MEMBERS}, headers AS (
-      SELECT id, path, sum(self_us) - avg(self_us * (${PCH_WRITING} + ${PCH_LOADING} * files)) AS us, sum(total_us) AS total_us
-      FROM stored.unit_headers JOIN members USING (unit) JOIN (SELECT unit, family FROM stored.units) USING (unit)
-      GROUP BY id, files, least_system, least_own, path
-      HAVING count(*) >= CASE WHEN starts_with(path, '/') THEN least_system ELSE least_own END)
-    SELECT coalesce(sum(us), 0) AS us, arg_max(path, total_us) FILTER (path NOT LIKE '%/bits/%' AND path <> '${UNIDENTIFIED_HEADER}') AS costliest FROM headers WHERE us > 0`;
+      SELECT id, path, sum(self_us) - avg(self_us * (${PCH_WRITING} + ${PCH_LOADING} * files)) AS us, sum(total_us) AS total_us, count(*) AS uses
+      FROM stored.unit_headers JOIN members USING (unit) JOIN (SELECT unit, family FROM stored.units) USING (unit) GROUP BY id, files, path),
+    chosen AS (
+      SELECT headers.* FROM headers JOIN groups USING (id) WHERE CASE
+        WHEN precompiled IS NOT NULL THEN path = '${UNIDENTIFIED_HEADER}' OR list_contains(precompiled, path)
+        ELSE us > 0 AND uses >= CASE WHEN starts_with(path, '/') THEN least_system ELSE least_own END END),
+    fixed AS (SELECT id, avg(us) + sum(us * ${PCH_OPENING}) AS us FROM ${STARTS} JOIN members USING (unit) GROUP BY id),
+    gains AS (SELECT id, sum(chosen.us) - coalesce(any_value(fixed.us), 0) AS us FROM chosen LEFT JOIN fixed USING (id) GROUP BY id)
+    SELECT (SELECT coalesce(sum(us), 0) FROM gains WHERE us > 0) AS us,
+      arg_max(path, total_us) FILTER (path NOT LIKE '%/bits/%' AND path <> '${UNIDENTIFIED_HEADER}') AS costliest
+    FROM chosen WHERE id IN (SELECT id FROM gains WHERE us > 0)`;
   return reader.selectOne({ us: NUM, costliest: STR.nullable() }, sql, asParameter(groups));
 }

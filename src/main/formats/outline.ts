@@ -9,12 +9,14 @@ export interface Outline extends Declared {
   macros: Map<string, string | null>;
   /** True where a pragma of its own may outlast it. */
   hasPragma: boolean;
+  /** True if the compiler took it for a system header. */
+  isSystem: boolean;
   /** Of its preprocessed text. */
   digest: string;
 }
 
 /** A stretch of one file with no other file inside it. */
-export interface Stretch extends Omit<Outline, 'path' | 'digest'> {
+export interface Stretch extends Omit<Outline, 'path' | 'isSystem' | 'digest'> {
   /** Its tokens and macros, without spaces and places. */
   content: string;
   /** The state of the scopes at its end. */
@@ -23,7 +25,7 @@ export interface Stretch extends Omit<Outline, 'path' | 'digest'> {
 
 const TOKEN =
   /(?:u8|[uUL])?R"([^(\s]*)\([^]*?\)\1"|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|^#.*|\d[\w.']*|\w+|::|->|\S/gm;
-const MARKER = /^# \d+ "((?:[^"\\]|\\.)*)"(?: ([12]))?/;
+const MARKER = /^# \d+ "((?:[^"\\]|\\.)*)"(?: ([12])( 3)?)?/;
 /** Where the preprocessor enters a file, or comes back to one. */
 const FILE_CHANGE = /^(?=# \d+ "(?:[^"\\]|\\.)*" [12])/m;
 const LASTING_PRAGMA =
@@ -65,16 +67,17 @@ export function readOutlines(
   type Open = Omit<Outline, 'digest'> & { content: Hash };
   const files = new Map<string, Open>();
   const fileAt = (path: string): Open => {
-    const empty = { declarations: [], usings: [], macros: new Map(), hasPragma: false };
+    const empty = { declarations: [], usings: [], macros: new Map(), hasPragma: false, isSystem: false };
     return files.get(path) ?? files.set(path, { path, ...empty, content: createHash('md5') }).get(path)!;
   };
   const open = [fileAt(source)];
   let state: string | undefined;
   for (const part of text.split(FILE_CHANGE)) {
-    const [, path = '', flag] = MARKER.exec(part) ?? [];
+    const [, path = '', flag, systemFlag] = MARKER.exec(part) ?? [];
     if (flag === '1') open.push(path.startsWith('<') ? open.at(-1)! : fileAt(identify(unescaped(path))));
     if (flag === '2' && open.length > 1) open.pop();
     const [file, key] = [open.at(-1)!, hash('md5', state + part)];
+    if (flag === '1' && systemFlag && !path.startsWith('<')) file.isSystem = true;
     const stretch = known.get(key) ?? readStretch(part, state);
     if (file.path !== source) known.set(key, stretch);
     for (const declaration of stretch.declarations) file.declarations.push(declaration);

@@ -66,7 +66,9 @@ testWith(
       ...files(5, (at) => `#include "big.h"\nint f${at}(void) { return 1; }`),
     });
     const [{ saved }] = await rows(
-      "SELECT sum(dur_us) - avg(dur_us) * 1.85 AS saved FROM spans WHERE detail = 'big.h'",
+      `SELECT sum(dur_us) - avg(dur_us) * 1.85 - (SELECT avg(us) FROM (
+         SELECT min(least(wall_us, cpu_us)) - sum(dur_us) AS us FROM stored.units JOIN stored.unit_phases USING (unit) GROUP BY unit)) AS saved
+       FROM spans WHERE detail = 'big.h'`,
     );
     expect((await found()).header).toMatchObject({
       title: 'big.h is parsed again in each of 5 files',
@@ -418,17 +420,27 @@ test('jobs that wait for a step that started late do not wait for the critical p
 });
 
 test.each([
-  ['clang', 7900],
-  ['gcc', 5600],
-])('with %s, precompiling ten parses of 1,000 µs saves %i', async (family, us) => {
-  const [units, batch] = [times(10, (unit) => unit), new RowBatch()];
-  for (const unit of units)
-    batch.add('unit_headers', { unit, path: '/big.h', self_us: 1000, total_us: 1000 });
-  const session = await storeSession([
-    [...units.flatMap((unit) => unitRow(unit, { family })), ...batch.pack()],
-  ]);
-  expect(await withSession(session, (reader) => pchSaving(reader, [{ units, us: 0 }]))).toMatchObject({ us });
-});
+  ['clang', 0, undefined, 15_800],
+  ['gcc', 0, undefined, 11_200],
+  ['gcc', 0, ['/big.h'], 5600],
+  ['gcc', 1000, ['/big.h'], 100],
+  ['gcc', 4000, undefined, 0],
+])(
+  'with %s, which takes %i µs to start, precompiling %j of two headers with ten parses of 1,000 µs saves %i',
+  async (family, startUs, precompiled, us) => {
+    const [units, batch] = [times(10, (unit) => unit), new RowBatch()];
+    for (const unit of units) {
+      for (const path of ['/big.h', '/other.h'])
+        batch.add('unit_headers', { unit, path, self_us: 1000, total_us: 1000 });
+      batch.add('unit_phases', { unit, phase: 'frontend', dur_us: 2000 });
+    }
+    const session = await storeSession([
+      [...units.flatMap((unit) => unitRow(unit, { family, wall_us: 2000 + startUs })), ...batch.pack()],
+    ]);
+    const saving = await withSession(session, (reader) => pchSaving(reader, [{ units, us: 0, precompiled }]));
+    expect(saving.us).toBeCloseTo(us);
+  },
+);
 
 test('a unity build saves the copies of a function, and nothing for its callers or its namesakes', async () => {
   const [units, batch] = [times(4, (unit) => unit), new RowBatch()];

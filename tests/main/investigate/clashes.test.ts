@@ -130,6 +130,18 @@ test.each([
   expect(declarations.map(({ scope, name }) => scope + name)).toEqual(names);
 });
 
+testWith(['g++'], "a clash is found in the project's headers outside its folder", async () => {
+  const common = makeProject({
+    'a.h': 'namespace { int pick(int) { return 1; } }\n',
+    'b.h': 'static int pick(double) { return 2; }\ninline int b() { return pick(1); }\n',
+  });
+  const { survey, units } = await surveyed(
+    { 'a.cc': `#include "${common}/a.h"\n`, 'b.cc': `#include "${common}/b.h"\n` },
+    'g++',
+  );
+  expect(clashBetween(units[0], units[1], survey)).toBe('pick');
+});
+
 testWith(['gcc'], 'a header without a guard is not read again inside a guarded one', async () => {
   const { survey, units } = await surveyed(
     {

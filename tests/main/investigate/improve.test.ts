@@ -73,12 +73,18 @@ testWith(
 
 testWith(
   ['meson', 'ninja', 'g++'],
-  'a header is precompiled after its generated config.h, and not kept if the check fails',
+  'a header is precompiled after its generated config.h, without one that clashes or needs that, and not kept if the check fails',
   async () => {
     const configured = Object.entries(SOURCES).map(([file, text]) => [
       file,
-      file === 'slow.h' ? `${text}#ifdef WIDE\nlong wide();\n#endif\n` : `#include "config.h"\n${text}`,
+      file === 'slow.h'
+        ? `${text}#ifdef WIDE\nlong wide();\n#endif\n`
+        : `#include "config.h"\n${file === 'part3.cc' ? '#define MODE 3\n' : ''}#include "mode.h"\n#include "needy.h"\n${text}`,
     ]);
+    configured.push(
+      ['mode.h', '#pragma once\n#ifdef MODE\ntypedef long mode;\n#else\ntypedef int mode;\n#endif\n'],
+      ['needy.h', '#pragma once\nmode current();\n'],
+    );
     const build = `project('p', 'cpp')\nconfigure_file(output: 'config.h', configuration: {'WIDE': 1})\nparts = static_library('parts', ${FILES.map((file) => `'${file}'`).join(', ')})\nexecutable('app', 'main.cc', link_with: parts)\n`;
     const check = 'test ! -e build/libparts.a.p/parts_pch.hpp.gch';
     const result = await improve(
@@ -91,7 +97,7 @@ testWith(
     expect(result).toMatchObject({
       patch: null,
       after: result.before,
-      experiments: [{ status: 'broke', saved_cpu_us: null }],
+      experiments: [{ title: 'Precompile 2 headers for 8 files', status: 'broke', saved_cpu_us: null }],
     });
     expect(result.experiments[0].reason).toBe('The check fails. It exited with status 1.');
   },
@@ -143,19 +149,15 @@ testWith(['make', 'g++'], "a Make target's files with other flags get batches of
   expect(batches.filter((batch) => /3.*4/.test(batch))).toEqual([]);
 });
 
-testWith(
-  ['make', 'gcc'],
-  'sources outside the folder are not batched, since no clash in them is seen',
-  async () => {
-    const root = makeProject({
-      'a.c': 'int a;\n',
-      'b.c': 'int main(void) { return 0; }\n',
-      'out/Makefile': 'VPATH = ..\napp: a.o b.o\n\t$(CC) -o $@ $^\n',
-    });
-    const { experiments } = await improve(join(root, 'out'), '--try', 'unity');
-    expect(experiments[0].reason).toContain(`${root}/a.c (lies outside the project's folder)`);
-  },
-);
+testWith(['make', 'gcc'], 'sources outside the folder are not batched', async () => {
+  const root = makeProject({
+    'a.c': 'int a;\n',
+    'b.c': 'int main(void) { return 0; }\n',
+    'out/Makefile': 'VPATH = ..\napp: a.o b.o\n\t$(CC) -o $@ $^\n',
+  });
+  const { experiments } = await improve(join(root, 'out'), '--try', 'unity');
+  expect(experiments[0].reason).toContain(`${root}/a.c (lies outside the project's folder)`);
+});
 
 testWith(
   ['cmake', 'ninja', 'g++'],

@@ -33,6 +33,8 @@ export interface PchChange {
   language: Language;
   /** A system header as `<name>`, and one of the project by its path. */
   headers: string[];
+  /** Those with all that they include, as a session names them. */
+  contents: string[];
   members: Compile[];
   leftOut: LeftOut[];
 }

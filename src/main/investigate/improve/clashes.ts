@@ -11,12 +11,12 @@ interface Declared {
 
 const has = (unit: Preprocessed, file: Outline): boolean => unit.files.get(file.path) === file;
 const ownFiles = ({ files }: Preprocessed): Outline[] =>
-  [...files.values()].filter(({ path }) => !isSystem(path));
+  [...files.values()].filter((file) => !isSystem(file));
 const keyOf = ({ declaration: { scope, signature } }: Declared): string => `${scope}(${signature})`;
 
 /** The macros by which a unit's own files configure system headers, such as `_GNU_SOURCE`. They work only before the first. */
 export function configurationOf(unit: Preprocessed, { wordsOf }: Survey): string[] {
-  const tests = [...unit.files.keys()].filter(isSystem).map((path) => wordsOf(path).tested);
+  const tests = [...unit.files.values()].filter(isSystem).map(({ path }) => wordsOf(path).tested);
   const macros = ownFiles(unit).flatMap((file) => [...file.macros]);
   return macros
     .filter(([name]) => tests.some((tested) => tested.has(name)))
@@ -27,9 +27,9 @@ export function configurationOf(unit: Preprocessed, { wordsOf }: Survey): string
 /** True if each system header of both reads the same in them, wherever it tests a macro that either sets. */
 export function configuresAlike(a: Preprocessed, b: Preprocessed, survey: Survey): boolean {
   const names = [a, b].flatMap((unit) => configurationOf(unit, survey)).map((macro) => macro.split(' ')[0]!);
-  const isConfigured = (path: string): boolean =>
-    isSystem(path) && names.some((name) => survey.wordsOf(path).tested.has(name));
-  return [...a.files].every(([path, file]) => !b.files.has(path) || has(b, file) || !isConfigured(path));
+  const isConfigured = (file: Outline): boolean =>
+    isSystem(file) && names.some((name) => survey.wordsOf(file.path).tested.has(name));
+  return [...a.files].every(([path, file]) => !b.files.has(path) || has(b, file) || !isConfigured(file));
 }
 
 function leaksMacro(name: string, first: Preprocessed, next: Preprocessed, { macros }: Survey): boolean {
@@ -40,9 +40,9 @@ function leaksMacro(name: string, first: Preprocessed, next: Preprocessed, { mac
   return leaked.some((file) => {
     const [text, own] = [file.macros.get(name), textsIn(next)];
     // System headers define some macros in several ways, to the same effect.
-    if (isSystem(file.path) && files.some((other) => isSystem(other.path) && has(next, other))) return false;
+    if (isSystem(file) && files.some((other) => isSystem(other) && has(next, other))) return false;
     return text === null
-      ? own.some((one) => one !== null) && !isSystem(file.path) && textsIn(first).length > 1
+      ? own.some((one) => one !== null) && !isSystem(file) && textsIn(first).length > 1
       : !own.includes(text);
   });
 }
@@ -61,7 +61,7 @@ function changesMeaning(
   const usings = [...first.usings, ...next.usings];
   const isPrivate = (one: Declared, unit: Preprocessed, rest: readonly Declared[]): boolean => {
     const { linkage } = one.declaration;
-    if (isSystem(one.file.path)) return false;
+    if (isSystem(one.file)) return false;
     if (linkage === 'static' || name === 'main') return true;
     return (
       linkage === 'none' &&
@@ -83,13 +83,13 @@ function changesMeaning(
     const isUsed = (list: string[]): boolean => list.some((used) => declaration.scope.endsWith(used));
     const isBroughtIn = isUsed(first.usings) && !isUsed(next.usings);
     if (next.files.has(file.path) && !isBroughtIn) return false;
-    if (isSystem(file.path) && declaration.scope !== '' && !isUsed(usings)) return false;
+    if (isSystem(file) && declaration.scope !== '' && !isUsed(usings)) return false;
     return own.some((other) => {
       if (other.file.path === file.path && other.declaration.scope === declaration.scope) return false;
       // In C++, <math.h> and <stdlib.h> add overloads to the global ones of C.
-      if (isSystem(file.path) && isSystem(other.file.path))
+      if (isSystem(file) && isSystem(other.file))
         return next.isCxx && isCalled && (basename(file.path) === 'math.h' || /^(abs|div)$/.test(name));
-      if (isSystem(other.file.path) && !isCalled && other.declaration.scope !== '') return false;
+      if (isSystem(other.file) && !isCalled && other.declaration.scope !== '') return false;
       if (!areRelated(one, other)) return false;
       if (isPrivate(one, first, earlier) || isPrivate(other, next, own)) return true;
       return (
@@ -102,10 +102,10 @@ function changesMeaning(
 
 /** The files of `next` that are still read after `first`. A guarded header of both is skipped, with all that it includes. */
 const readAfter = (first: Preprocessed, next: Preprocessed, { wordsOf }: Survey): Set<string> =>
-  reachedBy(
-    next,
-    ({ header }) => !first.files.has(header) || !(isSystem(header) || wordsOf(header).isGuarded),
-  );
+  reachedBy(next, ({ header }) => {
+    const earlier = first.files.get(header);
+    return !earlier || !(isSystem(earlier) || wordsOf(header).isGuarded);
+  });
 
 /**
  * What would mean something else in `next` if `first` came before it in the same unit, or null. A clash can compile,

@@ -26,7 +26,11 @@ export interface Preprocessed {
 /** The words of a file that are macros somewhere, and those that are declared more than once. */
 type Contested = Record<'macros' | 'names', string[]>;
 
-export const isSystem = (path: string): boolean => path.startsWith('/');
+export const isOutside = (path: string): boolean => path.startsWith('/');
+
+/** A project's own headers can lie outside its folder, and an installed library's be found through a plain `-I`. */
+export const isSystem = (file: Outline): boolean =>
+  isOutside(file.path) && (file.isSystem || /^\/(usr\/(local\/)?(include|lib)|nix\/store)/.test(file.path));
 
 /** The files that a unit reads, if only those of its includes are followed for which the test holds. */
 export function reachedBy(
@@ -65,32 +69,23 @@ export class Survey {
     return this;
   }
 
+  /** True if the compiler accepts the source with the flags of this compile. */
+  async accepts(like: Compile, source: string): Promise<boolean> {
+    return this.run(like, ['-fsyntax-only'], source);
+  }
+
   /** With the flags of `like`. Null if the compiler refuses. */
   async preprocess(
-    { command, language }: Compile,
+    like: Compile,
     source: string,
     flags: readonly string[] = [],
   ): Promise<Preprocessed | null> {
     const output = join(this.sandbox.scratch, `survey-${this.outputs++}.i`);
-    const words = [
-      command.driver,
-      ...command.options.flat(),
-      ...flags,
-      '-w',
-      '-E',
-      '-dD',
-      '-dI',
-      '-x',
-      language,
-      source,
-      '-o',
-      output,
-    ];
-    if ((await this.sandbox.run(words, command.directory, command.env)).failure) return null;
+    if (!(await this.run(like, [...flags, '-E', '-dD', '-dI', '-o', output], source))) return null;
     const bytes = await readFile(output);
     await rm(output);
     const identify = memoise((path) =>
-      displayPath(this.root, realpathSync.native(resolve(command.directory, path))),
+      displayPath(this.root, realpathSync.native(resolve(like.command.directory, path))),
     );
     const outlines = readOutlines(bytes.toString(), identify(source), identify, this.stretches).map(
       (outline) => this.shared(outline),
@@ -104,8 +99,8 @@ export class Survey {
       files: new Map(outlines.map((outline) => [outline.path, outline])),
       includes,
       byIncluder: groupBy(includes, ({ includer }) => includer),
-      usings: [...new Set(outlines.flatMap(({ path, usings }) => (isSystem(path) ? [] : usings)))],
-      isCxx: language === 'c++',
+      usings: [...new Set(outlines.flatMap((file) => (isSystem(file) ? [] : file.usings)))],
+      isCxx: like.language === 'c++',
     };
   }
 
@@ -121,6 +116,15 @@ export class Survey {
       });
     }
     return this.contested.get(file)!;
+  }
+
+  private async run(
+    { command, language }: Compile,
+    flags: readonly string[],
+    source: string,
+  ): Promise<boolean> {
+    const words = [command.driver, ...command.options.flat(), ...flags, '-w', '-x', language, source];
+    return !(await this.sandbox.run(words, command.directory, command.env)).failure;
   }
 
   private shared(file: Outline): Outline {

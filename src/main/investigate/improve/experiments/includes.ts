@@ -29,7 +29,7 @@ const placeOf = ({ includer, line }: Include): string => `${includer}:${line}`;
 
 /** The files that a unit still reads without the includes at these places. */
 const reached = (unit: Preprocessed, removed: ReadonlySet<string>): Set<string> =>
-  reachedBy(unit, (include) => isSystem(include.includer) || !removed.has(placeOf(include)));
+  reachedBy(unit, (include) => !removed.has(placeOf(include)));
 
 /** Goes by the text as it is written, so that a use in a branch that is off counts too. */
 function isUsed(
@@ -48,15 +48,16 @@ function isUsed(
       ? linkage !== 'none'
       : /^operator(\W|new|delete)/.test(name) && !signature.split(/\W+/).some((type) => goneNames.has(type));
   return gone.some((path) => {
-    const { declarations, macros } = unit.files.get(path)!;
-    if (!isSystem(path) && declarations.some(worksUnnamed)) return true;
+    const file = unit.files.get(path)!;
+    const { declarations, macros } = file;
+    if (!isSystem(file) && declarations.some(worksUnnamed)) return true;
     return users
       .map(wordsOf)
       .some(
         (words) =>
           [...macros.keys()].some((name) => words.all.has(name)) ||
           declarations.some(({ name, scope }) =>
-            isSystem(path) && scope !== '' && !usesNamespaces
+            isSystem(file) && scope !== '' && !usesNamespaces
               ? words.qualified.has(name) || words.called.has(name)
               : words.free.has(name),
           ),
@@ -87,7 +88,7 @@ async function findRemovals(project: Project): Promise<Removal[]> {
       const gone = [...before].filter((path) => !after.has(path));
       us += gone.reduce((sum, path) => sum + (usOf.get(path) ?? 0), 0);
       // The includer keeps what it uses itself, even where another file happens to bring that in.
-      const users = [...after].filter((path) => !isSystem(path));
+      const users = [...after].filter((path) => !isSystem(unit.files.get(path)!));
       return (
         !isUsed(unit, [include.header], [include.includer], survey) && !isUsed(unit, gone, users, survey)
       );

@@ -8,7 +8,7 @@ import type { Include } from '../../../formats/preprocessed';
 import { runOnLanes } from '../../../jobs/lanes';
 import { asInclude, type Compile, leaveOut, type LeftOut, type PchChange } from '../changes';
 import { clashBetween, configurationOf, configuresAlike } from '../clashes';
-import { isSystem, type Preprocessed, reachedBy } from '../survey';
+import { isOutside, type Preprocessed, reachedBy } from '../survey';
 import {
   asGroup,
   blamed,
@@ -34,7 +34,7 @@ const UNGUARDED = /^<c?assert/;
 /** True if neither the header nor any of the project's that it includes declares anything. */
 function onlyDefines(header: string, unit: Preprocessed): boolean {
   const source = unit.files.get(header);
-  const paths = source ? [...reachedBy({ ...unit, source }, (one) => !isSystem(one.header))] : [];
+  const paths = source ? [...reachedBy({ ...unit, source }, (one) => !isOutside(one.header))] : [];
   return paths.every((path) => !unit.files.get(path)?.declarations.length);
 }
 
@@ -46,10 +46,10 @@ function headersFor(
 ): Record<'system' | 'own', string[]> {
   const units = members.map((member) => survey.units.get(member)!);
   const isCandidate = ({ includer, header, spelling = '' }: Include, { source }: Preprocessed): boolean => {
-    if (!isSystem(header)) return includer === source.path;
+    if (!isOutside(header)) return includer === source.path;
     // A header behind an #if may not exist on another system.
     const isPortable = !/\.h>$/.test(spelling) || !survey.wordsOf(includer).hasConditions;
-    return !isSystem(includer) && spelling !== '' && isPortable;
+    return !isOutside(includer) && spelling !== '' && isPortable;
   };
   const [first] = majority(
     units.map(
@@ -60,10 +60,10 @@ function headersFor(
   const spell = ({ includer, header, spelling = '' }: Include): string | null => {
     const uses = units.flatMap(({ files }) => files.get(header) ?? []);
     // A file in which one of the project's reads otherwise is left out, as a clash.
-    const alike = isSystem(header) ? uses : majority(uses, ({ digest }) => digest);
-    if (alike.length < leastUsesToPrecompile(units.length, isSystem(header))) return null;
+    const alike = isOutside(header) ? uses : majority(uses, ({ digest }) => digest);
+    if (alike.length < leastUsesToPrecompile(units.length, isOutside(header))) return null;
     const searched = `<${spelling.slice(1, -1)}>`;
-    if (isSystem(header)) return UNGUARDED.test(searched) ? null : searched;
+    if (isOutside(header)) return UNGUARDED.test(searched) ? null : searched;
     // The others may depend on a config.h. It comes first and only defines macros, so it needs no guard, and may be generated.
     const isConfiguration = header === first && units.every((unit) => onlyDefines(header, unit));
     if (existsSync(join(sandbox.root, header)))
@@ -77,16 +77,20 @@ function headersFor(
   const chosen = (ofSystem: boolean): string[] =>
     [...named]
       .sort(([a], [b]) => Number(b === first) - Number(a === first))
-      .flatMap(([header, own]) => (isSystem(header) === ofSystem && spell(own.at(-1)!)) || []);
+      .flatMap(([header, own]) => (isOutside(header) === ofSystem && spell(own.at(-1)!)) || []);
   return { system: [...new Set(chosen(true).sort())], own: chosen(false) };
 }
 
-/** The files whose system headers would read otherwise after `header`. Only preprocessing tells, since it depends on the order. */
-async function reconfigured(
-  members: readonly Compile[],
-  header: string,
-  { survey, sandbox, jobs }: Project,
-): Promise<LeftOut[]> {
+async function writeHeader(headers: readonly string[], { sandbox, root }: Project): Promise<string> {
+  const file = join(sandbox.scratch, 'candidate.h');
+  await writeFile(file, headers.map((header) => asInclude(header, (path) => join(root, path))).join(''));
+  return file;
+}
+
+/** The files whose system headers would read otherwise after the headers. Only preprocessing tells, since it depends on the order. */
+async function reconfigured({ members, headers }: PchChange, project: Project): Promise<LeftOut[]> {
+  const { survey, sandbox, jobs } = project;
+  const header = await writeHeader(headers, project);
   const changed = new Set<Compile>();
   await runOnLanes(members, jobs, sandbox.signal, async (compile) => {
     const after = await survey.preprocess(compile, compile.command.source, ['-include', header]);
@@ -100,12 +104,58 @@ async function reconfigured(
 const leftOutBy = (compiles: readonly Compile[], reason: (compile: Compile) => string | null): LeftOut[] =>
   compiles.flatMap((compile) => [reason(compile) ?? []].flat().map((why) => ({ compile, why })));
 
+/** The change with these headers, and without the files that clash with them. */
+async function precompiling(
+  change: PchChange,
+  headers: string[],
+  project: Project,
+): Promise<PchChange | null> {
+  const { survey } = project;
+  const [like, file] = [change.members[0], await writeHeader(headers, project)];
+  // A header may compile only after one that is not among them.
+  const ahead =
+    like && headers.length > 0 && (await survey.accepts(like, file)) && (await survey.preprocess(like, file));
+  if (!ahead) return null;
+  const clashes = leftOutBy(change.members, (compile) => {
+    const over = clashBetween(ahead, survey.units.get(compile)!, survey);
+    return over && `clashes with them over ${over}`;
+  });
+  return leaveOut({ ...change, headers, contents: [...ahead.files.keys()] }, clashes);
+}
+
+const savingUs = async (changes: readonly PchChange[], { reader }: Project): Promise<number> =>
+  (
+    await pchSaving(
+      reader,
+      changes.map((one) => ({ ...asGroup(one.members), precompiled: one.contents })),
+    )
+  ).us;
+
+/** Where the project's headers do not compile, or many files clash with them, it may pay to give up some of those headers and keep the files. */
+async function bestOf(
+  own: readonly string[],
+  files: number,
+  project: Project,
+  changeWith: (headers: readonly string[]) => Promise<PchChange | null>,
+): Promise<PchChange | null> {
+  const { canLeaveOut } = project.builder;
+  const suits = (one: PchChange | null): boolean =>
+    one !== null && one.members.length >= files * (canLeaveOut ? 1 - MOST_BLAMED_SHARE : 1);
+  const all = await changeWith(own);
+  if (suits(all)) return all;
+  const kept: string[] = [];
+  for (const header of own) if (suits(await changeWith([...kept, header]))) kept.push(header);
+  const some = await changeWith(kept);
+  if (!all || !some) return all ?? some;
+  return canLeaveOut && (await savingUs([all], project)) > (await savingUs([some], project)) ? all : some;
+}
+
 async function changeFor(
   all: readonly Compile[],
   project: Project,
   withOwn: boolean,
 ): Promise<PchChange | null> {
-  const { survey, sandbox, root } = project;
+  const { survey } = project;
   const sameFlags = majority(all, flagsOf);
   const alike = sameFlags.filter((compile) => survey.units.has(compile));
   const macros = new Map(
@@ -120,23 +170,14 @@ async function changeFor(
   };
   const targets = [...new Set(all.map(({ target }) => target))];
   const change = leaveOut<PchChange>(
-    { targets, language: sameFlags[0]!.language, headers: [], members: [...all], leftOut: [] },
+    { targets, language: sameFlags[0]!.language, headers: [], contents: [], members: [...all], leftOut: [] },
     leftOutBy(all, whyNot),
   );
   const { system, own } = headersFor(change.members, project, withOwn);
-  const headers = isConfigured ? [...own, ...system] : [...system, ...own];
-  if (headers.length === 0) return null;
-
-  const file = join(sandbox.scratch, 'candidate.h');
-  await writeFile(file, headers.map((header) => asInclude(header, (path) => join(root, path))).join(''));
-  const ahead = await survey.preprocess(alike[0]!, file);
-  if (!ahead) return null;
-  const clashes = leftOutBy(change.members, (compile) => {
-    const over = clashBetween(ahead, survey.units.get(compile)!, survey);
-    return over && `clashes with them over ${over}`;
-  });
-  const fitting = leaveOut({ ...change, headers }, clashes);
-  return isConfigured ? leaveOut(fitting, await reconfigured(fitting.members, file, project)) : fitting;
+  const fitting = await bestOf(own, change.members.length, project, (chosen) =>
+    precompiling(change, isConfigured ? [...chosen, ...system] : [...system, ...chosen], project),
+  );
+  return fitting && isConfigured ? leaveOut(fitting, await reconfigured(fitting, project)) : fitting;
 }
 
 /** Targets whose flags are the same share one header. */
@@ -176,14 +217,10 @@ async function candidateOf(
     pch.flatMap((one) => one.members),
     [...new Set(pch.flatMap((one) => one.headers))],
   ];
-  const { us, costliest } = await pchSaving(
-    project.reader,
-    pch.map((one) => asGroup(one.members)),
-  );
   return {
     title: `Precompile ${plural(headers.length, 'header')} for ${plural(members.length, 'file')}`,
     // Without its plugin headers, gcc gives no header a time.
-    estimatedUs: costliest === null && !project.reader.manifest.tables.unit_headers ? null : us,
+    estimatedUs: project.reader.manifest.tables.unit_headers ? await savingUs(pch, project) : null,
     changes: { pch },
     remark: describeLeftOut(pch),
     async retreat(complaints) {

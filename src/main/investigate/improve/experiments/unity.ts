@@ -4,7 +4,7 @@ import { plural } from '../../../../shared/quantities';
 import { batchSize, unitySavingUs } from '../../../analysis/savings';
 import { type Compile, leaveOut, type LeftOut, type UnityChange } from '../changes';
 import { clashBetween, configurationOf } from '../clashes';
-import { isSystem } from '../survey';
+import { isOutside } from '../survey';
 import {
   asGroup,
   blamed,
@@ -65,10 +65,10 @@ async function unfit(own: readonly Compile[], project: Project): Promise<LeftOut
     leftOut.push(...members.filter((one) => !kept.includes(one)).map((compile) => ({ compile, why })));
     return kept;
   };
-  // Such a file would pass for the system's, in which no clash is looked for.
+  // A patch could not name such a file.
   let members = keeping(
     own,
-    own.filter(({ file }) => !isSystem(file)),
+    own.filter(({ file }) => !isOutside(file)),
     "lies outside the project's folder",
   );
   members = keeping(members, majority(members, flagsOf), 'has flags of its own');
