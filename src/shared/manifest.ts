@@ -169,6 +169,9 @@ export const canRunAgain = (manifest: Manifest): boolean =>
 /** A folder's files start in Passlight's order, which says nothing of what its build waits for. */
 export const hasOwnOrder = (manifest: Manifest): boolean => isWrappedBuild(manifest) || isImported(manifest);
 
+/** A recorded build's steps may need nothing of each other. Its overheads then tell that its graph was read. */
+export const knowsEdges = ({ tables }: Manifest): boolean => Boolean(tables.edges ?? tables.overheads);
+
 export const NOT_IMPORTED = 'The imported files do not give it.';
 
 export const sharesClock = ({ imported }: Manifest): boolean => imported?.sharesClock ?? true;

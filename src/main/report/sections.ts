@@ -30,7 +30,7 @@ export const SECTIONS: Section[] = [
     title: "The compiler's hottest functions",
     needs: 'compiler_functions',
   },
-  { table: 'critical', key: 'critical_path', title: 'Critical path', needs: 'edges' },
+  { table: 'critical', key: 'critical_path', title: 'Critical path' },
   { table: 'holdUps', key: 'hold_ups', title: 'Units that ran while job slots sat idle' },
   { table: 'passMemory', key: 'pass_memory', title: 'Memory by pass' },
   { table: 'hotspots', key: 'hotspots', title: 'Iteration hotspots', needs: 'iterations' },

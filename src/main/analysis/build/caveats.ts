@@ -1,5 +1,5 @@
 import { NUM } from '../../../shared/columns';
-import { gapNotes, hasOwnOrder, isWrappedBuild, type Manifest } from '../../../shared/manifest';
+import { knowsEdges, gapNotes, hasOwnOrder, isWrappedBuild, type Manifest } from '../../../shared/manifest';
 import { formatDuration, plural } from '../../../shared/quantities';
 import type { Simulation } from '../../../shared/simulation';
 import type { SessionReader } from '../../session/session-reader';
@@ -21,7 +21,7 @@ function sessionCaveat(manifest: Manifest): string | null {
     return 'A recording of a folder has only its compiles. Record the build itself for its links and generators.';
   if (manifest.notes.some(({ saysResumed }) => saysResumed))
     return 'The recording was resumed, so it may lack some steps, and some of what they need. Record the build from clean.';
-  return (manifest.tables.edges ?? manifest.tables.overheads)
+  return knowsEdges(manifest)
     ? null
     : 'The session does not say which step needs which, so all are taken to be independent.';
 }

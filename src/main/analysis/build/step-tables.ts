@@ -1,4 +1,4 @@
-import { type Manifest, wasBusy } from '../../../shared/manifest';
+import { knowsEdges, type Manifest, wasBusy } from '../../../shared/manifest';
 import type { Column } from '../../../shared/tables';
 import { SessionReader } from '../../session/session-reader';
 import { UNIT_NAMES } from '../tables/sql';
@@ -49,7 +49,7 @@ export const critical: DefineTable = async (reader) => ({
   ...(await slackRows(reader, true)),
   ...filesBy('wall_us'),
   sort: { key: 'place', descending: false },
-  narrowedTo: reader.manifest.tables.edges ? {} : { place: 0 },
+  narrowedTo: knowsEdges(reader.manifest) ? {} : { place: 0 },
 });
 
 export const slack: DefineTable = async (reader) => ({

@@ -2,7 +2,7 @@ import { instructionsDetail, profileSentence } from '../../../shared/compiler-co
 import { SPILLS_AND_FILLS } from '../../../shared/counters';
 import { type FlameSource, flameSourceSchema } from '../../../shared/flames';
 import { ownName } from '../../../shared/function-names';
-import { gapNotes, hasOwnOrder, noteText, sharesLanes, wasBusy } from '../../../shared/manifest';
+import { knowsEdges, gapNotes, hasOwnOrder, noteText, sharesLanes, wasBusy } from '../../../shared/manifest';
 import { jobsThatFit } from '../../../shared/memory-budget';
 import {
   formatBytes,
@@ -96,7 +96,7 @@ export function summaryFacts(summary: SessionSummary): string[][] {
 }
 
 async function predictedBlocks(reader: SessionReader): Promise<Block[]> {
-  if (!reader.manifest.tables.edges) return [];
+  if (!knowsEdges(reader.manifest)) return [];
   const simulation = await simulate(reader, { touched: [] }, { mostSteps: 0, hasCurve: true });
   const note = simulation.caveat ? [['Note', simulation.caveat]] : [];
   return [{ kind: 'facts', title: 'Predicted', facts: [...jobFacts(simulation), ...note] }];
@@ -201,7 +201,7 @@ async function pictures(reader: SessionReader): Promise<Block[]> {
 async function sectionBlocks(reader: SessionReader, { rows, totals }: Extent): Promise<Block[]> {
   const blocks: Block[] = [];
   for (const { table, title, needs, isData } of SECTIONS) {
-    if (table === 'holdUps' && (reader.manifest.tables.edges || !hasOwnOrder(reader.manifest))) continue;
+    if (table === 'holdUps' && (knowsEdges(reader.manifest) || !hasOwnOrder(reader.manifest))) continue;
     if (isData || (needs && !reader.manifest.tables[needs])) continue;
     const limit = table === 'statTotals' ? totals : rows;
     blocks.push(...(await tableBlock(reader, title, { table, counters: SHOWN_COUNTERS }, limit)));

@@ -1,6 +1,7 @@
 <script setup lang="ts">
 import { computed } from 'vue';
 import {
+  knowsEdges,
   canRunAgain,
   gapNotes,
   hasOwnOrder,
@@ -84,7 +85,7 @@ function openTime(tab: string, row?: Row): void {
         @open="openFlame"
       />
       <RankedList
-        v-if="isOwnOrder && manifest.tables.edges"
+        v-if="isOwnOrder && knowsEdges(manifest)"
         title="Critical path"
         hint="Its longest steps"
         :session="session"

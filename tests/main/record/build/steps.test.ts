@@ -479,3 +479,15 @@ table:\n\techo '/* table */' > $@\n`,
     expect(stdout).toContain('omit the file for 3 steps');
   },
 );
+
+testWith(
+  ['make', 'gcc'],
+  'a build whose steps need nothing of each other has its longest as the critical path',
+  async () => {
+    const root = makeProject({ Makefile: 'all: a.o pause\npause:\n\tsleep 0.5\n', 'a.c': 'int a;\n' });
+    const { page, rows } = await recordBuild(root, ['make', '-j2'], TIME);
+    expect(await rows('SELECT * FROM edges')).toEqual([]);
+    const [{ file: longest }] = await rows('SELECT file FROM units ORDER BY wall_us DESC');
+    expect((await page({ table: 'critical' })).rows.map(({ file }) => file)).toEqual([longest]);
+  },
+);

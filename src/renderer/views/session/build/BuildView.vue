@@ -1,5 +1,6 @@
 <script setup lang="ts">
 import { computed } from 'vue';
+import { knowsEdges } from '../../../../shared/manifest';
 import { plural } from '../../../../shared/quantities';
 import type { LaneBar } from '../../../../shared/recording-status';
 import type { Fact } from '../../../../shared/results';
@@ -30,7 +31,7 @@ const props = defineProps<ViewProps>();
 const appearance = useAppearance();
 const navigation = useNavigation();
 /** Where no step needs another, the critical path is just the longest one. */
-const tabs = props.summary.manifest.tables.edges ? TABS : ([TABS[1]] as const);
+const tabs = knowsEdges(props.summary.manifest) ? TABS : ([TABS[1]] as const);
 const table = useTab<(typeof TABS)[number]['value']>(tabs);
 const scenario = usePlaced('scenario', scenarioSchema, { touched: [] });
 const {

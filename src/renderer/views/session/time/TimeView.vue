@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { computed, watch } from 'vue';
 import * as z from 'zod';
-import { hasOwnOrder, NOT_IMPORTED, sharesClock } from '../../../../shared/manifest';
+import { knowsEdges, hasOwnOrder, NOT_IMPORTED, sharesClock } from '../../../../shared/manifest';
 import DataTable from '../../../components/DataTable.vue';
 import NoteList from '../../../components/NoteList.vue';
 import SegmentedChoice from '../../../components/SegmentedChoice.vue';
@@ -98,7 +98,7 @@ const tabs = computed(() => {
   const families = props.summary.manifest.compilers.map(({ family }) => family);
   const { manifest } = props.summary;
   const has = {
-    order: hasOwnOrder(manifest) && !manifest.tables.edges,
+    order: hasOwnOrder(manifest) && !knowsEdges(manifest),
     rust: families.includes('rustc'),
     c: families.length === 0 || families.some((one) => one !== 'rustc'),
   };
