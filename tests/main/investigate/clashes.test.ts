@@ -5,7 +5,8 @@ import { expect, test } from 'vitest';
 import { readOutlines } from '../../../src/main/formats/outline';
 import { cmakeLanguage } from '../../../src/main/investigate/improve/builders/cmake';
 import { combine } from '../../../src/main/investigate/improve/changes';
-import { clashBetween, configurationOf } from '../../../src/main/investigate/improve/clashes';
+import { clashBetween } from '../../../src/main/investigate/improve/clashes';
+import { configurationOf, reconfiguredBy } from '../../../src/main/investigate/improve/configuration';
 import { editedFiles, patchOf } from '../../../src/main/investigate/improve/patch';
 import { Sandbox } from '../../../src/main/investigate/improve/sandbox';
 import { Survey } from '../../../src/main/investigate/improve/survey';
@@ -172,6 +173,26 @@ testWith(['gcc'], "C's tentative definitions clash, and a feature macro is a con
   );
   expect(clashBetween(units[0], units[1], survey)).toBe('total');
   expect(units.map((unit) => configurationOf(unit, survey))).toEqual([['_GNU_SOURCE'], []]);
+});
+
+testWith(['gcc'], "a file may not change how another's system headers read", async () => {
+  const gnu = '#define _GNU_SOURCE\n';
+  const { survey, units } = await surveyed(
+    {
+      'early.c': `${gnu}#include <string.h>\n`,
+      'twice.c': `${gnu}#include "gnu.h"\n#include <stdio.h>\n#include <string.h>\n`,
+      'late.c': `#include <stdio.h>\n${gnu}#include <string.h>\n`,
+      'quiet.c': '#define NDEBUG\n',
+      'checked.c': '#include <assert.h>\n',
+      'gnu.h': gnu,
+    },
+    'gcc',
+  );
+  const [early, twice, late, quiet, checked] = units;
+  expect(reconfiguredBy(early, twice, survey)).toBeNull();
+  expect(reconfiguredBy(early, late, survey)).toBe('_GNU_SOURCE');
+  expect(reconfiguredBy(quiet, checked, survey)).toBe('NDEBUG');
+  expect(reconfiguredBy(checked, quiet, survey)).toBeNull();
 });
 
 test("a patch keeps a file's line ends, bytes and style, and git applies it", () => {

@@ -130,24 +130,32 @@ testWith(
   },
 );
 
-testWith(['make', 'g++'], "a Make target's files with other flags get batches of their own", async () => {
-  const objects = FILES.map((file) => file.replace('.cc', '.o'));
-  const Makefile = `app: main.o ${objects.join(' ')}\n\t$(CXX) -o $@ $^\n${objects.slice(4).join(' ')}: CXXFLAGS = -fPIC\n`;
-  const root = makeProject(SOURCES);
-  // As a configure script would, this names the sources by their absolute paths.
-  writeFileSync(join(root, 'Makefile'), `${Makefile}%.o: ${root}/%.cc\n\t$(CXX) $(CXXFLAGS) -c $<\n`);
-  const result = await improve(root, '--try', 'unity', '--check', './app');
-  expect(readFileSync(join(result.output, 'unity_1.cpp'), 'utf8')).toMatch(/^(#include "\w+\.cc"\n)+$/);
-  const batches = readdirSync(result.output)
-    .filter((name) => name.startsWith('unity_'))
-    .map((name) =>
-      readFileSync(join(result.output, name), 'utf8')
-        .match(/(?<=part)\d/g)
-        ?.join(''),
-    );
-  expect(batches.join('')).toBe('01234567');
-  expect(batches.filter((batch) => /3.*4/.test(batch))).toEqual([]);
-});
+testWith(
+  ['make', 'g++'],
+  "a Make target's files with other flags, or that clash, get batches of their own",
+  async () => {
+    const objects = FILES.map((file) => file.replace('.cc', '.o'));
+    const Makefile = `app: main.o ${objects.join(' ')}\n\t$(CXX) -o $@ $^\n${objects.slice(4).join(' ')}: CXXFLAGS = -fPIC\n`;
+    const clashing = FILES.slice(0, 4).map((file, at) => [
+      file,
+      `${SOURCES[file]}static int count${at >> 1};\n`,
+    ]);
+    const root = makeProject({ ...SOURCES, ...Object.fromEntries(clashing) });
+    // As a configure script would, this names the sources by their absolute paths.
+    writeFileSync(join(root, 'Makefile'), `${Makefile}%.o: ${root}/%.cc\n\t$(CXX) $(CXXFLAGS) -c $<\n`);
+    const result = await improve(root, '--try', 'unity', '--check', './app');
+    expect(readFileSync(join(result.output, 'unity_1.cpp'), 'utf8')).toMatch(/^(#include "\w+\.cc"\n)+$/);
+    const batches = readdirSync(result.output)
+      .filter((name) => name.startsWith('unity_'))
+      .map((name) =>
+        readFileSync(join(result.output, name), 'utf8')
+          .match(/(?<=part)\d/g)
+          ?.join(''),
+      );
+    expect([...batches.join('')].sort().join('')).toBe('01234567');
+    expect(batches.filter((batch) => /[0-3].*[4-7]|0.*1|2.*3/.test(batch))).toEqual([]);
+  },
+);
 
 testWith(['make', 'gcc'], 'sources outside the folder are not batched', async () => {
   const root = makeProject({

@@ -2,35 +2,14 @@ import { basename } from 'node:path';
 import type { Outline } from '../../formats/outline';
 import type { Declaration } from '../../formats/scopes';
 import type { SourceWords } from '../../formats/source-words';
-import { isSystem, type Preprocessed, reachedBy, type Survey } from './survey';
+import { has, isSystem, ownFiles, type Preprocessed, reachedBy, type Survey } from './survey';
 
 interface Declared {
   file: Outline;
   declaration: Declaration;
 }
 
-const has = (unit: Preprocessed, file: Outline): boolean => unit.files.get(file.path) === file;
-const ownFiles = ({ files }: Preprocessed): Outline[] =>
-  [...files.values()].filter((file) => !isSystem(file));
 const keyOf = ({ declaration: { scope, signature } }: Declared): string => `${scope}(${signature})`;
-
-/** The macros by which a unit's own files configure system headers, such as `_GNU_SOURCE`. They work only before the first. */
-export function configurationOf(unit: Preprocessed, { wordsOf }: Survey): string[] {
-  const tests = [...unit.files.values()].filter(isSystem).map(({ path }) => wordsOf(path).tested);
-  const macros = ownFiles(unit).flatMap((file) => [...file.macros]);
-  return macros
-    .filter(([name]) => tests.some((tested) => tested.has(name)))
-    .map(([name, text]) => `${name} ${text ?? 'undefined'}`.trim())
-    .sort();
-}
-
-/** True if each system header of both reads the same in them, wherever it tests a macro that either sets. */
-export function configuresAlike(a: Preprocessed, b: Preprocessed, survey: Survey): boolean {
-  const names = [a, b].flatMap((unit) => configurationOf(unit, survey)).map((macro) => macro.split(' ')[0]!);
-  const isConfigured = (file: Outline): boolean =>
-    isSystem(file) && names.some((name) => survey.wordsOf(file.path).tested.has(name));
-  return [...a.files].every(([path, file]) => !b.files.has(path) || has(b, file) || !isConfigured(file));
-}
 
 function leaksMacro(name: string, first: Preprocessed, next: Preprocessed, { macros }: Survey): boolean {
   const files = macros.get(name) ?? [];

@@ -51,16 +51,18 @@ function propose(changes: Changes): Proposal {
       compiles.map(({ file }) => file),
       3,
     );
+  const batches = batchesOf(changes).map(({ name }) => name);
   const instructions = [
     ...headersOf(changes).map(
       ({ name, language, members, leftOut }) =>
         `Copy ${name} to the project's root. Compile it first, with the flags of ${members[0]!.file} and -x ${language}-header -o ${name}.gch. ` +
         `Add -include ${name} as the first flag to ${filesOf(members)}${leftOut.length > 0 ? `, and not to ${leftOut.map(({ compile }) => compile.file).join(', ')}` : ''}.`,
     ),
-    ...batchesOf(changes).map(
-      ({ name, members }) =>
-        `Copy ${name} to the project's root. Compile it in place of the files that it includes, with their flags: ${filesOf(members)}.`,
-    ),
+    ...(batches.length > 0
+      ? [
+          `Copy ${nameSome(batches, 3)} to the project's root. Compile each such file in place of those that it includes, with their flags.`,
+        ]
+      : []),
     ...changes.link.map(({ linker }) =>
       linker ? `Add -fuse-ld=${linker} to each link.` : 'Add -gsplit-dwarf to each compile.',
     ),

@@ -7,7 +7,8 @@ import { leastUsesToPrecompile, pchSaving } from '../../../analysis/savings';
 import type { Include } from '../../../formats/preprocessed';
 import { runOnLanes } from '../../../jobs/lanes';
 import { asInclude, type Compile, leaveOut, type LeftOut, type PchChange } from '../changes';
-import { clashBetween, configurationOf, configuresAlike } from '../clashes';
+import { clashBetween } from '../clashes';
+import { configurationOf, configuresAlike } from '../configuration';
 import { isOutside, type Preprocessed, reachedBy } from '../survey';
 import {
   asGroup,
@@ -166,7 +167,7 @@ async function changeFor(
   const whyNot = (compile: Compile): string | null => {
     if (!macros.has(compile)) return 'has flags of its own';
     const [macro] = isConfigured ? [] : macros.get(compile)!;
-    return macro ? `sets ${macro.split(' ')[0]} for system headers` : null;
+    return macro ? `sets ${macro} for system headers` : null;
   };
   const targets = [...new Set(all.map(({ target }) => target))];
   const change = leaveOut<PchChange>(
