@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readOutlines } from '../../../src/main/formats/outline';
@@ -7,11 +7,14 @@ import { cmakeLanguage } from '../../../src/main/investigate/improve/builders/cm
 import { combine } from '../../../src/main/investigate/improve/changes';
 import { clashBetween } from '../../../src/main/investigate/improve/clashes';
 import { configurationOf, reconfiguredBy } from '../../../src/main/investigate/improve/configuration';
-import { editedFiles, patchOf } from '../../../src/main/investigate/improve/patch';
+import { unity } from '../../../src/main/investigate/improve/experiments/unity';
+import { editedFiles, patchOf, writeFiles } from '../../../src/main/investigate/improve/patch';
 import { Sandbox } from '../../../src/main/investigate/improve/sandbox';
 import { Survey } from '../../../src/main/investigate/improve/survey';
 import { createProcessMeter } from '../../../src/main/platform/linux/process-meter';
+import { withSession } from '../../support/cli';
 import { makeProject, newFolder } from '../../support/folders';
+import { storeSession, unitRow } from '../../support/sessions';
 import { testWith } from '../../support/tools';
 
 async function surveyed(files, driver) {
@@ -25,7 +28,7 @@ async function surveyed(files, driver) {
     }));
   const survey = new Survey(root, new Sandbox(root, newFolder(), meter, new AbortController().signal));
   await survey.addAll(compiles, 1).finally(() => meter.close());
-  return { survey, units: [...survey.units.values()] };
+  return { survey, root, units: [...survey.units.values()] };
 }
 
 const GUARDED = '#ifndef S_H\n#define S_H\n';
@@ -194,6 +197,60 @@ testWith(['gcc'], "a file may not change how another's system headers read", asy
   expect(reconfiguredBy(quiet, checked, survey)).toBe('NDEBUG');
   expect(reconfiguredBy(checked, quiet, survey)).toBeNull();
 });
+
+testWith(
+  ['cmake', 'make', 'gcc'],
+  'CMake gets groups where many files clash, the same in targets that share sources',
+  async () => {
+    const names = ['a', 'b', 'c', 'd', 'e', 'f'];
+    const sources = Object.fromEntries(
+      names.map((name, at) => [`${name}.c`, `static int own${at >> 1};\nint ${name};\n`]),
+    );
+    const { survey, root } = await surveyed(sources, 'gcc');
+    const targets = { one: names, twin: names, other: names.slice(1) };
+    const libraries = Object.entries(targets).map(
+      ([target, own]) => `add_library(${target} ${own.join('.c ')}.c)\n`,
+    );
+    writeFileSync(
+      join(root, 'CMakeLists.txt'),
+      `cmake_minimum_required(VERSION 3.18)\nproject(p C)\n${libraries.join('')}`,
+    );
+    const build = () => execFileSync('sh', ['-c', 'cmake -B build && make -sC build'], { cwd: root });
+    mkdirSync(join(root, 'build'));
+    writeFileSync(join(root, 'build/CMakeCache.txt'), '');
+    const compiles = Object.entries(targets).flatMap(([target, own]) =>
+      own.map((name) => {
+        const [like, unit] = [...survey.units][names.indexOf(name)];
+        const command = { ...like.command, output: join(root, 'build/CMakeFiles', name) };
+        const compile = { ...like, command, file: `${name}.c`, target, cpuUs: 1, peakBytes: 1 };
+        survey.units.set(compile, unit);
+        return compile;
+      }),
+    );
+    const builder = cmakeLanguage(compiles);
+    const [{ changes }] = await withSession(await storeSession([unitRow(0)]), (reader) => {
+      reader.manifest.host = { memoryBytes: 1000 };
+      return unity.propose({ compiles, survey, builder, reader, jobs: 1, sandbox: { checkpoint() {} } });
+    });
+    await writeFiles(root, editedFiles(root, builder.propose(combine([changes])).edits), 'after');
+    build();
+    const batchesOf = (target) => {
+      const folder = join(root, `build/CMakeFiles/${target}.dir/Unity`);
+      return readdirSync(folder)
+        .filter((name) => name.endsWith('.c'))
+        .map((name) =>
+          readFileSync(join(folder, name), 'utf8')
+            .match(/\w(?=\.c")/g)
+            .join(''),
+        );
+    };
+    expect([batchesOf('one'), batchesOf('twin')]).toEqual([
+      ['ace', 'bdf'],
+      ['ace', 'bdf'],
+    ]);
+    expect(batchesOf('other').sort()).toEqual(['bdf', 'ce']);
+  },
+);
 
 test("a patch keeps a file's line ends, bytes and style, and git applies it", () => {
   const root = makeProject({});

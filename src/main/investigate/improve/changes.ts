@@ -1,3 +1,4 @@
+import { groupBy } from '../../../shared/grouping';
 import type { CompileCommand } from '../../project/compile-command';
 
 type Language = 'c' | 'c++';
@@ -25,7 +26,17 @@ export interface UnityChange {
   batchSize: number;
   members: Compile[];
   leftOut: LeftOut[];
+  /** Names one batch, where the target's other batches may clash with it, so that the build system must not choose. */
+  group?: string;
 }
+
+/** Each change's members, cut to its size. */
+export const batchesIn = (changes: readonly UnityChange[]): Compile[][] =>
+  changes.flatMap(({ members, batchSize }) =>
+    [...groupBy(members, ({ language }) => language).values()].flatMap((own) => [
+      ...groupBy(own, (_, at) => Math.floor(at / batchSize)).values(),
+    ]),
+  );
 
 export interface PchChange {
   /** The first makes it, and the others reuse it. */
@@ -85,6 +96,7 @@ export function leaveOut<Change extends UnityChange | PchChange>(
 
 export const REASONS = {
   unity: 'Compiled in batches, the files parse and instantiate what they share only once.',
+  groups: 'Files of different groups may clash. A file in no group is compiled alone.',
   pch: 'Most files include these headers, so they are parsed once, ahead of them.',
   linker: 'It links faster than the default linker.',
   debugInfo: 'Debug information stays beside the objects, so the linker need not copy it.',

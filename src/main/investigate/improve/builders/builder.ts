@@ -23,6 +23,8 @@ export interface Builder {
   canLeaveOut: boolean;
   /** True where some of a target's files can have batches and a header of their own. */
   canSplit?: boolean;
+  /** True where it can be told which files share a batch, at the price of a patch that lists them. */
+  canGroup?: boolean;
   canEditSources: boolean;
   /** What its builds do not show. */
   caveats: string[];
@@ -33,4 +35,4 @@ export interface Builder {
   build(changes: Changes): Promise<Built>;
 }
 
-export type BuildLanguage = Pick<Builder, 'canLeaveOut' | 'knows' | 'propose'>;
+export type BuildLanguage = Pick<Builder, 'canLeaveOut' | 'canGroup' | 'knows' | 'propose'>;

@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { groupBy } from '../../../../shared/grouping';
 import { pathWithin } from '../../../platform/files';
 import {
+  batchesIn,
   type Changes,
   type Compile,
   type LeftOut,
@@ -23,6 +24,15 @@ const argument = (text: string, prefix = ''): string =>
 
 const indented = (lines: readonly string[]): string[] => lines.map((line) => `\t${line}`);
 
+const WIDTH = 76;
+
+/** Fills lines with whole arguments. */
+const wrapped = (words: readonly string[]): string[] =>
+  words.reduce<string[]>((lines, word) => {
+    const longer = `${lines.at(-1)} ${word}`;
+    return lines.length > 0 && longer.length <= WIDTH ? lines.with(-1, longer) : [...lines, word];
+  }, []);
+
 /** A target may exist in some configurations only. */
 const when = (condition: string, lines: readonly string[]): string[] => [
   `if(${condition})`,
@@ -36,37 +46,61 @@ export function cmakeLanguage(compiles: readonly Compile[]): BuildLanguage {
   const isAtTop = ({ command }: Compile): boolean =>
     command.output.startsWith(join(buildRoot, 'CMakeFiles/'));
 
-  const skipping = (leftOut: readonly LeftOut[], property: string): string[] =>
-    [...groupBy(leftOut, ({ compile }) => compile.target)].flatMap(([target, own]) => [
-      'set_source_files_properties(',
-      ...indented([
-        ...own.map(({ compile: { command, file }, why }) => {
-          const generated = pathWithin(buildRoot, command.source);
-          return `${generated ? argument(generated, '${PROJECT_BINARY_DIR}/') : argument(file)} # ${why}`;
-        }),
-        `${isAtTop(own[0]!.compile) ? '' : `TARGET_DIRECTORY ${target} `}PROPERTIES ${property} ON)`,
-      ]),
-    ]);
+  const sourceOf = ({ command, file }: Compile): string => {
+    const generated = pathWithin(buildRoot, command.source);
+    return generated ? argument(generated, '${PROJECT_BINARY_DIR}/') : argument(file);
+  };
 
-  const ifExists = (
-    targets: readonly string[],
-    leftOut: readonly LeftOut[],
-    lines: readonly string[],
-  ): string[] => {
-    const version = leftOut.every(({ compile }) => isAtTop(compile)) ? '3.16' : '3.18';
-    return when(
+  /** The sources are all of one target, of which `like` is one. */
+  const setting = (like: Compile, sources: readonly string[], property: string): string[] => [
+    'set_source_files_properties(',
+    ...indented([
+      ...sources,
+      `${isAtTop(like) ? '' : `TARGET_DIRECTORY ${like.target} `}PROPERTIES ${property})`,
+    ]),
+  ];
+
+  const skipping = (leftOut: readonly LeftOut[], property: string): string[] =>
+    [...groupBy(leftOut, ({ compile }) => compile.target).values()].flatMap((own) =>
+      setting(
+        own[0]!.compile,
+        own.map(({ compile, why }) => `${sourceOf(compile)} # ${why}`),
+        `${property} ON`,
+      ),
+    );
+
+  const ifExists = (targets: readonly string[], version: string, lines: readonly string[]): string[] =>
+    when(
       [...targets.map((target) => `TARGET ${target}`), `NOT CMAKE_VERSION VERSION_LESS ${version}`].join(
         ' AND ',
       ),
       lines,
     );
-  };
 
-  const unity = ({ target, batchSize, leftOut }: UnityChange): string[] =>
-    ifExists([target], leftOut, [
-      `set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE ${batchSize})`,
-      ...skipping(leftOut, 'SKIP_UNITY_BUILD_INCLUSION'),
+  const versionFor = (leftOut: readonly LeftOut[]): string =>
+    leftOut.every(({ compile }) => isAtTop(compile)) ? '3.16' : '3.18';
+
+  /** `groups` has those of all targets, since targets that share a source share its group too. */
+  function unity(changes: readonly UnityChange[], groups: readonly unknown[]): string[] {
+    const { target, batchSize, leftOut, group } = changes[0]!;
+    const enabling = (how: string): string =>
+      `set_target_properties(${target} PROPERTIES UNITY_BUILD ON ${how})`;
+    if (group === undefined)
+      return ifExists([target], versionFor(leftOut), [
+        enabling(`UNITY_BUILD_BATCH_SIZE ${batchSize}`),
+        ...skipping(leftOut, 'SKIP_UNITY_BUILD_INCLUSION'),
+      ]);
+    return ifExists([target], '3.18', [
+      `# ${REASONS.groups}`,
+      enabling('UNITY_BUILD_MODE GROUP'),
+      ...changes.flatMap((change) =>
+        batchesIn([change]).flatMap((members, part) => {
+          const name = `group${groups.indexOf(change.group) + 1}${part > 0 ? `_${part + 1}` : ''}`;
+          return setting(members[0]!, wrapped(members.map(sourceOf)), `UNITY_GROUP ${name}`);
+        }),
+      ),
     ]);
+  }
 
   function pch({ targets, language, headers, leftOut }: PchChange): string[] {
     const [first, ...others] = targets;
@@ -81,9 +115,9 @@ export function cmakeLanguage(compiles: readonly Compile[]): BuildLanguage {
         ? `"$<$<COMPILE_LANGUAGE:${language === 'c' ? 'C' : 'CXX'}>:${own.replace(/^"|"$/g, '')}>"`
         : own;
     });
-    return ifExists(targets, leftOut, [
+    return ifExists(targets, versionFor(leftOut), [
       `target_precompile_headers(${first} PRIVATE`,
-      ...indented(`${spelled.join(' ')})`.match(/\S.{0,75}(?= |$)|\S+/g)!),
+      ...indented(wrapped([...spelled.slice(0, -1), `${spelled.at(-1)})`])),
       ...others.map((target) => `target_precompile_headers(${target} REUSE_FROM ${first})`),
       ...skipping(leftOut, 'SKIP_PRECOMPILE_HEADERS'),
     ]);
@@ -121,10 +155,19 @@ export function cmakeLanguage(compiles: readonly Compile[]): BuildLanguage {
 
   return {
     canLeaveOut: true,
+    canGroup: true,
     knows: (target) => /^[\w.+-]+$/.test(target),
     propose(changes: Changes) {
+      const groups = [...new Set(changes.unity.flatMap(({ group }) => group ?? []))];
       const blocks = [
-        changes.unity.length > 0 ? [`# ${REASONS.unity}`, ...changes.unity.flatMap(unity)] : [],
+        changes.unity.length > 0
+          ? [
+              `# ${REASONS.unity}`,
+              ...[...groupBy(changes.unity, ({ target }) => target).values()].flatMap((own) =>
+                unity(own, groups),
+              ),
+            ]
+          : [],
         changes.pch.length > 0 ? [`# ${REASONS.pch}`, ...changes.pch.flatMap(pch)] : [],
         ...changes.link.map(link),
       ].filter((lines) => lines.length > 0);

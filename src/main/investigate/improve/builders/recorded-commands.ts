@@ -1,10 +1,9 @@
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { nameSome } from '../../../../shared/comparison';
-import { groupBy } from '../../../../shared/grouping';
 import { formatDuration } from '../../../../shared/quantities';
 import { runOnLanes } from '../../../jobs/lanes';
-import { asInclude, type Changes, type Compile } from '../changes';
+import { asInclude, batchesIn, type Changes, type Compile } from '../changes';
 import { editedFiles, writeFiles } from '../patch';
 import type { Recorded } from '../recorded';
 import type { Ran, Sandbox } from '../sandbox';
@@ -22,13 +21,10 @@ const extensionOf = ({ language }: Pick<Compile, 'language'>, kind: 'h' | 'c'): 
   language === 'c' ? kind : `${kind}pp`;
 
 const batchesOf = ({ unity }: Changes): { name: string; members: Compile[] }[] =>
-  unity
-    .flatMap(({ members, batchSize }) =>
-      [...groupBy(members, ({ language }) => language).values()].flatMap((own) => [
-        ...groupBy(own, (_, at) => Math.floor(at / batchSize)).values(),
-      ]),
-    )
-    .map((members, at) => ({ name: `unity_${at + 1}.${extensionOf(members[0]!, 'c')}`, members }));
+  batchesIn(unity).map((members, at) => ({
+    name: `unity_${at + 1}.${extensionOf(members[0]!, 'c')}`,
+    members,
+  }));
 
 const headersOf = ({ pch }: Changes): (Changes['pch'][number] & { name: string })[] =>
   pch.map((change, at) => ({ ...change, name: `pch_${at + 1}.${extensionOf(change, 'h')}` }));
