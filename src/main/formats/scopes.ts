@@ -3,6 +3,8 @@ import { type Declarator, declaratorsOf, definesType, isName } from './declarati
 export interface Declaration extends Declarator {
   /** Its named namespaces, each followed by `::`. */
   scope: string;
+  /** True for one with a body, and for an enumerator. */
+  isDefinition: boolean;
 }
 
 export interface Declared {
@@ -31,7 +33,7 @@ export class Scopes {
   take(token: string, file: Declared): void {
     if (this.bodyDepth > 0) {
       if (this.isEnumeration && /^[{,]$/.test(this.previous) && isName(token))
-        this.declare([{ name: token, signature: null, linkage: 'none' }], file);
+        this.declare([{ name: token, signature: null, linkage: 'none' }], true, file);
       this.bodyDepth += Number(token === '{') - Number(token === '}');
     } else if (token === '{') this.openBrace(file);
     else if (token === '}') this.open.pop();
@@ -47,7 +49,7 @@ export class Scopes {
     const [first, second, ...rest] = this.statement;
     if (first === 'using' && second === 'namespace')
       file.usings.push(`${rest.join('').replace(/^::/, '')}::`);
-    else this.declare(declaratorsOf(this.statement, false), file);
+    else this.declare(declaratorsOf(this.statement, false), false, file);
     [this.statement, this.parentheses] = [[], 0];
   }
 
@@ -68,17 +70,18 @@ export class Scopes {
     }
     this.bodyDepth = 1;
     if (this.parentheses > 0) return;
-    this.declare(declaratorsOf(statement, true), file);
+    this.declare(declaratorsOf(statement, true), true, file);
     // `static struct { … } name;` declares a name after its body, with the specifiers from before it.
     this.statement = definesType(statement)
       ? statement.filter((token) => /^(static|typedef|const)$/.test(token))
       : [];
   }
 
-  private declare(found: readonly Declarator[], file: Declared): void {
+  private declare(found: readonly Declarator[], isDefinition: boolean, file: Declared): void {
     for (const one of found)
       file.declarations.push({
         ...one,
+        isDefinition,
         scope: this.open.join(''),
         linkage: this.open.includes(null) ? 'static' : one.linkage,
       });

@@ -166,6 +166,27 @@ testWith(['gcc'], 'a header without a guard is not read again inside a guarded o
   expect(clashBetween(units[2], units[1], survey)).toBeNull();
 });
 
+testWith(
+  ['gcc'],
+  'what would be defined twice is a clash, and what is only declared twice is none',
+  async () => {
+    const { survey, units } = await surveyed(
+      {
+        'size.c': '#include "size.h"\n',
+        'size2.c': '#include "size.h"\n',
+        'state.c': '#include "all.h"\nstruct state { int a; };\n',
+        'state2.c': '#include "all.h"\nstruct state { long b; };\n',
+        'user.c': '#include "all.h"\n',
+        'size.h': 'enum { SIZE = 8 };\n',
+        'all.h': 'struct state;\nint work(struct state *);\n',
+      },
+      'gcc',
+    );
+    const over = (a, b) => clashBetween(units[a], units[b], survey);
+    expect([over(0, 1), over(2, 3), over(2, 4)]).toEqual(['SIZE', 'state', null]);
+  },
+);
+
 testWith(['gcc'], "C's tentative definitions clash, and a feature macro is a configuration", async () => {
   const { survey, units } = await surveyed(
     {

@@ -79,6 +79,22 @@ function changesMeaning(
   });
 }
 
+/** What the file would define a second time. In C++ another file's namesake may be a specialisation, so there only its own count. */
+const definedAgain = (file: Outline, first: Preprocessed, { declarations }: Survey): string | undefined =>
+  file.declarations.find(
+    (declaration) =>
+      declaration.isDefinition &&
+      declarations
+        .get(declaration.name)!
+        .some(
+          (other) =>
+            other.declaration.isDefinition &&
+            has(first, other.file) &&
+            (!first.isCxx || other.file.path === file.path) &&
+            keyOf(other) === keyOf({ file, declaration }),
+        ),
+  )?.name;
+
 /** The files of `next` that are still read after `first`. A guarded header of both is skipped, with all that it includes. */
 const readAfter = (first: Preprocessed, next: Preprocessed, { wordsOf }: Survey): Set<string> =>
   reachedBy(next, ({ header }) => {
@@ -105,6 +121,8 @@ export function clashBetween(first: Preprocessed, next: Preprocessed, survey: Su
     for (const name of macros) if (leaksMacro(name, first, next, survey)) return `the macro ${name}`;
     for (const name of names)
       if (!name.startsWith('operator') && changesMeaning(name, words, first, next, survey)) return name;
+    const again = definedAgain(file, first, survey);
+    if (again) return again;
     const operator = first.source.declarations.find(
       ({ name, linkage }) =>
         /^operator\W/.test(name) &&
