@@ -1,12 +1,14 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readOutlines } from '../../../src/main/formats/outline';
 import { cmakeLanguage } from '../../../src/main/investigate/improve/builders/cmake';
-import { combine } from '../../../src/main/investigate/improve/changes';
+import { batchesIn, combine } from '../../../src/main/investigate/improve/changes';
 import { clashBetween } from '../../../src/main/investigate/improve/clashes';
-import { configurationOf, reconfiguredBy } from '../../../src/main/investigate/improve/configuration';
+import { configurationOf } from '../../../src/main/investigate/improve/configuration';
+import { batchesFor } from '../../../src/main/investigate/improve/experiments/batching';
 import { unity } from '../../../src/main/investigate/improve/experiments/unity';
 import { editedFiles, patchOf, writeFiles } from '../../../src/main/investigate/improve/patch';
 import { Sandbox } from '../../../src/main/investigate/improve/sandbox';
@@ -213,10 +215,10 @@ testWith(['gcc'], "a file may not change how another's system headers read", asy
     'gcc',
   );
   const [early, twice, late, quiet, checked] = units;
-  expect(reconfiguredBy(early, twice, survey)).toBeNull();
-  expect(reconfiguredBy(early, late, survey)).toBe('_GNU_SOURCE');
-  expect(reconfiguredBy(quiet, checked, survey)).toBe('NDEBUG');
-  expect(reconfiguredBy(checked, quiet, survey)).toBeNull();
+  expect(clashBetween(early, twice, survey)).toBeNull();
+  expect(clashBetween(early, late, survey)).toBe('_GNU_SOURCE in system headers');
+  expect(clashBetween(quiet, checked, survey)).toBe('NDEBUG in system headers');
+  expect(clashBetween(checked, quiet, survey)).toBeNull();
 });
 
 testWith(
@@ -272,6 +274,43 @@ testWith(
     expect(batchesOf('other').sort()).toEqual(['bdf', 'ce']);
   },
 );
+
+testWith(['gcc'], 'packed batches hold each file once, and no two that clash', async () => {
+  const NAMES = ['a', 'b', 'c', 'd', 'e', 'f'];
+  const statics = fc.sample(fc.subarray(NAMES, { maxLength: 2 }), 24);
+  const { survey } = await surveyed(
+    Object.fromEntries(
+      statics.map((own, at) => [`${at}.c`, own.map((name) => `static int ${name};\n`).join('')]),
+    ),
+    'gcc',
+  );
+  const all = [...survey.units.keys()].map((one, unit) =>
+    Object.assign(one, { unit, file: `${unit}.c`, cpuUs: 1, peakBytes: 1 }),
+  );
+  const project = {
+    survey,
+    builder: { canSplit: true },
+    reader: { manifest: { host: { memoryBytes: 1e6 } } },
+    sandbox: { checkpoint() {} },
+  };
+  await fc.assert(
+    fc.asyncProperty(
+      fc.shuffledSubarray(all, { minLength: 2 }),
+      fc.integer({ min: 1, max: 8 }),
+      async (compiles, jobs) => {
+        const batches = batchesIn(await batchesFor(compiles, { ...project, compiles, jobs }, new Map()));
+        expect(
+          batches
+            .flat()
+            .map(({ unit }) => unit)
+            .sort(),
+        ).toEqual(compiles.map(({ unit }) => unit).sort());
+        for (const names of batches.map((members) => members.flatMap(({ unit }) => statics[unit])))
+          expect(names).toEqual([...new Set(names)]);
+      },
+    ),
+  );
+});
 
 test("a patch keeps a file's line ends, bytes and style, and git applies it", () => {
   const root = makeProject({});

@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import type { Outline } from '../../formats/outline';
 import type { Declaration } from '../../formats/scopes';
 import type { SourceWords } from '../../formats/source-words';
+import { reconfiguredBy } from './configuration';
 import { has, isSystem, ownFiles, type Preprocessed, reachedBy, type Survey } from './survey';
 
 interface Declared {
@@ -107,6 +108,8 @@ const readAfter = (first: Preprocessed, next: Preprocessed, { wordsOf }: Survey)
  * and call another overload, so errors alone would not tell.
  */
 export function clashBetween(first: Preprocessed, next: Preprocessed, survey: Survey): string | null {
+  const macro = reconfiguredBy(first, next, survey);
+  if (macro) return `${macro} in system headers`;
   const read = readAfter(first, next, survey);
   for (const file of ownFiles(next)) {
     const earlier = first.files.get(file.path);

@@ -3,7 +3,6 @@ import { groupBy } from '../../../../shared/grouping';
 import { batchSize } from '../../../analysis/savings';
 import { batchesIn, type Compile, leaveOut, type LeftOut, type UnityChange } from '../changes';
 import { clashBetween } from '../clashes';
-import { reconfiguredBy } from '../configuration';
 import { isOutside } from '../survey';
 import { cpuUsOf, flagsOf, majority, type Project } from './experiment';
 
@@ -18,8 +17,6 @@ const USABLE_MEMORY = 0.6;
 /** What two files clash over, in either order. */
 function clashOf(a: Compile, b: Compile, { survey }: Project): string | null {
   const [one, other] = [survey.units.get(a)!, survey.units.get(b)!];
-  const macro = reconfiguredBy(one, other, survey) ?? reconfiguredBy(other, one, survey);
-  if (macro) return `${macro} in system headers`;
   return clashBetween(one, other, survey) ?? clashBetween(other, one, survey);
 }
 
