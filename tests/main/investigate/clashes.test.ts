@@ -285,7 +285,7 @@ testWith(['gcc'], 'packed batches hold each file once, and no two that clash', a
     'gcc',
   );
   const all = [...survey.units.keys()].map((one, unit) =>
-    Object.assign(one, { unit, file: `${unit}.c`, cpuUs: 1, peakBytes: 1 }),
+    Object.assign(one, { unit, file: `${unit % 20}.c`, cpuUs: 1, peakBytes: 1 }),
   );
   const project = {
     survey,
@@ -335,4 +335,15 @@ test("a patch keeps a file's line ends, bytes and style, and git applies it", ()
     '\r\n    SET_TARGET_PROPERTIES(lib PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)\r\n',
   );
   expect(readFileSync(join(root, 'new dir/a.h'), 'utf8')).toBe('int a;\n');
+});
+
+test('a source that must not have a precompiled header is in no batch of any target', () => {
+  const [inOne, inTwin, other] = [{ file: 'a.c' }, { file: 'a.c' }, { file: 'b.c' }];
+  const {
+    unity: [{ members }],
+  } = combine([
+    { unity: [{ members: [inTwin, other], leftOut: [] }] },
+    { pch: [{ leftOut: [{ compile: inOne, why: 'clashes' }] }] },
+  ]);
+  expect(members).toEqual([other]);
 });

@@ -72,10 +72,19 @@ export interface Changes {
 
 export function combine(all: readonly Partial<Changes>[]): Changes {
   const pch = all.flatMap((one) => one.pch ?? []);
-  // A batch would bring the precompiled header to a file that must not have it.
-  const withoutPch = pch.flatMap(({ leftOut }) => leftOut);
+  // A batch would bring the precompiled header to a file that must not have it. In CMake, so would another target's group.
+  const whyNot = new Map(
+    pch.flatMap(({ leftOut }) => leftOut.map(({ compile, why }) => [compile.file, why])),
+  );
+  const withoutPch = (change: UnityChange): UnityChange =>
+    leaveOut(
+      change,
+      change.members.flatMap((compile) =>
+        whyNot.has(compile.file) ? { compile, why: whyNot.get(compile.file)! } : [],
+      ),
+    );
   return {
-    unity: all.flatMap((one) => one.unity ?? []).map((change) => leaveOut(change, withoutPch)),
+    unity: all.flatMap((one) => one.unity ?? []).map(withoutPch),
     pch,
     link: all.flatMap((one) => one.link ?? []),
     edits: all.flatMap((one) => one.edits ?? []),

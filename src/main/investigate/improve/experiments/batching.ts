@@ -66,7 +66,8 @@ async function packed(
     if (compile.language !== other.language) return false;
     const over = clashOf(other, compile, project);
     if (over === null) return true;
-    clashes.set(compile, clashingWith(compile, other, over)).set(other, clashingWith(other, compile, over));
+    if (!clashes.has(compile)) clashes.set(compile, clashingWith(compile, other, over));
+    if (!clashes.has(other)) clashes.set(other, clashingWith(other, compile, over));
     return false;
   };
   if (change.leftOut.some(({ compile }) => taken.has(compile.file))) return null;
@@ -80,7 +81,8 @@ async function packed(
       [...batches].find(
         ([name, members]) => !taken.has(name) && members.length < change.batchSize && joins(members),
       )?.[0] ??
-      compile.file;
+      // A target may compile one source twice.
+      (batches.has(compile.file) ? `${compile.file} ${compile.unit}` : compile.file);
     batches.set(group, [...(batches.get(group) ?? []), compile]);
   }
   const alone = [...batches.values()].flatMap(([only, second]) => (!second && clashes.get(only!)) || []);
