@@ -67,7 +67,7 @@ testWith(
     });
     const [{ saved }] = await rows(
       `SELECT sum(dur_us) - avg(dur_us) * 1.85 - (SELECT avg(us) FROM (
-         SELECT min(least(wall_us, cpu_us)) - sum(dur_us) AS us FROM stored.units JOIN stored.unit_phases USING (unit) GROUP BY unit)) AS saved
+         SELECT greatest(0, min(least(wall_us, cpu_us)) - sum(dur_us)) AS us FROM stored.units JOIN stored.unit_phases USING (unit) GROUP BY unit)) AS saved
        FROM spans WHERE detail = 'big.h'`,
     );
     expect((await found()).header).toMatchObject({
