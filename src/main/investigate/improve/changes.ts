@@ -30,12 +30,14 @@ export interface UnityChange {
   group?: string;
 }
 
+export const byLanguage = (compiles: readonly Compile[]): Compile[][] => [
+  ...groupBy(compiles, ({ language }) => language).values(),
+];
+
 /** Each change's members, cut to its size. */
 export const batchesIn = (changes: readonly UnityChange[]): Compile[][] =>
   changes.flatMap(({ members, batchSize }) =>
-    [...groupBy(members, ({ language }) => language).values()].flatMap((own) => [
-      ...groupBy(own, (_, at) => Math.floor(at / batchSize)).values(),
-    ]),
+    byLanguage(members).flatMap((own) => [...groupBy(own, (_, at) => Math.floor(at / batchSize)).values()]),
   );
 
 export interface PchChange {

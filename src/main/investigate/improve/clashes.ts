@@ -3,13 +3,15 @@ import type { Outline } from '../../formats/outline';
 import type { Declaration } from '../../formats/scopes';
 import type { SourceWords } from '../../formats/source-words';
 import { reconfiguredBy } from './configuration';
-import { has, isSystem, ownFiles, type Preprocessed, reachedBy, type Survey } from './survey';
+import { has, isSystem, type Preprocessed, reachedBy, type Survey } from './survey';
 
 interface Declared {
   file: Outline;
   declaration: Declaration;
 }
 
+const ownFiles = ({ files }: Preprocessed): Outline[] =>
+  [...files.values()].filter((file) => !isSystem(file));
 const keyOf = ({ declaration: { scope, signature } }: Declared): string => `${scope}(${signature})`;
 
 function leaksMacro(name: string, first: Preprocessed, next: Preprocessed, { macros }: Survey): boolean {

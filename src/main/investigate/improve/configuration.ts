@@ -1,5 +1,5 @@
 import type { Outline } from '../../formats/outline';
-import { has, isSystem, ownFiles, type Preprocessed, type Survey } from './survey';
+import { has, isSystem, type Preprocessed, type Survey } from './survey';
 
 const known = new WeakMap<Preprocessed, Map<string, Outline[]>>();
 

@@ -35,9 +35,6 @@ export const isSystem = (file: Outline): boolean =>
 /** True if the unit has the file, and it reads the same there. */
 export const has = (unit: Preprocessed, file: Outline): boolean => unit.files.get(file.path) === file;
 
-export const ownFiles = ({ files }: Preprocessed): Outline[] =>
-  [...files.values()].filter((file) => !isSystem(file));
-
 /** The files that a unit reads, if only those of its includes are followed for which the test holds. */
 export function reachedBy(
   { source, byIncluder }: Preprocessed,

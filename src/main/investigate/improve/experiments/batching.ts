@@ -1,7 +1,6 @@
 import { basename } from 'node:path';
-import { groupBy } from '../../../../shared/grouping';
 import { batchSize } from '../../../analysis/savings';
-import { batchesIn, type Compile, leaveOut, type LeftOut, type UnityChange } from '../changes';
+import { batchesIn, byLanguage, type Compile, leaveOut, type LeftOut, type UnityChange } from '../changes';
 import { clashBetween } from '../clashes';
 import { isOutside } from '../survey';
 import { cpuUsOf, flagsOf, majority, type Project } from './experiment';
@@ -118,10 +117,6 @@ function unfit(own: readonly Compile[], { survey }: Project): LeftOut[] {
   );
   return leftOut;
 }
-
-const byLanguage = (compiles: readonly Compile[]): Compile[][] => [
-  ...groupBy(compiles, ({ language }) => language).values(),
-];
 
 function sized(change: UnityChange, { compiles, jobs, reader }: Project): UnityChange {
   const { members } = change;

@@ -143,7 +143,7 @@ async function bestOf(
   const suits = (one: PchChange | null): boolean =>
     one !== null && one.members.length >= files * (canLeaveOut ? 1 - MOST_BLAMED_SHARE : 1);
   const all = await changeWith(own);
-  if (suits(all)) return all;
+  if (suits(all) || own.length === 0) return all;
   const kept: string[] = [];
   for (const header of own) if (suits(await changeWith([...kept, header]))) kept.push(header);
   const some = await changeWith(kept);

@@ -30,7 +30,7 @@ const props = defineProps<ViewProps>();
 
 const appearance = useAppearance();
 const navigation = useNavigation();
-/** Where no step needs another, the critical path is just the longest one. */
+/** A session that does not say which step needs which has no critical path. */
 const tabs = knowsEdges(props.summary.manifest) ? TABS : ([TABS[1]] as const);
 const table = useTab<(typeof TABS)[number]['value']>(tabs);
 const scenario = usePlaced('scenario', scenarioSchema, { touched: [] });
