@@ -103,6 +103,19 @@ function hasInitialiser(tokens: readonly string[]): boolean {
   return at < tokens.length;
 }
 
+/** True if a variable that is declared with these tokens can change. A pointer to constants can. */
+export function isMutable(statement: readonly string[]): boolean {
+  const tokens = essentials(statement);
+  if (tokens.some((token) => /^(constexpr|typedef|using)$/.test(token))) return false;
+  return listOf(tokens).some((items, _, [first]) => {
+    // A pointer to a function has its star in the first parentheses.
+    const group = items.find(([open]) => open === '(');
+    const own = group?.[1] === '*' ? group : items.map(([head]) => head);
+    const star = own.lastIndexOf('*');
+    return !(star < 0 ? first!.map(([head]) => head) : own.slice(star)).includes('const');
+  });
+}
+
 /** True for the head of a class or an enumeration, after whose body the statement goes on. */
 export function definesType(statement: readonly string[]): boolean {
   const tokens = essentials(statement);

@@ -1,6 +1,6 @@
 import { createHash, type Hash, hash } from 'node:crypto';
 import { unescaped } from './preprocessed';
-import { type Declared, Scopes } from './scopes';
+import { type Declared, mention, nothingDeclared, Scopes } from './scopes';
 
 /** What one file gives to a unit at namespace scope. */
 export interface Outline extends Declared {
@@ -33,7 +33,7 @@ const LASTING_PRAGMA =
 const FILE_NAME = /^".*\.(h\w*|inc|inl|tcc)"$/;
 
 function readStretch(text: string, state: string | undefined): Stretch {
-  const own = { declarations: [], usings: [], macros: new Map<string, string | null>(), hasPragma: false };
+  const own = { ...nothingDeclared(), macros: new Map<string, string | null>(), hasPragma: false };
   const [scopes, content] = [new Scopes(state), new Array<string>()];
   let isBuiltIn = false;
   // A part of a string keeps the whole alive, and names outlast their unit's text. So they are cut from a copy.
@@ -67,7 +67,7 @@ export function readOutlines(
   type Open = Omit<Outline, 'digest'> & { content: Hash };
   const files = new Map<string, Open>();
   const fileAt = (path: string): Open => {
-    const empty = { declarations: [], usings: [], macros: new Map(), hasPragma: false, isSystem: false };
+    const empty = { ...nothingDeclared(), macros: new Map(), hasPragma: false, isSystem: false };
     return files.get(path) ?? files.set(path, { path, ...empty, content: createHash('md5') }).get(path)!;
   };
   const open = [fileAt(source)];
@@ -83,6 +83,10 @@ export function readOutlines(
     for (const declaration of stretch.declarations) file.declarations.push(declaration);
     for (const [name, body] of stretch.macros) file.macros.set(name, body);
     file.usings.push(...stretch.usings);
+    if (!file.isSystem) {
+      file.variables.push(...stretch.variables);
+      for (const [owner, names] of stretch.mentions) for (const name of names) mention(file, owner, name);
+    }
     file.hasPragma ||= stretch.hasPragma;
     file.content.update(stretch.content);
     state = stretch.state;

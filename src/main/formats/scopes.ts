@@ -1,4 +1,4 @@
-import { type Declarator, declaratorsOf, definesType, isName } from './declarations';
+import { type Declarator, declaratorsOf, definesType, isMutable, isName } from './declarations';
 
 export interface Declaration extends Declarator {
   /** Its named namespaces, each followed by `::`. */
@@ -11,6 +11,21 @@ export interface Declared {
   declarations: Declaration[];
   /** The namespaces that using-directives name. */
   usings: string[];
+  /** The static variables that can change, and the static functions that have such a variable. */
+  variables: string[];
+  /** The names in each function that is compiled only where it is used. Those in all other code are under `''`. */
+  mentions: Map<string, Set<string>>;
+}
+
+export const nothingDeclared = (): Declared => ({
+  declarations: [],
+  usings: [],
+  variables: [],
+  mentions: new Map(),
+});
+
+export function mention({ mentions }: Declared, owner: string, name: string): void {
+  (mentions.get(owner) ?? mentions.set(owner, new Set()).get(owner)!).add(name);
 }
 
 /** Follows the braces of a unit, and gives the names that are declared between them at namespace scope. */
@@ -24,6 +39,10 @@ export class Scopes {
   private parentheses = 0;
   private isEnumeration = false;
   private previous = '';
+  /** The function whose body is open, if each unit has a copy of its own or none. */
+  private owner: Declaration | null = null;
+  /** The declaration of a static variable in that body, so far. */
+  private local: string[] | null = null;
 
   /** `state` is what `JSON.stringify` made of another. */
   constructor(state = '{}') {
@@ -34,7 +53,9 @@ export class Scopes {
     if (this.bodyDepth > 0) {
       if (this.isEnumeration && /^[{,]$/.test(this.previous) && isName(token))
         this.declare([{ name: token, signature: null, linkage: 'none' }], true, file);
+      this.takeFromBody(token, file);
       this.bodyDepth += Number(token === '{') - Number(token === '}');
+      if (this.bodyDepth === 0) this.owner = null;
     } else if (token === '{') this.openBrace(file);
     else if (token === '}') this.open.pop();
     else if (token === ';') this.endStatement(file);
@@ -45,11 +66,23 @@ export class Scopes {
     this.previous = token;
   }
 
+  private takeFromBody(token: string, file: Declared): void {
+    if (isName(token) && !/^(\.|->)$/.test(this.previous)) mention(file, this.owner?.name ?? '', token);
+    if (this.owner?.linkage !== 'static') return;
+    if (token === 'static') this.local = [];
+    if (!this.local || !/^[;={]$/.test(token)) return void this.local?.push(token);
+    if (isMutable(this.local)) file.variables.push(this.owner.name);
+    this.local = null;
+  }
+
   private endStatement(file: Declared): void {
     const [first, second, ...rest] = this.statement;
+    const value = this.statement.indexOf('=');
+    for (const token of value < 0 ? [] : this.statement.slice(value))
+      if (isName(token)) mention(file, '', token);
     if (first === 'using' && second === 'namespace')
       file.usings.push(`${rest.join('').replace(/^::/, '')}::`);
-    else this.declare(declaratorsOf(this.statement, false), false, file);
+    else this.listVariables(this.declare(declaratorsOf(this.statement, false), false, file), file);
     [this.statement, this.parentheses] = [[], 0];
   }
 
@@ -70,20 +103,30 @@ export class Scopes {
     }
     this.bodyDepth = 1;
     if (this.parentheses > 0) return;
-    this.declare(declaratorsOf(statement, true), true, file);
+    const found = this.declare(declaratorsOf(statement, true), true, file);
+    if (!definesType(statement)) this.listVariables(found, file);
+    const [first] = found;
+    if (first && first.signature !== null && first.linkage !== 'external' && isName(first.name))
+      this.owner = first;
     // `static struct { … } name;` declares a name after its body, with the specifiers from before it.
     this.statement = definesType(statement)
       ? statement.filter((token) => /^(static|typedef|const)$/.test(token))
       : [];
   }
 
-  private declare(found: readonly Declarator[], isDefinition: boolean, file: Declared): void {
-    for (const one of found)
-      file.declarations.push({
-        ...one,
-        isDefinition,
-        scope: this.open.join(''),
-        linkage: this.open.includes(null) ? 'static' : one.linkage,
-      });
+  private declare(found: readonly Declarator[], isDefinition: boolean, file: Declared): Declaration[] {
+    const declarations = found.map((one) => ({
+      ...one,
+      isDefinition,
+      scope: this.open.join(''),
+      linkage: this.open.includes(null) ? 'static' : one.linkage,
+    }));
+    file.declarations.push(...declarations);
+    return declarations;
+  }
+
+  private listVariables(declarations: readonly Declaration[], file: Declared): void {
+    for (const { name, signature, linkage } of declarations)
+      if (signature === null && linkage === 'static' && isMutable(this.statement)) file.variables.push(name);
   }
 }

@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
@@ -34,6 +34,12 @@ async function surveyed(files, driver) {
 }
 
 const GUARDED = '#ifndef S_H\n#define S_H\n';
+
+const SPLITTING = {
+  builder: { canSplit: true },
+  reader: { manifest: { host: { memoryBytes: 1e6 } } },
+  sandbox: { checkpoint() {} },
+};
 
 const CASES = {
   'an overload in an unnamed namespace': [
@@ -189,6 +195,52 @@ testWith(
   },
 );
 
+const HEADER_VARIABLES = [
+  ['static int count;', 'count++', true],
+  ['static int count; static inline int next(void) { return count++; }', 'next()', true],
+  ['static int count; static inline int next(void) { return count++; }', '0', false],
+  ['static int count;\n#define NEXT (count++)', 'NEXT', true],
+  ['static inline int next(void) { static int n = 0; return n++; }', 'next()', true],
+  [
+    'static inline int next(void) { static int n; return n++; }\nstatic inline int last(void) { return next(); }',
+    'last()',
+    true,
+  ],
+  ['static inline int next(void) { static const int n[] = { 0 }; return n[0]; }', 'next()', false],
+  ['static const char *last = "0";', "*last++ - '0'", true],
+  ['static const char *const names[] = { "0" };', "*names[0] - '0'", false],
+  ['static const double bound = 0.77;', '(int)bound', false],
+  ['static struct { int n; } state;', 'state.n++', true],
+  ['#include <stdlib.h>\nstatic int rem;', 'div(4, 2).rem', false],
+  ['static int n, *const at = &n;', '(*at)++', true],
+  ['namespace { int count{0}; }', 'count++', true],
+  ['namespace { enum { NONE }; struct Box { int n; }; }', 'Box{NONE}.n', false],
+];
+
+testWith(['gcc', 'g++'], "files that would share a header's variable go into different batches", async () => {
+  for (const [header, use, isShared] of HEADER_VARIABLES) {
+    const [driver, suffix] = header.startsWith('namespace') ? ['g++', 'cc'] : ['gcc', 'c'];
+    const { survey, root } = await surveyed(
+      {
+        [`a.${suffix}`]: `#include "s.h"\nint a(void) { return ${use}; }\n`,
+        [`b.${suffix}`]: `#include "s.h"\nint a(void);\nint main(void) { a(); return ${use}; }\n`,
+        's.h': `${GUARDED}${header}\n#endif\n`,
+      },
+      driver,
+    );
+    const compiles = [...survey.units.keys()].map((one, unit) =>
+      Object.assign(one, { unit, file: `${unit}.c`, cpuUs: 1, peakBytes: 1 }),
+    );
+    const batches = batchesIn(
+      await batchesFor(compiles, { ...SPLITTING, survey, compiles, jobs: 1 }, new Map()),
+    );
+    const statusOf = (sources) =>
+      spawnSync('sh', ['-c', `${driver} ${sources} && ./a.out`], { cwd: root }).status;
+    const differs = statusOf(`-include a.${suffix} b.${suffix}`) !== statusOf(`a.${suffix} b.${suffix}`);
+    expect([header, use, batches.length > 1, differs]).toEqual([header, use, isShared, isShared]);
+  }
+});
+
 testWith(['gcc'], "C's tentative definitions clash, and a feature macro is a configuration", async () => {
   const { survey, units } = await surveyed(
     {
@@ -287,18 +339,14 @@ testWith(['gcc'], 'packed batches hold each file once, and no two that clash', a
   const all = [...survey.units.keys()].map((one, unit) =>
     Object.assign(one, { unit, file: `${unit % 20}.c`, cpuUs: 1, peakBytes: 1 }),
   );
-  const project = {
-    survey,
-    builder: { canSplit: true },
-    reader: { manifest: { host: { memoryBytes: 1e6 } } },
-    sandbox: { checkpoint() {} },
-  };
   await fc.assert(
     fc.asyncProperty(
       fc.shuffledSubarray(all, { minLength: 2 }),
       fc.integer({ min: 1, max: 8 }),
       async (compiles, jobs) => {
-        const batches = batchesIn(await batchesFor(compiles, { ...project, compiles, jobs }, new Map()));
+        const batches = batchesIn(
+          await batchesFor(compiles, { ...SPLITTING, survey, compiles, jobs }, new Map()),
+        );
         expect(
           batches
             .flat()

@@ -137,7 +137,7 @@ function describeChecks(
       !hasSymbols && 'No symbols were compared, since nm is missing or no program or library was made.',
       'Other compilers, systems and build options were not tried.',
       unity.length > 0 &&
-        'A batch is linked whole, so the initialisers of static variables may run in another order, or where none ran. Its files share the static variables of their headers.',
+        'A batch is linked whole, so the initialisers of static variables may run in another order, or where none ran.',
       ...builder.caveats,
     ),
   };

@@ -10,6 +10,7 @@ import { runOnLanes } from '../../jobs/lanes';
 import { displayPath } from '../../platform/files';
 import { memoise } from '../../platform/memoise';
 import type { Compile } from './changes';
+import { headerVariablesOf } from './header-variables';
 import type { Sandbox } from './sandbox';
 
 /** A preprocessed unit. The project's files are named from its root, and all others absolutely. */
@@ -20,6 +21,7 @@ export interface Preprocessed {
   byIncluder: Map<string, Include[]>;
   /** The namespaces that the project's files open with `using`. */
   usings: string[];
+  headerVariables: string[];
   isCxx: boolean;
 }
 
@@ -103,6 +105,10 @@ export class Survey {
       includes,
       byIncluder: groupBy(includes, ({ includer }) => includer),
       usings: [...new Set(outlines.flatMap((file) => (isSystem(file) ? [] : file.usings)))],
+      headerVariables: headerVariablesOf(
+        outlines[0]!,
+        outlines.slice(1).filter((file) => !isSystem(file)),
+      ),
       isCxx: like.language === 'c++',
     };
   }

@@ -16,6 +16,8 @@ const USABLE_MEMORY = 0.6;
 /** What two files clash over, in either order. */
 function clashOf(a: Compile, b: Compile, { survey }: Project): string | null {
   const [one, other] = [survey.units.get(a)!, survey.units.get(b)!];
+  const shared = one.headerVariables.find((variable) => other.headerVariables.includes(variable));
+  if (shared) return `the static state of ${shared}`;
   return clashBetween(one, other, survey) ?? clashBetween(other, one, survey);
 }
 
