@@ -7,7 +7,7 @@ import { readOutlines } from '../../../src/main/formats/outline';
 import { cmakeLanguage } from '../../../src/main/investigate/improve/builders/cmake';
 import { batchesIn, combine } from '../../../src/main/investigate/improve/changes';
 import { clashBetween } from '../../../src/main/investigate/improve/clashes';
-import { configurationOf } from '../../../src/main/investigate/improve/configuration';
+import { configurationOf, configuresAlike } from '../../../src/main/investigate/improve/configuration';
 import { batchesFor } from '../../../src/main/investigate/improve/experiments/batching';
 import { unity } from '../../../src/main/investigate/improve/experiments/unity';
 import { editedFiles, patchOf, writeFiles } from '../../../src/main/investigate/improve/patch';
@@ -271,6 +271,22 @@ testWith(['gcc'], "a file may not change how another's system headers read", asy
   expect(clashBetween(early, late, survey)).toBe('_GNU_SOURCE in system headers');
   expect(clashBetween(quiet, checked, survey)).toBe('NDEBUG in system headers');
   expect(clashBetween(checked, quiet, survey)).toBeNull();
+});
+
+testWith(['gcc'], 'files with one config.h agree, however many system headers each includes', async () => {
+  const { survey, units } = await surveyed(
+    {
+      'few.c': '#include "config.h"\n#include <stdio.h>\n',
+      'many.c': '#include "config.h"\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n',
+      'late.c': '#include <stdio.h>\n#include "config.h"\n',
+      'config.h': '#define __STDC_WANT_LIB_EXT2__ 1\n',
+    },
+    'gcc',
+  );
+  const [few, many, late] = units;
+  expect([clashBetween(few, many, survey), clashBetween(many, few, survey)]).toEqual([null, null]);
+  expect(configuresAlike(few, many, survey)).toBe(true);
+  expect(clashBetween(late, few, survey)).toBe('__STDC_WANT_LIB_EXT2__ in system headers');
 });
 
 testWith(

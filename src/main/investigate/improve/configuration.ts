@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Outline } from '../../formats/outline';
 import { has, isSystem, type Preprocessed, type Survey } from './survey';
 
@@ -27,12 +28,19 @@ export function configurationOf(unit: Preprocessed, survey: Survey): string[] {
   return [...testersIn(unit, survey).keys()].filter((name) => settingOf(name, unit, survey) !== null).sort();
 }
 
+/** A header without a guard has more text in a unit that includes it more often, so the macros that it leaves tell. */
+const readsAlike = (unit: Preprocessed, file: Outline, { wordsOf }: Survey): boolean =>
+  has(unit, file) ||
+  (!wordsOf(file.path).isGuarded && isDeepStrictEqual(unit.files.get(file.path)?.macros, file.macros));
+
 /** True if each system header of both reads the same in them, wherever it tests a macro that either sets. */
 export function configuresAlike(a: Preprocessed, b: Preprocessed, survey: Survey): boolean {
   const testers = testersIn(a, survey);
   return [a, b]
     .flatMap((unit) => configurationOf(unit, survey))
-    .every((name) => (testers.get(name) ?? []).every((file) => !b.files.has(file.path) || has(b, file)));
+    .every((name) =>
+      (testers.get(name) ?? []).every((file) => !b.files.has(file.path) || readsAlike(b, file, survey)),
+    );
 }
 
 /** A macro for which a system header of `next` would read otherwise after `first`, or null. */
@@ -45,7 +53,7 @@ export function reconfiguredBy(first: Preprocessed, next: Preprocessed, survey: 
     if (isAlike && !name.startsWith('_')) continue;
     const readsOtherwise = (file: Outline): boolean =>
       first.files.has(file.path) && (isAlike || survey.wordsOf(file.path).isGuarded)
-        ? !has(first, file)
+        ? !readsAlike(first, file, survey)
         : !isAlike && before !== null;
     if (files.some(readsOtherwise)) return name;
   }
