@@ -2,13 +2,14 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { readOutlines } from '../../../src/main/formats/outline';
 import { cmakeLanguage } from '../../../src/main/investigate/improve/builders/cmake';
 import { batchesIn, combine } from '../../../src/main/investigate/improve/changes';
 import { clashBetween } from '../../../src/main/investigate/improve/clashes';
 import { configurationOf, configuresAlike } from '../../../src/main/investigate/improve/configuration';
 import { batchesFor } from '../../../src/main/investigate/improve/experiments/batching';
+import { pch } from '../../../src/main/investigate/improve/experiments/pch';
 import { unity } from '../../../src/main/investigate/improve/experiments/unity';
 import { editedFiles, patchOf, writeFiles } from '../../../src/main/investigate/improve/patch';
 import { Sandbox } from '../../../src/main/investigate/improve/sandbox';
@@ -28,9 +29,10 @@ async function surveyed(files, driver) {
       language: file.endsWith('.c') ? 'c' : 'c++',
       command: { driver, options: [], env: {}, directory: root, source: join(root, file) },
     }));
-  const survey = new Survey(root, new Sandbox(root, newFolder(), meter, new AbortController().signal));
-  await survey.addAll(compiles, 1).finally(() => meter.close());
-  return { survey, root, units: [...survey.units.values()] };
+  onTestFinished(() => meter.close());
+  const sandbox = new Sandbox(root, newFolder(), meter, new AbortController().signal);
+  const survey = await new Survey(root, sandbox).addAll(compiles, 1);
+  return { survey, sandbox, root, units: [...survey.units.values()] };
 }
 
 const GUARDED = '#ifndef S_H\n#define S_H\n';
@@ -287,6 +289,25 @@ testWith(['gcc'], 'files with one config.h agree, however many system headers ea
   expect([clashBetween(few, many, survey), clashBetween(many, few, survey)]).toEqual([null, null]);
   expect(configuresAlike(few, many, survey)).toBe(true);
   expect(clashBetween(late, few, survey)).toBe('__STDC_WANT_LIB_EXT2__ in system headers');
+});
+
+testWith(['gcc'], 'a system header that most files clash with is not precompiled', async () => {
+  const sources = Array.from({ length: 10 }, (_, at) => [
+    `${at}.c`,
+    `#include <stdio.h>\n#include <stdlib.h>\n${at < 3 ? '#include <unistd.h>' : 'static int link;'}\n`,
+  ]);
+  const { survey, root, sandbox } = await surveyed(Object.fromEntries(sources), 'gcc');
+  const compiles = [...survey.units.keys()].map((one) => Object.assign(one, { target: 'app', cpuUs: 1 }));
+  const builder = { knows: () => true, canLeaveOut: true };
+  const [{ changes }] = await pch.propose({
+    compiles,
+    survey,
+    sandbox,
+    root,
+    builder,
+    reader: { manifest: { tables: {} } },
+  });
+  expect(changes.pch).toMatchObject([{ headers: ['<stdio.h>', '<stdlib.h>'], leftOut: [] }]);
 });
 
 testWith(

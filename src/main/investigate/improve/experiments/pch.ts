@@ -1,15 +1,14 @@
-import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { groupBy } from '../../../../shared/grouping';
 import { plural } from '../../../../shared/quantities';
-import { leastUsesToPrecompile, pchSaving } from '../../../analysis/savings';
-import type { Include } from '../../../formats/preprocessed';
+import { pchSaving } from '../../../analysis/savings';
 import { runOnLanes } from '../../../jobs/lanes';
 import { asInclude, type Compile, leaveOut, type LeftOut, type PchChange } from '../changes';
 import { clashBetween } from '../clashes';
 import { configurationOf, configuresAlike } from '../configuration';
 import { isOutside, type Preprocessed, reachedBy } from '../survey';
+import { headersFor } from './common-headers';
 import {
   asGroup,
   blamed,
@@ -29,58 +28,6 @@ const LEAST_GROUP_SHARE = 0.05;
 /** Where more files complain, the project's own headers are taken out in place of those files. */
 const MOST_BLAMED_SHARE = 0.2;
 const PRECOMPILES = /-include.*pch|^-fpch-preprocess/;
-/** It is read anew at each include, by design. */
-const UNGUARDED = /^<c?assert/;
-
-/** True if neither the header nor any of the project's that it includes declares anything. */
-function onlyDefines(header: string, unit: Preprocessed): boolean {
-  const source = unit.files.get(header);
-  const paths = source ? [...reachedBy({ ...unit, source }, (one) => !isOutside(one.header))] : [];
-  return paths.every((path) => !unit.files.get(path)?.declarations.length);
-}
-
-/** System headers by the names that the project uses, and those of its own that nearly every source includes. */
-function headersFor(
-  members: readonly Compile[],
-  { survey, sandbox }: Project,
-  withOwn: boolean,
-): Record<'system' | 'own', string[]> {
-  const units = members.map((member) => survey.units.get(member)!);
-  const isCandidate = ({ includer, header, spelling = '' }: Include, { source }: Preprocessed): boolean => {
-    if (!isOutside(header)) return includer === source.path;
-    // A header behind an #if may not exist on another system.
-    const isPortable = !/\.h>$/.test(spelling) || !survey.wordsOf(includer).hasConditions;
-    return !isOutside(includer) && spelling !== '' && isPortable;
-  };
-  const [first] = majority(
-    units.map(
-      ({ source, byIncluder }) => byIncluder.get(source.path)?.find(({ line }) => line !== null)?.header,
-    ),
-    String,
-  );
-  const spell = ({ includer, header, spelling = '' }: Include): string | null => {
-    const uses = units.flatMap(({ files }) => files.get(header) ?? []);
-    // A file in which one of the project's reads otherwise is left out, as a clash.
-    const alike = isOutside(header) ? uses : majority(uses, ({ digest }) => digest);
-    if (alike.length < leastUsesToPrecompile(units.length, isOutside(header))) return null;
-    const searched = `<${spelling.slice(1, -1)}>`;
-    if (isOutside(header)) return UNGUARDED.test(searched) ? null : searched;
-    // The others may depend on a config.h. It comes first and only defines macros, so it needs no guard, and may be generated.
-    const isConfiguration = header === first && units.every((unit) => onlyDefines(header, unit));
-    if (existsSync(join(sandbox.root, header)))
-      return isConfiguration || (withOwn && survey.wordsOf(header).isGuarded) ? header : null;
-    return isConfiguration && spelling !== '' && dirname(includer) !== dirname(header) ? searched : null;
-  };
-  const named = groupBy(
-    units.flatMap((unit) => unit.includes.filter((one) => isCandidate(one, unit))),
-    ({ header }) => header,
-  );
-  const chosen = (ofSystem: boolean): string[] =>
-    [...named]
-      .sort(([a], [b]) => Number(b === first) - Number(a === first))
-      .flatMap(([header, own]) => (isOutside(header) === ofSystem && spell(own.at(-1)!)) || []);
-  return { system: [...new Set(chosen(true).sort())], own: chosen(false) };
-}
 
 async function writeHeader(headers: readonly string[], { sandbox, root }: Project): Promise<string> {
   const file = join(sandbox.scratch, 'candidate.h');
@@ -105,25 +52,6 @@ async function reconfigured({ members, headers }: PchChange, project: Project): 
 const leftOutBy = (compiles: readonly Compile[], reason: (compile: Compile) => string | null): LeftOut[] =>
   compiles.flatMap((compile) => [reason(compile) ?? []].flat().map((why) => ({ compile, why })));
 
-/** The change with these headers, and without the files that clash with them. */
-async function precompiling(
-  change: PchChange,
-  headers: string[],
-  project: Project,
-): Promise<PchChange | null> {
-  const { survey } = project;
-  const [like, file] = [change.members[0], await writeHeader(headers, project)];
-  // A header may compile only after one that is not among them.
-  const ahead =
-    like && headers.length > 0 && (await survey.accepts(like, file)) && (await survey.preprocess(like, file));
-  if (!ahead) return null;
-  const clashes = leftOutBy(change.members, (compile) => {
-    const over = clashBetween(ahead, survey.units.get(compile)!, survey);
-    return over && `clashes with them over ${over}`;
-  });
-  return leaveOut({ ...change, headers, contents: [...ahead.files.keys()] }, clashes);
-}
-
 const savingUs = async (changes: readonly PchChange[], { reader }: Project): Promise<number> =>
   (
     await pchSaving(
@@ -132,6 +60,60 @@ const savingUs = async (changes: readonly PchChange[], { reader }: Project): Pro
     )
   ).us;
 
+/** Where no header has a time, each counts the same. */
+async function worthOf(change: PchChange | null, project: Project): Promise<number> {
+  if (!change) return -1;
+  const { builder, reader } = project;
+  if (!builder.canLeaveOut && change.leftOut.length > 0) return -1;
+  return reader.manifest.tables.unit_headers
+    ? savingUs([change], project)
+    : change.members.length * change.contents.length;
+}
+
+const keepsMost = (change: PchChange | null, files: number, { builder }: Project): boolean =>
+  change !== null && change.members.length >= files * (builder.canLeaveOut ? 1 - MOST_BLAMED_SHARE : 1);
+
+/** Leaves out the files that clash with the headers, which `ahead` has preprocessed. */
+function fitted(change: PchChange, headers: string[], ahead: Preprocessed, { survey }: Project): PchChange {
+  const clashes = leftOutBy(change.members, (compile) => {
+    const over = clashBetween(ahead, survey.units.get(compile)!, survey);
+    return over && `clashes with them over ${over}`;
+  });
+  return leaveOut({ ...change, headers, contents: [...ahead.files.keys()] }, clashes);
+}
+
+/** The change with these headers. One of the system's is dropped if the files that clash with it are worth more. */
+async function precompiling(
+  change: PchChange,
+  headers: string[],
+  project: Project,
+): Promise<PchChange | null> {
+  const { survey, sandbox } = project;
+  const [like, file] = [change.members[0], await writeHeader(headers, project)];
+  // A header may compile only after one that is not among them.
+  const ahead =
+    like && headers.length > 0 && (await survey.accepts(like, file)) && (await survey.preprocess(like, file));
+  if (!ahead) return null;
+  const whole = fitted(change, headers, ahead, project);
+  if (keepsMost(whole, change.members.length, project)) return whole;
+  let [best, most] = [whole, await worthOf(whole, project)];
+  for (const dropped of ahead.byIncluder.get(ahead.source.path) ?? []) {
+    if (!isOutside(dropped.header) || !headers.includes(dropped.spelling ?? '')) continue;
+    await sandbox.checkpoint();
+    const rest = reachedBy(ahead, (include) => include !== dropped);
+    const files = new Map([...ahead.files].filter(([path]) => rest.has(path)));
+    const fewer = fitted(
+      change,
+      headers.filter((one) => one !== dropped.spelling),
+      { ...ahead, files },
+      project,
+    );
+    const worth = fewer.members.length > whole.members.length ? await worthOf(fewer, project) : -1;
+    if (worth > most) [best, most] = [fewer, worth];
+  }
+  return best === whole ? whole : precompiling(change, best.headers, project);
+}
+
 /** Where the project's headers do not compile, or many files clash with them, it may pay to give up some of those headers and keep the files. */
 async function bestOf(
   own: readonly string[],
@@ -139,16 +121,15 @@ async function bestOf(
   project: Project,
   changeWith: (headers: readonly string[]) => Promise<PchChange | null>,
 ): Promise<PchChange | null> {
-  const { canLeaveOut } = project.builder;
-  const suits = (one: PchChange | null): boolean =>
-    one !== null && one.members.length >= files * (canLeaveOut ? 1 - MOST_BLAMED_SHARE : 1);
   const all = await changeWith(own);
-  if (suits(all) || own.length === 0) return all;
-  const kept: string[] = [];
-  for (const header of own) if (suits(await changeWith([...kept, header]))) kept.push(header);
-  const some = await changeWith(kept);
-  if (!all || !some) return all ?? some;
-  return canLeaveOut && (await savingUs([all], project)) > (await savingUs([some], project)) ? all : some;
+  if (keepsMost(all, files, project) || own.length === 0) return all;
+  let [kept, best] = [new Array<string>(), await changeWith([])];
+  for (const header of own) {
+    const more = await changeWith([...kept, header]);
+    if (more && (await worthOf(more, project)) >= Math.max(0, await worthOf(best, project)))
+      [kept, best] = [[...kept, header], more];
+  }
+  return (await worthOf(all, project)) > (await worthOf(best, project)) ? all : (best ?? all);
 }
 
 async function changeFor(
