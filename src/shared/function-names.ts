@@ -10,7 +10,7 @@ const CLONE_SUFFIX =
 export const originOf = (name: string): string => name.replace(CLONE_SUFFIX, '');
 
 /** The return type, scopes and own name, without any arguments. Null if the brackets do not match. */
-function wordsOf(demangled: string): string[] | null {
+function wordsOf(demangled: string, separator = /::| /): string[] | null {
   const operators: string[] = [];
   let rest = demangled
     .slice(0, LONGEST_PARSED)
@@ -18,13 +18,17 @@ function wordsOf(demangled: string): string[] | null {
   for (let before = ''; before !== rest; rest = rest.replace(BRACKETS, '')) before = rest;
   if (/[<>()]/.test(rest)) return null;
   return rest
-    .split(/::| /)
+    .split(separator)
     .filter((word) => !/^(const|volatile|&*)$/.test(word))
     .map((word) => word.replace(/operator#(\d+)/, (_, index: string) => operators[Number(index)] ?? ''));
 }
 
 /** A function's own name, without its scopes, arguments and return type. Any other name stays as it is. */
 export const ownName = (demangled: string): string => wordsOf(demangled)?.at(-1) ?? demangled;
+
+/** Its own name with the class or namespace that it is in, since many classes have a `run` or a `parse`. */
+export const memberName = (demangled: string): string =>
+  wordsOf(demangled, / /)?.at(-1)?.split('::').filter(Boolean).slice(-2).join('::') ?? demangled;
 
 /** A focus is a symbol, a whole name, or the end of a name without its arguments, which takes in every overload. */
 export function matchesFocus(focus: string, symbol: string, name: string): boolean {

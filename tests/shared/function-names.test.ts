@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { focusWord, matchesFocus, ownName } from '../../src/shared/function-names';
+import { focusWord, matchesFocus, memberName, ownName } from '../../src/shared/function-names';
 
 test.each([
   ['main', 'main'],
@@ -27,3 +27,11 @@ test.each([
   expect(matchesFocus(focus, symbol, name)).toBe(matches);
   if (matches) expect(name).toContain(focusWord(focus) ?? '');
 });
+
+test.each([
+  ['main', 'main'],
+  ['(anonymous namespace)::split(int)', 'split'],
+  ['std::string n::Parser<char>::parse<int>(int&&) const', 'Parser::parse'],
+  ['n::T n::operator<<<char>(n::T)', 'n::operator<<'],
+  ['<syn::Expr as core::fmt::Debug>::fmt', 'fmt'],
+])('%s is the member %s', (demangled, member) => expect(memberName(demangled)).toBe(member));

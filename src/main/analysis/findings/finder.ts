@@ -1,4 +1,4 @@
-import { ownName } from '../../../shared/function-names';
+import { memberName } from '../../../shared/function-names';
 import { shorten } from '../../../shared/quantities';
 import type { Finding } from '../../../shared/results';
 import type { SessionReader } from '../../session/session-reader';
@@ -9,7 +9,7 @@ export type Finder = (reader: SessionReader, wholeUs: number) => Promise<Finding
 /** Nobody acts on less, whatever its share of a tiny project. */
 export const LEAST_US = 50_000;
 
-export const briefName = (name: string): string => shorten(ownName(name), 60);
+export const briefName = (name: string): string => shorten(memberName(name), 60);
 
 /** A unit's name without its folder. A step that is named after its command has none. */
 export const baseName = (name: string): string => name.replace(/^[^/ ]*\/(.*\/)?/, '');
