@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { cmakeLanguage } from '../../../src/main/investigate/improve/builders/cmake';
 import { combine } from '../../../src/main/investigate/improve/changes';
+import { cargo } from '../../../src/main/investigate/improve/experiments/cargo';
 import { bestLinker, link } from '../../../src/main/investigate/improve/experiments/link';
 import { improvementHeadline, OUT_OF_TIME } from '../../../src/shared/improvement';
 import { passlight } from '../../support/cli';
@@ -310,5 +311,23 @@ add_executable(app $<TARGET_OBJECTS:objects> main.c)\n`,
       writeFileSync(join(root, file), apply(readFileSync(join(root, file), 'utf8')));
     execSync('cmake -B build -G Ninja -DCMAKE_C_COMPILER=gcc && ninja -C build', { cwd: root });
     expect(readFileSync(join(root, 'build/app'), 'latin1')).toMatch(/mold \d/);
+  },
+);
+
+testWith(
+  ['mold'],
+  'Cargo is given no linker where that would replace the flags from a folder above',
+  async () => {
+    const titlesWith = async (config) => {
+      const root = join(makeProject({ 'crate/Cargo.toml': '', '.cargo/config.toml': config }), 'crate');
+      const crates = [{ command: 'rustc -C debuginfo=2', isOwn: true }];
+      return (await cargo.propose({ crates, sandbox: { root }, build: 'cargo build' })).map(
+        ({ title }) => title,
+      );
+    };
+    expect(await titlesWith('[build]\njobs = 2\n')).toContain('Link with mold');
+    expect(await titlesWith('[build]\nrustflags = ["--cfg", "fast"]\n')).toEqual([
+      'Keep only line tables as debug information',
+    ]);
   },
 );

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
 import type { Trade } from '../../../../shared/improvement';
 import type { Edit } from '../changes';
 import { appended, bytesOf } from '../patch';
@@ -20,6 +21,20 @@ function setting(file: string, table: string, key: string, value: string, reason
     return (own < 0 ? lines.toSpliced(start + 1, 0, entry) : lines.with(own, entry)).join('\n');
   };
   return { file, apply };
+}
+
+const upFrom = (folder: string): string[] => [
+  folder,
+  ...(dirname(folder) === folder ? [] : upFrom(dirname(folder))),
+];
+
+/** Cargo reads the configuration of the project's folder, of each one above it, and of the user. */
+function setsRustflags(root: string): boolean {
+  const { CARGO_HOME = join(homedir(), '.cargo'), CARGO_BUILD_RUSTFLAGS } = process.env;
+  const files = [...upFrom(root).map((folder) => join(folder, '.cargo')), CARGO_HOME].flatMap((folder) =>
+    ['config', 'config.toml'].map((name) => join(folder, name)),
+  );
+  return Boolean(CARGO_BUILD_RUSTFLAGS) || files.some((file) => bytesOf(file)?.includes('rustflags'));
 }
 
 export const cargo: Experiment = {
@@ -108,11 +123,11 @@ export const cargo: Experiment = {
         'speed',
       );
 
-    // Flags for a target would replace those that the project has.
+    // Flags for a target would replace those for the whole build.
     const linker =
       !any(/fuse-ld|-C linker/) &&
       !exists('.cargo/config') &&
-      !bytesOf(join(sandbox.root, '.cargo/config.toml'))?.includes('rustflags') &&
+      !setsRustflags(sandbox.root) &&
       (await fastLinkers('cc'))[0];
     if (linker) {
       const flags = `["-C", "link-arg=-fuse-ld=${linker}"]`;
