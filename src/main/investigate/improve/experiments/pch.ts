@@ -85,15 +85,18 @@ function fitted(change: PchChange, headers: string[], ahead: Preprocessed, { sur
 /** The change with these headers. One of the system's is dropped if the files that clash with it are worth more. */
 async function precompiling(
   change: PchChange,
-  headers: string[],
+  wanted: string[],
   project: Project,
 ): Promise<PchChange | null> {
   const { survey, sandbox } = project;
-  const [like, file] = [change.members[0], await writeHeader(headers, project)];
+  const [like, file] = [change.members[0], await writeHeader(wanted, project)];
   // A header may compile only after one that is not among them.
   const ahead =
-    like && headers.length > 0 && (await survey.accepts(like, file)) && (await survey.preprocess(like, file));
+    like && wanted.length > 0 && (await survey.accepts(like, file)) && (await survey.preprocess(like, file));
   if (!ahead) return null;
+  // The list is easier to review without the project's headers that an earlier one includes.
+  const nested = ahead.includes.filter(({ includer, isFirst }) => isFirst && includer !== ahead.source.path);
+  const headers = wanted.filter((name) => !nested.some(({ header }) => header === name));
   const whole = fitted(change, headers, ahead, project);
   if (keepsMost(whole, change.members.length, project)) return whole;
   let [best, most] = [whole, await worthOf(whole, project)];
