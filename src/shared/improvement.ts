@@ -76,7 +76,7 @@ export const CANCELLED = 'It was cancelled.';
 export function improvementHeadline({ before, after, experiments, margins, pairs }: Improvement): string {
   if (!before || !after) return 'No build finished, so nothing was measured.';
   if (!experiments.some(({ status }) => status === 'kept'))
-    return experiments.some(({ reason }) => reason === OUT_OF_TIME || reason === CANCELLED)
+    return experiments.some(({ reason }) => reason.startsWith(OUT_OF_TIME) || reason.startsWith(CANCELLED))
       ? 'It stopped before it had tried every change, and had kept none.'
       : 'Nothing worth changing was found.';
   const savedUs = before.cpuUs - after.cpuUs;

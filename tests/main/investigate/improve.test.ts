@@ -158,6 +158,23 @@ testWith(
   },
 );
 
+testWith(
+  ['make', 'g++'],
+  'a file that a batch would make export more is left out, and the rest are batched',
+  async () => {
+    const Makefile = `CXXFLAGS = -fPIC -fvisibility=hidden\nlibparts.so: ${FILES.join(' ').replaceAll('.cc', '.o')}\n\t$(CXX) -shared -o $@ $^\n`;
+    const root = makeProject({
+      ...SOURCES,
+      Makefile,
+      'part0.cc': `${SOURCES['part0.cc']}__attribute__((visibility("default"))) long part1();\n`,
+    });
+    const { experiments } = await improve(root, '--try', 'unity');
+    expect(experiments).toMatchObject([
+      { status: 'kept', reason: 'Left out: part1.cc (would export other symbols).' },
+    ]);
+  },
+);
+
 testWith(['make', 'gcc'], 'sources outside the folder are not batched', async () => {
   const root = makeProject({
     'a.c': 'int a;\n',

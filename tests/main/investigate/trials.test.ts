@@ -28,3 +28,13 @@ test.each([
     expect(await tried(count, hasTime)).toEqual(wanted);
   },
 );
+
+test('a trial that is cut short says what it had shown, and is not kept', async () => {
+  const costs = [9e6, 1e7, 8.8e6].map((us) => ({ cpuUs: us, wallUs: us, peakBytes: 1 }));
+  const [state, result] = [{ before: costs[1], after: costs[1] }, {}];
+  const builder = { build: async () => ({ cost: costs.shift() ?? expect.unreachable('out of time') }) };
+  const trials = new Trials(builder, { objectionTo: () => null, checkFailure: () => null }, state, 0);
+  await expect(trials.attempt({ changes: { edits: [{}] } }, result)).rejects.toThrow('out of time');
+  expect(result.reason).toMatch(/saved 12\.0% in its last build, which needs 1 more pair of builds/);
+  expect(trials.changes.edits).toEqual([]);
+});

@@ -248,13 +248,14 @@ export async function improve(request: ImproveRequest, inquiry: Inquiry<Improvem
     if (!signal.aborted) throw error;
   } finally {
     meter.close();
+    const cause = inquiry.signal.aborted ? CANCELLED : signal.aborted || state.before ? OUT_OF_TIME : '';
     for (const result of state.experiments.filter(
       ({ status }) => status === 'waiting' || status === 'running',
     ))
       Object.assign(result, {
         status: 'not-tried',
         savedUs: null,
-        reason: inquiry.signal.aborted ? CANCELLED : signal.aborted || state.before ? OUT_OF_TIME : '',
+        reason: `${cause} ${result.reason}`.trim(),
       });
   }
   await saveResults(inquiry, proposal);

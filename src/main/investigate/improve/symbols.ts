@@ -40,15 +40,26 @@ export async function exportsOf(
   return exported;
 }
 
+/** A sentence for each difference. */
 export function changedExports(
   before: ReadonlyMap<string, Set<string>>,
   after: ReadonlyMap<string, Set<string>>,
-): string | null {
-  for (const [file, had] of before) {
+): string[] {
+  return [...before].flatMap(([file, had]) => {
     const has = after.get(file);
     if (!has) return `${file} is no longer built.`;
-    const [lost, gained] = [[...had].find((name) => !has.has(name)), [...has].find((name) => !had.has(name))];
-    if (lost ?? gained) return `${file} ${lost ? `no longer exports ${lost}` : `now exports ${gained}`}.`;
-  }
-  return null;
+    return [
+      ...[...had].filter((name) => !has.has(name)).map((name) => `${file} no longer exports ${name}.`),
+      ...[...has].filter((name) => !had.has(name)).map((name) => `${file} now exports ${name}.`),
+    ];
+  });
+}
+
+/** Tells whether such sentences are about a symbol of some name, which C++ writes after its length. */
+export function areAbout(changes: readonly string[]): (name: string) => boolean {
+  const symbols = changes.flatMap((change) => / exports ([^\s@]+?)(?:@.*)?\.$/.exec(change)?.[1] ?? []);
+  return (name) =>
+    symbols.some(
+      (symbol) => symbol === name || (symbol.startsWith('_Z') && symbol.includes(`${name.length}${name}`)),
+    );
 }

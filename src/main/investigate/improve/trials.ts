@@ -1,6 +1,6 @@
 import { UserError } from '../../../shared/errors';
 import type { BuildCost, ExperimentResult, Improvement } from '../../../shared/improvement';
-import { formatChange, formatDuration } from '../../../shared/quantities';
+import { formatChange, formatDuration, formatShare, plural } from '../../../shared/quantities';
 import { marginsOf } from '../../analysis/compare/intervals';
 import type { Builder, Built } from './builders/builder';
 import { type Changes, combine } from './changes';
@@ -57,7 +57,7 @@ export class Trials {
     let candidate: Candidate | null | undefined = first;
     for (let retreats = 0; candidate && retreats <= MOST_RETREATS; retreats++) {
       const { title, changes, remark = '' }: Candidate = candidate;
-      Object.assign(result, { title, estimatedUs: candidate.estimatedUs });
+      Object.assign(result, { title, estimatedUs: candidate.estimatedUs, reason: '' });
       state.activity = `Trying: ${title}`;
       const trial = [...this.kept, changes];
       const built = await this.build(trial);
@@ -75,7 +75,7 @@ export class Trials {
           result.reason += ' It fails on the unchanged project too.';
         return;
       }
-      const { pairs, isGain } = await this.weigh(trial, built.cost);
+      const { pairs, isGain } = await this.weigh(trial, built.cost, result);
       const [before, after] = [meanOf(pairs.before), meanOf(pairs.after)];
       result.savedUs = before.cpuUs - after.cpuUs;
       if (!isGain) {
@@ -157,11 +157,13 @@ export class Trials {
   private async weigh(
     trial: Partial<Changes>[],
     cost: BuildCost,
+    result: ExperimentResult,
   ): Promise<{ pairs: Pairs; isGain: boolean }> {
     const [before, after] = [[this.state.after!], [cost]];
     const gain = (): number => (before.at(-1)!.cpuUs - after.at(-1)!.cpuUs) / this.state.before!.cpuUs;
     const isInDoubt = gain() < PLAIN_GAIN;
     while (isInDoubt && gain() > LEAST_GAIN && after.length <= CONFIRMING_PAIRS) {
+      result.reason = `It passed the checks and saved ${formatShare(gain())} in its last build, which needs ${plural(CONFIRMING_PAIRS + 1 - after.length, 'more pair')} of builds to confirm.`;
       this.state.activity = `Confirming the gain, pair ${after.length + 1}`;
       before.push((await this.mustBuild(this.kept)).cost);
       after.push((await this.mustBuild(trial)).cost);

@@ -79,9 +79,9 @@ export class Verifier {
       return { reason: `It does not build: ${brief(error)}`, complaints: [...complaints, error] };
     }
     if (complaints[0]) return { reason: `It gives a new warning: ${brief(complaints[0])}`, complaints };
-    const change =
+    const changes =
       this.exported && changedExports(this.exported, (await exportsOf(root, artefacts)) ?? new Map());
-    return change ? { reason: change, complaints: [change] } : null;
+    return changes?.[0] ? { reason: changes[0], complaints: changes } : null;
   }
 
   /** Why the user's check fails on a build, or null. */

@@ -3,11 +3,13 @@ import { basename, join } from 'node:path';
 import { nameSome } from '../../../../shared/comparison';
 import { groupBy } from '../../../../shared/grouping';
 import type { ExperimentKind, Trade } from '../../../../shared/improvement';
+import type { Declaration } from '../../../formats/scopes';
 import type { Builder } from '../builders/builder';
-import { type Changes, type Compile, leaveOut } from '../changes';
+import { type Changes, type Compile, leaveOut, type LeftOut } from '../changes';
 import type { Recorded } from '../recorded';
 import type { Sandbox } from '../sandbox';
 import type { Survey } from '../survey';
+import { areAbout } from '../symbols';
 
 export interface Project extends Recorded {
   builder: Builder;
@@ -72,25 +74,36 @@ export function groupsOf({ compiles, builder }: Project): Compile[][] {
   });
 }
 
-/** The files that the complaints name. A file that an error is in is to blame before one that merely includes its place. */
-export function blamed(compiles: readonly Compile[], complaints: Complaints): Compile[] {
+/** The files that define a symbol whose export changed. Another file's declaration can give it another visibility. */
+function exporters(compiles: readonly Compile[], complaints: Complaints, survey: Survey): Compile[] {
+  const hasChanged = areAbout(complaints);
+  const isExport = ({ name, isDefinition, signature, linkage }: Declaration): boolean =>
+    linkage === 'external' && (isDefinition || signature === null) && hasChanged(name);
+  return compiles.filter((compile) => survey.units.get(compile)?.source.declarations.some(isExport));
+}
+
+/** The files that the complaints are about. A file that an error is in is to blame before one that merely includes its place. */
+export function blamed(compiles: readonly Compile[], complaints: Complaints, survey: Survey): LeftOut[] {
   const namedIn = (lines: Complaints): Compile[] =>
     compiles.filter(({ file }) =>
       lines.some((line) => `/${line}`.replaceAll(' ', '/').includes(`/${basename(file)}:`)),
     );
   const direct = namedIn(complaints.filter((line) => /\b(error|warning)\b/.test(line)));
-  return direct.length > 0 ? direct : namedIn(complaints);
+  return [
+    ...(direct.length > 0 ? direct : namedIn(complaints)).map((compile) => ({
+      compile,
+      why: 'gives an error or a warning with the change',
+    })),
+    ...exporters(compiles, complaints, survey).map((compile) => ({
+      compile,
+      why: 'would export other symbols',
+    })),
+  ];
 }
 
 /** The changes without these files, or none if there is no file to leave out. */
-export function without<T extends Grouping>(
-  changes: readonly T[],
-  compiles: readonly Compile[],
-  why: string,
-): T[] {
-  const leftOut = compiles.map((compile) => ({ compile, why }));
-  return leftOut.length > 0 ? changes.map((one) => leaveOut(one, leftOut)) : [];
-}
+export const without = <T extends Grouping>(changes: readonly T[], leftOut: readonly LeftOut[]): T[] =>
+  leftOut.length > 0 ? changes.map((one) => leaveOut(one, leftOut)) : [];
 
 export function describeLeftOut(changes: readonly Grouping[]): string {
   const leftOut = changes.flatMap((one) => one.leftOut).map(({ compile, why }) => `${compile.file} (${why})`);

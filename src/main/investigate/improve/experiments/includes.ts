@@ -109,7 +109,7 @@ const editOf = ({ include: { includer, spelling } }: Removal): Edit => ({
     ),
 });
 
-function candidateOf(removals: readonly Removal[]): Candidate | null {
+function candidateOf(removals: readonly Removal[], project: Project): Candidate | null {
   if (removals.length === 0) return null;
   return {
     title: `Remove ${plural(removals.length, 'unused include')}`,
@@ -120,8 +120,10 @@ function candidateOf(removals: readonly Removal[]): Candidate | null {
       3,
     )}. Code outside the project may rely on them.`,
     retreat(complaints) {
-      const rest = removals.filter(({ compiles }) => blamed(compiles, complaints).length === 0);
-      return Promise.resolve(rest.length < removals.length ? candidateOf(rest) : null);
+      const rest = removals.filter(
+        ({ compiles }) => blamed(compiles, complaints, project.survey).length === 0,
+      );
+      return Promise.resolve(rest.length < removals.length ? candidateOf(rest, project) : null);
     },
   };
 }
@@ -131,7 +133,7 @@ export const includes: Experiment = {
   title: 'Remove unused includes',
   async propose(project) {
     if (!project.builder.canEditSources) return NEEDS_COPY;
-    const candidate = candidateOf(await findRemovals(project));
+    const candidate = candidateOf(await findRemovals(project), project);
     return candidate
       ? [candidate]
       : 'No include is both unused and slow. Vendored files, and files with an #if, are left alone.';

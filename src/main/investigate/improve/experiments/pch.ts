@@ -210,11 +210,11 @@ async function candidateOf(
     remark: describeLeftOut(pch),
     async retreat(complaints) {
       if (complaints.length === 0) return null;
-      const atFault = blamed(members, complaints);
+      const atFault = blamed(members, complaints, project.survey);
       const areFew = atFault.length > 0 && atFault.length <= members.length * MOST_BLAMED_SHARE;
       if (!areFew && withOwn && headers.some((header) => !header.startsWith('<')))
         return candidateOf(await changesFor(project, false), project, false);
-      return candidateOf(without(pch, atFault, 'gives an error or a warning with them'), project, withOwn);
+      return candidateOf(without(pch, atFault), project, withOwn);
     },
   };
 }

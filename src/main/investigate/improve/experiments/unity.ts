@@ -42,7 +42,7 @@ async function candidateOf(all: readonly UnityChange[], project: Project): Promi
       candidateOf(
         complaints.length === 0
           ? all.map((one) => ({ ...one, batchSize: Math.floor(one.batchSize / 2) }))
-          : without(all, blamed(members, complaints), 'gives an error or a warning in a batch'),
+          : without(all, blamed(members, complaints, project.survey)),
         project,
       ),
   };
