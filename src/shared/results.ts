@@ -218,6 +218,7 @@ export interface Finding {
     | 'generic'
     | 'macro'
     | 'versions'
+    | 'dependency'
     | 'lto'
     | 'sources'
     | 'unity'

@@ -464,7 +464,8 @@ test('a unity build saves the copies of a function, and nothing for its callers 
 /** Each crate takes 1 s, half of it in LLVM. */
 async function findingsOfCrates(crates) {
   const batch = new RowBatch();
-  const units = crates.flatMap(({ generics = [], ltoUs, ...facts }, unit) => {
+  const units = crates.flatMap(({ generics = [], ltoUs, needs = [], ...facts }, unit) => {
+    for (const other of needs) batch.add('edges', { unit, needs: other, file: `deps/lib${other}.rlib` });
     if (ltoUs)
       batch.add('unit_passes', {
         unit,
@@ -525,4 +526,28 @@ test('a crate that is built in two versions costs the faster one', async () => {
     title: 'syn is built in versions 1.0.0 and 2.0.0',
     evidence: 'With one version, 1.00 s or more would go, 25.0% of the compile time.',
   });
+});
+
+test('the cost of a dependency is stated only where every crate is known to be needed', async () => {
+  const crates = [
+    { package: 'leaf 1.0.0' },
+    {
+      package: 'big 1.0.0',
+      needs: [0],
+      command: `rustc --extern leaf=deps/lib0.rmeta ${['default', ...'abcde'].map((name) => `--cfg 'feature="${name}"'`).join(' ')}`,
+    },
+    {
+      package: 'app 1.0.0',
+      scope: 'workspace',
+      wall_us: 2e6,
+      needs: [0, 1],
+      command: 'rustc --extern big=deps/lib1.rlib',
+    },
+  ];
+  expect((await findingsOfCrates(crates)).dependency).toMatchObject({
+    title: 'Depending on big 1.0.0 costs 50.0% of the compile time',
+    evidence: 'It takes 2.00 s of each clean build, with 1 package that only it needs: leaf 1.0.0.',
+    advice: expect.stringMatching(/^It has 5 features on/),
+  });
+  expect((await findingsOfCrates([...crates, { package: 'stray 1.0.0' }])).dependency).toBeUndefined();
 });

@@ -4,6 +4,7 @@ import type { Finding } from '../../../shared/results';
 import type { SessionReader } from '../../session/session-reader';
 import { WHOLE_US } from '../tables/sql';
 import { fatLto, heavyGeneric, heavyMacro, repeatedCrate } from './crates';
+import { heavyDependency } from './dependencies';
 import { costlyTemplate, repeatedHeaders, repeatedWork } from './front-end';
 import { heavyFunction, iterationOutlier, repeatedFunctions } from './functions';
 import { slowLinks } from './links';
@@ -19,6 +20,7 @@ const FINDERS = [
   heavyGeneric,
   heavyMacro,
   repeatedCrate,
+  heavyDependency,
   fatLto,
   heavyFunction,
   repeatedFunctions,

@@ -15,6 +15,7 @@ const KINDS: Record<Finding['kind'], [category: FrameCategory, link: string]> = 
   generic: ['template', 'Generics'],
   macro: ['frontend', 'Macros'],
   versions: ['file', 'Files'],
+  dependency: ['file', 'Files'],
   lto: ['file', 'Files'],
   sources: ['file', 'Files'],
   function: ['function', 'Functions'],

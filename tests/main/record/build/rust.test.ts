@@ -3,9 +3,10 @@ import { appendFileSync, cpSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { findings } from '../../../../src/main/analysis/findings/findings';
 import { placePasses } from '../../../../src/main/toolchains/rustc/phases';
 import { recordAndCompare, recordBuild, runs, TIME, waitsIn } from '../../../support/builds';
-import { describeSession, passlight, readManifest, runReproducer } from '../../../support/cli';
+import { describeSession, passlight, readManifest, runReproducer, withSession } from '../../../support/cli';
 import { disassemble } from '../../../support/code-check';
 import { fingerprint, makeProject, newFolder } from '../../../support/folders';
 import { demangled } from '../../../support/names';
@@ -278,4 +279,39 @@ testWith(RUST, 'the further outputs of a crate are no sign of a compiler that ra
     'rustc --crate-type cdylib --crate-type rlib a.rs && rustc --crate-type lib --emit=link,obj b.rs';
   const { session } = await recordBuild(root, build, ['--collect=time']);
   expect(readManifest(session)).toMatchObject({ state: 'complete', units: { planned: 2 } });
+});
+
+testWith(RUST, 'a dependency costs its own time and that of the crates that only it needs', async () => {
+  const NEEDS = {
+    app: ['heavy', 'light'],
+    heavy: ['helper', 'common'],
+    light: ['common'],
+    helper: [],
+    common: [],
+  };
+  const SPIN =
+    '#[allow(long_running_const_eval)]\npub const N: u32 = { let mut n = 0; while n < 300_000 { n += 1 } n };\n';
+  const files = Object.entries(NEEDS).flatMap(([name, needs]) => {
+    const manifest = `[package]\nname = "${name}"\nversion = "1.0.0"\n[dependencies]\n${needs.map((one) => `${one} = "1"\n`).join('')}`;
+    return name === 'app'
+      ? [
+          ['Cargo.toml', manifest],
+          ['src/main.rs', 'fn main() {}\n'],
+        ]
+      : [
+          [`vendor/${name}/Cargo.toml`, manifest],
+          [`vendor/${name}/.cargo-checksum.json`, '{"files":{}}'],
+          [`vendor/${name}/src/lib.rs`, name === 'helper' ? SPIN : ''],
+        ];
+  });
+  const root = makeProject({
+    ...Object.fromEntries(files),
+    '.cargo/config.toml': 'source.crates-io.replace-with = "own"\nsource.own.directory = "vendor"\n',
+  });
+  const { session } = await recordBuild(root, ['cargo', 'build', '--offline'], TIME);
+  const { title, evidence } = (await withSession(session, findings)).find(
+    ({ kind }) => kind === 'dependency',
+  );
+  expect(title).toMatch(/^Depending on heavy 1\.0\.0 costs/);
+  expect(evidence).toMatch(/, with 1 package that only it needs: helper 1\.0\.0\.$/);
 });
