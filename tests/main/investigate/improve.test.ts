@@ -348,3 +348,20 @@ testWith(
     ]);
   },
 );
+
+test("Cargo's profile changes go into the profile that is built, with optimised macros last", async () => {
+  const root = makeProject({ 'Cargo.toml': '[profile.release]\nlto = true\n' });
+  const crates = [
+    { command: 'rustc --crate-type proc-macro', isOwn: false },
+    { command: 'rustc -C opt-level=3 -C debuginfo=2', isOwn: false },
+    { command: 'rustc -C opt-level=3 -C lto -C linker=clang', isOwn: true },
+  ];
+  const candidates = await cargo.propose({ crates, sandbox: { root }, build: 'cargo build --release' });
+  const texts = candidates.map(({ changes }) => changes.edits[0].apply('[profile.release]\nlto = true\n'));
+  expect(texts.map((text) => text.replace(/^#.*\n|^\n/gm, ''))).toEqual([
+    '[profile.release]\nlto = "thin"\n',
+    '[profile.release]\nlto = true\n[profile.release.package."*"]\ndebug = false\n',
+    '[profile.release]\ndebug = "line-tables-only"\nlto = true\n',
+    '[profile.release]\nlto = true\n[profile.release.build-override]\nopt-level = 1\n',
+  ]);
+});

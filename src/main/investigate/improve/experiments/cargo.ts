@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import type { Trade } from '../../../../shared/improvement';
 import type { Edit } from '../changes';
 import { appended, bytesOf } from '../patch';
-import type { Candidate, Experiment } from './experiment';
+import type { Candidate, Experiment, Project } from './experiment';
 import { fastLinkers } from './link';
 
 /** Sets a key in a table of a TOML file, and leaves the rest as it is written. */
@@ -37,109 +37,104 @@ function setsRustflags(root: string): boolean {
   return Boolean(CARGO_BUILD_RUSTFLAGS) || files.some((file) => bytesOf(file)?.includes('rustflags'));
 }
 
+type Crate = Project['crates'][number];
+
+interface ProfileChange {
+  title: string;
+  /** It is tried if this holds for a crate. */
+  suits(crate: Crate): boolean;
+  /** A table inside the profile's. */
+  table?: string;
+  key: string;
+  value: string;
+  reason: string;
+  trade?: Trade;
+}
+
+const isTool = ({ command }: Crate): boolean => /crate-type proc-macro|crate-name build_script/.test(command);
+const isOptimised = ({ command }: Crate): boolean => /opt-level=[1-3sz]/.test(command);
+
+/** Nothing recorded tells their gain, so they are tried in this order, the likeliest first. */
+const PROFILE_CHANGES: ProfileChange[] = [
+  {
+    title: 'Leave build scripts and macros unoptimised',
+    suits: (crate) => isTool(crate) && isOptimised(crate),
+    ...{ table: 'build-override', key: 'opt-level', value: '0' },
+    reason: 'Optimising them takes longer than they run.',
+  },
+  {
+    title: 'Use thin LTO',
+    suits: ({ command }) => /-C lto(=fat)?( |$)/.test(command),
+    ...{ key: 'lto', value: '"thin"', trade: 'speed' },
+    reason: 'It links much faster than fat LTO, and optimises nearly as well.',
+  },
+  {
+    title: 'Give dependencies no debug information',
+    suits: (crate) => !crate.isOwn && !isTool(crate) && crate.command.includes('debuginfo=2'),
+    ...{ table: 'package."*"', key: 'debug', value: 'false', trade: 'debugging' },
+    reason: 'Dependencies are seldom debugged, and compile faster without it.',
+  },
+  {
+    title: 'Keep only line tables as debug information',
+    suits: ({ command }) => command.includes('debuginfo=2'),
+    ...{ key: 'debug', value: '"line-tables-only"', trade: 'debugging' },
+    reason: 'Backtraces need no more, and the rest is slow to write.',
+  },
+  {
+    title: 'Split crates into 16 codegen units',
+    suits: ({ command }) => /codegen-units=[1-4]\b/.test(command),
+    ...{ key: 'codegen-units', value: '16', trade: 'speed' },
+    reason: 'More units compile side by side.',
+  },
+];
+
+/** It can double a clean build's time, and pays only where macros run for long. So it comes after all else. */
+const OPTIMISED_MACROS: ProfileChange = {
+  title: 'Optimise build scripts and macros',
+  suits: (crate) => crate.command.includes('crate-type proc-macro') && !isOptimised(crate),
+  ...{ table: 'build-override', key: 'opt-level', value: '1' },
+  reason: 'They run for longer than it takes to optimise them.',
+};
+
+async function linkerChanges({ crates, sandbox: { root } }: Project): Promise<Candidate[]> {
+  const hasLinker = crates.some(({ command }) => /fuse-ld|-C linker/.test(command));
+  // Flags for a target would replace those for the whole build, and Cargo prefers the file's older name.
+  if (hasLinker || setsRustflags(root) || existsSync(join(root, '.cargo/config'))) return [];
+  const [linker] = await fastLinkers('cc');
+  if (!linker) return [];
+  const edit = setting(
+    '.cargo/config.toml',
+    `target.'cfg(target_os = "linux")'`,
+    'rustflags',
+    `["-C", "link-arg=-fuse-ld=${linker}"]`,
+    `${linker} links faster. It must be installed.`,
+  );
+  return [{ title: `Link with ${linker}`, estimatedUs: null, changes: { edits: [edit] } }];
+}
+
 export const cargo: Experiment = {
   kind: 'cargo',
   title: "Change Cargo's profile",
-  async propose({ crates, sandbox, build }) {
-    const exists = (file: string): boolean => existsSync(join(sandbox.root, file));
-    if (crates.length === 0 || !exists('Cargo.toml')) return 'It is no Cargo project.';
-    const profile = `profile.${/--profile[= ]([\w-]+)/.exec(build)?.[1] ?? (/ (--release|-r)\b/.test(build) ? 'release' : 'dev')}`;
-    const any = (flag: RegExp, among = crates): boolean => among.some(({ command }) => flag.test(command));
-    const candidates: Candidate[] = [];
-    const offer = (
-      title: string,
-      table: string,
-      key: string,
-      value: string,
-      reason: string,
-      trade?: Trade,
-    ): number =>
-      candidates.push({
-        title,
-        estimatedUs: null,
-        trade,
-        changes: { edits: [setting('Cargo.toml', table, key, value, reason)] },
-      });
-
-    const tools = crates.filter(({ command }) =>
-      /crate-type proc-macro|crate-name build_script/.test(command),
-    );
-    const override = `${profile}.build-override`;
-    if (any(/opt-level=[1-3sz]/, tools))
-      offer(
-        'Leave build scripts and macros unoptimised',
-        override,
-        'opt-level',
-        '0',
-        'Optimising them takes longer than they run.',
-      );
-    else if (any(/crate-type proc-macro/, tools))
-      offer(
-        'Optimise build scripts and macros',
-        override,
-        'opt-level',
-        '1',
-        'They run for longer than it takes to optimise them.',
-      );
-    if (
-      any(
-        /debuginfo=2/,
-        crates.filter((crate) => !crate.isOwn && !tools.includes(crate)),
-      )
-    )
-      offer(
-        'Give dependencies no debug information',
-        `${profile}.package."*"`,
-        'debug',
-        'false',
-        'Dependencies are seldom debugged, and compile faster without it.',
-        'debugging',
-      );
-    if (any(/debuginfo=2/))
-      offer(
-        'Keep only line tables as debug information',
-        profile,
-        'debug',
-        '"line-tables-only"',
-        'Backtraces need no more, and the rest is slow to write.',
-        'debugging',
-      );
-    if (any(/codegen-units=[1-4]\b/))
-      offer(
-        'Split crates into 16 codegen units',
-        profile,
-        'codegen-units',
-        '16',
-        'More units compile side by side.',
-        'speed',
-      );
-    if (any(/-C lto(=fat)?( |$)/))
-      offer(
-        'Use thin LTO',
-        profile,
-        'lto',
-        '"thin"',
-        'It links much faster than fat LTO, and optimises nearly as well.',
-        'speed',
-      );
-
-    // Flags for a target would replace those for the whole build.
-    const linker =
-      !any(/fuse-ld|-C linker/) &&
-      !exists('.cargo/config') &&
-      !setsRustflags(sandbox.root) &&
-      (await fastLinkers('cc'))[0];
-    if (linker) {
-      const flags = `["-C", "link-arg=-fuse-ld=${linker}"]`;
-      const edit = setting(
-        '.cargo/config.toml',
-        `target.'cfg(target_os = "linux")'`,
-        'rustflags',
-        flags,
-        `${linker} links faster. It must be installed.`,
-      );
-      candidates.push({ title: `Link with ${linker}`, estimatedUs: null, changes: { edits: [edit] } });
-    }
+  async propose(project) {
+    const { crates, sandbox, build } = project;
+    if (crates.length === 0 || !existsSync(join(sandbox.root, 'Cargo.toml')))
+      return 'It is no Cargo project.';
+    const profile =
+      /--profile[= ]([\w-]+)/.exec(build)?.[1] ?? (/ (--release|-r)\b/.test(build) ? 'release' : 'dev');
+    const offered = (changes: readonly ProfileChange[]): Candidate[] =>
+      changes
+        .filter((change) => crates.some((crate) => change.suits(crate)))
+        .map(({ title, table = [], key, value, reason, trade }) => ({
+          ...{ title, trade, estimatedUs: null },
+          changes: {
+            edits: [setting('Cargo.toml', ['profile', profile, table].flat().join('.'), key, value, reason)],
+          },
+        }));
+    const candidates = [
+      ...offered(PROFILE_CHANGES),
+      ...(await linkerChanges(project)),
+      ...offered([OPTIMISED_MACROS]),
+    ];
     return candidates.length > 0 ? candidates : 'Its profile has no slow setting.';
   },
 };
