@@ -77,12 +77,9 @@ export class Scopes {
 
   private endStatement(file: Declared): void {
     const [first, second, ...rest] = this.statement;
-    const value = this.statement.indexOf('=');
-    for (const token of value < 0 ? [] : this.statement.slice(value))
-      if (isName(token)) mention(file, '', token);
     if (first === 'using' && second === 'namespace')
       file.usings.push(`${rest.join('').replace(/^::/, '')}::`);
-    else this.listVariables(this.declare(declaratorsOf(this.statement, false), false, file), file);
+    else this.takeHead(this.declare(declaratorsOf(this.statement, false), false, file), file);
     [this.statement, this.parentheses] = [[], 0];
   }
 
@@ -104,7 +101,7 @@ export class Scopes {
     this.bodyDepth = 1;
     if (this.parentheses > 0) return;
     const found = this.declare(declaratorsOf(statement, true), true, file);
-    if (!definesType(statement)) this.listVariables(found, file);
+    if (!definesType(statement)) this.takeHead(found, file);
     const [first] = found;
     if (first && first.signature !== null && first.linkage !== 'external' && isName(first.name))
       this.owner = first;
@@ -125,7 +122,14 @@ export class Scopes {
     return declarations;
   }
 
-  private listVariables(declarations: readonly Declaration[], file: Declared): void {
+  /** Lists the statement's variables, and the names in its initialisers, which include a constructor's. */
+  private takeHead(declarations: readonly Declaration[], file: Declared): void {
+    let isValue = false;
+    for (const token of this.statement) {
+      isValue ||= token === '=';
+      if (isName(token) && (isValue || !declarations.some(({ name }) => name === token)))
+        mention(file, '', token);
+    }
     for (const { name, signature, linkage } of declarations)
       if (signature === null && linkage === 'static' && isMutable(this.statement)) file.variables.push(name);
   }

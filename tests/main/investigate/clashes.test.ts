@@ -215,6 +215,12 @@ const HEADER_VARIABLES = [
   ['static struct { int n; } state;', 'state.n++', true],
   ['#include <stdlib.h>\nstatic int rem;', 'div(4, 2).rem', false],
   ['static int n, *const at = &n;', '(*at)++', true],
+  [
+    'namespace { int count; }\nstruct Id { Id(); int n; };\n__attribute__((always_inline)) inline Id::Id() : n(count++) { }',
+    'Id().n',
+    true,
+  ],
+  ['static __attribute__((unused)) int count, (*hook)(void);', '0', false],
   ['namespace { int count{0}; }', 'count++', true],
   ['namespace { enum { NONE }; struct Box { int n; }; }', 'Box{NONE}.n', false],
 ];
