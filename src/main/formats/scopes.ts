@@ -101,14 +101,13 @@ export class Scopes {
     this.bodyDepth = 1;
     if (this.parentheses > 0) return;
     const found = this.declare(declaratorsOf(statement, true), true, file);
-    if (!definesType(statement)) this.takeHead(found, file);
+    const isType = definesType(statement);
+    if (!isType) this.takeHead(found, file);
     const [first] = found;
     if (first && first.signature !== null && first.linkage !== 'external' && isName(first.name))
       this.owner = first;
     // `static struct { … } name;` declares a name after its body, with the specifiers from before it.
-    this.statement = definesType(statement)
-      ? statement.filter((token) => /^(static|typedef|const)$/.test(token))
-      : [];
+    this.statement = isType ? statement.filter((token) => /^(static|typedef|const)$/.test(token)) : [];
   }
 
   private declare(found: readonly Declarator[], isDefinition: boolean, file: Declared): Declaration[] {

@@ -54,6 +54,10 @@ export const asFileName = (text: string): string => text.replace(/[^\p{L}\p{N}._
 
 export const digestOf = (content: string): string => createHash('sha256').update(content).digest('base64');
 
+/** The folder and each one above it, nearest first. */
+export const foldersUpFrom = (folder: string): string[] =>
+  dirname(folder) === folder ? [folder] : [folder, ...foldersUpFrom(dirname(folder))];
+
 /** Follows the links among a path's folders. The file itself may be a link that the build relies on. */
 export function physical(path: string): string {
   try {

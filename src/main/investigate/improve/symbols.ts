@@ -40,26 +40,24 @@ export async function exportsOf(
   return exported;
 }
 
-/** A sentence for each difference. */
+/** Each difference in a sentence, with its symbol. An artefact that is gone has none. */
 export function changedExports(
   before: ReadonlyMap<string, Set<string>>,
   after: ReadonlyMap<string, Set<string>>,
-): string[] {
+): { reason: string; symbol?: string }[] {
   return [...before].flatMap(([file, had]) => {
     const has = after.get(file);
-    if (!has) return `${file} is no longer built.`;
-    return [
-      ...[...had].filter((name) => !has.has(name)).map((name) => `${file} no longer exports ${name}.`),
-      ...[...has].filter((name) => !had.has(name)).map((name) => `${file} now exports ${name}.`),
-    ];
+    if (!has) return { reason: `${file} is no longer built.` };
+    const only = (own: Set<string>, other: Set<string>, verb: string): { reason: string; symbol: string }[] =>
+      [...own]
+        .filter((symbol) => !other.has(symbol))
+        .map((symbol) => ({ reason: `${file} ${verb} ${symbol}.`, symbol }));
+    return [...only(had, has, 'no longer exports'), ...only(has, had, 'now exports')];
   });
 }
 
-/** Tells whether such sentences are about a symbol of some name, which C++ writes after its length. */
-export function areAbout(changes: readonly string[]): (name: string) => boolean {
-  const symbols = changes.flatMap((change) => / exports ([^\s@]+?)(?:@.*)?\.$/.exec(change)?.[1] ?? []);
-  return (name) =>
-    symbols.some(
-      (symbol) => symbol === name || (symbol.startsWith('_Z') && symbol.includes(`${name.length}${name}`)),
-    );
+/** A symbol may end in its version, and C++ writes a name after its length. */
+export function isSymbolOf(symbol: string, name: string): boolean {
+  const [plain = ''] = symbol.split('@');
+  return plain === name || (plain.startsWith('_Z') && plain.includes(`${name.length}${name}`));
 }

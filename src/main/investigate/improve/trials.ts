@@ -64,7 +64,7 @@ export class Trials {
       const objection = await verifier.objectionTo(built);
       if (objection) {
         result.reason = objection.reason;
-        candidate = await candidate.retreat?.(objection.complaints);
+        candidate = await candidate.retreat?.(objection);
         result.savedUs = null;
         continue;
       }
@@ -95,7 +95,7 @@ export class Trials {
         return void Object.assign(result, { status: 'kept', reason: remark });
       }
       result.reason = `It saves CPU time, but the build then takes ${formatDuration(after.wallUs)} in place of ${formatDuration(state.before!.wallUs)}.`;
-      candidate = await candidate.retreat?.([]);
+      candidate = await candidate.retreat?.(null);
     }
     result.status = result.savedUs === null ? 'broke' : 'no-gain';
   }

@@ -5,9 +5,8 @@ import type { Complaints } from './experiments/experiment';
 import type { Sandbox } from './sandbox';
 import { changedExports, exportsOf } from './symbols';
 
-export interface Objection {
+export interface Objection extends Complaints {
   reason: string;
-  complaints: Complaints;
 }
 
 const SHOWN_LINES = 20;
@@ -70,18 +69,20 @@ export class Verifier {
   async objectionTo(built: Built): Promise<Objection | null> {
     const { log, failure, root, artefacts } = built;
     const brief = (line: string): string => shorten(line.replaceAll(`${root}/`, '').trim(), 300);
-    const complaints = complaintsIn(
+    const lines = complaintsIn(
       log,
       (line) => (failure !== null && ERROR.test(line)) || !this.warnings.has(warningIn(line)),
     );
     if (failure !== null) {
-      const error = complaints.find((line) => ERROR.test(line)) ?? `${failure} ${lastLines(log, 1)}`;
-      return { reason: `It does not build: ${brief(error)}`, complaints: [...complaints, error] };
+      const error = lines.find((line) => ERROR.test(line)) ?? `${failure} ${lastLines(log, 1)}`;
+      return { reason: `It does not build: ${brief(error)}`, lines: [...lines, error], symbols: [] };
     }
-    if (complaints[0]) return { reason: `It gives a new warning: ${brief(complaints[0])}`, complaints };
+    if (lines[0]) return { reason: `It gives a new warning: ${brief(lines[0])}`, lines, symbols: [] };
     const changes =
       this.exported && changedExports(this.exported, (await exportsOf(root, artefacts)) ?? new Map());
-    return changes?.[0] ? { reason: changes[0], complaints: changes } : null;
+    return changes?.[0]
+      ? { reason: changes[0].reason, lines: [], symbols: changes.flatMap(({ symbol }) => symbol ?? []) }
+      : null;
   }
 
   /** Why the user's check fails on a build, or null. */

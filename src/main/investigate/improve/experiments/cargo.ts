@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import type { Trade } from '../../../../shared/improvement';
+import { foldersUpFrom } from '../../../platform/files';
 import type { Edit } from '../changes';
 import { appended, bytesOf } from '../patch';
 import type { Candidate, Experiment, Project } from './experiment';
@@ -23,16 +24,11 @@ function setting(file: string, table: string, key: string, value: string, reason
   return { file, apply };
 }
 
-const upFrom = (folder: string): string[] => [
-  folder,
-  ...(dirname(folder) === folder ? [] : upFrom(dirname(folder))),
-];
-
 /** Cargo reads the configuration of the project's folder, of each one above it, and of the user. */
 function setsRustflags(root: string): boolean {
   const { CARGO_HOME = join(homedir(), '.cargo'), CARGO_BUILD_RUSTFLAGS } = process.env;
-  const files = [...upFrom(root).map((folder) => join(folder, '.cargo')), CARGO_HOME].flatMap((folder) =>
-    ['config', 'config.toml'].map((name) => join(folder, name)),
+  const files = [...foldersUpFrom(root).map((folder) => join(folder, '.cargo')), CARGO_HOME].flatMap(
+    (folder) => ['config', 'config.toml'].map((name) => join(folder, name)),
   );
   return Boolean(CARGO_BUILD_RUSTFLAGS) || files.some((file) => bytesOf(file)?.includes('rustflags'));
 }

@@ -9,7 +9,7 @@ import { type Changes, type Compile, leaveOut, type LeftOut } from '../changes';
 import type { Recorded } from '../recorded';
 import type { Sandbox } from '../sandbox';
 import type { Survey } from '../survey';
-import { areAbout } from '../symbols';
+import { isSymbolOf } from '../symbols';
 
 export interface Project extends Recorded {
   builder: Builder;
@@ -20,8 +20,13 @@ export interface Project extends Recorded {
   build: string;
 }
 
-/** Why a trial was not kept: the lines of its errors and new warnings, or none if it only took longer. */
-export type Complaints = readonly string[];
+/** What was wrong with a trial's build. */
+export interface Complaints {
+  /** Of its errors and new warnings. */
+  lines: readonly string[];
+  /** Those whose export changed. */
+  symbols: readonly string[];
+}
 
 type Grouping = Changes['pch' | 'unity'][number];
 
@@ -33,8 +38,8 @@ export interface Candidate {
   /** What it leaves alone, and why. */
   remark?: string;
   trade?: Trade;
-  /** A smaller change that may do better. */
-  retreat?(complaints: Complaints): Promise<Candidate | null>;
+  /** A smaller change that may do better. There are no complaints where this one only took longer. */
+  retreat?(complaints: Complaints | null): Promise<Candidate | null>;
 }
 
 export interface Experiment {
@@ -75,26 +80,31 @@ export function groupsOf({ compiles, builder }: Project): Compile[][] {
 }
 
 /** The files that define a symbol whose export changed. Another file's declaration can give it another visibility. */
-function exporters(compiles: readonly Compile[], complaints: Complaints, survey: Survey): Compile[] {
-  const hasChanged = areAbout(complaints);
+function exporters(compiles: readonly Compile[], symbols: readonly string[], survey: Survey): Compile[] {
   const isExport = ({ name, isDefinition, signature, linkage }: Declaration): boolean =>
-    linkage === 'external' && (isDefinition || signature === null) && hasChanged(name);
+    linkage === 'external' &&
+    (isDefinition || signature === null) &&
+    symbols.some((symbol) => isSymbolOf(symbol, name));
   return compiles.filter((compile) => survey.units.get(compile)?.source.declarations.some(isExport));
 }
 
 /** The files that the complaints are about. A file that an error is in is to blame before one that merely includes its place. */
-export function blamed(compiles: readonly Compile[], complaints: Complaints, survey: Survey): LeftOut[] {
-  const namedIn = (lines: Complaints): Compile[] =>
+export function blamed(
+  compiles: readonly Compile[],
+  { lines, symbols }: Complaints,
+  survey: Survey,
+): LeftOut[] {
+  const namedIn = (among: readonly string[]): Compile[] =>
     compiles.filter(({ file }) =>
-      lines.some((line) => `/${line}`.replaceAll(' ', '/').includes(`/${basename(file)}:`)),
+      among.some((line) => `/${line}`.replaceAll(' ', '/').includes(`/${basename(file)}:`)),
     );
-  const direct = namedIn(complaints.filter((line) => /\b(error|warning)\b/.test(line)));
+  const direct = namedIn(lines.filter((line) => /\b(error|warning)\b/.test(line)));
   return [
-    ...(direct.length > 0 ? direct : namedIn(complaints)).map((compile) => ({
+    ...(direct.length > 0 ? direct : namedIn(lines)).map((compile) => ({
       compile,
       why: 'gives an error or a warning with the change',
     })),
-    ...exporters(compiles, complaints, survey).map((compile) => ({
+    ...exporters(compiles, symbols, survey).map((compile) => ({
       compile,
       why: 'would export other symbols',
     })),

@@ -67,7 +67,7 @@ const candidateOf = (classes: readonly Instantiation[]): Candidate => ({
   )}.`,
   retreat(complaints) {
     const rest = classes.filter(
-      ({ name }) => !complaints.some((line) => line.includes(name.replace(/<.*/, '<'))),
+      ({ name }) => !complaints?.lines.some((line) => line.includes(name.replace(/<.*/, '<'))),
     );
     return Promise.resolve(rest.length > 0 && rest.length < classes.length ? candidateOf(rest) : null);
   },

@@ -121,7 +121,7 @@ function candidateOf(removals: readonly Removal[], project: Project): Candidate 
     )}. Code outside the project may rely on them.`,
     retreat(complaints) {
       const rest = removals.filter(
-        ({ compiles }) => blamed(compiles, complaints, project.survey).length === 0,
+        ({ compiles }) => complaints === null || blamed(compiles, complaints, project.survey).length === 0,
       );
       return Promise.resolve(rest.length < removals.length ? candidateOf(rest, project) : null);
     },

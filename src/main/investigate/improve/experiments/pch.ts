@@ -127,12 +127,13 @@ async function bestOf(
   const all = await changeWith(own);
   if (keepsMost(all, files, project) || own.length === 0) return all;
   let [kept, best] = [new Array<string>(), await changeWith([])];
+  let most = await worthOf(best, project);
   for (const header of own) {
     const more = await changeWith([...kept, header]);
-    if (more && (await worthOf(more, project)) >= Math.max(0, await worthOf(best, project)))
-      [kept, best] = [[...kept, header], more];
+    const worth = await worthOf(more, project);
+    if (worth >= Math.max(0, most)) [kept, best, most] = [[...kept, header], more, worth];
   }
-  return (await worthOf(all, project)) > (await worthOf(best, project)) ? all : (best ?? all);
+  return (await worthOf(all, project)) > most ? all : (best ?? all);
 }
 
 async function changeFor(
@@ -209,7 +210,7 @@ async function candidateOf(
     changes: { pch },
     remark: describeLeftOut(pch),
     async retreat(complaints) {
-      if (complaints.length === 0) return null;
+      if (complaints === null) return null;
       const atFault = blamed(members, complaints, project.survey);
       const areFew = atFault.length > 0 && atFault.length <= members.length * MOST_BLAMED_SHARE;
       if (!areFew && withOwn && headers.some((header) => !header.startsWith('<')))

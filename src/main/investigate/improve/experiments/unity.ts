@@ -40,7 +40,7 @@ async function candidateOf(all: readonly UnityChange[], project: Project): Promi
     remark: describeLeftOut(all),
     retreat: (complaints) =>
       candidateOf(
-        complaints.length === 0
+        complaints === null
           ? all.map((one) => ({ ...one, batchSize: Math.floor(one.batchSize / 2) }))
           : without(all, blamed(members, complaints, project.survey)),
         project,
