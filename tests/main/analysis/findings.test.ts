@@ -551,3 +551,29 @@ test('the cost of a dependency is stated only where every crate is known to be n
   });
   expect((await findingsOfCrates([...crates, { package: 'stray 1.0.0' }])).dependency).toBeUndefined();
 });
+
+test.each([
+  [
+    1e6,
+    'Depending on big 1.0.0 costs 90.0%',
+    'with extra 1.0.0, which needs it, and 1 package that only they need: leaf 1.0.0.',
+  ],
+  [10e6, 'Depending on extra 1.0.0 costs 52.6%', '10.0 s of each clean build.'],
+])(
+  'a dependency that another of %i µs needs is named with that, if it is most of the cost',
+  async (wall_us, title, evidence) => {
+    const { dependency } = await findingsOfCrates([
+      { package: 'leaf 1.0.0' },
+      { package: 'big 1.0.0', wall_us: 7e6, needs: [0], command: 'rustc --extern leaf=deps/lib0.rmeta' },
+      { package: 'extra 1.0.0', wall_us, needs: [1], command: 'rustc --extern big=deps/lib1.rmeta' },
+      {
+        package: 'app 1.0.0',
+        scope: 'workspace',
+        needs: [0, 1, 2],
+        command: 'rustc --extern big=deps/lib1.rlib --extern extra=deps/lib2.rlib',
+      },
+    ]);
+    expect(dependency.title).toContain(title);
+    expect(dependency.evidence).toContain(evidence);
+  },
+);
