@@ -297,12 +297,10 @@ testWith(['gcc'], 'files with one config.h agree, however many system headers ea
   expect(clashBetween(late, few, survey)).toBe('__STDC_WANT_LIB_EXT2__ in system headers');
 });
 
-testWith(['gcc'], 'a system header that most files clash with is not precompiled', async () => {
-  const sources = Array.from({ length: 10 }, (_, at) => [
-    `${at}.c`,
-    `#include <stdio.h>\n#include <stdlib.h>\n${at < 3 ? '#include <unistd.h>' : 'static int link;'}\n`,
-  ]);
-  const { survey, root, sandbox } = await surveyed(Object.fromEntries(sources), 'gcc');
+/** The precompiled headers for ten sources. */
+async function precompiledFor(sourceAt, headers = {}) {
+  const sources = Array.from({ length: 10 }, (_, at) => [`${at}.c`, sourceAt(at)]);
+  const { survey, root, sandbox } = await surveyed({ ...Object.fromEntries(sources), ...headers }, 'gcc');
   const compiles = [...survey.units.keys()].map((one) => Object.assign(one, { target: 'app', cpuUs: 1 }));
   const builder = { knows: () => true, canLeaveOut: true };
   const [{ changes }] = await pch.propose({
@@ -313,7 +311,26 @@ testWith(['gcc'], 'a system header that most files clash with is not precompiled
     builder,
     reader: { manifest: { tables: {} } },
   });
-  expect(changes.pch).toMatchObject([{ headers: ['<stdio.h>', '<stdlib.h>'], leftOut: [] }]);
+  return changes.pch;
+}
+
+testWith(['gcc'], 'a system header that most files clash with is not precompiled', async () => {
+  const changes = await precompiledFor(
+    (at) =>
+      `#include <stdio.h>\n#include <stdlib.h>\n${at < 3 ? '#include <unistd.h>' : 'static int link;'}\n`,
+  );
+  expect(changes).toMatchObject([{ headers: ['<stdio.h>', '<stdlib.h>'], leftOut: [] }]);
+});
+
+testWith(['gcc'], 'a config.h without a guard is precompiled, however often each file reads it', async () => {
+  const changes = await precompiledFor(
+    (at) => `#include "config.h"\n#include <stdio.h>\n${at < 4 ? '#include "util.h"' : ''}\n`,
+    {
+      'config.h': '#define _GNU_SOURCE 1\n',
+      'util.h': '#pragma once\n#include "config.h"\nint util(void);\n',
+    },
+  );
+  expect(changes).toMatchObject([{ headers: ['config.h', '<stdio.h>'], leftOut: [] }]);
 });
 
 testWith(

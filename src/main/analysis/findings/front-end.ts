@@ -21,7 +21,7 @@ export const repeatedHeaders: Finder = async (reader, wholeUs) => {
   return {
     kind: 'header',
     title: `${header.startsWith('/') && !baseName(header).includes('.') ? `<${baseName(header)}>` : baseName(header)} is parsed again in each of ${plural(files, 'file')}`,
-    evidence: `Precompiling it, with the other headers that many files include, saves ${estimate(us, wholeUs)}.`,
+    evidence: `Precompiling it, with the other headers that many files include, saves ${estimate(us, wholeUs)}, if none clash.`,
     advice: 'Precompile them once for the files that have the same flags.',
     experiment: 'pch',
     weight: us / wholeUs,

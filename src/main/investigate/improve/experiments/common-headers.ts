@@ -38,8 +38,9 @@ export function headersFor(
   );
   const spell = ({ includer, header, spelling = '' }: Include): string | null => {
     const uses = units.flatMap(({ files }) => files.get(header) ?? []);
-    // A file in which one of the project's reads otherwise is left out, as a clash.
-    const alike = isOutside(header) ? uses : majority(uses, ({ digest }) => digest);
+    // A file in which one of the project's reads otherwise is left out, as a clash. One without a guard is read again there.
+    const mustReadAlike = !isOutside(header) && survey.wordsOf(header).isGuarded;
+    const alike = mustReadAlike ? majority(uses, ({ digest }) => digest) : uses;
     if (alike.length < leastUsesToPrecompile(units.length, isOutside(header))) return null;
     const searched = `<${spelling.slice(1, -1)}>`;
     if (isOutside(header)) return UNGUARDED.test(searched) ? null : searched;
