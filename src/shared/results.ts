@@ -194,7 +194,7 @@ export interface MemoryBudget {
   atPeak: { unit: number; file: string; bytes: number }[];
   /** Each unit's peak, largest first, as far as any number of jobs needs. */
   peaks: number[];
-  arena: { bytes: number; file: string } | null;
+  arena: { label: string; bytes: number; file: string } | null;
 }
 
 export interface FocusedFunction {

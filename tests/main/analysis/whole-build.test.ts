@@ -95,3 +95,13 @@ test.each([
 ])('%d bytes hold %d of the jobs that peak at 800, 500 and 100', (bytes, jobs) => {
   expect(jobsThatFit([800, 500, 100], bytes)).toBe(jobs);
 });
+
+test.each([
+  ['clang', 'Largest arena'],
+  ['gcc', 'Most allocated, freed or not'],
+])("%s's arena is shown as a peak only if it is one", async (family, label) => {
+  const batch = new RowBatch(0);
+  batch.add('stats', { name: 'memory.arena_bytes', value: 7, origin: 'reported', merge: 'max' });
+  const session = await storeSession([[...unitRow(0, { family }), ...batch.pack()]]);
+  expect((await withSession(session, memoryBudget)).arena).toEqual({ label, bytes: 7, file: 'file0.c' });
+});

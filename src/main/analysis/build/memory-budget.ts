@@ -43,8 +43,10 @@ export async function memoryBudget(reader: SessionReader): Promise<MemoryBudget>
       `SELECT peak_rss_bytes AS bytes FROM memory_peaks ORDER BY bytes DESC LIMIT ${MOST_JOBS}`,
     ),
     reader.select(
-      { bytes: NUM, file: STR },
-      `SELECT value AS bytes, file FROM stats JOIN ${UNIT_NAMES} USING (unit)
+      { label: STR, bytes: NUM, file: STR },
+      // gcc counts all that it allocated, which can be more than its peak.
+      `SELECT CASE family WHEN 'gcc' THEN 'Most allocated, freed or not' ELSE 'Largest arena' END AS label, value AS bytes, file
+       FROM stats JOIN ${UNIT_NAMES} USING (unit) JOIN (SELECT unit, family FROM stored.units) USING (unit)
        WHERE name = 'memory.arena_bytes' ORDER BY value DESC, unit LIMIT 1`,
     ),
   ]);

@@ -115,7 +115,7 @@ async function memoryBlocks(reader: SessionReader): Promise<Block[]> {
         index === 0 ? 'When most was in use' : '',
         `${formatBytes(bytes)} in ${file}`,
       ]),
-    ...(arena ? [['Largest arena', `${formatBytes(arena.bytes)} in ${arena.file}`]] : []),
+    ...(arena ? [[arena.label, `${formatBytes(arena.bytes)} in ${arena.file}`]] : []),
     [
       `Jobs that fit in ${formatBytes(memoryBytes)}`,
       `${formatCount(jobs)}${jobs === peaks.length ? ' or more' : ''}`,

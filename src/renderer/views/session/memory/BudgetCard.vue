@@ -53,7 +53,7 @@ const fit = computed(() => {
       </ul>
       <p v-if="budget.arena" class="row part" :title="budget.arena.file">
         <span class="grow clip"
-          >Largest arena <span class="muted">in {{ folderName(budget.arena.file) }}</span></span
+          >{{ budget.arena.label }} <span class="muted">in {{ folderName(budget.arena.file) }}</span></span
         >
         <strong class="number">{{ formatBytes(budget.arena.bytes) }}</strong>
       </p>
