@@ -5,6 +5,7 @@ import { SessionReader } from '../../session/session-reader';
 import { IS_MESSAGE } from '../../session/unit-conditions';
 import { rememberLast } from '../tables/remembered';
 import { spentUs } from '../tables/sql';
+import { filesOfAutogen, isFromAutogen } from './autogen';
 import { jobSlots, usableSlots } from './concurrency';
 import { Links } from './links';
 import type { CriticalPath, StepGraph } from './schedule';
@@ -43,7 +44,7 @@ const SET = LIST<number>().transform((units) => new Set(units));
 
 /** The edges, and whether the unit runs again if the one that it needs does. */
 export const FOLLOWED_EDGES = `(
-  SELECT edges.*, in_command IS NOT NULL OR (edges.file IS NOT NULL AND undeclared.unit IS NULL) AS is_followed
+  SELECT edges.*, in_command IS NOT NULL OR (edges.file IS NOT NULL AND undeclared.unit IS NULL AND NOT ${isFromAutogen('edges.file')}) AS is_followed
   FROM stored.edges LEFT JOIN stored.undeclared USING (unit, file))`;
 
 export const stepsAmong = (units: readonly number[], chosen: ReadonlySet<number>): number[] =>
@@ -163,6 +164,17 @@ const remembered = rememberLast<BuildSteps>(1);
 
 export const buildSteps = (reader: SessionReader): Promise<BuildSteps> =>
   remembered(reader, null, () => readSteps(reader));
+
+/** The steps with the times that they take when they run again. */
+export async function rebuildSteps(reader: SessionReader): Promise<BuildSteps> {
+  const [steps, files] = await Promise.all([buildSteps(reader), filesOfAutogen(reader)]);
+  const again = (us: number, step: number): number => Math.round(us / (files.get(steps.units[step]!) ?? 1));
+  return {
+    ...steps,
+    durUs: steps.durUs.map(again),
+    cpuUs: steps.cpuUs.map((us, step) => us && again(us, step)),
+  };
+}
 
 /**
  * The steps as they hold their job slots in a build in which only some run. One that is up to date still passes on the

@@ -2,7 +2,15 @@ import { UserError } from '../../../shared/errors';
 import type { Scenario, SimulatedStep, Simulation } from '../../../shared/simulation';
 import { SessionReader } from '../../session/session-reader';
 import { UNIT_NAMES } from '../tables/sql';
-import { buildSteps, fromClean, LIST, notableIn, stepsAmong, withOverheads } from './build-steps';
+import {
+  buildSteps,
+  fromClean,
+  LIST,
+  notableIn,
+  rebuildSteps,
+  stepsAmong,
+  withOverheads,
+} from './build-steps';
 import { caveatsOf } from './caveats';
 import { criticalPath, firstThat, schedule, type StepGraph } from './schedule';
 import { afterTouching } from './touching';
@@ -45,13 +53,14 @@ export async function simulate(
   scenario: Scenario,
   { mostSteps = Infinity, hasCurve = false } = {},
 ): Promise<Simulation> {
-  const all = await buildSteps(reader);
+  const isRebuild = scenario.touched.length > 0;
+  const all = await (isRebuild ? rebuildSteps : buildSteps)(reader);
   if (all.units.length === 0)
     throw new UserError('The session has no step with a wall time, so there is nothing to schedule.');
   if (scenario.memoryBytes !== undefined && !all.peaks.some(Boolean))
     throw new UserError("The session does not have its steps' memory, so it cannot say what fits.");
   const { units, durUs, cpuUs } = all;
-  const rebuild = scenario.touched.length > 0 ? await afterTouching(reader, all, scenario.touched) : null;
+  const rebuild = isRebuild ? await afterTouching(reader, all, scenario.touched) : null;
   const runs = (step: number): boolean => rebuild?.running.has(step) ?? true;
   // In a rebuild, messages and checks would outnumber the work.
   const isNamed = (step: number): boolean =>

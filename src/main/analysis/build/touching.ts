@@ -5,11 +5,12 @@ import { nameSome } from '../../../shared/comparison';
 import { UserError } from '../../../shared/errors';
 import { displayPath, physical } from '../../platform/files';
 import type { SessionReader } from '../../session/session-reader';
+import { FORM_READERS } from './autogen';
 import { type BuildSteps, stepsAmong } from './build-steps';
 
 /** Which unit reads which file, or has it in its rule. Only the Statistics level lists the system's headers, and an import names a unit by less than its path. */
 const READERS = `(
-  FROM stored.sources UNION ALL FROM stored.declared UNION ALL SELECT unit, file FROM stored.dependencies
+  FROM stored.sources UNION ALL FROM stored.declared UNION ALL FROM ${FORM_READERS} UNION ALL SELECT unit, file FROM stored.dependencies
   UNION ALL SELECT NULL, file FROM stored.unbuilt UNION ALL SELECT unit, file FROM stored.edges
   UNION ALL SELECT unit, file FROM stored.units ANTI JOIN stored.sources USING (unit) WHERE kind = 'compile')`;
 
