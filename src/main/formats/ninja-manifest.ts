@@ -100,14 +100,22 @@ export function readNinjaManifest(read: (file: string) => string, first = 'build
 /** CMake collates the scans of a target's modules in such an edge. Its outputs stay as they are unless an import changes. */
 export const isCollation = (edge: NinjaEdge | undefined): boolean => /^\w+_DYNDEP__/.test(edge?.rule ?? '');
 
+/** Such a target stands for the file of its name, as CMake's do for what it configures from. Without the file it is always out of date. */
+export const isEmptyPhony = (edge: NinjaEdge | undefined): boolean =>
+  edge?.rule === 'phony' && edge.inputs.length + edge.orderOnly.length === 0;
+
 /** What an edge waits for, seen through phony targets. Each path says whether it only fixes the order. */
-export function realInputs(edge: NinjaEdge, makers: ReadonlyMap<string, NinjaEdge>): Map<string, boolean> {
+export function realInputs(
+  edge: NinjaEdge,
+  makers: ReadonlyMap<string, NinjaEdge>,
+  isFile: (path: string) => boolean = () => false,
+): Map<string, boolean> {
   const [found, seen] = [new Map<string, boolean>(), new Map<string, boolean>()];
   const visit = (path: string, isOrderOnly: boolean): void => {
     if (seen.get(path) === false || seen.get(path) === isOrderOnly) return;
     seen.set(path, isOrderOnly);
     const maker = makers.get(path);
-    if (maker?.rule === 'phony') visitAll(maker, isOrderOnly);
+    if (maker?.rule === 'phony' && !(isEmptyPhony(maker) && isFile(path))) visitAll(maker, isOrderOnly);
     else found.set(path, isOrderOnly || isCollation(maker));
   };
   const visitAll = ({ inputs, orderOnly }: NinjaEdge, isOrderOnly: boolean): void => {

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { makersOf, type NinjaEdge, plainPath, realInputs } from '../formats/ninja-manifest';
 import { displayPath } from '../platform/files';
-import { isAlwaysStale, listedReadsIn, ninjaEdgesIn } from '../project/ninja-folder';
+import { isAlwaysStale, isFileIn, listedReadsIn, ninjaEdgesIn } from '../project/ninja-folder';
 import type { BuildStep } from './ninja-build';
 
 /** The rules by which CMake, Meson and GN link. A program's own name seldom says that it is one. */
@@ -20,7 +20,7 @@ export function linkSteps(steps: readonly BuildStep[], folder: string, root: str
     if (!edge) continue;
     step.pool = edge.pool;
     if (LINKS.test(edge.rule)) step.kind = 'link';
-    const inputs = realInputs(edge, makers);
+    const inputs = realInputs(edge, makers, isFileIn(folder));
     for (const path of listedReads(edge)) inputs.set(path, false);
     for (const [path, isOrderOnly] of inputs) {
       const maker = makerOf(path);

@@ -1,6 +1,12 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { makersOf, type NinjaEdge, readNinjaDeps, readNinjaManifest } from '../formats/ninja-manifest';
+import {
+  isEmptyPhony,
+  makersOf,
+  type NinjaEdge,
+  readNinjaDeps,
+  readNinjaManifest,
+} from '../formats/ninja-manifest';
 import { readResponseFile } from './options';
 
 /** With what the dyndep files of earlier builds add to them. */
@@ -19,6 +25,11 @@ export function ninjaEdgesIn(folder: string): NinjaEdge[] {
   return edges;
 }
 
+export const isFileIn =
+  (folder: string) =>
+  (path: string): boolean =>
+    statSync(resolve(folder, path), { throwIfNoEntry: false })?.isFile() ?? false;
+
 export const depsLogIn = (folder: string): string => join(folder, '.ninja_deps');
 
 /** Gives the files that an edge said it had read when it last ran. */
@@ -35,9 +46,6 @@ export function isAlwaysStale(
   folder: string,
 ): boolean {
   const isMissing = (path: string): boolean => !existsSync(resolve(folder, path));
-  const isForce = (path: string): boolean => {
-    const { rule, inputs = [], orderOnly = [] } = makers.get(path) ?? {};
-    return rule === 'phony' && inputs.length + orderOnly.length === 0 && isMissing(path);
-  };
+  const isForce = (path: string): boolean => isEmptyPhony(makers.get(path)) && isMissing(path);
   return edge.inputs.some(isForce) || edge.outputs.some(isMissing);
 }

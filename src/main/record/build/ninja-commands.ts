@@ -38,7 +38,7 @@ export function commandsOfEdges(
     byPath.size > 0 ? scopes.filter((scope) => scope.holdsCommands || !claim(scope, seenIn(scope))) : [];
 
   const outputs = (rest.length > 0 ? [...byPath] : [])
-    .filter(([path, edge]) => !ran.has(edge) && existsSync(path))
+    .filter(([path, edge]) => edge.rule !== 'phony' && !ran.has(edge) && existsSync(path))
     .map(([path, edge]) => ({ edge, path, atUs: statSync(path).mtimeMs * 1000 }))
     .sort((a, b) => b.atUs - a.atUs);
   const withoutOutput = rest

@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { groupBy } from '../../../shared/grouping';
 import { isCollation, makersOf, type NinjaEdge, realInputs } from '../../formats/ninja-manifest';
 import { memoise } from '../../platform/memoise';
-import { depsLogIn, isAlwaysStale, listedReadsIn, ninjaEdgesIn } from '../../project/ninja-folder';
+import { depsLogIn, isAlwaysStale, isFileIn, listedReadsIn, ninjaEdgesIn } from '../../project/ninja-folder';
 import { wasWrittenSince } from './file-flow';
 import { commandsOfEdges } from './ninja-commands';
 import type { Rules } from './rules';
@@ -56,7 +56,7 @@ export function ninjaRules(part: Part, folder: string, writtenBy: (unit: number)
     edge && ran.has(edge) ? unitsOf(ran.get(edge)!) : [];
   const makersUnits = (path: string): number[] => unitsOfEdge(byPath.get(resolve(folder, path)));
   const pathsOf = (edge: NinjaEdge, lists: Partial<NinjaEdge>): [string, boolean][] => [
-    ...realInputs({ ...edge, ...lists }, makers),
+    ...realInputs({ ...edge, ...lists }, makers, isFileIn(folder)),
   ];
 
   const inputsOf = (edge: NinjaEdge): string[] => [

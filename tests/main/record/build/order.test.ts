@@ -7,7 +7,7 @@ import { barriersIn } from '../../../../src/main/record/build/barriers';
 import { overheadsIn } from '../../../../src/main/record/build/overheads';
 import { Scope } from '../../../../src/main/record/build/scopes';
 import { RowBatch } from '../../../../src/main/session/row-batch';
-import { graphOf, recordBuild, simulate, TWICE, waitsIn } from '../../../support/builds';
+import { graphOf, outputsIn, recordBuild, simulate, TWICE, waitsIn } from '../../../support/builds';
 import { passlight } from '../../../support/cli';
 import { makeProject, newFolder } from '../../../support/folders';
 import { storeSession, unitRow } from '../../../support/sessions';
@@ -160,6 +160,32 @@ add_custom_target(docs ALL COMMAND sleep 0.2)\n`,
   await passlight(['import', join(root, 'build'), '-o', imported]);
   expect((await simulate(imported, '--touch=a.c')).units).toHaveLength(3);
 });
+
+testWith(
+  ['cmake', 'ninja', 'gcc'],
+  "Ninja's phony targets hide neither a file that CMake configures from, nor a command that always runs",
+  async () => {
+    const root = makeProject({
+      'CMakeLists.txt': 'cmake_minimum_required(VERSION 3.16)\nproject(p C)\nadd_subdirectory(app)\n',
+      // The program's phony target has the name of the folder in which the last command writes.
+      'app/CMakeLists.txt': `set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS list.txt)
+add_custom_command(OUTPUT gen.c COMMAND cp \${CMAKE_CURRENT_SOURCE_DIR}/list.txt gen.c DEPENDS list.txt)
+add_executable(app main.c gen.c)\nadd_custom_target(alias ALL COMMAND ln -sf app alias DEPENDS app)\n`,
+      'app/list.txt': TWICE,
+      'app/main.c': 'int main(void) { return 0; }\n',
+    });
+    execSync('cmake -B build -G Ninja -DCMAKE_C_COMPILER=gcc', { cwd: root });
+    const { session } = await recordBuild(root, ['ninja', '-C', 'build'], TIME);
+    const touched = await simulate(session, '--touch=list.txt');
+    expect(outputsIn(touched)).toEqual(
+      ['CMakeFiles/app.dir/gen.c.o', 'alias', 'app', 'gen.c'].map((file) => `build/app/${file}`),
+    );
+    expect(touched.note).toMatch(/^This leaves out build\/build\.ninja, which [^.]*\.$/);
+    const imported = join(newFolder(), 'imported');
+    await passlight(['import', join(root, 'build'), '-o', imported]);
+    expect((await simulate(imported, '--touch=list.txt')).units).toHaveLength(4);
+  },
+);
 
 testWith(['ninja', 'gcc'], "Ninja's pools hold in a recording and in an import", async () => {
   const root = makeProject({
@@ -319,4 +345,36 @@ test('a rebuild also has its time if a generator keeps its output', async () => 
   };
   expect(await noteWith('gen > new; cmp -s new gen.h || mv new gen.h')).toContain('the rebuild takes 1.00 s');
   expect(await noteWith('gen > gen.h')).not.toContain('the rebuild takes');
+});
+
+test("CMake's step for Qt runs again for any source, and starts only the compiles that use a changed form", async () => {
+  const made = (name) => `build/app_autogen/${name}`;
+  const reads = [
+    ['plain.cpp', 'form.cpp', 'form.ui', 'other.ui', 'object.h'],
+    ['plain.cpp'],
+    ['form.cpp', made('include/ui_form.h')],
+    [made('mocs_compilation.cpp'), made('EWIEGA46WW/moc_object.cpp'), 'object.h', made('include/ui_other.h')],
+  ];
+  const batch = new RowBatch();
+  for (const [unit, files] of reads.entries())
+    for (const file of files) {
+      batch.add('sources', { unit, file });
+      if (file === files.findLast((one) => one.startsWith('build/')))
+        batch.add('edges', { unit, needs: 0, file });
+    }
+  const units = [
+    unitRow(0, { kind: 'other', output: made('timestamp'), wall_us: 4e6 }),
+    ...[1, 2, 3].map((unit) => unitRow(unit, { start_us: 4e6, wall_us: 5e6 })),
+  ];
+  const session = await storeSession([[...units.flat(), ...batch.pack()]]);
+  for (const [file, compile] of [
+    ['plain.cpp', 1],
+    ['form.ui', 2],
+    ['object.h', 3],
+  ]) {
+    const rebuild = await simulate(session, `--touch=${file}`);
+    expect(rebuild.units.map(({ unit }) => unit).sort(), file).toEqual([0, compile]);
+    expect(rebuild.units.find(({ unit }) => unit === 0).wall_us).toBe(1e6);
+  }
+  expect((await simulate(session, '-j3')).wall_us).toBe(9e6);
 });
