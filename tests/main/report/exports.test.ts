@@ -215,6 +215,13 @@ test("the compilers' own forms of statistics have the session's totals", async (
   expect((await exported('art-stats', partial)).text).toBe('OptStat#InlinedInvoke: 7\n');
 });
 
+test('a report has no table of files without a figure', async () => {
+  const batch = new RowBatch(0);
+  batch.add('stats', { name: 'memory.arena_bytes', value: 7, origin: 'reported', merge: 'max' });
+  const { stdout } = await passlight(['report', await storeSession([unitRow(0), batch.pack()])]);
+  expect(stdout.match(/^Statistics .*/gm)).toEqual(['Statistics in total']);
+});
+
 test('a format that the session cannot fill is refused, and the file that was there stays', async () => {
   const file = join(newFolder(), 'stats.json');
   writeFileSync(file, 'earlier');

@@ -204,7 +204,8 @@ async function sectionBlocks(reader: SessionReader, { rows, totals }: Extent): P
     if (table === 'holdUps' && (knowsEdges(reader.manifest) || !hasOwnOrder(reader.manifest))) continue;
     if (isData || (needs && !reader.manifest.tables[needs])) continue;
     const limit = table === 'statTotals' ? totals : rows;
-    blocks.push(...(await tableBlock(reader, title, { table, counters: SHOWN_COUNTERS }, limit)));
+    const found = await tableBlock(reader, title, { table, counters: SHOWN_COUNTERS }, limit);
+    blocks.push(...found.filter(({ columns }) => columns.length > 1));
   }
   return blocks;
 }
