@@ -97,11 +97,16 @@ test.each([
 });
 
 test.each([
-  ['clang', 'Largest arena'],
-  ['gcc', 'Most allocated, freed or not'],
-])("%s's arena is shown as a peak only if it is one", async (family, label) => {
+  ['clang', 'Largest arena', 'Arena'],
+  ['gcc', 'Most allocated', 'Allocated'],
+])("%s's arena is shown as a peak only if it is one", async (family, label, heading) => {
   const batch = new RowBatch(0);
   batch.add('stats', { name: 'memory.arena_bytes', value: 7, origin: 'reported', merge: 'max' });
   const session = await storeSession([[...unitRow(0, { family }), ...batch.pack()]]);
-  expect((await withSession(session, memoryBudget)).arena).toEqual({ label, bytes: 7, file: 'file0.c' });
+  await withSession(session, async (reader) => {
+    reader.manifest.compilers[0].family = family;
+    expect((await memoryBudget(reader)).arena).toEqual({ label, bytes: 7, file: 'file0.c' });
+    const { columns } = await tablePage(reader, { table: 'peaks', offset: 0, limit: 1 });
+    expect(columns.find(({ key }) => key === 'arena_bytes').label).toBe(heading);
+  });
 });

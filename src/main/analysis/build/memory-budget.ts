@@ -1,5 +1,5 @@
 import { NUM, STR } from '../../../shared/columns';
-import { showsOverlap } from '../../../shared/manifest';
+import { showsOverlap, usesGcc } from '../../../shared/manifest';
 import type { MemoryBudget, SessionSummary } from '../../../shared/results';
 import type { SessionReader } from '../../session/session-reader';
 import { amongUnits, UNIT_NAMES } from '../tables/sql';
@@ -43,12 +43,11 @@ export async function memoryBudget(reader: SessionReader): Promise<MemoryBudget>
       `SELECT peak_rss_bytes AS bytes FROM memory_peaks ORDER BY bytes DESC LIMIT ${MOST_JOBS}`,
     ),
     reader.select(
-      { label: STR, bytes: NUM, file: STR },
-      // gcc counts all that it allocated, which can be more than its peak.
-      `SELECT CASE family WHEN 'gcc' THEN 'Most allocated, freed or not' ELSE 'Largest arena' END AS label, value AS bytes, file
-       FROM stats JOIN ${UNIT_NAMES} USING (unit) JOIN (SELECT unit, family FROM stored.units) USING (unit)
+      { bytes: NUM, file: STR },
+      `SELECT value AS bytes, file FROM stats JOIN ${UNIT_NAMES} USING (unit)
        WHERE name = 'memory.arena_bytes' ORDER BY value DESC, unit LIMIT 1`,
     ),
   ]);
-  return { atPeak, peaks: peaks.map(({ bytes }) => bytes), arena: arena ?? null };
+  const label = usesGcc(reader.manifest) ? 'Most allocated' : 'Largest arena';
+  return { atPeak, peaks: peaks.map(({ bytes }) => bytes), arena: arena ? { label, ...arena } : null };
 }

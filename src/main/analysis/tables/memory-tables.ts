@@ -1,5 +1,5 @@
 import { explainCounter } from '../../../shared/counter-help';
-import { reasons } from '../../../shared/manifest';
+import { reasons, usesGcc } from '../../../shared/manifest';
 import { MEMORY_MEASURES } from '../../../shared/vocabulary';
 import { labelled, UNIT_NAMES } from './sql';
 import { column } from './table-columns';
@@ -33,7 +33,8 @@ export const peaks: DefineTable = async (reader, options) => {
       }),
       {
         key: 'arena_bytes',
-        label: 'Arena',
+        // gcc also counts what it has freed, which can be more than its peak.
+        label: usesGcc(manifest) ? 'Allocated' : 'Arena',
         kind: 'bytes',
         ...explainCounter(manifest, 'memory.arena_bytes'),
       },
