@@ -54,7 +54,7 @@ function unlessDifferentCaveat({ running, unlessDifferent }: Rebuild, predict: P
   const leastUs = predict(unlessDifferent);
   return (
     leastUs < predict(running) * NOTABLY_LESS &&
-    `The build replaces some generated files only if they differ. If none does, the rebuild takes ${formatDuration(leastUs)}.`
+    `The build may keep generated files that come out the same. If all do, the rebuild takes ${formatDuration(leastUs)}.`
   );
 }
 

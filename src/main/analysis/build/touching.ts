@@ -62,8 +62,14 @@ async function readersOf(reader: SessionReader, typed: string): Promise<Readers>
   return known ?? { file: typed, units: [], undeclared: [] };
 }
 
-/** The usual ways to leave an output alone whose content is the same, or a stamp that is there. The last is Meson's, for a library's symbols. */
-const COMPARES = String.raw`\b(cmp|diff) |\btest -[ef] \S+ \|\||if[-_](different|change)|symbolextractor`;
+/** The usual ways to leave an output alone whose content is the same, or a stamp that is there. The last two are Autoconf's and Meson's. */
+const COMPARES = String.raw`\b(cmp|diff) |\btest -[ef] \S+ \|\||if[-_](different|change)|config\.status|symbolextractor`;
+
+/** A generator that compares for itself needs a rule that touches another file, or it would run in every build. */
+const COMPARING = `
+  SELECT unit FROM stored.units WHERE kind = 'other' AND regexp_matches(command, '${COMPARES}')
+  UNION SELECT needs FROM stored.edges JOIN stored.units stamp USING (unit) JOIN stored.units generator ON generator.unit = needs
+  WHERE in_command = 1 AND generator.kind = 'other' AND starts_with(stamp.command, 'touch ') AND stamp.output <> generator.output`;
 
 /** What a change to some files runs again. */
 export interface Rebuild {
@@ -111,9 +117,7 @@ export async function afterTouching(
     { files: JSON.stringify(found.map(({ file }) => file)) },
   );
   const scripted = await stepsIn('SELECT unit FROM stored.scripted');
-  const comparing = await stepsIn(
-    `SELECT unit FROM stored.units WHERE kind = 'other' AND regexp_matches(command, '${COMPARES}')`,
-  );
+  const comparing = await stepsIn(COMPARING);
   return {
     withScript: scripted.some((step) => running.has(step))
       ? new Set([...running, ...reached(scripted)])

@@ -254,3 +254,18 @@ testWith(['make', 'gcc'], 'a list of dependencies that has no prerequisites is m
   const { session } = await recordBuild(root, ['make'], TIME);
   expect(outputsIn(await simulate(session, '--touch=a.c'))).toEqual(['a.o']);
 });
+
+testWith(['make', 'gcc'], 'a generator behind a stamp may keep its output, and a note says so', async () => {
+  const noteWith = async (rules) => {
+    const root = makeProject({
+      Makefile: `a.o: a.c gen.h\n\tsleep 1; gcc -c a.c\n${rules}`,
+      'a.c': '#include "gen.h"\n',
+      'gen.in': 'int a;\n',
+      'gen.sh': 'cmp -s gen.in gen.h || cp gen.in gen.h\n',
+    });
+    const { session } = await recordBuild(root, ['make', '-s'], TIME);
+    return (await simulate(session, '--touch=gen.in')).note ?? '';
+  };
+  expect(await noteWith('gen.h: done ;\ndone: gen.in\n\tsh gen.sh\n\ttouch $@\n')).toContain('may keep');
+  expect(await noteWith('gen.h: gen.in\n\tsh gen.sh\n\ttouch $@\n')).not.toContain('may keep');
+});
