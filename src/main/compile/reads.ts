@@ -13,7 +13,7 @@ import { memoise } from '../platform/memoise';
 import { processScratch } from '../platform/scratch';
 import { originalOf } from '../project/source-copy';
 import { type PackedTable, RowBatch } from '../session/row-batch';
-import { sessionPath, type SourceTree } from '../toolchains/compiler-files';
+import { headerPath, sessionPath, type SourceTree } from '../toolchains/compiler-files';
 
 /** A file that a compile read. The path has a character for each byte, and is the same in every scratch folder. */
 export interface Read {
@@ -46,6 +46,10 @@ const onDisk = (tree: SourceTree, path: string): string =>
 /** The path of a read as a session shows it. */
 export const shownPath = (tree: SourceTree, path: string): string =>
   sessionPath(tree, rawPath(onDisk(tree, path)).toString());
+
+/** The same for the file that the path's links lead to. */
+export const shownTarget = (tree: SourceTree, path: string): string =>
+  headerPath(tree, '/', rawPath(onDisk(tree, path)).toString());
 
 /** A version that has since been replaced is known by its stamp alone. */
 async function fingerprint({ path, stamp }: OpenedFile, root: string, configured: string): Promise<string> {

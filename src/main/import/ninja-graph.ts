@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { makersOf, type NinjaEdge, plainPath, realInputs } from '../formats/ninja-manifest';
-import { displayPath } from '../platform/files';
+import { displayPath, realPathOf } from '../platform/files';
+import { memoise } from '../platform/memoise';
 import { isAlwaysStale, isFileIn, listedReadsIn, ninjaEdgesIn } from '../project/ninja-folder';
 import type { BuildStep } from './ninja-build';
 
@@ -15,6 +16,8 @@ export function linkSteps(steps: readonly BuildStep[], folder: string, root: str
   // CMake names an output both by its full path and from the build folder.
   const makerOf = (path: string): NinjaEdge | undefined =>
     makers.get(path) ?? makers.get(displayPath(folder, resolve(folder, path)));
+  const realRoot = realPathOf(root);
+  const sourceOf = memoise((path) => displayPath(realRoot, realPathOf(resolve(folder, path))));
   const stepOf = new Map(steps.map((step) => [makers.get(plainPath(step.output)), step]));
   for (const [edge, step] of stepOf) {
     if (!edge) continue;
@@ -29,7 +32,7 @@ export function linkSteps(steps: readonly BuildStep[], folder: string, root: str
         isOrderOnly ? null : displayPath(root, resolve(folder, path)),
       ];
       if (needed && needed !== step) step.needs.set(needed, step.needs.get(needed) ?? file);
-      if (file !== null && !file.startsWith('/usr/')) step.sources.push(file);
+      if (file !== null && !file.startsWith('/usr/')) step.sources.push(sourceOf(path));
     }
   }
   // A folder that was cleaned, or copied without its objects, lacks outputs for another reason.

@@ -5,6 +5,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { messageOf, UserError } from '../../shared/errors';
+import { memoise } from './memoise';
 import { fileTooLarge, MAX_FILE_BYTES } from './open-file';
 
 /** UTF-8, or the UTF-16 that a byte-order mark announces. */
@@ -48,7 +49,20 @@ export function pathWithin(root: string, path: string): string | null {
   return whole.startsWith(prefix) ? whole.slice(prefix.length) : null;
 }
 
-export const displayPath = (root: string, path: string): string => pathWithin(root, path) ?? path;
+/** With every link followed, or as it is where there is no such file. */
+export function realPathOf(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return path;
+  }
+}
+
+const realFolderOf = memoise(realPathOf);
+
+/** Relative to `root` if it lies there, also through a link: CMake keeps the spelling of the folder that it was run in. */
+export const displayPath = (root: string, path: string): string =>
+  pathWithin(root, path) ?? pathWithin(root, join(realFolderOf(dirname(path)), basename(path))) ?? path;
 
 export const asFileName = (text: string): string => text.replace(/[^\p{L}\p{N}._-]+/gu, '-');
 

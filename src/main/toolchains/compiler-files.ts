@@ -1,7 +1,6 @@
-import { realpathSync } from 'node:fs';
 import { format, parse, resolve } from 'node:path';
 import { splitLines } from '../formats/lines';
-import { normalised, pathWithin } from '../platform/files';
+import { displayPath, normalised, pathWithin, realPathOf } from '../platform/files';
 import { readChunks } from '../platform/open-file';
 
 /** Compilers name their side files after the output. */
@@ -23,14 +22,9 @@ export const BUILD_TREE = '(build)/';
 export function sessionPath({ sourceRoot, buildRoot }: SourceTree, ...parts: string[]): string {
   const path = parts.length === 1 ? normalised(parts[0]!) : resolve(...parts);
   const built = buildRoot === null ? null : pathWithin(buildRoot, path);
-  return built === null ? (pathWithin(sourceRoot, path) ?? path) : BUILD_TREE + built;
+  return built === null ? displayPath(sourceRoot, path) : BUILD_TREE + built;
 }
 
 /** Every spelling of one header becomes the same path. `..` after a link needs the file system. */
-export function headerPath(tree: SourceTree, directory: string, path: string): string {
-  try {
-    return sessionPath(tree, realpathSync.native(path.startsWith('/') ? path : `${directory}/${path}`));
-  } catch {
-    return sessionPath(tree, directory, path);
-  }
-}
+export const headerPath = (tree: SourceTree, directory: string, path: string): string =>
+  sessionPath(tree, realPathOf(path.startsWith('/') ? path : `${directory}/${path}`));

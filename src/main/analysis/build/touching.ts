@@ -3,7 +3,7 @@ import { isAbsolute, posix, resolve } from 'node:path';
 import { NUM, STR } from '../../../shared/columns';
 import { nameSome } from '../../../shared/comparison';
 import { UserError } from '../../../shared/errors';
-import { displayPath, physical } from '../../platform/files';
+import { displayPath, physical, realPathOf } from '../../platform/files';
 import type { SessionReader } from '../../session/session-reader';
 import { FORM_READERS } from './autogen';
 import { type BuildSteps, stepsAmong } from './build-steps';
@@ -32,18 +32,20 @@ interface Readers {
 
 /** A path may be given from the project's folder, from the working directory, or by an ending that only one file has. */
 async function readersOf(reader: SessionReader, typed: string): Promise<Readers> {
-  const full = physical(resolve(typed));
+  const [plain, full] = [posix.normalize(typed), physical(resolve(typed))];
+  const roots = reader.manifest.projects.map(({ root }) => realPathOf(root));
+  // A change through a link is one to its target, which others may read by another name.
   const spellings = [
-    posix.normalize(typed),
-    ...reader.manifest.projects.map(({ root }) => displayPath(root, full)),
-    full,
+    ...roots.map((root) => displayPath(root, realPathOf(resolve(root, typed)))),
+    plain,
+    ...[realPathOf(full), full].flatMap((path) => [...roots.map((root) => displayPath(root, path)), path]),
   ];
   const found = await reader.select(
     { file: STR, units: NUM.array(), undeclared: NUM.array() },
     `SELECT file, coalesce(list(DISTINCT unit) FILTER (unit IS NOT NULL AND is_omitted IS NULL), []) AS units, coalesce(list(DISTINCT unit) FILTER (is_omitted), []) AS undeclared
      FROM ${READERS} LEFT JOIN (SELECT *, true AS is_omitted FROM stored.undeclared) USING (unit, file)
      WHERE list_contains(from_json($spellings, '["VARCHAR"]'), file) OR ends_with(file, '/' || $ending) GROUP BY file ORDER BY file`,
-    { spellings: JSON.stringify(spellings), ending: spellings[0]!.replace(/^(\.\.\/)+/, '') },
+    { spellings: JSON.stringify(spellings), ending: plain.replace(/^(\.\.\/)+/, '') },
   );
   const exact = spellings.flatMap((spelling) => found.filter(({ file }) => file === spelling))[0];
   if (!exact && found.length > 1)

@@ -31,11 +31,15 @@ const PARSES = named(`(
     CASE WHEN ${isOutermost('unit, detail')} THEN dur_us ELSE 0 END AS total_us
   FROM stored.spans WHERE category = 'include')`);
 
+/** An import names a unit after its object, and a link gives a source a second name. */
+const IS_OWN_SOURCE = `(d.file = u.file OR
+  (regexp_matches(d.file, '(?i)\\.(c|cc|cpp|cxx|c\\+\\+|mm?|cu|s)$') AND contains(parse_filename(coalesce(u.output, u.file)), parse_filename(d.file, true))))`;
+
 /** A crate's sources are no headers. A unit without a list of dependencies has the project's files that it read. */
 const DEPENDENTS = `(
   SELECT unit, project, d.file AS path, ${headerName('d.file')} AS header, wall_us, cpu_us
   FROM (FROM stored.dependencies UNION ALL SELECT DISTINCT * FROM stored.sources ANTI JOIN stored.dependencies USING (unit) WHERE NOT regexp_matches(file, '\\.(pcm|[gp]ch)$')) d
-  JOIN stored.units u USING (unit) WHERE d.file <> u.file AND kind = 'compile' AND NOT ${IS_CRATE})`;
+  JOIN stored.units u USING (unit) WHERE NOT ${IS_OWN_SOURCE} AND kind = 'compile' AND NOT ${IS_CRATE})`;
 
 /** One row for each header of each unit. */
 export const USES = `(

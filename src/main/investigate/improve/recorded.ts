@@ -5,7 +5,7 @@ import { UserError } from '../../../shared/errors';
 import type { BuildCost } from '../../../shared/improvement';
 import type { Compiler } from '../../../shared/manifest';
 import { DEFAULT_TRACING, PLAIN_MEASURING, type RecordSettings } from '../../../shared/settings';
-import { displayPath, pathWithin } from '../../platform/files';
+import { displayPath, pathWithin, realPathOf } from '../../platform/files';
 import { assignments } from '../../platform/linux/launchers';
 import { targetOf } from '../../project/build-systems';
 import { inspectProject } from '../../project/project';
@@ -86,7 +86,7 @@ export async function recordOnce(
 function inCopy<T extends CompileCommand>(command: T, original: string, copy: string): T {
   const moved = (word: string): string => {
     const [, flag = '', path] = /^(-[A-Za-z]+|--[\w-]+=)?(\/.*)$/s.exec(word) ?? [];
-    const own = path && pathWithin(original, path);
+    const own = path && (pathWithin(original, path) ?? pathWithin(original, realPathOf(path)));
     return typeof own === 'string' && existsSync(join(copy, own)) ? flag + join(copy, own) : word;
   };
   return {

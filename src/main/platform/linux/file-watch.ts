@@ -1,5 +1,8 @@
 import { type BigIntStats, existsSync, readFileSync, statSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { normalised, realPathOf } from '../files';
+import { memoise } from '../memoise';
 import type { Launchers } from './launchers';
 
 /** A file that is written and matches the shell pattern goes to `stem`, with its own last extension. */
@@ -22,6 +25,12 @@ export interface OpenedFile {
 
 export const asBytes = (text: string): string => Buffer.from(text).toString('latin1');
 export const rawPath = (bytes: string): Buffer => Buffer.from(bytes, 'latin1');
+
+const realFolderOf = memoise((bytes) => asBytes(realPathOf(rawPath(bytes).toString())));
+
+/** A path that a program opened, without dots. `..` after a link needs the file system. */
+export const withoutDots = (bytes: string): string =>
+  bytes.includes('/../') ? join(realFolderOf(dirname(bytes)), basename(bytes)) : normalised(bytes);
 
 export const literalPattern = (text: string): string => text.replace(/[\\*?[]/g, '\\$&');
 

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { readPrerequisites } from '../../formats/make-rule';
-import { asBytes, openedFiles, writtenInodes } from '../../platform/linux/file-watch';
+import { asBytes, openedFiles, withoutDots, writtenInodes } from '../../platform/linux/file-watch';
 import { cratesNamedIn } from '../../project/rustc-call';
 import type { UnitCall } from './call-sorter';
 import { type FlowUnit, type UsedFile, usedFiles } from './file-flow';
@@ -42,7 +42,7 @@ export function filesOfCall(call: UnitCall, readsFile: string): UnitFiles {
   const { kind, command, output, naming } = call;
   const opened = openedFiles(readsFile).map(({ path, stamp }) => {
     const [inode = '', , changedNs] = stamp.split(':');
-    return { path: resolve(path), inode, changedUs: Number(changedNs) / 1000 };
+    return { path: withoutDots(path), inode, changedUs: Number(changedNs) / 1000 };
   });
   const named = kind === 'link' ? namedInputs(call) : opened.length === 0 ? [command.source] : [];
   const crates = cratesNamedIn(call.flags).map((path) => resolve(command.directory, path));

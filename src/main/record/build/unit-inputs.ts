@@ -1,7 +1,7 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { groupBy } from '../../../shared/grouping';
-import { displayPath, pathWithin } from '../../platform/files';
+import { displayPath, pathWithin, realPathOf } from '../../platform/files';
 import type { Call } from '../../platform/linux/interception';
 import { memoise } from '../../platform/memoise';
 import type { RowBatch } from '../../session/row-batch';
@@ -34,7 +34,7 @@ export class UnitInputs {
     const isElsewhere = (): boolean => !SYSTEM_FOLDER.test(path) && existsSync(path);
     return isAbsolute(path) && (pathWithin(this.root, path) !== null || isElsewhere()) ? [path] : [];
   });
-  private readonly realPathOf = memoise((path) => (existsSync(path) ? realpathSync.native(path) : path));
+  private readonly realPathOf = memoise(realPathOf);
 
   constructor(
     private readonly root: string,
@@ -51,7 +51,7 @@ export class UnitInputs {
 
   add(unit: number, paths: readonly string[], isCompile: boolean): void {
     const sources = [...new Set(paths)].flatMap(this.asSource);
-    for (const path of sources) this.store('sources', unit, path);
+    this.store('sources', unit, sources.map(this.realPathOf));
     this.read.set(unit, sources);
     if (isCompile) this.compiles.add(unit);
   }
@@ -84,8 +84,14 @@ export class UnitInputs {
       undeclared.get(unit)![isFollowed ? 'delete' : 'add'](path);
       return isFollowed;
     });
-    for (const [unit, paths] of declared) for (const path of paths) this.store('declared', unit, path);
-    for (const [unit, paths] of undeclared) for (const path of paths) this.store('undeclared', unit, path);
+    for (const [unit, paths] of declared) this.store('declared', unit, paths.map(this.realPathOf));
+    // An edge has its file under the name by which it was read.
+    for (const [unit, paths] of undeclared)
+      this.store(
+        'undeclared',
+        unit,
+        [...paths].flatMap((path) => [path, this.realPathOf(path)]),
+      );
     return followed;
   }
 
@@ -93,7 +99,9 @@ export class UnitInputs {
   addUnbuilt(unbuilt: Rules['unbuilt']): void {
     const needers = new Map<string, { targets: number; example: string }>();
     for (const [example, rules] of groupBy(unbuilt, ({ target }) => target))
-      for (const path of new Set(rules.flatMap(({ paths }) => paths.flatMap(this.asSource)))) {
+      for (const path of new Set(
+        rules.flatMap(({ paths }) => paths.flatMap(this.asSource).map(this.realPathOf)),
+      )) {
         if (!needers.has(path)) needers.set(path, { targets: 0, example: displayPath(this.root, example) });
         needers.get(path)!.targets++;
       }
@@ -133,7 +141,8 @@ export class UnitInputs {
     return closed;
   }
 
-  private store(table: 'sources' | 'declared' | 'undeclared', unit: number, path: string): void {
-    this.batch.add(table, { unit, file: displayPath(this.root, path) });
+  private store(table: 'sources' | 'declared' | 'undeclared', unit: number, paths: readonly string[]): void {
+    for (const file of new Set(paths.map((path) => displayPath(this.root, path))))
+      this.batch.add(table, { unit, file });
   }
 }

@@ -7,7 +7,14 @@ import type { RecordSettings } from '../../../shared/settings';
 import { isNative } from '../../compile/compiler-choice';
 import { isMissingFile } from '../../compile/diagnostics';
 import type { PlannedUnit } from '../../compile/plan';
-import { describeFiles, inputsOpened, type Read, readRows, shownPath } from '../../compile/reads';
+import {
+  describeFiles,
+  inputsOpened,
+  type Read,
+  readRows,
+  shownPath,
+  shownTarget,
+} from '../../compile/reads';
 import { type CompileContext, jobFor, type RunnableUnit, type UnitJob } from '../../compile/unit-job';
 import type { Execution } from '../../platform/execution';
 import { type PackedTable, RowBatch } from '../../session/row-batch';
@@ -120,8 +127,8 @@ function withAdvice(message: string, { project, driver, buildRoot }: RunnableUni
 /** What a change would rebuild follows from these. */
 function graphRows(unit: RunnableUnit, reads: readonly Read[]): PackedTable[] {
   const batch = new RowBatch(unit.unit);
-  for (const file of new Set(reads.map((read) => shownPath(unit, read.path))))
-    if (!isAbsolute(file)) batch.add('sources', { file });
+  const own = reads.filter(({ path }) => !isAbsolute(shownPath(unit, path)));
+  for (const file of new Set(own.map(({ path }) => shownTarget(unit, path)))) batch.add('sources', { file });
   for (const { unit: needs, file } of unit.run === 0 ? (unit.needs ?? []) : [])
     batch.add('edges', { needs, file });
   return batch.pack();
