@@ -55,7 +55,10 @@ const items = computed(() => {
     value: column ? formatCell(row[props.valueKey], column) : '',
     bar: {
       width: `${(Number(row[props.valueKey]) / largest) * 100}%`,
-      background: `var(--category-${row.category ?? props.category ?? props.nameKey})`,
+      // A pass has the colour of its phase, as in the legend above it.
+      background: row.phase
+        ? `var(--phase-${row.phase})`
+        : `var(--category-${row.category ?? props.category ?? props.nameKey})`,
     },
   }));
 });
