@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { NUM, NUM_NULL, type RowOf, STR_NULL } from './columns';
 import { describeCounter } from './counters';
-import type { Manifest } from './manifest';
+import { type Manifest, wasBusy } from './manifest';
 import { formatChange, formatCount, formatQuantity, formatSigned, plural, type Quantity } from './quantities';
 import type { Side } from './vocabulary';
 
@@ -129,7 +129,7 @@ export interface Comparison {
   differences: Difference[];
   geomeanBy: GeomeanPart;
   totals: TotalChange[];
-  /** Why a metric that one side has is not among the totals, or a unit is not in a table. */
+  /** Why a metric that one side has is not among the totals, or a unit or its waiting is not in a table. */
   omissions: string[];
   /** The counters and iteration counts that can be compared. */
   counters: string[];
@@ -232,3 +232,10 @@ export interface RelatedSession {
   manifest: Manifest;
   isSameProject: boolean;
 }
+
+/** The time by which a comparison first ranks its files. */
+export const leadingTime = ({ sides, totals }: Comparison): 'cpu' | 'wall' =>
+  Object.values(sides).some(({ manifest }) => wasBusy(manifest)) &&
+  totals.some(({ metric }) => metric === 'cpu')
+    ? 'cpu'
+    : 'wall';

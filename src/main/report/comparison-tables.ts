@@ -7,6 +7,7 @@ import {
   describeCompared,
   type GeomeanPart,
   isUnitMetric,
+  leadingTime,
   type TotalChange,
 } from '../../shared/comparison';
 import { totalChange } from '../analysis/compare/comparison';
@@ -47,8 +48,8 @@ export async function reportedTotals(
 export function comparisonTables(comparison: Comparison, options: ComparisonOptions): ComparisonTable[] {
   const { breakdowns, totals, counters, geomeanBy } = comparison;
   const known = [...totals.map(({ metric }) => metric), ...counters];
-  const wanted = [...new Set(['wall', 'instructions', ...askedFor(options)])].filter((metric) =>
-    known.includes(metric),
+  const wanted = [...new Set([leadingTime(comparison), 'wall', 'instructions', ...askedFor(options)])].filter(
+    (metric) => known.includes(metric),
   );
   const metricsOf = (by: Breakdown): (string | null)[] => {
     if (by === 'project' || by === 'target' || by === 'file') return wanted;

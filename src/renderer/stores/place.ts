@@ -18,7 +18,7 @@ const placeSchema = z.object({
   sql: z.string().catch(''),
   /** The session to compare with, or to record again, and what is compared or charted. */
   base: z.string().catch(''),
-  metric: z.string().catch('wall'),
+  metric: z.string().catch(''),
   geomeanBy: z.enum(GEOMEAN_PARTS).nullable().catch(null),
   /** The compiler's function whose callers and callees are shown. */
   pivot: z.string().catch(''),

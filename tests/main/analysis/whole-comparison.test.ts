@@ -304,3 +304,31 @@ testWith([GCCS[0]], 'a real build with a file added, renamed or broken, or joine
   expect(totalOf(report, 'object_bytes').verdict).toBe('lower');
   expect(schemaErrors('comparison', report)).toBeNull();
 });
+
+test('waiting for a core on one side makes no pass or header slower', async () => {
+  const side = (times, notes) =>
+    sessionOf(
+      {
+        'a.c': {
+          walls: around(1e6 * times),
+          cpu_us: 1e6 + times,
+          passes: { GVN: around(4e5 * times) },
+          headers: { 'a.h': 2e5 * times },
+        },
+      },
+      { notes },
+    );
+  const base = await side(1, []);
+  const own = await side(4, [{ topic: 'timers', text: 'Busy.', saysBusy: true }]);
+  await compared(base, own, async ({ reader, rows, comparison }) => {
+    expect(await rows({ by: 'pass' })).toMatchObject([
+      { new: expect.closeTo(4e5, -2), verdict: 'within noise' },
+    ]);
+    expect((await rows({ by: 'header' }))[0].relative).toBeCloseTo(0);
+    const source = flameSourceSchema.parse({ layout: 'merged', base, widthsOf: 'new' });
+    expect((await mergedFlame(reader, { ...source, range: null, pixels: 100 })).extent / 4e5).toBeCloseTo(1);
+    expect(totalOf(comparison, 'wall').relative).toBeCloseTo(3);
+  });
+  const { stdout } = await passlight(['compare', base, own]);
+  expect(stdout).toMatch(/Files: CPU time.*Files: Wall time.*On the new side the compiles waited/s);
+});

@@ -13,6 +13,7 @@ import {
   UNIT_METRICS,
 } from '../../../shared/comparison';
 import { UserError } from '../../../shared/errors';
+import { wasBusy } from '../../../shared/manifest';
 import { SIDES } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
 import { rememberLast } from '../tables/remembered';
@@ -128,6 +129,11 @@ async function compareAnew(reader: SessionReader, chosenPart?: GeomeanPart): Pro
     (by) => !(unlike && by === 'compilerFunction'),
   );
   const omissions = [...(await oneSidedMetrics(reader, matching)), ...(unlike ? [unlike] : [])];
+  const busy = SIDES.filter((side) => wasBusy(matching.sides[side].manifest));
+  if (busy.length > 0)
+    omissions.push(
+      `On ${busy.length > 1 ? 'both sides' : `the ${busy[0]} side`} the compiles waited for a processor or the disk. Wall times include that. Passes, functions and headers are in CPU time.`,
+    );
   if (breakdowns.includes('pass')) omissions.push(...(await untimedUnits(reader, matching)));
   const gaps = await gapsOf(reader);
   omissions.push(...(await gapsOfTables(reader, breakdowns, gaps)));

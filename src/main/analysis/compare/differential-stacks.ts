@@ -4,7 +4,7 @@ import type { Stack } from '../flames/call-path';
 import { pathStacks } from '../flames/stacks';
 import { coverageTables } from './coverage';
 import { matchingOf } from './matching';
-import { measureOf } from './measures';
+import { measureOf, timerShares } from './measures';
 
 /** Both sides' stacks, as means over their runs, for the units that the table of passes counts. */
 export async function differentialStacks(
@@ -14,13 +14,14 @@ export async function differentialStacks(
 ): Promise<Stack[]> {
   const matching = await matchingOf(reader);
   const { sides } = matching;
-  const passes = measureOf('pass', 'wall', [sides.base.manifest, sides.new.manifest]);
+  const manifests = [sides.base.manifest, sides.new.manifest];
+  const passes = measureOf('pass', 'wall', manifests);
   const counted = `(WITH ${coverageTables(matching, passes)} SELECT pair FROM counted)`;
   const stacksOf = (side: Side): Promise<Stack[]> => {
     const { schema, runs } = sides[side];
     const paths = `
-      SELECT pair AS unit, path, parent, name, category, count / ${runs} AS count, total_us / ${runs} AS total
-      FROM ${schema}.call_paths JOIN compare.members USING (unit)
+      SELECT pair AS unit, path, parent, name, category, count / ${runs} AS count, total_us * share / ${runs} AS total
+      FROM ${schema}.call_paths JOIN ${timerShares(schema, manifests)} USING (unit) JOIN compare.members USING (unit)
       WHERE side = '${side}' AND pair IN ${counted}`;
     return pathStacks(reader, paths, { units, grouping: 'pass', weight: 'time' });
   };

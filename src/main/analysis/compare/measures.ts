@@ -10,10 +10,11 @@ import { INSTRUCTION_SOURCE_LABELS } from '../../../shared/compiler-cost';
 import { LLVM_PREFIX, OPEN_SETS } from '../../../shared/counter-catalogue';
 import { type MergeRules, openSetOf, SPILL_COUNTERS, SPILLS_AND_FILLS } from '../../../shared/counters';
 import { UserError } from '../../../shared/errors';
-import { hasTimeReports, isImported, type Manifest, usesGcc } from '../../../shared/manifest';
+import { hasTimeReports, isImported, type Manifest, usesGcc, wasBusy } from '../../../shared/manifest';
 import type { Quantity } from '../../../shared/quantities';
 import { UNIDENTIFIED_HEADER } from '../../../shared/tables';
 import { TIME_REPORT_STEP_US } from '../../../shared/vocabulary';
+import { RUNNING_SHARE } from '../../session/shown-views';
 import { TIMES_HEADERS } from '../../session/unit-conditions';
 import { ruleSql, SET_OF_NAME } from '../../session/views';
 import { FUNCTION_US, isInstalled, isOutermost } from '../tables/sql';
@@ -227,6 +228,10 @@ const TIMER_VALUES = {
     WHERE NOT ${hasUnidentifiedHeaders(schema)}`,
 };
 
+/** Each unit's factor for its timers. They run on the clock, so a wait for a core would read as a slower pass. */
+export const timerShares = (schema: string, manifests: readonly Manifest[]): string =>
+  `(SELECT unit, ${manifests.some(wasBusy) ? RUNNING_SHARE : 1} AS share FROM ${schema}.units)`;
+
 /** Why the sides' profiles of the compiler cannot be compared, if they cannot. */
 export function unlikeProfilers(manifests: readonly Manifest[]): string | undefined {
   const [profiler, other] = new Set(manifests.flatMap((one) => one.profiler ?? []));
@@ -260,7 +265,10 @@ export function measureOf(by: Breakdown, metric: string, manifests: readonly Man
     const owed = ({ schema }: Source): string =>
       owedBy(schema, by === 'header' ? hasUnidentifiedHeaders(schema) : 'false');
     const noun = by === 'header' ? 'full list of headers' : 'timers';
-    return { quantity: 'us', noun, kind: 'timed', noise: { amount }, values: TIMER_VALUES[by], owed };
+    const values = (schema: string): string => `
+      SELECT own.* REPLACE (round(value * share) AS value)
+      FROM (${TIMER_VALUES[by](schema)}) own JOIN ${timerShares(schema, manifests)} USING (unit)`;
+    return { quantity: 'us', noun, kind: 'timed', noise: { amount }, values, owed };
   }
   return isUnitMetric(metric) ? unitMeasure(metric, manifests) : counterMeasure(metric, manifests);
 }

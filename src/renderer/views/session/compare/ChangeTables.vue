@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { computed } from 'vue';
 import * as z from 'zod';
-import { type Breakdown, BREAKDOWN_NAMES, type Comparison } from '../../../../shared/comparison';
+import { type Breakdown, BREAKDOWN_NAMES, type Comparison, leadingTime } from '../../../../shared/comparison';
 import { flameSourceSchema } from '../../../../shared/flames';
 import type { Row } from '../../../../shared/tables';
 import { SIDES } from '../../../../shared/vocabulary';
@@ -54,7 +54,8 @@ const ofUnits = computed(() => {
 });
 const metric = computed(() => {
   const offered = [...(ofUnits.value ?? []), ...props.comparison.counters];
-  return offered.find((one) => one === navigation.place.metric) ?? offered[0] ?? 'wall';
+  const chosen = navigation.place.metric || leadingTime(props.comparison);
+  return offered.find((one) => one === chosen) ?? offered[0] ?? 'wall';
 });
 
 const query = computed(() => ({

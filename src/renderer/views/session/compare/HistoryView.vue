@@ -28,7 +28,7 @@ const props = defineProps<ViewProps>();
 
 const appearance = useAppearance();
 const navigation = useNavigation();
-const metric = computed(() => navigation.place.metric);
+const metric = computed(() => navigation.place.metric || 'wall');
 const { data: history, error } = useRequest('history', () => ({
   session: props.session,
   metric: metric.value,
