@@ -64,8 +64,8 @@ async function readersOf(reader: SessionReader, typed: string): Promise<Readers>
   return known ?? { file: typed, units: [], undeclared: [] };
 }
 
-/** The usual ways to leave an output alone whose content is the same, or a stamp that is there. The last two are Autoconf's and Meson's. */
-const COMPARES = String.raw`\b(cmp|diff) |\btest -[ef] \S+ \|\||if[-_](different|change)|config\.status|symbolextractor`;
+/** The usual ways to leave an output alone whose content is the same, or a stamp that is there, and the tools that do so by themselves. */
+const COMPARES = String.raw`\b(cmp|diff) |\btest -[ef] \S+ \|\||if[-_](different|change)|config\.status|--internal (symbolextractor|exe .*--capture)|\bvalac\b`;
 
 /** A generator that compares for itself needs a rule that touches another file, or it would run in every build. */
 const COMPARING = `

@@ -343,7 +343,12 @@ test('a rebuild also has its time if a generator keeps its output', async () => 
     expect(wall_us).toBe(6e6);
     return note ?? '';
   };
-  expect(await noteWith('gen > new; cmp -s new gen.h || mv new gen.h')).toContain('the rebuild takes 1.00 s');
+  for (const command of [
+    'gen > new; cmp -s new gen.h || mv new gen.h',
+    '/usr/bin/meson --internal exe --capture gen.h -- gen',
+    '/usr/bin/valac -C -H gen.h gen.in',
+  ])
+    expect(await noteWith(command), command).toContain('the rebuild takes 1.00 s');
   expect(await noteWith('gen > gen.h')).not.toContain('the rebuild takes');
 });
 
