@@ -348,6 +348,12 @@ test.each([
   });
 });
 
+test("a script's work before and after its compile is one wait", async () => {
+  const script = { kind: 'other', file: 'api.xml', output: 'api.xml', command: 'scan.py' };
+  const found = await findingsOfSteps([0, 2, undefined, script], [2, 0.1, 0], [2.1, 3, 1, script]);
+  expect(found.chain.title).toBe('The build waits 5.00 s for the step that makes api.xml');
+});
+
 test.each([
   ['aarch64-linux-gnu-gfortran-12', /^Passlight sees only the time and memory/],
   ['distcc', /^These are compiles on other machines/],

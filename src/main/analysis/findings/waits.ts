@@ -67,18 +67,22 @@ export const criticalChain: Finder = async (reader) => {
     return null;
 
   const awaited = path.steps.toSorted((a, b) => beside[b]! - beside[a]!).slice(0, STEPS_NAMED);
+  const onPath = path.steps.map((step) => units[step]!);
+  // A script that runs a compile has a unit for each stretch of its own work, and those count as one step.
   const named = await reader.select(
     { unit: NUM, file: STR, kind: UNIT_KIND, us: NUM, output: STR, isDependency: BOOL },
-    `SELECT unit, file, kind, ${stepUs(reader.manifest)} AS us, coalesce(output, '') AS output,
-       scope IS NOT DISTINCT FROM 'dependency' AS isDependency
-     FROM ${UNIT_NAMES} JOIN (SELECT unit, kind, output FROM stored.units) USING (unit)
+    `SELECT unit, CASE WHEN stretches > 1 THEN regexp_replace(file, ' #\\d+$', '') ELSE file END AS file, kind, us,
+       coalesce(output, '') AS output, scope IS NOT DISTINCT FROM 'dependency' AS isDependency
+     FROM ${UNIT_NAMES} JOIN (
+       SELECT unit, kind, output, sum(${stepUs(reader.manifest)}) OVER step AS us, count(*) OVER step AS stretches
+       FROM stored.units WHERE unit IN (${onPath.join()})
+       WINDOW step AS (PARTITION BY file, command, CASE WHEN kind <> 'other' THEN unit END)) USING (unit)
      WHERE unit IN (${awaited.map((step) => units[step]).join()}) ORDER BY start_us`,
   );
   const worst = named.find(({ unit }) => unit === units[awaited[0]!])!;
   const verb = worst.kind === 'link' ? 'links' : 'makes';
   const step = worst.output ? `the step that ${verb} ${baseName(worst.file)}` : worst.file;
   const chain = [...new Set(named.filter(({ us }) => us * 10 >= worst.us).map(({ file }) => baseName(file)))];
-  const onPath = path.steps.map((step) => units[step]!);
   const { allUs, inCommandUs, byOrderUs, byOrderCount } = await compilesOn(reader, onPath);
   // A few long compiles of targets that follow each other are no such case.
   const isSerial = byOrderUs > allUs * LEAST_SERIAL_SHARE && byOrderCount >= LEAST_SERIAL_STEPS;

@@ -100,7 +100,7 @@ testWith(
   async () => {
     const root = makeProject({
       configure:
-        'make -s -f probe.mk; sleep 1; gcc -c conftest.c; mkdir cgAb12Cd; cp a.c cgAb12Cd/dummy.c; gcc -c cgAb12Cd/dummy.c -o cgAb12Cd/dummy.o',
+        'make -s -f probe.mk; sleep 1; gcc -c conftest.c; for d in cgAb12Cd tmp-introspect_5c; do mkdir $d; cp a.c $d/dummy.c; gcc -c $d/dummy.c -o $d/dummy.o; done',
       'probe.mk': 'probed:\n\ttouch $@\n',
       'conftest.c': TWICE,
       'a.c': TWICE,
