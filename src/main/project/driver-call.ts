@@ -20,9 +20,9 @@ const MAKES_NOTHING =
 const STOPS_BEFORE_LINK = /^(-[cS]|-fsyntax-only|--precompile|--compile|--assemble)$/;
 const OTHER_SOURCE = /\.(s|sx|asm|ii?|mm?|cu|hip|ll|f|f90)$/i;
 
-/** The scratch files of Autoconf, config.guess, CMake, Meson, Kbuild, g-ir-scanner and Cargo's build scripts. */
+/** The scratch files of Autoconf, config.guess, CMake, Meson, Kbuild, g-ir-scanner, cgo and Cargo's build scripts. */
 const PROBE =
-  /(^|\/)(conftest[^/]*|\.conf_check_\w+|CMakeTmp|CMakeScratch|CompilerId\w+|cmTC_[^/]+|_CMakeLTOTest-\w+|cg\w{6}\/dummy(\.[co])?|meson-private|tmp-introspect\w+|\.tmp_\d+|flag_check(\.\w+)?|\w*detect_compiler_family\.c)(\/|$)|^\/dev\//;
+  /(^|\/)(conftest[^/]*|\.conf_check_\w+|CMakeTmp|CMakeScratch|CompilerId\w+|cmTC_[^/]+|_CMakeLTOTest-\w+|cg\w{6}\/dummy(\.[co])?|meson-private|tmp-introspect\w+|cgo-gcc-input-\d+\.[co]|\.tmp_\d+|flag_check(\.\w+)?|\w*detect_compiler_family\.c)(\/|$)|^\/dev\//;
 
 export const isProbe = (...paths: string[]): boolean => paths.some((path) => PROBE.test(path));
 

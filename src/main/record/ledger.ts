@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { NUM, type RowOf, STR, STR_NULL } from '../../shared/columns';
+import { groupBy } from '../../shared/grouping';
 import { EXAMPLE_FILES_PER_NOTE, type Note } from '../../shared/manifest';
 import { formatCount, plural } from '../../shared/quantities';
 import { STEP_OUTCOMES, type StepOutcome } from '../../shared/vocabulary';
@@ -12,6 +13,22 @@ import { timers } from './collectors/timers';
 
 const ENTRY = { unit: NUM, file: STR, step: STR, outcome: z.enum(STEP_OUTCOMES), message: STR_NULL };
 type Entry = RowOf<typeof ENTRY>;
+
+type Cause = [text: string, files: string[]];
+const MOST_CAUSES = 4;
+
+/** The files of each cause, commonest first. A compiler's errors differ for every file, so the rarer ones share a line. */
+function byCause(failed: readonly Entry[]): Cause[] {
+  const causeOf = ({ file, message }: Entry): string =>
+    message?.startsWith(`${file} `) ? `The source${message.slice(file.length)}` : String(message);
+  const causes = [...groupBy(failed, causeOf)]
+    .map(([cause, entries]): Cause => [cause, entries.map(({ file }) => file)])
+    .sort(([, a], [, b]) => b.length - a.length);
+  if (causes.length <= MOST_CAUSES) return causes;
+  const rest = causes.splice(MOST_CAUSES - 1);
+  const others = `There are ${formatCount(rest.length)} more causes, which the SQL view "steps" lists.`;
+  return [...causes, [others, rest.flatMap(([, own]) => own)]];
+}
 
 /** How each collector has gone on each unit of a session. */
 export class Ledger {
@@ -82,13 +99,10 @@ export class Ledger {
       const entries = all.filter((entry) => entry.step === step);
       const done = entries.filter(({ outcome }) => outcome === 'ok').length;
       const failed = entries.filter(({ outcome }) => outcome === 'failed');
-      const failures = [...new Set(failed.map(({ message }) => message))].map((message) => {
-        const files = failed.filter((entry) => entry.message === message).map(({ file }) => file);
-        return {
-          text: `${opening}: ${message}`,
-          files: { count: files.length, examples: files.slice(0, EXAMPLE_FILES_PER_NOTE) },
-        };
-      });
+      const failures = byCause(failed).map(([cause, files]) => ({
+        text: `${opening}: ${cause}`,
+        files: { count: files.length, examples: files.slice(0, EXAMPLE_FILES_PER_NOTE) },
+      }));
       const coverage = `${formatCount(done)} of ${plural(entries.length, followsEachRun ? 'compile' : 'file')}`;
       const rest = done + failed.length < entries.length ? [{ text: waiting(coverage) }] : [];
       return [...rest, ...failures].map((note) => ({ ...about, ...note, step }));

@@ -262,3 +262,37 @@ test.each([
 ])('rustc %s takes -O for %s', (version, level) => {
   expect(TOOLCHAINS.rustc.adapt([['-O']], { version })).toEqual([level]);
 });
+
+testWith(
+  ['gcc'],
+  'files that lack counters for one cause share a note, and so do the rarer causes',
+  async () => {
+    const [gone, edited] = [
+      ['a', 'b', 'c'],
+      ['d', 'e', 'f', 'g', 'h'],
+    ];
+    const root = makeProject({
+      ...Object.fromEntries(
+        [...gone, ...edited].map((name) => [`${name}.c`, `#include "${name}.h"\n${TWICE}`]),
+      ),
+      ...Object.fromEntries([...gone, ...edited].map((name) => [`${name}.h`, ''])),
+    });
+    const session = await recordBuild(
+      root,
+      'for f in *.c; do gcc -c $f; done; rm [abc].c; echo | tee [d-h].h',
+    );
+    const opening = 'Counters are missing: ';
+    expect(
+      session
+        .notes()
+        .split('\n')
+        .filter((note) => note.startsWith(opening)),
+    ).toEqual([
+      `${opening}The source has been removed since the recording. (a.c, b.c, c.c)`,
+      `${opening}d.h has changed since the recording. (d.c)`,
+      `${opening}e.h has changed since the recording. (e.c)`,
+      `${opening}There are 3 more causes, which the SQL view "steps" lists. (f.c, g.c, h.c)`,
+    ]);
+    expect(await reasons(session)).toMatchObject({ 'b.c': 'b.c has been removed', 'h.c': 'h.h has changed' });
+  },
+);

@@ -100,7 +100,7 @@ testWith(
   async () => {
     const root = makeProject({
       configure:
-        'make -s -f probe.mk; sleep 1; gcc -c conftest.c; for d in cgAb12Cd tmp-introspect_5c; do mkdir $d; cp a.c $d/dummy.c; gcc -c $d/dummy.c -o $d/dummy.o; done',
+        'make -s -f probe.mk; sleep 1; gcc -c conftest.c; cp a.c cgo-gcc-input-42.c; gcc -c cgo-gcc-input-42.c; for d in cgAb12Cd tmp-introspect_5c; do mkdir $d; cp a.c $d/dummy.c; gcc -c $d/dummy.c -o $d/dummy.o; done',
       'probe.mk': 'probed:\n\ttouch $@\n',
       'conftest.c': TWICE,
       'a.c': TWICE,
