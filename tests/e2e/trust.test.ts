@@ -121,7 +121,10 @@ testWith([...PAGE, 'gcc', 'git'], 'two points of History start a bisection', asy
   }
   const session = join(folder, '9001');
   await inPage({ open: session }, async ({ page, button }) => {
-    await goTo(page, { path: session, view: 'history', metric: 'object_bytes' });
+    await goTo(page, { path: session, view: 'history' });
+    const metric = page.getByLabel('Metric', { exact: true });
+    await sees(metric).toHaveValue('cpu');
+    await metric.selectOption('object_bytes');
     for (const end of ['10', '9001'])
       await page.getByLabel(readManifest(join(folder, end)).projects[0].gitCommit.slice(0, 10)).check();
     await button('Bisect…').click();

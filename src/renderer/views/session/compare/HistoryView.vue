@@ -7,6 +7,7 @@ import {
   ITERATIONS_PREFIX,
   UNIT_METRICS,
 } from '../../../../shared/comparison';
+import { isImported } from '../../../../shared/manifest';
 import { formatChange, formatCount, formatQuantity } from '../../../../shared/quantities';
 import { ABSENT } from '../../../../shared/tables';
 import EChart from '../../../charts/EChart.vue';
@@ -28,7 +29,10 @@ const props = defineProps<ViewProps>();
 
 const appearance = useAppearance();
 const navigation = useNavigation();
-const metric = computed(() => navigation.place.metric || 'wall');
+// Sessions from different days met different loads, which CPU time feels least. Imported logs seldom have it.
+const metric = computed(
+  () => navigation.place.metric || (isImported(props.summary.manifest) ? 'wall' : 'cpu'),
+);
 const { data: history, error } = useRequest('history', () => ({
   session: props.session,
   metric: metric.value,
