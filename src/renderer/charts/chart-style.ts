@@ -36,4 +36,5 @@ export const timeAxis = (palette: Palette, maxUs: number): XAXisComponentOption 
   splitLine: { lineStyle: { color: palette.border } },
 });
 
-export const PLOT_AREA = { left: 4, right: 12, top: 8, bottom: 0, outerBoundsMode: 'same' } as const;
+/** The margin below is for descenders, which reach past the box that ECharts gives a label. */
+export const PLOT_AREA = { left: 4, right: 12, top: 8, bottom: 3, outerBoundsMode: 'same' } as const;
