@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { NUM, NUM_NULL, type RowOf, STR_NULL } from './columns';
 import { describeCounter } from './counters';
-import { type Manifest, wasBusy } from './manifest';
+import { isImported, type Manifest, wasBusy } from './manifest';
 import { formatChange, formatCount, formatQuantity, formatSigned, plural, type Quantity } from './quantities';
 import type { Side } from './vocabulary';
 
@@ -232,6 +232,10 @@ export interface RelatedSession {
   manifest: Manifest;
   isSameProject: boolean;
 }
+
+/** Sessions from different days met different loads, which CPU time feels least. Imported logs seldom have it. */
+export const defaultHistoryMetric = (manifest: Manifest): 'cpu' | 'wall' =>
+  isImported(manifest) ? 'wall' : 'cpu';
 
 /** The time by which a comparison first ranks its files. */
 export const leadingTime = ({ sides, totals }: Comparison): 'cpu' | 'wall' =>

@@ -2,9 +2,11 @@ import { resolve } from 'node:path';
 import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import type { Command } from 'commander';
+import { defaultHistoryMetric } from '../../shared/comparison';
 import { UserError } from '../../shared/errors';
 import type { Limit } from '../analysis/compare/limits';
 import { bisectionJson, bisectionText, historyText } from '../report/bisection';
+import { readManifest } from '../session/manifest-file';
 import { sessionAt } from '../workbench/folders';
 import { projectHistory } from '../workbench/related-sessions';
 import type { Workbench } from '../workbench/workbench';
@@ -91,10 +93,12 @@ export function addBisectCommands(program: Command, workbench: Workbench): void 
     .command('history')
     .description('list a metric over the sessions of one project, in the library and beside this one')
     .argument('<session>')
-    .option('--metric <metric>', 'as in compare', readMetric, 'cpu')
+    .option('--metric <metric>', 'as in compare (default: cpu, or wall for an import)', readMetric)
     .option('--json', 'print one object')
-    .action(async (session: string, { metric, json }: { metric: string; json?: boolean }) => {
-      const points = await projectHistory(await sessionAt(session), metric);
+    .action(async (session: string, { metric: chosen, json }: { metric?: string; json?: boolean }) => {
+      const folder = await sessionAt(session);
+      const metric = chosen ?? defaultHistoryMetric(await readManifest(folder));
+      const points = await projectHistory(folder, metric);
       if (points.length === 0) throw new UserError(`No complete session of the project has ${metric}.`);
       const rows = points.map(({ startedAt, gitCommit, ...rest }) => ({
         ...rest,

@@ -71,7 +71,7 @@ export async function projectHistory(session: string, metric: string): Promise<H
     if (point)
       points.unshift({
         ...point,
-        series: point.series + (folders.size > 1 ? `, in ${folderOf(manifest)}` : ''),
+        series: [point.series, folders.size > 1 && `in ${folderOf(manifest)}`].filter(Boolean).join(', '),
       });
   }
   // git obeys a repository's own settings, so it is not run where a session from elsewhere points.

@@ -3,8 +3,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readNinjaLog } from '../../../src/main/formats/ninja-log';
-import { readManifest } from '../../support/cli';
-import { makeProject } from '../../support/folders';
+import { passlight, readManifest } from '../../support/cli';
+import { makeProject, newFolder } from '../../support/folders';
 import { imported } from '../../support/imports';
 import { BUILD_EPOCH_MS, clangTrace, GCC_LAYOUTS, NINJA, ninjaLog, REMARKS } from '../../support/logs';
 import { testWith } from '../../support/tools';
@@ -67,6 +67,20 @@ test('the files beside an object join its step, on the clock of the build, unles
   });
   expect(notes()).toMatch(/left over .*b two\.c\.json/);
   expect(readManifest(session).imported.sharesClock).toBe(true);
+});
+
+test("an import's history is in wall time, since a log has no CPU time", async () => {
+  const builds = [50, 70].map((ms) => makeProject({ '.ninja_log': ninjaLog([[0, ms, 'a.o']]) }, 'charted'));
+  const folder = newFolder();
+  for (const [at, build] of builds.entries()) await passlight(['import', build, '-o', join(folder, `${at}`)]);
+  const { stdout } = await passlight(['history', join(folder, '1'), '--json']);
+  expect(JSON.parse(stdout)).toMatchObject({
+    metric: 'wall',
+    points: [
+      { mean: 50_000, series: `in ${builds[0]}` },
+      { mean: 70_000, series: `in ${builds[1]}` },
+    ],
+  });
 });
 
 test("an output counts once, with its latest time and the report in the build's output", async () => {

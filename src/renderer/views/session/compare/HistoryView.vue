@@ -3,11 +3,11 @@ import { computed, ref } from 'vue';
 import * as z from 'zod';
 import {
   changeInHistory,
+  defaultHistoryMetric,
   describeCompared,
   ITERATIONS_PREFIX,
   UNIT_METRICS,
 } from '../../../../shared/comparison';
-import { isImported } from '../../../../shared/manifest';
 import { formatChange, formatCount, formatQuantity } from '../../../../shared/quantities';
 import { ABSENT } from '../../../../shared/tables';
 import EChart from '../../../charts/EChart.vue';
@@ -29,10 +29,7 @@ const props = defineProps<ViewProps>();
 
 const appearance = useAppearance();
 const navigation = useNavigation();
-// Sessions from different days met different loads, which CPU time feels least. Imported logs seldom have it.
-const metric = computed(
-  () => navigation.place.metric || (isImported(props.summary.manifest) ? 'wall' : 'cpu'),
-);
+const metric = computed(() => navigation.place.metric || defaultHistoryMetric(props.summary.manifest));
 const { data: history, error } = useRequest('history', () => ({
   session: props.session,
   metric: metric.value,
