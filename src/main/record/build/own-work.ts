@@ -64,6 +64,8 @@ export function ownWork(
   const allUs = lengthOf(gaps);
   const stretches = gaps.map(([from, to]) => ({
     ...execution,
+    // What a command did before it started other steps had not failed.
+    failure: to === span[1] ? execution.failure : null,
     startEpochUs: from,
     wallUs: to - from,
     cpuUs: execution.cpuUs === null ? null : Math.round((cpuUs * (to - from)) / allUs),

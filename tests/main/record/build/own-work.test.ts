@@ -46,3 +46,15 @@ test.each([
   expect(stretches.map((one) => one.peakBytes)).toEqual(peaks);
   expect(stretches.map((one) => one.samples)).toEqual([[[500_000, 50]], [[500_000, 280]]]);
 });
+
+test.each([
+  [3e6, [null, 'status 2']],
+  [2e6, [null]],
+])('a command that fails after %d µs has not failed in the work before its compile', (wallUs, failures) => {
+  const scope = new Scope(1, jobFrom(0));
+  const call = { ...jobFrom(0), span: [1e6, 2e6], cpuUs: 1e6, compiles: true };
+  scope.partFor({ pid: 1, role: 'shell' }, 1e6).calls.push(call);
+  const execution = { startEpochUs: 0, wallUs, cpuUs: wallUs, peakBytes: null, samples: [] };
+  const stretches = ownWork({ ...execution, failure: 'status 2' }, scope, false);
+  expect(stretches.map((one) => one.failure)).toEqual(failures);
+});
