@@ -1,4 +1,5 @@
-import { resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { makersOf, type NinjaEdge, plainPath, realInputs } from '../formats/ninja-manifest';
 import { displayPath, realPathOf } from '../platform/files';
 import { memoise } from '../platform/memoise';
@@ -7,6 +8,12 @@ import type { BuildStep } from './ninja-build';
 
 /** The rules by which CMake, Meson and GN link. A program's own name seldom says that it is one. */
 const LINKS = /^(?!.*STATIC)\w+_LINKER|^(so)?link$/;
+
+/** The deps log is of no use without the rules. */
+export function graphFilesIn(folder: string): string[] {
+  const paths = ['build.ninja', '.ninja_deps'].map((name) => join(folder, name));
+  return existsSync(paths[0]!) ? paths.filter((path) => existsSync(path)) : [];
+}
 
 /** Gives each step its needs and its sources, from the build.ninja and the deps log in its folder. Nothing is run. */
 export function linkSteps(steps: readonly BuildStep[], folder: string, root: string): void {

@@ -1,5 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { messageOf } from '../../shared/errors';
 import type { Note } from '../../shared/manifest';
 import type { ActionLog } from '../formats/build-actions';
@@ -10,7 +10,7 @@ import { stepsOfActions, traceFinder } from './action-steps';
 import { type InputFile, type Inputs, isSideFile, LINK_TRACE_ENDING, stemOf } from './inputs';
 import type { Lanes } from './lanes';
 import { type BuildStep, stepsOf } from './ninja-build';
-import { linkSteps } from './ninja-graph';
+import { graphFilesIn, linkSteps } from './ninja-graph';
 import type { Survey } from './readers/survey';
 import type { Workspace } from './workspace';
 
@@ -51,13 +51,13 @@ export async function planImport(
   });
 
   const byStem = new Map<string, Job>();
-  const logs: InputFile[] = [];
+  const logs = files.filter((file) => surveys.get(file)!.ninja);
+  const graphFiles = new Set(logs.flatMap(({ path }) => graphFilesIn(dirname(path))));
   const actionLogs: [InputFile, ActionLog][] = [];
-  for (const file of files) {
+  for (const file of files.filter(({ path }) => !graphFiles.has(path))) {
     const { damage, skips, bytes, ninja, actions, epochUs } = surveys.get(file)!;
     account.damaged(file.name, damage);
     for (const reason of skips) account.skipped(file.name, reason, file.isNamed);
-    if (ninja) logs.push(file);
     if (actions) actionLogs.push([file, actions]);
     if (ninja || actions || damage.length + skips.length > 0) continue;
     const job = byStem.get(stemOf(file.path)) ?? { files: [], bytes: 0, step: null, epochUs: null };
@@ -93,7 +93,9 @@ export async function planImport(
     else account.read(log.name, 'ninja');
     plan.notes.push(...notes);
     try {
-      if (existsSync(join(dirname(log.path), 'build.ninja'))) linkSteps(steps, dirname(log.path), root);
+      const beside = graphFilesIn(dirname(log.path));
+      if (beside.length > 0) linkSteps(steps, dirname(log.path), root);
+      for (const path of steps.length > 0 ? beside : []) account.read(displayPath(root, path), 'ninja');
     } catch (error) {
       plan.notes.push({
         topic: 'project',

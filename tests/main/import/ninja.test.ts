@@ -114,7 +114,9 @@ testWith(
       ].join('\n'),
     });
     execFileSync('ninja', { cwd: build });
-    const { rows, pairs } = await imported([build]);
+    const { rows, pairs, stderr } = await imported([build]);
+    expect(stderr).toContain('Read: Ninja log (.ninja_log, build.ninja)');
+    expect(stderr).not.toMatch(/Skipped.*ninja/);
     expect(
       await rows(`
       SELECT file, kind, compiler, bool_and(s.start_us >= u.start_us AND s.start_us + dur_us <= u.start_us + wall_us + 2000) AS inside
