@@ -97,38 +97,43 @@ export async function showProgress(
   recording: Recording,
   { isBuild = false, overviewOf }: Following,
 ): Promise<RecordingStatus> {
-  let warningsShown = 0;
-  const warn = (log: Display['log']): void => {
-    for (const warning of recording.status().warnings.slice(warningsShown)) log(`Warning: ${warning}`);
-    warningsShown = recording.status().warnings.length;
-  };
-  // While it runs, a build has the terminal, and shows its own failures.
-  while (isBuild && BUILD_STAGES.includes(recording.status().stage)) {
-    warn(say);
-    await Promise.race([recording.ended, setTimeout(REFRESH_MS)]);
-  }
-  // The second side of a build may yet run, and would write over a bar.
-  const display =
-    process.stderr.isTTY && !(isBuild && recording.status().base) ? barDisplay() : lineDisplay();
-  let failuresShown = isBuild ? Infinity : 0;
-  let hasShownOverview = false;
-  for (;;) {
+  let display = lineDisplay();
+  // A build shows its own failures.
+  let [failuresShown, warningsShown] = [isBuild ? Infinity : 0, 0];
+  const showNews = (): RecordingStatus => {
     const status = recording.status();
-    for (const { file, message } of status.failures.slice(failuresShown)) {
+    for (const { file, message } of status.failures.slice(failuresShown))
       display.log(printable(`Failed: ${file}\n${message}`));
-    }
-    failuresShown = Math.max(failuresShown, status.failures.length);
     // A warning may be of what a failure led to.
-    warn((text) => display.log(text));
+    for (const warning of status.warnings.slice(warningsShown)) display.log(`Warning: ${warning}`);
+    failuresShown = Math.max(failuresShown, status.failures.length);
+    warningsShown = status.warnings.length;
+    return status;
+  };
+  const showOverview = async (): Promise<void> => {
+    const status = showNews();
+    if (hasOverview(status) && (status.remainingUs ?? 0) > WORTH_AN_OVERVIEW_US)
+      display.log(await overviewOf(status.session!));
+  };
+  let overview: Promise<void> | undefined;
+  // Its failure is thrown below, and is none of the recording's.
+  recording.beforeLaterStages(() => (overview = showOverview()).catch(() => undefined));
+  const pause = async (): Promise<void> => {
+    await Promise.race([recording.ended, setTimeout(REFRESH_MS)]);
+    await overview;
+  };
+
+  // While it runs, a build has the terminal.
+  while (isBuild && BUILD_STAGES.includes(showNews().stage)) await pause();
+  // The second side of a build may yet run, and would write over a bar.
+  if (process.stderr.isTTY && !(isBuild && recording.status().base)) display = barDisplay();
+  for (;;) {
+    const status = showNews();
     if (status.outcome !== null) {
       display.stop();
       return status;
     }
-    if (!hasShownOverview && hasOverview(status) && (status.remainingUs ?? 0) > WORTH_AN_OVERVIEW_US) {
-      hasShownOverview = true;
-      display.log(await overviewOf(status.session!));
-    }
     display.update(status, describe(status));
-    await Promise.race([recording.ended, setTimeout(REFRESH_MS)]);
+    await pause();
   }
 }

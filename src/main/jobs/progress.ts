@@ -32,6 +32,8 @@ export class Progress implements Steps {
   done = 0;
   isPartial = false;
   buildStatus: number | null = null;
+  /** The later stages wait for this, so that it takes no core from their timers. */
+  beforeLaterStages?: () => Promise<void>;
   /** All that the status says, and all that is stored, passes through this. */
   readonly secrets = new Secrets().learnEnvironment(process.env);
   private readonly output = new BuildOutput();

@@ -29,6 +29,11 @@ export class Recording {
     return this.progress.status(this.job.steps());
   }
 
+  /** Runs `work` once the timed compiles are saved, if other stages follow. */
+  beforeLaterStages(work: () => Promise<void>): void {
+    this.progress.beforeLaterStages = work;
+  }
+
   cancel(): Promise<RecordingStatus> {
     return this.job.cancel().then(() => this.ended);
   }

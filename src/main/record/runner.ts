@@ -35,8 +35,12 @@ export async function runCollectors(sides: readonly Side[]): Promise<void> {
   }
   const stages = laterTurns(sides, ({ ledger }) => ledger.timed);
   for (const [stage, turns] of stages) progress.expect(stage, turns.map(stepOf));
+  const [next] = [...stages.values()].flat();
+  if (!next) return;
   // The overview can be read while the rest goes on.
-  if ([...stages.values()].flat().length > 0) for (const { writer } of sides) await writer.write();
+  for (const { writer } of sides) await writer.write();
+  progress.stage = next.collectors[0]!.stage;
+  await progress.beforeLaterStages?.();
   const mostBytes = process.memoryUsage.rss() + MOST_KEPT_BYTES;
   for (const turns of stages.values()) {
     if (turns.length > 0 && process.memoryUsage.rss() > mostBytes) await runner.workers.endIdle();

@@ -10,8 +10,8 @@ const JOBS = `-j${availableParallelism()}`;
 const START_SECONDS = 1;
 const POLL_MS = 100;
 
-/** The first line of a stage that follows the timed compiles. */
-const AFTER_TIMING = /^(Tracing every event|Collecting counters|Saving)/m;
+/** The overview's last line or, where a recording is too short for one, the first of a later stage. */
+const AFTER_TIMING = /^(These figures are final|Tracing every event|Collecting counters|Saving)/m;
 
 /** The CPU time of the whole recording, and of its part until the overview, and the peak memory of Passlight itself. */
 async function record(args, session) {
