@@ -20,7 +20,7 @@ export interface BuildSteps extends StepGraph {
   /** A job slot's time before each step: if it runs, and in any case. */
   aroundUs: number[];
   everyBuildUs: number[];
-  /** The build tool's start, before any step. */
+  /** The build tool's start and end, while no step runs. */
   leadUs: number;
   /** The units that run in every build, and those that only print or check something. */
   forced: Set<number>;
@@ -189,7 +189,7 @@ export function withOverheads(steps: BuildSteps, runs: (step: number) => boolean
 /** Less than this in a whole build is mostly what recording it added. */
 const LEAST_OVERHEAD_US = 250_000;
 
-/** Like the recording's elapsed time, it begins with its first step. */
+/** Like the recording's elapsed time, it runs from its first step to its last. */
 export function fromClean(steps: BuildSteps): StepGraph {
   const overheadUs = steps.aroundUs.reduce((sum, us, step) => sum + us + steps.everyBuildUs[step]!, 0);
   return overheadUs < LEAST_OVERHEAD_US ? steps : withOverheads(steps, () => true);

@@ -1,4 +1,4 @@
-import { byStart, type Interval, uncovered } from './jobs';
+import { byStart, extentOf, type Interval, uncovered } from './jobs';
 import { callsIn, extentOfScope, type Scope, unitsOf } from './scopes';
 
 /** The time for which a job slot was held for a unit's sake, outside any unit. */
@@ -7,7 +7,7 @@ export interface Overhead {
   us: number;
   /** Spent in every build: on an inner build tool's start and end. */
   everyBuildUs: number;
-  /** The same, before anything else could run. Only the build's first unit has it. */
+  /** The same, before the build's first unit or after its last, when nothing else could run. */
   leadUs: number;
 }
 
@@ -39,10 +39,9 @@ export function overheadsIn(whole: Scope, repeated: ReadonlySet<Scope>): Map<num
   const calls = whole.parts.flatMap(callsIn);
   // A compile that is left out would pass for the build tool's work.
   if (calls.some(({ compiles, units }) => compiles && units.length === 0)) return overheads;
-  const firstUs = calls
-    .flatMap(({ units }) => units)
-    .reduce((us, { span }) => Math.min(us, span[0]), Infinity);
-
+  const spans = [whole.command, ...calls].flatMap(({ units }) => units.map(({ span }) => span));
+  if (spans.length === 0) return overheads;
+  const [firstUs, lastUs] = extentOf(spans);
   const knowsRebuilds = ![...repeated].some(({ isProgram }) => isProgram);
 
   const visit = (scope: Scope): void => {
@@ -55,9 +54,10 @@ export function overheadsIn(whole: Scope, repeated: ReadonlySet<Scope>): Map<num
       const { unit, opens } = items[next] ?? { ...items.at(-1)!, opens: true };
       const own = overheads.get(unit) ?? { us: 0, everyBuildUs: 0, leadUs: 0 };
       const isRepeated = knowsRebuilds && opens && scope.holdsCommands && repeated.has(scope);
-      // The build's elapsed time begins with its first unit.
-      if (!isRepeated && scope === whole && toUs <= firstUs) continue;
-      own[!isRepeated ? 'us' : toUs <= firstUs ? 'leadUs' : 'everyBuildUs'] += toUs - fromUs;
+      // The build's elapsed time runs from its first unit to its last.
+      const isOutside = toUs <= firstUs || fromUs >= lastUs;
+      if (isOutside && !isRepeated && (scope === whole || scope.holdsCommands)) continue;
+      own[!isRepeated ? 'us' : isOutside ? 'leadUs' : 'everyBuildUs'] += toUs - fromUs;
       overheads.set(unit, own);
     }
     for (const inner of scope.parts.flatMap(({ scopes }) => scopes)) visit(inner);

@@ -236,6 +236,20 @@ test("the build tool's start counts in every build, whichever of its first comma
   expect(overheadsIn(whole, new Set([whole])).get(1)).toMatchObject({ leadUs: 800 });
 });
 
+test.each([
+  ['tool', [{ us: 0, everyBuildUs: 0, leadUs: 1401 }]],
+  ['program', []],
+])("a %s's start and end lengthen no step, so no critical path outlasts the build", (role, overheads) => {
+  const tool = ranAt([800], [100]);
+  const [part] = tool.parts;
+  part.parent.role = role;
+  part.scopes[0].command.units.push({ unit: 0, span: part.scopes[0].command.span });
+  tool.command.span = [0, 1500];
+  const shell = new Scope(0, { ...tool.command });
+  shell.partFor({ role: 'root', pid: 2 }, 0).scopes.push(tool);
+  expect([...overheadsIn(shell, new Set([shell, tool])).values()]).toEqual(overheads);
+});
+
 test('an order that is told from free job slots is one that the rules have', () => {
   const step = fc.record({
     ms: fc.integer({ min: 1, max: 400 }),
