@@ -110,7 +110,7 @@ testWith(
       await button('Record').click();
       await sees(page.getByRole('region', { name: 'Totals' })).toContainText('1 of 2 files', UNTIL_RECORDED);
       await untilComplete(page);
-      await sees(page.getByRole('region', { name: '1 file failed' })).toContainText('bad.c:1:11: error');
+      await sees(page.getByRole('region', { name: '1 step failed' })).toContainText('bad.c:1:11: error');
       await page.getByRole('region', { name: 'Slowest files' }).getByText('good.c').click();
       await sees(button('Time order')).toHaveAttribute('aria-pressed', 'true');
     });

@@ -9,7 +9,7 @@ defineProps<{ failures: readonly Failure[]; count: number }>();
 <template>
   <TitledCard
     v-if="count > 0"
-    :title="`${plural(count, 'file')} failed`"
+    :title="`${plural(count, 'step')} failed`"
     :hint="count > failures.length ? `The first ${failures.length}` : ''"
   >
     <details v-for="({ file, message }, index) in failures" :key="index" :open="index === 0">

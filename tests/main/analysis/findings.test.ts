@@ -448,6 +448,22 @@ test.each([
   },
 );
 
+test.each([
+  [
+    [800_000, 800_000],
+    'big.h takes 40.0% of the compile time',
+    '1.60 s in 2 files, with all that it includes.',
+  ],
+  [[400_000, 400_000], undefined, undefined],
+  [[1_600_000], undefined, undefined],
+])('a header with parses of %j µs in compiles of 2 s is named as: %s', async (parses, title, evidence) => {
+  const session = await storeTraces(
+    parses.map((us) => [event('Source', 0, us, '/p/big.h'), event('Frontend', 0, 2_000_000)]),
+  );
+  const header = (await withSession(session, findings)).find(({ kind }) => kind === 'header');
+  expect([header?.title, header?.evidence]).toEqual([title, evidence]);
+});
+
 test('a unity build saves the copies of a function, and nothing for its callers or its namesakes', async () => {
   const [units, batch] = [times(4, (unit) => unit), new RowBatch()];
   for (const unit of units)

@@ -5,7 +5,7 @@ import type { SessionReader } from '../../session/session-reader';
 import { WHOLE_US } from '../tables/sql';
 import { fatLto, heavyGeneric, heavyMacro, repeatedCrate } from './crates';
 import { heavyDependency } from './dependencies';
-import { costlyTemplate, repeatedHeaders, repeatedWork } from './front-end';
+import { costlyHeader, costlyTemplate, repeatedWork } from './front-end';
 import { heavyFunction, iterationOutlier, repeatedFunctions } from './functions';
 import { slowLinks } from './links';
 import { costlyProgram } from './programs';
@@ -13,7 +13,7 @@ import { criticalChain } from './waits';
 import { longTail, nearMemoryLimit, repeatedSources, slowFile } from './whole-build';
 
 const FINDERS = [
-  repeatedHeaders,
+  costlyHeader,
   repeatedWork,
   repeatedSources,
   costlyTemplate,

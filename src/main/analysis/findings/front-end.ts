@@ -1,5 +1,6 @@
 import { NUM, STR } from '../../../shared/columns';
 import { formatDuration, formatShare, plural, shorten } from '../../../shared/quantities';
+import { UNIDENTIFIED_HEADER } from '../../../shared/tables';
 import { batchSize, groupsOf, pchSaving, unitySavingUs } from '../savings';
 import { USES } from '../tables/header-tables';
 import { topRow } from '../tables/tables';
@@ -7,20 +8,24 @@ import { baseName, type Finder, LEAST_US } from './finder';
 
 const LEAST_FILES = 3;
 const LEAST_HEADER_SHARE = 0.05;
+const HEAVY_HEADER = { share: 0.25, us: 500_000 };
 const LEAST_UNITY_SHARE = 0.15;
 const LEAST_TEMPLATE_SHARE = 0.1;
 
 const estimate = (us: number, wholeUs: number): string =>
   `an estimated ${formatDuration(us)}, ${formatShare(us / wholeUs)} of the compile time`;
 
-export const repeatedHeaders: Finder = async (reader, wholeUs) => {
+const headerName = (header: string): string =>
+  header.startsWith('/') && !baseName(header).includes('.') ? `<${baseName(header)}>` : baseName(header);
+
+const repeatedHeaders: Finder = async (reader, wholeUs) => {
   const { us, costliest } = await pchSaving(reader, await groupsOf(reader, 'flags'));
   if (!costliest || us < Math.max(LEAST_US, wholeUs * LEAST_HEADER_SHARE)) return null;
   const sql = `SELECT header, count(*) AS files FROM ${USES} WHERE path = $costliest GROUP BY header ORDER BY files DESC LIMIT 1`;
   const { header, files } = await reader.selectOne({ header: STR, files: NUM }, sql, { costliest });
   return {
     kind: 'header',
-    title: `${header.startsWith('/') && !baseName(header).includes('.') ? `<${baseName(header)}>` : baseName(header)} is parsed again in each of ${plural(files, 'file')}`,
+    title: `${headerName(header)} is parsed again in each of ${plural(files, 'file')}`,
     evidence: `Precompiling it, with the other headers that many files include, saves ${estimate(us, wholeUs)}, if none clash.`,
     advice: 'Precompile them once for the files that have the same flags.',
     experiment: 'pch',
@@ -28,6 +33,27 @@ export const repeatedHeaders: Finder = async (reader, wholeUs) => {
     link: { view: 'time', tab: 'headers', selected: { kind: 'header', header } },
   };
 };
+
+const heavyHeader: Finder = async (reader, wholeUs) => {
+  const worst = await topRow(reader, { table: 'headers' });
+  const [header, us, files] = [String(worst?.header), Number(worst?.total_us ?? 0), Number(worst?.users)];
+  // What one file alone includes may be a source of a unity build, or precompiled already.
+  if (files < 2 || header.includes(UNIDENTIFIED_HEADER)) return null;
+  if (us < Math.max(HEAVY_HEADER.us, wholeUs * HEAVY_HEADER.share)) return null;
+  return {
+    kind: 'header',
+    title: `${headerName(header)} takes ${formatShare(us / wholeUs)} of the compile time`,
+    evidence: `${formatDuration(us)} in ${plural(files, 'file')}, with all that it includes.`,
+    advice: 'Include only the parts of it that each file uses, or include it in fewer files.',
+    experiment: 'includes',
+    weight: us / wholeUs,
+    link: { view: 'time', tab: 'headers', selected: { kind: 'header', header } },
+  };
+};
+
+/** Few files do not repay a precompiled header, least of all with gcc. */
+export const costlyHeader: Finder = async (reader, wholeUs) =>
+  (await repeatedHeaders(reader, wholeUs)) ?? heavyHeader(reader, wholeUs);
 
 export const repeatedWork: Finder = async (reader, wholeUs) => {
   const { jobs } = reader.manifest.options;
