@@ -4,6 +4,7 @@ import type { HistoryPoint, RelatedSession } from '../../shared/comparison';
 import type { Manifest } from '../../shared/manifest';
 import { SIDES } from '../../shared/vocabulary';
 import { historyPoint } from '../analysis/compare/history';
+import { inSeries, type MeasuredPoint } from '../analysis/compare/history-series';
 import { git } from '../platform/git';
 import { listLibrary } from '../session/library';
 import { readManifest } from '../session/manifest-file';
@@ -16,7 +17,6 @@ const LONGEST_HISTORY = 60;
 const projectsOf = ({ projects }: Manifest): string =>
   JSON.stringify(projects.map(({ name }) => name).sort());
 
-/** Two projects may share a name. */
 const folderOf = ({ projects }: Manifest): string => projects[0]?.root ?? '';
 
 /** The sessions in the library and in the folder that holds this one, itself among them, newest first. */
@@ -62,18 +62,14 @@ export async function projectHistory(session: string, metric: string): Promise<H
     ({ isSameProject, manifest }) =>
       isSameProject && manifest.state === 'complete' && !manifest.options.focus,
   );
-  const points: HistoryPoint[] = [];
-  const folders = new Set(whole.map(({ manifest }) => folderOf(manifest)));
-  for (const { path, manifest } of whole.slice(0, LONGEST_HISTORY)) {
+  const measured: MeasuredPoint[] = [];
+  for (const { path } of whole.slice(0, LONGEST_HISTORY)) {
     // Read apart from the open sessions, which so many would push out.
     const reader = await SessionReader.open(path).catch(() => null);
     const point = await (reader && historyPoint(reader, metric).finally(() => reader.close()));
-    if (point)
-      points.unshift({
-        ...point,
-        series: [point.series, folders.size > 1 && `in ${folderOf(manifest)}`].filter(Boolean).join(', '),
-      });
+    if (point) measured.unshift(point);
   }
+  const points = inSeries(measured);
   // git obeys a repository's own settings, so it is not run where a session from elsewhere points.
   if (!(await isOwnSession({ folder: session }))) return points;
   const root = folderOf(await readManifest(session));

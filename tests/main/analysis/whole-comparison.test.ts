@@ -2,15 +2,17 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { changeText, partText } from '../../../src/shared/comparison';
 import { flameSourceSchema } from '../../../src/shared/flames';
+import { DEFAULT_TRACING } from '../../../src/shared/settings';
 import { UNIDENTIFIED_HEADER } from '../../../src/shared/tables';
 import { totalChange } from '../../../src/main/analysis/compare/comparison';
 import { historyPoint } from '../../../src/main/analysis/compare/history';
+import { inSeries } from '../../../src/main/analysis/compare/history-series';
 import { checkLimit } from '../../../src/main/analysis/compare/limits';
 import { mergedFlame } from '../../../src/main/analysis/flames/merged';
 import { SessionReader } from '../../../src/main/session/session-reader';
-import { passlight, record, withSession } from '../../support/cli';
+import { passlight, readManifest, record, withSession } from '../../support/cli';
 import { around, compared, sessionOf, totalOf } from '../../support/comparisons';
-import { makeProject } from '../../support/folders';
+import { makeProject, STORED_SESSION } from '../../support/folders';
 import { schemaErrors } from '../../support/schemas';
 import { GCCS, once, testWith } from '../../support/tools';
 import { sum } from '../../support/traces';
@@ -278,6 +280,36 @@ test('a point of the history says what its session lacks', async () => {
     'It has no CPU time for 1 unit.',
   ]);
 });
+
+test.each([
+  ['cpu', { buildCommand: 'make -j8' }, '-O2', ['', '']],
+  ['cpu', { buildCommand: 'make -j 8 tests' }, '-O2', ['make', 'make tests']],
+  ['cpu', {}, '-O2 -O0', ['-O2', '-O0']],
+  ['cpu', {}, '-g -Wl,-O2', ['-O2', '']],
+  ['cpu', {}, '-C opt-level=3', ['-O2', '-O3']],
+  ['cpu', { granularityUs: 0 }, '-O2', ['', 'granularity 0 µs']],
+  ['object_bytes', { granularityUs: 0 }, '-O2', ['', '']],
+  ['cpu', { isBusy: true }, '-O2', ['', '']],
+  ['wall', { isBusy: true }, '-O2', ['', 'busy']],
+])(
+  'in a history of %s, a second session with %j and %s gives the lines %j',
+  async (metric, own, flag, lines) => {
+    const usual = { ...readManifest(STORED_SESSION).options, ...DEFAULT_TRACING, flags: '', only: [] };
+    const pointOf = async ({ isBusy, ...options }, flags) => {
+      const session = await sessionOf(
+        { a: { cpu_us: 1, object_bytes: 1, command: `cc ${flags} -c a.c` } },
+        {
+          compilers: [],
+          options: { ...usual, buildCommand: 'make', ...options },
+          ...note('A note.', { saysBusy: isBusy }),
+        },
+      );
+      return withSession(session, (reader) => historyPoint(reader, metric));
+    };
+    const points = inSeries([await pointOf({}, '-O2'), await pointOf(own, flag)]);
+    expect(points.map(({ series }) => series)).toEqual(lines);
+  },
+);
 
 testWith([GCCS[0]], 'a real build with a file added, renamed or broken, or joined into one', async () => {
   const small = (name) => `int ${name}(int x) { return x + 1; }\n`;

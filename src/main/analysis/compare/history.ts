@@ -1,10 +1,9 @@
 import { NUM, STR } from '../../../shared/columns';
-import { type HistoryPoint, isUnitMetric, nameSome } from '../../../shared/comparison';
-import { INSTRUCTION_SOURCE_LABELS } from '../../../shared/compiler-cost';
 import { openSetOf } from '../../../shared/counters';
 import { plural } from '../../../shared/quantities';
 import type { SessionReader } from '../../session/session-reader';
 import { allSeries } from './coverage';
+import { conditionsOf, type MeasuredPoint } from './history-series';
 import { wholeRuns } from './matching';
 import { isRepeated, type Measure, measureOf, MERGED } from './measures';
 import { shortfallsOf } from './shortfalls';
@@ -33,7 +32,7 @@ async function gapsOfOne(reader: SessionReader, measure: Measure): Promise<strin
 }
 
 /** One session's total of a metric, over all of its own units. Null if it has none. */
-export async function historyPoint(reader: SessionReader, metric: string): Promise<HistoryPoint | null> {
+export async function historyPoint(reader: SessionReader, metric: string): Promise<MeasuredPoint | null> {
   const { folder, manifest } = reader;
   const measure = measureOf('total', metric, [manifest]);
   const runs = isRepeated(measure) ? await wholeRuns(reader, reader.runs, manifest) : 1;
@@ -47,24 +46,13 @@ export async function historyPoint(reader: SessionReader, metric: string): Promi
   const [total] = await reader.select({ mean: NUM, least: NUM, most: NUM, units: NUM, origin: STR }, sql);
   if (!total) return null;
   const { origin, ...figures } = total;
-  const { name, startedAt, projects, compilers, options, instructionSource } = manifest;
-  const conditions = [
-    [...new Set(compilers.map(({ family, version }) => `${family} ${version.split('.')[0]}`.trim()))]
-      .sort()
-      .join(' and '),
-    options.flags,
-    options.only.join(' '),
-    options.excluded.length > 0 && `without ${nameSome(options.excluded.toSorted())}`,
-    metric === 'instructions' && instructionSource && INSTRUCTION_SOURCE_LABELS[instructionSource],
-    !isUnitMetric(metric) && origin,
-  ];
-  const series = conditions.filter(Boolean).join(', ');
+  const { name, startedAt, projects } = manifest;
   return {
     path: folder,
     name,
     startedAt,
     gitCommit: projects[0]?.gitCommit ?? null,
-    series,
+    conditions: await conditionsOf(reader, metric, origin),
     runs,
     gaps: await gapsOfOne(reader, measure),
     ...figures,
