@@ -12,7 +12,7 @@ const UNSEEN =
   'Let the build pass on LD_AUDIT and the PASSLIGHT_ variables, or have it write a compile_commands.json and record its folder.';
 
 const UP_TO_DATE =
-  'No compiler was seen to run, so there is no session. If the build was up to date, clean it first: make clean, ninja -t clean, cargo clean.';
+  'No compiler was seen to run, so there is no session. If the build was up to date, clean it first: make clean, ninja -t clean, cargo clean. Only clang, gcc and rustc are known as compilers.';
 
 const NOTES = {
   unseen: {

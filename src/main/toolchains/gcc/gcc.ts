@@ -40,6 +40,7 @@ function withoutPlugin(compiler: Compiler, stepUs: number): Note[] {
     },
     {
       topic: 'functions',
+      isUsual: true,
       text: "gcc's time report does not time each function. Passlight's gcc plugin does.",
     },
   ];
