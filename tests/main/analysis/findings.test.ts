@@ -302,32 +302,31 @@ test('a function that LTO leaves without time in the back end is a finding', asy
 });
 
 test.each([
-  ['', '', /^Use a faster linker/, 'link'],
-  ['', '-fuse-ld=bfd -fuse-ld=lld-19', /^Give the linker less/, 'link'],
-  ['', '-flto=auto', /LTO for releases\.$/, undefined],
-  ['-flto', '', /-flto=thin/, undefined],
-  ['-flto -fno-lto', '-flto-partition=one -fno-lto', /^Use a faster linker/, 'link'],
-])(
-  'slow links after compiles with "%s", and with "%s" of their own',
-  async (compile, own, advice, experiment) => {
-    const link = (unit, file, wall_us) =>
-      unitRow(unit, { kind: 'link', file, command: `cc ${own} a.o`, wall_us });
-    const units = [
-      unitRow(0, { command: `cc ${compile} a.c`, wall_us: 1e6 }),
-      link(1, 'app', 8e6),
-      link(2, 'tool', 1e6),
-    ];
-    const found = await withSession(await storeSession([units.flat()]), findings);
-    expect(found.map(({ kind }) => kind)).not.toContain('file');
-    const links = found.find(({ kind }) => kind === 'links');
-    expect(links).toMatchObject({
-      title: '2 links take 90.0% of the compile time',
-      evidence: 'They take 9.00 s. The longest is of app, at 8.00 s.',
-      advice: expect.stringMatching(advice),
-    });
-    expect(links.experiment).toBe(experiment);
-  },
-);
+  ['', 'cc', /^Use a faster linker/, 'link'],
+  ['', '/opt/lld/bin/cc -o mold', /^Use a faster linker/, 'link'],
+  ['', 'cc -fuse-ld=bfd -fuse-ld=lld-19', /^Give the linker less/, 'link'],
+  ['', '/usr/bin/ld.lld-19', /^Give the linker less/, 'link'],
+  ['', 'cc -B/usr/libexec/mold', /^Give the linker less/, 'link'],
+  ['', 'cc -flto=auto', /LTO for releases\.$/, undefined],
+  ['-flto', 'cc', /-flto=thin/, undefined],
+  ['-flto -fno-lto', 'cc -flto-partition=one -fno-lto', /^Use a faster linker/, 'link'],
+])('slow links after compiles with "%s", by the command "%s"', async (compile, own, advice, experiment) => {
+  const link = (unit, file, wall_us) => unitRow(unit, { kind: 'link', file, command: `${own} a.o`, wall_us });
+  const units = [
+    unitRow(0, { command: `cc ${compile} a.c`, wall_us: 1e6 }),
+    link(1, 'app', 8e6),
+    link(2, 'tool', 1e6),
+  ];
+  const found = await withSession(await storeSession([units.flat()]), findings);
+  expect(found.map(({ kind }) => kind)).not.toContain('file');
+  const links = found.find(({ kind }) => kind === 'links');
+  expect(links).toMatchObject({
+    title: '2 links take 90.0% of the compile time',
+    evidence: 'They take 9.00 s. The longest is of app, at 8.00 s.',
+    advice: expect.stringMatching(advice),
+  });
+  expect(links.experiment).toBe(experiment);
+});
 
 test.each([
   [{ kind: 'other' }, 'The build waits 5.00 s for the step that makes app', /^Make that step faster/],
@@ -393,6 +392,8 @@ test('a link that the build waits for is one finding', async () => {
   const slow = await findingsOfSteps([0, 1], [1, 5, 0, link]);
   expect(Object.keys(slow)).toEqual(['links']);
   const minor = await findingsOfSteps([0, 10], [0, 10], [10, 3, 1, link]);
+  const fast = await findingsOfSteps([0, 10], [0, 10], [10, 3, 1, { ...link, command: 'mold a.o' }]);
+  expect(fast.chain.advice).toMatch(/^Give the linker less/);
   expect(minor.chain).toMatchObject({
     title: 'The build waits 3.00 s for the step that links app',
     advice: expect.stringMatching(/faster linker/),

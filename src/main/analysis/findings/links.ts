@@ -1,5 +1,7 @@
 import { BOOL, NUM, STR } from '../../../shared/columns';
 import { formatDuration, formatShare, plural } from '../../../shared/quantities';
+import type { Finding } from '../../../shared/results';
+import type { SessionReader } from '../../session/session-reader';
 import { spentUs, UNIT_NAMES } from '../tables/sql';
 import { baseName, type Finder } from './finder';
 
@@ -17,20 +19,39 @@ const FOR_FAST_LINKER =
   'Give the linker less to copy: keep debug information out with -gsplit-dwarf, or share a library that many programs link.';
 const FOR_LINKER = 'Use a faster linker, such as mold or lld.';
 
-export const slowLinks: Finder = async (reader, wholeUs) => {
+/** A build may call the linker itself, or have `-B` or `mold -run` choose it. Only lld gives a link timers. */
+const HAS_FAST_LINKER = String.raw`
+  ${lastFlag('(?:-fuse-ld|--ld-path)=\\S+')} SIMILAR TO '.*(lld|mold|wild).*'
+  OR coalesce(regexp_matches(command, '^\S*\b(lld|wasm-ld|mold|wild)[^/ ]* | -B ?\S*/mold\b'), false)
+  OR unit IN (SELECT unit FROM stored.unit_phases WHERE phase = 'link')`;
+
+/** What would make this link faster. */
+export async function linkAdvice(
+  reader: SessionReader,
+  unit: number,
+): Promise<Pick<Finding, 'advice' | 'experiment'>> {
   // A link optimises the objects that were compiled for LTO, with or without a flag of its own.
+  const { lto, hasFastLinker } = await reader.selectOne(
+    { lto: STR, hasFastLinker: BOOL },
+    `SELECT coalesce(nullif(${LTO_FLAG}, ''), (SELECT mode(${LTO_FLAG}) FROM stored.units WHERE kind = 'compile'), '') AS lto,
+       ${HAS_FAST_LINKER} AS hasFastLinker
+     FROM stored.units WHERE unit = $unit`,
+    { unit },
+  );
+  if (lto.startsWith('-flto'))
+    return { advice: `${FOR_LTO}${/^-flto(=full|=1)?$/.test(lto) ? ON_ONE_CORE : ''}.` };
+  const isFast = hasFastLinker || /\bmold --?run\b/.test(reader.manifest.options.buildCommand);
+  return { advice: isFast ? FOR_FAST_LINKER : FOR_LINKER, experiment: 'link' };
+}
+
+export const slowLinks: Finder = async (reader, wholeUs) => {
   const [slowest] = await reader.select(
-    { unit: NUM, file: STR, us: NUM, allUs: NUM, links: NUM, lto: STR, hasFastLinker: BOOL },
-    `SELECT unit, file, ${spentUs(reader.manifest)} AS us, sum(us) OVER () AS allUs, count(*) OVER () AS links,
-       coalesce(nullif(${LTO_FLAG}, ''), (SELECT mode(${LTO_FLAG}) FROM stored.units WHERE kind = 'compile'), '') AS lto,
-       ${lastFlag('(?:-fuse-ld|--ld-path)=\\S+')} SIMILAR TO '.*(lld|mold|wild).*' AS hasFastLinker
-     FROM ${UNIT_NAMES} JOIN (SELECT unit, command FROM stored.units) USING (unit)
-     WHERE unit_kind = 'link' AND status = 'ok' AND us IS NOT NULL ORDER BY us DESC, unit LIMIT 1`,
+    { unit: NUM, file: STR, us: NUM, allUs: NUM, links: NUM },
+    `SELECT unit, file, ${spentUs(reader.manifest)} AS us, sum(us) OVER () AS allUs, count(*) OVER () AS links
+     FROM ${UNIT_NAMES} WHERE unit_kind = 'link' AND status = 'ok' AND us IS NOT NULL ORDER BY us DESC, unit LIMIT 1`,
   );
   if (!slowest || slowest.allUs < Math.max(LEAST_US, wholeUs * LEAST_SHARE)) return null;
-  const { unit, file, us, allUs, links, lto, hasFastLinker } = slowest;
-  const usesLto = lto.startsWith('-flto');
-  const forLto = `${FOR_LTO}${/^-flto(=full|=1)?$/.test(lto) ? ON_ONE_CORE : ''}.`;
+  const { unit, file, us, allUs, links } = slowest;
   const [name, share] = [baseName(file), formatShare(allUs / wholeUs)];
   return {
     kind: 'links',
@@ -39,8 +60,7 @@ export const slowLinks: Finder = async (reader, wholeUs) => {
       links === 1
         ? `It takes ${formatDuration(us)}.`
         : `They take ${formatDuration(allUs)}. The longest is of ${name}, at ${formatDuration(us)}.`,
-    advice: usesLto ? forLto : hasFastLinker ? FOR_FAST_LINKER : FOR_LINKER,
-    ...(!usesLto && { experiment: 'link' }),
+    ...(await linkAdvice(reader, unit)),
     weight: allUs / wholeUs,
     link: { view: 'time', tab: 'files', selected: { kind: 'file', unit } },
   };

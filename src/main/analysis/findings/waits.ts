@@ -1,12 +1,12 @@
 import { BOOL, NUM, STR, UNIT_KIND } from '../../../shared/columns';
 import { usesRustc } from '../../../shared/manifest';
 import { formatDuration, plural } from '../../../shared/quantities';
-import type { UnitKind } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
 import { buildSteps, fromClean, notableIn, stepUs } from '../build/build-steps';
 import { criticalPath, idleBeside, queuedUs, schedule } from '../build/schedule';
 import { UNIT_NAMES } from '../tables/sql';
 import { baseName, type Finder } from './finder';
+import { linkAdvice } from './links';
 
 const LEAST_US = 500_000;
 const LEAST_SHARE = 0.1;
@@ -14,13 +14,12 @@ const STEPS_NAMED = 3;
 const LEAST_SERIAL_SHARE = 0.75;
 const LEAST_SERIAL_STEPS = 5;
 
-/** By the kind of the step that jobs wait for most. A link may use many cores. */
-const ADVICE: Record<UnitKind | 'dependency', string> = {
+/** By the kind of the step that jobs wait for most. */
+const ADVICE = {
   compile:
     'More cores cannot shorten that chain. Split its longest step, or drop a dependency between its steps.',
   dependency:
     'More cores cannot shorten that chain. Turn off the features of these crates that you can do without: cargo tree -e features -i NAME shows who asks for each.',
-  link: 'Use a faster linker. If the link optimises the program, leave that out of everyday builds.',
   other: 'Make that step faster, or let fewer steps need what it makes.',
 };
 
@@ -88,11 +87,12 @@ export const criticalChain: Finder = async (reader) => {
   const isSerial = byOrderUs > allUs * LEAST_SERIAL_SHARE && byOrderCount >= LEAST_SERIAL_STEPS;
   // Cargo chooses its own order.
   const lateUs = usesRustc(reader.manifest) ? 0 : queuedUs(graph, scheduled, awaited[0]!);
-  const advice = (): string => {
+  const advice = async (): Promise<string> => {
     if (isSerial) return BY_ORDER_ALONE;
     if (inCommandUs > path.lengthUs / 2) return IN_ONE_COMMAND;
     if (lateUs > idleUs)
       return `${baseName(worst.file)} could start ${formatDuration(lateUs)} sooner. List it or its target first, so that the other steps run beside it.`;
+    if (worst.kind === 'link') return (await linkAdvice(reader, worst.unit)).advice;
     if (/\.[gp]ch(\/[^/]+)?$/.test(worst.output)) return FOR_PRECOMPILED;
     return ADVICE[worst.isDependency && worst.kind === 'compile' ? 'dependency' : worst.kind];
   };
@@ -102,7 +102,7 @@ export const criticalChain: Finder = async (reader) => {
     kind: 'chain',
     title: isSerial ? 'The build compiles one file after another' : `The build waits ${awaitedName}`,
     evidence: `Its critical path of ${plural(notableIn(steps, path).length, 'step')} takes ${formatDuration(path.lengthUs)}. With ${plural(jobs, 'job')} the build takes a predicted ${formatDuration(wallUs)}, in which the average job waits ${formatDuration(idleUs)} for that path.`,
-    advice: advice(),
+    advice: await advice(),
     weight: idleUs / wallUs,
     link: { view: 'build', tab: '', selected: { kind: 'file', unit: worst.unit } },
   };
