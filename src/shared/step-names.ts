@@ -56,3 +56,6 @@ export function programOf(command: string): string | undefined {
   const rest = withoutPreamble(command).replace(CMAKE_LINT, '$1');
   return SHELL_SYNTAX.test(rest) ? 'shell' : /^(?:\S*\/)?([\w.+-]+)/.exec(rest)?.[1];
 }
+
+/** False for a step that is named after its command, whose first word has no folder. In a suite, a project's name comes first. */
+export const startsWithPath = (name: string): boolean => /^(\S+: )?[^/ ]*(\/| -> )/.test(name);

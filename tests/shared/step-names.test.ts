@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { commandOf, nameOf, programOf } from '../../src/shared/step-names';
+import { commandOf, nameOf, programOf, startsWithPath } from '../../src/shared/step-names';
 
 test.each([
   ['ar cq libz.a a.o', 'ar'],
@@ -42,3 +42,9 @@ test.each([
 ])('the recipe %j is named in one line, by its script if it has one', (recipe, name) =>
   expect(nameOf(recipe, '/src')).toBe(name),
 );
+
+test('only a name that starts with a path may be cut at its start', () => {
+  const paths = ['src/a.c', '/usr/lib/libz.a (ar)', 'zlib: src/a.c', 'a.c -> .libs/a.o'];
+  const command = nameOf('/usr/bin/make -C /p/src/lib install', '/p');
+  expect([...paths, command].filter(startsWithPath)).toEqual(paths);
+});

@@ -4,6 +4,7 @@ import { computed, useTemplateRef, watch } from 'vue';
 import { sortSchema } from '../../shared/api';
 import { plural, shorten } from '../../shared/quantities';
 import { isSelected, selectionOf } from '../../shared/selection';
+import { startsWithPath } from '../../shared/step-names';
 import {
   type Column,
   formatCell,
@@ -213,7 +214,7 @@ function barOf(row: Row, column: Column): Record<string, string> | undefined {
               class="clip"
               :class="{
                 mono: column.kind === 'code',
-                path: PATH_KEYS.includes(column.key) && String(row[column.key]).includes('/'),
+                path: PATH_KEYS.includes(column.key) && startsWithPath(String(row[column.key])),
                 'numeric number': quantityOf(column),
                 muted: row[column.key] === null,
                 failed: row[column.key] === 'failed' && column.key === 'status',

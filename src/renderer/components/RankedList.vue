@@ -2,6 +2,7 @@
 import { computed } from 'vue';
 import { shorten } from '../../shared/quantities';
 import { isSelected } from '../../shared/selection';
+import { startsWithPath } from '../../shared/step-names';
 import { formatCell, type Row, type TableId } from '../../shared/tables';
 import { folderName } from '../names';
 import { useFunctionMenu } from '../stores/function-menu';
@@ -85,7 +86,7 @@ const items = computed(() => {
           @click="emit('open', row)"
           @contextmenu="functionMenu.open($event, row)"
         >
-          <span class="mono clip" :class="{ path: nameKey === 'file' }"
+          <span class="mono clip" :class="{ path: nameKey === 'file' && startsWithPath(name) }"
             ><FunctionName v-if="nameKey === 'function'" :name="name" /><bdi v-else>{{ name }}</bdi
             ><bdi v-if="place" class="muted"> in {{ place }}</bdi></span
           >
