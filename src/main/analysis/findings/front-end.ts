@@ -1,4 +1,4 @@
-import { NUM, STR } from '../../../shared/columns';
+import { NUM, NUM_NULL, STR } from '../../../shared/columns';
 import { formatDuration, formatShare, plural, shorten } from '../../../shared/quantities';
 import { UNIDENTIFIED_HEADER } from '../../../shared/tables';
 import { batchSize, groupsOf, pchSaving, unitySavingUs } from '../savings';
@@ -35,11 +35,14 @@ const repeatedHeaders: Finder = async (reader, wholeUs) => {
 };
 
 const heavyHeader: Finder = async (reader, wholeUs) => {
+  const leastUs = Math.max(HEAVY_HEADER.us, wholeUs * HEAVY_HEADER.share);
+  // The table works out every header's rebuild, so it is asked only if some header is heavy.
+  const sql = 'SELECT sum(total_us) AS us FROM stored.unit_headers GROUP BY path ORDER BY us DESC LIMIT 1';
+  if (((await reader.list(NUM_NULL, sql))[0] ?? 0) < leastUs) return null;
   const worst = await topRow(reader, { table: 'headers' });
   const [header, us, files] = [String(worst?.header), Number(worst?.total_us ?? 0), Number(worst?.users)];
   // What one file alone includes may be a source of a unity build, or precompiled already.
-  if (files < 2 || header.includes(UNIDENTIFIED_HEADER)) return null;
-  if (us < Math.max(HEAVY_HEADER.us, wholeUs * HEAVY_HEADER.share)) return null;
+  if (files < 2 || us < leastUs || header.includes(UNIDENTIFIED_HEADER)) return null;
   return {
     kind: 'header',
     title: `${headerName(header)} takes ${formatShare(us / wholeUs)} of the compile time`,
