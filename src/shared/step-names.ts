@@ -16,7 +16,7 @@ const PREAMBLE = new RegExp(
     .join(''),
 );
 /** A recipe that starts so is a program of the shell's own. */
-const SHELL_SYNTAX = /^(\w+=|(if|for|while|until|case|set|test|trap|export)\s|[[({!])/;
+const SHELL_SYNTAX = /^(\w+=|(if|for|while|until|case|set|test|trap|export)\s|[[({!>])/;
 /** Such a program says least at its start, and is known better by the first script that it runs. */
 const BEFORE_SCRIPT = new RegExp(`${SHELL_SYNTAX.source}.*?[\\s;(]${INTERPRETER.source}`);
 /** Of its many folders, only the last names the target. */

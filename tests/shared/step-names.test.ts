@@ -9,6 +9,7 @@ test.each([
   ["set -e;  echo '  AR      lib.a'; rm -f lib.a; ar  rcs lib.a a.o", 'ar'],
   [`printf '%b %b\\n' "\\033[34;1m"INSTALL"\\033[0m" a 1>&2;install a b`, 'install'],
   ['echo a > list; gen', 'echo'],
+  ['> list', 'shell'],
   ['env TZ=UTC perl gen.pl', 'gen.pl'],
   ['if test -f /usr/bin/ranlib; then ranlib libz.a; fi', 'shell'],
   ['for f in a b; do cat $f; done > all', 'shell'],

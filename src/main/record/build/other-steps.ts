@@ -23,6 +23,8 @@ import { scriptResult, type UnitFiles } from './unit-files';
 /** A script that is the build's command has a unit for each command that makes something, or that takes this long. */
 const NOTABLE_US = 500_000;
 const HOUSEKEEPING = /^(mv|cp|rm|ln|mkdir|touch|chmod|cat|tee|dash|sh|bash)$/;
+/** make starts a shell for such a line of a recipe too. */
+const COMMENT = /^\s*#.*$/;
 const SIDE_FILE = /\.(d|T?Pl?o|log|tmp)$/;
 /** Such as Kbuild's `.lib.a.cmd`, and libtool's `.libs`. */
 const HIDDEN = /(^|\/)\./;
@@ -64,6 +66,7 @@ export function describeStep(
   const stretches = isMinor ? ownWork(execution, scope, false, MINOR_WORK) : major;
   if (stretches.length === 0) return null;
   const command = commandOf(call.words);
+  if (COMMENT.test(command)) return null;
   if (ofCrate) return { ...ofCrate, command, stretches };
 
   const [watched, isToolState] = [watchedFiles(fileList, flow), toolStateOf(call, root)];

@@ -21,7 +21,7 @@ const SOURCES = {
   'gen.in': '#define N 1\n',
 };
 const MAKEFILE = `tool: main.o lib.a\n\tgcc -o $@ $^
-lib.a: a.o b.o\n\t: && rm -f $@ && ar rcD $@ $^
+lib.a: a.o b.o\n\t# A comment is no step.\n\t: && rm -f $@ && ar rcD $@ $^
 a.o: gen.h\nb.o: b.h
 gen.h: gen.in\n\tsleep 1; cat $< > $@.new && mv $@.new $@\n`;
 
