@@ -64,8 +64,11 @@ async function readersOf(reader: SessionReader, typed: string): Promise<Readers>
   return known ?? { file: typed, units: [], undeclared: [] };
 }
 
+/** Not in an argument: Automake finds a source with `test -f` in backquotes, and a program may be called `diff`. */
+const COMMAND_START = String.raw`(^|[;&|{!\n]|(^|[^$])\(|\b(if|then|else|do)\s)\s*(\S*/)?`;
+
 /** The usual ways to leave an output alone whose content is the same, or a stamp that is there, and the tools that do so by themselves. */
-const COMPARES = String.raw`\b(cmp|diff) |\btest -[ef] \S+ \|\||if[-_](different|change)|config\.status|--internal (symbolextractor|exe .*--capture)|\bvalac\b`;
+export const COMPARES = String.raw`${COMMAND_START}((cmp|diff) |test -[ef] \S+ \|\|)|if[-_](different|change)|config\.status|--internal (symbolextractor|exe .*--capture)|\bvalac\b`;
 
 /** A generator that compares for itself needs a rule that touches another file, or it would run in every build. */
 const COMPARING = `

@@ -3,6 +3,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { COMPARES } from '../../../../src/main/analysis/build/touching';
 import { readMakeDatabase } from '../../../../src/main/formats/make-database';
 import { outputsIn, recordAndCompare, recordBuild, simulate, TWICE, waitsIn } from '../../../support/builds';
 import { makeProject } from '../../../support/folders';
@@ -268,4 +269,16 @@ testWith(['make', 'gcc'], 'a generator behind a stamp may keep its output, and a
   };
   expect(await noteWith('gen.h: done ;\ndone: gen.in\n\tsh gen.sh\n\ttouch $@\n')).toContain('may keep');
   expect(await noteWith('gen.h: gen.in\n\tsh gen.sh\n\ttouch $@\n')).not.toContain('may keep');
+});
+
+test.each([
+  ['gen > t && { /usr/bin/cmp -s t x.h || mv t x.h; }', true],
+  ['gen > t; if diff -q t x.h; then rm t; else mv t x.h; fi', true],
+  ['if ! cmp t x.h; then mv t x.h; fi', true],
+  ['test -f config.h || make stamp-h1', true],
+  ["libtool --mode=compile gcc -c `test -f 'a.c' || echo './'`a.c", false],
+  ['libtool --mode=compile gcc -c $(test -f a.c || echo src/)a.c', false],
+  ['libtool --mode=link gcc -o src/diff diff.o', false],
+])('the recipe %s may keep its output: %s', (recipe, mayKeep) => {
+  expect(new RegExp(COMPARES).test(recipe)).toBe(mayKeep);
 });
