@@ -54,15 +54,17 @@ test('where the median count is 0, each point of the growth plot still has an ex
   });
 });
 
-test('a compile without timers is a part of its own, and no start-up', async () => {
+test('a compile without timers is a part of its own, and an empty file is only start-up', async () => {
   const phases = new RowBatch(0);
   phases.add('unit_phases', { phase: 'frontend', dur_us: 900 });
-  const session = await storeSession([[...unitRow(0), ...phases.pack(), ...unitRow(1, { wall_us: 7000 })]]);
+  phases.add('unit_passes', { unit: 2, name: 'ExecuteCompiler', count: 1, self_us: 10, total_us: 10 });
+  const units = [1000, 7000, 50].flatMap((wall_us, unit) => unitRow(unit, { wall_us }));
+  const session = await storeSession([[...units, ...phases.pack()]]);
   const summary = await withSession(session, summarise);
   expect(summary.untimedCompiles).toBe(1);
   expect(timeParts(summary)).toMatchObject([
     { label: 'Front end', us: 900 },
     { label: 'No timers', us: 7000 },
-    { label: 'The rest', us: 100 },
+    { label: 'The rest', us: 150 },
   ]);
 });

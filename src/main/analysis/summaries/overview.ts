@@ -73,10 +73,11 @@ async function figuresOf(reader: SessionReader): Promise<SessionSummary> {
     FROM units`;
   const untimed = (kind: string): string =>
     `coalesce(sum(${wasBusy(reader.manifest) ? 'cpu_us' : 'wall_us'}) FILTER (kind = '${kind}'), 0) AS ${kind}`;
-  // An imported compile may have timers that belong to no phase.
+  // An imported compile may have timers that belong to no phase, and an empty file's phases are too short to trace.
   const ofUntimed = `
     SELECT ${['compile', 'link', 'other'].map(untimed).join()}, count(*) FILTER (kind = 'compile') AS untimedCompiles
-    FROM units ANTI JOIN stored.unit_phases USING (unit) WHERE status = 'ok' AND (kind <> 'compile' OR ${!reader.manifest.imported})`;
+    FROM units ANTI JOIN stored.unit_phases USING (unit)
+    WHERE status = 'ok' AND (kind <> 'compile' OR (${!reader.manifest.imported} AND unit NOT IN (SELECT unit FROM stored.unit_passes)))`;
   const [
     times,
     { untimedCompiles, ...untimedUs },
