@@ -6,6 +6,7 @@ import { cmakeLanguage } from '../../../src/main/investigate/improve/builders/cm
 import { combine } from '../../../src/main/investigate/improve/changes';
 import { cargo } from '../../../src/main/investigate/improve/experiments/cargo';
 import { bestLinker, link } from '../../../src/main/investigate/improve/experiments/link';
+import { duplicatesIn } from '../../../src/main/investigate/improve/symbols';
 import { improvementHeadline, OUT_OF_TIME } from '../../../src/shared/improvement';
 import { passlight } from '../../support/cli';
 import { fingerprint, makeProject, newFolder } from '../../support/folders';
@@ -160,17 +161,22 @@ testWith(
 
 testWith(
   ['make', 'g++'],
-  'a file that a batch would make export more is left out, and the rest are batched',
+  'files that a batch would make export more, or link twice, are left out, and the rest are batched',
   async () => {
-    const Makefile = `CXXFLAGS = -fPIC -fvisibility=hidden\nlibparts.so: ${FILES.join(' ').replaceAll('.cc', '.o')}\n\t$(CXX) -shared -o $@ $^\n`;
+    const Makefile = `CXXFLAGS = -fPIC -fvisibility=hidden\nlibparts.so: main.o parts.a\n\t$(CXX) -shared -o $@ $^\nparts.a: ${FILES.join(' ').replaceAll('.cc', '.o')}\n\tar rcs $@ $^\n`;
     const root = makeProject({
       ...SOURCES,
       Makefile,
       'part0.cc': `${SOURCES['part0.cc']}__attribute__((visibility("default"))) long part1();\n`,
+      'main.cc': `long part2() { return 0; }\n${PARTS.map((n) => `long part${n}();\nauto use${n} = part${n};\n`).join('')}`,
     });
     const { experiments } = await improve(root, '--try', 'unity');
     expect(experiments).toMatchObject([
-      { status: 'kept', reason: 'Left out: part1.cc (would export other symbols).' },
+      {
+        status: 'kept',
+        reason:
+          'Left out: part2.cc (would define a symbol twice in a link), part1.cc (would export other symbols).',
+      },
     ]);
   },
 );
@@ -364,4 +370,15 @@ test("Cargo's profile changes go into the profile that is built, with optimised 
     '[profile.release]\ndebug = "line-tables-only"\nlto = true\n',
     '[profile.release]\nlto = true\n[profile.release.build-override]\nopt-level = 1\n',
   ]);
+});
+
+test("each linker's complaint of a second definition gives its name", () => {
+  const lines = [
+    "u.c:(.text+0x1b10): multiple definition of `bfd'; t.c.o:t.c:(.text+0x82d0): first defined here",
+    "/usr/bin/ld.gold: error: b.o: multiple definition of 'a::b::gold(std::string)'",
+    'ld.lld: error: duplicate symbol: a::lld()',
+    'mold: error: duplicate symbol: lib.a(b.o): a.o: mold',
+    "a.c:(.text+0x5): undefined reference to `other'",
+  ];
+  expect(duplicatesIn(lines)).toEqual(['bfd', 'gold', 'lld', 'mold']);
 });

@@ -56,6 +56,13 @@ export function changedExports(
   });
 }
 
+/** As GNU ld, gold, lld and mold say it. mold names the two objects first, and all demangle. */
+const DUPLICATE = /(?:multiple definition of [`']|duplicate symbol: (?:\S+: )*)(?:[^\s(]+::)?(\w+)/;
+
+/** The names, without their scopes, that a link's errors say are defined twice. */
+export const duplicatesIn = (lines: readonly string[]): string[] =>
+  lines.flatMap((line) => DUPLICATE.exec(line)?.[1] ?? []);
+
 /** A symbol may end in its version, and C++ writes a name after its length. */
 export function isSymbolOf(symbol: string, name: string): boolean {
   const [plain = ''] = symbol.split('@');

@@ -9,7 +9,7 @@ import { type Changes, type Compile, leaveOut, type LeftOut } from '../changes';
 import type { Recorded } from '../recorded';
 import type { Sandbox } from '../sandbox';
 import type { Survey } from '../survey';
-import { isSymbolOf } from '../symbols';
+import { duplicatesIn, isSymbolOf } from '../symbols';
 
 export interface Project extends Recorded {
   builder: Builder;
@@ -79,8 +79,7 @@ export function groupsOf({ compiles, builder }: Project): Compile[][] {
   });
 }
 
-/** The files that define a symbol whose export changed. Another file's declaration can give it another visibility. */
-function exporters(compiles: readonly Compile[], symbols: readonly string[], survey: Survey): Compile[] {
+function definers(compiles: readonly Compile[], symbols: readonly string[], survey: Survey): Compile[] {
   const isExport = ({ name, isDefinition, signature, linkage }: Declaration): boolean =>
     linkage === 'external' &&
     (isDefinition || signature === null) &&
@@ -104,9 +103,15 @@ export function blamed(
       compile,
       why: 'gives an error or a warning with the change',
     })),
-    ...exporters(compiles, symbols, survey).map((compile) => ({
+    // Another file's declaration can give a symbol another visibility.
+    ...definers(compiles, symbols, survey).map((compile) => ({
       compile,
       why: 'would export other symbols',
+    })),
+    // A link takes from an archive only the objects that it needs, and a batch is needed more often.
+    ...definers(compiles, duplicatesIn(lines), survey).map((compile) => ({
+      compile,
+      why: 'would define a symbol twice in a link',
     })),
   ];
 }
