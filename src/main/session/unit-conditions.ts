@@ -7,3 +7,6 @@ export const IS_CRATE = "coalesce(family = 'rustc', false)";
 /** A short step without an output only prints or checks something. */
 export const MESSAGE_US = 100_000;
 export const IS_MESSAGE = `(kind = 'other' AND coalesce(output, '') = '' AND wall_us < ${MESSAGE_US})`;
+
+/** A file, or one in a folder with a precompiled header for each language. */
+export const GCC_PCH = /\.gch(\/[^/]+)?$/;

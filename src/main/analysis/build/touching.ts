@@ -5,6 +5,7 @@ import { nameSome } from '../../../shared/comparison';
 import { UserError } from '../../../shared/errors';
 import { displayPath, physical, realPathOf } from '../../platform/files';
 import type { SessionReader } from '../../session/session-reader';
+import { GCC_PCH } from '../../session/unit-conditions';
 import { FORM_READERS } from './autogen';
 import { type BuildSteps, stepsAmong } from './build-steps';
 
@@ -115,7 +116,10 @@ export async function afterTouching(
   const always = stepsAmong(units, forced).filter((step) => !changed.has(step));
   const running = new Set([...changed, ...always]);
   const omitted = stepsOf('undeclared');
-  const leftStale = omitted.filter((step) => !running.has(step));
+  const throughPch = await stepsIn(`
+    SELECT unit FROM stored.edges SEMI JOIN stored.undeclared USING (unit, file)
+    WHERE regexp_matches(file, '${GCC_PCH.source}') AND needs IN (${[-1, ...[...direct].map((step) => units[step])].join()})`);
+  const leftStale = [...new Set([...omitted, ...throughPch])].filter((step) => !running.has(step));
   const [unbuilt] = await reader.select(
     { targets: NUM, example: STR },
     `SELECT targets, example FROM stored.unbuilt WHERE list_contains(from_json($files, '["VARCHAR"]'), file) ORDER BY targets DESC LIMIT 1`,

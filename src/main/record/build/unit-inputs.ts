@@ -5,6 +5,7 @@ import { displayPath, pathWithin, realPathOf } from '../../platform/files';
 import type { Call } from '../../platform/linux/interception';
 import { memoise } from '../../platform/memoise';
 import type { RowBatch } from '../../session/row-batch';
+import { GCC_PCH } from '../../session/unit-conditions';
 import { type Edge, wasWrittenSince } from './file-flow';
 import type { Recipe, Rules } from './rules';
 import { unitsOf } from './scopes';
@@ -26,6 +27,8 @@ export class UnitInputs {
   private readonly compiles = new Set<number>();
   /** The next build may then have rules for headers that this one lacked. */
   private listsReads = false;
+  /** Otherwise gcc's list has neither a precompiled header nor the files in it. */
+  private listsPchReads = false;
   /**
    * The path if it is the build's own, and else none. Units share the one string. A build that runs in its build folder has
    * its sources outside it, and a compiler's temporary files are gone by now.
@@ -47,6 +50,7 @@ export class UnitInputs {
       words.some((word) => LISTS_READS.test(word)) ||
       'DEPENDENCIES_OUTPUT' in env ||
       'SUNPRO_DEPENDENCIES' in env;
+    this.listsPchReads ||= words.includes('-fpch-deps');
   }
 
   add(unit: number, paths: readonly string[], isCompile: boolean): void {
@@ -77,10 +81,21 @@ export class UnitInputs {
           if (!named.has(this.realPathOf(path))) undeclared.get(unit)!.add(path);
     }
 
+    const inputsOf = new Map(
+      recipes.flatMap(({ units, inputs, isClosed }) => (isClosed ? units : []).map((unit) => [unit, inputs])),
+    );
+    const omitsPch = (unit: number, path: string, maker: number): boolean =>
+      GCC_PCH.test(path) &&
+      !this.listsPchReads &&
+      inputsOf.get(unit)?.every((input) => input.maker !== maker && input.path !== path) === true;
+
     const staying = new Set(unchanged);
     const followed = edges.filter(({ unit, needs, path, isInCommand }) => {
       if (path === null) return isInCommand;
-      const isFollowed = !staying.has(path) && (isNamed(unit, path) || closed.get(unit)!.makers.has(needs));
+      const isFollowed =
+        !staying.has(path) &&
+        !omitsPch(unit, path, needs) &&
+        (isNamed(unit, path) || closed.get(unit)!.makers.has(needs));
       undeclared.get(unit)![isFollowed ? 'delete' : 'add'](path);
       return isFollowed;
     });

@@ -74,6 +74,23 @@ testWith(
   },
 );
 
+testWith(
+  ['make', 'gcc'],
+  "gcc's precompiled header rebuilds only the files whose rules name it",
+  async () => {
+    const root = makeProject({
+      Makefile: `all: a.o b.o\n-include $(wildcard *.d)\na.o: p.h.gch\nb.o: | p.h.gch
+%.o: %.c\n\techo $@ >> ran; gcc -MMD -c $<\np.h.gch: p.h\n\techo $@ >> ran; gcc -x c-header $<\n`,
+      ...Object.fromEntries(['a.c', 'b.c'].map((file) => [file, '#include "p.h"\n'])),
+      'p.h': 'int p;\n',
+    });
+    const predicted = await simulate((await recordBuild(root, ['make', '-s'], TIME)).session, '--touch=p.h');
+    const outputs = ['a.o', 'p.h.gch'];
+    expect([outputsIn(predicted), remadeAfter(root, 'p.h')]).toEqual([outputs, outputs]);
+    expect(predicted.note).toMatch(/omit .* 1 step/);
+  },
+);
+
 testWith(['make', 'gcc'], 'a forced rule that finds nothing to do starts no rebuild', async () => {
   const root = makeProject({
     Makefile: `all: a.o b.o c.o\nFORCE:\n.PHONY: setup\n-include $(wildcard *.d)
