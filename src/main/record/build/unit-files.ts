@@ -1,21 +1,42 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { readPrerequisites } from '../../formats/make-rule';
+import { pathWithin } from '../../platform/files';
 import { asBytes, openedFiles, withoutDots, writtenInodes } from '../../platform/linux/file-watch';
 import { cratesNamedIn } from '../../project/rustc-call';
+import { GCC_PCH } from '../../session/unit-conditions';
 import type { UnitCall } from './call-sorter';
 import { type FlowUnit, type UsedFile, usedFiles } from './file-flow';
 
-export type UnitFiles = Pick<FlowUnit, 'read' | 'written'>;
+export interface UnitFiles extends Pick<FlowUnit, 'read' | 'written'> {
+  /** Tells the files that it read and left out of its dependency file. */
+  isUnlisted?: (path: string) => boolean;
+}
+
+const valuesOf = (flags: readonly string[], flag: string): string[] =>
+  flags.flatMap((word, at) =>
+    word === flag ? (flags[at + 1] ?? []) : word.startsWith(flag) ? word.slice(flag.length) : [],
+  );
+
+/** `-MMD` leaves out the system's headers, also where they are the project's. gcc lists a precompiled header only if asked. */
+function unlistedBy({ flags, command: { directory, source } }: UnitCall): UnitFiles['isUnlisted'] {
+  const listing = flags.findLast((flag) => /^(-Wp,)?-MM?D\b/.test(flag));
+  if (!listing) return undefined;
+  const system = (listing.includes('-MMD') ? ['-isystem', '-idirafter'] : [])
+    .flatMap((flag) => valuesOf(flags, flag))
+    .map((folder) => resolve(directory, folder))
+    // What a source includes from its own folder is no system header.
+    .filter((folder) => pathWithin(folder, source) === null);
+  return (path) =>
+    GCC_PCH.test(path)
+      ? !flags.includes('-fpch-deps')
+      : system.some((folder) => pathWithin(folder, path) !== null);
+}
 
 /** A linker is not watched, but its command names its inputs: as paths, as values of options, or as libraries to search for. */
 function namedInputs({ flags, command: { directory, output } }: UnitCall): string[] {
-  const valuesOf = (flag: string): string[] =>
-    flags.flatMap((word, at) =>
-      word === flag ? (flags[at + 1] ?? []) : word.startsWith(flag) ? word.slice(flag.length) : [],
-    );
-  const folders = valuesOf('-L');
-  const libraries = valuesOf('-l').flatMap((name) => {
+  const folders = valuesOf(flags, '-L');
+  const libraries = valuesOf(flags, '-l').flatMap((name) => {
     const names = name.startsWith(':') ? [name.slice(1)] : [`lib${name}.so`, `lib${name}.a`];
     return (
       folders.flatMap((folder) => names.map((one) => resolve(directory, folder, one))).find(existsSync) ?? []
@@ -57,5 +78,6 @@ export function filesOfCall(call: UnitCall, readsFile: string): UnitFiles {
       ...writtenAs(call.isInLink ? output : command.output),
       ...writtenInodes(readsFile).map((inode) => ({ path: inode, inode, changedUs: 0 })),
     ],
+    isUnlisted: unlistedBy(call),
   };
 }

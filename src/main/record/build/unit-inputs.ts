@@ -5,10 +5,10 @@ import { displayPath, pathWithin, realPathOf } from '../../platform/files';
 import type { Call } from '../../platform/linux/interception';
 import { memoise } from '../../platform/memoise';
 import type { RowBatch } from '../../session/row-batch';
-import { GCC_PCH } from '../../session/unit-conditions';
 import { type Edge, wasWrittenSince } from './file-flow';
 import type { Recipe, Rules } from './rules';
 import { unitsOf } from './scopes';
+import type { UnitFiles } from './unit-files';
 
 const SYSTEM_FOLDER = /^\/(usr|lib\w*|etc|proc|sys|dev|run|nix)\//;
 /** A compiler's flag that lists what it reads, or a program such as makedepend. */
@@ -19,16 +19,17 @@ type WrittenBy = (unit: number) => string[];
 interface Named {
   paths: Set<string>;
   makers: Set<number | undefined>;
+  /** Where it lists what it reads, the only files that its rule must name. */
+  unlisted?: readonly string[];
 }
 
 /** What each unit of a build read, and where its rule names other files than those. */
 export class UnitInputs {
   private readonly read = new Map<number, string[]>();
+  private readonly unlisted = new Map<number, string[]>();
   private readonly compiles = new Set<number>();
   /** The next build may then have rules for headers that this one lacked. */
   private listsReads = false;
-  /** Otherwise gcc's list has neither a precompiled header nor the files in it. */
-  private listsPchReads = false;
   /**
    * The path if it is the build's own, and else none. Units share the one string. A build that runs in its build folder has
    * its sources outside it, and a compiler's temporary files are gone by now.
@@ -50,13 +51,13 @@ export class UnitInputs {
       words.some((word) => LISTS_READS.test(word)) ||
       'DEPENDENCIES_OUTPUT' in env ||
       'SUNPRO_DEPENDENCIES' in env;
-    this.listsPchReads ||= words.includes('-fpch-deps');
   }
 
-  add(unit: number, paths: readonly string[], isCompile: boolean): void {
+  add(unit: number, paths: readonly string[], isCompile: boolean, isUnlisted: UnitFiles['isUnlisted']): void {
     const sources = [...new Set(paths)].flatMap(this.asSource);
     this.store('sources', unit, sources.map(this.realPathOf));
     this.read.set(unit, sources);
+    if (isUnlisted) this.unlisted.set(unit, sources.filter(isUnlisted));
     if (isCompile) this.compiles.add(unit);
   }
 
@@ -68,8 +69,10 @@ export class UnitInputs {
   ): Edge[] {
     const [declared, closed] = [this.declaredIn(recipes, writtenBy), this.closedIn(recipes, writtenBy)];
     const undeclared = new Map([...this.read.keys()].map((unit) => [unit, new Set<string>()]));
-    const isNamed = (unit: number, path: string): boolean =>
-      closed.get(unit)?.paths.has(this.realPathOf(path)) ?? true;
+    const isNamed = (unit: number, path: string): boolean => {
+      const named = closed.get(unit);
+      return !named || named.unlisted?.includes(path) === false || named.paths.has(this.realPathOf(path));
+    };
     for (const unit of closed.keys())
       for (const path of this.read.get(unit)!) if (!isNamed(unit, path)) undeclared.get(unit)!.add(path);
 
@@ -81,21 +84,10 @@ export class UnitInputs {
           if (!named.has(this.realPathOf(path))) undeclared.get(unit)!.add(path);
     }
 
-    const inputsOf = new Map(
-      recipes.flatMap(({ units, inputs, isClosed }) => (isClosed ? units : []).map((unit) => [unit, inputs])),
-    );
-    const omitsPch = (unit: number, path: string, maker: number): boolean =>
-      GCC_PCH.test(path) &&
-      !this.listsPchReads &&
-      inputsOf.get(unit)?.every((input) => input.maker !== maker && input.path !== path) === true;
-
     const staying = new Set(unchanged);
     const followed = edges.filter(({ unit, needs, path, isInCommand }) => {
       if (path === null) return isInCommand;
-      const isFollowed =
-        !staying.has(path) &&
-        !omitsPch(unit, path, needs) &&
-        (isNamed(unit, path) || closed.get(unit)!.makers.has(needs));
+      const isFollowed = !staying.has(path) && (isNamed(unit, path) || closed.get(unit)!.makers.has(needs));
       undeclared.get(unit)![isFollowed ? 'delete' : 'add'](path);
       return isFollowed;
     });
@@ -137,21 +129,23 @@ export class UnitInputs {
     );
   }
 
-  /** For each unit that only its rule's inputs run again, their real paths and their makers. */
+  /** For each unit that some files run again only if its rule names them, the rule's real paths and their makers. */
   private closedIn(recipes: readonly Recipe[], writtenBy: WrittenBy): Map<number, Named> {
     const isBuilt = memoise((path) => wasWrittenSince(path, this.startUs));
     const isOpen = (unit: number): boolean =>
       (this.listsReads && this.compiles.has(unit)) || writtenBy(unit).some((path) => path.endsWith('.d'));
     const closed = new Map<number, Named>();
     for (const { units, inputs, isClosed } of recipes) {
-      if (!isClosed || units.some(isOpen)) continue;
+      const listsReads = units.some(isOpen);
+      const unlisted = listsReads ? units.flatMap((unit) => this.unlisted.get(unit) ?? []) : undefined;
+      if (!isClosed || unlisted?.length === 0) continue;
       // Without a file's maker, only what the units read shows what they follow.
       if (inputs.some(({ path, maker }) => maker === undefined && isBuilt(path))) continue;
       const paths = new Set(
         [...inputs.map(({ path }) => path), ...units.flatMap(writtenBy)].map(this.realPathOf),
       );
       const makers = new Set([...inputs.map(({ maker }) => maker), ...units]);
-      for (const unit of units) closed.set(unit, { paths, makers });
+      for (const unit of units) closed.set(unit, { paths, makers, unlisted });
     }
     return closed;
   }

@@ -76,18 +76,24 @@ testWith(
 
 testWith(
   ['make', 'gcc'],
-  "gcc's precompiled header rebuilds only the files whose rules name it",
+  'what a dependency file leaves out rebuilds only where a rule names it',
   async () => {
     const root = makeProject({
-      Makefile: `all: a.o b.o\n-include $(wildcard *.d)\na.o: p.h.gch\nb.o: | p.h.gch
-%.o: %.c\n\techo $@ >> ran; gcc -MMD -c $<\np.h.gch: p.h\n\techo $@ >> ran; gcc -x c-header $<\n`,
-      ...Object.fromEntries(['a.c', 'b.c'].map((file) => [file, '#include "p.h"\n'])),
+      Makefile: `all: a.o b.o\n-include $(wildcard *.d)\na.o: p.h.gch\nb.o: | p.h.gch\nLIST = -MMD\nb.o: LIST = -MD
+%.o: %.c\n\techo $@ >> ran; gcc $(LIST) -isystem vendor -c $<\np.h.gch: p.h\n\techo $@ >> ran; gcc -x c-header $<\n`,
+      ...Object.fromEntries(['a.c', 'b.c'].map((file) => [file, '#include "p.h"\n#include <v.h>\n'])),
       'p.h': 'int p;\n',
+      'vendor/v.h': 'int v;\n',
     });
-    const predicted = await simulate((await recordBuild(root, ['make', '-s'], TIME)).session, '--touch=p.h');
-    const outputs = ['a.o', 'p.h.gch'];
-    expect([outputsIn(predicted), remadeAfter(root, 'p.h')]).toEqual([outputs, outputs]);
-    expect(predicted.note).toMatch(/omit .* 1 step/);
+    const { session } = await recordBuild(root, ['make', '-s'], TIME);
+    for (const [file, outputs] of [
+      ['p.h', ['a.o', 'p.h.gch']],
+      ['vendor/v.h', ['b.o']],
+    ]) {
+      const predicted = await simulate(session, `--touch=${file}`);
+      expect([outputsIn(predicted), remadeAfter(root, file)], file).toEqual([outputs, outputs]);
+      expect(predicted.note).toMatch(/omit .* 1 step/);
+    }
   },
 );
 
