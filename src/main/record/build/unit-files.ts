@@ -9,7 +9,7 @@ import type { UnitCall } from './call-sorter';
 import { type FlowUnit, type UsedFile, usedFiles } from './file-flow';
 
 export interface UnitFiles extends Pick<FlowUnit, 'read' | 'written'> {
-  /** Tells the files that it read and left out of its dependency file. */
+  /** Present if it writes a dependency file. Tells the files that it read and left out of that. */
   isUnlisted?: (path: string) => boolean;
 }
 

@@ -11,8 +11,8 @@ import { unitsOf } from './scopes';
 import type { UnitFiles } from './unit-files';
 
 const SYSTEM_FOLDER = /^\/(usr|lib\w*|etc|proc|sys|dev|run|nix)\//;
-/** A compiler's flag that lists what it reads, or a program such as makedepend. */
-const LISTS_READS = /(^|\s)(-Wp,)?-MM?D?\b|dep-info|[-/]showIncludes|^\S*(depend|mkdep)/;
+/** A flag that lists what compiles read, or a program such as makedepend. `-MD` speaks only for its own compile. */
+const LISTS_READS = /(^|\s)(-Wp,)?-MM?\b|dep-info|[-/]showIncludes|^\S*(depend|mkdep)/;
 
 type WrittenBy = (unit: number) => string[];
 
@@ -133,7 +133,9 @@ export class UnitInputs {
   private closedIn(recipes: readonly Recipe[], writtenBy: WrittenBy): Map<number, Named> {
     const isBuilt = memoise((path) => wasWrittenSince(path, this.startUs));
     const isOpen = (unit: number): boolean =>
-      (this.listsReads && this.compiles.has(unit)) || writtenBy(unit).some((path) => path.endsWith('.d'));
+      this.unlisted.has(unit) ||
+      (this.listsReads && this.compiles.has(unit)) ||
+      writtenBy(unit).some((path) => path.endsWith('.d'));
     const closed = new Map<number, Named>();
     for (const { units, inputs, isClosed } of recipes) {
       const listsReads = units.some(isOpen);

@@ -79,9 +79,9 @@ testWith(
   'what a dependency file leaves out rebuilds only where a rule names it',
   async () => {
     const root = makeProject({
-      Makefile: `all: a.o b.o\n-include $(wildcard *.d)\na.o: p.h.gch\nb.o: | p.h.gch\nLIST = -MMD\nb.o: LIST = -MD
+      Makefile: `all: a.o b.o c.o\n-include $(wildcard *.d)\na.o: p.h.gch\nb.o c.o: | p.h.gch\na.o: LIST = -MMD\nb.o: LIST = -MD
 %.o: %.c\n\techo $@ >> ran; gcc $(LIST) -isystem vendor -c $<\np.h.gch: p.h\n\techo $@ >> ran; gcc -x c-header $<\n`,
-      ...Object.fromEntries(['a.c', 'b.c'].map((file) => [file, '#include "p.h"\n#include <v.h>\n'])),
+      ...Object.fromEntries(['a.c', 'b.c', 'c.c'].map((file) => [file, '#include "p.h"\n#include <v.h>\n'])),
       'p.h': 'int p;\n',
       'vendor/v.h': 'int v;\n',
     });
@@ -92,7 +92,7 @@ testWith(
     ]) {
       const predicted = await simulate(session, `--touch=${file}`);
       expect([outputsIn(predicted), remadeAfter(root, file)], file).toEqual([outputs, outputs]);
-      expect(predicted.note).toMatch(/omit .* 1 step/);
+      expect(predicted.note).toMatch(/omit .* 2 steps/);
     }
   },
 );
