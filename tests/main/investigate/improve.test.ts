@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { cmakeLanguage } from '../../../src/main/investigate/improve/builders/cmake';
 import { combine } from '../../../src/main/investigate/improve/changes';
 import { cargo } from '../../../src/main/investigate/improve/experiments/cargo';
+import { blamed } from '../../../src/main/investigate/improve/experiments/experiment';
 import { bestLinker, link } from '../../../src/main/investigate/improve/experiments/link';
 import { duplicatesIn } from '../../../src/main/investigate/improve/symbols';
 import { improvementHeadline, OUT_OF_TIME } from '../../../src/shared/improvement';
@@ -381,4 +382,15 @@ test("each linker's complaint of a second definition gives its name", () => {
     "a.c:(.text+0x5): undefined reference to `other'",
   ];
   expect(duplicatesIn(lines)).toEqual(['bfd', 'gold', 'lld', 'mold']);
+});
+
+test.each([
+  [['src/lex.cc:3:1: error: no', 'In file included from b/parser.cc:1:'], ['src/lex.cc']],
+  [['src/lex.h:3:1: error: no', 'In file included from b/parser.cc:1:'], ['b/parser.cc']],
+  [['../src/parser.ypp:19:17: warning: no', 'In file included from unity_0.cxx:4:'], ['b/parser.cc']],
+  [['src/other.h:3:1: error: no'], []],
+])('the complaint %j is blamed on %j', (lines, files) => {
+  const compiles = [{ file: 'src/lex.cc' }, { file: 'b/parser.cc' }];
+  const leftOut = blamed(compiles, { lines, symbols: [] }, { units: new Map() });
+  expect(leftOut.map(({ compile }) => compile.file)).toEqual(files);
 });

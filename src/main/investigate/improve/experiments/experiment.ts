@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, join, parse } from 'node:path';
 import { nameSome } from '../../../../shared/comparison';
 import { groupBy } from '../../../../shared/grouping';
 import type { ExperimentKind, Trade } from '../../../../shared/improvement';
@@ -93,13 +93,15 @@ export function blamed(
   { lines, symbols }: Complaints,
   survey: Survey,
 ): LeftOut[] {
-  const namedIn = (among: readonly string[]): Compile[] =>
+  const namedIn = (among: readonly string[], nameOf = (file: string) => `${basename(file)}:`): Compile[] =>
     compiles.filter(({ file }) =>
-      among.some((line) => `/${line}`.replaceAll(' ', '/').includes(`/${basename(file)}:`)),
+      among.some((line) => `/${line}`.replaceAll(' ', '/').includes(`/${nameOf(file)}`)),
     );
-  const direct = namedIn(lines.filter((line) => /\b(error|warning)\b/.test(line)));
+  const complaints = lines.filter((line) => /\b(error|warning)\b/.test(line));
+  // With #line, a generated file passes for what it was made from, such as parser.y.
+  const named = [namedIn(complaints), namedIn(lines), namedIn(complaints, (file) => `${parse(file).name}.`)];
   return [
-    ...(direct.length > 0 ? direct : namedIn(lines)).map((compile) => ({
+    ...(named.find(({ length }) => length > 0) ?? []).map((compile) => ({
       compile,
       why: 'gives an error or a warning with the change',
     })),
