@@ -233,6 +233,8 @@ export interface RelatedSession {
   isSameProject: boolean;
 }
 
+export const isTime = (metric: string): boolean => metric === 'cpu' || metric === 'wall';
+
 /** Sessions from different days met different loads, which CPU time feels least. Imported logs seldom have it. */
 export const defaultHistoryMetric = (manifest: Manifest): 'cpu' | 'wall' =>
   isImported(manifest) ? 'wall' : 'cpu';

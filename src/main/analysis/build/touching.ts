@@ -77,6 +77,10 @@ const COMPARING = `
   UNION SELECT needs FROM stored.edges JOIN stored.units stamp USING (unit) JOIN stored.units generator ON generator.unit = needs
   WHERE in_command = 1 AND generator.kind = 'other' AND starts_with(stamp.command, 'touch ') AND stamp.output <> generator.output`;
 
+/** The compiles that use a precompiled header which their rules omit. */
+const OMITTED_PCH = `
+  SELECT unit, needs FROM stored.edges SEMI JOIN stored.undeclared USING (unit, file) WHERE regexp_matches(file, '${GCC_PCH.source}')`;
+
 /** What a change to some files runs again. */
 export interface Rebuild {
   /** With the steps that run in every build. */
@@ -116,9 +120,12 @@ export async function afterTouching(
   const always = stepsAmong(units, forced).filter((step) => !changed.has(step));
   const running = new Set([...changed, ...always]);
   const omitted = stepsOf('undeclared');
-  const throughPch = await stepsIn(`
-    SELECT unit FROM stored.edges SEMI JOIN stored.undeclared USING (unit, file)
-    WHERE regexp_matches(file, '${GCC_PCH.source}') AND needs IN (${[-1, ...[...direct].map((step) => units[step])].join()})`);
+  const pchUses = await reader.select({ unit: NUM, needs: NUM }, OMITTED_PCH);
+  const remade = new Set([...direct].map((step) => units[step]));
+  const throughPch = stepsAmong(
+    units,
+    new Set(pchUses.filter(({ needs }) => remade.has(needs)).map(({ unit }) => unit)),
+  );
   const leftStale = [...new Set([...omitted, ...throughPch])].filter((step) => !running.has(step));
   const [unbuilt] = await reader.select(
     { targets: NUM, example: STR },

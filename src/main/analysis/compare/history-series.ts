@@ -1,5 +1,5 @@
 import { STR_NULL } from '../../../shared/columns';
-import { type HistoryPoint, isUnitMetric, nameSome } from '../../../shared/comparison';
+import { type HistoryPoint, isTime, isUnitMetric, nameSome } from '../../../shared/comparison';
 import { INSTRUCTION_SOURCE_LABELS } from '../../../shared/compiler-cost';
 import { wasBusy } from '../../../shared/manifest';
 import { DEFAULT_TRACING } from '../../../shared/settings';
@@ -30,7 +30,6 @@ export async function conditionsOf(
   const { manifest } = reader;
   const { compilers, options, instructionSource, host, projects, imported } = manifest;
   const { level } = await reader.selectOne({ level: STR_NULL }, USUAL_LEVEL);
-  const isTime = metric === 'wall' || metric === 'cpu';
   const isTraced = !imported && options.granularityUs !== DEFAULT_TRACING.granularityUs;
   const always = [
     [...new Set(compilers.map(({ family, version }) => `${family} ${version.split('.')[0]}`.trim()))]
@@ -46,8 +45,8 @@ export async function conditionsOf(
     level,
     options.configureArgs.trim(),
     options.buildCommand.replace(JOBS, '').trim(),
-    (isTime || metric === 'peak_rss') && isTraced && `granularity ${options.granularityUs} µs`,
-    isTime && host && `on ${host.cpu}`,
+    (isTime(metric) || metric === 'peak_rss') && isTraced && `granularity ${options.granularityUs} µs`,
+    isTime(metric) && host && `on ${host.cpu}`,
     metric === 'wall' && wasBusy(manifest) && 'busy',
     // Two projects may share a name.
     projects[0] && `in ${projects[0].root}`,

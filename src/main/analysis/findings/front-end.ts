@@ -15,7 +15,7 @@ const LEAST_TEMPLATE_SHARE = 0.1;
 const estimate = (us: number, wholeUs: number): string =>
   `an estimated ${formatDuration(us)}, ${formatShare(us / wholeUs)} of the compile time`;
 
-const headerName = (header: string): string =>
+const briefHeader = (header: string): string =>
   header.startsWith('/') && !baseName(header).includes('.') ? `<${baseName(header)}>` : baseName(header);
 
 const repeatedHeaders: Finder = async (reader, wholeUs) => {
@@ -25,7 +25,7 @@ const repeatedHeaders: Finder = async (reader, wholeUs) => {
   const { header, files } = await reader.selectOne({ header: STR, files: NUM }, sql, { costliest });
   return {
     kind: 'header',
-    title: `${headerName(header)} is parsed again in each of ${plural(files, 'file')}`,
+    title: `${briefHeader(header)} is parsed again in each of ${plural(files, 'file')}`,
     evidence: `Precompiling it, with the other headers that many files include, saves ${estimate(us, wholeUs)}, if none clash.`,
     advice: 'Precompile them once for the files that have the same flags.',
     experiment: 'pch',
@@ -45,7 +45,7 @@ const heavyHeader: Finder = async (reader, wholeUs) => {
   if (files < 2 || us < leastUs || header.includes(UNIDENTIFIED_HEADER)) return null;
   return {
     kind: 'header',
-    title: `${headerName(header)} takes ${formatShare(us / wholeUs)} of the compile time`,
+    title: `${briefHeader(header)} takes ${formatShare(us / wholeUs)} of the compile time`,
     evidence: `${formatDuration(us)} in ${plural(files, 'file')}, with all that it includes.`,
     advice: 'Include only the parts of it that each file uses, or include it in fewer files.',
     experiment: 'includes',

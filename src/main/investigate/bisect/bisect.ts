@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { type Bisection, type BisectionStep, shortCommit } from '../../../shared/bisection';
-import { isUnitMetric } from '../../../shared/comparison';
+import { isTime, isUnitMetric } from '../../../shared/comparison';
 import { UserError } from '../../../shared/errors';
 import { justStarted } from '../../../shared/investigation';
 import type { Compiler } from '../../../shared/manifest';
@@ -15,7 +15,7 @@ import { dataFolder } from '../../platform/user-folders';
 import { suggestBuilds } from '../../project/build-commands';
 import { inspectProject } from '../../project/project';
 import { commitOf, suspects, topOf, whyCutShort } from './checkout';
-import { isTime, type Measured, Measurer } from './measurer';
+import { type Measured, Measurer } from './measurer';
 import { search } from './search';
 import { compilerCommits, type CompilerSource, projectCommits } from './subject';
 

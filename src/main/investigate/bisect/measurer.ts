@@ -2,6 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { shortCommit } from '../../../shared/bisection';
 import { NUM, STR } from '../../../shared/columns';
+import { isTime } from '../../../shared/comparison';
 import { UserError } from '../../../shared/errors';
 import type { Compiler } from '../../../shared/manifest';
 import type { RecordSettings } from '../../../shared/settings';
@@ -28,8 +29,6 @@ import { type Fingerprint, Fingerprints } from './fingerprints';
 import type { Subject, Tree } from './subject';
 
 const MOST_ROUNDS = 4;
-
-export const isTime = (metric: string): boolean => metric === 'cpu' || metric === 'wall';
 
 export interface Measured {
   session: string;
