@@ -18,8 +18,8 @@ const valuesOf = (flags: readonly string[], flag: string): string[] =>
     word === flag ? (flags[at + 1] ?? []) : word.startsWith(flag) ? word.slice(flag.length) : [],
   );
 
-/** `-MMD` leaves out the system's headers, also where they are the project's. gcc lists a precompiled header only if asked. */
-function unlistedBy({ flags, command: { directory, source } }: UnitCall): UnitFiles['isUnlisted'] {
+/** `-MMD` leaves out the system's headers, also where they are the project's. gcc lists a precompiled header only if asked, and no compiler a response file. */
+function unlistedBy({ words, flags, command: { directory, source } }: UnitCall): UnitFiles['isUnlisted'] {
   const listing = flags.findLast((flag) => /^(-Wp,)?-MM?D\b/.test(flag));
   if (!listing) return undefined;
   const system = (listing.includes('-MMD') ? ['-isystem', '-idirafter'] : [])
@@ -27,10 +27,11 @@ function unlistedBy({ flags, command: { directory, source } }: UnitCall): UnitFi
     .map((folder) => resolve(directory, folder))
     // What a source includes from its own folder is no system header.
     .filter((folder) => pathWithin(folder, source) === null);
+  const responses = words.flatMap((word) => (word.startsWith('@') ? resolve(directory, word.slice(1)) : []));
   return (path) =>
     GCC_PCH.test(path)
       ? !flags.includes('-fpch-deps')
-      : system.some((folder) => pathWithin(folder, path) !== null);
+      : responses.includes(path) || system.some((folder) => pathWithin(folder, path) !== null);
 }
 
 /** A linker is not watched, but its command names its inputs: as paths, as values of options, or as libraries to search for. */

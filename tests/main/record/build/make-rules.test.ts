@@ -79,20 +79,22 @@ testWith(
   'what a dependency file leaves out rebuilds only where a rule names it',
   async () => {
     const root = makeProject({
-      Makefile: `all: a.o b.o c.o\n-include $(wildcard *.d)\na.o: p.h.gch\nb.o c.o: | p.h.gch\na.o: LIST = -MMD\nb.o: LIST = -MD
+      Makefile: `all: a.o b.o c.o\n-include $(wildcard *.d)\na.o: p.h.gch\nb.o c.o: | p.h.gch\na.o: LIST = -MMD @flags\nb.o: LIST = -MD
 %.o: %.c\n\techo $@ >> ran; gcc $(LIST) -isystem vendor -c $<\np.h.gch: p.h\n\techo $@ >> ran; gcc -x c-header $<\n`,
       ...Object.fromEntries(['a.c', 'b.c', 'c.c'].map((file) => [file, '#include "p.h"\n#include <v.h>\n'])),
       'p.h': 'int p;\n',
+      flags: '-Wall\n',
       'vendor/v.h': 'int v;\n',
     });
     const { session } = await recordBuild(root, ['make', '-s'], TIME);
     for (const [file, outputs] of [
       ['p.h', ['a.o', 'p.h.gch']],
       ['vendor/v.h', ['b.o']],
+      ['flags', []],
     ]) {
       const predicted = await simulate(session, `--touch=${file}`);
       expect([outputsIn(predicted), remadeAfter(root, file)], file).toEqual([outputs, outputs]);
-      expect(predicted.note).toMatch(/omit .* 2 steps/);
+      expect(predicted.note).toMatch(file === 'flags' ? /omit .* 1 step / : /omit .* 2 steps/);
     }
   },
 );
