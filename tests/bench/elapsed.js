@@ -21,7 +21,10 @@ const { plain, recorded } = await inTurns(Number(runs), {
   plain: () => run(),
   recorded: () => ({
     ...run(...PASSLIGHT, 'record', '--force', '-o', session, '--collect=time', '--'),
-    ...firstRowOf(session, 'SELECT (max(start_us + wall_us) - min(start_us)) / 1e6 AS shown FROM units'),
+    ...firstRowOf(
+      session,
+      'SELECT (max(start_us + wall_us) - min(start_us) + (SELECT sum(us) FROM stored.margins)) / 1e6 AS shown FROM units',
+    ),
   }),
 });
 console.table([

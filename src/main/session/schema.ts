@@ -62,7 +62,16 @@ const OWN_TABLES = {
   // The compiles that no known build tool ran, so that nothing says when they run again.
   scripted: { unit: 'INTEGER' },
   // A job slot's time around a unit: whenever the unit runs, in every build, and before any step of a build can run.
-  overheads: { unit: 'INTEGER', us: 'BIGINT', every_build_us: 'BIGINT', lead_us: 'BIGINT' },
+  // `outside_us` is the part of `us` that lies in the margins.
+  overheads: {
+    unit: 'INTEGER',
+    us: 'BIGINT',
+    outside_us: 'BIGINT',
+    every_build_us: 'BIGINT',
+    lead_us: 'BIGINT',
+  },
+  // For each run of a build, its time before its first unit and after its last.
+  margins: { run: 'INTEGER', us: 'BIGINT' },
   // How many of a checkout's latest commits changed each header.
   churn: { project: 'VARCHAR', path: 'VARCHAR', commits: 'INTEGER' },
   // Symbols are long and repeat on every pass, so the two large tables point here.

@@ -51,6 +51,7 @@ export async function defineMedianRun(
     const first = `FROM ${whole}.${table} ${'unit' in STORED_TABLES[table] ? `WHERE ${isFirst}` : ''}`;
     if (isLater && OF_A_RUN.includes(table))
       return `SELECT own.* REPLACE (shown_runs.unit AS unit) FROM ${whole}.${table} own JOIN ${schema}.shown_runs ON own.unit = source`;
+    if (table === 'margins') return `${first} WHERE run = ${isLater ? medianRun(whole) : 0}`;
     if (!isLater || table !== 'units') return first;
     return `
       SELECT own.* REPLACE (${MEASURED.map((name) => `shown.${name} AS ${name}`).join()})

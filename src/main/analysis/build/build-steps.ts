@@ -4,7 +4,7 @@ import { type Manifest, wasBusy } from '../../../shared/manifest';
 import { SessionReader } from '../../session/session-reader';
 import { IS_MESSAGE } from '../../session/unit-conditions';
 import { rememberLast } from '../tables/remembered';
-import { spentUs } from '../tables/sql';
+import { marginsUs, spentUs } from '../tables/sql';
 import { filesOfAutogen, isFromAutogen } from './autogen';
 import { jobSlots, usableSlots } from './concurrency';
 import { Links } from './links';
@@ -20,6 +20,9 @@ export interface BuildSteps extends StepGraph {
   /** A job slot's time before each step: if it runs, and in any case. */
   aroundUs: number[];
   everyBuildUs: number[];
+  /** The recorded build's time before its first step and after its last, and by step the part of `aroundUs` that lies there. */
+  marginsUs: number;
+  outsideUs: number[];
   /** The build tool's start and end, while no step runs. */
   leadUs: number;
   /** The units that run in every build, and those that only print or check something. */
@@ -73,6 +76,7 @@ async function readSteps(reader: SessionReader): Promise<BuildSteps> {
     cpuUs: 'cpu_us',
     peaks: 'coalesce(peak_rss_bytes, 0)',
     aroundUs: `coalesce(us, 0) / ${slowing}`,
+    outsideUs: `coalesce(outside_us, 0) / ${slowing}`,
     everyBuildUs: `coalesce(every_build_us, 0) / ${slowing}`,
   };
   const lists = Object.entries(columns).map(
@@ -86,13 +90,16 @@ async function readSteps(reader: SessionReader): Promise<BuildSteps> {
         cpuUs: LIST<number | null>(),
         peaks: LIST<number>(),
         aroundUs: LIST<number>(),
+        outsideUs: LIST<number>(),
         everyBuildUs: LIST<number>(),
+        marginsUs: NUM,
         forced: SET,
         messages: SET,
         leadUs: NUM,
         recordedJobs: NUM,
       },
       `SELECT ${lists.join()}, coalesce(sum(lead_us), 0) AS leadUs,
+         (${marginsUs()} / ${slowing})::BIGINT AS marginsUs,
          (SELECT to_json(list(unit)) FROM stored.forced) AS forced, to_json(list(unit) FILTER (${IS_MESSAGE})) AS messages,
          ${usableSlots(reader.manifest, jobSlots(reader.manifest))} AS recordedJobs
        FROM stored.units LEFT JOIN stored.overheads USING (unit) WHERE status = 'ok' AND wall_us IS NOT NULL`,
@@ -189,10 +196,11 @@ export function withOverheads(steps: BuildSteps, runs: (step: number) => boolean
 /** Less than this in a whole build is mostly what recording it added. */
 const LEAST_OVERHEAD_US = 250_000;
 
-/** Like the recording's elapsed time, it runs from its first step to its last. */
+/** It runs from its first step to its last, and so lacks the margins. */
 export function fromClean(steps: BuildSteps): StepGraph {
-  const overheadUs = steps.aroundUs.reduce((sum, us, step) => sum + us + steps.everyBuildUs[step]!, 0);
-  return overheadUs < LEAST_OVERHEAD_US ? steps : withOverheads(steps, () => true);
+  const aroundUs = steps.aroundUs.map((us, step) => us - steps.outsideUs[step]!);
+  const overheadUs = aroundUs.reduce((sum, us, step) => sum + us + steps.everyBuildUs[step]!, 0);
+  return overheadUs < LEAST_OVERHEAD_US ? steps : withOverheads({ ...steps, aroundUs }, () => true);
 }
 
 /** A critical path without the messages that are under a twentieth of it. CMake's Makefiles print one before each step. */

@@ -65,7 +65,7 @@ export async function simulate(
   // In a rebuild, messages and checks would outnumber the work.
   const isNamed = (step: number): boolean =>
     !rebuild || rebuild.direct.has(step) || (runs(step) && !all.messages.has(units[step]!));
-  const [graph, leadUs] = rebuild ? [withOverheads(all, runs), all.leadUs] : [fromClean(all), 0];
+  const [graph, leadUs] = rebuild ? [withOverheads(all, runs), all.leadUs] : [fromClean(all), all.marginsUs];
   const peaks = all.peaks.map((bytes, step) => (runs(step) ? bytes : 0));
   const critical = criticalPath(graph);
   const enoughJobs = enoughJobsFor(graph, critical.lengthUs);

@@ -54,7 +54,7 @@ const compilesOn = (
 export const criticalChain: Finder = async (reader) => {
   if (!reader.manifest.tables.edges) return null;
   const steps = await buildSteps(reader);
-  const { units } = steps;
+  const { units, marginsUs } = steps;
   const jobs = Math.max(steps.recordedJobs, reader.manifest.host?.cores ?? 1, 2);
   const graph = fromClean(steps);
   const [scheduled, path] = [schedule(graph, jobs), criticalPath(graph)];
@@ -101,9 +101,9 @@ export const criticalChain: Finder = async (reader) => {
   return {
     kind: 'chain',
     title: isSerial ? 'The build compiles one file after another' : `The build waits ${awaitedName}`,
-    evidence: `Its critical path of ${plural(notableIn(steps, path).length, 'step')} takes ${formatDuration(path.lengthUs)}. With ${plural(jobs, 'job')} the build takes a predicted ${formatDuration(wallUs)}, in which the average job waits ${formatDuration(idleUs)} for that path.`,
+    evidence: `Its critical path of ${plural(notableIn(steps, path).length, 'step')} takes ${formatDuration(marginsUs + path.lengthUs)}. With ${plural(jobs, 'job')} the build takes a predicted ${formatDuration(marginsUs + wallUs)}, in which the average job waits ${formatDuration(idleUs)} for that path.`,
     advice: await advice(),
-    weight: idleUs / wallUs,
+    weight: idleUs / (marginsUs + wallUs),
     link: { view: 'build', tab: '', selected: { kind: 'file', unit: worst.unit } },
   };
 };

@@ -4,7 +4,7 @@ import { formatBytes, formatDuration, formatShare, plural } from '../../../share
 import type { Finding } from '../../../shared/results';
 import type { SessionReader } from '../../session/session-reader';
 import { stretchesOnSlots, usableSlots } from '../build/concurrency';
-import { SOURCE_COMPILES, spentUs, UNIT_NAMES } from '../tables/sql';
+import { marginsUs, SOURCE_COMPILES, spentUs, UNIT_NAMES } from '../tables/sql';
 import { baseName, type Finder, LEAST_US } from './finder';
 
 const LEAST_TAIL_SHARE = 0.25;
@@ -46,7 +46,7 @@ export const longTail: Finder = async (reader) => {
     `WITH stretches AS ${stretchesOnSlots(reader.manifest)},
      tail AS (
        SELECT max(at_us + dur_us) FILTER (2 * busy > lanes) AS from_us, max(at_us) - from_us AS us,
-         max(at_us) - min(at_us) AS elapsedUs, max(lanes) AS lanes FROM stretches)
+         max(at_us) - min(at_us) + ${marginsUs()} AS elapsedUs, max(lanes) AS lanes FROM stretches)
      SELECT unit, file, us, elapsedUs, lanes, start_us + wall_us - greatest(start_us, from_us) AS ownUs,
        (SELECT max(busy) FROM stretches WHERE at_us >= from_us) AS busy
      FROM tail, ${UNIT_NAMES} WHERE from_us IS NOT NULL AND ownUs > 0 ORDER BY ownUs DESC, unit LIMIT 1`,

@@ -10,7 +10,7 @@ import { COMPILED } from '../../session/shown-views';
 import { jobSlots } from '../build/concurrency';
 import { peakInUse } from '../build/memory-budget';
 import { PEAK_PLACES } from '../tables/memory-tables';
-import { UNIT_NAMES } from '../tables/sql';
+import { marginsUs, UNIT_NAMES } from '../tables/sql';
 import { passMeasure } from '../tables/time-tables';
 
 const MAX_FAILURES = 50;
@@ -29,6 +29,9 @@ const STEPS_DONE = `SELECT step, count(*) AS files, count(*) FILTER (outcome = '
 const INSTRUCTIONS =
   'SELECT sum(instructions) AS count, count(instructions) AS files FROM units HAVING files > 0';
 
+const elapsed = (margins?: string): string =>
+  `max(start_us + wall_us) - min(start_us) + ${marginsUs(margins)}`;
+
 const RANGE = z.tuple([NUM, NUM]).nullable();
 
 async function spreadOf(reader: SessionReader): Promise<SessionSummary['spread']> {
@@ -37,7 +40,7 @@ async function spreadOf(reader: SessionReader): Promise<SessionSummary['spread']
     `CASE WHEN count(${name}) > 1 THEN [min(${name}), max(${name})] END AS ${name}`;
   const sql = `
     SELECT ${Object.keys(TIMES).map(range).join()} FROM (
-      SELECT max(start_us + wall_us) - min(start_us) AS elapsedUs, sum(wall_us) AS wallUs, sum(cpu_us) AS cpuUs
+      SELECT ${elapsed(`${reader.runs}.margins WHERE run = units.run`)} AS elapsedUs, sum(wall_us) AS wallUs, sum(cpu_us) AS cpuUs
       FROM ${reader.runs}.units WHERE status = 'ok' GROUP BY run HAVING ${COMPILED} = (SELECT ${COMPILED} FROM units WHERE status = 'ok'))`;
   return reader.selectOne({ elapsedUs: RANGE, wallUs: RANGE, cpuUs: RANGE }, sql);
 }
@@ -62,7 +65,7 @@ const COUNTS = { timedCount: NUM, compiledCount: NUM, fileCount: NUM, linkCount:
 
 async function figuresOf(reader: SessionReader): Promise<SessionSummary> {
   const ofTimes = `
-    SELECT CASE WHEN ${sharesClock(reader.manifest)} THEN max(start_us + wall_us) - min(start_us) END AS elapsedUs,
+    SELECT CASE WHEN ${sharesClock(reader.manifest)} THEN ${elapsed()} END AS elapsedUs,
       count(wall_us) FILTER (status = 'ok') AS timedCount,
       sum(wall_us) FILTER (status = 'ok') AS wallUs, sum(cpu_us) FILTER (status = 'ok') AS cpuUs,
       coalesce(max(lane) + 1, 0) AS lanes, ${jobSlots(reader.manifest)} AS jobSlots,

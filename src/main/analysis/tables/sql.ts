@@ -23,6 +23,10 @@ export const SOURCE_COMPILES = `(
 export const spentUs = (manifest: Manifest): string =>
   wasBusy(manifest) ? 'least(wall_us, cpu_us)' : 'wall_us';
 
+/** A build's time before its first unit and after its last. */
+export const marginsUs = (rows = 'stored.margins'): string =>
+  `(SELECT coalesce(sum(us), 0)::BIGINT FROM ${rows})`;
+
 export const SOURCE_LINES = `(SELECT unit, symbol, file || ':' || line AS source FROM definitions)`;
 
 export const labelled = (column: string, labels: Record<string, string>): string =>

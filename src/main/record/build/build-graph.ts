@@ -121,10 +121,11 @@ export class BuildGraph {
     for (const unit of forcedUnits(repeated, forced, followed, (one) => writtenBy(one).length > 0))
       batch.add('forced', { unit });
     for (const unit of scriptedUnits(whole)) batch.add('scripted', { unit });
-    for (const [unit, { us, everyBuildUs, leadUs }] of overheadsIn(whole, repeated))
+    for (const [unit, { us, outsideUs, everyBuildUs, leadUs }] of overheadsIn(whole, repeated))
       batch.add('overheads', {
         unit,
         us: Math.round(us),
+        outside_us: Math.round(outsideUs),
         every_build_us: Math.round(everyBuildUs),
         lead_us: Math.round(leadUs),
       });

@@ -17,6 +17,7 @@ import { type Answer, type Call, listingFilesIn } from '../../platform/linux/int
 import { endedChildrenCpuUs } from '../../platform/linux/process-meter';
 import type { ProjectIdentity } from '../../project/project';
 import { isSelected } from '../../project/source-files';
+import { RowBatch } from '../../session/row-batch';
 import { sessionPath } from '../../toolchains/compiler-files';
 import { TOOLCHAINS } from '../../toolchains/registry';
 import type { Side } from '../schedule';
@@ -27,6 +28,7 @@ import type { CallSorter, UnitCall } from './call-sorter';
 import { endWaiting, type Interval, noteRun, spanOf } from './jobs';
 import { MinorSteps } from './minor-steps';
 import { describeStep, describeWhole, type OtherStep, type StepRow, storeStep } from './other-steps';
+import { marginsOf } from './overheads';
 import { Probes } from './probes';
 import { ProgramCommands } from './program-commands';
 import { type Scope, variablesOf } from './scopes';
@@ -124,6 +126,9 @@ export class BuildRecorder {
       placements.delete(row.unit);
     }
     if (this.numbering.run === 0) await side.writer.commit(rows);
+    const margins = new RowBatch();
+    margins.add('margins', { run: this.numbering.run, us: marginsOf(this.graph.whole) });
+    await side.writer.commit(margins.pack());
     await side.writer.moveUnits(placements);
     side.ledger.moveUnits(placements);
   }

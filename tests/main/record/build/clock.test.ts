@@ -6,11 +6,10 @@ import { expect, test, vi } from 'vitest';
 import { schedule } from '../../../../src/main/analysis/build/schedule';
 import { jobsIn, placeWithoutWaits } from '../../../../src/main/record/build/build-clock';
 import { Scope } from '../../../../src/main/record/build/scopes';
-import { TWICE } from '../../../support/builds';
+import { graphOf, recordBuild, simulate, TWICE } from '../../../support/builds';
 import { describeSession, passlight, start } from '../../../support/cli';
 import { makeProject, newFolder } from '../../../support/folders';
 import { CLANG, testWith } from '../../../support/tools';
-import { graphOf } from '../../../support/builds';
 
 const jobAt = (unit, fromUs, { before, us, after }) => ({
   span: [fromUs, fromUs + before + us + after],
@@ -156,3 +155,18 @@ a.o: a.c\n\t${CLANG} -O2 -c a.c\n`,
     WHERE unit IN (SELECT unit FROM stats) ORDER BY file`);
   expect(parts).toEqual(['a.c', 'gen.c'].map((file) => ({ file, isInside: true })));
 });
+
+testWith(
+  ['make', 'gcc'],
+  "elapsed time holds a script's start and end that are too short to be steps",
+  async () => {
+    const root = makeProject({ Makefile: 'a.o: a.c\n\tsleep 0.3; gcc -c a.c\n', 'a.c': 'int a;\n' });
+    const args = ['--collect=time', '--repeat=2', '--prepare=rm -f a.o'];
+    const { session } = await recordBuild(root, 'sleep 0.2; make -s; sleep 0.2', args);
+    const { summary } = JSON.parse((await passlight(['report', session, '--format=json'])).stdout);
+    expect(summary.elapsed_us).toBeGreaterThanOrEqual(700_000);
+    const { critical_path_us } = await simulate(session);
+    expect(critical_path_us).toBeGreaterThanOrEqual(400_000);
+    expect(critical_path_us).toBeLessThanOrEqual(summary.elapsed_us);
+  },
+);

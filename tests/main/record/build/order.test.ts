@@ -237,7 +237,7 @@ test("the build tool's start counts in every build, whichever of its first comma
 });
 
 test.each([
-  ['tool', [{ us: 0, everyBuildUs: 0, leadUs: 1401 }]],
+  ['tool', [{ us: 0, outsideUs: 0, everyBuildUs: 0, leadUs: 1401 }]],
   ['program', []],
 ])("a %s's start and end lengthen no step, so no critical path outlasts the build", (role, overheads) => {
   const tool = ranAt([800], [100]);
