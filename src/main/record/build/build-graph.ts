@@ -78,7 +78,7 @@ export class BuildGraph {
     { scope, part }: Omit<Position, 'job'>,
     unit: number,
     run: Execution,
-    { isUnlisted, ...files }: UnitFiles,
+    { listed, ...files }: UnitFiles,
     isCompile = false,
   ): void {
     const { startEpochUs, wallUs, cpuUs } = run;
@@ -89,7 +89,7 @@ export class BuildGraph {
       unit,
       files.read.map(({ path }) => rawPath(path).toString()),
       isCompile,
-      isUnlisted,
+      listed?.map((path) => rawPath(path).toString()),
     );
   }
 

@@ -40,6 +40,8 @@ export interface UnitCall {
   dependencyFile?: string;
   /** True for a linker that is known to take `--time-trace`. */
   takesTraceFlags?: boolean;
+  /** True where the process is a driver's child, such as cc1. */
+  isFrontEnd?: boolean;
   /** True for a compile whose object goes straight into a link, and is not kept. */
   isInLink?: boolean;
   /** What the user's choice of compiler and flags changes. */
@@ -179,6 +181,7 @@ function sortFrontEnd(call: Call, parent: DriverCall & { words: string[] }): Uni
     words: parent.words,
     flags,
     output,
+    isFrontEnd: true,
     isInLink: built !== undefined,
     answer: {},
   };

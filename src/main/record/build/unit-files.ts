@@ -1,16 +1,14 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { isAbsolute, join, parse, resolve } from 'node:path';
 import { readPrerequisites } from '../../formats/make-rule';
-import { pathWithin } from '../../platform/files';
-import { asBytes, openedFiles, withoutDots, writtenInodes } from '../../platform/linux/file-watch';
+import { asBytes, factsOf, openedFiles, withoutDots, writtenInodes } from '../../platform/linux/file-watch';
 import { cratesNamedIn } from '../../project/rustc-call';
-import { GCC_PCH } from '../../session/unit-conditions';
 import type { UnitCall } from './call-sorter';
 import { type FlowUnit, type UsedFile, usedFiles } from './file-flow';
 
 export interface UnitFiles extends Pick<FlowUnit, 'read' | 'written'> {
-  /** Present if it writes a dependency file. Tells the files that it read and left out of that. */
-  isUnlisted?: (path: string) => boolean;
+  /** The absolute paths in its dependency file, if it wrote one, with a character for each byte. */
+  listed?: string[];
 }
 
 const valuesOf = (flags: readonly string[], flag: string): string[] =>
@@ -18,20 +16,26 @@ const valuesOf = (flags: readonly string[], flag: string): string[] =>
     word === flag ? (flags[at + 1] ?? []) : word.startsWith(flag) ? word.slice(flag.length) : [],
   );
 
-/** `-MMD` leaves out the system's headers, also where they are the project's. gcc lists a precompiled header only if asked, and no compiler a response file. */
-function unlistedBy({ words, flags, command: { directory, source } }: UnitCall): UnitFiles['isUnlisted'] {
-  const listing = flags.findLast((flag) => /^(-Wp,)?-MM?D\b/.test(flag));
-  if (!listing) return undefined;
-  const system = (listing.includes('-MMD') ? ['-isystem', '-idirafter'] : [])
-    .flatMap((flag) => valuesOf(flags, flag))
-    .map((folder) => resolve(directory, folder))
-    // What a source includes from its own folder is no system header.
-    .filter((folder) => pathWithin(folder, source) === null);
-  const responses = words.flatMap((word) => (word.startsWith('@') ? resolve(directory, word.slice(1)) : []));
-  return (path) =>
-    GCC_PCH.test(path)
-      ? !flags.includes('-fpch-deps')
-      : responses.includes(path) || system.some((folder) => pathWithin(folder, path) !== null);
+/** A driver's `-MD` takes no value, and that of gcc's cc1 takes the file. clang's has a flag of its own. */
+function dependencyFileOf(call: UnitCall): string | undefined {
+  const flags = call.flags.map((flag) => flag.replace(/^[-/]clang:/, ''));
+  if (call.isFrontEnd)
+    return ['-dependency-file', '-MF', '-MMD', '-MD'].flatMap((flag) => valuesOf(flags, flag))[0];
+  const listing = flags.findLast((flag) => /^(-MM?D$|-Wp,-MM?D,|--write-(user-)?dependencies$)/.test(flag));
+  const { dir, name } = parse(call.output);
+  return listing && (valuesOf(flags, '-MF').at(-1) ?? listing.split(',')[2] ?? join(dir, `${name}.d`));
+}
+
+/** The list must be read now, since Ninja removes it and Automake renames it. One that is not found is taken to be whole. */
+function listedBy(call: UnitCall, read: readonly UsedFile[]): string[] | undefined {
+  const [name, { directory }] = [call.kind !== 'link' && dependencyFileOf(call), call.command];
+  if (!name) return undefined;
+  const file = resolve(directory, name);
+  if (/^\/(dev\/(std|fd)|proc\/)/.test(file) || !factsOf(asBytes(file))?.isFile())
+    return read.map(({ path }) => path);
+  return readPrerequisites(readFileSync(file, 'latin1')).map((path) =>
+    withoutDots(isAbsolute(path) ? path : `${asBytes(directory)}/${path}`),
+  );
 }
 
 /** A linker is not watched, but its command names its inputs: as paths, as values of options, or as libraries to search for. */
@@ -79,6 +83,6 @@ export function filesOfCall(call: UnitCall, readsFile: string): UnitFiles {
       ...writtenAs(call.isInLink ? output : command.output),
       ...writtenInodes(readsFile).map((inode) => ({ path: inode, inode, changedUs: 0 })),
     ],
-    isUnlisted: unlistedBy(call),
+    listed: listedBy(call, opened),
   };
 }

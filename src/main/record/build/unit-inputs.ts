@@ -14,6 +14,9 @@ const SYSTEM_FOLDER = /^\/(usr|lib\w*|etc|proc|sys|dev|run|nix)\//;
 /** A flag that lists what compiles read, or a program such as makedepend. `-MD` speaks only for its own compile. */
 const LISTS_READS = /(^|\s)(-Wp,)?-MM?\b|dep-info|[-/]showIncludes|^\S*(depend|mkdep)/;
 
+/** A dependency file names a module, and not the file that holds it. */
+const MODULE = /\.[gp]cm$/;
+
 type WrittenBy = (unit: number) => string[];
 
 interface Named {
@@ -26,7 +29,9 @@ interface Named {
 /** What each unit of a build read, and where its rule names other files than those. */
 export class UnitInputs {
   private readonly read = new Map<number, string[]>();
+  /** Where a unit's dependency file differs. It lacks what `.incbin` reads, and has the headers inside clang's precompiled one. */
   private readonly unlisted = new Map<number, string[]>();
+  private readonly unread = new Map<number, string[]>();
   private readonly compiles = new Set<number>();
   /** The next build may then have rules for headers that this one lacked. */
   private listsReads = false;
@@ -53,12 +58,19 @@ export class UnitInputs {
       'SUNPRO_DEPENDENCIES' in env;
   }
 
-  add(unit: number, paths: readonly string[], isCompile: boolean, isUnlisted: UnitFiles['isUnlisted']): void {
+  add(unit: number, paths: readonly string[], isCompile: boolean, listed: UnitFiles['listed']): void {
     const sources = [...new Set(paths)].flatMap(this.asSource);
     this.store('sources', unit, sources.map(this.realPathOf));
     this.read.set(unit, sources);
-    if (isUnlisted) this.unlisted.set(unit, sources.filter(isUnlisted));
     if (isCompile) this.compiles.add(unit);
+    if (!listed) return;
+    const named = new Set(listed.flatMap(this.asSource).map(this.realPathOf));
+    this.unlisted.set(
+      unit,
+      sources.filter((path) => !named.has(this.realPathOf(path)) && !MODULE.test(path)),
+    );
+    for (const path of sources) named.delete(this.realPathOf(path));
+    this.unread.set(unit, [...named]);
   }
 
   /** Stores where rules and reading differ, and gives the edges along which a change runs a unit again. */
@@ -116,14 +128,17 @@ export class UnitInputs {
       this.batch.add('unbuilt', { file: displayPath(this.root, path), ...row });
   }
 
-  /** The files that a rule names and that none of its units read, under the unit that does its work. */
+  /** The files that a rule or its dependency files name and that none of its units read, under the unit that does its work. */
   private declaredIn(recipes: readonly Recipe[], writtenBy: WrittenBy): Map<number, string[]> {
     return new Map(
       recipes.map(({ units, inputs }) => {
         const read = new Set(units.flatMap((unit) => this.read.get(unit)!));
         return [
           units.find((unit) => writtenBy(unit).length > 0) ?? units[0]!,
-          inputs.flatMap(({ path }) => (read.has(path) ? [] : this.asSource(path))),
+          [
+            ...inputs.flatMap(({ path }) => (read.has(path) ? [] : this.asSource(path))),
+            ...units.flatMap((unit) => this.unread.get(unit) ?? []),
+          ],
         ];
       }),
     );

@@ -7,7 +7,7 @@ import { COMPARES } from '../../../../src/main/analysis/build/touching';
 import { readMakeDatabase } from '../../../../src/main/formats/make-database';
 import { outputsIn, recordAndCompare, recordBuild, simulate, TWICE, waitsIn } from '../../../support/builds';
 import { makeProject } from '../../../support/folders';
-import { testWith } from '../../../support/tools';
+import { CLANG, testWith } from '../../../support/tools';
 
 const TIME = ['--collect=time'];
 
@@ -95,6 +95,42 @@ testWith(
       const predicted = await simulate(session, `--touch=${file}`);
       expect([outputsIn(predicted), remadeAfter(root, file)], file).toEqual([outputs, outputs]);
       expect(predicted.note).toMatch(file === 'flags' ? /omit .* 1 step / : /omit .* 2 steps/);
+    }
+  },
+);
+
+testWith(
+  ['make', 'gcc', CLANG],
+  'a rebuild follows the dependency files, however the compiles name them',
+  async () => {
+    const recipes = {
+      a: 'gcc -MD -c a.c',
+      b: 'gcc -Wp,-MMD,b.tmp -c b.c && mv b.tmp b.d',
+      c: 'gcc -MMD -MF c.d -r c.c -o c.o',
+      d: `${CLANG} -MMD -r d.c -o d.o`,
+      // clang opens no header that is inside a precompiled one, and lists each.
+      e: `${CLANG} -MMD -include-pch p.pch -c e.c`,
+    };
+    const names = Object.keys(recipes);
+    const root = makeProject({
+      Makefile: `all: ${names.join('.o ')}.o\n-include $(wildcard *.d)\ne.o: | p.pch\np.pch: p.h\n\t${CLANG} -x c-header p.h -o $@
+${names.map((name) => `${name}.o: ${name}.c\n\techo $@ >> ran; ${recipes[name]}\n`).join('')}`,
+      ...Object.fromEntries(
+        names.map((name) => [`${name}.c`, '#include "ø.h"\n__asm__(".incbin \\"blob\\"");\n']),
+      ),
+      'ø.h': '',
+      'p.h': 'extern int p;\n',
+      blob: 'x',
+    });
+    const { session } = await recordBuild(root, ['make', '-s'], TIME);
+    for (const [file, objects] of [
+      ['blob', []],
+      ['ø.h', names.map((name) => `${name}.o`)],
+      ['p.h', ['e.o']],
+    ]) {
+      const predicted = new Set(outputsIn(await simulate(session, `--touch=${file}`)));
+      predicted.delete('p.pch');
+      expect([[...predicted], remadeAfter(root, file)], file).toEqual([objects, objects]);
     }
   },
 );
