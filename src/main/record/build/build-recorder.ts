@@ -32,6 +32,7 @@ import { marginsOf } from './overheads';
 import { Probes } from './probes';
 import { ProgramCommands } from './program-commands';
 import { type Scope, variablesOf } from './scopes';
+import { rewrittenIn } from './step-files';
 import { filesOfCall } from './unit-files';
 import {
   additionsOf,
@@ -58,6 +59,7 @@ export class BuildRecorder {
   readonly outputs = new Map<string, string | null>();
   /** Why calls ran unrecorded. */
   readonly unread = new Set<string>();
+  readonly rewritten = new Set<string>();
   private readonly lanes = new BuildLanes();
   readonly graph: BuildGraph;
   /** Other steps alone make no session, and a build may ignore that one failed, so they wait for its end. */
@@ -158,6 +160,7 @@ export class BuildRecorder {
       this.lanes.release(scope);
       if (execution) noteRun(job, execution);
       this.graph.end(scope);
+      for (const path of rewrittenIn(fileList)) this.rewritten.add(path);
       this.programCommands.settle(scope, fileList);
       const facts = { scope, fileList, root: this.project.root, flow: this.graph.flow };
       const step = execution && !wasInterrupted(execution) ? describeStep(call, execution, facts) : null;

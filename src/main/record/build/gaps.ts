@@ -8,7 +8,7 @@ import type { SessionWriter } from '../../session/session-writer';
 import { isCompiled, type Product, withoutRecorded } from './build-products';
 
 const UNSEEN =
-  'A compiler runs unseen in a container, in a build server, on another machine, or if a program other than a shell, env, Python or a build tool clears its environment. ' +
+  'A compiler runs unseen in a container, in a build server, on another machine, on stdin or stdout, or if a program other than a shell, env, Python or a build tool clears its environment. ' +
   'Let the build pass on LD_AUDIT and the PASSLIGHT_ variables, or have it write a compile_commands.json and record its folder.';
 
 const UP_TO_DATE =
@@ -45,11 +45,18 @@ export const PERHAPS_LOST: Note = {
 /** The products of a build that no unit of its session wrote, by their cause. */
 export type Gaps = Record<keyof typeof NOTES, Product[]>;
 
-/** `firstStartMs` differs from `startMs` where the recording was resumed. */
+interface Circumstances {
+  root: string;
+  /** It differs from `startMs` where the recording was resumed. */
+  firstStartMs: number;
+  startMs: number;
+  rewritten: ReadonlySet<string>;
+}
+
 export async function findGaps(
   products: readonly Product[],
   recorded: ReadonlyMap<string, string | null>,
-  { root, firstStartMs, startMs }: { root: string; firstStartMs: number; startMs: number },
+  { root, firstStartMs, startMs, rewritten }: Circumstances,
 ): Promise<Gaps> {
   const gaps: Gaps = { unseen: [], assembled: [], lost: [], upToDate: [] };
   const fresh: Product[] = [];
@@ -60,7 +67,8 @@ export async function findGaps(
   }
   for (const product of await withoutRecorded(fresh, recorded)) {
     const cause = product.modifiedMs < startMs ? 'lost' : 'unseen';
-    gaps[(await isCompiled(product)) ? cause : 'assembled'].push(product);
+    if (!(await isCompiled(product))) gaps.assembled.push(product);
+    else if (!rewritten.has(product.path)) gaps[cause].push(product);
   }
   return { ...gaps, upToDate: ofThisBuild(gaps.upToDate, root, [...recorded.keys()]) };
 }

@@ -12,6 +12,8 @@ const PROGRESS = /\/CMakeFiles\/Progress\//;
 /** The first Python to import a module leaves this, and the others read it in place of the source. */
 const BYTECODE = /\/__pycache__\/([^/.]+)\.[^/]+$/;
 
+const COMPILED = /\.(o|obj|a|rlib|s|bc|ll)$/;
+
 /**
  * Tells the caches and locks that tools keep in the user's cache and hidden folders. A step runs as well without them, so
  * it needs no step that wrote them. A folder that the build works in or that the command names is no such place.
@@ -42,6 +44,14 @@ export function watchedFiles(fileList: string, flow: FileFlow): UnitFiles {
     read: [...usedFiles(read, 'read'), ...untouched.filter(({ isEmpty }) => !isEmpty)],
     written: opened.filter((file) => !flow.isAsWritten(file)),
   };
+}
+
+/** What an assembler, objcopy or `ar x` makes of a compiler's output bears that compiler's name, and is no compile of its own. */
+export function rewrittenIn(fileList: string): string[] {
+  const { read, written } = readFileList(fileList);
+  // A rename reads and writes its new name.
+  const others = new Set(read.filter((path) => COMPILED.test(path)));
+  return written.flatMap((path) => (others.size > Number(others.has(path)) ? rawPath(path).toString() : []));
 }
 
 /** The calls of a program without a PLT, as Rust's and conda's are, cannot be watched. Its command mostly names its files. */

@@ -1,3 +1,4 @@
+import { execSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
@@ -36,6 +37,22 @@ testWith(
       /project \(partial\)[^]*3 of 4 compiled[^]*such as an assembler.*\(e\.o\)/,
     );
     expect(await recorded.rows('FROM stored.up_to_date')).toEqual([{ output: 'old.o' }]);
+  },
+);
+
+testWith(
+  ['gcc', 'make'],
+  "an object that is made from a compiler's output is no unseen compile",
+  async () => {
+    const root = makeProject({
+      ...sources('a', 'b', 'c', 'd'),
+      Makefile: `all: a.o renamed.o stripped.o d.o\na.o:\n\tgcc -S a.c && as a.s -o $@\nrenamed.o: b.o\n\tobjcopy --prefix-symbols=x $< $@
+stripped.o:\n\tgcc -g -c c.c; strip -g c.o -o $@\nd.o:\n\tar x old.a\n`,
+    });
+    execSync('gcc -c d.c && ar rc old.a d.o && rm d.o', { cwd: root });
+    const { stderr } = await recordBuild(root, ['make', '-s', 'CC=gcc'], TIME);
+    expect(stderr).toMatch(/project \(complete\)[^]*3 of 3 compiled/);
+    expect(stderr).not.toMatch(/Some objects/);
   },
 );
 
