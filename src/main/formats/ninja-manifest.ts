@@ -13,6 +13,8 @@ export interface NinjaEdge {
   pool?: Pool;
   /** The file in which the build lists more of its inputs and outputs, such as C++ modules. */
   dyndep?: string;
+  /** True where Ninja looks whether its command changed its outputs. */
+  restat?: boolean;
 }
 
 /** At most `depth` of its edges run at once. */
@@ -61,14 +63,14 @@ function edgeOf(statement: string, variables: ReadonlyMap<string, string>): Ninj
 export function readNinjaManifest(read: (file: string) => string, first = 'build.ninja'): NinjaEdge[] {
   const edges: NinjaEdge[] = [];
   const pools = new Map([['console', { name: 'console', depth: 1 }]]);
-  const poolOfRule = new Map<string, Pool | undefined>();
+  const ofRule = new Map<string, Pick<NinjaEdge, 'pool' | 'restat'>>();
   const visit = (file: string, variables: Map<string, string>, depth: number): void => {
     if (depth > MOST_INCLUDED) throw new FormatError(`${file} includes itself`);
     const text = read(file).replace(/^ *#.*|\$\$|\$\r?\n */gm, (match) => (match === '$$' ? match : ''));
     /** The statement to which an indented line belongs. */
     let [keyword, rest] = ['', ''];
     for (const line of text.split(/\r?\n/)) {
-      const [, name, value = ''] = /^([\w.-]+| +pool| +depth| +dyndep) *= *(.*)/.exec(line) ?? [];
+      const [, name, value = ''] = /^([\w.-]+| +pool| +depth| +dyndep| +restat) *= *(.*)/.exec(line) ?? [];
       const statement = name ? null : /^(build|include|subninja|rule|pool) +(.*)/.exec(line);
       if (name?.startsWith(' ')) bind(keyword, rest.trim(), name.trim(), expand(value, variables).trim());
       else if (name) variables.set(name, expand(value, variables));
@@ -76,7 +78,7 @@ export function readNinjaManifest(read: (file: string) => string, first = 'build
       [, keyword = '', rest = ''] = statement;
       if (keyword === 'build') {
         const edge = edgeOf(rest, variables);
-        edges.push(Object.assign(edge, { pool: poolOfRule.get(edge.rule) }));
+        edges.push(Object.assign(edge, ofRule.get(edge.rule)));
       } else if (keyword === 'include' || keyword === 'subninja')
         visit(
           expand(rest.trim(), variables),
@@ -89,8 +91,10 @@ export function readNinjaManifest(read: (file: string) => string, first = 'build
     // A depth of 0 is no limit.
     if (keyword === 'pool' && name === 'depth' && Number(value) > 0)
       pools.set(subject, { name: subject, depth: Number(value) });
-    if (keyword === 'rule' && name === 'pool') poolOfRule.set(subject, pools.get(value));
-    if (keyword === 'build' && name === 'pool') edges.at(-1)!.pool = pools.get(value);
+    const own =
+      name === 'pool' ? { pool: pools.get(value) } : name === 'restat' ? { restat: value !== '' } : {};
+    if (keyword === 'rule') ofRule.set(subject, { ...ofRule.get(subject), ...own });
+    if (keyword === 'build') Object.assign(edges.at(-1)!, own);
     if (keyword === 'build' && name === 'dyndep') edges.at(-1)!.dyndep = value;
   };
   visit(first, new Map(), 0);

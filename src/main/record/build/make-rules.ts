@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { groupBy } from '../../../shared/grouping';
 import type { MakeDatabase } from '../../formats/make-database';
@@ -16,6 +16,8 @@ export interface MakeCommand {
 
 /** Such a recipe may decide for itself that there is nothing to do, as Kbuild's `if_changed` does. */
 const CONDITIONAL = /\$[({](call|if) |\b(if|test|cmp|diff|case) |\|\||\[ /;
+/** A recipe that does nothing, as beside a stamp file, or that hands its work to a program which compares. */
+const MAY_KEEP = /^[\s@-]*(true|:)?\s*$|if[-_]?(different|change)|config\.status|\$[({]MAKE[)}]|valac/i;
 const WRITES_TARGET = />\s*['"]?\$(@|[({]@[)}])['"]?(\s|;|$)|\$[({]AR[)}]|\bar /;
 const OBJECT = /\.(l?o|obj)$/;
 const SOURCE = /\.([ch](|c|h|pp|xx)|inc|def)$/;
@@ -80,9 +82,19 @@ export class MakeRun {
       const target = resolve(this.folder, name);
       // Another make of this build may have made it.
       if (recipe?.trim() && !this.recipes.has(name) && !this.fileless.has(name) && !makers.has(target))
-        rules.unbuilt.push({ target, paths: this.filesOf(name) });
+        rules.unbuilt.push({ target, paths: this.filesOf(name), mayKeep: this.mayKeep(recipe) });
     }
     return rules;
+  }
+
+  /** Without maintainer mode, Automake's rules for yacc and lex leave a source that exists. */
+  private mayKeep(recipe: string): boolean {
+    if (CONDITIONAL.test(recipe) || MAY_KEEP.test(recipe)) return true;
+    const makefile = resolve(this.folder, 'Makefile');
+    return (
+      recipe.includes('$(am__skip') &&
+      (!existsSync(makefile) || /^am__skip\w+ =/m.test(readFileSync(makefile, 'latin1')))
+    );
   }
 
   private needsOf(name: string): string[] {

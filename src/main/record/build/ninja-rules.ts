@@ -40,7 +40,7 @@ function upToDate(
   return edges.flatMap((edge) => {
     const target = absolute(edge.outputs[0]!);
     const isOld = edge.rule !== 'phony' && existsSync(target) && !wasWrittenSince(target, sinceUs);
-    return isOld ? { target, paths: inputsOf(edge).map(absolute) } : [];
+    return isOld ? { target, paths: inputsOf(edge).map(absolute), mayKeep: Boolean(edge.restat) } : [];
   });
 }
 

@@ -28,14 +28,21 @@ export interface Forced {
   writesAnew: boolean;
 }
 
+/** A rule that had no need to run. The paths are absolute. */
+export interface Unbuilt {
+  target: string;
+  paths: string[];
+  /** True where it may run and leave its target as it is. */
+  mayKeep: boolean;
+}
+
 /** What a build tool's own rules say of the units that it ran. */
 export interface Rules {
   sequences: Sequence[];
   recipes: Recipe[];
   forced: Forced[];
   gates: Gate[];
-  /** The rules that had no need to run, with absolute paths. */
-  unbuilt: { target: string; paths: string[] }[];
+  unbuilt: Unbuilt[];
   /** The outputs that a step leaves as they are when it runs again, so that their readers do not. */
   unchanged?: string[];
 }

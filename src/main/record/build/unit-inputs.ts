@@ -8,6 +8,7 @@ import type { RowBatch } from '../../session/row-batch';
 import { type Edge, wasWrittenSince } from './file-flow';
 import type { Recipe, Rules } from './rules';
 import { unitsOf } from './scopes';
+import { filesBehind } from './unbuilt-targets';
 import type { UnitFiles } from './unit-files';
 
 const SYSTEM_FOLDER = /^\/(usr|lib\w*|etc|proc|sys|dev|run|nix)\//;
@@ -75,7 +76,7 @@ export class UnitInputs {
 
   /** Stores where rules and reading differ, and gives the edges along which a change runs a unit again. */
   compare(
-    { recipes, gates, forced, unchanged }: Rules,
+    { recipes, gates, forced, unchanged, unbuilt }: Rules,
     edges: readonly Edge[],
     writtenBy: WrittenBy,
   ): Edge[] {
@@ -87,6 +88,18 @@ export class UnitInputs {
     };
     for (const unit of closed.keys())
       for (const path of this.read.get(unit)!) if (!isNamed(unit, path)) undeclared.get(unit)!.add(path);
+
+    const behind = filesBehind(unbuilt, this.realPathOf);
+    for (const unit of unbuilt.length > 0 ? this.read.keys() : []) {
+      const omitted = undeclared.get(unit)!;
+      const own = [
+        ...this.read.get(unit)!.filter((path) => !omitted.has(path)),
+        ...(declared.get(unit) ?? []),
+      ];
+      const more = new Set(own.flatMap((path) => behind(this.realPathOf(path))).flatMap(this.asSource));
+      if (more.size > 0) declared.set(unit, [...(declared.get(unit) ?? []), ...more]);
+      for (const path of omitted) if (more.has(this.realPathOf(path))) omitted.delete(path);
+    }
 
     const isForced = new Set(forced.map(({ scope }) => scope));
     for (const { scope, paths } of gates.filter((gate) => !isForced.has(gate.scope))) {

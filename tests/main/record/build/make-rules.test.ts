@@ -232,6 +232,29 @@ testWith(['make', 'gcc'], 'a rebuild names the targets that the recording found 
   expect((await simulate(session, '--touch=a.c')).note).toBeNull();
 });
 
+testWith(
+  ['make', 'gcc'],
+  'a rebuild goes on through generated files that the recording found up to date',
+  async () => {
+    const root = makeProject({
+      Makefile: `all: a.o b.o\n%.o: %.c\n\techo $@ >> ran; gcc -c $<\na.c: a.y\n\tcp $< $@\na.y: a.in\n\tcp $< $@
+b.c: b.in\n\tcmp -s $< $@ || cp $< $@\n`,
+      'a.in': '',
+      'b.in': '',
+    });
+    execSync('make a.c b.c', { cwd: root });
+    const { session } = await recordBuild(root, ['make', '-s'], TIME);
+    for (const [file, outputs] of [
+      ['a.in', ['a.o']],
+      ['b.in', []],
+    ]) {
+      const predicted = await simulate(session, `--touch=${file}`);
+      expect([outputsIn(predicted), remadeAfter(root, file)], file).toEqual([outputs, outputs]);
+      expect(predicted.note).toMatch(/^This leaves out/);
+    }
+  },
+);
+
 testWith(['make', 'gcc'], 'for any rules, --touch gives the recipes that make runs again', async () => {
   const target = fc.record({
     kind: fc.constantFrom('file', 'file', 'file', 'two lines', 'phony', 'alias', 'no recipe'),
