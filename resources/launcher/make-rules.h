@@ -48,8 +48,8 @@ static __typeof__(fopen) **fopen_slot, *fopen_before;
 
 /* By now make has its variables, and has read no rule yet. */
 static FILE *open_first_makefile(const char *path, const char *mode) {
-  char definition[128];
-  snprintf(definition, sizeof definition, "override export PASSLIGHT_RULE = %d,$(value MAKE_RESTARTS),$(value @)", getpid());
+  char definition[160];
+  snprintf(definition, sizeof definition, "override export PASSLIGHT_RULE = %d,$(value MAKE_RESTARTS),$(value @)$(if $(value %%),($(value %%)))", getpid());
   *fopen_slot = fopen_before;
   IN_MAKE(gmk_eval)(definition, NULL);
   IN_MAKE(__cxa_atexit)(print_rules, NULL, NULL);

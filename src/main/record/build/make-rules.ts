@@ -50,7 +50,7 @@ export class MakeRun {
       [...groupBy(known, ({ target }) => target)].map(([name, own]) => [name, own.map(({ scope }) => scope)]),
     );
     for (const [name, { isPhony, hasRule, isIntermediate }] of this.targets) {
-      const path = resolve(folder, name);
+      const path = this.pathOf(name);
       if (isPhony || (hasRule && !isIntermediate && !existsSync(path))) this.fileless.add(name);
       const scopes = this.recipes.get(name) ?? [];
       const last = scopes.some(({ holdsCommands }) => holdsCommands)
@@ -79,7 +79,7 @@ export class MakeRun {
         if (units.length > 0) rules.recipes.push({ units, inputs, isOne: isClosed, isClosed });
     }
     for (const [name, { recipe }] of this.targets) {
-      const target = resolve(this.folder, name);
+      const target = this.pathOf(name);
       // Another make of this build may have made it.
       if (recipe?.trim() && !this.recipes.has(name) && !this.fileless.has(name) && !makers.has(target))
         rules.unbuilt.push({ target, paths: this.filesOf(name), mayKeep: this.mayKeep(recipe) });
@@ -97,6 +97,11 @@ export class MakeRun {
     );
   }
 
+  /** A member of an archive, as in `libx.a(a.o)`, is in the archive's file. */
+  private pathOf(name: string): string {
+    return resolve(this.folder, name.replace(/(?<=\.a)\([^()]+\)$/, ''));
+  }
+
   private needsOf(name: string): string[] {
     const target = this.targets.get(name);
     return target ? [...target.prerequisites, ...target.orderOnly] : [];
@@ -104,7 +109,7 @@ export class MakeRun {
 
   private filesOf(name: string): string[] {
     const names = new Set(this.targets.get(name)!.prerequisites);
-    return [...names].filter((one) => !this.fileless.has(one)).map((one) => resolve(this.folder, one));
+    return [...names].filter((one) => !this.fileless.has(one)).map((one) => this.pathOf(one));
   }
 
   private *sequences(): Generator<Sequence> {

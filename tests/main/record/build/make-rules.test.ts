@@ -366,3 +366,17 @@ test.each([
 ])('the recipe %s may keep its output: %s', (recipe, mayKeep) => {
   expect(new RegExp(COMPARES).test(recipe)).toBe(mayKeep);
 });
+
+testWith(
+  ['make', 'gcc'],
+  "each member of an archive has a rule of its own, and the archive's readers follow it",
+  async () => {
+    const root = makeProject({
+      Makefile: 'copy: x.a\n\tcp x.a $@\nx.a: x.a(a.o) x.a(b.o)\n\tranlib -U $@\n',
+      'a.c': 'int a;\n',
+      'b.c': 'int b;\n',
+    });
+    const { session } = await recordBuild(root, ['make', '-s', 'CC=gcc', 'ARFLAGS=rcU'], TIME);
+    expect([...new Set(outputsIn(await simulate(session, '--touch=b.c')))]).toEqual(['b.o', 'copy', 'x.a']);
+  },
+);

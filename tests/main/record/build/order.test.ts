@@ -397,3 +397,19 @@ test("CMake's step for Qt runs again for any source, and starts only the compile
   }
   expect((await simulate(session, '-j3')).wall_us).toBe(9e6);
 });
+
+testWith(
+  ['ninja', 'gcc'],
+  'Ninja runs a generator again for what its dependency file lists, and not for all that it reads',
+  async () => {
+    const root = makeProject({
+      'build.ninja': `rule gen\n  command = cat listed unlisted > $out; echo $out: listed > $out.d\n  depfile = $out.d
+rule cc\n  command = gcc -c $in\nbuild a.c: gen\nbuild a.o: cc a.c\n`,
+      listed: '',
+      unlisted: '',
+    });
+    const { session } = await recordBuild(root, ['ninja'], TIME);
+    const rebuilt = async (file) => outputsIn(await simulate(session, `--touch=${file}`));
+    expect([await rebuilt('listed'), await rebuilt('unlisted')]).toEqual([['a.c', 'a.o'], []]);
+  },
+);
