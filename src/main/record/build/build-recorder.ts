@@ -190,7 +190,8 @@ export class BuildRecorder {
       const key = this.keyOf(file, output);
       if (numbering.recorded.has(key)) continue;
       const unit = numbering.nextUnit++;
-      const files = { read: step.read, written: execution === step.stretches.at(-1) ? step.written : [] };
+      const { read, listed } = step;
+      const files = { read, listed, written: execution === step.stretches.at(-1) ? step.written : [] };
       this.graph.add({ scope, part: null }, unit, execution, files);
       scope.command.units.push({ unit, span: spanOf(execution) });
       this.others.push({ row: { ...named, unit, key }, execution });

@@ -101,9 +101,7 @@ export function ninjaRules(part: Part, folder: string, writtenBy: (unit: number)
     );
     const isOne = runsAsOne(scope);
     // The pool counts a command as one, whatever runs side by side in it.
-    const pool = isOne ? edge.pool : undefined;
-    const hasListed = listedReads !== undefined && !compilesIn(scope);
-    rules.recipes.push({ units, inputs, isOne, isClosed: isOne, hasListed, pool });
+    rules.recipes.push({ units, inputs, isOne, isClosed: isOne, pool: isOne ? edge.pool : undefined });
     if (runsInnerBuild(scope)) rules.gates.push({ scope, paths: inputs.map(({ path }) => path) });
     if (isAlwaysStale(edge, makers, folder))
       rules.forced.push({ scope, isConditional: false, writesAnew: compilesIn(scope) });

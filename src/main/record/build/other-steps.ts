@@ -16,8 +16,8 @@ import { isBuildScript } from './cargo-rules';
 import { describeCrateStep } from './crate-steps';
 import type { FileFlow } from './file-flow';
 import { holdsUnits, MINOR_WORK, ownWork } from './own-work';
-import type { Scope } from './scopes';
-import { toolStateOf, watchedFiles, withNamedFiles } from './step-files';
+import { runsAsOne, type Scope } from './scopes';
+import { listedReads, toolStateOf, watchedFiles, withNamedFiles } from './step-files';
 import { scriptResult, type UnitFiles } from './unit-files';
 
 /** A script that is the build's command has a unit for each command that makes something, or that takes this long. */
@@ -90,7 +90,7 @@ export function describeStep(
   const first = programOf(command) ?? basename(call.realPath);
   // No one file stands for all that these make.
   const output =
-    scope.holdsCommands || /^configure$/i.test(first)
+    !runsAsOne(scope) || /^configure$/i.test(first)
       ? null
       : (outputs.toSorted((a, b) => rank(a) - rank(b)).at(-1) ?? null);
   if (isBuildScript(call)) {
@@ -108,7 +108,16 @@ export function describeStep(
     };
   }
   const naming = { label: output && `${displayPath(root, output)} (${first})` };
-  return { ...files, command, name: output ?? nameOf(command, root), output, naming, stretches, isMinor };
+  return {
+    ...files,
+    listed: listedReads(files),
+    command,
+    name: output ?? nameOf(command, root),
+    output,
+    naming,
+    stretches,
+    isMinor,
+  };
 }
 
 /** What the build's own command did outside its steps, such as reading its build files. */

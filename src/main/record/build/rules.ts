@@ -10,8 +10,6 @@ export interface Recipe {
   isOne: boolean;
   /** True where no other file runs it again, unless it writes a list of what it read. */
   isClosed: boolean;
-  /** True where `inputs` has the files of that list too. */
-  hasListed?: boolean;
   pool?: Pool;
 }
 

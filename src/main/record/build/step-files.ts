@@ -1,8 +1,10 @@
+import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { commandOf } from '../../../shared/step-names';
+import { readPrerequisites } from '../../formats/make-rule';
 import { pathWithin } from '../../platform/files';
-import { asBytes, rawPath } from '../../platform/linux/file-watch';
+import { asBytes, factsOf, rawPath } from '../../platform/linux/file-watch';
 import { type Call, readFileList } from '../../platform/linux/interception';
 import { type FileFlow, usedFiles } from './file-flow';
 import type { UnitFiles } from './unit-files';
@@ -44,6 +46,15 @@ export function watchedFiles(fileList: string, flow: FileFlow): UnitFiles {
     read: [...usedFiles(read, 'read'), ...untouched.filter(({ isEmpty }) => !isEmpty)],
     written: opened.filter((file) => !flow.isAsWritten(file)),
   };
+}
+
+/** Those of a step's reads that its dependency files have. The folder from which these name them is unknown, so the last name decides. */
+export function listedReads({ read, written }: UnitFiles): string[] | undefined {
+  const lists = written.filter(({ path }) => path.endsWith('.d') && factsOf(path)?.isFile());
+  if (lists.length === 0) return undefined;
+  const rules = lists.map(({ path }) => readFileSync(rawPath(path), 'latin1').replace(/\\?\r?\n/g, ' '));
+  const names = new Set(rules.flatMap(readPrerequisites).map((path) => basename(path)));
+  return read.flatMap(({ path }) => (names.has(basename(path)) ? path : []));
 }
 
 /** What an assembler, objcopy or `ar x` makes of a compiler's output bears that compiler's name, and is no compile of its own. */

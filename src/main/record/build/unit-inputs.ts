@@ -165,8 +165,8 @@ export class UnitInputs {
       (this.listsReads && this.compiles.has(unit)) ||
       writtenBy(unit).some((path) => path.endsWith('.d'));
     const closed = new Map<number, Named>();
-    for (const { units, inputs, isClosed, hasListed } of recipes) {
-      const listsReads = !hasListed && units.some(isOpen);
+    for (const { units, inputs, isClosed } of recipes) {
+      const listsReads = units.some(isOpen);
       const unlisted = listsReads ? units.flatMap((unit) => this.unlisted.get(unit) ?? []) : undefined;
       if (!isClosed || unlisted?.length === 0) continue;
       // Without a file's maker, only what the units read shows what they follow.

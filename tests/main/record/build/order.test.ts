@@ -400,7 +400,7 @@ test("CMake's step for Qt runs again for any source, and starts only the compile
 
 testWith(
   ['ninja', 'gcc'],
-  'Ninja runs a generator again for what its dependency file lists, and not for all that it reads',
+  'a generator runs again for what its dependency file lists, and not for all that it reads',
   async () => {
     const root = makeProject({
       'build.ninja': `rule gen\n  command = cat listed unlisted > $out; echo $out: listed > $out.d\n  depfile = $out.d

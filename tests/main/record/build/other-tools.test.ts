@@ -1,3 +1,4 @@
+import { execSync } from 'node:child_process';
 import { expect } from 'vitest';
 import { outputsIn, recordAndCompare, recordBuild, simulate, TWICE, waitsIn } from '../../../support/builds';
 import { makeProject } from '../../../support/folders';
@@ -117,3 +118,15 @@ for (const [name, isInTurn] of [
       expect(waits('b.c', 'a.c')).toBe(isInTurn);
     },
   );
+
+testWith(['gcc'], "an unknown build tool's own work is not named after one file that it made", async () => {
+  const root = makeProject({
+    'a.c': TWICE,
+    'b.c': TWICE,
+    'tool.c':
+      '#include <unistd.h>\nvoid run(char *file) { if (!fork()) execlp("gcc", "gcc", "-c", file, 0); wait(0); }\nint main() { usleep(600000); run("a.c"); run("b.c"); return system("ar rc x.a a.o b.o"); }\n',
+  });
+  execSync('gcc -w -include stdlib.h -include sys/wait.h tool.c -o tool', { cwd: root });
+  const { rows } = await recordBuild(root, './tool; true', TIME);
+  expect(await rows("SELECT DISTINCT file FROM units WHERE kind = 'other'")).toEqual([{ file: 'tool' }]);
+});
