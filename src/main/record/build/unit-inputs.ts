@@ -13,7 +13,8 @@ import type { UnitFiles } from './unit-files';
 
 const SYSTEM_FOLDER = /^\/(usr|lib\w*|etc|proc|sys|dev|run|nix)\//;
 /** A flag that lists what compiles read, or a program such as makedepend. `-MD` speaks only for its own compile. */
-const LISTS_READS = /(^|\s)(-Wp,)?-MM?\b|dep-info|[-/]showIncludes|^\S*(depend|mkdep)/;
+const LISTS_READS =
+  /(^|\s)(-Wp,)?-MM?\b|dep-info|[-/]showIncludes|^(?!-)\S*(depend|mkdep)[^\s/.]*(\.(sh|pl|py))?(\s|$)/;
 
 /** A dependency file names a module, and not the file that holds it. */
 const MODULE = /\.[gp]cm$/;

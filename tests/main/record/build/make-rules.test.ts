@@ -110,6 +110,7 @@ testWith(
       d: `${CLANG} -MMD -r d.c -o d.o`,
       // clang opens no header that is inside a precompiled one, and lists each.
       e: `${CLANG} -MMD -include-pch p.pch -c e.c`,
+      dependency: 'gcc -c dependency.c',
     };
     const names = Object.keys(recipes);
     const root = makeProject({
@@ -125,7 +126,7 @@ ${names.map((name) => `${name}.o: ${name}.c\n\techo $@ >> ran; ${recipes[name]}\
     const { session } = await recordBuild(root, ['make', '-s'], TIME);
     for (const [file, objects] of [
       ['blob', []],
-      ['ø.h', names.map((name) => `${name}.o`)],
+      ['ø.h', ['a.o', 'b.o', 'c.o', 'd.o', 'e.o']],
       ['p.h', ['e.o']],
     ]) {
       const predicted = new Set(outputsIn(await simulate(session, `--touch=${file}`)));
