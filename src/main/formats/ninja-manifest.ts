@@ -15,6 +15,8 @@ export interface NinjaEdge {
   dyndep?: string;
   /** True where Ninja looks whether its command changed its outputs. */
   restat?: boolean;
+  /** The file in which its command lists what it read. Of the edge's own variables, only `$out` is known. */
+  depfile?: string;
 }
 
 /** At most `depth` of its edges run at once. */
@@ -26,10 +28,12 @@ export interface Pool {
 /** An escape, a variable, a run of plain text, or a character that parts paths. */
 const TOKEN = /\$[ $:]|\$\{([\w.-]+)\}|\$([\w-]+)|[^$ :|]+|\|[|@]?|[ :]/g;
 
-function* tokensOf(
-  text: string,
-  variables: ReadonlyMap<string, string>,
-): Generator<[text: string, isMark: boolean]> {
+/** A variable of the file, or one of a statement that matters here. */
+const BINDING = /^([\w.-]+| +(?:pool|depth|dyndep|restat|depfile)) *= *(.*)/;
+
+type Variables = Pick<ReadonlyMap<string, string>, 'get'>;
+
+function* tokensOf(text: string, variables: Variables): Generator<[text: string, isMark: boolean]> {
   for (const [token, braced, bare] of text.matchAll(TOKEN)) {
     const name = braced ?? bare;
     if (name !== undefined) yield [variables.get(name) ?? '', false];
@@ -37,12 +41,12 @@ function* tokensOf(
   }
 }
 
-const expand = (text: string, variables: ReadonlyMap<string, string>): string =>
+const expand = (text: string, variables: Variables): string =>
   [...tokensOf(text, variables)].map(([piece]) => piece).join('');
 
 export const plainPath = (path: string): string => posix.normalize(path.replaceAll('\\', '/'));
 
-function edgeOf(statement: string, variables: ReadonlyMap<string, string>): NinjaEdge {
+function edgeOf(statement: string, variables: Variables): NinjaEdge {
   const edge: NinjaEdge = { rule: '', outputs: [], inputs: [], orderOnly: [] };
   let [list, word] = [edge.outputs, ''];
   for (const [piece, isMark] of tokensOf(`${statement} `, variables)) {
@@ -63,22 +67,38 @@ function edgeOf(statement: string, variables: ReadonlyMap<string, string>): Ninj
 export function readNinjaManifest(read: (file: string) => string, first = 'build.ninja'): NinjaEdge[] {
   const edges: NinjaEdge[] = [];
   const pools = new Map([['console', { name: 'console', depth: 1 }]]);
-  const ofRule = new Map<string, Pick<NinjaEdge, 'pool' | 'restat'>>();
+  const rules = new Map<string, Map<string, string>>();
+  const bind = (edge: NinjaEdge, name: string, value: string): void => {
+    if (name === 'pool') edge.pool = pools.get(value);
+    if (name === 'restat') edge.restat = value !== '';
+    if (name === 'dyndep' || name === 'depfile') edge[name] = value || undefined;
+  };
   const visit = (file: string, variables: Map<string, string>, depth: number): void => {
     if (depth > MOST_INCLUDED) throw new FormatError(`${file} includes itself`);
     const text = read(file).replace(/^ *#.*|\$\$|\$\r?\n */gm, (match) => (match === '$$' ? match : ''));
     /** The statement to which an indented line belongs. */
     let [keyword, rest] = ['', ''];
     for (const line of text.split(/\r?\n/)) {
-      const [, name, value = ''] = /^([\w.-]+| +pool| +depth| +dyndep| +restat) *= *(.*)/.exec(line) ?? [];
+      const [, name, value = ''] = BINDING.exec(line) ?? [];
       const statement = name ? null : /^(build|include|subninja|rule|pool) +(.*)/.exec(line);
-      if (name?.startsWith(' ')) bind(keyword, rest.trim(), name.trim(), expand(value, variables).trim());
-      else if (name) variables.set(name, expand(value, variables));
+      if (name?.startsWith(' ')) {
+        const [subject, own] = [rest.trim(), expand(value, variables).trim()];
+        // A depth of 0 is no limit.
+        if (keyword === 'pool' && Number(own) > 0) pools.set(subject, { name: subject, depth: Number(own) });
+        // A rule's values are expanded for each of its edges.
+        if (keyword === 'rule') rules.get(subject)!.set(name.trim(), value);
+        if (keyword === 'build') bind(edges.at(-1)!, name.trim(), own);
+      } else if (name) variables.set(name, expand(value, variables));
       if (!statement) continue;
       [, keyword = '', rest = ''] = statement;
-      if (keyword === 'build') {
+      if (keyword === 'rule') rules.set(rest.trim(), new Map());
+      else if (keyword === 'build') {
         const edge = edgeOf(rest, variables);
-        edges.push(Object.assign(edge, ofRule.get(edge.rule)));
+        const scope = {
+          get: (one: string): string | undefined => (one === 'out' ? edge.outputs[0] : variables.get(one)),
+        };
+        for (const [one, raw] of rules.get(edge.rule) ?? []) bind(edge, one, expand(raw, scope).trim());
+        edges.push(edge);
       } else if (keyword === 'include' || keyword === 'subninja')
         visit(
           expand(rest.trim(), variables),
@@ -86,16 +106,6 @@ export function readNinjaManifest(read: (file: string) => string, first = 'build
           depth + 1,
         );
     }
-  };
-  const bind = (keyword: string, subject: string, name: string, value: string): void => {
-    // A depth of 0 is no limit.
-    if (keyword === 'pool' && name === 'depth' && Number(value) > 0)
-      pools.set(subject, { name: subject, depth: Number(value) });
-    const own =
-      name === 'pool' ? { pool: pools.get(value) } : name === 'restat' ? { restat: value !== '' } : {};
-    if (keyword === 'rule') ofRule.set(subject, { ...ofRule.get(subject), ...own });
-    if (keyword === 'build') Object.assign(edges.at(-1)!, own);
-    if (keyword === 'build' && name === 'dyndep') edges.at(-1)!.dyndep = value;
   };
   visit(first, new Map(), 0);
   return edges;

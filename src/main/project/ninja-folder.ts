@@ -1,9 +1,11 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { readPrerequisites } from '../formats/make-rule';
 import {
   isEmptyPhony,
   makersOf,
   type NinjaEdge,
+  plainPath,
   readNinjaDeps,
   readNinjaManifest,
 } from '../formats/ninja-manifest';
@@ -36,7 +38,13 @@ export const depsLogIn = (folder: string): string => join(folder, '.ninja_deps')
 export function listedReadsIn(folder: string): (edge: NinjaEdge) => string[] {
   const log = depsLogIn(folder);
   const deps = existsSync(log) ? readNinjaDeps(readFileSync(log)) : new Map<string, string[]>();
-  return ({ outputs }) => outputs.flatMap((output) => deps.get(output) ?? []);
+  const isFile = isFileIn(folder);
+  return ({ outputs, depfile }) => {
+    const logged = outputs.flatMap((output) => deps.get(output) ?? []);
+    // Without `deps` in its rule, Ninja leaves the list in its file.
+    if (logged.length > 0 || !depfile || !isFile(depfile)) return logged;
+    return readPrerequisites(readResponseFile(resolve(folder, depfile))).map(plainPath);
+  };
 }
 
 /** Ninja runs an edge in every build if it leaves an output missing, or needs an empty phony target such as Meson's `PHONY`. */

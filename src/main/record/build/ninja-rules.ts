@@ -90,7 +90,6 @@ export function ninjaRules(part: Part, folder: string, writtenBy: (unit: number)
     for (const [path, isOrderOnly] of paths)
       if (isOrderOnly) rules.sequences.push([makersUnits(path), units]);
     // A compile's own reads are seen, but not those of a scan or of a linker that lists its libraries.
-    // Ninja leaves such a list in place unless it has taken that into its log.
     const isCompile = compilesIn(scope) && units.length === 1 && edge.outputs[0]!.endsWith('.o');
     const listed = isCompile
       ? []

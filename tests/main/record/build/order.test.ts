@@ -409,7 +409,10 @@ rule cc\n  command = gcc -c $in\nbuild a.c: gen\nbuild a.o: cc a.c\n`,
       unlisted: '',
     });
     const { session } = await recordBuild(root, ['ninja'], TIME);
-    const rebuilt = async (file) => outputsIn(await simulate(session, `--touch=${file}`));
+    const rebuilt = async (file, from = session) => outputsIn(await simulate(from, `--touch=${file}`));
     expect([await rebuilt('listed'), await rebuilt('unlisted')]).toEqual([['a.c', 'a.o'], []]);
+    const imported = join(newFolder(), 'session');
+    await passlight(['import', join(root, '.ninja_log'), '-o', imported]);
+    expect(await rebuilt('listed', imported)).toEqual(['a.c', 'a.o']);
   },
 );
