@@ -74,13 +74,15 @@ export interface RecordingPreview {
 
 export interface SessionSummary {
   manifest: Manifest;
-  /** From the start of the first timed compile to the end of the last. */
+  /** From a build's start to its end, or from the first timed compile to the last. */
   elapsedUs: number | null;
   /** These cover the compiles that succeeded. */
   wallUs: number | null;
   cpuUs: number | null;
+  /** The base of shares. It is more than `wallUs` where units kept several threads busy. */
+  compileUs: number | null;
   /** With repeats, the least and the most that those figures were in any whole run. */
-  spread: Record<'elapsedUs' | 'wallUs' | 'cpuUs', [least: number, most: number] | null> | null;
+  spread: Record<'elapsedUs' | 'compileUs' | 'cpuUs', [least: number, most: number] | null> | null;
   instructions: { count: number; files: number } | null;
   phases: { phase: Phase; us: number }[];
   assemblerUs: number;

@@ -1,4 +1,3 @@
-import { wasBusy } from './manifest';
 import type { SessionSummary } from './results';
 import { type Phase, PHASE_LABELS, PHASES } from './vocabulary';
 
@@ -10,7 +9,7 @@ export interface TimePart {
 
 /** What the compile time divides into. A link without timers counts whole. */
 export function timeParts(summary: SessionSummary): TimePart[] {
-  const { manifest, phases, assemblerUs, untimedUs } = summary;
+  const { compileUs, phases, assemblerUs, untimedUs } = summary;
   const ofPhases = PHASES.flatMap((part) => {
     const timed = phases.find(({ phase }) => phase === part);
     const us = (timed?.us ?? 0) + (part === 'link' ? untimedUs.link : 0);
@@ -22,9 +21,7 @@ export function timeParts(summary: SessionSummary): TimePart[] {
     { part: 'other', label: 'Other steps', us: untimedUs.other },
   ];
   const known = [...ofPhases, ...undivided.filter(({ us }) => us > 0)];
-  // Threads that work side by side can add up to more than the wall time, and leave no rest.
-  const wholeUs = (wasBusy(manifest) ? summary.cpuUs : summary.wallUs) ?? 0;
-  const restUs = known.reduce((rest, { us }) => rest - us, wholeUs);
+  const restUs = known.reduce((rest, { us }) => rest - us, compileUs ?? 0);
   return phases.length > 0 && restUs > 0
     ? [...known, { part: 'rest', label: 'The rest', us: restUs }]
     : known;

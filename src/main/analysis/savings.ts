@@ -1,8 +1,9 @@
 import { NUM, STR } from '../../shared/columns';
 import { UNIDENTIFIED_HEADER } from '../../shared/tables';
 import type { SessionReader } from '../session/session-reader';
+import { spentUs } from '../session/unit-times';
 import { SHAREABLE } from './tables/function-tables';
-import { SOURCE_COMPILES, spentUs } from './tables/sql';
+import { SOURCE_COMPILES } from './tables/sql';
 
 /** Files that could be compiled together, or share a precompiled header. */
 export interface Group {

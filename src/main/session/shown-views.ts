@@ -1,7 +1,8 @@
 import type { DuckDBConnection } from '@duckdb/node-api';
-import { type Manifest, wasBusy } from '../../shared/manifest';
+import { type Manifest } from '../../shared/manifest';
 import { STORED_TABLES, type StoredTable, summedTimesOf, TIMER_TABLES, VIEWED_TABLES } from './schema';
 import { unboundView } from './stored-views';
+import { RUNNING_SHARE, spentUs } from './unit-times';
 
 /** A build's other steps may differ a little from run to run. */
 export const COMPILED = "count(*) FILTER (kind <> 'other')";
@@ -59,9 +60,6 @@ export async function defineMedianRun(
   });
 }
 
-/** The part of a unit's wall time in which it ran. */
-export const RUNNING_SHARE = 'least(1, cpu_us / nullif(wall_us, 0))';
-
 /** Makes a schema in which the timers' sums leave out each unit's share of waiting. Spans stay on the clock. */
 export async function defineInCpuTime(
   connection: DuckDBConnection,
@@ -78,11 +76,12 @@ export async function defineInCpuTime(
   });
 }
 
-/** Makes the view of the session's compile time. An imported report may state none, and its timers then stand in. */
+/** Makes the view of the session's compile time. An imported report may state none, or no CPU time for its threads, and its timers then stand in. */
 export async function defineWhole(connection: DuckDBConnection, manifest: Manifest): Promise<void> {
   const timers = '(SELECT sum(self_us) FROM stored.unit_passes WHERE unit = units.unit)';
-  const own = wasBusy(manifest) ? 'least(wall_us, cpu_us)' : 'wall_us';
-  const spent = manifest.imported ? `coalesce(${own}, ${timers})` : own;
+  const phases = '(SELECT sum(dur_us) FROM stored.unit_phases WHERE unit = units.unit)';
+  const own = spentUs(manifest);
+  const spent = manifest.imported ? `greatest(coalesce(${own}, ${timers}), ${phases})` : own;
   await connection.run(
     unboundView(
       'stored.whole',

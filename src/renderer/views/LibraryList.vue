@@ -22,7 +22,7 @@ const nameOf = (entry: LibraryEntry): string =>
   'manifest' in entry ? entry.manifest.name : folderName(entry.path);
 
 const describe = ({ startedAt, units, options }: Manifest): string =>
-  `${formatDate(startedAt)} · ${plural(units.ok, options.buildCommand ? 'step' : 'file')}${units.wallUs > 0 ? ` · ${formatDuration(units.wallUs)} of compile time` : ''}`;
+  `${formatDate(startedAt)} · ${plural(units.ok, options.buildCommand ? 'step' : 'file')}${units.wallUs > 0 ? ` · ${formatDuration(units.wallUs)} of wall time` : ''}`;
 
 async function remove(session: string): Promise<void> {
   await call('deleteSession', { session });

@@ -97,3 +97,21 @@ test("a second trace replaces a unit's first, while it is recorded and afterward
   expect(await shown()).toEqual(expected);
   expect(readdirSync(folder).filter((file) => file.startsWith('retraced'))).toEqual([]);
 });
+
+test("a unit's threads count in the compile time, so that no part exceeds it", async () => {
+  const { session, page } = await sessionOf(
+    [
+      { file: 'a.c', key: 'a.c', start_us: 0, wall_us: 1e6, cpu_us: 4e6, passUs: 3e6 },
+      { file: 'b.c', key: 'b.c', start_us: 0, wall_us: 2e6, cpu_us: 1e6, passUs: 0 },
+    ],
+    () => {},
+  );
+  expect((await page({ table: 'passes' })).rows).toMatchObject([{ self_us: 3e6, share: 0.5 }]);
+  expect((await page({ table: 'files' })).rows.map(({ share }) => share)).toEqual([2 / 6, 4 / 6]);
+  expect((await passlight(['report', session])).stdout).toMatch(
+    /Compile time +6.00 s\n +Optimiser +3.00 s\n +The rest +3.00 s/,
+  );
+  expect(JSON.parse((await passlight(['report', session, '--format=json'])).stdout).summary.wall_us).toBe(
+    3e6,
+  );
+});

@@ -3,8 +3,9 @@ import { NUM, STR_NULL } from '../../../shared/columns';
 import { type Manifest, wasBusy } from '../../../shared/manifest';
 import { SessionReader } from '../../session/session-reader';
 import { IS_MESSAGE } from '../../session/unit-conditions';
+import { ownUs } from '../../session/unit-times';
 import { rememberLast } from '../tables/remembered';
-import { marginsUs, spentUs } from '../tables/sql';
+import { marginsUs } from '../tables/sql';
 import { filesOfAutogen, isFromAutogen } from './autogen';
 import { jobSlots, usableSlots } from './concurrency';
 import { Links } from './links';
@@ -64,7 +65,7 @@ const START_US = 10_000;
  */
 export const stepUs = (manifest: Manifest): string =>
   wasBusy(manifest)
-    ? `CASE WHEN kind = 'other' THEN greatest(${spentUs(manifest)}, wall_us - 2 * ${WAIT_RATE} * (cpu_us + ${START_US}))::BIGINT ELSE ${spentUs(manifest)} END`
+    ? `CASE WHEN kind = 'other' THEN greatest(${ownUs(manifest)}, wall_us - 2 * ${WAIT_RATE} * (cpu_us + ${START_US}))::BIGINT ELSE ${ownUs(manifest)} END`
     : 'wall_us';
 
 async function readSteps(reader: SessionReader): Promise<BuildSteps> {

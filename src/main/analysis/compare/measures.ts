@@ -14,9 +14,9 @@ import { hasTimeReports, isImported, type Manifest, usesGcc, wasBusy } from '../
 import type { Quantity } from '../../../shared/quantities';
 import { UNIDENTIFIED_HEADER } from '../../../shared/tables';
 import { TIME_REPORT_STEP_US } from '../../../shared/vocabulary';
-import { RUNNING_SHARE } from '../../session/shown-views';
 import { TIMES_HEADERS } from '../../session/unit-conditions';
 import { ruleSql, SET_OF_NAME } from '../../session/views';
+import { RUNNING_SHARE } from '../../session/unit-times';
 import { FUNCTION_US, isInstalled, isOutermost } from '../tables/sql';
 
 /** The stored tables of one session, with every run. */

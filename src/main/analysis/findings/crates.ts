@@ -2,8 +2,9 @@ import { BOOL, NUM, STR } from '../../../shared/columns';
 import { usesRustc } from '../../../shared/manifest';
 import { formatBytes, formatDuration, formatShare, plural, shorten } from '../../../shared/quantities';
 import { IS_CRATE } from '../../session/unit-conditions';
+import { spentUs } from '../../session/unit-times';
 import { OWNED_GENERICS } from '../tables/crate-tables';
-import { spentUs, UNIT_NAMES } from '../tables/sql';
+import { UNIT_NAMES } from '../tables/sql';
 import { type Finder, LEAST_US } from './finder';
 
 const LEAST_SHARE = 0.02;

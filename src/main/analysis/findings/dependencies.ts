@@ -3,8 +3,8 @@ import { nameSome } from '../../../shared/comparison';
 import { groupBy } from '../../../shared/grouping';
 import { usesRustc } from '../../../shared/manifest';
 import { formatDuration, formatShare, plural } from '../../../shared/quantities';
-import { spentUs } from '../tables/sql';
 import { type Finder, LEAST_US } from './finder';
+import { spentUs } from '../../session/unit-times';
 
 const LEAST_SHARE = 0.05;
 const MANY_FEATURES = 5;

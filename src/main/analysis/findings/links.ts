@@ -2,7 +2,8 @@ import { BOOL, NUM, STR } from '../../../shared/columns';
 import { formatDuration, formatShare, plural } from '../../../shared/quantities';
 import type { Finding } from '../../../shared/results';
 import type { SessionReader } from '../../session/session-reader';
-import { spentUs, UNIT_NAMES } from '../tables/sql';
+import { spentUs } from '../../session/unit-times';
+import { UNIT_NAMES } from '../tables/sql';
 import { baseName, type Finder } from './finder';
 
 const LEAST_SHARE = 0.15;

@@ -2,8 +2,9 @@ import { NUM, STR } from '../../../shared/columns';
 import { groupBy } from '../../../shared/grouping';
 import { formatDuration, formatShare, plural } from '../../../shared/quantities';
 import { programOf } from '../../../shared/step-names';
-import { spentUs, UNIT_NAMES } from '../tables/sql';
+import { UNIT_NAMES } from '../tables/sql';
 import type { Finder } from './finder';
+import { spentUs } from '../../session/unit-times';
 
 const LEAST_SHARE = 0.15;
 const LEAST_US = 500_000;

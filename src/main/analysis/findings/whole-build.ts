@@ -3,8 +3,9 @@ import { gapNotes, hasOwnOrder, isImported, usesRustc } from '../../../shared/ma
 import { formatBytes, formatDuration, formatShare, plural } from '../../../shared/quantities';
 import type { Finding } from '../../../shared/results';
 import type { SessionReader } from '../../session/session-reader';
+import { ownUs, spentUs } from '../../session/unit-times';
 import { stretchesOnSlots, usableSlots } from '../build/concurrency';
-import { marginsUs, SOURCE_COMPILES, spentUs, UNIT_NAMES } from '../tables/sql';
+import { marginsUs, SOURCE_COMPILES, UNIT_NAMES } from '../tables/sql';
 import { baseName, type Finder, LEAST_US } from './finder';
 
 const LEAST_TAIL_SHARE = 0.25;
@@ -19,19 +20,19 @@ const LEAST_MEMORY_SHARE = 0.5;
 /** A folder's compiles run in Passlight's own order, so only the tail that every order would have is the project's. */
 async function unavoidableTail(reader: SessionReader): Promise<Finding | null> {
   const sql = `
-    SELECT unit, file, ${spentUs(reader.manifest)} AS ownUs, sum(ownUs) OVER () AS allUs, ${usableSlots(reader.manifest, 'max(lane) OVER () + 1')} AS lanes
-    FROM ${UNIT_NAMES} WHERE status = 'ok' ORDER BY ownUs DESC, unit LIMIT 1`;
-  const [longest] = await reader.select({ unit: NUM, file: STR, ownUs: NUM, allUs: NUM, lanes: NUM }, sql);
+    SELECT unit, file, ${ownUs(reader.manifest)} AS takesUs, sum(takesUs) OVER () AS allUs, ${usableSlots(reader.manifest, 'max(lane) OVER () + 1')} AS lanes
+    FROM ${UNIT_NAMES} WHERE status = 'ok' ORDER BY takesUs DESC, unit LIMIT 1`;
+  const [longest] = await reader.select({ unit: NUM, file: STR, takesUs: NUM, allUs: NUM, lanes: NUM }, sql);
   if (!longest || longest.lanes < 2) return null;
-  const { unit, file, ownUs, allUs, lanes } = longest;
-  const us = ownUs - (allUs - ownUs) / (lanes - 1);
-  if (us < Math.max(LEAST_TAIL_US, ownUs * LEAST_TAIL_SHARE)) return null;
+  const { unit, file, takesUs, allUs, lanes } = longest;
+  const us = takesUs - (allUs - takesUs) / (lanes - 1);
+  if (us < Math.max(LEAST_TAIL_US, takesUs * LEAST_TAIL_SHARE)) return null;
   return {
     kind: 'tail',
     title: `The build ends in a long tail, waiting for ${baseName(file)}`,
-    evidence: `It takes ${formatDuration(ownUs)}. Even if it starts first, ${lanes - 1} of ${plural(lanes, 'job slot')} sit idle for ${formatDuration(us)} on average.`,
+    evidence: `It takes ${formatDuration(takesUs)}. Even if it starts first, ${lanes - 1} of ${plural(lanes, 'job slot')} sit idle for ${formatDuration(us)} on average.`,
     advice: 'Split it, so that its parts compile side by side.',
-    weight: (us / ownUs) * (1 - 1 / lanes),
+    weight: (us / takesUs) * (1 - 1 / lanes),
     link: { view: 'flame', tab: 'timeline', selected: { kind: 'file', unit } },
   };
 }
@@ -42,22 +43,22 @@ export const longTail: Finder = async (reader) => {
   // After an error, a build tool starts nothing and waits for the steps that run.
   if (gapNotes(reader.manifest).length > 0) return null;
   const [tail] = await reader.select(
-    { unit: NUM, file: STR, us: NUM, ownUs: NUM, elapsedUs: NUM, lanes: NUM, busy: NUM },
+    { unit: NUM, file: STR, us: NUM, inTailUs: NUM, elapsedUs: NUM, lanes: NUM, busy: NUM },
     `WITH stretches AS ${stretchesOnSlots(reader.manifest)},
      tail AS (
        SELECT max(at_us + dur_us) FILTER (2 * busy > lanes) AS from_us, max(at_us) - from_us AS us,
          max(at_us) - min(at_us) + ${marginsUs()} AS elapsedUs, max(lanes) AS lanes FROM stretches)
-     SELECT unit, file, us, elapsedUs, lanes, start_us + wall_us - greatest(start_us, from_us) AS ownUs,
+     SELECT unit, file, us, elapsedUs, lanes, start_us + wall_us - greatest(start_us, from_us) AS inTailUs,
        (SELECT max(busy) FROM stretches WHERE at_us >= from_us) AS busy
-     FROM tail, ${UNIT_NAMES} WHERE from_us IS NOT NULL AND ownUs > 0 ORDER BY ownUs DESC, unit LIMIT 1`,
+     FROM tail, ${UNIT_NAMES} WHERE from_us IS NOT NULL AND inTailUs > 0 ORDER BY inTailUs DESC, unit LIMIT 1`,
   );
   if (!tail || tail.us < Math.max(LEAST_TAIL_US, tail.elapsedUs * LEAST_TAIL_SHARE)) return null;
-  const { unit, file, us, ownUs, elapsedUs, lanes, busy } = tail;
-  if (ownUs < us * LEAST_PART_OF_TAIL) return null;
+  const { unit, file, us, inTailUs, elapsedUs, lanes, busy } = tail;
+  if (inTailUs < us * LEAST_PART_OF_TAIL) return null;
   return {
     kind: 'tail',
     title: `The build ends in a long tail, waiting for ${baseName(file)}`,
-    evidence: `For the last ${formatDuration(us)} of ${formatDuration(elapsedUs)}, ${lanes - busy} or more of ${plural(lanes, 'job slot')} sat idle. ${baseName(file)} ran for ${formatDuration(ownUs)} of that.`,
+    evidence: `For the last ${formatDuration(us)} of ${formatDuration(elapsedUs)}, ${lanes - busy} or more of ${plural(lanes, 'job slot')} sat idle. ${baseName(file)} ran for ${formatDuration(inTailUs)} of that.`,
     advice: 'Start it earlier, or split it so that its parts compile side by side.',
     // Were the tail's work spread over all lanes, at least this much of it would go.
     weight: (us / elapsedUs) * (1 - busy / lanes),

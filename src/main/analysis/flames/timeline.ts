@@ -5,6 +5,7 @@ import { isWrappedBuild, sharesClock, wasBusy } from '../../../shared/manifest';
 import { FRAME_CATEGORIES } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
 import { IS_CRATE } from '../../session/unit-conditions';
+import { WITH_THREADS_US } from '../../session/unit-times';
 import { memoryInUse } from '../build/memory-budget';
 import { amongUnits, headerName, WHOLE_US } from '../tables/sql';
 import { holdsIncludes, threadOf, timelineSpans, UNITS_PART } from './timeline-spans';
@@ -21,7 +22,7 @@ const PIXELS_FOR_A_ROW = 16;
 const FEWEST_ROWS = 3;
 
 /** Spans include waiting, so on a busy machine their shares are of wall time. */
-const ON_THE_CLOCK = "(SELECT sum(wall_us) FROM stored.units WHERE status = 'ok')";
+const ON_THE_CLOCK = `(SELECT sum(${WITH_THREADS_US}) FROM stored.units WHERE status = 'ok')`;
 
 const TRACK = "lane || ' ' || part";
 

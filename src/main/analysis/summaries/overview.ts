@@ -1,22 +1,23 @@
 import * as z from 'zod';
 import { BOOL, NUM, NUM_NULL, PHASE, STR, STR_NULL, UNIT_KIND, UNIT_STATUS } from '../../../shared/columns';
 import { UserError } from '../../../shared/errors';
-import { sharesClock, wasBusy } from '../../../shared/manifest';
+import { sharesClock } from '../../../shared/manifest';
 import type { LaneBar } from '../../../shared/recording-status';
 import type { SessionSummary, UnitDetails } from '../../../shared/results';
 import { ASSEMBLER_EVENT, PHASES } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
 import { COMPILED } from '../../session/shown-views';
+import { spentUs } from '../../session/unit-times';
 import { jobSlots } from '../build/concurrency';
 import { peakInUse } from '../build/memory-budget';
 import { PEAK_PLACES } from '../tables/memory-tables';
-import { marginsUs, UNIT_NAMES } from '../tables/sql';
+import { marginsUs, UNIT_NAMES, WHOLE_US } from '../tables/sql';
 import { passMeasure } from '../tables/time-tables';
 
 const MAX_FAILURES = 50;
 const MAX_BARS = 2000;
 
-const TIMES = { elapsedUs: NUM_NULL, wallUs: NUM_NULL, cpuUs: NUM_NULL };
+const TIMES = { elapsedUs: NUM_NULL, compileUs: NUM_NULL, cpuUs: NUM_NULL };
 const UNIT = { unit: NUM, file: STR, kind: UNIT_KIND, status: UNIT_STATUS };
 
 const PHASE_TIMES = 'SELECT phase, sum(dur_us) AS us FROM stored.unit_phases GROUP BY phase';
@@ -40,9 +41,9 @@ async function spreadOf(reader: SessionReader): Promise<SessionSummary['spread']
     `CASE WHEN count(${name}) > 1 THEN [min(${name}), max(${name})] END AS ${name}`;
   const sql = `
     SELECT ${Object.keys(TIMES).map(range).join()} FROM (
-      SELECT ${elapsed(`${reader.runs}.margins WHERE run = units.run`)} AS elapsedUs, sum(wall_us) AS wallUs, sum(cpu_us) AS cpuUs
+      SELECT ${elapsed(`${reader.runs}.margins WHERE run = units.run`)} AS elapsedUs, sum(${spentUs(reader.manifest)}) AS compileUs, sum(cpu_us) AS cpuUs
       FROM ${reader.runs}.units WHERE status = 'ok' GROUP BY run HAVING ${COMPILED} = (SELECT ${COMPILED} FROM units WHERE status = 'ok'))`;
-  return reader.selectOne({ elapsedUs: RANGE, wallUs: RANGE, cpuUs: RANGE }, sql);
+  return reader.selectOne({ elapsedUs: RANGE, compileUs: RANGE, cpuUs: RANGE }, sql);
 }
 
 /** An import may know the time of few units. Such a sum, above parts that are far larger, would pass for the whole. */
@@ -56,6 +57,7 @@ export async function summarise(reader: SessionReader): Promise<SessionSummary> 
     ? {
         ...summary,
         wallUs: unlessLess(summary.wallUs),
+        compileUs: unlessLess(summary.wallUs) && summary.compileUs,
         cpuUs: summary.wallUs === null ? summary.cpuUs : unlessLess(summary.cpuUs),
       }
     : summary;
@@ -66,6 +68,7 @@ const COUNTS = { timedCount: NUM, compiledCount: NUM, fileCount: NUM, linkCount:
 async function figuresOf(reader: SessionReader): Promise<SessionSummary> {
   const ofTimes = `
     SELECT CASE WHEN ${sharesClock(reader.manifest)} THEN ${elapsed()} END AS elapsedUs,
+      CASE WHEN count(wall_us) FILTER (status = 'ok') > 0 THEN ${WHOLE_US} END AS compileUs,
       count(wall_us) FILTER (status = 'ok') AS timedCount,
       sum(wall_us) FILTER (status = 'ok') AS wallUs, sum(cpu_us) FILTER (status = 'ok') AS cpuUs,
       coalesce(max(lane) + 1, 0) AS lanes, ${jobSlots(reader.manifest)} AS jobSlots,
@@ -75,7 +78,7 @@ async function figuresOf(reader: SessionReader): Promise<SessionSummary> {
       ${reader.manifest.units.planned} - count(*) FILTER (kind <> 'compile') AS fileCount
     FROM units`;
   const untimed = (kind: string): string =>
-    `coalesce(sum(${wasBusy(reader.manifest) ? 'cpu_us' : 'wall_us'}) FILTER (kind = '${kind}'), 0) AS ${kind}`;
+    `coalesce(sum(${spentUs(reader.manifest)}) FILTER (kind = '${kind}'), 0) AS ${kind}`;
   // An imported compile may have timers that belong to no phase, and an empty file's phases are too short to trace.
   const ofUntimed = `
     SELECT ${['compile', 'link', 'other'].map(untimed).join()}, count(*) FILTER (kind = 'compile') AS untimedCompiles
@@ -93,7 +96,7 @@ async function figuresOf(reader: SessionReader): Promise<SessionSummary> {
     inUse,
     [instructions],
   ] = await Promise.all([
-    reader.selectOne({ ...TIMES, ...COUNTS, lanes: NUM, jobSlots: NUM }, ofTimes),
+    reader.selectOne({ ...TIMES, ...COUNTS, wallUs: NUM_NULL, lanes: NUM, jobSlots: NUM }, ofTimes),
     reader.selectOne({ compile: NUM, link: NUM, other: NUM, untimedCompiles: NUM }, ofUntimed),
     reader.select({ phase: PHASE, us: NUM }, PHASE_TIMES),
     reader.selectOne({ assemblerUs: NUM }, ASSEMBLER),

@@ -7,10 +7,11 @@ import type { Row } from '../../../shared/tables';
 import { FRAME_CATEGORIES } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
 import type { Parameters } from '../../session/sql-values';
+import { ownUs, spentUs } from '../../session/unit-times';
 import { laterRebuilds } from '../build/step-tables';
 import { USES } from '../tables/header-tables';
 import { unitsIn } from '../tables/range-tables';
-import { FUNCTION_US, spentUs, UNIT_NAMES, WHOLE_US } from '../tables/sql';
+import { FUNCTION_US, UNIT_NAMES, WHOLE_US } from '../tables/sql';
 import { TEMPLATE_BY_UNIT } from '../tables/template-tables';
 
 const LONGEST_TITLE = 4000;
@@ -56,7 +57,7 @@ function queryFor(selection: Selection, manifest: Manifest): [sql: string, param
     case 'header':
       return [
         `SELECT header AS title, 'include' AS category, sum(total_us) AS total_us, sum(self_us) AS self_us, ${share('sum(total_us)')},
-           count(*) AS files, CASE WHEN count(wall_us) = count(*) THEN sum(${spentUs(manifest)}) +
+           count(*) AS files, CASE WHEN count(wall_us) = count(*) THEN sum(${ownUs(manifest)}) +
            coalesce((SELECT later_us FROM ${laterRebuilds(`(FROM ${USES} WHERE header = $header)`, manifest)}), 0) END AS rebuild_us
          FROM ${USES} WHERE header = $header GROUP BY header`,
         { header: selection.header },

@@ -1,7 +1,8 @@
 import { CATEGORY, NUM, NUM_NULL, STR } from '../../../shared/columns';
 import type { TreemapFile } from '../../../shared/results';
 import type { SessionReader } from '../../session/session-reader';
-import { spentUs, UNIT_NAMES } from '../tables/sql';
+import { spentUs } from '../../session/unit-times';
+import { UNIT_NAMES } from '../tables/sql';
 
 const MOST_FILES = 1500;
 

@@ -2,11 +2,11 @@ import { BOOL } from '../../../shared/columns';
 import { type Manifest, usesGcc, wasBusy } from '../../../shared/manifest';
 import type { Column } from '../../../shared/tables';
 import type { SessionReader } from '../../session/session-reader';
-import { RUNNING_SHARE } from '../../session/shown-views';
 import { hasRows } from '../../session/stored-session';
 import { IS_CRATE } from '../../session/unit-conditions';
+import { ownUs, RUNNING_SHARE } from '../../session/unit-times';
 import { laterRebuilds } from '../build/step-tables';
-import { headerName, isInstalled, isOutermost, spentUs, UNIT_NAMES, WHOLE_US } from './sql';
+import { headerName, isInstalled, isOutermost, UNIT_NAMES, WHOLE_US } from './sql';
 import {
   column,
   countColumn,
@@ -147,7 +147,7 @@ export const headers: DefineTable = async (reader, { unit, of, withInternals, fi
         SELECT path FROM included WHERE ${isSystems(manifest, 'path')}
         GROUP BY path HAVING bool_and(coalesce(${isSystems(manifest, 'includer')}, false)))
       SELECT header, sum(total_us) AS total_us, sum(self_us) AS self_us, CASE WHEN count(count) = count(total_us) THEN sum(count) END AS count, count(*) AS users,
-        sum(${spentUs(manifest)}) ${manifest.tables.edges ? '+ coalesce(any_value(later_us), 0)' : ''} AS rebuild_us,
+        sum(${ownUs(manifest)}) ${manifest.tables.edges ? '+ coalesce(any_value(later_us), 0)' : ''} AS rebuild_us,
         any_value(commits) AS commits, rebuild_us * any_value(commits) AS churn_us, sum(total_us) / ${WHOLE_US} AS share,
         max(total_bytes) AS size_bytes, sum(removable_bytes) AS removable_bytes,
         (min(path) IN (FROM internals))::INTEGER AS is_internal,

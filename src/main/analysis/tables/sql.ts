@@ -1,5 +1,5 @@
 import { BOOL, NUM } from '../../../shared/columns';
-import { type Manifest, usesRustc, wasBusy } from '../../../shared/manifest';
+import { type Manifest, usesRustc } from '../../../shared/manifest';
 import type { SessionReader } from '../../session/session-reader';
 import { IS_CRATE } from '../../session/unit-conditions';
 import { rememberLast } from './remembered';
@@ -18,10 +18,6 @@ export const UNIT_NAMES = `(
 export const SOURCE_COMPILES = `(
   SELECT *, row_number() OVER (PARTITION BY project, file ORDER BY wall_us DESC, unit) AS turn
   FROM stored.units WHERE kind = 'compile' AND status = 'ok' AND NOT ${IS_CRATE})`;
-
-/** What a unit's time is in totals and shares. */
-export const spentUs = (manifest: Manifest): string =>
-  wasBusy(manifest) ? 'least(wall_us, cpu_us)' : 'wall_us';
 
 /** A build's time before its first unit and after its last. */
 export const marginsUs = (rows = 'stored.margins'): string =>

@@ -13,7 +13,8 @@ import type { Column } from '../../../shared/tables';
 import { type Category, CATEGORY_LABELS, type Phase, PHASE_LABELS, PHASES } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
 import { TIMES_HEADERS } from '../../session/unit-conditions';
-import { countOfUnits, hasCoarseUnits, labelled, spentUs, timedFunctions, UNIT_NAMES, WHOLE_US } from './sql';
+import { spentUs } from '../../session/unit-times';
+import { countOfUnits, hasCoarseUnits, labelled, timedFunctions, UNIT_NAMES, WHOLE_US } from './sql';
 import { column, countColumn, FILE_COLUMN, shareColumn, timeColumn } from './table-columns';
 import { type DefineTable, descending, filesBy, subjectOf, type TableDefinition } from './table-definition';
 
@@ -90,7 +91,7 @@ export const files: DefineTable = (reader) => {
             }),
       },
       ...(repeat > 1 ? RUN_COLUMNS : []),
-      shareColumn(`Its ${clock} time as a part of the compile time.`),
+      shareColumn(`Its ${clock} time, with that of its threads, as a part of the compile time.`),
       {
         ...timeColumn(
           'self_us',

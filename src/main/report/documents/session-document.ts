@@ -46,7 +46,7 @@ const SHOWN_COUNTERS = [
 ];
 
 export function summaryFacts(summary: SessionSummary): string[][] {
-  const { manifest, elapsedUs, wallUs, cpuUs, instructions, peak, peakInUse, linkCount, spread } = summary;
+  const { manifest, elapsedUs, compileUs, cpuUs, instructions, peak, peakInUse, linkCount, spread } = summary;
   const { planned, failed } = manifest.units;
   const others = summary.otherCount > 0 ? `, ${plural(summary.otherCount, 'other step')}` : '';
   const hosts = [...new Set(manifest.imported?.hosts.map(({ name }) => name))].join(', ');
@@ -79,7 +79,7 @@ export function summaryFacts(summary: SessionSummary): string[][] {
           `${formatCount(summary.compiledCount)} of ${formatCount(summary.fileCount)} compiled${linkCount > 0 ? `, ${formatCount(linkCount)} linked` : ''}${others}${failures}`,
         ],
     ...duration('Elapsed', elapsedUs, spread?.elapsedUs),
-    ...(wasBusy(manifest) ? cpuTime : duration('Compile time', wallUs, spread?.wallUs)),
+    ...(wasBusy(manifest) ? cpuTime : duration('Compile time', compileUs, spread?.compileUs)),
     ...timeParts(summary).flatMap(({ label, us }) => duration(`  ${label}`, us)),
     ...(wasBusy(manifest) ? [] : cpuTime),
     ...(instructions

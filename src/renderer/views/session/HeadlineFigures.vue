@@ -18,6 +18,8 @@ import { folderName } from '../../names';
 
 const props = defineProps<{ summary: SessionSummary }>();
 
+const NOTABLY_MORE = 1.02;
+
 const duration = (us: number | null): string => (us === null ? ABSENT : formatDuration(us));
 
 interface Figure {
@@ -28,8 +30,18 @@ interface Figure {
 }
 
 const figures = computed((): Figure[] => {
-  const { wallUs, cpuUs, elapsedUs, instructions, peak, jobSlots, linkCount, timedCount, manifest } =
-    props.summary;
+  const {
+    wallUs,
+    compileUs,
+    cpuUs,
+    elapsedUs,
+    instructions,
+    peak,
+    jobSlots,
+    linkCount,
+    timedCount,
+    manifest,
+  } = props.summary;
   const { compiledCount: ok, fileCount: planned } = props.summary;
   const rest =
     props.summary.otherCount > 0
@@ -40,6 +52,7 @@ const figures = computed((): Figure[] => {
     ? `${timedCount < manifest.units.ok ? `known for ${formatCount(timedCount)} of` : 'summed over'} ${plural(manifest.units.ok, 'unit')}`
     : `summed over ${files}${rest ? ` and ${rest}` : ''}`;
   const { spread } = props.summary;
+  const hasThreads = (compileUs ?? 0) > (wallUs ?? 0) * NOTABLY_MORE;
   const ofRuns = (range?: [number, number] | null): string | undefined =>
     range ? `${formatSpread(range)} in ${plural(manifest.options.repeat, 'run')}` : undefined;
   const cpuTime = (detail: string): Figure => ({
@@ -51,7 +64,12 @@ const figures = computed((): Figure[] => {
   return [
     wasBusy(manifest)
       ? cpuTime(covered)
-      : { label: 'Compile time', value: duration(wallUs), detail: covered, range: ofRuns(spread?.wallUs) },
+      : {
+          label: 'Compile time',
+          value: duration(compileUs),
+          detail: hasThreads ? `${covered}, with threads` : covered,
+          range: ofRuns(spread?.compileUs),
+        },
     {
       label: 'Elapsed',
       value: duration(elapsedUs),
