@@ -7,7 +7,7 @@
  *   processes write a trace, the earlier ones get the extensions .0, .1 and so on.
  * - rustc's trace waits for rustc's other threads.
  *
- * It also times gcc's assembler and, with PASSLIGHT_FAST_CLOCK, gives gcc's time report a better clock.
+ * It also times gcc's assembler and rustc's codegen threads and, with PASSLIGHT_FAST_CLOCK, gives gcc's time report a better clock.
  *
  * It is linked without the C library, so that its symbols have no versions and fit a compiler that brings its own. */
 #define _GNU_SOURCE
@@ -32,6 +32,7 @@
 #include "assembler.h"
 #include "gcc-clock.h"
 #include "rustc-threads.h"
+#include "rustc-workers.h"
 
 static unsigned long long diverted_inode;
 

@@ -70,6 +70,8 @@ const OWN_TABLES = {
     every_build_us: 'BIGINT',
     lead_us: 'BIGINT',
   },
+  // The CPU time of a crate's codegen threads, what that takes with enough job slots, and how many it had at least.
+  codegen: { unit: 'INTEGER', us: 'BIGINT', shortest_us: 'BIGINT', jobs: 'INTEGER' },
   // For each run of a build, its time before its first unit and after its last.
   margins: { run: 'INTEGER', us: 'BIGINT' },
   // How many of a checkout's latest commits changed each header.

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { extraWorkOf } from '../../../src/main/analysis/build/extra-work';
 import { criticalPath, idleBeside, schedule } from '../../../src/main/analysis/build/schedule';
 import { FileFlow } from '../../../src/main/record/build/file-flow';
 import { uncovered } from '../../../src/main/record/build/jobs';
@@ -49,10 +50,37 @@ test("the steps' shares of idle time add up to what the build takes beyond its w
   fc.assert(
     fc.property(someGraph, fc.integer({ min: 1, max: 6 }), (graph, jobs) => {
       const scheduled = schedule(graph, jobs);
-      const shares = [...idleBeside(graph, scheduled, jobs)];
+      const shares = [...idleBeside(scheduled, jobs)];
       const sum = (all) => all.reduce((total, us) => total + us);
       expect(sum(shares)).toBeCloseTo(scheduled.wallUs - sum(graph.durUs) / jobs);
       shares.forEach((us, step) => expect(us >= 0 && us <= graph.durUs[step]).toBe(true));
+    }),
+  );
+});
+
+test('work that threads share is all done, by the jobs that there are, and takes no time with enough of them', () => {
+  const shares = fc.array(fc.tuple(fc.nat(), fc.nat(200), fc.double({ min: 0.1, max: 1, noNaN: true })));
+  fc.assert(
+    fc.property(someGraph, shares, fc.integer({ min: 1, max: 6 }), (plain, picks, jobs) => {
+      const graph = graphOf(
+        plain.durUs.map((ms) => ms * 1000),
+        plain.links.map(([from, to, ms]) => [from, to, ms * 1000]),
+      );
+      graph.extra = new Map(
+        picks.flatMap(([pick, ms, part]) => {
+          const step = pick % graph.durUs.length;
+          const work = extraWorkOf(ms * 1000, Math.floor(graph.durUs[step] * part));
+          return work ? [[step, work]] : [];
+        }),
+      );
+      const extraUs = [...graph.extra.values()].map(({ pieces, pieceUs }) => pieces * pieceUs);
+      const workUs = [...graph.durUs, ...extraUs].reduce((sum, us) => sum + us);
+      const [scheduled, { lengthUs }] = [schedule(graph, jobs), criticalPath(graph)];
+      expect(scheduled.jobs).toBeLessThanOrEqual(jobs);
+      expect(scheduled.wallUs).toBeGreaterThanOrEqual(Math.max(lengthUs, workUs / jobs));
+      expect([schedule(graph, 1).wallUs, schedule(graph, Infinity).wallUs]).toEqual([workUs, lengthUs]);
+      for (const [from, to] of graph.links.filter(([, , earlyUs]) => earlyUs === 0))
+        expect(scheduled.startUs[to]).toBeGreaterThanOrEqual(scheduled.endUs[from]);
     }),
   );
 });

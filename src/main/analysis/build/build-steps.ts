@@ -3,17 +3,20 @@ import { NUM, STR_NULL } from '../../../shared/columns';
 import { type Manifest, wasBusy } from '../../../shared/manifest';
 import { SessionReader } from '../../session/session-reader';
 import { IS_MESSAGE } from '../../session/unit-conditions';
-import { ownUs } from '../../session/unit-times';
+import { ownUs, spentUs } from '../../session/unit-times';
 import { rememberLast } from '../tables/remembered';
 import { marginsUs } from '../tables/sql';
 import { filesOfAutogen, isFromAutogen } from './autogen';
 import { jobSlots, usableSlots } from './concurrency';
+import { type ExtraWork, extraWorkOf } from './extra-work';
 import { Links } from './links';
 import type { CriticalPath, StepGraph } from './schedule';
 
 /** A session's units as steps of a build, in the order in which they started. */
 export interface BuildSteps extends StepGraph {
   units: number[];
+  /** As each took in the recording. */
+  recordedUs: number[];
   cpuUs: (number | null)[];
   peaks: number[];
   /** By step, those that run again if it does: the readers of what it writes, and the rest of its command. */
@@ -73,7 +76,7 @@ async function readSteps(reader: SessionReader): Promise<BuildSteps> {
   const slowing = wasBusy(reader.manifest) ? `(1 + ${WAIT_RATE})` : '1';
   const columns = {
     units: 'unit',
-    durUs: stepUs(reader.manifest),
+    recordedUs: stepUs(reader.manifest),
     cpuUs: 'cpu_us',
     peaks: 'coalesce(peak_rss_bytes, 0)',
     aroundUs: `coalesce(us, 0) / ${slowing}`,
@@ -83,11 +86,11 @@ async function readSteps(reader: SessionReader): Promise<BuildSteps> {
   const lists = Object.entries(columns).map(
     ([name, sql]) => `to_json(list((${sql})::BIGINT ORDER BY start_us, unit)) AS "${name}"`,
   );
-  const [steps, edges, pools] = await Promise.all([
+  const [steps, edges, pools, crates] = await Promise.all([
     reader.selectOne(
       {
         units: LIST<number>(),
-        durUs: LIST<number>(),
+        recordedUs: LIST<number>(),
         cpuUs: LIST<number | null>(),
         peaks: LIST<number>(),
         aroundUs: LIST<number>(),
@@ -102,7 +105,7 @@ async function readSteps(reader: SessionReader): Promise<BuildSteps> {
       `SELECT ${lists.join()}, coalesce(sum(lead_us), 0) AS leadUs,
          (${marginsUs()} / ${slowing})::BIGINT AS marginsUs,
          (SELECT to_json(list(unit)) FROM stored.forced) AS forced, to_json(list(unit) FILTER (${IS_MESSAGE})) AS messages,
-         ${usableSlots(reader.manifest, jobSlots(reader.manifest))} AS recordedJobs
+         ${usableSlots(reader.manifest, `greatest(${jobSlots(reader.manifest)}, (SELECT max(jobs) FROM stored.codegen))`)} AS recordedJobs
        FROM stored.units LEFT JOIN stored.overheads USING (unit) WHERE status = 'ok' AND wall_us IS NOT NULL`,
     ),
     reader.selectOne(
@@ -120,12 +123,37 @@ async function readSteps(reader: SessionReader): Promise<BuildSteps> {
       { depth: NUM, units: SET },
       'SELECT depth, to_json(list(unit)) AS units FROM stored.pools GROUP BY name, depth',
     ),
+    reader.select(
+      { unit: NUM, workUs: NUM, threadsUs: NUM, shortestUs: NUM },
+      `SELECT unit, ${spentUs(reader.manifest)} AS workUs, us AS threadsUs, shortest_us AS shortestUs
+       FROM stored.codegen JOIN stored.units USING (unit) WHERE status = 'ok'`,
+    ),
   ]);
+  const spread = withThreads(steps, crates);
   return {
     ...steps,
-    ...linked(steps, edges),
+    ...spread,
+    ...linked({ units: steps.units, durUs: spread.durUs }, edges),
     pools: pools.map(({ depth, units }) => ({ depth, steps: stepsAmong(steps.units, units) })),
   };
+}
+
+/** A crate's time in the recording depends on the job slots that happened to be free, so its work is laid out anew. */
+function withThreads(
+  { units, recordedUs }: Pick<BuildSteps, 'units' | 'recordedUs'>,
+  crates: readonly Record<'unit' | 'workUs' | 'threadsUs' | 'shortestUs', number>[],
+): Pick<StepGraph, 'durUs' | 'extra'> {
+  const [durUs, extra] = [[...recordedUs], new Map<number, ExtraWork>()];
+  const stepOf = new Map(crates.length > 0 ? units.map((unit, step) => [unit, step]) : []);
+  for (const { unit, workUs, threadsUs, shortestUs } of crates) {
+    const step = stepOf.get(unit)!;
+    const leastUs = Math.min(recordedUs[step]!, Math.max(0, workUs - threadsUs) + shortestUs);
+    const work = extraWorkOf(workUs - leastUs, Math.min(shortestUs, leastUs));
+    if (!work) continue;
+    durUs[step] = leastUs;
+    extra.set(step, work);
+  }
+  return { durUs, extra };
 }
 
 /** For each step, the first and the last of its command. */
@@ -189,9 +217,9 @@ export async function rebuildSteps(reader: SessionReader): Promise<BuildSteps> {
  * order, and costs what the build tool spends on finding that out.
  */
 export function withOverheads(steps: BuildSteps, runs: (step: number) => boolean): StepGraph {
-  const { aroundUs, everyBuildUs, followers, pools } = steps;
+  const { aroundUs, everyBuildUs, followers, pools, extra = [] } = steps;
   const durUs = steps.durUs.map((us, step) => everyBuildUs[step]! + (runs(step) ? aroundUs[step]! + us : 0));
-  return { durUs, followers, pools };
+  return { durUs, followers, pools, extra: new Map([...extra].filter(([step]) => runs(step))) };
 }
 
 /** Less than this in a whole build is mostly what recording it added. */

@@ -1,9 +1,12 @@
 import FlatQueue from 'flatqueue';
+import { type ExtraWork, Pieces } from './extra-work';
 import type { Links } from './links';
 
 /** Steps are numbered in the order in which the build tool started them, which is also its preference among those that are ready. */
 export interface StepGraph {
+  /** With all the jobs that each can use. */
   durUs: number[];
+  extra?: ReadonlyMap<number, ExtraWork>;
   /** From each step to those that it lets start. */
   followers: Links;
   /** Of the steps in each, at most `depth` run at once. */
@@ -12,7 +15,10 @@ export interface StepGraph {
 
 export interface Schedule {
   startUs: Float64Array;
+  endUs: Float64Array;
   lane: Int32Array;
+  /** When jobs worked on the pieces of steps in other lanes. */
+  lent: [fromUs: number, toUs: number][];
   wallUs: number;
   /** The most that ran at one time. */
   jobs: number;
@@ -20,19 +26,28 @@ export interface Schedule {
   peakBytes: number;
 }
 
-/** Starts each step as soon as its needs are met and a job is free, as Make, Ninja and Cargo do. One of no time takes no job. */
+/** What can happen to a step: its own job comes free, it lets another start early, it offers its pieces, or one of those ends. */
+const [OWN_END, EARLY, OFFER, PIECE_END, EVENT_KINDS] = [0, 1, 2, 3, 4];
+
+/**
+ * Starts each step as soon as its needs are met and a job is free, as Make, Ninja and Cargo do. One of no time takes no job.
+ * A job that no step takes helps one that runs.
+ */
 export function schedule(
-  { durUs, followers, pools = [] }: StepGraph,
+  { durUs, followers, pools = [], extra = new Map<number, ExtraWork>() }: StepGraph,
   jobs: number,
   peaks: readonly number[] = [],
 ): Schedule {
-  const [startUs, lane] = [new Float64Array(durUs.length), new Int32Array(durUs.length)];
+  const [startUs, endUs] = [new Float64Array(durUs.length), new Float64Array(durUs.length)];
+  const [lane, lent]: [Int32Array, Schedule['lent']] = [new Int32Array(durUs.length), []];
   const [waiting, met] = [followers.counts.slice(), followers.starts()];
   const { first, next, to, earlyUs } = followers;
-  const [ready, freeLanes] = [new FlatQueue<number>(), new FlatQueue<number>()];
-  /** By their time, the ends of steps and, as `~step`, the moments at which a running step lets another start early. */
-  const events = new FlatQueue<number>();
-  const meet = (step: number): void => void (--waiting[step]! === 0 && met.push(step));
+  const [ready, freeLanes, events] = [
+    new FlatQueue<number>(),
+    new FlatQueue<number>(),
+    new FlatQueue<number>(),
+  ];
+  const pieces = new Pieces(extra);
   const poolOf = new Map(
     pools.flatMap(({ depth, steps }) => {
       const pool = { room: depth, delayed: new FlatQueue<number>() };
@@ -40,65 +55,95 @@ export function schedule(
     }),
   );
   let [nowUs, lanes, bytes, peakBytes] = [0, 0, 0, 0];
+  const meet = (step: number): void => void (--waiting[step]! === 0 && met.push(step));
+  const plan = (kind: number, step: number, inUs: number): void =>
+    events.push(step * EVENT_KINDS + kind, nowUs + Math.max(0, inUs));
+  const hasFreeJob = (): boolean => freeLanes.length > 0 || lanes < jobs;
+  const free = (own: number): void => freeLanes.push(own, own);
+
+  const start = (step: number): void => {
+    startUs[step] = nowUs;
+    lane[step] = freeLanes.pop() ?? lanes++;
+    peakBytes = Math.max(peakBytes, (bytes += peaks[step] ?? 0));
+    plan(OWN_END, step, durUs[step]!);
+    if (extra.has(step)) plan(OFFER, step, durUs[step]! - extra.get(step)!.lastUs);
+    for (let at = first[step]!; at >= 0; at = next[at]!)
+      if (earlyUs[at]! > 0) plan(EARLY, to[at]!, durUs[step]! - earlyUs[at]!);
+  };
+  const help = (step: number): void => {
+    const { pieceUs } = extra.get(step)!;
+    pieces.lend(step, freeLanes.pop() ?? lanes++);
+    lent.push([nowUs, nowUs + pieceUs]);
+    plan(PIECE_END, step, pieceUs);
+  };
+  const end = (step: number): void => {
+    endUs[step] = nowUs;
+    free(lane[step]!);
+    bytes -= peaks[step] ?? 0;
+    const pool = poolOf.get(step);
+    const admitted = pool && pool.room++ < 0 ? pool.delayed.pop() : undefined;
+    if (admitted !== undefined) ready.push(admitted, admitted);
+    for (let at = first[step]!; at >= 0; at = next[at]!) if (earlyUs[at] === 0) meet(to[at]!);
+  };
+  const handle = (kind: number, step: number): void => {
+    if (kind === EARLY) return meet(step);
+    if (kind === OFFER) return pieces.offer(step);
+    if (!extra.has(step)) return end(step);
+    if (kind === PIECE_END) free(pieces.giveBack(step));
+    else if (pieces.takeOwn(step)) plan(OWN_END, step, extra.get(step)!.pieceUs);
+    if (pieces.isDone(step)) end(step);
+  };
+
   for (;;) {
     while (met.length > 0) {
       const step = met.pop()!;
-      startUs[step] = nowUs;
+      startUs[step] = endUs[step] = nowUs;
       const pool = poolOf.get(step);
       if (durUs[step] === 0) followers.each(step, meet);
       else (pool && --pool.room < 0 ? pool.delayed : ready).push(step, step);
     }
-    while (ready.length > 0 && (freeLanes.length > 0 || lanes < jobs)) {
-      const step = ready.pop()!;
-      const endUs = nowUs + durUs[step]!;
-      startUs[step] = nowUs;
-      lane[step] = freeLanes.pop() ?? lanes++;
-      peakBytes = Math.max(peakBytes, (bytes += peaks[step] ?? 0));
-      events.push(step, endUs);
-      for (let at = first[step]!; at >= 0; at = next[at]!)
-        if (earlyUs[at]! > 0) events.push(~to[at]!, Math.max(nowUs, endUs - earlyUs[at]!));
-    }
-    if (events.length === 0) return { startUs, lane, wallUs: nowUs, jobs: lanes, peakBytes };
+    while (ready.length > 0 && hasFreeJob()) start(ready.pop()!);
+    for (let step; hasFreeJob() && (step = pieces.next()) !== undefined;) help(step);
+    if (events.length === 0) return { startUs, endUs, lane, lent, wallUs: nowUs, jobs: lanes, peakBytes };
     for (nowUs = events.peekValue()!; events.peekValue() === nowUs;) {
-      const step = events.pop()!;
-      if (step < 0) {
-        meet(~step);
-        continue;
-      }
-      freeLanes.push(lane[step]!, lane[step]!);
-      bytes -= peaks[step] ?? 0;
-      const pool = poolOf.get(step);
-      const admitted = pool && pool.room++ < 0 ? pool.delayed.pop() : undefined;
-      if (admitted !== undefined) ready.push(admitted, admitted);
-      for (let at = first[step]!; at >= 0; at = next[at]!) if (earlyUs[at] === 0) meet(to[at]!);
+      const event = events.pop()!;
+      handle(event % EVENT_KINDS, Math.floor(event / EVENT_KINDS));
     }
   }
 }
 
 /** How long a step waited for a free job, once its needs were met. */
-export function queuedUs({ durUs, followers }: StepGraph, { startUs }: Schedule, step: number): number {
+export function queuedUs(
+  { durUs, followers }: StepGraph,
+  { startUs, endUs }: Schedule,
+  step: number,
+): number {
   let readyUs = 0;
   durUs.forEach((us, need) =>
     followers.each(need, (next, earlyUs) => {
-      if (next === step) readyUs = Math.max(readyUs, startUs[need]! + Math.max(0, us - earlyUs));
+      if (next === step)
+        readyUs = Math.max(readyUs, earlyUs > 0 ? startUs[need]! + Math.max(0, us - earlyUs) : endUs[need]!);
     }),
   );
   return startUs[step]! - readyUs;
 }
 
 /** The time that the average job stands idle, shared among the steps that run meanwhile. */
-export function idleBeside({ durUs }: StepGraph, { startUs }: Schedule, jobs: number): Float64Array {
-  const idleUs = new Float64Array(durUs.length);
-  const changes = durUs
-    .flatMap((us, step) => [
-      { atUs: startUs[step]!, step, by: 1 },
-      { atUs: startUs[step]! + us, step, by: -1 },
+export function idleBeside({ startUs, endUs, lent }: Schedule, jobs: number): Float64Array {
+  const idleUs = new Float64Array(startUs.length);
+  const spans = [...[...startUs].map((fromUs, step) => [fromUs, endUs[step]!]), ...lent];
+  const changes = spans
+    .flatMap(([fromUs = 0, toUs = 0], step) => [
+      { atUs: fromUs, step, by: 1 },
+      { atUs: toUs, step, by: -1 },
     ])
     .sort((a, b) => a.atUs - b.atUs);
-  let [nowUs, running, shareUs] = [0, 0, 0];
+  let [nowUs, busy, running, shareUs] = [0, 0, 0, 0];
   for (const { atUs, step, by } of changes) {
-    if (atUs > nowUs && running > 0) shareUs += ((atUs - nowUs) * (jobs - running)) / jobs / running;
-    [nowUs, running] = [atUs, running + by];
+    if (atUs > nowUs && running > 0) shareUs += ((atUs - nowUs) * (jobs - busy)) / jobs / running;
+    [nowUs, busy] = [atUs, busy + by];
+    if (step >= startUs.length) continue;
+    running += by;
     idleUs[step]! -= by * shareUs;
   }
   return idleUs;

@@ -20,14 +20,19 @@ const NO_GAIN = 1.01;
 const CURVE_JOBS = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 128, 256];
 
 function enoughJobsFor(graph: StepGraph, criticalUs: number): number {
-  const workUs = graph.durUs.reduce((sum, us) => sum + us, 0);
+  const extra = [...(graph.extra?.values() ?? [])];
+  const workUs = [...graph.durUs, ...extra.map(({ pieces, pieceUs }) => pieces * pieceUs)].reduce(
+    (sum, us) => sum + us,
+    0,
+  );
+  const mostJobs = extra.reduce((sum, { helpers }) => sum + helpers, graph.durUs.length);
   const leastUs = graph.pools?.length ? schedule(graph, Infinity).wallUs : criticalUs;
   const fewest = Math.max(1, Math.floor(workUs / (NO_GAIN * leastUs || 1)));
   const isEnough = (count: number): boolean => schedule(graph, count).wallUs <= leastUs * NO_GAIN;
-  if (fewest <= 100) return firstThat(fewest, graph.durUs.length, isEnough);
+  if (fewest <= 100) return firstThat(fewest, mostJobs, isEnough);
   // A count to within 5% spares most of the search.
-  const countAt = (power: number): number => Math.min(graph.durUs.length, Math.ceil(fewest * 1.05 ** power));
-  const most = Math.ceil(Math.log(graph.durUs.length / fewest) / Math.log(1.05));
+  const countAt = (power: number): number => Math.min(mostJobs, Math.ceil(fewest * 1.05 ** power));
+  const most = Math.ceil(Math.log(mostJobs / fewest) / Math.log(1.05));
   return countAt(firstThat(0, most, (power) => isEnough(countAt(power))));
 }
 
@@ -73,7 +78,7 @@ export async function simulate(
     scenario.memoryBytes === undefined
       ? (scenario.jobs ?? all.recordedJobs)
       : jobsWithin(graph, peaks, scenario.memoryBytes, scenario.jobs ?? enoughJobs);
-  const { startUs, lane, wallUs, peakBytes } = schedule(graph, jobs, peaks);
+  const { startUs, endUs, lane, wallUs, peakBytes } = schedule(graph, jobs, peaks);
 
   const [named, path] = [[...units.keys()].filter(isNamed), notableIn(all, critical).filter(isNamed)];
   const shown = named.toSorted((a, b) => durUs[b]! - durUs[a]!).slice(0, mostSteps);
@@ -84,6 +89,7 @@ export async function simulate(
   const describe = (step: number): SimulatedStep => {
     const unit = units[step]!;
     const { key, kind, file, output, name } = names.get(unit)!;
+    const fromUs = startUs[step]! + graph.durUs[step]! - durUs[step]!;
     return {
       unit,
       key,
@@ -92,8 +98,8 @@ export async function simulate(
       output,
       name,
       lane: ranks.get(lane[step]!)!,
-      startUs: leadUs + startUs[step]! + graph.durUs[step]! - durUs[step]!,
-      wallUs: durUs[step]!,
+      startUs: leadUs + fromUs,
+      wallUs: endUs[step]! - fromUs,
       slackUs: critical.slackUs[step]!,
     };
   };

@@ -14,7 +14,9 @@ const timeColumn = (manifest: Manifest): Column =>
     ? column('wall_us', 'Own time', 'us', 'derived', {
         description: 'Its wall time, less its wait for a core on the busy machine.',
       })
-    : column('wall_us', 'Wall time', 'us', 'sampled');
+    : column('wall_us', 'Wall time', 'us', 'sampled', {
+        description: 'As it was recorded. With more free jobs, a crate takes less.',
+      });
 
 /** The rows of `unit`, `place` on the critical path, and `slack_us`, with their parameters. */
 async function slackRows(
@@ -29,7 +31,7 @@ async function slackRows(
     steps.units[step],
     places.get(step),
     longest.slackUs[step],
-    steps.durUs[step],
+    steps.recordedUs[step],
   ]);
   return {
     sql: `

@@ -58,7 +58,7 @@ export const criticalChain: Finder = async (reader) => {
   const jobs = Math.max(steps.recordedJobs, reader.manifest.host?.cores ?? 1, 2);
   const graph = fromClean(steps);
   const [scheduled, path] = [schedule(graph, jobs), criticalPath(graph)];
-  const [{ wallUs }, beside] = [scheduled, idleBeside(graph, scheduled, jobs)];
+  const [{ wallUs }, beside] = [scheduled, idleBeside(scheduled, jobs)];
   const idleUs = path.steps.reduce((sum, step) => sum + beside[step]!, 0);
   if (idleUs < Math.max(LEAST_US, wallUs * LEAST_SHARE) || path.steps.length < 2) return null;
   // Jobs that stand idle for a pool do not wait for the chain.

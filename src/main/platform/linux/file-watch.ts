@@ -100,3 +100,20 @@ export function assemblerRun(readsFile: string): { startEpochUs: number; endEpoc
   const times = existsSync(file) ? /^(\d+) (\d+)\n/.exec(readFileSync(file, 'latin1')) : null;
   return times && { startEpochUs: Number(times[1]), endEpochUs: Number(times[2]) };
 }
+
+/** A thread on which rustc ran LLVM. Those of one wave may run side by side. */
+export interface CodegenWorker {
+  wave: string;
+  span: [fromUs: number, toUs: number];
+  cpuUs: number;
+}
+
+export function codegenWorkers(readsFile: string): CodegenWorker[] {
+  const file = `${readsFile}.workers`;
+  const lines = existsSync(file) ? readFileSync(file, 'latin1').matchAll(/^(\w+) (\d+) (\d+) (\d+)\n/gm) : [];
+  return [...lines].map(([, wave = '', fromUs, toUs, cpuUs]) => ({
+    wave,
+    span: [Number(fromUs), Number(toUs)],
+    cpuUs: Number(cpuUs),
+  }));
+}

@@ -8,6 +8,7 @@ import { barriersIn } from './barriers';
 import { jobsIn, type Placement, placeWithoutWaits } from './build-clock';
 import type { BuildLanes } from './build-lanes';
 import { BuildTools } from './build-tools';
+import { codegenWorkIn } from './codegen-work';
 import { FileFlow } from './file-flow';
 import { forcedUnits, repeatedScopes, scriptedUnits } from './forced-units';
 import { type CallJob, jobFrom } from './jobs';
@@ -91,6 +92,12 @@ export class BuildGraph {
       isCompile,
       listed?.map((path) => rawPath(path).toString()),
     );
+  }
+
+  /** Only under Cargo do a crate's threads take job slots. */
+  addCodegen({ scope }: Position, unit: number, readsFile: string): void {
+    const work = scope.takesMoreSlots && codegenWorkIn(readsFile);
+    if (work) this.batch.add('codegen', { unit, us: work.us, shortest_us: work.shortestUs, jobs: work.jobs });
   }
 
   /** The rows of the whole build and the places of its units, once it has ended. */

@@ -251,6 +251,7 @@ export class BuildRecorder {
           filesOfCall(call, readsFileOf(folder)),
           kind !== 'link',
         );
+      if (naming) this.graph.addCodegen(position, planned.unit, readsFileOf(folder));
       if (execution) position.job.units.push({ unit: planned.unit, span: spanOf(execution) });
       this.outputs.set(command.output, aftermath.output?.digest ?? null);
       const store = async (): Promise<void> =>

@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { findings } from '../../../../src/main/analysis/findings/findings';
 import { placePasses } from '../../../../src/main/toolchains/rustc/phases';
-import { recordAndCompare, recordBuild, runs, TIME, waitsIn } from '../../../support/builds';
+import { recordAndCompare, recordBuild, runs, simulate, TIME, waitsIn } from '../../../support/builds';
 import { describeSession, passlight, readManifest, runReproducer, withSession } from '../../../support/cli';
 import { disassemble } from '../../../support/code-check';
 import { fingerprint, makeProject, newFolder } from '../../../support/folders';
@@ -47,14 +47,31 @@ testWith(
   },
 );
 
+const EIGHT_MODULES = Array.from(
+  { length: 8 },
+  (_, at) => `pub mod m${at} { pub fn f(v: Vec<u${8 << (at % 4)}>) -> String { format!("${at}{v:?}") } }`,
+).join('\n');
+
+testWith(RUST, "a prediction gives free jobs to a crate's codegen threads", async () => {
+  const root = makeProject({
+    'Cargo.toml':
+      '[package]\nname = "a"\nversion = "0.1.0"\nedition = "2021"\n[profile.release]\ncodegen-units = 8\n',
+    'src/lib.rs': EIGHT_MODULES,
+  });
+  const { session, rows } = await recordBuild(root, 'cargo build --release --offline -j1', [
+    '--collect=time',
+  ]);
+  const [{ us, shortest_us, jobs, cpu_us }] = await rows('FROM stored.codegen JOIN units USING (unit)');
+  expect([shortest_us < us, us < cpu_us, jobs]).toEqual([true, true, 1]);
+  const [one, many] = [await simulate(session), await simulate(session, '--jobs=64')];
+  expect(one.wall_us - many.wall_us).toBeCloseTo(us - shortest_us, -3);
+  expect([one.jobs, many.enough_jobs > 1, many.critical_path_us]).toEqual([1, true, many.wall_us]);
+});
+
 testWith(RUST, 'a crate that had one core is traced with one thread running at a time', async () => {
-  const modules = Array.from(
-    { length: 8 },
-    (_, at) => `pub mod m${at} { pub fn f(v: Vec<u${8 << (at % 4)}>) -> String { format!("${at}{v:?}") } }`,
-  );
   const build =
     'taskset -c $(cut -d" " -f39 /proc/self/stat) rustc -O -Ccodegen-units=8 --crate-type=lib lib.rs';
-  const { rows } = await recordBuild(makeProject({ 'lib.rs': modules.join('\n') }), build, TIME);
+  const { rows } = await recordBuild(makeProject({ 'lib.rs': EIGHT_MODULES }), build, TIME);
   const emitting = await rows(
     "SELECT start_us, dur_us FROM spans WHERE name = 'OptModule' ORDER BY start_us",
   );

@@ -1,0 +1,80 @@
+import FlatQueue from 'flatqueue';
+
+/** What a step does beyond its shortest time, in equal pieces. Free jobs may take them from `lastUs` before that time is up. */
+export interface ExtraWork {
+  pieces: number;
+  pieceUs: number;
+  lastUs: number;
+  /** The most jobs that it can use beside its own. */
+  helpers: number;
+}
+
+/** Pieces that are as long as rustc's longest codegen units would divide far worse than those do. */
+const PIECES_FOR_A_HELPER = 4;
+const LEAST_US = 1000;
+
+/** For a step that has `extraUs` more work than its shortest time, of which the last `lastUs` are spread over threads. */
+export function extraWorkOf(extraUs: number, lastUs: number): ExtraWork | undefined {
+  if (extraUs < LEAST_US || lastUs < LEAST_US) return undefined;
+  const pieces = Math.ceil((PIECES_FOR_A_HELPER * extraUs) / lastUs);
+  return {
+    pieces,
+    pieceUs: Math.floor(extraUs / pieces),
+    lastUs,
+    helpers: Math.ceil(pieces / PIECES_FOR_A_HELPER),
+  };
+}
+
+interface Progress {
+  left: number;
+  /** The lanes that work on its pieces, the first to end first. */
+  lanes: number[];
+  isOwnDone: boolean;
+}
+
+/** Hands out the pieces of the steps that run, during one schedule. */
+export class Pieces {
+  private readonly open = new Map<number, Progress>();
+  private readonly wanting = new FlatQueue<number>();
+
+  constructor(private readonly works: ReadonlyMap<number, ExtraWork>) {}
+
+  offer(step: number): void {
+    this.open.set(step, { left: this.works.get(step)!.pieces, lanes: [], isOwnDone: false });
+    this.wanting.push(step, step);
+  }
+
+  /** The first step that can use another job. */
+  next(): number | undefined {
+    for (let step; (step = this.wanting.peek()) !== undefined; this.wanting.pop()) {
+      const { left, lanes } = this.open.get(step)!;
+      if (left > 0 && lanes.length < this.works.get(step)!.helpers) return step;
+    }
+    return undefined;
+  }
+
+  lend(step: number, lane: number): void {
+    const progress = this.open.get(step)!;
+    progress.left--;
+    progress.lanes.push(lane);
+  }
+
+  /** Gives the lane whose piece has ended. */
+  giveBack(step: number): number {
+    this.wanting.push(step, step);
+    return this.open.get(step)!.lanes.shift()!;
+  }
+
+  /** Whether the step's own job, which has come free, finds another piece. */
+  takeOwn(step: number): boolean {
+    const progress = this.open.get(step)!;
+    progress.isOwnDone = progress.left === 0;
+    if (!progress.isOwnDone) progress.left--;
+    return !progress.isOwnDone;
+  }
+
+  isDone(step: number): boolean {
+    const { isOwnDone, lanes } = this.open.get(step)!;
+    return isOwnDone && lanes.length === 0;
+  }
+}
