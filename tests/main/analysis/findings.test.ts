@@ -167,6 +167,19 @@ testWith(
   },
 );
 
+test.each([
+  [8e6, true],
+  [13e6, false],
+])("a job slot that runs the last unit's threads is not idle (%d µs of CPU time)", async (cpu_us, isTail) => {
+  const session = await storeSession([
+    [...unitRow(0, { lane: 0, wall_us: 8e6, cpu_us }), ...unitRow(1, { lane: 1, wall_us: 2e6, cpu_us: 2e6 })],
+  ]);
+  const manifest = readManifest(session);
+  const projects = [{ ...manifest.projects[0], kind: 'build' }];
+  writeFileSync(join(session, 'session.json'), JSON.stringify({ ...manifest, projects }));
+  expect((await withSession(session, findings)).some(({ kind }) => kind === 'tail')).toBe(isTail);
+});
+
 test.each(['build', 'loose'])('job slots beyond the cores are of no use (%s)', async (kind) => {
   const units = times(8, (unit) =>
     unitRow(unit, { lane: unit, wall_us: unit < 2 ? 8e6 : 4e6, cpu_us: unit < 2 ? 5e6 : 1e6 }),

@@ -7,6 +7,7 @@ import { readSelfProfile } from '../../../src/main/formats/self-profile';
 import { emptyTrace } from '../../../src/main/formats/trace';
 import { StringPool } from '../../../src/main/kernels/string-pool';
 import { measureHeaders } from '../../../src/main/toolchains/header-sizes';
+import { withoutAliases } from '../../../src/main/toolchains/rustc/expansions';
 import { queryEvents, THREADS_LOST } from '../../../src/main/toolchains/rustc/queries';
 import { recordBuild } from '../../support/builds';
 import { describeSession, passlight, record } from '../../support/cli';
@@ -237,4 +238,18 @@ testWith(['rustc'], "an imported self-profile agrees with rustc's own timers", a
     status: 2,
     stderr: expect.stringContaining('cut short'),
   });
+});
+
+test("a generic function is not named through a derive's alias of its crate, and so is not taken for the user's", () => {
+  expect(
+    [
+      "<toml::de::MapVisitor<'de> as conf::_::_serde::de::MapAccess<'de>>::next_key",
+      "<_::<impl _::_serde::Deserialize<'de> for C>::deserialize::__Visitor as _::_serde::de::Visitor>::visit_map",
+      'a_::_b::c',
+    ].map(withoutAliases),
+  ).toEqual([
+    "<toml::de::MapVisitor<'de> as serde::de::MapAccess<'de>>::next_key",
+    "<_::<impl serde::Deserialize<'de> for C>::deserialize::__Visitor as serde::de::Visitor>::visit_map",
+    'a_::_b::c',
+  ]);
 });

@@ -3,7 +3,7 @@ import { gapNotes, hasOwnOrder, isImported, usesRustc } from '../../../shared/ma
 import { formatBytes, formatDuration, formatShare, plural } from '../../../shared/quantities';
 import type { Finding } from '../../../shared/results';
 import type { SessionReader } from '../../session/session-reader';
-import { ownUs, spentUs } from '../../session/unit-times';
+import { ownUs, spentUs, WITH_THREADS_US } from '../../session/unit-times';
 import { stretchesOnSlots, usableSlots } from '../build/concurrency';
 import { marginsUs, SOURCE_COMPILES, UNIT_NAMES } from '../tables/sql';
 import { baseName, type Finder, LEAST_US } from './finder';
@@ -12,6 +12,8 @@ const LEAST_TAIL_SHARE = 0.25;
 const LEAST_TAIL_US = 500_000;
 /** Many short units that happen not to overlap are no tail. */
 const LEAST_PART_OF_TAIL = 0.4;
+/** A job slot that runs another unit's threads is not idle. */
+const MOST_TAKEN_BY_THREADS = 0.2;
 const LEAST_FILE_SHARE = 0.25;
 const LEAST_TIMES_OTHERS = 4;
 const LEAST_REPEATS_SHARE = 0.1;
@@ -43,18 +45,20 @@ export const longTail: Finder = async (reader) => {
   // After an error, a build tool starts nothing and waits for the steps that run.
   if (gapNotes(reader.manifest).length > 0) return null;
   const [tail] = await reader.select(
-    { unit: NUM, file: STR, us: NUM, inTailUs: NUM, elapsedUs: NUM, lanes: NUM, busy: NUM },
+    { unit: NUM, file: STR, us: NUM, inTailUs: NUM, elapsedUs: NUM, lanes: NUM, busy: NUM, threadsUs: NUM },
     `WITH stretches AS ${stretchesOnSlots(reader.manifest)},
      tail AS (
        SELECT max(at_us + dur_us) FILTER (2 * busy > lanes) AS from_us, max(at_us) - from_us AS us,
          max(at_us) - min(at_us) + ${marginsUs()} AS elapsedUs, max(lanes) AS lanes FROM stretches)
      SELECT unit, file, us, elapsedUs, lanes, start_us + wall_us - greatest(start_us, from_us) AS inTailUs,
-       (SELECT max(busy) FROM stretches WHERE at_us >= from_us) AS busy
+       (SELECT max(busy) FROM stretches WHERE at_us >= from_us) AS busy,
+       sum(${WITH_THREADS_US} - wall_us) OVER () AS threadsUs
      FROM tail, ${UNIT_NAMES} WHERE from_us IS NOT NULL AND inTailUs > 0 ORDER BY inTailUs DESC, unit LIMIT 1`,
   );
   if (!tail || tail.us < Math.max(LEAST_TAIL_US, tail.elapsedUs * LEAST_TAIL_SHARE)) return null;
-  const { unit, file, us, inTailUs, elapsedUs, lanes, busy } = tail;
-  if (inTailUs < us * LEAST_PART_OF_TAIL) return null;
+  const { unit, file, us, inTailUs, elapsedUs, lanes, busy, threadsUs } = tail;
+  if (inTailUs < us * LEAST_PART_OF_TAIL || threadsUs > us * (lanes - busy) * MOST_TAKEN_BY_THREADS)
+    return null;
   return {
     kind: 'tail',
     title: `The build ends in a long tail, waiting for ${baseName(file)}`,

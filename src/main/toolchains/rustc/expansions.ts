@@ -13,11 +13,18 @@ export const genericsFlags = (folder: string): string[] => [
   '-Zdump-mono-stats-format=json',
 ];
 
+/** rustc names another crate by the first local path to it, which may be a derive's `extern crate serde as _serde` in a `const _`. */
+export const withoutAliases = (name: string): string => name.replace(/\b(?:\w+::)*_::_([a-z]\w*::)/g, '$1');
+
 export function storeGenerics(folder: string, rows: UnitRows): void {
   for (const file of existsSync(folder) ? readdirSync(folder) : []) {
     // The file is empty for a crate with no code.
     for (const item of JSON.parse(readFileSync(join(folder, file), 'utf8') || '[]') as MonoItem[])
-      rows.add('generics', { name: item.name, count: item.instantiation_count, size: item.total_estimate });
+      rows.add('generics', {
+        name: withoutAliases(item.name),
+        count: item.instantiation_count,
+        size: item.total_estimate,
+      });
   }
 }
 

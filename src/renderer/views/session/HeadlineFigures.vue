@@ -67,7 +67,7 @@ const figures = computed((): Figure[] => {
       : {
           label: 'Compile time',
           value: duration(compileUs),
-          detail: hasThreads ? `${covered}, with threads` : covered,
+          detail: hasThreads ? covered.replace('summed over', 'all threads of') : covered,
           range: ofRuns(spread?.compileUs),
         },
     {

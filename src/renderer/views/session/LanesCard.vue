@@ -28,12 +28,14 @@ const loadChart = computed(() =>
 );
 
 const hint = computed(() => {
-  const { manifest, lanes } = props.summary;
+  const { manifest, lanes, compileUs, wallUs, elapsedUs } = props.summary;
   const shown = bars.value?.length ?? manifest.units.ok;
   const means = busy.value?.means ?? [];
   const mean = means.reduce((sum, part) => sum + part, 0) / means.length;
+  const threads = Math.round((10 * ((compileUs ?? 0) - (wallUs ?? 0))) / (elapsedUs ?? Infinity)) / 10;
   return [
     ...(means.length > 0 ? [`${formatCount(Math.round(mean * 10) / 10)} of ${lanes} busy on average.`] : []),
+    ...(means.length > 0 && threads > 0 ? [`Threads kept ${formatCount(threads)} more busy.`] : []),
     ...(shown < manifest.units.ok ? [`The ${plural(shown, 'longest unit')}.`] : []),
     manifest.imported
       ? ''

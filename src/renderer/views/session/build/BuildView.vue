@@ -70,7 +70,7 @@ const title = computed(() => {
 
 const hint = computed(() => {
   if (scenario.value.touched.length === 0)
-    return 'The critical path is orange. Pick a step to see what it needs.';
+    return `The critical path is orange. Pick a step to see what it needs.${props.summary.manifest.tables.codegen ? " A slot that looks free may run a crate's threads." : ''}`;
   return simulation.value?.unchangedUs === null
     ? "The critical path is orange. The build tool's own work comes on top of these steps."
     : "The critical path is orange. The gaps are the build tool's own checks and messages.";
