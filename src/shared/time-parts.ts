@@ -26,3 +26,7 @@ export function timeParts(summary: SessionSummary): TimePart[] {
     ? [...known, { part: 'rest', label: 'The rest', us: restUs }]
     : known;
 }
+
+/** Whether threads make a time notably more than its wall time. */
+export const holdsThreads = (us: number | null, wallUs: number | null): boolean =>
+  us !== null && wallUs !== null && us > wallUs * 1.02;

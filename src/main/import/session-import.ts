@@ -70,6 +70,7 @@ export async function importSessions(
     try {
       await readSettledManifest(folder);
       await addSession((reader = await SessionReader.open(folder)), name, whole, target);
+      if (sessions.length === 1) await addMargins(reader, target);
     } catch (error) {
       target.account.damaged(name, messageOf(error));
     } finally {
@@ -140,6 +141,14 @@ async function addSession(
   account.read(name, 'session');
   if (manifest.state !== 'complete')
     account.damaged(name, `the session is ${manifest.state}, so it may lack units`);
+}
+
+/** Among several sessions, a build's start and end would mostly lie beside the others' units. */
+async function addMargins(reader: SessionReader, target: ImportedSession): Promise<void> {
+  const margins = new RowBatch();
+  for (const us of await reader.list(NUM, 'SELECT us FROM stored.margins WHERE us > 0'))
+    margins.add('margins', { run: 0, us });
+  if (margins.tables.length > 0) await (await target.open()).commit(margins.pack());
 }
 
 function mergeManifest(from: Manifest, target: ImportedSession, isFirst: boolean): void {

@@ -2,7 +2,7 @@ import type { DuckDBConnection } from '@duckdb/node-api';
 import { type Manifest } from '../../shared/manifest';
 import { STORED_TABLES, type StoredTable, summedTimesOf, TIMER_TABLES, VIEWED_TABLES } from './schema';
 import { unboundView } from './stored-views';
-import { RUNNING_SHARE, spentUs } from './unit-times';
+import { RUNNING_SHARE, wholeOfUnitUs } from './unit-times';
 
 /** A build's other steps may differ a little from run to run. */
 export const COMPILED = "count(*) FILTER (kind <> 'other')";
@@ -76,12 +76,11 @@ export async function defineInCpuTime(
   });
 }
 
-/** Makes the view of the session's compile time. An imported report may state none, or no CPU time for its threads, and its timers then stand in. */
+/** Makes the view of the session's compile time. An imported report may state none, and its timers then stand in. */
 export async function defineWhole(connection: DuckDBConnection, manifest: Manifest): Promise<void> {
   const timers = '(SELECT sum(self_us) FROM stored.unit_passes WHERE unit = units.unit)';
-  const phases = '(SELECT sum(dur_us) FROM stored.unit_phases WHERE unit = units.unit)';
-  const own = spentUs(manifest);
-  const spent = manifest.imported ? `greatest(coalesce(${own}, ${timers}), ${phases})` : own;
+  const own = wholeOfUnitUs(manifest);
+  const spent = manifest.imported ? `coalesce(${own}, ${timers})` : own;
   await connection.run(
     unboundView(
       'stored.whole',

@@ -11,5 +11,14 @@ export const WITH_THREADS_US = 'CASE WHEN cpu_us > wall_us THEN cpu_us ELSE wall
 export const spentUs = (manifest: Manifest): string =>
   wasBusy(manifest) ? 'coalesce(cpu_us, wall_us)' : WITH_THREADS_US;
 
+const PHASES_US =
+  '(SELECT sum(dur_us) FROM (SELECT unit AS timed, dur_us FROM stored.unit_phases) WHERE timed = unit)';
+
+/** The same, also for an imported unit that has threads and no CPU time. DuckDB lets no later column use its alias. */
+export const wholeOfUnitUs = (manifest: Manifest): string =>
+  manifest.imported
+    ? `CASE WHEN wall_us IS NOT NULL THEN greatest(${spentUs(manifest)}, ${PHASES_US})::BIGINT END`
+    : spentUs(manifest);
+
 /** The part of a unit's wall time in which it ran. */
 export const RUNNING_SHARE = 'least(1, cpu_us / nullif(wall_us, 0))';

@@ -5,6 +5,7 @@ import { findings } from '../../../src/main/analysis/findings/findings';
 import { distribution } from '../../../src/main/analysis/summaries/distribution';
 import { growthPlot } from '../../../src/main/analysis/summaries/growth-plot';
 import { summarise } from '../../../src/main/analysis/summaries/overview';
+import { tablePage } from '../../../src/main/analysis/tables/tables';
 import { RowBatch } from '../../../src/main/session/row-batch';
 import { timeParts } from '../../../src/shared/time-parts';
 import { withSession } from '../../support/cli';
@@ -38,6 +39,18 @@ test('figures that a double cannot hold exactly are still numbers', () => {
     expect(await distribution(reader, { table: 'fileStats' }, 'code.spills')).toBeNull();
   });
 });
+
+test("an imported unit's threads are in its share, and in the whole", () =>
+  withTraces(
+    [[1, 2, 3].map((tid) => ({ ...span(1, 1e6), cat: 'group', args: { phase: 'optimizer' }, tid }))],
+    async (reader) => {
+      const { wallUs, compileUs } = await summarise(reader);
+      expect([wallUs, compileUs]).toEqual([1e6, 3e6]);
+      expect((await tablePage(reader, { table: 'files', offset: 0, limit: 9 })).rows).toMatchObject([
+        { share: 1 },
+      ]);
+    },
+  ));
 
 test('units that share no clock have no tail', () =>
   withTraces([[span(1, 9e6)], [span(1, 1e3)]], async (reader) => {

@@ -582,7 +582,8 @@ test('the cost of a dependency is stated only where every crate is known to be n
   ];
   expect((await findingsOfCrates(crates)).dependency).toMatchObject({
     title: 'Depending on big 1.0.0 costs 50.0% of the compile time',
-    evidence: 'It takes 2.00 s of each clean build, with 1 package that only it needs: leaf 1.0.0.',
+    evidence:
+      'It takes 2.00 s of compile time in each clean build, with 1 package that only it needs: leaf 1.0.0.',
     advice: expect.stringMatching(/^It has 5 features on/),
   });
   expect((await findingsOfCrates([...crates, { package: 'stray 1.0.0' }])).dependency).toBeUndefined();
@@ -594,7 +595,7 @@ test.each([
     'Depending on big 1.0.0 costs 90.0%',
     'with extra 1.0.0, which needs it, and 1 package that only they need: leaf 1.0.0.',
   ],
-  [10e6, 'Depending on extra 1.0.0 costs 52.6%', '10.0 s of each clean build.'],
+  [10e6, 'Depending on extra 1.0.0 costs 52.6%', '10.0 s of compile time in each clean build.'],
 ])(
   'a dependency that another of %i µs needs is named with that, if it is most of the cost',
   async (wall_us, title, evidence) => {

@@ -109,7 +109,7 @@ test("a unit's threads count in the compile time, so that no part exceeds it", a
   expect((await page({ table: 'passes' })).rows).toMatchObject([{ self_us: 3e6, share: 0.5 }]);
   expect((await page({ table: 'files' })).rows.map(({ share }) => share)).toEqual([2 / 6, 4 / 6]);
   expect((await passlight(['report', session])).stdout).toMatch(
-    /Compile time +6.00 s\n +Optimiser +3.00 s\n +The rest +3.00 s/,
+    /Compile time +6.00 s over all threads\n +Optimiser +3.00 s\n +The rest +3.00 s/,
   );
   expect(JSON.parse((await passlight(['report', session, '--format=json'])).stdout).summary.wall_us).toBe(
     3e6,

@@ -71,7 +71,7 @@ export const heavyDependency: Finder = async (reader, wholeUs) => {
   return {
     kind: 'dependency',
     title: `Depending on ${name} costs ${formatShare(us / wholeUs)} of the compile time`,
-    evidence: `It takes ${formatDuration(us)} of each clean build${company.length > 0 ? `, with ${company.join(', and ')}` : ''}.`,
+    evidence: `It takes ${formatDuration(us)} of compile time in each clean build${company.length > 0 ? `, with ${company.join(', and ')}` : ''}.`,
     advice:
       features >= MANY_FEATURES
         ? `It has ${features} features on. Set default-features = false and name those that you use, or take a lighter crate.`

@@ -1,8 +1,9 @@
 import { BOOL, NUM, STR } from '../../../shared/columns';
 import { formatDuration, formatShare, plural } from '../../../shared/quantities';
 import type { Finding } from '../../../shared/results';
+import { holdsThreads } from '../../../shared/time-parts';
 import type { SessionReader } from '../../session/session-reader';
-import { spentUs } from '../../session/unit-times';
+import { ownUs, spentUs } from '../../session/unit-times';
 import { UNIT_NAMES } from '../tables/sql';
 import { baseName, type Finder } from './finder';
 
@@ -47,20 +48,23 @@ export async function linkAdvice(
 
 export const slowLinks: Finder = async (reader, wholeUs) => {
   const [slowest] = await reader.select(
-    { unit: NUM, file: STR, us: NUM, allUs: NUM, links: NUM },
-    `SELECT unit, file, ${spentUs(reader.manifest)} AS us, sum(us) OVER () AS allUs, count(*) OVER () AS links
+    { unit: NUM, file: STR, us: NUM, takesUs: NUM, allUs: NUM, links: NUM },
+    `SELECT unit, file, ${spentUs(reader.manifest)} AS us, ${ownUs(reader.manifest)} AS takesUs, sum(us) OVER () AS allUs, count(*) OVER () AS links
      FROM ${UNIT_NAMES} WHERE unit_kind = 'link' AND status = 'ok' AND us IS NOT NULL ORDER BY us DESC, unit LIMIT 1`,
   );
   if (!slowest || slowest.allUs < Math.max(LEAST_US, wholeUs * LEAST_SHARE)) return null;
-  const { unit, file, us, allUs, links } = slowest;
+  const { unit, file, us, takesUs, allUs, links } = slowest;
+  const time = holdsThreads(us, takesUs)
+    ? `${formatDuration(takesUs)}, or ${formatDuration(us)} over all its threads`
+    : formatDuration(us);
   const [name, share] = [baseName(file), formatShare(allUs / wholeUs)];
   return {
     kind: 'links',
     title: `${links === 1 ? `The link of ${name} takes` : `${plural(links, 'link')} take`} ${share} of the compile time`,
     evidence:
       links === 1
-        ? `It takes ${formatDuration(us)}.`
-        : `They take ${formatDuration(allUs)}. The longest is of ${name}, at ${formatDuration(us)}.`,
+        ? `It takes ${time}.`
+        : `They take ${formatDuration(allUs)}. The longest is of ${name}, at ${time}.`,
     ...(await linkAdvice(reader, unit)),
     weight: allUs / wholeUs,
     link: { view: 'time', tab: 'files', selected: { kind: 'file', unit } },

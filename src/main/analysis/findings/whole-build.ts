@@ -3,7 +3,7 @@ import { gapNotes, hasOwnOrder, isImported, usesRustc } from '../../../shared/ma
 import { formatBytes, formatDuration, formatShare, plural } from '../../../shared/quantities';
 import type { Finding } from '../../../shared/results';
 import type { SessionReader } from '../../session/session-reader';
-import { ownUs, spentUs, WITH_THREADS_US } from '../../session/unit-times';
+import { ownUs, spentUs, wholeOfUnitUs, WITH_THREADS_US } from '../../session/unit-times';
 import { stretchesOnSlots, usableSlots } from '../build/concurrency';
 import { marginsUs, SOURCE_COMPILES, UNIT_NAMES } from '../tables/sql';
 import { baseName, type Finder, LEAST_US } from './finder';
@@ -72,8 +72,8 @@ export const longTail: Finder = async (reader) => {
 
 export const slowFile: Finder = async (reader, wholeUs) => {
   const sql = `
-    SELECT unit, file, ${spentUs(reader.manifest)} AS us, sum(us) OVER () AS allUs, count(*) OVER () - 1 AS others
-    FROM ${UNIT_NAMES} WHERE status = 'ok' AND us IS NOT NULL AND unit_kind = 'compile' ORDER BY us DESC, unit LIMIT 1`;
+    SELECT unit, file, us, sum(us) OVER () AS allUs, count(*) OVER () - 1 AS others
+    FROM (SELECT *, ${wholeOfUnitUs(reader.manifest)} AS us FROM ${UNIT_NAMES}) WHERE status = 'ok' AND us IS NOT NULL AND unit_kind = 'compile' ORDER BY us DESC, unit LIMIT 1`;
   const [worst] = await reader.select({ unit: NUM, file: STR, us: NUM, allUs: NUM, others: NUM }, sql);
   if (!worst || worst.others === 0) return null;
   const { unit, file, us, allUs, others } = worst;

@@ -7,7 +7,7 @@ import type { Row } from '../../../shared/tables';
 import { FRAME_CATEGORIES } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
 import type { Parameters } from '../../session/sql-values';
-import { ownUs, spentUs } from '../../session/unit-times';
+import { ownUs, wholeOfUnitUs } from '../../session/unit-times';
 import { laterRebuilds } from '../build/step-tables';
 import { USES } from '../tables/header-tables';
 import { unitsIn } from '../tables/range-tables';
@@ -37,7 +37,7 @@ function queryFor(selection: Selection, manifest: Manifest): [sql: string, param
   switch (selection.kind) {
     case 'file':
       return [
-        `SELECT file AS title, 'file' AS category, wall_us, peak_rss_bytes, ${share(spentUs(manifest))}
+        `SELECT file AS title, 'file' AS category, wall_us, peak_rss_bytes, ${share(wholeOfUnitUs(manifest))}
          FROM ${UNIT_NAMES} WHERE unit = ${selection.unit}`,
       ];
     case 'function':

@@ -13,7 +13,7 @@ import type { Column } from '../../../shared/tables';
 import { type Category, CATEGORY_LABELS, type Phase, PHASE_LABELS, PHASES } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
 import { TIMES_HEADERS } from '../../session/unit-conditions';
-import { spentUs } from '../../session/unit-times';
+import { spentUs, wholeOfUnitUs } from '../../session/unit-times';
 import { countOfUnits, hasCoarseUnits, labelled, timedFunctions, UNIT_NAMES, WHOLE_US } from './sql';
 import { column, countColumn, FILE_COLUMN, shareColumn, timeColumn } from './table-columns';
 import { type DefineTable, descending, filesBy, subjectOf, type TableDefinition } from './table-definition';
@@ -119,7 +119,7 @@ export const files: DefineTable = (reader) => {
       { key: 'object_bytes', label: 'Object size', kind: 'bytes', origin: 'derived' },
     ],
     sql: `
-      SELECT * EXCLUDE (message, includes_us), CASE WHEN status = 'ok' THEN ${spent} / ${WHOLE_US} END AS share, ${spent} - includes_us AS self_us
+      SELECT * EXCLUDE (message, includes_us), CASE WHEN status = 'ok' THEN ${wholeOfUnitUs(reader.manifest)} / ${WHOLE_US} END AS share, ${spent} - includes_us AS self_us
       FROM ${UNIT_NAMES} ${hasHosts ? 'JOIN (SELECT unit, host FROM units) USING (unit)' : ''}
       ${repeat > 1 ? `LEFT JOIN ${overRuns(reader)} USING (unit)` : ''}
       LEFT JOIN (SELECT unit, count(*) AS functions FROM ${timedFunctions(reader.manifest)} GROUP BY unit) USING (unit)

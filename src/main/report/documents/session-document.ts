@@ -14,7 +14,7 @@ import {
 } from '../../../shared/quantities';
 import type { SessionSummary } from '../../../shared/results';
 import type { TableId } from '../../../shared/tables';
-import { timeParts } from '../../../shared/time-parts';
+import { holdsThreads, timeParts } from '../../../shared/time-parts';
 import { memoryBudget } from '../../analysis/build/memory-budget';
 import { simulate } from '../../analysis/build/simulate';
 import { compilerProfile } from '../../analysis/compiler/profile-tables';
@@ -51,8 +51,14 @@ export function summaryFacts(summary: SessionSummary): string[][] {
   const others = summary.otherCount > 0 ? `, ${plural(summary.otherCount, 'other step')}` : '';
   const hosts = [...new Set(manifest.imported?.hosts.map(({ name }) => name))].join(', ');
   const failures = failed > 0 ? `, ${formatCount(failed)} failed` : '';
-  const duration = (label: string, us: number | null, range?: [number, number] | null): string[][] =>
-    us === null ? [] : [[label, formatDuration(us) + (range ? ` (${formatSpread(range)})` : '')]];
+  const duration = (
+    label: string,
+    us: number | null,
+    range?: [number, number] | null,
+    more = '',
+  ): string[][] =>
+    us === null ? [] : [[label, formatDuration(us) + more + (range ? ` (${formatSpread(range)})` : '')]];
+  const threads = holdsThreads(compileUs, summary.wallUs) ? ' over all threads' : '';
   const cpuTime = duration('CPU time', cpuUs, spread?.cpuUs);
   return [
     ['Session', `${manifest.name} (${manifest.state})`],
@@ -79,7 +85,7 @@ export function summaryFacts(summary: SessionSummary): string[][] {
           `${formatCount(summary.compiledCount)} of ${formatCount(summary.fileCount)} compiled${linkCount > 0 ? `, ${formatCount(linkCount)} linked` : ''}${others}${failures}`,
         ],
     ...duration('Elapsed', elapsedUs, spread?.elapsedUs),
-    ...(wasBusy(manifest) ? cpuTime : duration('Compile time', compileUs, spread?.compileUs)),
+    ...(wasBusy(manifest) ? cpuTime : duration('Compile time', compileUs, spread?.compileUs, threads)),
     ...timeParts(summary).flatMap(({ label, us }) => duration(`  ${label}`, us)),
     ...(wasBusy(manifest) ? [] : cpuTime),
     ...(instructions

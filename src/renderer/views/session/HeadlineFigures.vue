@@ -13,12 +13,10 @@ import {
 } from '../../../shared/quantities';
 import type { SessionSummary } from '../../../shared/results';
 import { ABSENT } from '../../../shared/tables';
-import { timeParts } from '../../../shared/time-parts';
+import { holdsThreads, timeParts } from '../../../shared/time-parts';
 import { folderName } from '../../names';
 
 const props = defineProps<{ summary: SessionSummary }>();
-
-const NOTABLY_MORE = 1.02;
 
 const duration = (us: number | null): string => (us === null ? ABSENT : formatDuration(us));
 
@@ -52,7 +50,7 @@ const figures = computed((): Figure[] => {
     ? `${timedCount < manifest.units.ok ? `known for ${formatCount(timedCount)} of` : 'summed over'} ${plural(manifest.units.ok, 'unit')}`
     : `summed over ${files}${rest ? ` and ${rest}` : ''}`;
   const { spread } = props.summary;
-  const hasThreads = (compileUs ?? 0) > (wallUs ?? 0) * NOTABLY_MORE;
+  const hasThreads = holdsThreads(compileUs, wallUs);
   const ofRuns = (range?: [number, number] | null): string | undefined =>
     range ? `${formatSpread(range)} in ${plural(manifest.options.repeat, 'run')}` : undefined;
   const cpuTime = (detail: string): Figure => ({

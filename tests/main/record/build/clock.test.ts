@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
+import { formatDuration } from '../../../../src/shared/quantities';
 import { schedule } from '../../../../src/main/analysis/build/schedule';
 import { jobsIn, placeWithoutWaits } from '../../../../src/main/record/build/build-clock';
 import { Scope } from '../../../../src/main/record/build/scopes';
@@ -165,6 +166,8 @@ testWith(
     const { session } = await recordBuild(root, 'sleep 0.2; make -s; sleep 0.2', args);
     const { summary } = JSON.parse((await passlight(['report', session, '--format=json'])).stdout);
     expect(summary.elapsed_us).toBeGreaterThanOrEqual(700_000);
+    const imported = await passlight(['import', session, '-o', join(newFolder(), 'session')]);
+    expect(imported.stderr).toContain(formatDuration(summary.elapsed_us));
     const { critical_path_us } = await simulate(session);
     expect(critical_path_us).toBeGreaterThanOrEqual(400_000);
     expect(critical_path_us).toBeLessThanOrEqual(summary.elapsed_us);
