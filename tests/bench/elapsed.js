@@ -23,7 +23,7 @@ const { plain, recorded } = await inTurns(Number(runs), {
     ...run(...PASSLIGHT, 'record', '--force', '-o', session, '--collect=time', '--'),
     ...firstRowOf(
       session,
-      'SELECT (max(start_us + wall_us) - min(start_us) + (SELECT sum(us) FROM stored.margins)) / 1e6 AS shown FROM units',
+      'SELECT (max(start_us + wall_us) - min(start_us) + (SELECT coalesce(sum(us), 0) FROM stored.margins)) / 1e6 AS shown FROM units',
     ),
   }),
 });

@@ -146,7 +146,7 @@ async function addSession(
 /** Among several sessions, a build's start and end would mostly lie beside the others' units. */
 async function addMargins(reader: SessionReader, target: ImportedSession): Promise<void> {
   const margins = new RowBatch();
-  for (const us of await reader.list(NUM, 'SELECT us FROM stored.margins WHERE us > 0'))
+  for (const us of await reader.list(NUM, 'SELECT us FROM stored.margins'))
     margins.add('margins', { run: 0, us });
   if (margins.tables.length > 0) await (await target.open()).commit(margins.pack());
 }

@@ -128,8 +128,8 @@ export class BuildRecorder {
       placements.delete(row.unit);
     }
     if (this.numbering.run === 0) await side.writer.commit(rows);
-    const margins = new RowBatch();
-    margins.add('margins', { run: this.numbering.run, us: marginsOf(this.graph.whole) });
+    const [margins, us] = [new RowBatch(), marginsOf(this.graph.whole)];
+    if (us > 0) margins.add('margins', { run: this.numbering.run, us });
     await side.writer.commit(margins.pack());
     await side.writer.moveUnits(placements);
     side.ledger.moveUnits(placements);
