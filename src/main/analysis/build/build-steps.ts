@@ -8,7 +8,7 @@ import { rememberLast } from '../tables/remembered';
 import { marginsUs } from '../tables/sql';
 import { filesOfAutogen, isFromAutogen } from './autogen';
 import { jobSlots, usableSlots } from './concurrency';
-import { type ExtraWork, extraWorkOf } from './extra-work';
+import { withThreads } from './extra-work';
 import { Links } from './links';
 import type { CriticalPath, StepGraph } from './schedule';
 
@@ -129,31 +129,13 @@ async function readSteps(reader: SessionReader): Promise<BuildSteps> {
        FROM stored.codegen JOIN stored.units USING (unit) WHERE status = 'ok'`,
     ),
   ]);
-  const spread = withThreads(steps, crates);
+  const spread = withThreads(steps.units, steps.recordedUs, crates);
   return {
     ...steps,
     ...spread,
     ...linked({ units: steps.units, durUs: spread.durUs }, edges),
     pools: pools.map(({ depth, units }) => ({ depth, steps: stepsAmong(steps.units, units) })),
   };
-}
-
-/** A crate's time in the recording depends on the job slots that happened to be free, so its work is laid out anew. */
-function withThreads(
-  { units, recordedUs }: Pick<BuildSteps, 'units' | 'recordedUs'>,
-  crates: readonly Record<'unit' | 'workUs' | 'threadsUs' | 'shortestUs', number>[],
-): Pick<StepGraph, 'durUs' | 'extra'> {
-  const [durUs, extra] = [[...recordedUs], new Map<number, ExtraWork>()];
-  const stepOf = new Map(crates.length > 0 ? units.map((unit, step) => [unit, step]) : []);
-  for (const { unit, workUs, threadsUs, shortestUs } of crates) {
-    const step = stepOf.get(unit)!;
-    const leastUs = Math.min(recordedUs[step]!, Math.max(0, workUs - threadsUs) + shortestUs);
-    const work = extraWorkOf(workUs - leastUs, Math.min(shortestUs, leastUs));
-    if (!work) continue;
-    durUs[step] = leastUs;
-    extra.set(step, work);
-  }
-  return { durUs, extra };
 }
 
 /** For each step, the first and the last of its command. */

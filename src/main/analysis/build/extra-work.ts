@@ -25,6 +25,25 @@ export function extraWorkOf(extraUs: number, lastUs: number): ExtraWork | undefi
   };
 }
 
+/** A crate's time in the recording depends on the job slots that happened to be free, so its work is laid out anew. */
+export function withThreads(
+  units: readonly number[],
+  recordedUs: readonly number[],
+  crates: readonly Record<'unit' | 'workUs' | 'threadsUs' | 'shortestUs', number>[],
+): { durUs: number[]; extra: Map<number, ExtraWork> } {
+  const [durUs, extra] = [[...recordedUs], new Map<number, ExtraWork>()];
+  const stepOf = new Map(crates.length > 0 ? units.map((unit, step) => [unit, step]) : []);
+  for (const { unit, workUs, threadsUs, shortestUs } of crates) {
+    const step = stepOf.get(unit)!;
+    const leastUs = Math.min(recordedUs[step]!, Math.max(0, workUs - threadsUs) + shortestUs);
+    const work = extraWorkOf(workUs - leastUs, Math.min(shortestUs, leastUs));
+    if (!work) continue;
+    durUs[step] = leastUs;
+    extra.set(step, work);
+  }
+  return { durUs, extra };
+}
+
 interface Progress {
   left: number;
   /** The lanes that work on its pieces, the first to end first. */

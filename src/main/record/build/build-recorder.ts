@@ -59,6 +59,7 @@ export class BuildRecorder {
   readonly outputs = new Map<string, string | null>();
   /** Why calls ran unrecorded. */
   readonly unread = new Set<string>();
+  /** The files that steps made from compilers' outputs. */
   readonly rewritten = new Set<string>();
   private readonly lanes = new BuildLanes();
   readonly graph: BuildGraph;

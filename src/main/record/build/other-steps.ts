@@ -17,7 +17,7 @@ import { describeCrateStep } from './crate-steps';
 import type { FileFlow } from './file-flow';
 import { holdsUnits, MINOR_WORK, ownWork } from './own-work';
 import { runsAsOne, type Scope } from './scopes';
-import { listedReads, toolStateOf, watchedFiles, withNamedFiles } from './step-files';
+import { readsInOwnLists, toolStateOf, watchedFiles, withNamedFiles } from './step-files';
 import { scriptResult, type UnitFiles } from './unit-files';
 
 /** A script that is the build's command has a unit for each command that makes something, or that takes this long. */
@@ -110,7 +110,7 @@ export function describeStep(
   const naming = { label: output && `${displayPath(root, output)} (${first})` };
   return {
     ...files,
-    listed: listedReads(files),
+    listed: readsInOwnLists(files),
     command,
     name: output ?? nameOf(command, root),
     output,

@@ -49,7 +49,7 @@ export function watchedFiles(fileList: string, flow: FileFlow): UnitFiles {
 }
 
 /** Those of a step's reads that its dependency files have. The folder from which these name them is unknown, so the last name decides. */
-export function listedReads({ read, written }: UnitFiles): string[] | undefined {
+export function readsInOwnLists({ read, written }: UnitFiles): string[] | undefined {
   const lists = written.filter(({ path }) => path.endsWith('.d') && factsOf(path)?.isFile());
   if (lists.length === 0) return undefined;
   const rules = lists.map(({ path }) => readFileSync(rawPath(path), 'latin1').replace(/\\?\r?\n/g, ' '));

@@ -90,17 +90,7 @@ export class UnitInputs {
     for (const unit of closed.keys())
       for (const path of this.read.get(unit)!) if (!isNamed(unit, path)) undeclared.get(unit)!.add(path);
 
-    const behind = filesBehind(unbuilt, this.realPathOf);
-    for (const unit of unbuilt.length > 0 ? this.read.keys() : []) {
-      const omitted = undeclared.get(unit)!;
-      const own = [
-        ...this.read.get(unit)!.filter((path) => !omitted.has(path)),
-        ...(declared.get(unit) ?? []),
-      ];
-      const more = new Set(own.flatMap((path) => behind(this.realPathOf(path))).flatMap(this.asSource));
-      if (more.size > 0) declared.set(unit, [...(declared.get(unit) ?? []), ...more]);
-      for (const path of omitted) if (more.has(this.realPathOf(path))) omitted.delete(path);
-    }
+    if (unbuilt.length > 0) this.declareFilesBehind(unbuilt, declared, undeclared);
 
     const isForced = new Set(forced.map(({ scope }) => scope));
     for (const { scope, paths } of gates.filter((gate) => !isForced.has(gate.scope))) {
@@ -140,6 +130,25 @@ export class UnitInputs {
       }
     for (const [path, row] of needers)
       this.batch.add('unbuilt', { file: displayPath(this.root, path), ...row });
+  }
+
+  /** A unit that follows a target which was up to date also follows the files that would make that anew. */
+  private declareFilesBehind(
+    unbuilt: Rules['unbuilt'],
+    declared: Map<number, string[]>,
+    undeclared: ReadonlyMap<number, Set<string>>,
+  ): void {
+    const behind = filesBehind(unbuilt, this.realPathOf);
+    for (const unit of this.read.keys()) {
+      const omitted = undeclared.get(unit)!;
+      const own = [
+        ...this.read.get(unit)!.filter((path) => !omitted.has(path)),
+        ...(declared.get(unit) ?? []),
+      ];
+      const more = new Set(own.flatMap((path) => behind(this.realPathOf(path))).flatMap(this.asSource));
+      if (more.size > 0) declared.set(unit, [...(declared.get(unit) ?? []), ...more]);
+      for (const path of omitted) if (more.has(this.realPathOf(path))) omitted.delete(path);
+    }
   }
 
   /** The files that a rule or its dependency files name and that none of its units read, under the unit that does its work. */
