@@ -23,7 +23,8 @@ export const generics: DefineTable = (_reader, { unit }) => ({
   columns: [
     { key: 'name', label: 'Function', kind: 'code' },
     column('count', 'Copies', 'count', 'reported', {
-      description: 'One for each set of types, in each crate that uses it.',
+      description:
+        'One for each set of types, in each crate that uses it. An inline function has one in each codegen unit.',
     }),
     column('size', 'Size', 'count', 'reported', {
       description: "rustc's estimate for all copies, in statements of MIR.",
