@@ -58,8 +58,8 @@ export interface LaneBar {
   kind?: UnitKind;
   startUs: number;
   wallUs: number;
-  /** `followUp` is untimed work on a file: its counters or its replay. */
-  status: UnitStatus | 'running' | 'followUp';
+  /** `followUp` is untimed work on a file: its counters or its replay. A `thread` works for a unit in another lane. */
+  status: UnitStatus | 'running' | 'followUp' | 'thread';
   unit: number | null;
 }
 

@@ -44,6 +44,8 @@ export interface Simulation {
   stepCount: number;
   /** In the order in which they start. A chart asks only for the longest. */
   steps: SimulatedStep[];
+  /** Where the threads of those steps use other job slots. */
+  threads: Pick<SimulatedStep, 'unit' | 'name' | 'lane' | 'startUs' | 'wallUs'>[];
   criticalUs: number;
   criticalPath: SimulatedStep[];
   /** What the prediction leaves out. */

@@ -14,6 +14,7 @@ const STATUS_LABELS: Record<LaneBar['status'], string> = {
   cached: 'Cached',
   running: 'Running',
   followUp: 'Counters or replay, untimed',
+  thread: 'Another of its threads',
 };
 
 const DONE_LABELS: Record<UnitKind, string> = { compile: 'Compiled', link: 'Linked', other: 'Ran' };
@@ -46,13 +47,14 @@ export function lanesChart(
     cached: resting,
     cancelled: resting,
     followUp: resting,
+    thread: resting,
   };
 
   const renderItem: CustomSeriesRenderItem = ({ dataIndex }, api) => {
     const { unit, lane, startUs, wallUs, file, label, kind, status } = bars[dataIndex]!;
     const [left = 0, middle = 0] = api.coord([startUs, lane]);
     const [right = 0] = api.coord([startUs + wallUs, lane]);
-    const height = ((api.size?.([0, 1]) as number[])[1] ?? 0) * 0.76;
+    const height = ((api.size?.([0, 1]) as number[])[1] ?? 0) * (status === 'thread' ? 0.24 : 0.76);
     const width = Math.max(1, right - left - 1);
     const isLabelled = width >= NARROWEST_LABELLED_BAR && height >= 12;
     const colour = critical ? (critical.has(unit) ? marked : resting) : colours[status];
@@ -61,7 +63,7 @@ export function lanesChart(
       shape: { x: left, y: middle - height / 2, width, height, r: 3 },
       style: {
         fill: colour.fill,
-        ...(unit === selected && { stroke: palette.accent, lineWidth: 3 }),
+        ...(unit === selected && { stroke: palette.accent, lineWidth: status === 'thread' ? 1.5 : 3 }),
       },
       textConfig: { position: 'insideLeft', distance: 6 },
       textContent: {
@@ -78,8 +80,9 @@ export function lanesChart(
     };
   };
 
-  const target = bars.find(({ unit }) => unit === selected);
-  const lines = bars.flatMap(({ unit, startUs, wallUs, lane }) =>
+  const steps = bars.filter(({ status }) => status !== 'thread');
+  const target = steps.find(({ unit }) => unit === selected);
+  const lines = steps.flatMap(({ unit, startUs, wallUs, lane }) =>
     target && needs.includes(unit ?? -1)
       ? [
           [

@@ -81,6 +81,15 @@ test('work that threads share is all done, by the jobs that there are, and takes
       expect([schedule(graph, 1).wallUs, schedule(graph, Infinity).wallUs]).toEqual([workUs, lengthUs]);
       for (const [from, to] of graph.links.filter(([, , earlyUs]) => earlyUs === 0))
         expect(scheduled.startUs[to]).toBeGreaterThanOrEqual(scheduled.endUs[from]);
+
+      const { startUs, endUs, lane, lent } = scheduled;
+      const own = [...lane].map((at, step) => ({ lane: at, fromUs: startUs[step], toUs: endUs[step] }));
+      const bars = [...own.filter(({ fromUs, toUs }) => toUs > fromUs), ...lent];
+      for (const one of lent) {
+        expect([one.fromUs >= startUs[one.step], one.toUs <= endUs[one.step]]).toEqual([true, true]);
+        const beside = bars.filter((bar) => bar.lane === one.lane);
+        expect(beside.filter(({ fromUs, toUs }) => fromUs < one.toUs && one.fromUs < toUs)).toEqual([one]);
+      }
     }),
   );
 });

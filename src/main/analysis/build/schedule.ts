@@ -18,7 +18,7 @@ export interface Schedule {
   endUs: Float64Array;
   lane: Int32Array;
   /** When jobs worked on the pieces of steps in other lanes. */
-  lent: [fromUs: number, toUs: number][];
+  lent: { step: number; lane: number; fromUs: number; toUs: number }[];
   wallUs: number;
   /** The most that ran at one time. */
   jobs: number;
@@ -47,7 +47,7 @@ export function schedule(
     new FlatQueue<number>(),
     new FlatQueue<number>(),
   ];
-  const pieces = new Pieces(extra);
+  const [pieces, lastLent] = [new Pieces(extra), new Map<number, Schedule['lent'][number]>()];
   const poolOf = new Map(
     pools.flatMap(({ depth, steps }) => {
       const pool = { room: depth, delayed: new FlatQueue<number>() };
@@ -72,8 +72,15 @@ export function schedule(
   };
   const help = (step: number): void => {
     const { pieceUs } = extra.get(step)!;
-    pieces.lend(step, freeLanes.pop() ?? lanes++);
-    lent.push([nowUs, nowUs + pieceUs]);
+    const helper = freeLanes.pop() ?? lanes++;
+    pieces.lend(step, helper);
+    const last = lastLent.get(helper);
+    if (last?.step === step && last.toUs === nowUs) last.toUs += pieceUs;
+    else
+      lastLent.set(
+        helper,
+        lent[lent.push({ step, lane: helper, fromUs: nowUs, toUs: nowUs + pieceUs }) - 1]!,
+      );
     plan(PIECE_END, step, pieceUs);
   };
   const end = (step: number): void => {
@@ -131,9 +138,9 @@ export function queuedUs(
 /** The time that the average job stands idle, shared among the steps that run meanwhile. */
 export function idleBeside({ startUs, endUs, lent }: Schedule, jobs: number): Float64Array {
   const idleUs = new Float64Array(startUs.length);
-  const spans = [...[...startUs].map((fromUs, step) => [fromUs, endUs[step]!]), ...lent];
+  const spans = [...[...startUs].map((fromUs, step) => ({ fromUs, toUs: endUs[step]! })), ...lent];
   const changes = spans
-    .flatMap(([fromUs = 0, toUs = 0], step) => [
+    .flatMap(({ fromUs, toUs }, step) => [
       { atUs: fromUs, step, by: 1 },
       { atUs: toUs, step, by: -1 },
     ])

@@ -78,13 +78,16 @@ export async function simulate(
     scenario.memoryBytes === undefined
       ? (scenario.jobs ?? all.recordedJobs)
       : jobsWithin(graph, peaks, scenario.memoryBytes, scenario.jobs ?? enoughJobs);
-  const { startUs, endUs, lane, wallUs, peakBytes } = schedule(graph, jobs, peaks);
+  const { startUs, endUs, lane, lent, wallUs, peakBytes } = schedule(graph, jobs, peaks);
 
   const [named, path] = [[...units.keys()].filter(isNamed), notableIn(all, critical).filter(isNamed)];
   const shown = named.toSorted((a, b) => durUs[b]! - durUs[a]!).slice(0, mostSteps);
   const listed = [...new Set([...shown, ...path])].sort((a, b) => startUs[a]! - startUs[b]! || a - b);
   const names = await namesOf(reader, listed.length > MOST_NAMED ? null : listed.map((step) => units[step]!));
-  const lanes = [...new Set(listed.map((step) => lane[step]!))].sort((a, b) => a - b);
+  const threads = lent.filter(({ step }) => names.has(units[step]!));
+  const lanes = [...new Set([...listed.map((step) => lane[step]!), ...threads.map((one) => one.lane)])].sort(
+    (a, b) => a - b,
+  );
   const ranks = new Map(lanes.map((own, at) => [own, at]));
   const describe = (step: number): SimulatedStep => {
     const unit = units[step]!;
@@ -131,6 +134,13 @@ export async function simulate(
       }),
     stepCount: named.length,
     steps: listed.map(describe),
+    threads: threads.map(({ step, lane: own, fromUs, toUs }) => ({
+      unit: units[step]!,
+      name: names.get(units[step]!)!.name,
+      lane: ranks.get(own)!,
+      startUs: leadUs + fromUs,
+      wallUs: toUs - fromUs,
+    })),
     criticalUs: leadUs + critical.lengthUs,
     criticalPath: path.map(describe),
     ...(await caveatsOf(reader, all, rebuild, rebuildUs)),

@@ -42,7 +42,7 @@ export const heavyGeneric: Finder = async (reader, wholeUs) => {
     title: `The workspace compiles ${shorten(worst.name, 100)} ${plural(worst.copies, 'time')}`,
     evidence: `By their size, its repeats take an estimated ${formatDuration(worst.us)}. Those of all generic functions take ${formatDuration(worst.allUs)}, ${formatShare(worst.allUs / worst.workspaceUs)} of the workspace's compile time.`,
     advice: worst.isOwn
-      ? 'Move the part that does not depend on its types into a plain function, or call it with fewer types.'
+      ? 'Move the part that does not depend on its types into a plain function, or call it with fewer types. If it is #[inline], each codegen unit has its own copies.'
       : 'Each type that your code uses it with makes a copy. Use fewer types with it, or a trait object.',
     weight: worst.allUs / wholeUs,
     link: { view: 'time', tab: 'generics', selected: null },

@@ -88,6 +88,6 @@ export const trace: Collector = {
     topic: 'timers',
     failed: 'The full trace is missing',
     waiting: (coverage) =>
-      `Every event was traced in ${coverage}. The rest have only those of 500 µs or more or, from rustc and from gcc without its plugin, none. Record at the stats level, or deepen this session.`,
+      `The full trace covers ${coverage}. Without it, clang and lld have only events of 500 µs or more, and rustc and gcc without its plugin have no timers. Record at the stats level, or deepen this session.`,
   },
 };

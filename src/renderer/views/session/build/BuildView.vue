@@ -51,9 +51,13 @@ const { data: needs } = useRequest('table', () =>
       },
 );
 
-const bars = computed(() =>
-  (simulation.value?.steps ?? []).map((step): LaneBar => ({ ...step, file: step.name, status: 'ok' })),
-);
+const bars = computed((): LaneBar[] => {
+  const { steps = [], threads = [] } = simulation.value ?? {};
+  return [
+    ...steps.map((step): LaneBar => ({ ...step, file: step.name, status: 'ok' })),
+    ...threads.map((thread): LaneBar => ({ ...thread, file: thread.name, status: 'thread' })),
+  ];
+});
 const lanes = computed(() => bars.value.reduce((count, { lane }) => Math.max(count, lane + 1), 1));
 const timeline = computed(() =>
   lanesChart(bars.value, lanes.value, appearance.palette, {
@@ -70,7 +74,7 @@ const title = computed(() => {
 
 const hint = computed(() => {
   if (scenario.value.touched.length === 0)
-    return `The critical path is orange. Pick a step to see what it needs.${props.summary.manifest.tables.codegen ? " A slot that looks free may run a crate's threads." : ''}`;
+    return `The critical path is orange. Pick a step to see what it needs.${simulation.value?.threads.length ? " Thin bars are a crate's other threads." : ''}`;
   return simulation.value?.unchangedUs === null
     ? "The critical path is orange. The build tool's own work comes on top of these steps."
     : "The critical path is orange. The gaps are the build tool's own checks and messages.";
