@@ -47,7 +47,8 @@ export interface Simulation {
   /** Where the threads of those steps use other job slots. */
   threads: Pick<SimulatedStep, 'unit' | 'name' | 'lane' | 'startUs' | 'wallUs'>[];
   criticalUs: number;
-  criticalPath: SimulatedStep[];
+  /** A crate's part of the path is less than its wall time, as it uses free jobs and lets others start early. */
+  criticalPath: (SimulatedStep & { onPathUs: number })[];
   /** What the prediction leaves out. */
   caveat: string | null;
 }

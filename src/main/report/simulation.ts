@@ -43,7 +43,8 @@ export function simulationText(simulation: Simulation, { touched }: Scenario): s
     ...jobFacts(simulation),
   ];
   const rebuilt = touched.length > 0 ? list('Steps that run again', steps, stepCount) : '';
-  return grid(facts) + rebuilt + list('Critical path', criticalPath) + (caveat ? `\nNote: ${caveat}\n` : '');
+  const parts = criticalPath.map((step) => ({ ...step, wallUs: step.onPathUs }));
+  return grid(facts) + rebuilt + list('Critical path', parts) + (caveat ? `\nNote: ${caveat}\n` : '');
 }
 
 export function simulationJson(simulation: Simulation): string {
@@ -70,6 +71,6 @@ export function simulationJson(simulation: Simulation): string {
     critical_path_us: simulation.criticalUs,
     note: simulation.caveat,
     units: simulation.steps.map(describe),
-    critical_path: simulation.criticalPath.map(describe),
+    critical_path: simulation.criticalPath.map((step) => ({ ...describe(step), on_path_us: step.onPathUs })),
   })}\n`;
 }

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { extraWorkOf } from '../../../src/main/analysis/build/extra-work';
+import { enoughJobsFor } from '../../../src/main/analysis/build/job-counts';
 import { criticalPath, idleBeside, schedule } from '../../../src/main/analysis/build/schedule';
 import { FileFlow } from '../../../src/main/record/build/file-flow';
 import { uncovered } from '../../../src/main/record/build/jobs';
@@ -94,6 +95,20 @@ test('work that threads share is all done, by the jobs that there are, and takes
   );
 });
 
+test('no count of jobs on the curve is enough before the one that is named', () => {
+  fc.assert(
+    fc.property(someGraph, (graph) => {
+      const { lengthUs } = criticalPath(graph);
+      const isEnough = (jobs) => schedule(graph, jobs).wallUs <= lengthUs * 1.01;
+      const enough = enoughJobsFor(graph, lengthUs);
+      expect([
+        isEnough(enough),
+        [1, 2, 3, 4, 6, 8].filter((jobs) => jobs < enough && isEnough(jobs)),
+      ]).toEqual([true, []]);
+    }),
+  );
+});
+
 test('a pool holds its steps to its depth, and delays none while it has room', () => {
   fc.assert(
     fc.property(someGraph, fc.integer({ min: 1, max: 3 }), (graph, depth) => {
@@ -119,9 +134,13 @@ test('a pool holds its steps to its depth, and delays none while it has room', (
 test('with jobs to spare a build takes its critical path, and a step can start later by its slack', () => {
   fc.assert(
     fc.property(someGraph, fc.nat(), (graph, pick) => {
-      const { steps, lengthUs, slackUs } = criticalPath(graph);
+      const { steps, lengthUs, partsUs, slackUs } = criticalPath(graph);
       const { startUs, wallUs } = schedule(graph, Infinity);
       expect(wallUs).toBe(lengthUs);
+      expect(steps.map((step) => startUs[step] + partsUs.get(step))).toEqual([
+        ...steps.slice(1).map((step) => startUs[step]),
+        lengthUs,
+      ]);
       expect(steps.map((step) => slackUs[step])).toEqual(steps.map(() => 0));
       const step = pick % graph.durUs.length;
       const delayed = (us) =>

@@ -219,3 +219,7 @@ export const notableIn = (
   { units, messages, durUs }: BuildSteps,
   { steps, lengthUs }: CriticalPath,
 ): number[] => steps.filter((step) => !messages.has(units[step]!) || durUs[step]! * 20 >= lengthUs);
+
+/** A step's part of the critical path, without the time around it. */
+export const onPathUs = ({ durUs }: BuildSteps, { partsUs }: CriticalPath, step: number): number =>
+  Math.min(durUs[step]!, partsUs.get(step) ?? 0);

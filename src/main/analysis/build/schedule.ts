@@ -160,6 +160,8 @@ export interface CriticalPath {
   /** The chain that no number of jobs shortens, in order. */
   steps: number[];
   lengthUs: number;
+  /** Each of its steps' part of that length, which ends when the next can start. */
+  partsUs: Map<number, number>;
   /** How much later each step could end without lengthening it. */
   slackUs: Float64Array;
 }
@@ -184,22 +186,9 @@ export function criticalPath({ durUs, followers }: StepGraph): CriticalPath {
       latestUs[step] = Math.min(latestUs[step]!, latestUs[next]! - Math.max(0, durUs[step]! - earlyUs));
     });
   }
-  const steps: number[] = [];
-  for (let step = last; step >= 0; step = held[step]!) steps.push(step);
-  return { steps: steps.reverse(), lengthUs, slackUs: latestUs.map((us, step) => us - earliestUs[step]!) };
-}
-
-/** The first whole number from `least` to `most` for which the test holds, if it holds from there on. */
-export function firstThat(least: number, most: number, holds: (value: number) => boolean): number {
-  // The answer is mostly close to `least`, and each test is a whole schedule.
-  for (let stride = 1; least + stride < most; stride *= 2) {
-    if (holds(least + stride)) most = least + stride;
-    else least += stride + 1;
-  }
-  while (least < most) {
-    const middle = (least + most) >> 1;
-    if (holds(middle)) most = middle;
-    else least = middle + 1;
-  }
-  return least;
+  const partsUs = new Map<number, number>();
+  for (let [step, untilUs] = [last, lengthUs]; step >= 0; [step, untilUs] = [held[step]!, earliestUs[step]!])
+    partsUs.set(step, untilUs - earliestUs[step]!);
+  const slackUs = latestUs.map((us, step) => us - earliestUs[step]!);
+  return { steps: [...partsUs.keys()].reverse(), lengthUs, partsUs, slackUs };
 }

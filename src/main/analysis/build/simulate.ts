@@ -7,40 +7,17 @@ import {
   fromClean,
   LIST,
   notableIn,
+  onPathUs,
   rebuildSteps,
   stepsAmong,
   withOverheads,
 } from './build-steps';
 import { caveatsOf } from './caveats';
-import { criticalPath, firstThat, schedule, type StepGraph } from './schedule';
+import { CURVE_JOBS, enoughJobsFor, jobsWithin } from './job-counts';
+import { criticalPath, schedule } from './schedule';
 import { afterTouching } from './touching';
 
 const MOST_NAMED = 5000;
-const NO_GAIN = 1.01;
-const CURVE_JOBS = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 128, 256];
-
-function enoughJobsFor(graph: StepGraph, criticalUs: number): number {
-  const extra = [...(graph.extra?.values() ?? [])];
-  const workUs = [...graph.durUs, ...extra.map(({ pieces, pieceUs }) => pieces * pieceUs)].reduce(
-    (sum, us) => sum + us,
-    0,
-  );
-  const mostJobs = extra.reduce((sum, { helpers }) => sum + helpers, graph.durUs.length);
-  const leastUs = graph.pools?.length ? schedule(graph, Infinity).wallUs : criticalUs;
-  const fewest = Math.max(1, Math.floor(workUs / (NO_GAIN * leastUs || 1)));
-  const isEnough = (count: number): boolean => schedule(graph, count).wallUs <= leastUs * NO_GAIN;
-  if (fewest <= 100) return firstThat(fewest, mostJobs, isEnough);
-  // A count to within 5% spares most of the search.
-  const countAt = (power: number): number => Math.min(mostJobs, Math.ceil(fewest * 1.05 ** power));
-  const most = Math.ceil(Math.log(mostJobs / fewest) / Math.log(1.05));
-  return countAt(firstThat(0, most, (power) => isEnough(countAt(power))));
-}
-
-/** A build tool knows nothing of memory, so the answer to a limit is the most jobs that stay under it. */
-function jobsWithin(graph: StepGraph, peaks: readonly number[], memoryBytes: number, most: number): number {
-  const isOver = (count: number): boolean => schedule(graph, count, peaks).peakBytes > memoryBytes;
-  return isOver(most) ? Math.max(1, firstThat(1, most, isOver) - 1) : most;
-}
 
 type Named = Pick<SimulatedStep, 'unit' | 'key' | 'kind' | 'file' | 'output' | 'name'>;
 
@@ -142,7 +119,7 @@ export async function simulate(
       wallUs: toUs - fromUs,
     })),
     criticalUs: leadUs + critical.lengthUs,
-    criticalPath: path.map(describe),
+    criticalPath: path.map((step) => ({ ...describe(step), onPathUs: onPathUs(all, critical, step) })),
     ...(await caveatsOf(reader, all, rebuild, rebuildUs)),
   };
 }

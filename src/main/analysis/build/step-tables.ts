@@ -1,10 +1,10 @@
-import { knowsEdges, type Manifest, wasBusy } from '../../../shared/manifest';
+import { knowsEdges, type Manifest, usesRustc, wasBusy } from '../../../shared/manifest';
 import type { Column } from '../../../shared/tables';
 import { SessionReader } from '../../session/session-reader';
 import { UNIT_NAMES } from '../tables/sql';
 import { column, FILE_COLUMN } from '../tables/table-columns';
 import { type DefineTable, filesBy, type TableDefinition } from '../tables/table-definition';
-import { buildSteps, FOLLOWED_EDGES, fromClean, notableIn, stepUs } from './build-steps';
+import { buildSteps, FOLLOWED_EDGES, fromClean, notableIn, onPathUs, stepUs } from './build-steps';
 import { criticalPath } from './schedule';
 
 const KIND: Column = { key: 'unit_kind', label: 'Kind', kind: 'word' };
@@ -18,7 +18,12 @@ const timeColumn = (manifest: Manifest): Column =>
         description: 'As it was recorded. With more free jobs, a crate takes less.',
       });
 
-/** The rows of `unit`, `place` on the critical path, and `slack_us`, with their parameters. */
+const ON_PATH = column('on_path_us', 'On the path', 'us', 'predicted', {
+  description:
+    'Until the next step can start, with all the jobs that it can use. A crate lets a library start once its metadata is written.',
+});
+
+/** The rows of `unit`, its `place` and time on the critical path, and `slack_us`, with their parameters. */
 async function slackRows(
   reader: SessionReader,
   isCriticalOnly: boolean,
@@ -32,11 +37,13 @@ async function slackRows(
     places.get(step),
     longest.slackUs[step],
     steps.recordedUs[step],
+    onPathUs(steps, longest, step),
   ]);
   return {
     sql: `
-      SELECT unit, file, unit_kind, us AS wall_us, place, slack_us FROM ${UNIT_NAMES}
-      JOIN (SELECT row[1] AS unit, row[2] AS place, row[3] AS slack_us, row[4] AS us FROM (SELECT unnest(from_json($rows, '[["BIGINT"]]')) AS row)) USING (unit)`,
+      SELECT unit, file, unit_kind, us AS wall_us, place, slack_us, on_path_us FROM ${UNIT_NAMES}
+      JOIN (SELECT row[1] AS unit, row[2] AS place, row[3] AS slack_us, row[4] AS us, row[5] AS on_path_us
+        FROM (SELECT unnest(from_json($rows, '[["BIGINT"]]')) AS row)) USING (unit)`,
     parameters: { rows: JSON.stringify(rows) },
   };
 }
@@ -46,6 +53,7 @@ export const critical: DefineTable = async (reader) => ({
     { key: 'place', label: 'Order', kind: 'count', origin: 'predicted' },
     FILE_COLUMN,
     KIND,
+    ...(usesRustc(reader.manifest) ? [ON_PATH] : []),
     timeColumn(reader.manifest),
   ],
   ...(await slackRows(reader, true)),

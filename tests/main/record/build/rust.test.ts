@@ -66,6 +66,9 @@ testWith(RUST, "a prediction gives free jobs to a crate's codegen threads", asyn
   const [one, many] = [await simulate(session), await simulate(session, '--jobs=64')];
   expect(one.wall_us - many.wall_us).toBeCloseTo(us - shortest_us, -3);
   expect([one.jobs, many.enough_jobs > 1, many.critical_path_us]).toEqual([1, true, many.wall_us]);
+  const [recorded, shortest] = [one, many].map(({ critical_path }) => critical_path.at(-1));
+  expect(recorded.on_path_us).toBe(shortest.wall_us);
+  expect(recorded.on_path_us).toBeLessThan(recorded.wall_us);
 });
 
 testWith(RUST, 'a crate that had one core is traced with one thread running at a time', async () => {
