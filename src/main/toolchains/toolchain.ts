@@ -125,6 +125,8 @@ export interface Toolchain {
   usage?: string;
   /** For a compiler that gives a timeline only with more installed: the command that would add it, or null if it is there. */
   timelineNeeds?: (compiler: Compiler) => string | null;
+  /** For a compiler whose LTO objects lld cannot read, so that no linker gives timers for them. */
+  whyLinkIsUntimed?: string;
   /** Have the compile write its unoptimised IR, for a compiler that is built on LLVM. */
   bitcodeFlags?: (output: string) => string[];
   /** The arguments that rewrite such IR in place, if the embedded LLVM cannot read it as it is. */

@@ -66,10 +66,11 @@ export function timersOf(
   const { flags, output, takesTraceFlags } = call;
   if (kind === 'other') return null;
   if (readsStream(call)) return READS_STREAM;
-  if (kind === 'link' && !takesTraceFlags) return usesLto(command.options.flat()) ? NOT_LLD : null;
+  const { compiler } = 'compiler' in driver ? driver : NO_DRIVER;
+  if (kind === 'link' && !takesTraceFlags)
+    return usesLto(command.options.flat()) ? (toolchainOf(kind, compiler).whyLinkIsUntimed ?? NOT_LLD) : null;
   if (kind === 'compile' && 'problem' in driver)
     return `Only time and memory were measured. ${driver.problem}`;
-  const { compiler } = 'compiler' in driver ? driver : NO_DRIVER;
   const places = { directory: command.directory, output, scratchOutput: join(folder, 'unit.o') };
   return toolchainOf(kind, compiler).wrapTimers({ compiler, flags, env, granularityUs, ...places });
 }

@@ -97,6 +97,8 @@ export const gcc: Toolchain = {
   debianPackage: 'g++',
   timelineNeeds: (compiler) =>
     compiler.timelinePlugin ? null : `apt install g++ ${pluginPackage(compiler)}`,
+  whyLinkIsUntimed:
+    'The passes that gcc runs in an LTO link are not timed, so the tables have only the early ones. Build with -fno-lto for all of them.',
   adapt: (options) => options.flat(),
   async prepare(compiler, hostCompilers) {
     const timelinePlugin = await buildPlugin(compiler, [compiler.path, ...hostCompilers]);

@@ -182,7 +182,9 @@ testWith(
       `gcc-12 ${flags} -flto -c ${FILES} && gcc-12 ${flags} -flto-partition=1to1 *.o -o app`,
     );
     await expectCodeOfProgram({ root, ...recorded });
-    expect(recorded.notes()).toContain('-fuse-ld=lld');
+    // lld cannot link gcc's LTO objects.
+    expect(recorded.notes()).not.toContain('lld');
+    expect(recorded.notes()).toContain('Build with -fno-lto for all of them');
   },
 );
 
