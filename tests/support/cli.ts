@@ -91,7 +91,7 @@ export async function withSession(session, work) {
 let lastOpened = {};
 
 /** Opening a session costs more than a test's query, so the last one stays open for as long as no file of it changes. */
-async function withKeptSession(session, work) {
+export async function withKeptSession(session, work) {
   const files = existsSync(session) ? readdirSync(session) : [];
   const changes = files.map((file) => [
     file,

@@ -23,11 +23,12 @@ import { wholeFlame } from '../../analysis/flames/merged';
 import { laneBars, summarise } from '../../analysis/summaries/overview';
 import { focusedFunctions } from '../../analysis/tables/focus';
 import { tablePage } from '../../analysis/tables/tables';
+import { descending } from '../../analysis/tables/table-definition';
 import { passMeasure } from '../../analysis/tables/time-tables';
 import type { SessionReader } from '../../session/session-reader';
 import { SECTIONS } from '../sections';
 import { jobFacts } from '../simulation';
-import { type Block, type Document, type Extent, listBlock, tableBlock } from './blocks';
+import { type Block, type Document, type Extent, listBlock, tableBlock, type TableBlock } from './blocks';
 
 const TOP_ROWS = 10;
 const FOCUSED_SHOWN = 3;
@@ -204,13 +205,25 @@ async function pictures(reader: SessionReader): Promise<Block[]> {
   ];
 }
 
+/** A path's first steps are mostly its shortest, so the longest are kept, in their order. */
+async function criticalBlock(reader: SessionReader, title: string, limit: number): Promise<TableBlock[]> {
+  const found = await tableBlock(reader, title, { table: 'critical', sort: descending('wall_us') }, limit);
+  return found.map((block) => ({
+    ...block,
+    title: block.rowCount > block.rows.length ? `${title}: its longest steps` : title,
+    rows: block.rows.toSorted((a, b) => Number(a.place) - Number(b.place)),
+  }));
+}
+
 async function sectionBlocks(reader: SessionReader, { rows, totals }: Extent): Promise<Block[]> {
   const blocks: Block[] = [];
   for (const { table, title, needs, isData } of SECTIONS) {
     if (table === 'holdUps' && (knowsEdges(reader.manifest) || !hasOwnOrder(reader.manifest))) continue;
     if (isData || (needs && !reader.manifest.tables[needs])) continue;
     const limit = table === 'statTotals' ? totals : rows;
-    const found = await tableBlock(reader, title, { table, counters: SHOWN_COUNTERS }, limit);
+    const found = await (table === 'critical'
+      ? criticalBlock(reader, title, limit)
+      : tableBlock(reader, title, { table, counters: SHOWN_COUNTERS }, limit));
     blocks.push(...found.filter(({ columns }) => columns.length > 1));
   }
   return blocks;

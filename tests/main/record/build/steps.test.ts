@@ -6,9 +6,10 @@ import { expect, test } from 'vitest';
 import { readNinjaManifest } from '../../../../src/main/formats/ninja-manifest';
 import { FileFlow } from '../../../../src/main/record/build/file-flow';
 import { Probes } from '../../../../src/main/record/build/probes';
+import { sessionDocument } from '../../../../src/main/report/documents/session-document';
 import { formatDuration } from '../../../../src/shared/quantities';
 import { outputsIn, recordAndCompare, recordBuild, simulate, TWICE } from '../../../support/builds';
-import { describeSession, passlight, record } from '../../../support/cli';
+import { describeSession, passlight, record, withKeptSession } from '../../../support/cli';
 import { fingerprint, makeProject, newFolder } from '../../../support/folders';
 import { CLANG, once, testWith } from '../../../support/tools';
 
@@ -93,6 +94,22 @@ testWith(['make', 'gcc'], 'simulate gives the critical path, and what make would
     stderr: expect.stringContaining('no step that reads none.h'),
   });
 });
+
+testWith(
+  ['make', 'gcc'],
+  'a report that cuts the critical path keeps its longest steps, in order',
+  async () => {
+    const { session, page } = await made();
+    const { blocks } = await withKeptSession(session, (reader) =>
+      sessionDocument(reader, { rows: 3, totals: 0, hasPictures: false }),
+    );
+    const { rows } = await page({ table: 'critical' });
+    const shortest = rows.toSorted((a, b) => a.wall_us - b.wall_us)[0];
+    expect(blocks.find(({ title }) => title === 'Critical path: its longest steps').rows).toEqual(
+      rows.filter((row) => row !== shortest),
+    );
+  },
+);
 
 testWith(
   ['make', 'gcc'],
