@@ -1,6 +1,7 @@
 import type { CustomSeriesRenderItem, EChartsOption } from 'echarts';
 import { formatDuration } from '../../shared/quantities';
 import type { LaneBar } from '../../shared/recording-status';
+import { barLabel } from '../../shared/unit-names';
 import type { UnitKind } from '../../shared/vocabulary';
 import { timeAxis, tooltipContent, tooltipStyle } from './chart-style';
 import { type Palette, textOn } from './palette';
@@ -51,7 +52,8 @@ export function lanesChart(
   };
 
   const renderItem: CustomSeriesRenderItem = ({ dataIndex }, api) => {
-    const { unit, lane, startUs, wallUs, file, label, kind, status } = bars[dataIndex]!;
+    const bar = bars[dataIndex]!;
+    const { unit, lane, startUs, wallUs, status } = bar;
     const [left = 0, middle = 0] = api.coord([startUs, lane]);
     const [right = 0] = api.coord([startUs + wallUs, lane]);
     const height = ((api.size?.([0, 1]) as number[])[1] ?? 0) * (status === 'thread' ? 0.24 : 0.76);
@@ -69,7 +71,7 @@ export function lanesChart(
       textContent: {
         type: 'text',
         style: {
-          text: isLabelled ? `${kind === 'link' ? 'Link ' : ''}${(label ?? file).split('/').at(-1)}` : '',
+          text: isLabelled ? barLabel(bar) : '',
           fill: colour.text,
           font: `11px ${palette.font}`,
           width: width - 10,

@@ -4,7 +4,7 @@ import { shorten } from '../../shared/quantities';
 import { isSelected } from '../../shared/selection';
 import { startsWithPath } from '../../shared/step-names';
 import { formatCell, type Row, type TableId } from '../../shared/tables';
-import { folderName } from '../names';
+import { fileName } from '../../shared/unit-names';
 import { useFunctionMenu } from '../stores/function-menu';
 import { useNavigation } from '../stores/navigation';
 import { useRequest } from '../use-request';
@@ -51,7 +51,7 @@ const items = computed(() => {
     // Every program has a `main`.
     place:
       props.nameKey === 'function' && rows.some((other) => other !== row && other.function === row.function)
-        ? folderName(String(row.file))
+        ? fileName(String(row.file))
         : undefined,
     value: column ? formatCell(row[props.valueKey], column) : '',
     bar: {

@@ -3,7 +3,7 @@ import { ownName } from '../../shared/function-names';
 import { plural } from '../../shared/quantities';
 import { type Selection, selectionOf } from '../../shared/selection';
 import { templateFamily } from '../../shared/template-names';
-import { folderName } from '../names';
+import { fileName } from '../../shared/unit-names';
 
 const MOST_NAMES_KEPT = 20_000;
 const leadingNames = new Map<string, string>();
@@ -18,8 +18,8 @@ function ownNameFirst(name: string): string {
 }
 
 export function frameLabel({ name, category, detail, function: owner }: Frame): string {
-  if (category === 'include') return folderName(detail ?? name);
-  if (category === 'file') return detail ? `${folderName(name)} (${detail})` : folderName(name);
+  if (category === 'include') return fileName(detail ?? name);
+  if (category === 'file') return detail ? `${fileName(name)} (${detail})` : fileName(name);
   if (category === 'function') return ownNameFirst(name);
   const subject = owner ? ownNameFirst(owner) : detail;
   if (!subject) return name;

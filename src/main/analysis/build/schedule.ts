@@ -42,11 +42,9 @@ export function schedule(
   const [lane, lent]: [Int32Array, Schedule['lent']] = [new Int32Array(durUs.length), []];
   const [waiting, met] = [followers.counts.slice(), followers.starts()];
   const { first, next, to, earlyUs } = followers;
-  const [ready, freeLanes, events] = [
-    new FlatQueue<number>(),
-    new FlatQueue<number>(),
-    new FlatQueue<number>(),
-  ];
+  const [ready, events] = [new FlatQueue<number>(), new FlatQueue<number>()];
+  // The lane that came free last is taken first, so that a chain of steps stays in one.
+  const freeLanes: number[] = [];
   const [pieces, lastLent] = [new Pieces(extra), new Map<number, Schedule['lent'][number]>()];
   const poolOf = new Map(
     pools.flatMap(({ depth, steps }) => {
@@ -59,7 +57,6 @@ export function schedule(
   const plan = (kind: number, step: number, inUs: number): void =>
     events.push(step * EVENT_KINDS + kind, nowUs + Math.max(0, inUs));
   const hasFreeJob = (): boolean => freeLanes.length > 0 || lanes < jobs;
-  const free = (own: number): void => freeLanes.push(own, own);
 
   const start = (step: number): void => {
     startUs[step] = nowUs;
@@ -85,7 +82,7 @@ export function schedule(
   };
   const end = (step: number): void => {
     endUs[step] = nowUs;
-    free(lane[step]!);
+    freeLanes.push(lane[step]!);
     bytes -= peaks[step] ?? 0;
     const pool = poolOf.get(step);
     const admitted = pool && pool.room++ < 0 ? pool.delayed.pop() : undefined;
@@ -96,7 +93,7 @@ export function schedule(
     if (kind === EARLY) return meet(step);
     if (kind === OFFER) return pieces.offer(step);
     if (!extra.has(step)) return end(step);
-    if (kind === PIECE_END) free(pieces.giveBack(step));
+    if (kind === PIECE_END) freeLanes.push(pieces.giveBack(step));
     else if (pieces.takeOwn(step)) plan(OWN_END, step, extra.get(step)!.pieceUs);
     if (pieces.isDone(step)) end(step);
   };

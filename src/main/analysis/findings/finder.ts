@@ -10,6 +10,3 @@ export type Finder = (reader: SessionReader, wholeUs: number) => Promise<Finding
 export const LEAST_US = 50_000;
 
 export const briefName = (name: string): string => shorten(memberName(name), 60);
-
-/** A unit's name without its folder. A step that is named after its command has none. */
-export const baseName = (name: string): string => name.replace(/^[^/ ]*\/(.*\/)?/, '');

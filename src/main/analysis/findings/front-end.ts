@@ -1,10 +1,11 @@
 import { NUM, NUM_NULL, STR } from '../../../shared/columns';
 import { formatDuration, formatShare, plural, shorten } from '../../../shared/quantities';
 import { UNIDENTIFIED_HEADER } from '../../../shared/tables';
+import { baseName } from '../../../shared/unit-names';
 import { batchSize, groupsOf, pchSaving, unitySavingUs } from '../savings';
 import { USES } from '../tables/header-tables';
 import { topRow } from '../tables/tables';
-import { baseName, type Finder, LEAST_US } from './finder';
+import { type Finder, LEAST_US } from './finder';
 
 const LEAST_FILES = 3;
 const LEAST_HEADER_SHARE = 0.05;

@@ -2,10 +2,11 @@ import { BOOL, NUM, STR } from '../../../shared/columns';
 import { formatDuration, formatShare, plural } from '../../../shared/quantities';
 import type { Finding } from '../../../shared/results';
 import { holdsThreads } from '../../../shared/time-parts';
+import { baseName } from '../../../shared/unit-names';
 import type { SessionReader } from '../../session/session-reader';
 import { ownUs, spentUs } from '../../session/unit-times';
 import { UNIT_NAMES } from '../tables/sql';
-import { baseName, type Finder } from './finder';
+import { type Finder } from './finder';
 
 const LEAST_SHARE = 0.15;
 const LEAST_US = 500_000;

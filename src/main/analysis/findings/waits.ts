@@ -1,11 +1,12 @@
 import { BOOL, NUM, STR, UNIT_KIND } from '../../../shared/columns';
 import { usesRustc } from '../../../shared/manifest';
 import { formatDuration, plural } from '../../../shared/quantities';
+import { baseName } from '../../../shared/unit-names';
 import type { SessionReader } from '../../session/session-reader';
 import { buildSteps, fromClean, notableIn, stepUs } from '../build/build-steps';
 import { criticalPath, idleBeside, queuedUs, schedule } from '../build/schedule';
 import { UNIT_NAMES } from '../tables/sql';
-import { baseName, type Finder } from './finder';
+import { type Finder } from './finder';
 import { linkAdvice } from './links';
 
 const LEAST_US = 500_000;

@@ -3,11 +3,12 @@ import { gapNotes, hasOwnOrder, isImported, usesRustc } from '../../../shared/ma
 import { formatBytes, formatDuration, formatShare, plural } from '../../../shared/quantities';
 import type { Finding } from '../../../shared/results';
 import { holdsThreads } from '../../../shared/time-parts';
+import { baseName } from '../../../shared/unit-names';
 import type { SessionReader } from '../../session/session-reader';
 import { ownUs, spentUs, wholeOfUnitUs, WITH_THREADS_US } from '../../session/unit-times';
 import { stretchesOnSlots, usableSlots } from '../build/concurrency';
 import { marginsUs, SOURCE_COMPILES, UNIT_NAMES } from '../tables/sql';
-import { baseName, type Finder, LEAST_US } from './finder';
+import { type Finder, LEAST_US } from './finder';
 
 const LEAST_TAIL_SHARE = 0.25;
 const LEAST_TAIL_US = 500_000;

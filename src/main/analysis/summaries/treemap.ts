@@ -19,6 +19,6 @@ export function treemapFiles(reader: SessionReader, weight: 'time' | 'memory'): 
     FROM ranked LEFT JOIN leading_categories USING (unit) WHERE place <= ${MOST_FILES}
     UNION ALL
     SELECT NULL, folder || count(*) || ' smaller files', ${weight === 'time' ? 'sum' : 'max'}(value), 'other'
-    FROM (SELECT regexp_replace(file, '[^/]*$', '') AS folder, value FROM ranked WHERE place > ${MOST_FILES}) GROUP BY folder`;
+    FROM (SELECT regexp_replace(split_part(file, ' -> ', 1), '[^/]*$', '') AS folder, value FROM ranked WHERE place > ${MOST_FILES}) GROUP BY folder`;
   return reader.select({ unit: NUM_NULL, path: STR, value: NUM, category: CATEGORY }, sql);
 }

@@ -233,7 +233,7 @@ export const includeChains: DefineTable = (reader, options) => ({
     ...parsesColumn(reader.manifest),
   ],
   sql: `
-    SELECT array_to_string([parse_filename(arg_max(file, total_us)) ||
+    SELECT array_to_string([parse_filename(split_part(arg_max(file, total_us), ' -> ', 1)) ||
           CASE WHEN count(DISTINCT unit) > 1 THEN ' and ' || (count(DISTINCT unit) - 1) || ' more' ELSE '' END]
         || list_transform(coalesce(chain, []) || [$header], lambda path: parse_filename(path)), ' → ') AS chain,
       chain[1] AS header, sum(total_us) AS total_us, ${parsesIn(reader)} AS count

@@ -8,6 +8,7 @@ import {
   shorten,
 } from '../../../shared/quantities';
 import type { LaneBar } from '../../../shared/recording-status';
+import { barLabel } from '../../../shared/unit-names';
 import { CATEGORY_LABELS, FRAME_CATEGORIES } from '../../../shared/vocabulary';
 import type { Bar, Picture } from './blocks';
 
@@ -29,9 +30,10 @@ function bars(all: readonly Bar[]): string {
 function lanes(all: readonly LaneBar[]): string {
   const endUs = Math.max(...all.map(({ startUs, wallUs }) => startUs + wallUs));
   const count = Math.max(...all.map(({ lane }) => lane)) + 1;
-  const units = all.map(({ file, lane, startUs, wallUs }) => {
+  const units = all.map((bar) => {
+    const { file, lane, startUs, wallUs } = bar;
     const place = `left:${percent(startUs, endUs)};width:${percent(wallUs, endUs)};top:${percent(lane, count)};height:${percent(1, count)}`;
-    return `<div class="file" style="${place}" title="${escape(file)}: ${formatDuration(wallUs)}">${escape(file.split('/').at(-1)!)}</div>`;
+    return `<div class="file" style="${place}" title="${escape(file)}: ${formatDuration(wallUs)}">${escape(barLabel(bar))}</div>`;
   });
   return `<div class="frames" style="height:${Math.min(480, count * 24)}px">${units.join('')}</div><p class="ends"><span>0</span><span>${formatDuration(endUs)}</span></p>`;
 }

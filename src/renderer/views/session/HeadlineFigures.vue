@@ -14,7 +14,7 @@ import {
 import type { SessionSummary } from '../../../shared/results';
 import { ABSENT } from '../../../shared/tables';
 import { holdsThreads, timeParts } from '../../../shared/time-parts';
-import { folderName } from '../../names';
+import { fileName } from '../../../shared/unit-names';
 
 const props = defineProps<{ summary: SessionSummary }>();
 
@@ -92,7 +92,7 @@ const figures = computed((): Figure[] => {
     {
       label: 'Peak memory',
       value: peak ? formatBytes(peak.bytes) : ABSENT,
-      detail: peak ? `in ${folderName(peak.file)}` : 'not measured',
+      detail: peak ? `in ${fileName(peak.file)}` : 'not measured',
     },
   ];
 });

@@ -91,7 +91,7 @@ function openTime(tab: string, row?: Row): void {
         :session="session"
         table="critical"
         name-key="file"
-        value-key="wall_us"
+        :value-key="usesRustc(manifest) ? 'on_path_us' : 'wall_us'"
         :rows="5"
         @open="navigation.show({ view: 'build', selected: selectionOf($event) })"
         @more="navigation.show({ view: 'build' })"

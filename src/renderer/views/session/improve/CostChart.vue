@@ -2,7 +2,7 @@
 import { computed } from 'vue';
 import type { Improvement } from '../../../../shared/improvement';
 import { formatChange, formatQuantity, type Quantity } from '../../../../shared/quantities';
-import { folderName } from '../../../names';
+import { fileName } from '../../../../shared/unit-names';
 
 const props = defineProps<{ improvement: Improvement }>();
 
@@ -12,7 +12,7 @@ const measures = computed(() => {
     ['CPU time', 'us', before?.cpuUs, after?.cpuUs],
     ['Elapsed', 'us', before?.wallUs, after?.wallUs],
     ['Largest process', 'bytes', before?.peakBytes, after?.peakBytes],
-    [`Rebuild after ${folderName(rebuild?.file ?? '')}`, 'us', rebuild?.beforeUs, rebuild?.afterUs],
+    [`Rebuild after ${fileName(rebuild?.file ?? '')}`, 'us', rebuild?.beforeUs, rebuild?.afterUs],
   ];
   return all.flatMap(([label, quantity, was, is]) =>
     was && is

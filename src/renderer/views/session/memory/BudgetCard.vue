@@ -3,8 +3,8 @@ import { computed } from 'vue';
 import * as z from 'zod';
 import { jobsThatFit } from '../../../../shared/memory-budget';
 import { formatBytes, formatCount, plural } from '../../../../shared/quantities';
+import { fileName } from '../../../../shared/unit-names';
 import TitledCard from '../../../components/TitledCard.vue';
-import { folderName } from '../../../names';
 import { useNavigation } from '../../../stores/navigation';
 import { usePlaced } from '../../../use-placed';
 import { useRequest } from '../../../use-request';
@@ -53,7 +53,7 @@ const fit = computed(() => {
       </ul>
       <p v-if="budget.arena" class="row part" :title="budget.arena.file">
         <span class="grow clip"
-          >{{ budget.arena.label }} <span class="muted">in {{ folderName(budget.arena.file) }}</span></span
+          >{{ budget.arena.label }} <span class="muted">in {{ fileName(budget.arena.file) }}</span></span
         >
         <strong class="number">{{ formatBytes(budget.arena.bytes) }}</strong>
       </p>
