@@ -58,6 +58,27 @@ test("a build's other steps are in the totals, and not in the geometric mean", a
   });
 });
 
+test('a link in another build folder is matched, and units that differ alike are one difference', () => {
+  const build = (folder, level) =>
+    sessionOf({
+      a: { command: `cc -O${level} -DA` },
+      b: { command: `cc -O${level}` },
+      [`${folder}/app`]: { kind: 'link' },
+    });
+  return compared(build('old', 1), build('new', 2), async ({ comparison }) => {
+    expect(comparison.units).toMatchObject({ matched: 3, added: 0, removed: 0 });
+    expect(comparison.differences).toEqual([{ what: 'Options of 2 units', base: '-O1', new: '-O2' }]);
+  });
+});
+
+test("the counters of a link with LTO are not shown as removed where the other side's compiles have them", () => {
+  const stats = { 'code.instructions': 100 };
+  const withLto = sessionOf({ a: {}, 'app-lto': { kind: 'link', stats } });
+  return compared(withLto, sessionOf({ a: { stats }, app: { kind: 'link' } }), async ({ rows }) => {
+    expect(await rows({ by: 'counter' })).toEqual([]);
+  });
+});
+
 test("gcc's arena may differ by what two runs of one compile do", async () => {
   const compilers = [{ family: 'gcc', label: 'gcc 12', version: '12.2.0', target: '', path: '' }];
   const using = (bytes) =>

@@ -24,7 +24,7 @@ export const REASONS = {
   gap: 'There is no verdict where a side lacks units or their values, unless what was measured already shows a rise.',
   oneRun: 'One run a side gives no verdict on time. Record with --repeat 5.',
   sampled: 'Samples are times from one run. Record with --instructions for exact costs.',
-  unlike: 'Different compiler families or methods counted it, and they do not count alike.',
+  unlike: 'Different compiler families or methods do not count alike, so their counters get no verdict.',
   small: `Only the ${MOST_JUDGED} largest rows are tested.`,
 };
 

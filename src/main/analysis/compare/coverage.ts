@@ -23,6 +23,8 @@ export function coverageTables(matching: Matching, measure: Measure): string {
   const runs = runsOfSide(matching, measure);
   const owing = (owed?: (source: Source) => string): string =>
     `SELECT pair, side, series, cause FROM ${bothSides(matching, owed ?? (() => NOTHING_OWED))} JOIN compare.members USING (side, unit) WHERE NOT is_optional`;
+  // With LTO on one side, its links have the counters that the other's compiles have. What is left would read as removed.
+  const comparable = measure.kind === 'counter' ? 'ANTI JOIN lacks USING (pair, series)' : '';
   return `
     measured AS MATERIALIZED (
       FROM ${bothSides(matching, ({ schema }) => measure.values(schema))} JOIN compare.members USING (side, unit) WHERE run < ${runs}),
@@ -37,7 +39,7 @@ export function coverageTables(matching: Matching, measure: Measure): string {
       SELECT pair, side, series, cause FROM compare.lost, all_series UNION ALL
       SELECT pair, side, series, coalesce(min(nullif(cause, 'absent')), 'absent')
       FROM owed ANTI JOIN (FROM present WHERE is_in_every_run) USING (pair, side, series) GROUP BY pair, side, series),
-    shared_series AS (SELECT series FROM present GROUP BY series HAVING count(DISTINCT side) = 2),
+    shared_series AS (SELECT series FROM present ${comparable} GROUP BY series HAVING count(DISTINCT side) = 2),
     counted AS MATERIALIZED (
       SELECT DISTINCT pair, series FROM present SEMI JOIN shared_series USING (series) ANTI JOIN lacks USING (pair, series))`;
 }

@@ -44,7 +44,7 @@ async function optionDifferences(reader: SessionReader, matching: Matching): Pro
       SELECT any_value(options) FILTER (side = 'base') AS olds, any_value(options) FILTER (side = 'new') AS news
       FROM ${bothSides(matching, ({ schema }) => `SELECT unit, ${OPTIONS} AS options FROM ${schema}.units WHERE run = 0`)}
       JOIN compare.members USING (side, unit) WHERE is_matched GROUP BY pair HAVING count(*) = 2)
-    GROUP BY ALL HAVING base <> '' OR new <> '' ORDER BY units DESC, base, new LIMIT ${MOST_OPTION_DIFFERENCES}`;
+    GROUP BY 1, 2 HAVING base <> '' OR new <> '' ORDER BY units DESC, base, new LIMIT ${MOST_OPTION_DIFFERENCES}`;
   const rows = await reader.select({ base: STR, new: STR, units: NUM }, sql);
   return rows.map(({ units, ...options }) => ({ what: `Options of ${plural(units, 'unit')}`, ...options }));
 }

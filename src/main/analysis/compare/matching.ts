@@ -79,7 +79,7 @@ async function match(reader: SessionReader): Promise<Matching> {
             coalesce(family, '') AS family, kind = 'other' AND ${isWrappedBuild(manifest)} AS is_optional
           FROM ${schema}.units WHERE run < ${runs}`,
       )};
-    -- Another build folder gives other outputs. Such a unit matches by its file, if no other has that file.
+    -- Another build folder gives other outputs. Such a unit matches by its file, and a link by its file's name, if no other has that.
     CREATE TABLE compare.known AS
       WITH own AS (
         SELECT side, project, key, copy, min(unit) AS unit, min(target) AS target, min(file) AS file, min(kind) AS kind,
@@ -88,7 +88,8 @@ async function match(reader: SessionReader): Promise<Matching> {
             WHEN count(*) FILTER (status = 'ok') < min(runs) AND NOT bool_and(is_optional) THEN 'skipped' END AS cause
         FROM compare.timed GROUP BY side, project, key, copy),
       keyed AS (
-        SELECT *, CASE WHEN count(*) OVER (PARTITION BY project, key, copy) = 2 THEN [key, copy::VARCHAR] ELSE [file, kind] END AS likeness FROM own),
+        SELECT *, CASE WHEN count(*) OVER (PARTITION BY project, key, copy) = 2 THEN [key, copy::VARCHAR]
+          ELSE [CASE kind WHEN 'link' THEN parse_filename(file) ELSE file END, kind] END AS likeness FROM own),
       judged AS (
         SELECT *, count(*) OVER alike = 2 AND min(side) OVER alike <> max(side) OVER alike AS is_matched,
           max(unit) FILTER (side = 'new') OVER alike AS new_unit
