@@ -75,7 +75,9 @@ export const CATALOGUE = {
       gcc: reported(
         'The figure of -fstack-usage. On x86-64 it includes the return address and leaves out the red zone.',
       ),
-      rustc: reported('The prologepilog remark StackSize, as for clang.'),
+      rustc: reported(
+        'The prologepilog remark StackSize, as for clang. Of the copies of a function in several codegen units, the largest counts.',
+      ),
       embedded: reported("The prologepilog remark StackSize: the frame in wasm32's linear memory."),
     }),
     unit: 'bytes',

@@ -6,6 +6,9 @@ const BRACKETS = /<[^<>()[\]]*>|\([^<>()[\]]*\)|\[[^<>()[\]]*\]/g;
 const CLONE_SUFFIX =
   /(\.(part|isra|constprop|cold|llvm|specialized|lto_priv|localalias|__uniq)(\.\d+)?)+$| \(\.[\w.]+\)$/;
 
+/** In either of rustc's manglings. */
+export const RUST_SYMBOL = /^_R[A-Z]|^_ZN.*17h[0-9a-f]{16}E/;
+
 /** The symbol or name of the function that this one is a part or a copy of. */
 export const originOf = (name: string): string => name.replace(CLONE_SUFFIX, '');
 

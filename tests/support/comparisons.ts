@@ -24,6 +24,7 @@ export async function sessionOf(files, { upToDate = [], ...manifest } = {}) {
         steps = {},
         statuses = [],
         instructions,
+        symbol = 'f',
         ...fields
       },
     ] of Object.entries(files)) {
@@ -60,7 +61,7 @@ export async function sessionOf(files, { upToDate = [], ...manifest } = {}) {
         batch.add('stats', {
           unit,
           function: 'f',
-          symbol: 'f',
+          symbol,
           name,
           value,
           origin: 'reported',

@@ -11,6 +11,11 @@ export class Tally {
     values.set(subject, (values.get(subject) ?? 0) + amount);
   }
 
+  /** For a value that does not add up over the copies of a function. */
+  raise(name: string, subject: Subject, value: number): void {
+    this.add(name, subject, Math.max(0, value - this.valueOf(name, subject)));
+  }
+
   valueOf(name: string, subject: Subject): number {
     return this.counters.get(name)?.get(subject) ?? 0;
   }

@@ -71,6 +71,27 @@ test('a link in another build folder is matched, and units that differ alike are
   });
 });
 
+test("a crate is matched across versions and shown by its name, with its options and Rust's functions", () => {
+  const build = (version, level, hash) =>
+    sessionOf({
+      [`/registry/grid-${version}/src/lib.rs`]: {
+        label: `grid ${version}`,
+        scope: 'dependency',
+        command: `rustc -C opt-level=${level} -C metadata=${hash} --cfg v${level}`,
+        stats: { 'code.instructions': 10 * level },
+        symbol: `_ZN4grid1f17h${hash.repeat(16)}E`,
+      },
+    });
+  return compared(build('1.0.0', 1, 'a'), build('1.1.0-rc.1', 3, 'b'), async ({ comparison, rows }) => {
+    expect(await rows({ by: 'function', metric: 'code.instructions' })).toMatchObject([
+      { file: 'grid 1.1.0-rc.1', symbol: expect.stringContaining('bbbb'), base: 10, new: 30 },
+    ]);
+    expect(comparison.differences).toEqual([
+      { what: 'Options of 1 unit', base: '--cfg=v1 -Copt-level=1', new: '--cfg=v3 -Copt-level=3' },
+    ]);
+  });
+});
+
 test("the counters of a link with LTO are not shown as removed where the other side's compiles have them", () => {
   const stats = { 'code.instructions': 100 };
   const withLto = sessionOf({ a: {}, 'app-lto': { kind: 'link', stats } });

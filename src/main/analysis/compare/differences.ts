@@ -32,8 +32,11 @@ const CONDITIONS: Record<string, (manifest: Manifest) => string> = {
     compilers.some(({ family, timelinePlugin }) => family === 'gcc' && !timelinePlugin) ? 'time report' : '',
 };
 
+/** The command with each option and its value as one word, which Cargo gives as two. */
+const JOINED = String.raw`regexp_replace(regexp_replace(command, ' (-[CDUZ]) ', ' \1', 'g'), ' (--cfg|--param) ', ' \1=', 'g')`;
+
 /** Paths differ between checkouts and the timers' flags between compilers, and neither is the project's choice. */
-const OPTIONS = `list_distinct(list_filter(string_split(command, ' '),
+const OPTIONS = `list_distinct(list_filter(string_split(${JOINED}, ' '),
   lambda word: starts_with(word, '-') AND NOT regexp_matches(word, '/|^-f(time-|plugin)|^-C(metadata|extra-filename)')))`;
 
 async function optionDifferences(reader: SessionReader, matching: Matching): Promise<Difference[]> {
@@ -42,7 +45,7 @@ async function optionDifferences(reader: SessionReader, matching: Matching): Pro
   const sql = `
     SELECT ${only('olds', 'news')} AS base, ${only('news', 'olds')} AS new, count(*) AS units FROM (
       SELECT any_value(options) FILTER (side = 'base') AS olds, any_value(options) FILTER (side = 'new') AS news
-      FROM ${bothSides(matching, ({ schema }) => `SELECT unit, ${OPTIONS} AS options FROM ${schema}.units WHERE run = 0`)}
+      FROM ${bothSides(matching, ({ schema }) => `SELECT unit, ${OPTIONS} AS options FROM ${schema}.units WHERE run = 0 AND kind <> 'other'`)}
       JOIN compare.members USING (side, unit) WHERE is_matched GROUP BY pair HAVING count(*) = 2)
     GROUP BY 1, 2 HAVING base <> '' OR new <> '' ORDER BY units DESC, base, new LIMIT ${MOST_OPTION_DIFFERENCES}`;
   const rows = await reader.select({ base: STR, new: STR, units: NUM }, sql);

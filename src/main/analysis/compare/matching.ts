@@ -36,6 +36,13 @@ export async function wholeRuns(reader: SessionReader, schema: string, { state }
 export const bothSides = ({ sides }: Matching, select: (side: ComparedSide) => string): string =>
   `(${SIDES.map((side) => `SELECT '${side}' AS side, * FROM (${select(sides[side])})`).join(' UNION ALL BY NAME ')})`;
 
+const isOneOnEachSide = (window: string): string =>
+  `count(*) OVER ${window} = 2 AND min(side) OVER ${window} <> max(side) OVER ${window}`;
+
+/** What a unit keeps in another build folder, and a crate in another version. */
+const LASTING_NAME = String.raw`
+  CASE WHEN scope IS NOT NULL THEN regexp_replace(label, ' \d+\.\S+', '') WHEN kind = 'compile' THEN file ELSE parse_filename(file) END`;
+
 /**
  * Makes three tables. `compare.pairs` has a row for each unit of either side, or of both, numbered as the new side's
  * run 0 numbers it. `compare.members` gives the pair of each run of the units that succeeded in all of their side's.
@@ -75,26 +82,29 @@ async function match(reader: SessionReader): Promise<Matching> {
       SELECT *, row_number() OVER (PARTITION BY side, run, project, key ORDER BY unit) AS copy FROM ${bothSides(
         matching,
         ({ schema, runs, manifest }) => `
-          SELECT unit, run, ${runs} AS runs, ${project} AS project, key, target, file, output, kind, status,
+          SELECT unit, run, ${runs} AS runs, ${project} AS project, key, target, file, label, scope, output, kind, status,
             coalesce(family, '') AS family, kind = 'other' AND ${isWrappedBuild(manifest)} AS is_optional
           FROM ${schema}.units WHERE run < ${runs}`,
       )};
-    -- Another build folder gives other outputs. Such a unit matches by its file, and a link by its file's name, if no other has that.
+    -- Another build folder gives other outputs. Such a unit matches by its file, or else by its name, if no other has that.
     CREATE TABLE compare.known AS
       WITH own AS (
         SELECT side, project, key, copy, min(unit) AS unit, min(target) AS target, min(file) AS file, min(kind) AS kind,
-          min(output) AS output,
+          min(output) AS output, min(label) AS label, min(scope) AS scope,
           CASE WHEN bool_or(status = 'failed') THEN 'failed' WHEN bool_or(status = 'cancelled') THEN 'cancelled'
             WHEN count(*) FILTER (status = 'ok') < min(runs) AND NOT bool_and(is_optional) THEN 'skipped' END AS cause
         FROM compare.timed GROUP BY side, project, key, copy),
-      keyed AS (
-        SELECT *, CASE WHEN count(*) OVER (PARTITION BY project, key, copy) = 2 THEN [key, copy::VARCHAR]
-          ELSE [CASE kind WHEN 'link' THEN parse_filename(file) ELSE file END, kind] END AS likeness FROM own),
+      keyed AS (SELECT *, count(*) OVER (PARTITION BY project, key, copy) = 2 AS has_twin FROM own),
+      likened AS (
+        SELECT *, CASE WHEN has_twin THEN [key, copy::VARCHAR]
+          WHEN ${isOneOnEachSide('same')} THEN [file, kind]
+          ELSE [${LASTING_NAME}, kind, 'name'] END AS likeness
+        FROM keyed WINDOW same AS (PARTITION BY project, file, kind, has_twin)),
       judged AS (
-        SELECT *, count(*) OVER alike = 2 AND min(side) OVER alike <> max(side) OVER alike AS is_matched,
+        SELECT *, ${isOneOnEachSide('alike')} AS is_matched,
           max(unit) FILTER (side = 'new') OVER alike AS new_unit
-        FROM keyed WINDOW alike AS (PARTITION BY project, likeness))
-      SELECT side, project, key, copy, target, file, output, is_matched, cause,
+        FROM likened WINDOW alike AS (PARTITION BY project, likeness))
+      SELECT side, project, key, copy, target, file, label, output, is_matched, cause,
         CASE WHEN is_matched THEN new_unit WHEN side = 'new' THEN unit ELSE -1 - unit END AS pair
       FROM judged;
     -- A unit of one side alone was added or removed only if the other side would have seen it.
@@ -109,7 +119,8 @@ async function match(reader: SessionReader): Promise<Matching> {
     CREATE TABLE compare.pairs AS
       SELECT pair, project, CASE WHEN is_matched THEN 'matched' WHEN side = 'new' THEN 'added' ELSE 'removed' END AS standing,
         ${isSuite ? "project || ': ' || " : ''}coalesce(target, '(no target)') AS target,
-        ${isSuite ? "project || ': ' || " : ''}CASE WHEN count(*) OVER (PARTITION BY project, file) > 1 THEN key ELSE file END AS file
+        ${isSuite ? "project || ': ' || " : ''}CASE WHEN count(*) OVER (PARTITION BY project, coalesce(label, file)) = 1 THEN coalesce(label, file)
+          ELSE coalesce(label || ' -> ' || parse_filename(nullif(output, '')), key) END AS file
       FROM compare.known WHERE side = 'new' OR NOT is_matched;
     CREATE TABLE compare.members AS
       SELECT side, unit, run, pair, is_matched, is_optional, family FROM compare.timed JOIN compare.known USING (side, project, key, copy) WHERE cause IS NULL;

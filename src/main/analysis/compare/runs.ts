@@ -1,4 +1,5 @@
 import { type Breakdown, CHANGE_PARTS, type GeomeanPart } from '../../../shared/comparison';
+import { RUST_SYMBOL } from '../../../shared/function-names';
 import { type Side, SIDES } from '../../../shared/vocabulary';
 import { coverageTables, runsOf, runsOfSide } from './coverage';
 import type { Matching } from './matching';
@@ -12,10 +13,14 @@ export interface ChangeQuery {
 
 const PARTS: Record<GeomeanPart, string> = { project: 'project', target: 'target', file: 'pair::VARCHAR' };
 
+/** A Rust symbol has a hash of the compiler and its options, and one that ThinLTO renamed has a hash of its module. */
+const LASTING_SYMBOL = String.raw`
+  CASE WHEN regexp_matches(subject, '${RUST_SYMBOL.source}') THEN 'fn ' || name ELSE regexp_replace(subject, '\.llvm\.\d+$', '') END`;
+
 function identityOf(by: Breakdown): { id: string; name: string } {
   if (by === 'total') return { id: "''", name: "''" };
   if (by === 'project' || by === 'target' || by === 'file') return { id: PARTS[by], name: by };
-  return { id: by === 'function' ? "pair || ' ' || subject" : 'subject', name: 'name' };
+  return { id: by === 'function' ? `pair || ' ' || ${LASTING_SYMBOL}` : 'subject', name: 'name' };
 }
 
 /** False where each row is of one unit, and so is whole whatever the others lack. */
@@ -77,7 +82,7 @@ export function runsSql(matching: Matching, measure: Measure, { by, geomeanBy }:
       FROM (SELECT id, ${meanOf('base')} AS base, ${meanOf('new')} AS own FROM parts WHERE NOT is_optional GROUP BY id, part)
       WHERE base > 0 AND own > 0 GROUP BY id),
     things AS (
-      SELECT id, min(label) AS name, min(subject) AS subject, min(category) AS category, min(pair) AS pair, min(file) AS file,
+      SELECT id, min(label) AS name, arg_max(subject, (side = 'new', value, subject)) AS subject, min(category) AS category, min(pair) AS pair, min(file) AS file,
         min(series) AS series, min(rule) AS rule, bool_and(is_alike) AS are_pairs_alike, count(DISTINCT pair) AS own_units,
         CASE WHEN min(side) <> max(side) OR bool_or(is_on_both_sides) THEN 'both' WHEN min(side) = 'new' THEN 'added' ELSE 'removed' END AS presence
       FROM cells GROUP BY id),

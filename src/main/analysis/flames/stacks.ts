@@ -4,7 +4,7 @@ import { fileKey, functionKey, passKey } from '../../../shared/selection';
 import { plural, shorten } from '../../../shared/quantities';
 import { type Category, type MemoryMeasure, PHASE_LABELS } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
-import { amongUnits, UNIT_NAMES } from '../tables/sql';
+import { amongUnits, UNIT_NAMES, waitsIn } from '../tables/sql';
 import { type CallPath, type Label, pathOf, type Stack } from './call-path';
 import { LONGEST_NAME } from './viewport';
 
@@ -26,7 +26,10 @@ export async function readStacks(reader: SessionReader, choice: Choice): Promise
   if (choice.grouping === 'function')
     return { stacks: await functionStacks(reader, choice), memoryMeasure: 'allocated' };
   const weight = choice.weight === 'time' ? 'total_us' : 'memory_bytes';
-  const paths = `SELECT unit, path, parent, name, category, count, ${weight} AS total FROM stored.call_paths`;
+  const paths = `
+    SELECT unit, path, parent, name, category, count, ${weight} AS total,
+      CASE WHEN is_wait AND ${choice.weight === 'time'} THEN self_us END AS waited
+    FROM stored.call_paths LEFT JOIN ${waitsIn('stored')} USING (unit, name)`;
   const stacks = await pathStacks(reader, paths, choice);
   if (stacks.length > 0 || choice.weight === 'time') return { stacks, memoryMeasure: 'allocated' };
   return { stacks: await pathStacks(reader, HEAP_GROWTH, choice), memoryMeasure: 'net_heap' };
@@ -35,7 +38,7 @@ export async function readStacks(reader: SessionReader, choice: Choice): Promise
 /** clang's figures have no stacks, and a pass that freed more than it took has no width. */
 const HEAP_GROWTH = `
   SELECT unit, (hash(name) >> 16)::BIGINT AS path, NULL::BIGINT AS parent, name, coalesce(category, 'pass') AS category,
-    NULL::BIGINT AS count, bytes AS total
+    NULL::BIGINT AS count, bytes AS total, 0 AS waited
   FROM stored.pass_memory
   LEFT JOIN (SELECT name, min(category) AS category FROM stored.unit_passes GROUP BY name) USING (name)
   WHERE measure = 'net_heap'`;
@@ -51,9 +54,10 @@ const PATH = {
   category: CATEGORY,
   count: NUM_NULL,
   total: NUM,
+  waited: NUM,
 };
 
-/** `paths` selects rows like those of `call_paths`, with their weight as `total`. */
+/** `paths` selects rows like those of `call_paths`, with their weight as `total`, and the part of their own that is left out as `waited`. */
 export async function pathStacks(
   reader: SessionReader,
   paths: string,
@@ -66,7 +70,8 @@ export async function pathStacks(
       FROM paths WHERE parent IS NULL GROUP BY unit)
     SELECT merged.*, file, (SELECT count(*) FROM owners WHERE owner IS NULL) AS others
     FROM (
-      SELECT owner, path, parent, name, min(category) AS category, sum(count) AS count, sum(total) AS total
+      SELECT owner, path, parent, name, min(category) AS category, sum(count) AS count, sum(total) AS total,
+        coalesce(sum(waited), 0) AS waited
       FROM paths JOIN owners USING (unit) GROUP BY owner, path, parent, name) merged
     LEFT JOIN ${UNIT_NAMES} names ON names.unit = owner WHERE total > 0`;
   const rows = await reader.select(PATH, sql);
@@ -90,7 +95,7 @@ export async function pathStacks(
     const path = { label: passLabel(row.name, row.category), outer };
     const inner = children.get(`${row.owner} ${row.path}`) ?? [];
     children.delete(`${row.owner} ${row.path}`);
-    const self = inner.reduce((rest, child) => rest - child.total, row.total);
+    const self = inner.reduce((rest, child) => rest - child.total, row.total - row.waited);
     stacks.push({ path, self: Math.max(0, self), count: row.count });
     for (const child of inner) queue.push({ row: child, outer: path });
   }
@@ -101,7 +106,8 @@ export async function pathStacks(
 async function functionStacks(reader: SessionReader, { units, weight }: Choice): Promise<Stack[]> {
   const ranked = `
     WITH totals AS (
-      SELECT *, ${weight === 'time' ? 'self_us' : 'memory_bytes'} AS own FROM stored.pass_totals WHERE ${amongUnits(units)} AND own IS NOT NULL),
+      SELECT *, ${weight === 'time' ? 'self_us' : 'memory_bytes'} AS own FROM stored.pass_totals
+      ANTI JOIN ${waitsIn('stored')} USING (unit, name) WHERE ${amongUnits(units)} AND own IS NOT NULL),
     ranked AS (
       SELECT unit, function_id, least(row_number() OVER (ORDER BY sum(own) DESC, unit, function_id), ${MOST_FUNCTIONS + 1}) AS place
       FROM totals WHERE function_id IS NOT NULL GROUP BY unit, function_id)`;

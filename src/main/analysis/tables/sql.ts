@@ -83,3 +83,13 @@ export const hasCoarseUnits = async (reader: SessionReader): Promise<boolean> =>
 /** True of a path in one of the usual places of installed libraries. */
 export const isInstalled = (path: string): string =>
   `regexp_matches(${path}, '^/(usr|opt|nix|Library|Applications)/|Program Files|Windows Kits|/sysroot/|/include/c\\+\\+/')`;
+
+/**
+ * The `unit` and `name` of each timer whose self time is a wait for the unit's other threads, in rustc or lld.
+ * A sum over the threads would have that time twice.
+ */
+export const waitsIn = (schema: string): string => `(
+  SELECT DISTINCT unit, name, true AS is_wait FROM ${schema}.unit_passes
+  WHERE name IN ('codegen_crate', 'finish_ongoing_codegen', 'join_worker_thread', 'LLVM_passes', 'LLVM_thinlto', 'LTO') AND phase IS NULL
+    AND unit IN (SELECT unit FROM ${schema}.threads WHERE thread > 0)
+    AND unit IN (SELECT unit FROM ${schema}.unit_phases WHERE phase IN ('optimizer', 'backend')))`;

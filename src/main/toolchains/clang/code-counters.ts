@@ -55,7 +55,7 @@ export function codeRequest(setup: CompileSetup): { flags: string[]; remarkPasse
 export function tallyCodeRemark(remark: Remark, tally: Tally): void {
   for (const [counter, keys] of Object.entries(REMARK_KEYS.get(remark.name) ?? {})) {
     const value = keys.reduce((sum, key) => sum + remark.number(key), 0);
-    tally.add(counter, plainSymbol(remark.symbol), value);
+    tally[counter === 'code.frame_bytes' ? 'raise' : 'add'](counter, plainSymbol(remark.symbol), value);
   }
 }
 

@@ -1,3 +1,4 @@
+import { RUST_SYMBOL } from '../../../shared/function-names';
 import type { Category, Phase } from '../../../shared/vocabulary';
 import { memoise } from '../../platform/memoise';
 
@@ -39,6 +40,8 @@ export function categoryOf(name: string, phase: Phase | null): Category {
 export interface Dialect {
   phaseOf(name: string, outer: { phase: Phase | null } | null): Phase | null;
   categoryOf(name: string, phase: Phase | null): Category;
+  /** True where ThinLTO may rename Rust's functions. */
+  mayRename?: boolean;
 }
 
 export const CLANG_DIALECT: Dialect = {
@@ -61,5 +64,11 @@ export const worksOnModule = (name: string): boolean =>
 /** The events below this one work on loops, whose names could pass for functions'. */
 export const runsLoopPasses = (name: string): boolean => name === 'FunctionToLoopPassAdaptor';
 
-/** LLVM marks a name from an asm label with a leading byte 1, which the object does not have. */
-export const plainSymbol = (name: string): string => (name.startsWith('\x01') ? name.slice(1) : name);
+/**
+ * LLVM marks a name from an asm label with a leading byte 1, which the object does not have. rustc's ThinLTO renames
+ * a function halfway through the crate's compile, which would make two of it.
+ */
+export function plainSymbol(name: string): string {
+  if (name.includes('.llvm.') && RUST_SYMBOL.test(name)) return name.replace(/\.llvm\.\d+$/, '');
+  return name.startsWith('\x01') ? name.slice(1) : name;
+}

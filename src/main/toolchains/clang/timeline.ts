@@ -11,6 +11,7 @@ import type { FinishedCompile } from '../toolchain';
 import { mayCrossIncludes, uncrossIncludes, unidentifyCrossed } from './crossed-includes';
 import { CLANG_DIALECT, type Dialect, INCLUDE_EVENT, WHOLE_MODULE } from './event-names';
 import { labelTrace } from './labeller';
+import { withoutRenames } from './renames';
 import { findUntraced } from './untraced';
 
 type Context = Pick<
@@ -38,7 +39,7 @@ function timelineOf(trace: Trace, context: Context, dialect: Dialect): Timeline 
     threads.flatMap(({ tracks }) => tracks),
   );
   const labelling = labelTrace(trace, nesting, dialect);
-  return {
+  const timeline: Timeline = {
     ...nesting,
     ...labelling,
     strings: trace.strings,
@@ -55,6 +56,7 @@ function timelineOf(trace: Trace, context: Context, dialect: Dialect): Timeline 
     spanBytes: null,
     untraced: context.granularityUs > 0 ? findUntraced(trace, nesting, labelling.labels) : [],
   };
+  return dialect.mayRename ? withoutRenames(timeline) : timeline;
 }
 
 /** Keeps the trace within its compile, should the system's clock be set while it runs. */

@@ -25,12 +25,13 @@ function ownPhaseOf(name: string, outer: { phase: Phase | null } | null): Phase 
 export const LLD_DIALECT: Dialect = {
   phaseOf: (name, outer) => llvmPhaseOf(name, outer) ?? ownPhaseOf(name, outer),
   categoryOf: (name, phase) => categoryOf(name, phase === 'link' ? null : phase),
+  mayRename: true,
 };
 
 const WAITS_FOR_THREADS: Note = {
   topic: 'timers',
   isUsual: true,
-  text: "A link's timers are added over its threads, so they can exceed its wall time. The timer LTO is mostly the main thread's wait for the others.",
+  text: "A link's timers are added over its threads, so they can exceed its wall time. The main thread's wait for the others, LTO, is left out of merged flames.",
 };
 
 const readTimers: Reader = (compile, rows) => {

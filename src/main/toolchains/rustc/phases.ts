@@ -26,6 +26,7 @@ function ownPhaseOf(name: string, outer: { phase: Phase | null } | null): Phase 
 export const RUSTC_DIALECT: Dialect = {
   phaseOf: (name, outer) => llvmPhaseOf(name, outer) ?? ownPhaseOf(name, outer),
   categoryOf: (name, phase) => categoryOf(name, phase === 'link' ? null : phase),
+  mayRename: true,
 };
 
 interface Node {

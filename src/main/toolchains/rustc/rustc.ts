@@ -119,7 +119,7 @@ export const rustc: Toolchain = {
     {
       topic: 'timers',
       isUsual: true,
-      text: "A crate's timers are added over its threads, so they can exceed its wall time. finish_ongoing_codegen, LLVM_passes and much of codegen_crate are waits for LLVM's threads.",
+      text: "A crate's timers are added over its threads, so they can exceed its wall time. Waits for LLVM's threads, such as finish_ongoing_codegen, are left out of merged flames.",
     },
   ],
   replayedFiles: REPLAYED_CRATES,

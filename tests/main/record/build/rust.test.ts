@@ -1,4 +1,4 @@
-import { spawnSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { appendFileSync, cpSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import fc from 'fast-check';
@@ -113,6 +113,27 @@ testWith(RUST, 'a crate has its phases with their memory, and a track for each c
   ).toEqual(['backend', 'frontend', 'link', 'optimizer']);
   expect(await rows("FROM pass_totals WHERE function LIKE '%cgu%'")).toEqual([]);
 });
+
+testWith(
+  RUST,
+  "a merged flame has no waits for LLVM's threads, and ThinLTO makes no second function",
+  async () => {
+    const { root, rows, session } = await release();
+    const { stdout } = await passlight(['report', session, '--format=folded']);
+    expect(stdout).toMatch(/^codegen_crate;/m);
+    expect(stdout).not.toMatch(/(^|;)(codegen_crate|finish_ongoing_codegen|LLVM_passes|LLVM_thinlto) \d+$/m);
+
+    const symbols = [...disassemble(join(root, 'target/release/tally'), 'objdump').keys()];
+    const renamed = symbols
+      .filter((one) => one.includes('.llvm.'))
+      .map((one) => one.replace(/\.llvm\..*/, ''));
+    const timed = await rows(
+      'SELECT symbol FROM stored.functions WHERE optimizer_us > 0 AND backend_us > 0 INTERSECT SELECT symbol FROM stats',
+    );
+    expect(timed.filter(({ symbol }) => renamed.includes(symbol))).not.toEqual([]);
+    expect(await rows("FROM stored.functions WHERE symbol LIKE '%.llvm.%'")).toEqual([]);
+  },
+);
 
 testWith(
   RUST,
@@ -291,6 +312,21 @@ testWith(RUST, "a crate that is emitted as one object has that object's instruct
   const code = disassemble(join(root, 'lib.o'), 'objdump');
   expect(counted.map(({ symbol }) => symbol).sort()).toEqual([...code.keys()].sort());
   expect(await rows("SELECT count FROM pass_totals WHERE name = 'OptModule'")).toEqual([{ count: 1 }]);
+});
+
+testWith(RUST, "the copies of a function in several codegen units have one function's frame", async () => {
+  const callers = ['a', 'b', 'c'].map(
+    (name) => `pub mod ${name} { #[inline(never)] pub fn f(n: u8) -> u8 { crate::deep(n) } }`,
+  );
+  const root = makeProject({
+    'lib.rs': `#[inline] fn deep(n: u8) -> u8 { let v = std::hint::black_box([n; 2000]); if n == 0 { 0 } else { deep(n - 1) ^ deep(v[7] / 2) } }\n${callers.join('\n')}`,
+  });
+  const build = 'rustc -O -Clto=off -Cincremental=cache --crate-type=lib lib.rs';
+  const { rows } = await recordBuild(root, build);
+  const listing = execFileSync('objdump', ['-d', join(root, 'liblib.rlib')], { encoding: 'utf8' });
+  expect(listing.match(/^0+ <\S*deep\S*>:/gm)).toHaveLength(3);
+  const [{ value }] = await rows("FROM stats WHERE function = 'lib::deep' AND name = 'code.frame_bytes'");
+  expect([value > 1800, value < 4200]).toEqual([true, true]);
 });
 
 testWith(RUST, 'the further outputs of a crate are no sign of a compiler that ran unseen', async () => {
