@@ -13,6 +13,7 @@ import {
   type Row,
   type Sort,
 } from '../../shared/tables';
+import { isScoped } from '../names';
 import { useOnScreen } from '../on-screen';
 import { useFunctionMenu } from '../stores/function-menu';
 import { useNavigation } from '../stores/navigation';
@@ -30,7 +31,6 @@ import { type SessionQuery, useTablePages } from './use-table-pages';
 import { useVisibleRows } from './use-visible-rows';
 
 const ROW_HEIGHT = 30;
-const SCOPED_KEYS = ['function', 'template'];
 
 const props = defineProps<{
   query: SessionQuery;
@@ -228,7 +228,7 @@ function barOf(row: Row, column: Column): Record<string, string> | undefined {
                   >{{ row[column.coverageKey!] }}/{{ row.files }}</span
                 >
                 <FunctionName
-                  v-if="SCOPED_KEYS.includes(column.key) && row[column.key]"
+                  v-if="isScoped(query.table, column.key) && row[column.key]"
                   :name="String(row[column.key])"
                 />
                 <bdi v-else>{{ shorten(formatCell(row[column.key], column), 300) }}</bdi></slot

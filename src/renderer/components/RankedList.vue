@@ -5,6 +5,7 @@ import { isSelected } from '../../shared/selection';
 import { startsWithPath } from '../../shared/step-names';
 import { formatCell, type Row, type TableId } from '../../shared/tables';
 import { fileName } from '../../shared/unit-names';
+import { isScoped } from '../names';
 import { useFunctionMenu } from '../stores/function-menu';
 import { useNavigation } from '../stores/navigation';
 import { useRequest } from '../use-request';
@@ -87,7 +88,7 @@ const items = computed(() => {
           @contextmenu="functionMenu.open($event, row)"
         >
           <span class="mono clip" :class="{ path: nameKey === 'file' && startsWithPath(name) }"
-            ><FunctionName v-if="nameKey === 'function'" :name="name" /><bdi v-else>{{ name }}</bdi
+            ><FunctionName v-if="isScoped(table, nameKey)" :name="name" /><bdi v-else>{{ name }}</bdi
             ><bdi v-if="place" class="muted"> in {{ place }}</bdi></span
           >
           <span class="number">{{ value }}</span>

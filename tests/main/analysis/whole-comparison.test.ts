@@ -353,6 +353,25 @@ test.each([
   },
 );
 
+test("a history tells rustc's releases apart, and takes the level of the workspace's own crates", async () => {
+  const pointOf = async (version, flags) => {
+    const session = await sessionOf(
+      {
+        app: { cpu_us: 1, command: `rustc ${flags}` },
+        script: { cpu_us: 1, command: 'rustc', target: 'build_script_build' },
+        syn: { cpu_us: 1, command: 'rustc', scope: 'dependency' },
+      },
+      { compilers: [{ ...readManifest(STORED_SESSION).compilers[0], family: 'rustc', version }] },
+    );
+    return withSession(session, (reader) => historyPoint(reader, 'cpu'));
+  };
+  const points = inSeries([await pointOf('1.85.1', ''), await pointOf('1.95.0', '-C opt-level=3')]);
+  expect(points.map(({ series }) => series)).toEqual([
+    expect.stringMatching(/^rustc 1\.85\b/),
+    expect.stringMatching(/^rustc 1\.95,.* -O3$/),
+  ]);
+});
+
 testWith([GCCS[0]], 'a real build with a file added, renamed or broken, or joined into one', async () => {
   const small = (name) => `int ${name}(int x) { return x + 1; }\n`;
   const table = 'const char table[50000] = { 1 };\n';

@@ -16,11 +16,15 @@ export type MeasuredPoint = Omit<HistoryPoint, 'series'> & { conditions: Conditi
 /** The number of jobs changes no total, unless the machine is busy. */
 const JOBS = /\s(-j|--jobs|--parallel)[ =]?(\d+|\$\(nproc\))?(?=[\s']|$)/g;
 
-/** It tells a debug build from a release build, however they were chosen. A command's last level counts. */
+/** It tells a debug build from a release build, however they were chosen. A command's last level counts. Cargo gives build scripts and macros a level of their own. */
 const USUAL_LEVEL = String.raw`
   SELECT mode(level ORDER BY level) AS level FROM (
     SELECT replace(regexp_extract(command, '.*(?: |-C)(-O\w*|opt-level=\w+)', 1), 'opt-level=', '-O') AS level
-    FROM units WHERE kind = 'compile' AND command IS NOT NULL)`;
+    FROM stored.units WHERE kind = 'compile' AND command IS NOT NULL
+      AND scope IS DISTINCT FROM 'dependency' AND target IS DISTINCT FROM 'build_script_build')`;
+
+/** The part of a version that changes with each release. rustc's all start with 1. */
+const releaseOf = (version: string): string => /^(1\.)?[^.]*/.exec(version)![0];
 
 export async function conditionsOf(
   reader: SessionReader,
@@ -32,7 +36,7 @@ export async function conditionsOf(
   const { level } = await reader.selectOne({ level: STR_NULL }, USUAL_LEVEL);
   const isTraced = !imported && options.granularityUs !== DEFAULT_TRACING.granularityUs;
   const always = [
-    [...new Set(compilers.map(({ family, version }) => `${family} ${version.split('.')[0]}`.trim()))]
+    [...new Set(compilers.map(({ family, version }) => `${family} ${releaseOf(version)}`.trim()))]
       .sort()
       .join(' and '),
     options.flags,

@@ -31,7 +31,7 @@ export const LLD_DIALECT: Dialect = {
 const WAITS_FOR_THREADS: Note = {
   topic: 'timers',
   isUsual: true,
-  text: "A link's timers are added over its threads, so they can exceed its wall time. The main thread's wait for the others, LTO, is left out of merged flames.",
+  text: "A link's timers are added over its threads, so they can exceed its wall time. The main thread's wait for the others, LTO, counts only on that thread.",
 };
 
 const readTimers: Reader = (compile, rows) => {

@@ -119,7 +119,7 @@ export const rustc: Toolchain = {
     {
       topic: 'timers',
       isUsual: true,
-      text: "A crate's timers are added over its threads, so they can exceed its wall time. Waits for LLVM's threads, such as finish_ongoing_codegen, are left out of merged flames.",
+      text: "A crate's timers are added over its threads, so they can exceed its wall time. Waits for LLVM's threads, such as finish_ongoing_codegen, count only on their own thread.",
     },
   ],
   replayedFiles: REPLAYED_CRATES,

@@ -120,7 +120,7 @@ useKeys([
           side="bottom"
           label="Height of the details"
         />
-        <DetailsPanel :session="session" :selection="navigation.selected" />
+        <DetailsPanel :session="session" :selection="navigation.selected" :manifest="summary.manifest" />
       </template>
     </div>
     <FunctionMenu :session="session" />

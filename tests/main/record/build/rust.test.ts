@@ -118,10 +118,18 @@ testWith(
   RUST,
   "a merged flame has no waits for LLVM's threads, and ThinLTO makes no second function",
   async () => {
-    const { root, rows, session } = await release();
+    const { root, rows, page, session } = await release();
     const { stdout } = await passlight(['report', session, '--format=folded']);
     expect(stdout).toMatch(/^codegen_crate;/m);
     expect(stdout).not.toMatch(/(^|;)(codegen_crate|finish_ongoing_codegen|LLVM_passes|LLVM_thinlto) \d+$/m);
+
+    const [{ us }] = await rows('SELECT sum(greatest(wall_us, cpu_us)) AS us FROM units');
+    const range = { kind: 'range', fromUs: 0, toUs: 1e9, units: [] };
+    for (const query of [{ table: 'timers' }, { table: 'rangePasses', of: range }]) {
+      const timers = (await page(query)).rows;
+      expect(timers.find(({ name }) => name === 'LLVM_passes').self_us).toBeNull();
+      expect(timers.reduce((sum, { self_us }) => sum + self_us, 0)).toBeLessThan(us * 1.1);
+    }
 
     const symbols = [...disassemble(join(root, 'target/release/tally'), 'objdump').keys()];
     const renamed = symbols

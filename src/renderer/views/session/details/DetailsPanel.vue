@@ -3,6 +3,7 @@ import { ChevronDown, ChevronUp, Flame, X } from '@lucide/vue';
 import { computed, defineAsyncComponent } from 'vue';
 import * as z from 'zod';
 import { exactly } from '../../../../shared/flames';
+import type { Manifest } from '../../../../shared/manifest';
 import { type Selection, unitOf } from '../../../../shared/selection';
 import { isFamily } from '../../../../shared/template-names';
 import CategorySwatch from '../../../components/CategorySwatch.vue';
@@ -19,7 +20,7 @@ import { detailTables } from './detail-tables';
 
 const SourcePane = defineAsyncComponent(() => import('./SourcePane.vue'));
 
-const props = defineProps<{ session: string; selection: Selection }>();
+const props = defineProps<{ session: string; selection: Selection; manifest: Manifest }>();
 
 const functionMenu = useFunctionMenu();
 const navigation = useNavigation();
@@ -29,7 +30,7 @@ const { data: about, error } = useRequest('describe', () => ({
   selection: props.selection,
 }));
 
-const contents = computed(() => detailTables(props.selection));
+const contents = computed(() => detailTables(props.selection, props.manifest));
 const leading = computed(() => (contents.value.hasSource ? null : contents.value.tables[0]));
 const tabs = computed(() => contents.value.tables.slice(contents.value.hasSource ? 0 : 1));
 const chosenTab = usePlaced(() => `details of ${props.selection.kind}`, z.string(), '');

@@ -1,4 +1,5 @@
 import type { TableQuery } from '../../../../shared/api';
+import { type Manifest, usesC, usesRustc } from '../../../../shared/manifest';
 import type { Selection } from '../../../../shared/selection';
 import { isFamily } from '../../../../shared/template-names';
 
@@ -19,8 +20,16 @@ const table = (label: string, query: TableQuery, emptyTitle: string, ...hidden: 
 
 const UNTIMED_INCLUDES = 'The session does not say which header includes which';
 
+const frontEndOfC = (unit: number): DetailTable[] => [
+  table('Headers', { table: 'headers', unit }, 'It has no headers on record', 'share', 'count'),
+  table('Templates', { table: 'templateFamilies', unit }, 'No template was timed', 'share', 'self_us'),
+];
+
 /** What a selection opens into. Where it has no source, the first table takes that place. */
-export function detailTables(of: Selection): { hasSource: boolean; tables: DetailTable[] } {
+export function detailTables(
+  of: Selection,
+  manifest: Manifest,
+): { hasSource: boolean; tables: DetailTable[] } {
   switch (of.kind) {
     case 'function': {
       const { unit, symbol } = of;
@@ -50,14 +59,17 @@ export function detailTables(of: Selection): { hasSource: boolean; tables: Detai
           ),
           table('Needs', { table: 'needs', unit }, 'It is not known to need another step'),
           table('Timers', { table: 'timers', unit }, 'Nothing was timed', 'kind', 'total_us'),
-          table('Headers', { table: 'headers', unit }, 'It has no headers on record', 'share', 'count'),
-          table(
-            'Templates',
-            { table: 'templateFamilies', unit },
-            'No template was timed',
-            'share',
-            'self_us',
-          ),
+          ...(usesC(manifest) ? frontEndOfC(unit) : []),
+          ...(usesRustc(manifest)
+            ? [
+                table(
+                  'Generics',
+                  { table: 'generics', unit },
+                  'It has no generic function on record',
+                  'share',
+                ),
+              ]
+            : []),
         ],
       };
     }

@@ -15,7 +15,7 @@ import { usePlaced } from '../../../use-placed';
 import { useRequest } from '../../../use-request';
 
 const WEIGHTS = [
-  { value: 'time', label: 'Wall time' },
+  { value: 'time', label: 'Time' },
   { value: 'memory', label: 'Peak memory' },
 ] as const;
 

@@ -1,7 +1,14 @@
 <script setup lang="ts">
 import { computed, watch } from 'vue';
 import * as z from 'zod';
-import { knowsEdges, hasOwnOrder, NOT_IMPORTED, sharesClock } from '../../../../shared/manifest';
+import {
+  knowsEdges,
+  hasOwnOrder,
+  NOT_IMPORTED,
+  sharesClock,
+  usesC,
+  usesRustc,
+} from '../../../../shared/manifest';
 import DataTable from '../../../components/DataTable.vue';
 import NoteList from '../../../components/NoteList.vue';
 import SegmentedChoice from '../../../components/SegmentedChoice.vue';
@@ -95,14 +102,21 @@ const navigation = useNavigation();
 const table = useTab(TABS);
 const tab = computed((): Tab => TABS.find(({ value }) => value === table.value)!);
 const tabs = computed(() => {
-  const families = props.summary.manifest.compilers.map(({ family }) => family);
   const { manifest } = props.summary;
   const has = {
     order: hasOwnOrder(manifest) && !knowsEdges(manifest),
-    rust: families.includes('rustc'),
-    c: families.length === 0 || families.some((one) => one !== 'rustc'),
+    rust: usesRustc(manifest),
+    c: usesC(manifest),
   };
   return (TABS as readonly Tab[]).filter(({ of }) => !of || has[of]);
+});
+const hidden = computed(() => {
+  const { manifest } = props.summary;
+  return [
+    ...(manifest.units.ok < manifest.units.planned ? [] : ['status']),
+    // A file's self time is that outside its headers.
+    ...(table.value === 'files' && !usesC(manifest) ? ['self_us'] : []),
+  ];
 });
 const subjects = computed(() => tabs.value.filter(({ parent }) => !parent));
 const subject = computed(() => tab.value.parent ?? table.value);
@@ -190,7 +204,7 @@ const narrowing = computed(() =>
       class="grow"
       label="Time"
       :query="{ session, table, filter: navigation.filter, ...narrowing }"
-      :hidden="summary.manifest.units.ok < summary.manifest.units.planned ? [] : ['status']"
+      :hidden="hidden"
       :empty-title="empty.title"
       :empty-text="empty.text"
     />
