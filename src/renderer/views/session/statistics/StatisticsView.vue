@@ -4,7 +4,7 @@ import { computed, shallowRef, watch } from 'vue';
 import * as z from 'zod';
 import { sortSchema } from '../../../../shared/api';
 import { isCommonCounter, SPILLS_AND_FILLS } from '../../../../shared/counters';
-import { isCoverageNote } from '../../../../shared/manifest';
+import { isCoverageNote, usesC } from '../../../../shared/manifest';
 import { type Column, quantityOf, type Row } from '../../../../shared/tables';
 import DataTable from '../../../components/DataTable.vue';
 import NoteList from '../../../components/NoteList.vue';
@@ -34,6 +34,7 @@ const DEFAULT_COLUMNS = [
   SPILLS_AND_FILLS,
   'opt.inlined',
 ];
+const NOT_FROM_RUSTC = ['code.regs_saved', 'opt.inlined'];
 
 const props = defineProps<ViewProps>();
 
@@ -76,7 +77,8 @@ const defaultColumns = computed(
       ?.filter((counter) => offered.value.includes(counter))
       .filter(({ name }, _, all) => isCommonCounter(name) || !isCommonCounter(all[0]!.name))
       .slice(0, DEFAULT_COLUMNS.length)
-      .map(({ name }) => name) ?? DEFAULT_COLUMNS,
+      .map(({ name }) => name) ??
+    DEFAULT_COLUMNS.filter((name) => usesC(props.summary.manifest) || !NOT_FROM_RUSTC.includes(name)),
 );
 const chosen = computed({
   get: () => picked.value ?? defaultColumns.value,
@@ -157,8 +159,8 @@ function openRow(row: Row): void {
     >
       <template v-if="coverage.counters">Counters were collected for {{ coverage.counters }}.</template>
       <template v-else
-        >The deep level's counters cover {{ coverage.deep }}. They include selects, removed checks and LLVM's
-        statistics.</template
+        >The deep level's counters cover {{ coverage.deep }}. They include
+        {{ usesC(manifest) ? 'selects, removed checks and' : '' }} LLVM's statistics.</template
       >
     </DeepenBar>
     <NoteList
