@@ -151,7 +151,7 @@ export type SessionState = Manifest['state'];
 export const usesGcc = ({ compilers }: Manifest): boolean => compilers.some(({ family }) => family === 'gcc');
 
 /** Or may, as in an import that names no compiler. */
-export const usesC = ({ compilers }: Manifest): boolean =>
+export const usesC = ({ compilers }: Pick<Manifest, 'compilers'>): boolean =>
   compilers.length === 0 || compilers.some(({ family }) => family !== 'rustc');
 
 export const usesRustc = ({ compilers }: Manifest): boolean =>

@@ -159,6 +159,10 @@ export class SessionWriter {
     if (known.files.examples.length < EXAMPLE_FILES_PER_NOTE) known.files.examples.push(file);
   }
 
+  get compilers(): Manifest['compilers'] {
+    return this.manifest.compilers;
+  }
+
   /** A wrapped build's compilers are known only as they run. */
   addCompiler(compiler: Compiler): void {
     if (!this.manifest.compilers.some(({ label }) => label === compiler.label))

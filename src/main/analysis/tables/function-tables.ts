@@ -1,4 +1,4 @@
-import { TIMED, timedFunctions, UNIT_NAMES, WHOLE_US } from './sql';
+import { OWN_TOTAL, TIMED, timedFunctions, UNIT_NAMES, WHOLE_US } from './sql';
 import { countColumn, FILE_COLUMN, FUNCTION_COLUMN, shareColumn, timeColumn } from './table-columns';
 import { type DefineTable, descending, filesBy, functionsBy, subjectOf } from './table-definition';
 import { PASS_PART_COLUMNS, phaseColumn } from './time-tables';
@@ -53,7 +53,7 @@ export const passFunctions: DefineTable = (_reader, options) => ({
     SELECT unit, function_id, symbol, coalesce(function, '(outside any one function)') AS function, file, self_us, total_us, count,
       self_us / nullif(sum(self_us) OVER (), 0) AS share
     FROM (
-      SELECT unit, function_id, sum(self_us) AS self_us, sum(total_us) AS total_us, sum(count) AS count
+      SELECT unit, function_id, sum(self_us) AS self_us, ${OWN_TOTAL} AS total_us, sum(count) AS count
       FROM stored.pass_totals WHERE name = $name GROUP BY ALL)
     LEFT JOIN stored.functions USING (unit, function_id) JOIN ${UNIT_NAMES} USING (unit)`,
   parameters: { name: subjectOf(options, 'pass').name },

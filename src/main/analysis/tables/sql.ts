@@ -55,6 +55,9 @@ export const TIMED = `(SELECT *, ${FUNCTION_US} AS total_us FROM stored.function
 export const timedFunctions = (manifest: Manifest): string =>
   usesRustc(manifest) ? `(FROM ${TIMED} WHERE NOT ${IS_ITEM})` : TIMED;
 
+/** A timer's total over rows of `pass_totals`. Where it runs inside itself for another function, only the outer one stores a total. */
+export const OWN_TOTAL = 'CASE WHEN count(total_us) > 0 THEN greatest(sum(total_us), sum(self_us)) END';
+
 /** The headline's time, which is the base of every share of the whole. */
 export const WHOLE_US = '(FROM stored.whole)';
 

@@ -1,4 +1,5 @@
 import { UserError } from '../../../shared/errors';
+import { usesC } from '../../../shared/manifest';
 import { inShell } from '../../platform/programs';
 import { findCostTools } from '../../profilers/registry';
 import { inTurn } from '../schedule';
@@ -21,6 +22,7 @@ export async function recordBuild(requests: SideRequests, build: Build, run: Run
     for (const turn of turns) {
       if (settings.prepare.trim() !== '') await prepare(build, turn.side, settings.prepare, run);
       const hasFailed = (await turn.side.time(turn.index)) !== 0;
+      if (turn === turns[0] && !hasFailed) await checkChanges(sides, run);
       if (hasFailed || turn.index === settings.repeat - 1) await turn.side.followUp();
       isComplete = turn === turns.at(-1);
       if (hasFailed) break;
@@ -33,6 +35,19 @@ export async function recordBuild(requests: SideRequests, build: Build, run: Run
       isComplete,
     );
   }
+}
+
+const CHANGES_NOTHING =
+  'Another compiler and further flags change only C and C++, and this build compiled only Rust. Set RUSTFLAGS or RUSTC for the build itself.';
+
+/** Two sides that were built alike would prove that a change makes no difference. */
+async function checkChanges(sides: readonly BuildSide[], run: Run): Promise<void> {
+  const { writer } = await sides[0]!.opening!;
+  if (usesC(writer) || !sides.some(({ variant }) => variant.replacement ?? variant.options.length > 0))
+    return;
+  if (sides.length === 1) return writer.note({ topic: 'project', text: CHANGES_NOTHING });
+  run.progress.buildStatus = null;
+  throw new UserError(`${CHANGES_NOTHING} Record it once for each side, and compare the two.`);
 }
 
 async function prepare(build: Build, { variant }: BuildSide, command: string, run: Run): Promise<void> {

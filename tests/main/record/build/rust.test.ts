@@ -131,6 +131,10 @@ testWith(
       expect(timers.reduce((sum, { self_us }) => sum + self_us, 0)).toBeLessThan(us * 1.1);
     }
 
+    const inlining = await page({ table: 'passFunctions', of: { kind: 'pass', name: 'mir_pass_inline' } });
+    expect(inlining.rows.length).toBeGreaterThan(0);
+    expect(inlining.rows.filter(({ self_us, total_us }) => self_us > total_us)).toEqual([]);
+
     const symbols = [...disassemble(join(root, 'target/release/tally'), 'objdump').keys()];
     const renamed = symbols
       .filter((one) => one.includes('.llvm.'))
@@ -335,6 +339,22 @@ testWith(RUST, "the copies of a function in several codegen units have one funct
   expect(listing.match(/^0+ <\S*deep\S*>:/gm)).toHaveLength(3);
   const [{ value }] = await rows("FROM stats WHERE function = 'lib::deep' AND name = 'code.frame_bytes'");
   expect([value > 1800, value < 4200]).toEqual([true, true]);
+});
+
+testWith(RUST, 'flags that reach no compile are not compared', async () => {
+  const root = makeProject({ 'lib.rs': '' });
+  const args = ['record', root, '--collect=time', '--prepare=true', '--against-flags=-Copt-level=1'];
+  const { status, stdout, stderr } = await passlight([
+    ...args,
+    '-o',
+    join(newFolder(), 'ab'),
+    '--',
+    'rustc',
+    '--crate-type=lib',
+    'lib.rs',
+  ]);
+  expect([status, stdout]).toEqual([2, '']);
+  expect(stderr).toContain('compiled only Rust. Set RUSTFLAGS');
 });
 
 testWith(RUST, 'the further outputs of a crate are no sign of a compiler that ran unseen', async () => {
