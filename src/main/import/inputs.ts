@@ -5,6 +5,7 @@ import { pipeline } from 'node:stream/promises';
 import { messageOf, UserError } from '../../shared/errors';
 import { displayPath, pathWithin } from '../platform/files';
 import { fileTooLarge, MAX_FILE_BYTES } from '../platform/open-file';
+import { isProbe } from '../project/driver-call';
 import { extractBundle, isBundle } from '../session/bundle';
 import { isSession } from '../session/own-files';
 import type { Account } from './account';
@@ -29,6 +30,10 @@ export interface Inputs {
 }
 
 const NEVER_LOGS = new Set(['.git', 'node_modules']);
+
+/** CMake runs small builds of its own while it configures, to probe the compiler and to fetch dependencies. */
+const isOfConfiguring = (folder: string): boolean =>
+  isProbe(basename(folder)) || /\/_deps\/[^/]+-subbuild$/.test(folder);
 
 /** gcc puts the source's own ending before that of its statistics. */
 const SIDE_FILE_ENDING =
@@ -120,7 +125,7 @@ export async function findInputs(
     });
     for (const entry of entries) {
       const path = join(folder, entry.name);
-      if (entry.isDirectory() && !NEVER_LOGS.has(entry.name)) await walk(path);
+      if (entry.isDirectory() && !NEVER_LOGS.has(entry.name) && !isOfConfiguring(path)) await walk(path);
       // A link to a folder could lead round in a circle.
       const isLinked = entry.isSymbolicLink() && (await stat(path).catch(() => null))?.isFile();
       const real = isLinked ? await realpath(path) : path;

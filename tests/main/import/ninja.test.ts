@@ -39,6 +39,20 @@ test('another version is refused by its number', () => {
   expect(() => outputsOf('# ninja log v8\n')).toThrow('version 8');
 });
 
+test('the builds that CMake ran while it configured are no part of its folder', async () => {
+  const probe = ninjaLog([[0, 30, 'boo']]);
+  const build = makeProject({
+    '.ninja_log': NINJA,
+    'CMakeFiles/_CMakeLTOTest-C/bin/.ninja_log': probe,
+    'CMakeFiles/3.25.1/CompilerIdC/CMakeCCompilerId.json': clangTrace(),
+    '_deps/fmt-subbuild/.ninja_log': probe,
+  });
+  const { rows } = await imported([build]);
+  expect(await rows('SELECT count(*) AS units, max(start_us + wall_us) AS us FROM units')).toEqual([
+    { units: 4, us: 1_000_000 },
+  ]);
+});
+
 test('the files beside an object join its step, on the clock of the build, unless they are left over', async () => {
   const beginning = (ms) => ({ beginningOfTime: (BUILD_EPOCH_MS + ms) * 1000 });
   const build = makeProject({
