@@ -29,6 +29,10 @@ function wordsOf(demangled: string, separator = /::| /): string[] | null {
 /** A function's own name, without its scopes, arguments and return type. Any other name stays as it is. */
 export const ownName = (demangled: string): string => wordsOf(demangled)?.at(-1) ?? demangled;
 
+/** For a label whose end may be cut, which in C++ and Rust is the part that tells functions apart. */
+export const ownNameFirst = (name: string): string =>
+  !name.includes('::') || name.startsWith(ownName(name)) ? name : `${ownName(name)}  ${name}`;
+
 /** Its own name with the class or namespace that it is in, since many classes have a `run` or a `parse`. */
 export const memberName = (demangled: string): string =>
   wordsOf(demangled, / /)?.at(-1)?.split('::').filter(Boolean).slice(-2).join('::') ?? demangled;

@@ -1,5 +1,5 @@
 import type { Frame } from '../../shared/flames';
-import { ownName } from '../../shared/function-names';
+import { ownNameFirst } from '../../shared/function-names';
 import { plural } from '../../shared/quantities';
 import { type Selection, selectionOf } from '../../shared/selection';
 import { templateFamily } from '../../shared/template-names';
@@ -8,20 +8,18 @@ import { fileName } from '../../shared/unit-names';
 const MOST_NAMES_KEPT = 20_000;
 const leadingNames = new Map<string, string>();
 
-/** A frame cuts a name's end, and in C++ that is the part that tells functions apart. Every repaint asks again. */
-function ownNameFirst(name: string): string {
-  if (!name.includes('::')) return name;
+/** Every repaint asks again. */
+function leadingName(name: string): string {
   if (leadingNames.size > MOST_NAMES_KEPT) leadingNames.clear();
-  if (!leadingNames.has(name))
-    leadingNames.set(name, name.startsWith(ownName(name)) ? name : `${ownName(name)}  ${name}`);
+  if (!leadingNames.has(name)) leadingNames.set(name, ownNameFirst(name));
   return leadingNames.get(name)!;
 }
 
 export function frameLabel({ name, category, detail, function: owner }: Frame): string {
   if (category === 'include') return fileName(detail ?? name);
   if (category === 'file') return detail ? `${fileName(name)} (${detail})` : fileName(name);
-  if (category === 'function') return ownNameFirst(name);
-  const subject = owner ? ownNameFirst(owner) : detail;
+  if (category === 'function') return leadingName(name);
+  const subject = owner ? leadingName(owner) : detail;
   if (!subject) return name;
   // Rows of templates and pass managers all have the same few names, so what they work on comes first.
   return category === 'template' || (category === 'group' && owner)

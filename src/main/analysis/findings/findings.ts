@@ -33,16 +33,23 @@ const FINDERS = [
   nearMemoryLimit,
 ];
 
+/** Where both are about one unit. */
+const SAID_BETTER_BY: Partial<Record<Finding['kind'], Finding['kind']>> = {
+  chain: 'links',
+  file: 'dependency',
+};
+
 /** Most at stake first. */
 export async function findings(reader: SessionReader): Promise<Finding[]> {
   const { us } = await reader.selectOne({ us: NUM_NULL }, `SELECT ${WHOLE_US} AS us`);
   const found = await Promise.all(FINDERS.map((finder) => finder(reader, us ?? Infinity)));
   const all = found.filter((finding) => finding !== null);
-  const [chain, links] = ['chain', 'links'].map((wanted) => all.find(({ kind }) => kind === wanted));
-  // A chain says more of a wait than the tail that it leaves, and less than the finding on the link that it waits for.
-  const repeats = (finding: Finding): boolean =>
-    finding === chain
-      ? isDeepStrictEqual(chain.link.selected, links?.link.selected)
-      : finding.kind === 'tail' && chain !== undefined;
+  const ofKind = (wanted: Finding['kind']): Finding | undefined => all.find(({ kind }) => kind === wanted);
+  const repeats = ({ kind, link }: Finding): boolean => {
+    // A chain says more of a wait than the tail that it leaves.
+    if (kind === 'tail') return ofKind('chain') !== undefined;
+    const fuller = SAID_BETTER_BY[kind];
+    return fuller !== undefined && isDeepStrictEqual(link.selected, ofKind(fuller)?.link.selected);
+  };
   return all.filter((finding) => !repeats(finding)).sort((a, b) => b.weight - a.weight);
 }

@@ -1,7 +1,7 @@
 import { instructionsDetail, profileSentence } from '../../../shared/compiler-cost';
 import { SPILLS_AND_FILLS } from '../../../shared/counters';
 import { type FlameSource, flameSourceSchema } from '../../../shared/flames';
-import { ownName } from '../../../shared/function-names';
+import { ownNameFirst } from '../../../shared/function-names';
 import { knowsEdges, gapNotes, hasOwnOrder, noteText, sharesLanes, wasBusy } from '../../../shared/manifest';
 import { jobsThatFit } from '../../../shared/memory-budget';
 import {
@@ -172,7 +172,7 @@ async function pictures(reader: SessionReader): Promise<Block[]> {
     const bars = rows
       .filter((row) => Number(row[value]) > 0)
       .map((row) => ({
-        label: name === 'function' ? ownName(String(row[name])) : String(row[name]),
+        label: name === 'function' ? ownNameFirst(String(row[name])) : String(row[name]),
         value: Number(row[value]),
         text: formatDuration(Number(row[value])),
         colour: String(row.category ?? colour),
