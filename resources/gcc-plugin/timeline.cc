@@ -90,8 +90,16 @@ void on_finish(void *, void *) {
   fclose(out);
 }
 
+// A precompiled header replaces the symbol table. That loses the stream of -fdump-ipa-clones, and leaves its set dangling.
+void restore_list_of_clones() {
+  if (symtab->ipa_clones_dump_file) return;
+  symtab->ipa_clones_dump_file = stdout;
+  new (&symtab->cloned_nodes) decltype(symtab->cloned_nodes)();
+}
+
 // The dump itself would print the whole function too.
 void print_heading(void *data, void *passes) {
+  restore_list_of_clones();
   char *name = concat(",", ((opt_pass *)data)->name, ",", NULL);
   if (current_function_decl && strstr((const char *)passes, name))
     dump_function_header(stdout, current_function_decl, TDF_NONE);

@@ -194,6 +194,7 @@ test('only the units to which a metric applies must have it', async () => {
     ['instructions', {}, /No verdict.*no count of instructions for 1 unit: fresh/],
     ['cpu', { kind: 'link' }, /No verdict.*no CPU time for 1 unit: fresh/],
     ['code.spills', {}, /does not fail/],
+    ['code.spills', { steps: { includes: 'ok' } }, /does not fail/],
     ['code.spills', { steps: { counters: 'failed' } }, /No verdict.*where counting failed: fresh/],
     ['code.spills', { steps: { counters: 'waiting' } }, /No verdict.*until it is deepened: fresh/],
     ['code.spills', { steps: { counters: 'ok' } }, /No verdict.*no code\.spills for 1 unit: fresh/],

@@ -71,6 +71,34 @@ describe.each(GCCS)('%s', (gcc) => {
   });
 });
 
+async function inlinedAfterPch(compiler) {
+  const root = makeProject({
+    'all.h': 'static inline int twice(int x) { return 2 * x; }\n',
+    'a.c': '#include "all.h"\nint f(int x) { return twice(x) + twice(x + 1); }\n',
+  });
+  execFileSync(compiler, ['-O2', '-xc-header', 'all.h'], { cwd: root });
+  const { pairs, notes } = await record(root, ['--compiler', compiler, '--flags=-O2 -Werror=invalid-pch']);
+  return {
+    inlined: await pairs("SELECT function, value FROM stats WHERE name = 'opt.inlined'"),
+    notes: notes(),
+  };
+}
+
+for (const gcc of GCCS)
+  testWith([gcc], `${gcc} counts what it inlines after a precompiled header`, async () => {
+    expect((await inlinedAfterPch(gcc)).inlined).toEqual({ f: 2 });
+  });
+
+testWith(
+  ['gcc'],
+  'without plugin headers, what is inlined after a precompiled header is absent',
+  async () => {
+    const wrapper = `#!/bin/sh\ncase " $* " in *" -print-file-name=plugin "*) echo plugin;; *) exec ${find('gcc')} "$@";; esac\n`;
+    const { inlined, notes } = await inlinedAfterPch(join(makeProject({ wrapper }), 'wrapper'));
+    expect([inlined, notes]).toEqual([{}, expect.stringContaining('does not say what it inlines')]);
+  },
+);
+
 function timersThrough(wrapper) {
   const compiler = join(makeProject({ wrapper }), 'wrapper');
   return record(SAMPLE, ['--compiler', compiler, '--only', 'tuning.cc', '--collect=time', '--granularity=0']);

@@ -161,7 +161,7 @@ function owedCounters({ schema, manifest }: Source): string {
 const owedCountersAlone = ({ schema }: Source): string =>
   owedBy(
     schema,
-    `${IS_COMPILE} AND NOT ${STORES_NO_ZEROS} AND unit IN (SELECT unit FROM ${schema}.steps)
+    `${IS_COMPILE} AND NOT ${STORES_NO_ZEROS} AND unit IN (SELECT unit FROM ${schema}.steps WHERE step = 'counters')
       AND NOT EXISTS (FROM ${schema}.steps JOIN ${schema}.units links USING (unit) WHERE links.kind = 'link')`,
   );
 

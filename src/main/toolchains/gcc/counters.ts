@@ -40,6 +40,12 @@ const NO_FRAMES: Note = {
   counters: ['code.frame_bytes'],
 };
 
+const NO_CLONES: Note = {
+  topic: 'counters',
+  text: "After a precompiled header gcc does not say what it inlines into which function. Passlight's gcc plugin has it do so: see passlight doctor.",
+  counters: ['opt.inlined'],
+};
+
 export const readsSpillsFromRtl = (setup: CompileSetup): boolean => architectureOf(setup)?.gccSpills === null;
 
 /** The dumps that show probes cost a tenth of a compile, so they are left out where nothing turns probing on. */
@@ -60,7 +66,7 @@ export function counterCompiles(setup: CounterSetup, folder: string): ExtraCompi
 export const readCounters: Reader = (compile, rows) => {
   const tally = new Tally();
   const rounds = new Rounds();
-  const definitions = readLog(compile, rows, tally, rounds);
+  const { definitions, lacksClones } = readLog(compile, rows, tally, rounds);
   readPassDumps(compile.output, readsSpillsFromRtl(compile), tally, rounds);
   rounds.store(rows);
   const notes = optimisationFlag(compile.flags) === '-O0' ? [NOT_OPTIMISED] : [];
@@ -79,8 +85,9 @@ export const readCounters: Reader = (compile, rows) => {
   const code = readCode(compile, rows, frameBytes);
   if (readsSpillsFromRtl(compile)) tally.store(rows, SPILL_COUNTERS, code.symbols, 'derived');
   tally.store(rows, PROBE_COUNTERS, code.symbols, 'reported');
-  tally.store(rows, OPTIMISATIONS, [...code.symbols, ...tally.subjects(tally.names())], 'reported');
-  return [...notes, ...code.notes, ...(hasFrames ? [] : [NO_FRAMES])];
+  const counted = OPTIMISATIONS.filter((name) => !(lacksClones && name === 'opt.inlined'));
+  tally.store(rows, counted, [...code.symbols, ...tally.subjects(tally.names())], 'reported');
+  return [...notes, ...code.notes, ...(hasFrames ? [] : [NO_FRAMES]), ...(lacksClones ? [NO_CLONES] : [])];
 };
 
 function readCode(

@@ -70,7 +70,7 @@ export function readLog(
   rows: UnitRows,
   common: Tally,
   rounds: Rounds,
-): Definitions {
+): Pick<Messages, 'definitions' | 'lacksClones'> {
   const own = new Tally();
   const attribution = new StatisticAttribution((statistic: Statistic, subject) => {
     const { counters, iterations } = meaningOf(statistic);
@@ -104,7 +104,7 @@ export function readLog(
     if (subjects.length > 1 || subjects[0] !== NO_FUNCTION) own.store(rows, [name], subjects, 'reported');
     else rows.addCounter(name, null, own.valueOf(name, NO_FUNCTION), 'reported');
   }
-  return messages.definitions;
+  return messages;
 }
 
 /** Counts what gcc's optimisation messages and its list of clones say. */
@@ -113,6 +113,7 @@ class Messages {
   private readonly symbols = new Map<number, string>();
   private readonly devirtualisedIn: number[] = [];
   private current: Subject = NO_FUNCTION;
+  private hasInlined = false;
   /** The bodies just copied into one function. */
   private copies: { into: string; count: number } | null = null;
 
@@ -120,6 +121,11 @@ class Messages {
     private readonly tally: Tally,
     private readonly numbering: 'uid' | 'order',
   ) {}
+
+  /** gcc lists no clones once it has read a precompiled header, unless the plugin mends that. */
+  get lacksClones(): boolean {
+    return this.hasInlined && this.tally.subjects(['opt.inlined']).length === 0;
+  }
 
   read(entry: GccLogEntry): void {
     if (entry.kind === 'clone') {
@@ -150,6 +156,7 @@ class Messages {
   }
 
   private readMessage(text: string): void {
+    this.hasInlined ||= /^Inlin(ed|ing) /.test(text);
     const [, caller] = DEVIRTUALISED_IN.exec(text) ?? [];
     const [, libraryCalls] = LIBRARY_CALLS.exec(text) ?? [];
     if (caller) this.devirtualisedIn.push(Number(caller));
