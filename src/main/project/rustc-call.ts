@@ -14,12 +14,14 @@ export interface RustcCall {
 
 const TAKES_VALUE =
   /^(-[CZLlAWDFo]|--(cfg|check-cfg|crate-type|crate-name|edition|emit|print|out-dir|explain|target|allow|warn|force-warn|deny|forbid|cap-lints|codegen|extern|sysroot|error-format|json|color|diagnostic-width|remap-path-prefix|remap-path-scope|env-set))$/;
-const MAKES_NOTHING = /^(--(print|explain|version|help)\b|-(V|vV|h)$|-Zunpretty)/;
+/** The two that rustc prints when it links are no questions. */
+const MAKES_NOTHING =
+  /^(--print=(?!link-args|native-static-libs)|--(explain|version|help)\b|-(V|vV|h)$|-Zunpretty)/;
 
 const OF_ONE_UNIT = /^(asm|obj|mir|llvm-(ir|bc)|thin-link-bitcode)$/;
 
 /** These say where rustc writes, and how it speaks to Cargo. */
-const OUTPUT_OPTION = /^(--(out-dir|emit|error-format|json|color|cap-lints)=|-o|-Csave-temps)/;
+const OUTPUT_OPTION = /^(--(out-dir|emit|print|error-format|json|color|cap-lints)=|-o|-Csave-temps)/;
 
 /** One spelling for each option, so that a flag can be found by its start: `-Copt-level=3`, `--edition=2021`. */
 function joinValues(words: readonly string[]): string[] {

@@ -4,7 +4,7 @@ const anyOf = (...patterns: RegExp[]): RegExp =>
   new RegExp(`^(${patterns.map(({ source }) => source).join('|')})`);
 
 /**
- * Options that write to a path of their own or to the working directory, or that would redirect a report
+ * Options that write to a path of their own or to the working directory, or that would redirect or thin out a report
  * which Passlight reads. Files named after the object, such as those of `--coverage`, follow it into scratch.
  * No such list is complete, so a compile into scratch also runs under a guard.
  */
@@ -14,7 +14,7 @@ const SIDE_EFFECTS = anyOf(
   /--?save-(temps|stats)|-dump(dir|base)|-aux-info|--?serialize-diagnostics/,
   /-fdump-|-fopt-info|-fcallgraph-info|-fprofile-note=|-fproc-stat-report|-fcrash-diagnostics-dir/,
   /-fsave-optimization-record|-foptimization-record-|-ftime-(trace|report)|-stats-file=/,
-  /-fdiagnostics-(format=(json|sarif)|(add|set)-output)|-fmodule-output|-fmodules-cache-path/,
+  /-fdiagnostics-(format=(json|sarif)|(add|set)-output|hotness-threshold)|-fmodule-output|-fmodules-cache-path/,
 );
 
 /** The tools to which a driver passes words: as a list with commas, or one at a time. */

@@ -77,4 +77,9 @@ test("rustc's options have one spelling, and those that name its output are left
   });
   for (const probe of ['-vV', '- --crate-name ___ --print=file-names'])
     expect(parseRustcCall('rustc', split(probe), '/p', {})).toBeNull();
+  const printing = split('a.rs --crate-type staticlib --print native-static-libs --print=link-args=args.txt');
+  expect(parseRustcCall('rustc', printing, '/p', {}).command).toMatchObject({
+    output: '/p/liba.a',
+    options: [['--crate-type=staticlib']],
+  });
 });

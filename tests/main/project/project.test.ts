@@ -22,7 +22,7 @@ test('options that write files are dropped, and the rest keep their order', () =
   ).toBe('-O2 -include x.h -DX');
   expect(
     flagsOf(
-      'cc -oa.o -fdump-tree-all=/p/x -ftime-trace=/p/t --serialize-diagnostics a.dia -Wa,-adhln=a.lst a.c',
+      'cc -oa.o -fdump-tree-all=/p/x -ftime-trace=/p/t --serialize-diagnostics a.dia -Wa,-adhln=a.lst -fdiagnostics-hotness-threshold=9 a.c',
     ),
   ).toBe('');
 });
