@@ -19,8 +19,9 @@ export interface IncludeGraph {
   bytes: Map<string, number>;
 }
 
+/** With -g3 gcc keeps the definitions of macros, which are no text that it parses. */
 const DIRECTIVE =
-  /^#(?: (\d+) "((?:[^"\\\n]|\\.)*)"( [12])?|(?:include(?:_next)?|import) ([<"])([^>"\n]+)).*\n?/gm;
+  /^#(?: (\d+) "((?:[^"\\\n]|\\.)*)"( [12])?|(?:include(?:_next)?|import) ([<"])([^>"\n]+)|define |undef ).*\n?/gm;
 
 /** Compilers write a path as a C string, and clang its other bytes in octal. */
 export const unescaped = (path: string): string =>
@@ -118,8 +119,9 @@ export function readIncludeGraph(
       else if (flag === ' 2' && open.length > 1) {
         settle();
         open.pop();
-      } else if (open.length === 1 && !path.startsWith('<')) open[0]!.path = unescaped(path);
-      line = Number(number);
+      } else if (open.length === 1 && number !== undefined && !path.startsWith('<'))
+        open[0]!.path = unescaped(path);
+      line = number === undefined ? line + 1 : Number(number);
     }
     takeText(block.length);
   }

@@ -9,7 +9,7 @@ const anyOf = (...patterns: RegExp[]): RegExp =>
  * No such list is complete, so a compile into scratch also runs under a guard.
  */
 const SIDE_EFFECTS = anyOf(
-  /-[cS]$|--$/,
+  /-[cS]$|--$|-(P|CC?|dM)$/,
   /-M(M?D|P|G|V)$|-M[FTQJ]|-dependency-file$|--write-(user-)?dependencies$|-fdeps-/,
   /--?save-(temps|stats)|-dump(dir|base)|-aux-info|--?serialize-diagnostics/,
   /-fdump-|-fopt-info|-fcallgraph-info|-fprofile-note=|-fproc-stat-report|-fcrash-diagnostics-dir/,

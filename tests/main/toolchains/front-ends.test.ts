@@ -84,7 +84,7 @@ for (const compiler of [CLANG, 'gcc'])
       'shared.h': guarded('SHARED', lines(100)),
       'own.h': lines(10),
     });
-    const { rows, page } = await record(root, ['--compiler', compiler, '--flags=-O0']);
+    const { rows, page } = await record(root, ['--compiler', compiler, '--flags=-O0 -g3 -P']);
     expect(await rows("SELECT total_bytes, removable_bytes FROM header_sizes WHERE path = 'a.h'")).toEqual([
       { total_bytes: 110 * LINE_BYTES, removable_bytes: 10 * LINE_BYTES },
     ]);
