@@ -88,7 +88,7 @@ testWith(
   },
 );
 
-testWith(LLD, "a link's merged timers are the sum of its threads'", async () => {
+testWith(LLD, "a link's merged timers are the sum of its threads', less the wait for them", async () => {
   const recorded = await thin();
   const { unit } = await linkOf(recorded);
   const timers = (thread) =>
@@ -101,12 +101,13 @@ testWith(LLD, "a link's merged timers are the sum of its threads'", async () => 
   const merged = await timers(undefined);
   for (const own of threads.slice(1))
     expect(own.find(({ name }) => name === 'InstCombinePass').count).toBeGreaterThan(0);
+  expect(merged.find(({ name }) => name === 'LTO').self_us).toBeNull();
   for (const row of merged) {
     const parts = threads
       .flat()
       .filter(({ name, category }) => name === row.name && category === row.category);
     // Times that were fitted to the link's own are rounded, each by itself.
-    for (const key of ['self_us', 'total_us', 'count']) {
+    for (const key of [...(row.name === 'LTO' ? [] : ['self_us']), 'total_us', 'count']) {
       const difference = parts.reduce((sum, part) => sum + part[key], 0) - row[key];
       expect(Math.abs(difference), `${row.name} ${key}`).toBeLessThanOrEqual(key === 'count' ? 0 : row.count);
     }
