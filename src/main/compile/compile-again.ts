@@ -4,6 +4,7 @@ import { UserError } from '../../shared/errors';
 import { readPrerequisites } from '../formats/make-rule';
 import type { Execution } from '../platform/execution';
 import { asBytes, asOpenedNow, type OpenedFile, rawPath } from '../platform/linux/file-watch';
+import { isModuleFile } from '../project/source-files';
 import { toolchainOf } from '../toolchains/registry';
 import type { ExtraCompile } from '../toolchains/toolchain';
 import type { PlannedUnit } from './plan';
@@ -17,6 +18,8 @@ export const dependencyFlags = ({ kind, driver }: RunnableUnit, folder: string, 
 
 /** The absolute paths in the list that `dependencyFlags` asked for, with a character for each byte. */
 export async function listedFiles({ command }: PlannedUnit, folder: string): Promise<string[]> {
+  // It is not preprocessed, so there is no list.
+  if (isModuleFile(command.source)) return [asBytes(command.source)];
   const names = readPrerequisites(await readFile(join(folder, 'unit.d'), 'latin1'));
   return names.map((name) => (name.startsWith('/') ? name : `${asBytes(command.directory)}/${name}`));
 }

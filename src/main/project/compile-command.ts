@@ -1,7 +1,7 @@
 import { basename, extname, resolve, win32 } from 'node:path';
 import { type Option, optionsOf, outputOf } from './options';
 import { withoutOutputs } from './side-outputs';
-import { isHeader, isSource, languageOf } from './source-files';
+import { isHeader, isModuleFile, isSource, languageOf } from './source-files';
 
 /** How a project compiles one file. Paths are absolute. */
 export interface CompileCommand {
@@ -64,7 +64,7 @@ export function parseCommand(
   const all = optionsOf(driver, args, directory);
   const isOwnLanguage = all.some((option) => LANGUAGE.test(option.join(' ')));
   if (
-    !(isSource(source) || isHeader(source) || isOwnLanguage) ||
+    !(isSource(source) || isHeader(source) || isModuleFile(source) || isOwnLanguage) ||
     all.some(([flag = '']) => NO_OBJECT.has(flag))
   ) {
     return null;

@@ -7,7 +7,7 @@ import { messageOf, UserError } from '../../shared/errors';
 import { plural } from '../../shared/quantities';
 import { physical, readText } from '../platform/files';
 import { type CompileCommand, parseCommand } from './compile-command';
-import { isSource } from './source-files';
+import { isModuleFile, isSource } from './source-files';
 import { splitCommand } from './words';
 
 export const DATABASE_NAME = 'compile_commands.json';
@@ -45,6 +45,8 @@ function commandIn(candidate: unknown, where: string, home: string): CompileComm
   }
   if (!entry.arguments && typeof entry.command !== 'string')
     throw new UserError(`Cannot use ${where}: it needs "arguments" or "command".`);
+  // Only the build makes this file, and a folder's recording builds into scratch.
+  if (isModuleFile(entry.file)) return null;
   const words = entry.arguments ?? splitCommand(entry.command ?? '', where);
   return parseCommand(words, entry.file, resolve(home, entry.directory));
 }

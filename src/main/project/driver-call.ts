@@ -18,7 +18,7 @@ export interface DriverCall {
 const MAKES_NOTHING =
   /^(-(E|MM?|###|cc1\w*|dump(version|fullversion|machine|specs))$|--?(help|print-|version$|target-help)|--(analyze|preprocess|driver-mode=cpp)$|-Wl,(--version|--help|-v|-V)$)/;
 const STOPS_BEFORE_LINK = /^(-[cS]|-fsyntax-only|--precompile|--compile|--assemble)$/;
-const OTHER_SOURCE = /\.(s|sx|asm|ii?|mm?|cu|hip|ll|f|f90)$/i;
+const OTHER_SOURCE = /\.(s|sx|asm|ii?|mm?|cu|hip|ll|bc|f|f90)$/i;
 
 /** The scratch files of Autoconf, config.guess, CMake, Meson, Kbuild, g-ir-scanner, cgo and Cargo's build scripts. */
 const PROBE =

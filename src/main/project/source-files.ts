@@ -5,6 +5,8 @@ import type { RecordSettings } from '../../shared/settings';
 
 export const isSource = (path: string): boolean => /\.(c|cp|ixx|(cc|cpp|cxx|c\+\+)m?)$/i.test(path);
 export const isHeader = (path: string): boolean => /\.(h|hh|hpp|hxx|h\+\+|inc|inl|ipp|tcc)$/i.test(path);
+/** clang can make a module's code from its precompiled interface, in a second compile. */
+export const isModuleFile = (path: string): boolean => path.endsWith('.pcm');
 
 /** The compilers' own rule: only a lower-case `.c` is C. */
 export const languageOf = (path: string): 'c' | 'c++' => (/\.[ch]$/.test(path) ? 'c' : 'c++');

@@ -52,6 +52,7 @@ export function followersOf(
     compiler,
     flags,
     toolchain,
+    source: command.source,
     isLink,
     hasCode,
     reusedCache,

@@ -39,6 +39,7 @@ export interface Task<Unit = TimedUnit> extends CollectorContext {
 }
 
 export interface Candidate extends CompileSetup {
+  source: string;
   isLink: boolean;
   /** True if it generates code, and can be run again outside its build. */
   hasCode: boolean;

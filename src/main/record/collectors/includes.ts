@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { dependencyFlags } from '../../compile/compile-again';
 import { makesCode } from '../../compile/products';
+import { isModuleFile } from '../../project/source-files';
 import { readHeaderSizes } from '../../toolchains/header-sizes';
 import type { Collector } from './collector';
 import { compileAndRead } from './extra-compiles';
@@ -14,8 +15,8 @@ export const includes: Collector = {
   cost: 0.1,
   isEssential: false,
   // With that flag clang writes a precompiled header, whatever else it is asked for.
-  appliesTo: ({ isLink, toolchain, flags }) =>
-    !isLink && toolchain.can.preprocess && !flags.includes('-emit-pch'),
+  appliesTo: ({ isLink, source, toolchain, flags }) =>
+    !isLink && !isModuleFile(source) && toolchain.can.preprocess && !flags.includes('-emit-pch'),
   async run(task) {
     const { unit, folder, inputs } = task;
     const output = join(folder, 'unit.i');

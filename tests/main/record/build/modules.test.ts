@@ -38,6 +38,18 @@ testWith(['clang-19'], "an interface's timers hold its parse as well as its code
 
 testWith(
   ['clang-19'],
+  'the code of an interface that was precompiled first is a compile of its own',
+  async () => {
+    const root = makeProject({ 'a.cppm': 'export module a;\nexport int a() { return 1; }\n' });
+    const build = `${CLANG} -std=c++20 --precompile a.cppm && ${CLANG} -Werror -c a.pcm`;
+    const recorded = await recordBuild(root, build);
+    expect([await counted(recorded), recorded.stderr.includes('Note:')]).toEqual([['a.pcm'], false]);
+    expect(await recorded.rows('SELECT file FROM edges')).toEqual([{ file: 'a.pcm' }]);
+  },
+);
+
+testWith(
+  ['clang-19'],
   "a build's own trace of an interface, which lacks the parse, gives no timers",
   async () => {
     const root = makeProject({
