@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { UserError } from '../../../shared/errors';
 import { languageCompiled } from '../../project/compile-command';
+import { isModuleFile } from '../../project/source-files';
 import { compileAgain } from '../../compile/compile-again';
 import { writeBitcode } from '../../compile/bitcode';
 import { CompileGraph } from '../../compile/products';
@@ -37,6 +38,10 @@ export async function preprocess(
   work: string,
   folder: string,
 ): Promise<RunnableUnit> {
+  if (isModuleFile(unit.command.source))
+    throw new UserError(
+      `${unit.file} is a precompiled module, so it cannot be made into a source that stands alone.`,
+    );
   const command = new CompileGraph(revisit.planned).withHeadersAsText(unit.command);
   const source = join(folder, languageCompiled(command) === 'c++' ? 'input.ii' : 'input.i');
   await compileAgain(revisit, { ...unit, command }, work, { output: source, flags: ['-w', '-E'] });
