@@ -206,6 +206,23 @@ testWith([CLANG], "a coarse trace keeps clang's own totals, and says what it lac
   expect(unit.notes).toContain('were not traced');
 });
 
+test('a trace with events of no length is whole, though its totals count a few more', async () => {
+  const event = (name, dur, more) => ({ ph: 'X', pid: 1, tid: 1, ts: 0, name, dur, ...more });
+  const traceEvents = [
+    event('LoopAnalysis', 0),
+    event('ExecuteCompiler', 50_000),
+    event('Total LoopAnalysis', 1, { tid: 2, args: { count: 2 } }),
+  ];
+  const { unit } = await read(JSON.stringify({ traceEvents }));
+  expect(
+    unit
+      .rows('unit_passes')
+      .map(({ self_us }) => self_us)
+      .sort(),
+  ).toEqual([0, 50_000]);
+  expect(unit.notes).not.toContain('were not traced');
+});
+
 test("the embedded LLVM's statistics give the same common counters and maxima as text and as JSON", async () => {
   const source = resolve('tests/fixtures/cases/iterations.c');
   const countersWith = async (...options) => {

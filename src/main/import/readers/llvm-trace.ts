@@ -71,12 +71,14 @@ export function llvmTraceUnit(trace: TracedProcess, { compiler, kind, dialect }:
   const { startUs, wallUs, shortestUs } = startAtZero(trace);
   const context = { ...PLACELESS, wallUs };
   let timeline = buildTimeline(trace, { ...context, granularityUs: 1 }, dialect);
-  const isCoarse = timeline.untraced.length > 0;
+  const untracedUs = timeline.untraced.reduce((sum, { totalUs }) => sum + totalUs, 0);
+  // Events of no length can nest in several ways, so a few of them may seem to be missing.
+  const isCoarse = untracedUs > (shortestUs === 0 ? wallUs / 1000 : 0);
   // At a coarser granularity the silence after an event is mostly work that was not traced.
   if (!isCoarse) {
     const events = trace.name.length;
     markProfilerStalls(trace);
-    if (trace.name.length > events)
+    if (trace.name.length > events || untracedUs > 0)
       timeline = buildTimeline(trace, { ...context, granularityUs: 0 }, dialect);
   }
   unit.timers = (rows) => addTimeline(rows, timeline, { shortestSpanUs: 0 });
