@@ -1,10 +1,11 @@
-import { NUM, NUM_NULL, STR } from '../../../shared/columns';
-import { gapNotes, hasOwnOrder, isImported, usesRustc } from '../../../shared/manifest';
+import { BOOL, NUM, NUM_NULL, STR } from '../../../shared/columns';
+import { gapNotes, hasOwnOrder, isImported } from '../../../shared/manifest';
 import { formatBytes, formatDuration, formatShare, plural } from '../../../shared/quantities';
 import type { Finding } from '../../../shared/results';
 import { holdsThreads } from '../../../shared/time-parts';
 import { baseName } from '../../../shared/unit-names';
 import type { SessionReader } from '../../session/session-reader';
+import { IS_CRATE } from '../../session/unit-conditions';
 import { ownUs, spentUs, wholeOfUnitUs, WITH_THREADS_US } from '../../session/unit-times';
 import { stretchesOnSlots, usableSlots } from '../build/concurrency';
 import { marginsUs, SOURCE_COMPILES, UNIT_NAMES } from '../tables/sql';
@@ -74,21 +75,22 @@ export const longTail: Finder = async (reader) => {
 
 export const slowFile: Finder = async (reader, wholeUs) => {
   const sql = `
-    SELECT unit, file, us, wall_us AS wallUs, sum(us) OVER () AS allUs, count(*) OVER () - 1 AS others
+    SELECT unit, file, us, wall_us AS wallUs, sum(us) OVER () AS allUs, count(*) OVER () - 1 AS others,
+      unit IN (SELECT unit FROM stored.units WHERE ${IS_CRATE}) AS isCrate
     FROM (SELECT *, ${wholeOfUnitUs(reader.manifest)} AS us FROM ${UNIT_NAMES}) WHERE status = 'ok' AND us IS NOT NULL AND unit_kind = 'compile' ORDER BY us DESC, unit LIMIT 1`;
   const [worst] = await reader.select(
-    { unit: NUM, file: STR, us: NUM, wallUs: NUM_NULL, allUs: NUM, others: NUM },
+    { unit: NUM, file: STR, us: NUM, wallUs: NUM_NULL, allUs: NUM, others: NUM, isCrate: BOOL },
     sql,
   );
   if (!worst || worst.others === 0) return null;
-  const { unit, file, us, wallUs, allUs, others } = worst;
+  const { unit, file, us, wallUs, allUs, others, isCrate } = worst;
   const meanUs = (allUs - us) / others;
   if (us < Math.max(LEAST_US, wholeUs * LEAST_FILE_SHARE, meanUs * LEAST_TIMES_OTHERS)) return null;
   return {
     kind: 'file',
     title: `${baseName(file)} takes ${formatShare(us / wholeUs)} of the compile time`,
     evidence: `${formatDuration(us)}${holdsThreads(us, wallUs) ? ' over all its threads' : ''}, against a mean of ${formatDuration(meanUs)} for the rest.`,
-    advice: `Open it to see which of its ${usesRustc(reader.manifest) ? 'phases, generics' : 'headers, templates'} and functions take the time.`,
+    advice: `Open it to see which of its ${isCrate ? 'phases, generics' : 'headers, templates'} and functions take the time.`,
     weight: (us - meanUs) / wholeUs,
     link: { view: 'time', tab: 'files', selected: { kind: 'file', unit } },
   };
