@@ -30,7 +30,10 @@ const TOOLS = [
       /--?(why-extract|print-archive-stats|thinlto-cache-(dir|policy))/,
       /--?plugin-opt=(cache-|save-temps|obj-path|opt-remarks)/,
     ),
-    takesValue: /^--?(Map|dependency-file|out-implib|reproduce)$/,
+    takesValue: anyOf(
+      /--?(Map|dependency-file|out-implib|reproduce|thinlto-cache-policy|time-trace-granularity)$/,
+      /--?opt-remarks-(filename|passes|format|hotness-threshold)$/,
+    ),
   },
 ];
 

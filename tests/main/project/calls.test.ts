@@ -42,7 +42,7 @@ test('a language holds for the files after it, and a header alone is not linked'
 
 test('a link that is run again writes no map or dependency file, and has no cache', () => {
   const flags =
-    '-Wl,-Map,x.map,--gc-sections -Xlinker -Map -Xlinker y.map -Xlinker --dependency-file=d -Wl,--thinlto-cache-dir=c -Wl,-Map=z';
+    '-Wl,-Map,x.map,--gc-sections -Xlinker -Map -Xlinker y.map -Xlinker --dependency-file=d -Wl,--thinlto-cache-dir=c -Wl,-Map=z,--opt-remarks-passes,licm,--thinlto-cache-policy,prune_after=1h';
   expect(parse(`a.o ${flags}`).link.options).toEqual([['a.o'], ['-Wl,--gc-sections']]);
 });
 
