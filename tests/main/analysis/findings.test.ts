@@ -553,6 +553,11 @@ test("fat LTO is a finding, and its time is not that of the program's own generi
   expect(found.generic).toBeUndefined();
 });
 
+test("nor is thin LTO's time that of the program's own generics", async () => {
+  const app = { scope: 'workspace', command: 'rustc -C lto=thin', generics: [['parse', 10, 400]] };
+  expect((await findingsOfCrates([{ package: 'app 1.0.0', ...app }])).generic).toBeUndefined();
+});
+
 test('a crate that is built in two versions costs the faster one', async () => {
   const { versions } = await findingsOfCrates([
     { package: 'syn 1.0.0' },

@@ -15,9 +15,10 @@ const LEAST_COPIES = 5;
 const matters = (us: number, wholeUs: number): boolean => us >= Math.max(LEAST_US, wholeUs * LEAST_SHARE);
 
 const FAT_LTO = "(SELECT unit, total_us FROM stored.unit_passes WHERE name = 'LLVM_fatlto')";
+const THIN_LTO = "(SELECT unit FROM stored.units WHERE regexp_matches(command, ' -C ?lto=thin'))";
 
 /**
- * LLVM's time in a crate is taken to follow the size of the code that it is given, unless fat LTO gives it every crate's.
+ * LLVM's time in a crate is taken to follow the size of the code that it is given, unless LTO gives it every crate's.
  * A dependency's copies are not the user's to change.
  */
 export const heavyGeneric: Finder = async (reader, wholeUs) => {
@@ -27,7 +28,8 @@ export const heavyGeneric: Finder = async (reader, wholeUs) => {
       SELECT unit, ${spentUs(reader.manifest)} AS spent_us FROM stored.units WHERE ${IS_CRATE} AND scope IS DISTINCT FROM 'dependency'),
     llvm AS (
       SELECT unit, spent_us * sum(dur_us) FILTER (phase IN ('optimizer', 'backend')) / sum(dur_us) AS llvm_us
-      FROM stored.unit_phases JOIN own USING (unit) ANTI JOIN ${FAT_LTO} USING (unit) GROUP BY unit, spent_us)
+      FROM stored.unit_phases JOIN own USING (unit) ANTI JOIN ${FAT_LTO} USING (unit) ANTI JOIN ${THIN_LTO} USING (unit)
+      GROUP BY unit, spent_us)
     SELECT name, sum(count) AS copies, sum(own_us) * (1 - 1 / copies) AS us, sum(us) OVER () AS allUs,
       owner IS NOT NULL AS isOwn, (SELECT sum(spent_us) FROM own) AS workspaceUs
     FROM (SELECT *, llvm_us * size / sum(size) OVER (PARTITION BY unit) AS own_us FROM ${OWNED_GENERICS} JOIN llvm USING (unit))
