@@ -1,7 +1,13 @@
 <script setup lang="ts">
 import { computed } from 'vue';
 import * as z from 'zod';
-import { type Breakdown, BREAKDOWN_NAMES, type Comparison, leadingTime } from '../../../../shared/comparison';
+import {
+  type Breakdown,
+  BREAKDOWN_NAMES,
+  type Comparison,
+  isTime,
+  leadingTime,
+} from '../../../../shared/comparison';
 import { flameSourceSchema } from '../../../../shared/flames';
 import type { Row } from '../../../../shared/tables';
 import { SIDES } from '../../../../shared/vocabulary';
@@ -67,6 +73,12 @@ const query = computed(() => ({
   geomeanBy: props.comparison.geomeanBy,
 }));
 
+/** One run gives a time no margin. */
+const hidden = computed(() => {
+  const isTimed = ofUnits.value ? isTime(metric.value) : tab.value === 'pass' || tab.value === 'header';
+  return isTimed && SIDES.some((side) => props.comparison.sides[side].runs === 1) ? ['relative_margin'] : [];
+});
+
 const widthsOf = usePlaced('widths', z.enum(SIDES), 'new');
 const focus = usePlaced('difference focus', z.array(z.string()), []);
 const flame = computed(() => ({
@@ -103,6 +115,7 @@ function open({ name }: Row): void {
     class="grow"
     label="Changes"
     :query="{ ...query, filter: navigation.filter }"
+    :hidden="hidden"
     empty-title="Nothing of this kind was measured on both sides"
     :open-hint="tab === 'counter' ? 'Click a counter for its files' : undefined"
     @open="open"
