@@ -66,10 +66,15 @@ testWith(['make', 'gcc'], "each of a recipe's commands is a unit, with edges thr
 testWith(['make', 'gcc'], 'simulate gives the critical path, and what make would run again', async () => {
   const { root, session, rows, page } = await made();
   const [{ us, peak }] = await rows('SELECT sum(wall_us) AS us, max(peak_rss_bytes) AS peak FROM units');
-  // Only on a slow machine does the time between these few steps count.
-  const [{ between }] = await rows('SELECT sum(us + every_build_us) AS "between" FROM stored.overheads');
+  // Only on a slow machine does the time around these few steps count.
+  const [{ between, margins }] = await rows(
+    'SELECT sum(us - outside_us + every_build_us) AS "between", (SELECT coalesce(sum(us), 0) FROM stored.margins) AS margins FROM stored.overheads',
+  );
   const serial = await simulate(session, '-j1');
-  expect(serial).toMatchObject({ wall_us: between < 250_000 ? us : us + between, peak_rss_bytes: peak });
+  expect(serial).toMatchObject({
+    wall_us: margins + us + (between < 250_000 ? 0 : between),
+    peak_rss_bytes: peak,
+  });
   const wide = await simulate(session, '--jobs=8');
   expect(wide.critical_path.map(({ output }) => output)).toEqual(['gen.h', 'a.o', 'lib.a', 'tool']);
   expect(wide.wall_us).toBe(wide.critical_path.at(-1).start_us + wide.critical_path.at(-1).wall_us);
