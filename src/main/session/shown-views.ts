@@ -1,5 +1,5 @@
 import type { DuckDBConnection } from '@duckdb/node-api';
-import { type Manifest } from '../../shared/manifest';
+import type { Manifest } from '../../shared/manifest';
 import { STORED_TABLES, type StoredTable, summedTimesOf, TIMER_TABLES, VIEWED_TABLES } from './schema';
 import { unboundView } from './stored-views';
 import { RUNNING_SHARE, wholeOfUnitUs } from './unit-times';

@@ -73,11 +73,11 @@ export function schedule(
     pieces.lend(step, helper);
     const last = lastLent.get(helper);
     if (last?.step === step && last.toUs === nowUs) last.toUs += pieceUs;
-    else
-      lastLent.set(
-        helper,
-        lent[lent.push({ step, lane: helper, fromUs: nowUs, toUs: nowUs + pieceUs }) - 1]!,
-      );
+    else {
+      const span = { step, lane: helper, fromUs: nowUs, toUs: nowUs + pieceUs };
+      lent.push(span);
+      lastLent.set(helper, span);
+    }
     plan(PIECE_END, step, pieceUs);
   };
   const end = (step: number): void => {

@@ -2,7 +2,7 @@ import type { Side } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
 import type { Stack } from '../flames/call-path';
 import { pathStacks } from '../flames/stacks';
-import { waitsIn } from '../tables/sql';
+import { threadWaitsIn } from '../tables/sql';
 import { coverageTables } from './coverage';
 import { matchingOf } from './matching';
 import { measureOf, timerShares } from './measures';
@@ -23,7 +23,7 @@ export async function differentialStacks(
     const paths = `
       SELECT pair AS unit, path, parent, name, category, count / ${runs} AS count, total_us * share / ${runs} AS total,
         CASE WHEN is_wait THEN self_us * share / ${runs} END AS waited
-      FROM ${schema}.call_paths LEFT JOIN ${waitsIn(schema)} USING (unit, name) JOIN ${timerShares(schema, manifests)} USING (unit) JOIN compare.members USING (unit)
+      FROM ${schema}.call_paths LEFT JOIN ${threadWaitsIn(schema)} USING (unit, name) JOIN ${timerShares(schema, manifests)} USING (unit) JOIN compare.members USING (unit)
       WHERE side = '${side}' AND pair IN ${counted}`;
     return pathStacks(reader, paths, { units, grouping: 'pass', weight: 'time' });
   };

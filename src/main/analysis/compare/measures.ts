@@ -17,7 +17,7 @@ import { TIME_REPORT_STEP_US } from '../../../shared/vocabulary';
 import { TIMES_HEADERS } from '../../session/unit-conditions';
 import { ruleSql, SET_OF_NAME } from '../../session/views';
 import { RUNNING_SHARE } from '../../session/unit-times';
-import { FUNCTION_US, isInstalled, isOutermost, waitsIn } from '../tables/sql';
+import { FUNCTION_US, isInstalled, isOutermost, threadWaitsIn } from '../tables/sql';
 
 /** The stored tables of one session, with every run. */
 export interface Source {
@@ -215,7 +215,7 @@ const TIMER_VALUES = {
   pass: (schema: string) =>
     select(
       { value: 'self_us', subject: 'name', category: 'category' },
-      `${schema}.unit_passes ANTI JOIN ${waitsIn(schema)} USING (unit, name) WHERE category <> 'include'`,
+      `${schema}.unit_passes ANTI JOIN ${threadWaitsIn(schema)} USING (unit, name) WHERE category <> 'include'`,
     ),
   // A file that has lost its last function has been measured too.
   function: (schema: string) => `

@@ -6,7 +6,7 @@ import { baseName } from '../../../shared/unit-names';
 import type { SessionReader } from '../../session/session-reader';
 import { ownUs, spentUs } from '../../session/unit-times';
 import { UNIT_NAMES } from '../tables/sql';
-import { type Finder } from './finder';
+import type { Finder } from './finder';
 
 const LEAST_SHARE = 0.15;
 const LEAST_US = 500_000;

@@ -6,7 +6,7 @@ import type { SessionReader } from '../../session/session-reader';
 import { buildSteps, fromClean, notableIn, stepUs } from '../build/build-steps';
 import { criticalPath, idleBeside, queuedUs, schedule } from '../build/schedule';
 import { UNIT_NAMES } from '../tables/sql';
-import { type Finder } from './finder';
+import type { Finder } from './finder';
 import { linkAdvice } from './links';
 
 const LEAST_US = 500_000;

@@ -4,7 +4,7 @@ import { fileKey, functionKey, passKey } from '../../../shared/selection';
 import { plural, shorten } from '../../../shared/quantities';
 import { type Category, type MemoryMeasure, PHASE_LABELS } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
-import { amongUnits, UNIT_NAMES, waitsIn } from '../tables/sql';
+import { amongUnits, UNIT_NAMES, threadWaitsIn } from '../tables/sql';
 import { type CallPath, type Label, pathOf, type Stack } from './call-path';
 import { LONGEST_NAME } from './viewport';
 
@@ -29,7 +29,7 @@ export async function readStacks(reader: SessionReader, choice: Choice): Promise
   const paths = `
     SELECT unit, path, parent, name, category, count, ${weight} AS total,
       CASE WHEN is_wait AND ${choice.weight === 'time'} THEN self_us END AS waited
-    FROM stored.call_paths LEFT JOIN ${waitsIn('stored')} USING (unit, name)`;
+    FROM stored.call_paths LEFT JOIN ${threadWaitsIn('stored')} USING (unit, name)`;
   const stacks = await pathStacks(reader, paths, choice);
   if (stacks.length > 0 || choice.weight === 'time') return { stacks, memoryMeasure: 'allocated' };
   return { stacks: await pathStacks(reader, HEAP_GROWTH, choice), memoryMeasure: 'net_heap' };
@@ -107,7 +107,7 @@ async function functionStacks(reader: SessionReader, { units, weight }: Choice):
   const ranked = `
     WITH totals AS (
       SELECT *, ${weight === 'time' ? 'self_us' : 'memory_bytes'} AS own FROM stored.pass_totals
-      ANTI JOIN ${waitsIn('stored')} USING (unit, name) WHERE ${amongUnits(units)} AND own IS NOT NULL),
+      ANTI JOIN ${threadWaitsIn('stored')} USING (unit, name) WHERE ${amongUnits(units)} AND own IS NOT NULL),
     ranked AS (
       SELECT unit, function_id, least(row_number() OVER (ORDER BY sum(own) DESC, unit, function_id), ${MOST_FUNCTIONS + 1}) AS place
       FROM totals WHERE function_id IS NOT NULL GROUP BY unit, function_id)`;

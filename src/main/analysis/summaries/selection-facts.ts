@@ -11,7 +11,7 @@ import { ownUs, wholeOfUnitUs } from '../../session/unit-times';
 import { laterRebuilds } from '../build/step-tables';
 import { USES } from '../tables/header-tables';
 import { unitsIn } from '../tables/range-tables';
-import { FUNCTION_US, UNIT_NAMES, WHOLE_US, withoutWaits } from '../tables/sql';
+import { FUNCTION_US, UNIT_NAMES, WHOLE_US, withoutThreadWaits } from '../tables/sql';
 import { TEMPLATE_BY_UNIT } from '../tables/template-tables';
 
 const LONGEST_TITLE = 4000;
@@ -51,7 +51,7 @@ function queryFor(selection: Selection, manifest: Manifest): [sql: string, param
       return [
         `SELECT name AS title, min(category) AS category, sum(self_us) AS self_us, sum(total_us) AS total_us, ${share('sum(self_us)')},
            sum(count) AS runs, count(DISTINCT unit) AS files
-         FROM ${withoutWaits('stored.unit_passes')} WHERE name = $name GROUP BY name`,
+         FROM ${withoutThreadWaits('stored.unit_passes')} WHERE name = $name GROUP BY name`,
         { name: selection.name },
       ];
     case 'header':

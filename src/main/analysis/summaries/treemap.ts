@@ -2,7 +2,7 @@ import { CATEGORY, NUM, NUM_NULL, STR } from '../../../shared/columns';
 import type { TreemapFile } from '../../../shared/results';
 import type { SessionReader } from '../../session/session-reader';
 import { spentUs } from '../../session/unit-times';
-import { UNIT_NAMES, withoutWaits } from '../tables/sql';
+import { UNIT_NAMES, withoutThreadWaits } from '../tables/sql';
 
 const MOST_FILES = 1500;
 
@@ -14,7 +14,7 @@ export function treemapFiles(reader: SessionReader, weight: 'time' | 'memory'): 
       FROM ${UNIT_NAMES} WHERE value > 0),
     leading_categories AS (
       SELECT unit, arg_max(category, us) AS category
-      FROM (SELECT unit, category, sum(self_us) AS us FROM ${withoutWaits('stored.unit_passes')} GROUP BY ALL) GROUP BY unit)
+      FROM (SELECT unit, category, sum(self_us) AS us FROM ${withoutThreadWaits('stored.unit_passes')} GROUP BY ALL) GROUP BY unit)
     SELECT unit, file AS path, value, coalesce(category, 'other') AS category
     FROM ranked LEFT JOIN leading_categories USING (unit) WHERE place <= ${MOST_FILES}
     UNION ALL

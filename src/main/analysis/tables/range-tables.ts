@@ -1,6 +1,6 @@
 import type { TimeRange } from '../../../shared/selection';
 import { CATEGORY_LABELS } from '../../../shared/vocabulary';
-import { amongUnits, labelled, UNIT_NAMES, withoutWaits } from './sql';
+import { amongUnits, labelled, UNIT_NAMES, withoutThreadWaits } from './sql';
 import { countColumn, FILE_COLUMN, FUNCTION_COLUMN, shareColumn, timeColumn } from './table-columns';
 import { type DefineTable, descending, filesBy, functionsBy, subjectOf } from './table-definition';
 
@@ -46,7 +46,7 @@ export const rangePasses: DefineTable = (_reader, options) => ({
     FROM (
       SELECT *, max(start_us + dur_us) OVER (
         PARTITION BY unit, thread, name ORDER BY start_us, depth ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS end_before_us
-      FROM ${withoutWaits(spansIn(subjectOf(options, 'range')))})
+      FROM ${withoutThreadWaits(spansIn(subjectOf(options, 'range')))})
     GROUP BY name, category`,
   sort: descending('self_us'),
   identity: 'name, category',

@@ -91,12 +91,12 @@ export const isInstalled = (path: string): string =>
  * The `unit` and `name` of each timer whose self time is a wait for the unit's other threads, in rustc or lld.
  * A sum over the threads would have that time twice.
  */
-export const waitsIn = (schema: string): string => `(
+export const threadWaitsIn = (schema: string): string => `(
   SELECT DISTINCT unit, name, true AS is_wait FROM ${schema}.unit_passes
   WHERE name IN ('codegen_crate', 'finish_ongoing_codegen', 'join_worker_thread', 'LLVM_passes', 'LLVM_thinlto', 'LTO') AND phase IS NULL
     AND unit IN (SELECT unit FROM ${schema}.threads WHERE thread > 0)
     AND unit IN (SELECT unit FROM ${schema}.unit_phases WHERE phase IN ('optimizer', 'backend')))`;
 
 /** Rows of timers, in which such a wait has no self time. */
-export const withoutWaits = (rows: string): string => `(
-  SELECT own.* REPLACE (CASE WHEN is_wait IS NULL THEN self_us END AS self_us) FROM ${rows} own LEFT JOIN ${waitsIn('stored')} USING (unit, name))`;
+export const withoutThreadWaits = (rows: string): string => `(
+  SELECT own.* REPLACE (CASE WHEN is_wait IS NULL THEN self_us END AS self_us) FROM ${rows} own LEFT JOIN ${threadWaitsIn('stored')} USING (unit, name))`;

@@ -1,6 +1,6 @@
 import { reasons } from '../../../shared/manifest';
 import { CATEGORY_LABELS } from '../../../shared/vocabulary';
-import { labelled, OWN_TOTAL, withoutWaits } from './sql';
+import { labelled, OWN_TOTAL, withoutThreadWaits } from './sql';
 import { column } from './table-columns';
 import { type DefineTable, descending } from './table-definition';
 
@@ -36,7 +36,7 @@ export const timers: DefineTable = ({ manifest }, { unit, thread, symbol, isCumu
       SELECT *, ${labelled('category', CATEGORY_LABELS)} AS kind, ${ranked} / nullif(sum(self_us) OVER (), 0) AS share
       FROM (
         SELECT name, category, sum(self_us) AS self_us, ${OWN_TOTAL} AS total_us, sum(count) AS count
-        FROM ${isWhole ? withoutWaits('stored.unit_passes') : 'pass_totals'} WHERE ${conditions.join(' AND ')} GROUP BY name, category)`,
+        FROM ${isWhole ? withoutThreadWaits('stored.unit_passes') : 'pass_totals'} WHERE ${conditions.join(' AND ')} GROUP BY name, category)`,
     parameters: symbol === undefined ? undefined : { symbol },
     sort: descending(ranked),
     identity: 'name, category',

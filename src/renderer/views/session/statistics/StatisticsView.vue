@@ -3,7 +3,7 @@ import { X } from '@lucide/vue';
 import { computed, shallowRef, watch } from 'vue';
 import * as z from 'zod';
 import { sortSchema } from '../../../../shared/api';
-import { isCommonCounter, SPILLS_AND_FILLS } from '../../../../shared/counters';
+import { describeCounter, isCommonCounter, SPILLS_AND_FILLS } from '../../../../shared/counters';
 import { isCoverageNote, usesC } from '../../../../shared/manifest';
 import { type Column, quantityOf, type Row } from '../../../../shared/tables';
 import DataTable from '../../../components/DataTable.vue';
@@ -34,7 +34,7 @@ const DEFAULT_COLUMNS = [
   SPILLS_AND_FILLS,
   'opt.inlined',
 ];
-const NOT_FROM_RUSTC = ['code.regs_saved', 'opt.inlined'];
+const isFromRustc = (name: string): boolean => !('lacks' in (describeCounter(name).methods.rustc ?? {}));
 
 const props = defineProps<ViewProps>();
 
@@ -78,7 +78,7 @@ const defaultColumns = computed(
       .filter(({ name }, _, all) => isCommonCounter(name) || !isCommonCounter(all[0]!.name))
       .slice(0, DEFAULT_COLUMNS.length)
       .map(({ name }) => name) ??
-    DEFAULT_COLUMNS.filter((name) => usesC(props.summary.manifest) || !NOT_FROM_RUSTC.includes(name)),
+    DEFAULT_COLUMNS.filter((name) => usesC(props.summary.manifest) || isFromRustc(name)),
 );
 const chosen = computed({
   get: () => picked.value ?? defaultColumns.value,
