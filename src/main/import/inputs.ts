@@ -5,10 +5,10 @@ import { pipeline } from 'node:stream/promises';
 import { messageOf, UserError } from '../../shared/errors';
 import { displayPath, pathWithin } from '../platform/files';
 import { fileTooLarge, MAX_FILE_BYTES } from '../platform/open-file';
-import { isProbe } from '../project/driver-call';
 import { extractBundle, isBundle } from '../session/bundle';
 import { isSession } from '../session/own-files';
 import type { Account } from './account';
+import { innerBuildsOf, isOfConfiguring, RUN_BY_A_STEP } from './inner-builds';
 
 export const STANDARD_INPUT = '-';
 
@@ -30,10 +30,6 @@ export interface Inputs {
 }
 
 const NEVER_LOGS = new Set(['.git', 'node_modules']);
-
-/** CMake runs small builds of its own while it configures, to probe the compiler and to fetch dependencies. */
-const isOfConfiguring = (folder: string): boolean =>
-  isProbe(basename(folder)) || /\/_deps\/[^/]+-subbuild$/.test(folder);
 
 /** gcc puts the source's own ending before that of its statistics. */
 const SIDE_FILE_ENDING =
@@ -113,19 +109,23 @@ export async function findInputs(
   const sessions = new Set<string>();
   const piped: InputFile[] = [];
   const folders: string[] = [];
+  const innerBuilds: string[] = [];
   const realOutput = output && (await realpath(output).catch(() => null));
 
-  async function walk(folder: string): Promise<void> {
+  async function walk(folder: string, isInner?: (folder: string) => boolean): Promise<void> {
     signal.throwIfAborted();
     if (folder === realOutput) return;
     if (await isSession(folder)) return void sessions.add(folder);
+    if (isInner?.(folder)) return void innerBuilds.push(folder);
+    const isBelow = innerBuildsOf(folder) ?? isInner;
     const entries = await readdir(folder, { withFileTypes: true }).catch((error: unknown) => {
       account.damaged(folder, messageOf(error));
       return [];
     });
     for (const entry of entries) {
       const path = join(folder, entry.name);
-      if (entry.isDirectory() && !NEVER_LOGS.has(entry.name) && !isOfConfiguring(path)) await walk(path);
+      if (entry.isDirectory() && !NEVER_LOGS.has(entry.name) && !isOfConfiguring(path))
+        await walk(path, isBelow);
       // A link to a folder could lead round in a circle.
       const isLinked = entry.isSymbolicLink() && (await stat(path).catch(() => null))?.isFile();
       const real = isLinked ? await realpath(path) : path;
@@ -160,6 +160,8 @@ export async function findInputs(
   }
 
   const root = commonFolder(folders);
+  for (const folder of innerBuilds)
+    if (!folders.includes(folder)) account.skipped(displayPath(root, folder), RUN_BY_A_STEP);
   const found = [...files].map(([path, isNamed]) => ({ path, name: displayPath(root, path), isNamed }));
   const all = [...found.sort((a, b) => (a.name < b.name ? -1 : 1)), ...piped];
   const { others, bundles } = await openBundles(all, scratch, account);

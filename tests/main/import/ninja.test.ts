@@ -53,6 +53,22 @@ test('the builds that CMake ran while it configured are no part of its folder', 
   ]);
 });
 
+test('a build that a step ran is counted once, and another build in the folder is read', async () => {
+  const inner = ninjaLog([[0, 30, 'boo.o']]);
+  const build = makeProject({
+    '.ninja_log': ninjaLog([[0, 50, 'dep-stamp']]),
+    'build.ninja': 'rule run\n  command = cd /old/b/ext/dep-build && cmake --build .\nbuild dep-stamp: run\n',
+    'ext/dep-build/.ninja_log': inner,
+    'other/.ninja_log': inner,
+  });
+  const { pairs, notes } = await imported([build]);
+  expect(await pairs('SELECT output, wall_us FROM units')).toEqual({
+    'dep-stamp': 50_000,
+    'other/boo.o': 30_000,
+  });
+  expect(notes()).toMatch(/Skipped: a build that one of Ninja's steps ran.*\(ext\/dep-build\)/);
+});
+
 test('the files beside an object join its step, on the clock of the build, unless they are left over', async () => {
   const beginning = (ms) => ({ beginningOfTime: (BUILD_EPOCH_MS + ms) * 1000 });
   const build = makeProject({
