@@ -45,7 +45,7 @@ const OWN_TABLES = {
   },
   // The unit `needs` makes the file, which this one reads. Without a file, only their order is fixed.
   // With `after_us`, this one can start that long into the other, as a crate can once it has its metadata.
-  // `in_command` is 1 where one command ran the two in turn, so that neither runs again without the other.
+  // `in_command` is 1 where one command ran the two in turn, so that neither runs again without the other. It is 0 where either may.
   edges: { unit: 'INTEGER', needs: 'INTEGER', file: 'VARCHAR', after_us: 'BIGINT', in_command: 'INTEGER' },
   // The files of the project and its build folder that a unit's timed run read.
   sources: { unit: 'INTEGER', file: 'VARCHAR' },

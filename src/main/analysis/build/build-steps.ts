@@ -41,7 +41,7 @@ interface Edges {
   afterUs: (number | null)[];
   /** True where a change to the file runs the unit again. */
   isFollowed: boolean[];
-  isInCommand: boolean[];
+  inCommand: (number | null)[];
 }
 
 /** A list as JSON is far faster to hand over than rows. The cast spares a check of each of its many values. */
@@ -51,7 +51,7 @@ const SET = LIST<number>().transform((units) => new Set(units));
 
 /** The edges, and whether the unit runs again if the one that it needs does. */
 export const FOLLOWED_EDGES = `(
-  SELECT edges.*, in_command IS NOT NULL OR (edges.file IS NOT NULL AND undeclared.unit IS NULL AND NOT ${isFromAutogen('edges.file')}) AS is_followed
+  SELECT edges.*, in_command IS NOT DISTINCT FROM 1 OR (edges.file IS NOT NULL AND undeclared.unit IS NULL AND NOT ${isFromAutogen('edges.file')}) AS is_followed
   FROM stored.edges LEFT JOIN stored.undeclared USING (unit, file))`;
 
 export const stepsAmong = (units: readonly number[], chosen: ReadonlySet<number>): number[] =>
@@ -114,10 +114,10 @@ async function readSteps(reader: SessionReader): Promise<BuildSteps> {
         needs: LIST<number>(),
         afterUs: LIST<number | null>(),
         isFollowed: LIST<boolean>(),
-        isInCommand: LIST<boolean>(),
+        inCommand: LIST<number | null>(),
       },
       `SELECT to_json(list(unit)) AS unit, to_json(list(needs)) AS needs, to_json(list(after_us)) AS afterUs,
-         to_json(list(is_followed)) AS isFollowed, to_json(list(in_command IS NOT NULL)) AS isInCommand FROM ${FOLLOWED_EDGES}`,
+         to_json(list(is_followed)) AS isFollowed, to_json(list(in_command)) AS inCommand FROM ${FOLLOWED_EDGES}`,
     ),
     reader.select(
       { depth: NUM, units: SET },
@@ -161,7 +161,7 @@ function linked(
   ) as [number[], number[]];
   const known = [...steps.keys()].filter((at) => steps[at]! >= 0 && neededSteps[at]! >= 0);
   const chained = known
-    .filter((at) => edges.isInCommand[at])
+    .filter((at) => edges.inCommand[at] !== null)
     .map((at) => ({ step: steps[at]!, needed: neededSteps[at]! }));
   const { first, last } = endsOfCommands(units.length, chained);
   for (const at of known) {
@@ -173,7 +173,7 @@ function linked(
     const to = isWhole ? first[step]! : step;
     followers.add(from, to, Math.max(0, durUs[from]! - (edges.afterUs[at] ?? Infinity)));
     if (edges.isFollowed[at]) readers.add(needed, step);
-    if (edges.isInCommand[at]) readers.add(step, needed);
+    if (edges.inCommand[at]) readers.add(step, needed);
   }
   return { followers, readers };
 }

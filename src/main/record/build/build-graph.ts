@@ -8,6 +8,7 @@ import { barriersIn } from './barriers';
 import { jobsIn, type Placement, placeWithoutWaits } from './build-clock';
 import type { BuildLanes } from './build-lanes';
 import { BuildTools } from './build-tools';
+import { splitByChangedSource } from './changed-sources';
 import { codegenWorkIn } from './codegen-work';
 import { FileFlow } from './file-flow';
 import { forcedUnits, repeatedScopes, scriptedUnits } from './forced-units';
@@ -105,24 +106,25 @@ export class BuildGraph {
     const { whole, flow, batch } = this;
     const writtenBy = (unit: number): string[] => flow.writtenBy(unit);
     const rules = this.tools.rules(flow);
-    const { sequences, recipes, forced } = rules;
+    const { sequences, forced } = rules;
+    const recipes = splitByChangedSource(rules.recipes, (unit) => this.inputs.compileReads(unit));
     const edges = flow.edges(
       [...sequences, ...barriersIn(whole, rules.withRules), ...sequencesIn(whole)],
-      [...commandsIn(whole), ...recipes.flatMap(({ units, isOne }) => (isOne ? [units] : []))],
+      [...commandsIn(whole), ...rules.recipes.flatMap(({ units, isOne }) => (isOne ? [units] : []))],
       recipes,
     );
-    for (const { path, afterUs, isInCommand, ...ends } of edges)
+    for (const { path, afterUs, inCommand, ...ends } of edges)
       batch.add('edges', {
         ...ends,
         file: path && displayPath(this.root, path),
         after_us: afterUs && Math.round(afterUs),
-        in_command: isInCommand ? 1 : null,
+        in_command: inCommand ? Number(inCommand === 'together') : null,
       });
 
     for (const { units, pool } of recipes)
       for (const unit of pool ? units : []) batch.add('pools', { unit, ...pool });
 
-    const followed = this.inputs.compare(rules, edges, writtenBy);
+    const followed = this.inputs.compare({ ...rules, recipes }, edges, writtenBy);
     this.inputs.addUnbuilt(rules.unbuilt);
     const repeated = repeatedScopes(whole, forced);
     for (const unit of forcedUnits(repeated, forced, followed, (one) => writtenBy(one).length > 0))

@@ -39,8 +39,8 @@ export interface Edge {
   path: string | null;
   /** How far into its run the needed unit had written the file, where that is all that the build tool waits for. */
   afterUs: number | null;
-  /** True where one command ran the two in turn. */
-  isInCommand?: boolean;
+  /** Where one command ran the two in turn, whether they also run again together. */
+  inCommand?: 'together' | 'apart';
 }
 
 const describe = (path: string, { ino, ctimeNs, mtimeNs, size, nlink }: BigIntStats): UsedFile => ({
@@ -69,7 +69,7 @@ const isMessage = ({ written, startUs, endUs }: FlowUnit): boolean =>
   written.length === 0 && endUs - startUs < MESSAGE_US;
 
 /** Has each unit of a command need the one before it, unless some ran side by side. */
-function chain(units: FlowUnit[], edges: Map<number, Map<number, Edge>>): void {
+function chain(units: FlowUnit[], edges: Map<number, Map<number, Edge>>, inCommand: Edge['inCommand']): void {
   const pairs = units
     .sort((a, b) => a.startUs - b.startUs)
     .slice(1)
@@ -77,7 +77,7 @@ function chain(units: FlowUnit[], edges: Map<number, Map<number, Edge>>): void {
   if (pairs.some(([earlier, later]) => later.startUs < earlier.endUs)) return;
   for (const [{ unit: needs }, { unit }] of pairs) {
     const own = edges.get(unit)!;
-    own.set(needs, { unit, needs, path: own.get(needs)?.path ?? null, afterUs: null, isInCommand: true });
+    own.set(needs, { unit, needs, path: own.get(needs)?.path ?? null, afterUs: null, inCommand });
   }
 }
 
@@ -196,7 +196,12 @@ export class FileFlow {
         if (this.units.get(maker)!.startUs < first!.startUs) needWhole(first!, maker, asBytes(path));
       }
     }
-    for (const units of commands) chain(this.known(units), edges);
+    const picked = new Set(recipes.flatMap(({ units, picksChangedFor }) => (picksChangedFor ? units : [])));
+    for (const units of commands) {
+      const rest = units.filter((unit) => !picked.has(unit));
+      if (rest.length < units.length) chain(this.known(units), edges, 'apart');
+      chain(this.known(rest), edges, 'together');
+    }
     for (const [earlier, later] of sequences) this.order(this.known(earlier), this.known(later), edges);
     return [...edges.values()].flatMap((own) => [...own.values()]);
   }

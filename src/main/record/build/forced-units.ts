@@ -31,9 +31,9 @@ export function forcedUnits(
     if (isCertain || ((rule ?? (runsInnerBuild(scope) && !scope.isProgram)) && !own.some(writes)))
       for (const unit of own) (isCertain && rule.writesAnew ? anew : units).add(unit);
   }
-  const pairs = edges.flatMap(({ unit, needs, isInCommand }) => [
+  const pairs = edges.flatMap(({ unit, needs, inCommand }) => [
     { from: needs, to: unit },
-    ...(isInCommand ? [{ from: unit, to: needs }] : []),
+    ...(inCommand === 'together' ? [{ from: unit, to: needs }] : []),
   ]);
   const readers = groupBy(pairs, ({ from }) => from);
   for (const unit of anew) for (const { to } of readers.get(unit) ?? []) anew.add(to);

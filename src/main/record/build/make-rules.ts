@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { groupBy } from '../../../shared/grouping';
 import type { MakeDatabase } from '../../formats/make-database';
+import { compilesChanged } from './changed-sources';
 import { wasWrittenSince } from './file-flow';
 import type { Forced, Rules } from './rules';
 import { compilesIn, inTurn, runsAsOne, runsInnerBuild, type Scope, type Sequence, unitsOf } from './scopes';
@@ -75,8 +76,11 @@ export class MakeRun {
       for (const scope of scopes) if (runsInnerBuild(scope)) rules.gates.push({ scope, paths });
       const isClosed = scopes.every(runsAsOne);
       const lines = scopes.filter(({ holdsCommands }) => !holdsCommands).map(unitsOf);
+      const picksChangedFor =
+        isClosed && compilesChanged(this.targets.get(name)!.recipe ?? '') ? this.pathOf(name) : undefined;
       for (const units of isClosed ? [lines.flat()] : lines)
-        if (units.length > 0) rules.recipes.push({ units, inputs, isOne: isClosed, isClosed });
+        if (units.length > 0)
+          rules.recipes.push({ units, inputs, isOne: isClosed, isClosed, picksChangedFor });
     }
     for (const [name, { recipe }] of this.targets) {
       const target = this.pathOf(name);

@@ -10,6 +10,8 @@ export interface Recipe {
   isOne: boolean;
   /** True where no other file runs it again, unless it writes a list of what it read. */
   isClosed: boolean;
+  /** Its target, where it compiles only the sources that have changed. */
+  picksChangedFor?: string;
   pool?: Pool;
 }
 

@@ -75,6 +75,10 @@ export class UnitInputs {
     this.unread.set(unit, [...named]);
   }
 
+  compileReads(unit: number): readonly string[] {
+    return this.compiles.has(unit) ? this.read.get(unit)! : [];
+  }
+
   /** Stores where rules and reading differ, and gives the edges along which a change runs a unit again. */
   compare(
     { recipes, gates, forced, unchanged, unbuilt }: Rules,
@@ -101,8 +105,8 @@ export class UnitInputs {
     }
 
     const staying = new Set(unchanged);
-    const followed = edges.filter(({ unit, needs, path, isInCommand }) => {
-      if (path === null) return isInCommand;
+    const followed = edges.filter(({ unit, needs, path, inCommand }) => {
+      if (path === null) return inCommand === 'together';
       const isFollowed = !staying.has(path) && (isNamed(unit, path) || closed.get(unit)!.makers.has(needs));
       undeclared.get(unit)![isFollowed ? 'delete' : 'add'](path);
       return isFollowed;

@@ -381,3 +381,29 @@ testWith(
     expect([...new Set(outputsIn(await simulate(session, '--touch=b.c')))]).toEqual(['b.o', 'copy', 'x.a']);
   },
 );
+
+testWith(
+  ['make', 'gcc'],
+  'a recipe that compiles $? runs only the changed source, and its steps in turn',
+  async () => {
+    const root = makeProject({
+      Makefile: `x.so: one.a some.a every.a\n\tgcc -shared $^ -o $@
+one.a: f.c g.c\n\t$(CC) -c $? && ar rc $@ f.o g.o
+some.a: a.c b.c b.h\n\t$(CC) -c $(filter %.c,$?)\n\tar rc $@ a.o b.o
+every.a: d.c e.c\n\t$(CC) -c $^; echo $$? $?\n\tar rc $@ d.o e.o\n`,
+      ...Object.fromEntries(
+        ['a.c', 'b.c', 'd.c', 'e.c', 'f.c', 'g.c'].map((file) => [file, '#include "b.h"\n']),
+      ),
+      'b.h': '',
+    });
+    const recorded = await recordBuild(root, ['make', '-s', 'CC=gcc'], TIME);
+    for (const [file, outputs] of [
+      ['a.c', ['a.o', 'some.a', 'x.so']],
+      ['f.c', ['f.o', 'x.so']],
+      ['b.h', ['some.a', 'x.so']],
+      ['d.c', ['d.o', 'e.o', 'every.a', 'x.so']],
+    ])
+      expect(outputsIn(await simulate(recorded.session, `--touch=${file}`)), file).toEqual(outputs);
+    expect((await waitsIn(recorded))('b.c', 'a.c')).toBe(true);
+  },
+);
