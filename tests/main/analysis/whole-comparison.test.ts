@@ -71,6 +71,42 @@ test('a link in another build folder is matched, and units that differ alike are
   });
 });
 
+test("what lies in another build folder or among another compiler's headers is matched, and no namesake is", async () => {
+  const build = (folder, own, library, clock) => {
+    const compile = (file, name, more) => ({
+      file,
+      output: folder + name,
+      key: `${file} -> ${folder}${name}`,
+      ...more,
+    });
+    const headers = {
+      [`${folder}gen/g.h`]: 10,
+      [`${own}/config.h`]: 20,
+      [`${library}/regex`]: 30,
+      [`/usr/include/${clock}`]: 40,
+    };
+    return sessionOf({
+      static: compile('a.c', 'static/a.o', { headers }),
+      shared: compile('a.c', 'shared/a.o'),
+      generated: compile(`${folder}gen/n.c`, 'n.o'),
+      own: compile(`${own}/util.c`, `${own}-util.o`),
+    });
+  };
+  for (const folder of ['', 'debug/', '/tmp/out/'])
+    await compared(
+      build(folder, 'old', '/usr/include/c++/12', 'time.h'),
+      build('b/release/', 'new', '/opt/gcc/lib/gcc/x86_64-linux-gnu/16/include/c++', 'sys/time.h'),
+      async ({ comparison, rows }) => {
+        expect(comparison.units, folder).toMatchObject({ matched: 3, added: 1, removed: 1 });
+        const both = (await rows({ by: 'header' })).filter(({ presence }) => presence === 'both');
+        expect(both.map(({ header }) => header).sort()).toEqual([
+          '/opt/gcc/lib/gcc/x86_64-linux-gnu/16/include/c++/regex',
+          'b/release/gen/g.h',
+        ]);
+      },
+    );
+});
+
 test("a crate is matched across versions and shown by its name, with its options and Rust's functions", () => {
   const build = (version, level, hash) =>
     sessionOf({

@@ -5,6 +5,7 @@ import { isWrappedBuild, type Manifest } from '../../../shared/manifest';
 import { type Side, SIDES } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
 import { rememberLast } from '../tables/remembered';
+import { asOnNewSide, movedPathsSql } from './moved-paths';
 import { narrowerChoice, shortfallsOf } from './shortfalls';
 
 export interface ComparedSide {
@@ -41,7 +42,7 @@ const isOneOnEachSide = (window: string): string =>
 
 /** What a unit keeps in another build folder, and a crate in another version. */
 const LASTING_NAME = String.raw`
-  CASE WHEN scope IS NOT NULL THEN regexp_replace(label, ' \d+\.\S+', '') WHEN kind = 'compile' THEN file ELSE parse_filename(file) END`;
+  CASE WHEN scope IS NOT NULL THEN regexp_replace(label, ' \d+\.\S+', '') WHEN kind = 'compile' THEN new_file ELSE parse_filename(file) END`;
 
 /**
  * Makes three tables. `compare.pairs` has a row for each unit of either side, or of both, numbered as the new side's
@@ -86,7 +87,8 @@ async function match(reader: SessionReader): Promise<Matching> {
             coalesce(family, '') AS family, kind = 'other' AND ${isWrappedBuild(manifest)} AS is_optional
           FROM ${schema}.units WHERE run < ${runs}`,
       )};
-    -- Another build folder gives other outputs. Such a unit matches by its file, or else by its name, if no other has that.
+    ${movedPathsSql(bothSides(matching, ({ schema }) => `SELECT DISTINCT path FROM ${schema}.unit_headers`))};
+    -- A unit whose output has another name matches by its file, or else by its name, if no other has that.
     CREATE TABLE compare.known AS
       WITH own AS (
         SELECT side, project, key, copy, min(unit) AS unit, min(target) AS target, min(file) AS file, min(kind) AS kind,
@@ -94,12 +96,15 @@ async function match(reader: SessionReader): Promise<Matching> {
           CASE WHEN bool_or(status = 'failed') THEN 'failed' WHEN bool_or(status = 'cancelled') THEN 'cancelled'
             WHEN count(*) FILTER (status = 'ok') < min(runs) AND NOT bool_and(is_optional) THEN 'skipped' END AS cause
         FROM compare.timed GROUP BY side, project, key, copy),
-      keyed AS (SELECT *, count(*) OVER (PARTITION BY project, key, copy) = 2 AS has_twin FROM own),
+      placed AS (
+        SELECT *, coalesce(replace(key, file || ' -> ' || output, new_file || ' -> ' || new_output), key) AS new_key
+        FROM (SELECT *, ${asOnNewSide('file')} AS new_file, ${asOnNewSide('output')} AS new_output FROM own)),
+      keyed AS (SELECT *, ${isOneOnEachSide('(PARTITION BY project, new_key, copy)')} AS has_twin FROM placed),
       likened AS (
-        SELECT *, CASE WHEN has_twin THEN [key, copy::VARCHAR]
-          WHEN ${isOneOnEachSide('same')} THEN [file, kind]
+        SELECT *, CASE WHEN has_twin THEN [new_key, copy::VARCHAR]
+          WHEN ${isOneOnEachSide('same')} THEN [new_file, kind]
           ELSE [${LASTING_NAME}, kind, 'name'] END AS likeness
-        FROM keyed WINDOW same AS (PARTITION BY project, file, kind, has_twin)),
+        FROM keyed WINDOW same AS (PARTITION BY project, new_file, kind, has_twin)),
       judged AS (
         SELECT *, ${isOneOnEachSide('alike')} AS is_matched,
           max(unit) FILTER (side = 'new') OVER alike AS new_unit

@@ -4,6 +4,7 @@ import { type Side, SIDES } from '../../../shared/vocabulary';
 import { coverageTables, runsOf, runsOfSide } from './coverage';
 import type { Matching } from './matching';
 import { type Measure, MERGED } from './measures';
+import { asOnNewSide } from './moved-paths';
 
 export interface ChangeQuery {
   by: Breakdown;
@@ -20,6 +21,7 @@ const LASTING_SYMBOL = String.raw`
 function identityOf(by: Breakdown): { id: string; name: string } {
   if (by === 'total') return { id: "''", name: "''" };
   if (by === 'project' || by === 'target' || by === 'file') return { id: PARTS[by], name: by };
+  if (by === 'header') return { id: asOnNewSide('subject'), name: asOnNewSide('subject') };
   return { id: by === 'function' ? `pair || ' ' || ${LASTING_SYMBOL}` : 'subject', name: 'name' };
 }
 

@@ -83,9 +83,9 @@ export const COARSE_UNITS = '(SELECT unit FROM stored.units WHERE granularity_us
 export const hasCoarseUnits = async (reader: SessionReader): Promise<boolean> =>
   (await reader.selectOne({ isCoarse: BOOL }, `SELECT EXISTS ${COARSE_UNITS} AS isCoarse`)).isCoarse;
 
-/** True of a path in one of the usual places of installed libraries. */
+/** True of a path in one of the usual places of installed libraries, or among a compiler's own headers. */
 export const isInstalled = (path: string): string =>
-  `regexp_matches(${path}, '^/(usr|opt|nix|Library|Applications)/|Program Files|Windows Kits|/sysroot/|/include/c\\+\\+/')`;
+  `regexp_matches(${path}, '^/(usr|opt|nix|Library|Applications)/|Program Files|Windows Kits|/sysroot/|/include/c\\+\\+/|/lib\\w*/(clang|gcc)/.*/include|/\\.conan2?/|/vcpkg_installed/')`;
 
 /**
  * The `unit` and `name` of each timer whose self time is a wait for the unit's other threads, in rustc or lld.
