@@ -3,7 +3,7 @@ import { UNIDENTIFIED_HEADER } from '../../shared/tables';
 import type { SessionReader } from '../session/session-reader';
 import { spentUs } from '../session/unit-times';
 import { SHAREABLE } from './tables/function-tables';
-import { SOURCE_COMPILES } from './tables/sql';
+import { isSystems, SOURCE_COMPILES } from './tables/sql';
 
 /** Files that could be compiled together, or share a precompiled header. */
 export interface Group {
@@ -108,7 +108,7 @@ export async function pchSaving(
     chosen AS (
       SELECT headers.* FROM headers JOIN groups USING (id) WHERE CASE
         WHEN precompiled IS NOT NULL THEN path = '${UNIDENTIFIED_HEADER}' OR list_contains(precompiled, path)
-        ELSE us > 0 AND uses >= CASE WHEN starts_with(path, '/') THEN least_system ELSE least_own END END),
+        ELSE us > 0 AND uses >= CASE WHEN ${isSystems(reader.manifest, 'path')} THEN least_system ELSE least_own END END),
     fixed AS (SELECT id, avg(us) + sum(us * ${PCH_OPENING}) AS us FROM ${STARTS} JOIN members USING (unit) GROUP BY id),
     gains AS (SELECT id, sum(chosen.us) - coalesce(any_value(fixed.us), 0) AS us FROM chosen LEFT JOIN fixed USING (id) GROUP BY id)
     SELECT (SELECT coalesce(sum(us), 0) FROM gains WHERE us > 0) AS us,

@@ -2,13 +2,16 @@ import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { glob } from 'tinyglobby';
 import * as z from 'zod';
-import { displayPath, physical } from '../platform/files';
+import { UserError } from '../../shared/errors';
+import { asCommandLine } from '../../shared/redaction/arguments';
+import type { RecordSettings } from '../../shared/settings';
+import { displayPath } from '../platform/files';
 import type { ConfigureRequest } from './build-systems';
 import { findDatabases } from './compile-database';
+import { configuredFrom, sourceFolderOf } from './source-folder';
 import { splitWords } from './words';
 
 const BUILDS_FOLDER = /^(cmake --build|ninja|meson compile|g?make)\b[^&|;]*$/;
-const SOURCE_FOLDER = /(?:^CMAKE_HOME_DIRECTORY:INTERNAL=|"source": ")([^"\r\n]+)/m;
 const NOT_CARRIED = /_LAUNCHER$|^CMAKE_(MAKE_PROGRAM|EXPORT_COMPILE_COMMANDS)$/;
 /** Meson takes these from the environment or its defaults, and so they may be missing from its command line. */
 const IMPLICIT = /^(buildtype|(c|cpp)(_link)?_args)$/;
@@ -87,9 +90,9 @@ async function buildFoldersOf(root: string): Promise<string[]> {
     ignore: ['.git', 'node_modules'],
   });
   return files
-    .filter((file) => physical(SOURCE_FOLDER.exec(readFileSync(file, 'utf8'))?.[1] ?? '/') === root)
     .sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs)
-    .map((file) => dirname(file).replace(/\/meson-info$/, ''));
+    .map((file) => dirname(file).replace(/\/meson-info$/, ''))
+    .filter((folder) => configuredFrom(folder) === root);
 }
 
 /**
@@ -105,4 +108,24 @@ export async function configuredAs(root: string, command: string): Promise<Confi
         ...(await buildFoldersOf(root)),
       ];
   return folders.map((folder) => configurationIn(root, folder)).find(Boolean) ?? null;
+}
+
+export const inBuildFolder = (folder: string, source: string): UserError =>
+  new UserError(
+    `${folder} is a build folder, and a copy of it would not build a copy of the sources. Run this in ${source}, with a command that configures and builds.`,
+  );
+
+/** A change is to the sources. So a build folder stands for those, with a command that builds it. */
+export function fromSources(
+  folder: string,
+  settings: RecordSettings,
+): [root: string, settings: RecordSettings] {
+  const source = sourceFolderOf(folder);
+  if (!source) return [folder, settings];
+  const { buildCommand, prepare } = settings;
+  const system = configurationIn(source, folder)?.system;
+  if (!system || prepare || (buildCommand && !BUILDS_FOLDER.test(buildCommand.trim())))
+    throw inBuildFolder(folder, source);
+  const words = system === 'cmake' ? ['cmake', '--build'] : ['ninja', '-C'];
+  return [source, { ...settings, buildCommand: asCommandLine([...words, displayPath(source, folder)]) }];
 }

@@ -1,4 +1,5 @@
 import { arch, availableParallelism, cpus, hostname, release, totalmem, type } from 'node:os';
+import { basename } from 'node:path';
 import { type Compiler, type Manifest, SESSION_FORMAT_VERSION } from '../../shared/manifest';
 import type { RecordSettings } from '../../shared/settings';
 import { type Driver, projectFlags } from '../compile/compiler-choice';
@@ -7,6 +8,7 @@ import { git } from '../platform/git';
 import { VERSION } from '../platform/installation';
 import type { CompileCommand } from '../project/compile-command';
 import type { ProjectIdentity } from '../project/project';
+import { sourceFolderOf } from '../project/source-folder';
 import { chosenTarget } from '../toolchains/flag-effects';
 
 /** The compiler with the target that the command chooses. */
@@ -25,16 +27,22 @@ export async function newManifest(
   for (const { driver, command } of units) {
     if ('compiler' in driver) compilers.set(driver.compiler.label, asTargeted(driver, command));
   }
+  const described = await Promise.all(
+    projects.map(async ({ name, root, kind }) => {
+      const sourceFolder = sourceFolderOf(root);
+      return { name, root, sourceFolder, kind, gitCommit: await gitCommit(sourceFolder ?? root) };
+    }),
+  );
   return {
     formatVersion: SESSION_FORMAT_VERSION,
     passlightVersion: VERSION,
-    name: projects.map(({ name }) => name).join(', '),
+    name: described
+      .map(({ name, sourceFolder }) => (sourceFolder ? basename(sourceFolder) : name))
+      .join(', '),
     userNotes: '',
     state: 'recording',
     startedAt: new Date(startEpochUs / 1000).toISOString(),
-    projects: await Promise.all(
-      projects.map(async ({ name, root, kind }) => ({ name, root, kind, gitCommit: await gitCommit(root) })),
-    ),
+    projects: described,
     compilers: [...compilers.values()],
     options,
     mergeRules: {},

@@ -21,7 +21,7 @@ export async function sealOf(folder: string, manifest: Manifest): Promise<string
   const { projects, compilers, options, tables } = manifest;
   const signature = createHmac('sha256', key).update(
     JSON.stringify([
-      projects.map(({ root, kind }) => [root, kind]),
+      projects.map(({ root, kind, sourceFolder }) => [root, kind, sourceFolder ?? []].flat()),
       compilers.map(({ path }) => path),
       [options.compiler, options.flags, options.configureArgs, options.buildCommand, options.prepare],
     ]),

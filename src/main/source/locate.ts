@@ -3,6 +3,7 @@ import { isImported } from '../../shared/manifest';
 import type { Selection } from '../../shared/selection';
 import { templateFamily } from '../../shared/template-names';
 import { USES } from '../analysis/tables/header-tables';
+import { isSystems } from '../analysis/tables/sql';
 import { TEMPLATE_BY_UNIT } from '../analysis/tables/template-tables';
 import type { SessionReader } from '../session/session-reader';
 import { IS_CRATE } from '../session/unit-conditions';
@@ -81,8 +82,8 @@ async function locateTemplate(reader: SessionReader, template: string): Promise<
   const sql = `
     WITH slowest AS (SELECT unit FROM ${TEMPLATE_BY_UNIT} ORDER BY total_us DESC, unit LIMIT 1)
     SELECT unit, file FROM (SELECT unit, file FROM units UNION SELECT unit, path FROM ${USES}) JOIN slowest USING (unit)
-    WHERE starts_with(file, '/') OR NOT regexp_matches($template, '^(std|__\\w+)::')
-    ORDER BY starts_with(file, '/'), file LIMIT ${MOST_FILES_SEARCHED}`;
+    WHERE ${isSystems(reader.manifest, 'file')} OR NOT regexp_matches($template, '^(std|__\\w+)::')
+    ORDER BY ${isSystems(reader.manifest, 'file')}, file LIMIT ${MOST_FILES_SEARCHED}`;
   const files = await reader.select({ unit: NUM, file: STR }, sql, { template });
   if (files.length === 0) return null;
   const read = await openSources(reader, files[0]!.unit);

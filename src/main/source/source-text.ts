@@ -17,6 +17,7 @@ const isCode = (path: string): boolean =>
 
 interface Recorded {
   root: string;
+  sourceFolder?: string;
   isOwnSession: boolean;
   /** When the unit began. */
   sinceMs: number;
@@ -40,13 +41,14 @@ export async function openSources(
     ),
   ]);
   const { projects, startedAt } = reader.manifest;
-  const root = projects.find(({ name }) => name === own?.project)?.root;
+  const { root, sourceFolder } = projects.find(({ name }) => name === own?.project) ?? {};
   if (!own || root === undefined)
     throw new UserError('The session does not say which project this file is in.');
   const digests = new Map(inputs.map(({ path, digest }) => [path, digest]));
   const sinceMs = Date.parse(startedAt) + own.startUs / 1000;
   const isOwn = await isOwnSession(reader);
-  return (file) => readSource(file, { root, isOwnSession: isOwn, sinceMs, digest: digests.get(file) });
+  return (file) =>
+    readSource(file, { root, sourceFolder, isOwnSession: isOwn, sinceMs, digest: digests.get(file) });
 }
 
 /**
@@ -54,12 +56,15 @@ export async function openSources(
  * and so knew it already, or if it is a source in a project that was recorded here.
  */
 async function readSource(file: string, recorded: Recorded): Promise<SourceText> {
-  const { root, sinceMs, digest } = recorded;
+  const { root, sourceFolder = root, sinceMs, digest } = recorded;
   const path = await realpath(resolve(root, file)).catch(() => null);
   const facts = path === null ? null : await stat(path);
   if (path === null || !facts?.isFile()) return { path: resolve(root, file), state: 'gone', text: null };
   if (facts.size > MAX_BYTES) return { path, state: 'large', text: null };
-  const isOwn = recorded.isOwnSession && isCode(path) && pathWithin(root, path) !== null;
+  const isOwn =
+    recorded.isOwnSession &&
+    isCode(path) &&
+    [root, sourceFolder].some((folder) => pathWithin(folder, path) !== null);
   if (!isOwn && digest === undefined) return { path, state: 'withheld', text: null };
 
   const bytes = await readFile(path);

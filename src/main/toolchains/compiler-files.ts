@@ -25,6 +25,10 @@ export function sessionPath({ sourceRoot, buildRoot }: SourceTree, ...parts: str
   return built === null ? displayPath(sourceRoot, path) : BUILD_TREE + built;
 }
 
+/** Whether a path, as a session holds it, is the project's. `sourceFolder` is that of a build folder. */
+export const isOwnPath = (path: string, sourceFolder: string | undefined): boolean =>
+  !path.startsWith('/') || (sourceFolder !== undefined && pathWithin(sourceFolder, path) !== null);
+
 /** Every spelling of one header becomes the same path. `..` after a link needs the file system. */
 export const headerPath = (tree: SourceTree, directory: string, path: string): string =>
   sessionPath(tree, realPathOf(path.startsWith('/') ? path : `${directory}/${path}`));

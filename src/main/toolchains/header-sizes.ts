@@ -1,8 +1,7 @@
-import { isAbsolute } from 'node:path';
 import { type Include, type IncludeGraph, readIncludeGraph } from '../formats/preprocessed';
 import { memoise } from '../platform/memoise';
 import { readChunks } from '../platform/open-file';
-import { headerPath } from './compiler-files';
+import { headerPath, isOwnPath } from './compiler-files';
 import type { Reader } from './toolchain';
 
 interface Sizes {
@@ -77,7 +76,7 @@ export const readHeaderSizes: Reader = (compile, rows) => {
     });
   for (const include of graph.includes) {
     const { includer, line, header: path, isFirst } = include;
-    if (isFirst || !isAbsolute(includer))
+    if (isFirst || isOwnPath(includer, compile.sourceFolder))
       rows.add('includes', { includer: includer || null, line, path, removable_bytes: lostWithout(include) });
   }
   return [];

@@ -16,6 +16,7 @@ import { newReduction, reduce, type ReduceRequest } from '../investigate/reduce/
 import { type Inquiry, Investigation } from '../jobs/investigation';
 import type { Job } from '../jobs/job';
 import { dataFolder } from '../platform/user-folders';
+import { fromSources } from '../project/configured-as';
 import { resolveFolder } from '../project/project';
 import { newLibraryPath } from '../session/library';
 import { readSettledManifest } from '../session/manifest-file';
@@ -51,12 +52,13 @@ export class Investigations {
 
   async improve(
     folder: string,
-    settings: RecordSettings,
+    given: RecordSettings,
     options: ImproveOptions,
     output?: string,
   ): Promise<Investigation<Improvement>> {
-    refuseRedacted(settings);
-    const [root, installed] = [await resolveFolder(folder), await this.engine.compilers()];
+    refuseRedacted(given);
+    const [root, settings] = fromSources(await resolveFolder(folder), given);
+    const installed = await this.engine.compilers();
     const state = newImprovement(
       root,
       output ? await outputFolder(output, RESULT_FILE) : improvementFolder(root),

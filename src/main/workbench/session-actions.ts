@@ -57,8 +57,10 @@ export function sessionActions(workbench: Workbench): Actions {
         )
       ).status();
     },
-    storedImprovement: async ({ session }) =>
-      storedImprovement((await readManifest(session)).projects[0]?.root ?? ''),
+    storedImprovement: async ({ session }) => {
+      const { root = '', sourceFolder = root } = (await readManifest(session)).projects[0] ?? {};
+      return storedImprovement(sourceFolder);
+    },
     async startBisect({ session, trust, good, bad, metric, percent }) {
       const { root, settings } = await projectOf(session, trust);
       const request = {

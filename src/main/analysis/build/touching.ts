@@ -6,6 +6,7 @@ import { UserError } from '../../../shared/errors';
 import { displayPath, physical, realPathOf } from '../../platform/files';
 import type { SessionReader } from '../../session/session-reader';
 import { GCC_PCH } from '../../session/unit-conditions';
+import { isSystems } from '../tables/sql';
 import { FORM_READERS } from './autogen';
 import { type BuildSteps, stepsAmong } from './build-steps';
 
@@ -20,7 +21,7 @@ export const filesRead = (reader: SessionReader, typed: string): Promise<string[
   reader.list(
     STR,
     `SELECT file FROM ${READERS} ANTI JOIN (SELECT output AS file FROM stored.units) USING (file)
-     WHERE contains(lower(file), lower($typed)) GROUP BY file ORDER BY starts_with(file, '/'), count(DISTINCT unit) DESC, file LIMIT 20`,
+     WHERE contains(lower(file), lower($typed)) GROUP BY file ORDER BY ${isSystems(reader.manifest, 'file')}, count(DISTINCT unit) DESC, file LIMIT 20`,
     { typed },
   );
 
@@ -35,10 +36,12 @@ interface Readers {
 async function readersOf(reader: SessionReader, typed: string): Promise<Readers> {
   const [plain, full] = [posix.normalize(typed), physical(resolve(typed))];
   const roots = reader.manifest.projects.map(({ root }) => realPathOf(root));
+  const sourceFolders = reader.manifest.projects.flatMap(({ sourceFolder }) => sourceFolder ?? []);
   // A change through a link is one to its target, which others may read by another name.
   const spellings = [
     ...roots.map((root) => displayPath(root, realPathOf(resolve(root, typed)))),
     plain,
+    ...sourceFolders.map((folder) => realPathOf(resolve(folder, typed))),
     ...[realPathOf(full), full].flatMap((path) => [...roots.map((root) => displayPath(root, path)), path]),
   ];
   const found = await reader.select(
@@ -57,9 +60,8 @@ async function readersOf(reader: SessionReader, typed: string): Promise<Readers>
       )}. Give more of its path.`,
     );
   const known = exact ?? found[0];
-  const exists = reader.manifest.projects.some(
-    ({ root }) => existsSync(resolve(root, typed)) && !isAbsolute(typed),
-  );
+  const exists =
+    !isAbsolute(typed) && [...roots, ...sourceFolders].some((folder) => existsSync(resolve(folder, typed)));
   if (!known && !(exists && reader.manifest.tables.sources))
     throw new UserError(`The session knows of no step that reads ${typed}.`);
   return known ?? { file: typed, units: [], undeclared: [] };

@@ -87,7 +87,11 @@ async function match(reader: SessionReader): Promise<Matching> {
             coalesce(family, '') AS family, kind = 'other' AND ${isWrappedBuild(manifest)} AS is_optional
           FROM ${schema}.units WHERE run < ${runs}`,
       )};
-    ${movedPathsSql(bothSides(matching, ({ schema }) => `SELECT DISTINCT path FROM ${schema}.unit_headers`))};
+    ${movedPathsSql(
+      sides.base.manifest,
+      sides.new.manifest,
+      bothSides(matching, ({ schema }) => `SELECT DISTINCT path FROM ${schema}.unit_headers`),
+    )};
     -- A unit whose output has another name matches by its file, or else by its name, if no other has that.
     CREATE TABLE compare.known AS
       WITH own AS (

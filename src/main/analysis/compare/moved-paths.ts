@@ -1,3 +1,6 @@
+import { quotedString } from '@duckdb/node-api';
+import type { Manifest } from '../../../shared/manifest';
+
 /** A list of a path's parts, from the last. */
 const fromEnd = (path: string): string => `list_reverse(string_split(${path}, '/'))`;
 
@@ -13,20 +16,25 @@ const BUILD_FOLDERS = `(
   SELECT project, ${folderOf('olds')} AS old_folder, ${folderOf('news')} AS new_folder
   FROM outputs GROUP BY 1, 2, 3 QUALIFY row_number() OVER (PARTITION BY project ORDER BY count(*) DESC, old_folder, new_folder) = 1)`;
 
+/** What the paths of a project's sources start with. */
+const sourcesIn = ({ projects: [first] }: Manifest): string =>
+  quotedString(first?.sourceFolder ? `${first.sourceFolder}/` : '');
+
 /** What an installed header keeps under another compiler, sysroot or prefix. */
 const INCLUDED_AS = String.raw`regexp_replace(regexp_extract(path, '^/.*/include(?:-fixed)?/(.*)', 1), '^(?:\w+-[\w-]+/)?c\+\+/[^/]+/', 'c++/')`;
 
 /**
  * Makes `compare.moved`: for each path that the base side alone has, the `new_path` of the same file on the new side.
- * That is in another build folder, or among another compiler's headers. `headers` gives each side's `path`.
+ * That is in another build folder or checkout, or among another compiler's headers. `headers` gives each side's `path`.
  */
-export const movedPathsSql = (headers: string): string => `
+export const movedPathsSql = (base: Manifest, own: Manifest, headers: string): string => `
   CREATE TABLE compare.moved AS
     WITH alone AS MATERIALIZED (
       SELECT path, min(side) AS side FROM (SELECT side, unnest([file, output]) AS path FROM compare.timed UNION ALL FROM ${headers})
       GROUP BY path HAVING count(DISTINCT side) = 1)
     SELECT path, min(new_path) AS new_path FROM (
-      SELECT path, new_folder || substr(path, length(old_folder) + 1) AS new_path FROM alone, ${BUILD_FOLDERS}
+      SELECT path, new_folder || substr(path, length(old_folder) + 1) AS new_path
+      FROM alone, (SELECT old_folder, new_folder FROM ${BUILD_FOLDERS} UNION SELECT ${sourcesIn(base)}, ${sourcesIn(own)})
       WHERE side = 'base' AND starts_with(path, old_folder) AND new_path IN (SELECT path FROM alone WHERE side = 'new')
       UNION ALL
       SELECT min(path) FILTER (side = 'base'), min(path) FILTER (side = 'new') FROM alone WHERE ${INCLUDED_AS} <> ''

@@ -6,7 +6,7 @@ import { hasRows } from '../../session/stored-session';
 import { IS_CRATE } from '../../session/unit-conditions';
 import { ownUs, RUNNING_SHARE } from '../../session/unit-times';
 import { laterRebuilds } from '../build/step-tables';
-import { headerName, isInstalled, isOutermost, UNIT_NAMES, WHOLE_US } from './sql';
+import { headerName, isOutermost, isSystems, UNIT_NAMES, WHOLE_US } from './sql';
 import {
   column,
   countColumn,
@@ -94,10 +94,6 @@ const INCLUDED = `(
   SELECT DISTINCT includer, path FROM stored.includes UNION
   SELECT around.detail, own.detail FROM parses own
   ASOF LEFT JOIN parses around ON around.unit = own.unit AND around.depth = own.depth - 1 AND own.start_us >= around.start_us)`;
-
-/** An import does not know its project's folder, so there the usual places of libraries tell. */
-const isSystems = ({ imported }: Manifest, path: string): string =>
-  imported ? isInstalled(path) : `starts_with(${path}, '/')`;
 
 const REBUILD: Column = column('rebuild_us', 'Rebuild', 'us', 'derived', {
   description:

@@ -1,3 +1,4 @@
+import { quotedString } from '@duckdb/node-api';
 import { BOOL, NUM } from '../../../shared/columns';
 import { type Manifest, usesRustc } from '../../../shared/manifest';
 import type { SessionReader } from '../../session/session-reader';
@@ -82,6 +83,12 @@ export const COARSE_UNITS = '(SELECT unit FROM stored.units WHERE granularity_us
 
 export const hasCoarseUnits = async (reader: SessionReader): Promise<boolean> =>
   (await reader.selectOne({ isCoarse: BOOL }, `SELECT EXISTS ${COARSE_UNITS} AS isCoarse`)).isCoarse;
+
+/** True of a path that is not the project's own. An import does not know its project's folder, so there the usual places of libraries tell. */
+export const isSystems = ({ imported, projects }: Manifest, path: string): string =>
+  imported
+    ? isInstalled(path)
+    : `(${[`starts_with(${path}, '/')`, ...projects.flatMap(({ sourceFolder }) => (sourceFolder ? `NOT starts_with(${path}, ${quotedString(`${sourceFolder}/`)})` : []))].join(' AND ')})`;
 
 /** True of a path in one of the usual places of installed libraries, or among a compiler's own headers. */
 export const isInstalled = (path: string): string =>

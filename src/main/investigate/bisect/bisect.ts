@@ -13,7 +13,9 @@ import { git } from '../../platform/git';
 import { inScratch } from '../../platform/scratch';
 import { dataFolder } from '../../platform/user-folders';
 import { suggestBuilds } from '../../project/build-commands';
+import { inBuildFolder } from '../../project/configured-as';
 import { inspectProject } from '../../project/project';
+import { sourceFolderOf } from '../../project/source-folder';
 import { commitOf, suspects, topOf, whyCutShort } from './checkout';
 import { type Measured, Measurer } from './measurer';
 import { search } from './search';
@@ -58,6 +60,8 @@ export async function bisect(
   const { root, metric, percent } = state;
   const [{ compilerSource }, settings] = [request, settingsFor(metric, request.settings)];
   secrets.learnSettings(settings);
+  const source = !compilerSource && settings.buildCommand && sourceFolderOf(root);
+  if (source) throw inBuildFolder(root, source);
   const top = await topOf(compilerSource?.repository ?? root);
   const [good, bad] = [await commitOf(top, request.good), await commitOf(top, request.bad)];
   if (good === bad || (await git(top, 'merge-base', good, bad).catch(() => '')) !== good)

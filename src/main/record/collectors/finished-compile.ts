@@ -3,6 +3,7 @@ import type { PlannedUnit } from '../../compile/plan';
 import { readsFileOf } from '../../compile/reads';
 import type { UnitJob } from '../../compile/unit-job';
 import type { Execution } from '../../platform/execution';
+import { sourceFolderOf } from '../../project/source-folder';
 import type { FinishedCompile } from '../../toolchains/toolchain';
 import type { CollectorContext } from './collector';
 
@@ -29,6 +30,7 @@ export const finishedCompile = (
   directory: job.directory,
   sourceRoot,
   buildRoot,
+  sourceFolder: sourceFolderOf(sourceRoot),
   level: settings.level,
   output: job.output,
   logFile: logFileOf(job.folder),

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import { isAbsolute, join } from 'node:path';
+import { join } from 'node:path';
 import { join as joinWords } from 'shlex';
 import { messageOf, UserError } from '../../../shared/errors';
 import type { RecordSettings } from '../../../shared/settings';
@@ -17,7 +17,9 @@ import {
 } from '../../compile/reads';
 import { type CompileContext, jobFor, type RunnableUnit, type UnitJob } from '../../compile/unit-job';
 import type { Execution } from '../../platform/execution';
+import { sourceFolderOf } from '../../project/source-folder';
 import { type PackedTable, RowBatch } from '../../session/row-batch';
+import { isOwnPath } from '../../toolchains/compiler-files';
 import { toolchainOf } from '../../toolchains/registry';
 import type { ExtraCompile } from '../../toolchains/toolchain';
 import type { Collector, Task } from './collector';
@@ -127,7 +129,8 @@ function withAdvice(message: string, { project, driver, buildRoot }: RunnableUni
 /** What a change would rebuild follows from these. */
 function graphRows(unit: RunnableUnit, reads: readonly Read[]): PackedTable[] {
   const batch = new RowBatch(unit.unit);
-  const own = reads.filter(({ path }) => !isAbsolute(shownPath(unit, path)));
+  const sourceFolder = sourceFolderOf(unit.sourceRoot);
+  const own = reads.filter(({ path }) => isOwnPath(shownPath(unit, path), sourceFolder));
   for (const file of new Set(own.map(({ path }) => shownTarget(unit, path)))) batch.add('sources', { file });
   for (const { unit: needs, file } of unit.run === 0 ? (unit.needs ?? []) : [])
     batch.add('edges', { needs, file });

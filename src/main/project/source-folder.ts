@@ -1,0 +1,25 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { pathWithin, realPathOf } from '../platform/files';
+
+/** The file in which CMake, Meson and Autoconf each say what they configured. */
+const RECORDS: [file: string, source: RegExp][] = [
+  ['CMakeCache.txt', /^CMAKE_HOME_DIRECTORY:INTERNAL=([^\r\n]+)/m],
+  ['meson-info/meson-info.json', /"source": "([^"]+)/],
+  ['config.status', /^srcdir='([^']+)/m],
+];
+
+/** The folder from which this one was configured, if it is the top of a build folder. */
+export function configuredFrom(folder: string): string | undefined {
+  const [file, pattern] = RECORDS.find(([name]) => existsSync(join(folder, name))) ?? [];
+  const source = file && pattern?.exec(readFileSync(join(folder, file), 'utf8'))?.[1];
+  return source && realPathOf(resolve(folder, source));
+}
+
+/** For a build folder apart from its sources, or a part of one that has a Makefile, the folder of those. */
+export function sourceFolderOf(folder: string): string | undefined {
+  const source = configuredFrom(folder);
+  if (source) return pathWithin(folder, source) === null ? source : undefined;
+  const hasOuter = dirname(folder) !== folder && existsSync(join(folder, 'Makefile'));
+  return hasOuter ? sourceFolderOf(dirname(folder)) : undefined;
+}

@@ -1,0 +1,84 @@
+import { execSync } from 'node:child_process';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { fromSources } from '../../../../src/main/project/configured-as';
+import { sourceFolderOf } from '../../../../src/main/project/source-folder';
+import { openSources } from '../../../../src/main/source/source-text';
+import { outputsIn, recordBuild, simulate } from '../../../support/builds';
+import { passlight, withSession } from '../../../support/cli';
+import { compared } from '../../../support/comparisons';
+import { makeProject } from '../../../support/folders';
+import { testWith } from '../../../support/tools';
+
+const COMMIT = 'git add -A && git -c user.name=n -c user.email=n@example.org commit -qm c';
+
+/** It has only what Passlight reads of Autoconf's work. */
+const configured = () =>
+  makeProject({
+    'build/config.status': "srcdir='..'\n",
+    'build/Makefile': 'a.o: ../a.c ../outer.h ../inner.h\n\tgcc -c $<\n',
+    'a.c': '#include "outer.h"\n#include "inner.h"\nint a;\n',
+    'outer.h': '#include "deep.h"\n',
+    'deep.h': '#include <stdio.h>\n',
+    'inner.h': '#include "deep.h"\n',
+  });
+
+testWith(
+  ['make', 'gcc', 'git'],
+  "a recording in a build folder takes its sources for the project's own",
+  async () => {
+    const [root, other] = [configured(), configured()];
+    execSync(`git init -q && ${COMMIT} && echo >> deep.h && ${COMMIT}`, { cwd: root });
+    const [own, plain] = await Promise.all([
+      recordBuild(join(root, 'build'), ['make', '-s']),
+      recordBuild(join(other, 'build'), ['make', '-s'], ['--collect=time']),
+    ]);
+    const { rows } = await own.page({ table: 'headers' });
+    expect(rows.find(({ header }) => header === `${root}/deep.h`)).toMatchObject({ commits: 1 });
+    expect(rows.map(({ header }) => header)).toContain('/usr/include/stdio.h');
+    expect(outputsIn(await simulate(own.session, '--touch=inner.h'))).toEqual(['a.o']);
+    await withSession(plain.session, async (reader) => {
+      expect(await (await openSources(reader, 0))(`${other}/deep.h`)).toMatchObject({
+        text: '#include <stdio.h>\n',
+      });
+    });
+    await compared(plain.session, own.session, async ({ comparison }) => {
+      expect(comparison.units).toMatchObject({ matched: 1, added: 0, removed: 0 });
+    });
+    const bisected = await passlight([
+      'bisect',
+      'HEAD~1',
+      'HEAD',
+      join(root, 'build'),
+      '--fail-over=cpu=5',
+      '--',
+      'make',
+    ]);
+    expect(bisected.stderr).toContain(
+      `is a build folder, and a copy of it would not build a copy of the sources. Run this in ${root},`,
+    );
+  },
+);
+
+test('a build folder stands for its sources in improve, and a build beside its sources is none', () => {
+  const root = makeProject((path) => ({
+    'my build/CMakeCache.txt': `CMAKE_HOME_DIRECTORY:INTERNAL=${path}\r\n`,
+    'my build/lib/Makefile': '',
+    'my build/_deps/fetched/a.c': '',
+    'meson/meson-info/meson-info.json': JSON.stringify({ directories: { source: path } }, null, 1),
+    'config.status': "srcdir='.'\n",
+    'src/Makefile': '',
+  }));
+  const folders = ['my build', 'my build/lib', 'meson', 'my build/_deps/fetched', '.', 'src'];
+  expect(folders.map((folder) => sourceFolderOf(join(root, folder)))).toEqual([
+    root,
+    root,
+    root,
+    undefined,
+    undefined,
+    undefined,
+  ]);
+  const improving = (buildCommand) => fromSources(join(root, 'my build'), { buildCommand, prepare: '' });
+  expect(improving('ninja -j2')).toEqual([root, { buildCommand: "cmake --build 'my build'", prepare: '' }]);
+  expect(() => improving('./generate && ninja')).toThrow('is a build folder');
+});
