@@ -2,13 +2,10 @@ import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { glob } from 'tinyglobby';
 import * as z from 'zod';
-import { UserError } from '../../shared/errors';
-import { asCommandLine } from '../../shared/redaction/arguments';
-import type { RecordSettings } from '../../shared/settings';
 import { displayPath } from '../platform/files';
 import type { ConfigureRequest } from './build-systems';
 import { findDatabases } from './compile-database';
-import { configuredFrom, sourceFolderOf } from './source-folder';
+import { configuredFrom } from './source-folder';
 import { splitWords } from './words';
 
 const BUILDS_FOLDER = /^(cmake --build|ninja|meson compile|g?make)\b[^&|;]*$/;
@@ -108,24 +105,4 @@ export async function configuredAs(root: string, command: string): Promise<Confi
         ...(await buildFoldersOf(root)),
       ];
   return folders.map((folder) => configurationIn(root, folder)).find(Boolean) ?? null;
-}
-
-export const inBuildFolder = (folder: string, source: string): UserError =>
-  new UserError(
-    `${folder} is a build folder, and a copy of it would not build a copy of the sources. Run this in ${source}, with a command that configures and builds.`,
-  );
-
-/** A change is to the sources. So a build folder stands for those, with a command that builds it. */
-export function fromSources(
-  folder: string,
-  settings: RecordSettings,
-): [root: string, settings: RecordSettings] {
-  const source = sourceFolderOf(folder);
-  if (!source) return [folder, settings];
-  const { buildCommand, prepare } = settings;
-  const system = configurationIn(source, folder)?.system;
-  if (!system || prepare || (buildCommand && !BUILDS_FOLDER.test(buildCommand.trim())))
-    throw inBuildFolder(folder, source);
-  const words = system === 'cmake' ? ['cmake', '--build'] : ['ninja', '-C'];
-  return [source, { ...settings, buildCommand: asCommandLine([...words, displayPath(source, folder)]) }];
 }

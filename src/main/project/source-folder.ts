@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { pathWithin, realPathOf } from '../platform/files';
+import { foldersUpFrom, pathWithin, realPathOf } from '../platform/files';
 
 /** The file in which CMake, Meson and Autoconf each say what they configured. */
 const RECORDS: [file: string, source: RegExp][] = [
@@ -22,4 +22,17 @@ export function sourceFolderOf(folder: string): string | undefined {
   if (source) return pathWithin(folder, source) === null ? source : undefined;
   const hasOuter = dirname(folder) !== folder && existsSync(join(folder, 'Makefile'));
   return hasOuter ? sourceFolderOf(dirname(folder)) : undefined;
+}
+
+/** For a member of a Cargo workspace, the folder of that. Cargo reads profiles only there. */
+export function workspaceAround(folder: string): string | undefined {
+  const manifestIn = (one: string): string =>
+    existsSync(join(one, 'Cargo.toml')) ? readFileSync(join(one, 'Cargo.toml'), 'utf8') : '';
+  const top =
+    manifestIn(folder) && foldersUpFrom(folder).find((one) => /^\s*\[workspace[\].]/m.test(manifestIn(one)));
+  if (!top || top === folder) return undefined;
+  const [, excluded = ''] =
+    /^\s*\[workspace\](?:.*\r?\n(?!\[))*?\s*exclude\s*=\s*\[([^\]]*)/m.exec(manifestIn(top)) ?? [];
+  const paths = [...excluded.matchAll(/["']([^"']+)["']/g)].map(([, path]) => resolve(top, path!));
+  return paths.some((path) => pathWithin(path, folder) !== null) ? undefined : top;
 }

@@ -46,7 +46,7 @@ export function improvementText(improvement: Improvement): string {
     list('Verified', verified),
     list('Not verified', unverified),
     list(`To add by hand, with the files in ${folder}`, instructions),
-    list("To apply it, in the project's root", patch ? [`git apply ${quote(patch.file)}`] : []),
+    list(printable(`To apply it, in ${improvement.root}`), patch ? [`git apply ${quote(patch.file)}`] : []),
   ]
     .filter(Boolean)
     .join('\n');

@@ -11,12 +11,12 @@ import type { Limit } from '../analysis/compare/limits';
 import { inWorkspace } from '../compile/workspace';
 import { bisect, type BisectRequest, newBisection } from '../investigate/bisect/bisect';
 import { improve, newImprovement } from '../investigate/improve/improve';
+import { fromSources } from '../investigate/from-sources';
 import { improvementFolder, RESULT_FILE } from '../investigate/improve/results';
 import { newReduction, reduce, type ReduceRequest } from '../investigate/reduce/reduce';
 import { type Inquiry, Investigation } from '../jobs/investigation';
 import type { Job } from '../jobs/job';
 import { dataFolder } from '../platform/user-folders';
-import { fromSources } from '../project/configured-as';
 import { resolveFolder } from '../project/project';
 import { newLibraryPath } from '../session/library';
 import { readSettledManifest } from '../session/manifest-file';
@@ -57,14 +57,18 @@ export class Investigations {
     output?: string,
   ): Promise<Investigation<Improvement>> {
     refuseRedacted(given);
-    const [root, settings] = fromSources(await resolveFolder(folder), given);
+    const { root, settings, check } = await fromSources({
+      root: await resolveFolder(folder),
+      settings: given,
+      check: options.check,
+    });
     const installed = await this.engine.compilers();
     const state = newImprovement(
       root,
       output ? await outputFolder(output, RESULT_FILE) : improvementFolder(root),
     );
     return (this.latest = this.start(state, (inquiry) =>
-      improve({ ...options, settings, installed }, inquiry),
+      improve({ ...options, check, settings, installed }, inquiry),
     ));
   }
 

@@ -1,7 +1,7 @@
 import { execSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { fromSources } from '../../../../src/main/project/configured-as';
+import { fromSources } from '../../../../src/main/investigate/from-sources';
 import { sourceFolderOf } from '../../../../src/main/project/source-folder';
 import { openSources } from '../../../../src/main/source/source-text';
 import { outputsIn, recordBuild, simulate } from '../../../support/builds';
@@ -60,7 +60,7 @@ testWith(
   },
 );
 
-test('a build folder stands for its sources in improve, and a build beside its sources is none', () => {
+test('a build folder stands for its sources in improve, and a build beside its sources is none', async () => {
   const root = makeProject((path) => ({
     'my build/CMakeCache.txt': `CMAKE_HOME_DIRECTORY:INTERNAL=${path}\r\n`,
     'my build/lib/Makefile': '',
@@ -78,7 +78,33 @@ test('a build folder stands for its sources in improve, and a build beside its s
     undefined,
     undefined,
   ]);
-  const improving = (buildCommand) => fromSources(join(root, 'my build'), { buildCommand, prepare: '' });
-  expect(improving('ninja -j2')).toEqual([root, { buildCommand: "cmake --build 'my build'", prepare: '' }]);
-  expect(() => improving('./generate && ninja')).toThrow('is a build folder');
+  const improving = (buildCommand) =>
+    fromSources({ root: join(root, 'my build'), settings: { buildCommand } });
+  expect(await improving('ninja -j2')).toEqual({
+    root,
+    settings: { buildCommand: "cmake --build 'my build'" },
+  });
+  await expect(improving('./generate && ninja')).rejects.toThrow('is a build folder');
+});
+
+test('improve changes the workspace of a Cargo package, and runs its commands in the package', async () => {
+  const root = makeProject({
+    'Cargo.toml':
+      '[package]\r\nexclude = ["app"]\r\n[workspace]\r\nmembers = ["app"]\r\nexclude = [\r\n  "apart",\r\n]\r\n',
+    'app/Cargo.toml': '[package]\n',
+    'apart/a/Cargo.toml': '[package]\n',
+    'fuzz/Cargo.toml': '[package]\n[workspace]\n',
+  });
+  const improving = (folder) =>
+    fromSources({
+      root: join(root, folder),
+      settings: { buildCommand: '', prepare: '', jobs: 2 },
+      check: './test',
+    });
+  expect(await improving('app')).toMatchObject({
+    root,
+    settings: { buildCommand: 'cd ./app && cargo build -j2', prepare: '' },
+    check: 'cd ./app && ./test',
+  });
+  for (const folder of ['apart/a', 'fuzz']) expect((await improving(folder)).root).toBe(join(root, folder));
 });

@@ -22,7 +22,7 @@ function save(): void {
 </script>
 
 <template>
-  <TitledCard title="Patch" hint="Apply it in the project's root, with git apply or patch -p1">
+  <TitledCard title="Patch" hint="Apply it in the project's source folder, with git apply or patch -p1">
     <template #actions>
       <button class="button small" @click="copy"><Copy /> Copy</button>
       <button class="button small" :title="`It is also in ${patch.file}`" @click="save">
