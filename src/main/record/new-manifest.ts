@@ -36,9 +36,7 @@ export async function newManifest(
   return {
     formatVersion: SESSION_FORMAT_VERSION,
     passlightVersion: VERSION,
-    name: described
-      .map(({ name, sourceFolder }) => (sourceFolder ? basename(sourceFolder) : name))
-      .join(', '),
+    name: projects.map(({ name, root }) => basename(sourceFolderOf(root) ?? name)).join(', '),
     userNotes: '',
     state: 'recording',
     startedAt: new Date(startEpochUs / 1000).toISOString(),
