@@ -119,7 +119,7 @@ export const manifestSchema = z.object({
     z.object({
       name: z.string(),
       root: z.string(),
-      /** Where the sources are, if the root is a build folder apart from them or one member of a Cargo workspace. */
+      /** Holds the user's own code where the root does not: the sources of a build folder, a Cargo workspace or a checkout. */
       sourceFolder: z.string().optional(),
       kind: z.enum(PROJECT_KINDS),
       gitCommit: z.string().nullable(),

@@ -24,9 +24,9 @@ async function reproducer(
   name: string | undefined,
   { output, metric, only = [], trust }: ReproducerOptions,
 ): Promise<void> {
-  const inFiles = matchesGlobs(only);
   const hotspot = await workbench.sessions.use(session, async (reader) => {
     await commandsToRun(reader, trust ?? false);
+    const inFiles = matchesGlobs(only, reader.manifest.projects[0]?.root ?? '/');
     for await (const row of (await wholeTable(reader, { table: 'hotspots' })).rows) {
       const names = [row.symbol, row.function, String(row.function).replace(/\(.*/s, '')];
       const isNamed = name === undefined || names.includes(name);

@@ -3,7 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import { memoise } from '../platform/memoise';
 import type { CompileCommand } from '../project/compile-command';
 import { physical } from '../platform/files';
-import { repositoryOf } from '../project/source-copy';
+import { repositoryOf } from '../project/source-folder';
 
 const realFolder = memoise((folder) =>
   join(existsSync(folder) ? realpathSync.native(folder) : physical(folder), '/'),

@@ -98,7 +98,7 @@ export async function planRecording(
     const compiled = new Set(found.commands.map(({ source }) => show(source)));
     const isChoice = settings.only.length + settings.excluded.length > 0;
     const unbuilt = project.files
-      .filter(isSelected(settings))
+      .filter(isSelected(settings, project.root))
       .filter((file) => isChoice && !compiled.has(file));
     if (unbuilt.length > 0)
       plan.notes.push(`No target builds these chosen files, so they are left out: ${nameSome(unbuilt)}.`);
@@ -106,7 +106,7 @@ export async function planRecording(
     const keys = new Map(
       found.commands.map((command) => [command, keyOf(show(command.source), show(command.output))]),
     );
-    for (const command of selectCommands(found.commands, show, settings)) {
+    for (const command of selectCommands(found.commands, show, isSelected(settings, project.root))) {
       plan.units.push({
         unit: plan.units.length,
         run: 0,
@@ -145,9 +145,9 @@ export async function planRecording(
 function selectCommands(
   commands: readonly CompileCommand[],
   show: (path: string) => string,
-  settings: RecordSettings,
+  selected: (file: string) => boolean,
 ): CompileCommand[] {
-  const [all, selected] = [commands.map((command) => ({ command })), isSelected(settings)];
+  const all = commands.map((command) => ({ command }));
   const needed = new Set(
     new CompileGraph(all).withNeeds(all.filter(({ command }) => selected(show(command.source)))),
   );

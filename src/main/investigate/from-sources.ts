@@ -17,6 +17,9 @@ interface Request {
 }
 
 /** A patch is to the sources, so a build folder stands for those, and a member of a Cargo workspace for all of it. */
+export const improvedFolder = (root: string): string => workspaceAround(root) ?? sourceFolderOf(root) ?? root;
+
+/** The same request, as made in that folder. */
 export async function fromSources(request: Request): Promise<Request> {
   const { root, settings, check } = request;
   const [source, workspace] = [sourceFolderOf(root), workspaceAround(root)];

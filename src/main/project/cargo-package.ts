@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { CrateScope } from '../../shared/vocabulary';
 
 /** How a unit is known where its file says little. */
@@ -6,6 +8,10 @@ export interface UnitNaming {
   package?: string | null;
   scope?: CrateScope | null;
 }
+
+/** Whether a package comes from a registry, from git or from a folder of vendored ones. Cargo watches no file of those. */
+export const isFetched = (folder: string): boolean =>
+  /\/(registry\/src|git\/checkouts)\//.test(folder) || existsSync(join(folder, '.cargo-checksum.json'));
 
 /** Names a crate, or a run of its build script, by the variables that Cargo sets for it. `part` is what it is of its package. */
 export function namingInCargo(env: Record<string, string>, isDependency: boolean, part?: string): UnitNaming {

@@ -11,7 +11,8 @@ import type { CompileCommand } from './compile-command';
 import { DATABASE_NAME, readDatabase } from './compile-database';
 import { gccModuleProviders, generatedInputs, usesModules, whyNotGenerated } from './generated-files';
 import type { UnconfiguredProject } from './project';
-import { copyNamedNeighbours, copySources, makePrivate, MIRROR, repositoryOf } from './source-copy';
+import { copyNamedNeighbours, copySources, makePrivate, MIRROR } from './source-copy';
+import { repositoryOf } from './source-folder';
 
 const LOG_LINES_SHOWN = 30;
 const MOST_ATTEMPTS = 5;

@@ -2,7 +2,7 @@ import { constants, existsSync } from 'node:fs';
 import { chmod, copyFile, cp, lstat, mkdir, readdir, readlink, rm, stat, symlink } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { glob } from 'tinyglobby';
-import { foldersUpFrom, pathWithin, readText } from '../platform/files';
+import { pathWithin, readText } from '../platform/files';
 import { BUILD_TREE_MARKERS } from './source-files';
 
 const BUILD_FILES = ['**/CMakeLists.txt', '**/*.cmake', '**/meson.build'];
@@ -13,10 +13,6 @@ export const MIRROR = 'copy';
 /** The user's file that a path in that scratch stands for, or null for one of the build tree. */
 export const originalOf = (inScratch: string): string | null =>
   new RegExp(`^(?:/build/\\.\\.)?/${MIRROR}(/.*)`, 's').exec(inScratch)?.[1] ?? null;
-
-/** The checkout that holds the folder, if one does. */
-export const repositoryOf = (folder: string): string | null =>
-  foldersUpFrom(folder).find((one) => existsSync(join(one, '.git'))) ?? null;
 
 /**
  * Copies the project to its own absolute path under `mirror`, and gives the copy's root. Configuring runs

@@ -1,7 +1,8 @@
-import { dirname } from 'node:path/posix';
+import { dirname, isAbsolute, relative } from 'node:path/posix';
 import picomatch from 'picomatch';
 import { glob } from 'tinyglobby';
 import type { RecordSettings } from '../../shared/settings';
+import { sourcesAround } from './source-folder';
 
 export const isSource = (path: string): boolean => /\.(c|cp|ixx|(cc|cpp|cxx|c\+\+)m?)$/i.test(path);
 export const isHeader = (path: string): boolean => /\.(h|hh|hpp|hxx|h\+\+|inc|inl|ipp|tcc)$/i.test(path);
@@ -32,18 +33,26 @@ export async function scanFiles(root: string): Promise<{ sources: string[]; head
   return { sources: own.filter(isSource), headers: own.filter(isHeader) };
 }
 
-/** A glob with no slash matches a file's name in any folder; a folder's path matches all below it. */
-export function matchesGlobs(globs: readonly string[]): (file: string) => boolean {
+/**
+ * A glob with no slash matches a file's name in any folder; a folder's path matches all below it. A file outside
+ * `root` also matches by its path from there, or from the sources of a build folder.
+ */
+export function matchesGlobs(globs: readonly string[], root: string): (file: string) => boolean {
+  if (globs.length === 0) return () => true;
+  const folders = [root, sourcesAround(root) ?? []].flat();
   const matchers = globs.map((typed) => {
     const pattern = typed.replace(/^\.\/|\/$/g, '');
     const matches = picomatch(pattern, { dot: true, basename: !pattern.includes('/') });
     return (file: string): boolean => file === pattern || file.startsWith(`${pattern}/`) || matches(file);
   });
-  return (file) => matchers.length === 0 || matchers.some((matches) => matches(file));
+  return (file) =>
+    [file, ...(isAbsolute(file) ? folders.map((folder) => relative(folder, file)) : [])].some((path) =>
+      matchers.some((matches) => matches(path)),
+    );
 }
 
-export function isSelected({ only, excluded }: RecordSettings): (file: string) => boolean {
-  const matches = matchesGlobs(only);
+export function isSelected({ only, excluded }: RecordSettings, root: string): (file: string) => boolean {
+  const matches = matchesGlobs(only, root);
   const left = new Set(excluded);
   return (file) => matches(file) && !left.has(file);
 }

@@ -1,4 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { foldersUpFrom, pathWithin, realPathOf } from '../platform/files';
 
@@ -8,6 +9,10 @@ const RECORDS: [file: string, source: RegExp][] = [
   ['meson-info/meson-info.json', /"source": "([^"]+)/],
   ['config.status', /^srcdir='([^']+)/m],
 ];
+
+/** The checkout that holds the folder, if one does. */
+export const repositoryOf = (folder: string): string | null =>
+  foldersUpFrom(folder).find((one) => existsSync(join(one, '.git'))) ?? null;
 
 /** The folder from which this one was configured, if it is the top of a build folder. */
 export function configuredFrom(folder: string): string | undefined {
@@ -35,4 +40,14 @@ export function workspaceAround(folder: string): string | undefined {
     /^\s*\[workspace\](?:.*\r?\n(?!\[))*?\s*exclude\s*=\s*\[([^\]]*)/m.exec(manifestIn(top)) ?? [];
   const paths = [...excluded.matchAll(/["']([^"']+)["']/g)].map(([, path]) => resolve(top, path!));
   return paths.some((path) => pathWithin(path, folder) !== null) ? undefined : top;
+}
+
+/** Where the root is only a part of the user's code, the folder of all of it. A checkout of the home folder holds libraries too. */
+export function sourcesAround(root: string): string | undefined {
+  const top = repositoryOf(root);
+  return (
+    sourceFolderOf(root) ??
+    workspaceAround(root) ??
+    (top && ![root, homedir(), '/'].includes(top) ? top : undefined)
+  );
 }

@@ -8,7 +8,7 @@ import { git } from '../platform/git';
 import { VERSION } from '../platform/installation';
 import type { CompileCommand } from '../project/compile-command';
 import type { ProjectIdentity } from '../project/project';
-import { sourceFolderOf, workspaceAround } from '../project/source-folder';
+import { sourceFolderOf, sourcesAround } from '../project/source-folder';
 import { chosenTarget } from '../toolchains/flag-effects';
 
 /** The compiler with the target that the command chooses. */
@@ -29,7 +29,7 @@ export async function newManifest(
   }
   const described = await Promise.all(
     projects.map(async ({ name, root, kind }) => {
-      const sourceFolder = sourceFolderOf(root) ?? workspaceAround(root);
+      const sourceFolder = sourcesAround(root);
       return { name, root, sourceFolder, kind, gitCommit: await gitCommit(sourceFolder ?? root) };
     }),
   );

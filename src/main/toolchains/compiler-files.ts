@@ -25,7 +25,7 @@ export function sessionPath({ sourceRoot, buildRoot }: SourceTree, ...parts: str
   return built === null ? displayPath(sourceRoot, path) : BUILD_TREE + built;
 }
 
-/** Whether a path, as a session holds it, is the project's. `sourceFolder` is that of a build folder. */
+/** Whether a path, as a session holds it, is the project's. */
 export const isOwnPath = (path: string, sourceFolder: string | undefined): boolean =>
   !path.startsWith('/') || (sourceFolder !== undefined && pathWithin(sourceFolder, path) !== null);
 

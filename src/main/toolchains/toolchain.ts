@@ -20,7 +20,7 @@ export interface Headline {
 export interface FinishedCompile extends CompileSetup, SourceTree {
   unit: number;
   level: Level;
-  /** Where the sources are, if the root is a build folder. */
+  /** As in the manifest. */
   sourceFolder?: string;
   directory: string;
   /** In a scratch folder of its own, with all that the compiler wrote beside it. */

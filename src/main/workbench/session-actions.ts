@@ -2,6 +2,7 @@ import { UserError } from '../../shared/errors';
 import { isWrappedBuild } from '../../shared/manifest';
 import { PLAIN_MEASURING, type RecordSettings } from '../../shared/settings';
 import { commandsToRun } from '../compile/stored-commands';
+import { improvedFolder } from '../investigate/from-sources';
 import { storedImprovement } from '../investigate/improve/results';
 import { inShell } from '../platform/programs';
 import { readManifest } from '../session/manifest-file';
@@ -57,10 +58,8 @@ export function sessionActions(workbench: Workbench): Actions {
         )
       ).status();
     },
-    storedImprovement: async ({ session }) => {
-      const { root = '', sourceFolder = root } = (await readManifest(session)).projects[0] ?? {};
-      return storedImprovement(sourceFolder);
-    },
+    storedImprovement: async ({ session }) =>
+      storedImprovement(improvedFolder((await readManifest(session)).projects[0]?.root ?? '/')),
     async startBisect({ session, trust, good, bad, metric, percent }) {
       const { root, settings } = await projectOf(session, trust);
       const request = {

@@ -45,7 +45,7 @@ export class BuildGraph {
       new Map([...earlierOutputs].map(([path, unit]) => [asBytes(path), unit])),
     );
     this.inputs = new UnitInputs(root, this.batch, epochUs());
-    this.tools = new BuildTools(root, scratch);
+    this.tools = new BuildTools(scratch);
   }
 
   /** The scope of the build's own command. */

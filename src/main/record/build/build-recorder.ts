@@ -74,6 +74,7 @@ export class BuildRecorder {
   /** Passlight's own programs end while a call waits, so all that is added to this later is the build's. */
   private helpersCpuUs = endedChildrenCpuUs();
   private readonly keyOf = unitKeys();
+  private readonly isSelected: (file: string) => boolean;
   private readonly identify = driverFinder();
   private readonly prepare = driverPreparer([]);
   private readonly errors: unknown[] = [];
@@ -93,6 +94,7 @@ export class BuildRecorder {
       outputs: ReadonlyMap<string, number>;
     },
   ) {
+    this.isSelected = isSelected(settings, project.root);
     this.graph = new BuildGraph(project.root, run.scratch, this.lanes, numbering.outputs);
     this.hasUnits = numbering.recorded.size > 0;
   }
@@ -187,7 +189,7 @@ export class BuildRecorder {
       command: step.command,
       ...step.naming,
     };
-    for (const execution of isSelected(this.settings)(file) ? step.stretches : []) {
+    for (const execution of this.isSelected(file) ? step.stretches : []) {
       const key = this.keyOf(file, output);
       if (numbering.recorded.has(key)) continue;
       const unit = numbering.nextUnit++;
@@ -204,7 +206,7 @@ export class BuildRecorder {
     const { kind, command, target, naming, answer } = call;
     const tree = { sourceRoot: project.root, buildRoot: null };
     const [file, output] = [sessionPath(tree, command.source), sessionPath(tree, command.output)];
-    if (!isSelected(settings)(file)) return answer;
+    if (!this.isSelected(file)) return answer;
 
     const key = this.keyOf(file, output);
     if (this.numbering.recorded.has(key)) return answer;

@@ -39,10 +39,7 @@ export class BuildTools {
   private readonly runOf = new Map<Scope, ToolRun>();
   private readonly scriptRuns: ScriptRun[] = [];
 
-  constructor(
-    private readonly root: string,
-    private readonly scratch: string,
-  ) {}
+  constructor(private readonly scratch: string) {}
 
   /** Takes a command that a build tool starts, inside the command `around`. */
   add(around: Scope, part: Part, scope: Scope, call: Call): void {
@@ -80,7 +77,7 @@ export class BuildTools {
       const rules = make?.rules(makers) ?? ninjaRules(part, folder, (unit) => flow.writtenBy(unit));
       return { part, rules, isKnown: Boolean(make) || rules.recipes.length > 0 };
     });
-    const all = [...runs.map(({ rules }) => rules), cargoRules(this.scriptRuns, this.root, makers)];
+    const all = [...runs.map(({ rules }) => rules), cargoRules(this.scriptRuns, makers)];
     return {
       withRules: new Set(runs.flatMap(({ part, isKnown }) => (isKnown ? part : []))),
       sequences: all.flatMap(({ sequences }) => sequences),

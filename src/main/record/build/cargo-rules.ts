@@ -4,6 +4,7 @@ import { globSync } from 'tinyglobby';
 import { pathWithin } from '../../platform/files';
 import { asBytes, factsOf } from '../../platform/linux/file-watch';
 import type { Call } from '../../platform/linux/interception';
+import { isFetched } from '../../project/cargo-package';
 import type { Rules } from './rules';
 import { type Scope, unitsOf } from './scopes';
 
@@ -39,11 +40,7 @@ function watchedBy({ CARGO_MANIFEST_DIR: folder = '', OUT_DIR: outDir = '' }: Ca
 }
 
 /** What runs the project's build scripts again. A script also needs those whose `links` variables it is given. */
-export function cargoRules(
-  runs: readonly ScriptRun[],
-  root: string,
-  makers: ReadonlyMap<string, number>,
-): Rules {
+export function cargoRules(runs: readonly ScriptRun[], makers: ReadonlyMap<string, number>): Rules {
   const byFolder = new Map(runs.length > 0 ? [...makers].map(([path, unit]) => [dirname(path), unit]) : []);
   const linking = runs.flatMap(({ scope, env: { CARGO_MANIFEST_LINKS: links, OUT_DIR: path = '' } }) =>
     links
@@ -52,7 +49,7 @@ export function cargoRules(
   );
   const rules: Rules = { recipes: [], gates: [], sequences: [], forced: [], unbuilt: [] };
   for (const { scope, env, program } of runs) {
-    const [units, isOwn] = [unitsOf(scope), pathWithin(root, env.CARGO_MANIFEST_DIR!) !== null];
+    const [units, isOwn] = [unitsOf(scope), !isFetched(env.CARGO_MANIFEST_DIR!)];
     const needed = linking.filter(({ prefix }) => Object.keys(env).some((name) => name.startsWith(prefix)));
     const paths = isOwn ? watchedBy(env) : [];
     const inputs = [...needed, ...paths.map((path) => ({ path }))];

@@ -5,7 +5,7 @@ import type { Execution } from '../../platform/execution';
 import { displayPath, pathWithin } from '../../platform/files';
 import { rawPath } from '../../platform/linux/file-watch';
 import type { Call } from '../../platform/linux/interception';
-import { namingInCargo, type UnitNaming } from '../../project/cargo-package';
+import { isFetched, namingInCargo, type UnitNaming } from '../../project/cargo-package';
 import { isProbe } from '../../project/driver-call';
 import { RowBatch } from '../../session/row-batch';
 import type { StoredRow } from '../../session/schema';
@@ -95,7 +95,7 @@ export function describeStep(
       : (outputs.toSorted((a, b) => rank(a) - rank(b)).at(-1) ?? null);
   if (isBuildScript(call)) {
     const folder = call.env.CARGO_MANIFEST_DIR!;
-    const naming = namingInCargo(call.env, pathWithin(root, folder) === null, 'build script run');
+    const naming = namingInCargo(call.env, isFetched(folder), 'build script run');
     const written = [...files.written, ...scriptResult(call.env)];
     return {
       ...files,

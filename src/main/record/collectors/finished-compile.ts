@@ -3,7 +3,7 @@ import type { PlannedUnit } from '../../compile/plan';
 import { readsFileOf } from '../../compile/reads';
 import type { UnitJob } from '../../compile/unit-job';
 import type { Execution } from '../../platform/execution';
-import { sourceFolderOf } from '../../project/source-folder';
+import { sourcesAround } from '../../project/source-folder';
 import type { FinishedCompile } from '../../toolchains/toolchain';
 import type { CollectorContext } from './collector';
 
@@ -19,7 +19,7 @@ export function peakWindow(samples: Execution['samples'], startUs: number): Fini
 /** `startUs` is where the compile stands on the session's clock. */
 export const finishedCompile = (
   { settings, progress }: Pick<CollectorContext, 'settings' | 'progress'>,
-  { unit, kind, sourceRoot, buildRoot }: PlannedUnit,
+  { unit, kind, project, sourceRoot, buildRoot }: PlannedUnit,
   job: Omit<UnitJob, 'command' | 'env' | 'guarded'>,
   execution: Execution,
   startUs = execution.startEpochUs - progress.epochUs,
@@ -30,7 +30,7 @@ export const finishedCompile = (
   directory: job.directory,
   sourceRoot,
   buildRoot,
-  sourceFolder: sourceFolderOf(sourceRoot),
+  sourceFolder: sourcesAround(project.root),
   level: settings.level,
   output: job.output,
   logFile: logFileOf(job.folder),

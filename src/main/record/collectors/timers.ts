@@ -17,7 +17,7 @@ import {
 } from '../../compile/reads';
 import { type CompileContext, jobFor, type RunnableUnit, type UnitJob } from '../../compile/unit-job';
 import type { Execution } from '../../platform/execution';
-import { sourceFolderOf } from '../../project/source-folder';
+import { sourcesAround } from '../../project/source-folder';
 import { type PackedTable, RowBatch } from '../../session/row-batch';
 import { isOwnPath } from '../../toolchains/compiler-files';
 import { toolchainOf } from '../../toolchains/registry';
@@ -129,7 +129,7 @@ function withAdvice(message: string, { project, driver, buildRoot }: RunnableUni
 /** What a change would rebuild follows from these. */
 function graphRows(unit: RunnableUnit, reads: readonly Read[]): PackedTable[] {
   const batch = new RowBatch(unit.unit);
-  const sourceFolder = sourceFolderOf(unit.sourceRoot);
+  const sourceFolder = sourcesAround(unit.project.root);
   const own = reads.filter(({ path }) => isOwnPath(shownPath(unit, path), sourceFolder));
   for (const file of new Set(own.map(({ path }) => shownTarget(unit, path)))) batch.add('sources', { file });
   for (const { unit: needs, file } of unit.run === 0 ? (unit.needs ?? []) : [])

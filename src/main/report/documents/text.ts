@@ -5,6 +5,12 @@ import { type Block, cellText, tableHeading } from './blocks';
 
 const WIDEST_CELL = 70;
 
+/** A path's end says the most. */
+const fitted = (text: string): string =>
+  text.length > WIDEST_CELL && /^[^\s(<]*\//.test(text)
+    ? `…${text.slice(1 - WIDEST_CELL)}`
+    : shorten(text, WIDEST_CELL);
+
 function bodyOf(block: Block): string {
   switch (block.kind) {
     case 'facts':
@@ -15,7 +21,7 @@ function bodyOf(block: Block): string {
       return printable(`${block.text}\n`);
     case 'table': {
       const { columns, rows } = block;
-      const cells = rows.map((row) => columns.map((column) => shorten(cellText(row, column), WIDEST_CELL)));
+      const cells = rows.map((row) => columns.map((column) => fitted(cellText(row, column))));
       return grid(
         [columns.map(({ label }) => label), ...cells],
         columns.map((column) => quantityOf(column) !== null),

@@ -1,7 +1,9 @@
 import { execSync } from 'node:child_process';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { fromSources } from '../../../../src/main/investigate/from-sources';
+import { matchesGlobs } from '../../../../src/main/project/source-files';
 import { sourceFolderOf } from '../../../../src/main/project/source-folder';
 import { openSources } from '../../../../src/main/source/source-text';
 import { outputsIn, recordBuild, simulate } from '../../../support/builds';
@@ -28,6 +30,8 @@ testWith(
   "a recording in a build folder takes its sources for the project's own",
   async () => {
     const [root, other] = [configured(), configured()];
+    // The checkout alone then tells where the sources are.
+    rmSync(join(root, 'build/config.status'));
     execSync(`git init -q && ${COMMIT} && echo >> deep.h && ${COMMIT}`, { cwd: root });
     const [own, plain] = await Promise.all([
       recordBuild(join(root, 'build'), ['make', '-s']),
@@ -49,13 +53,13 @@ testWith(
       'bisect',
       'HEAD~1',
       'HEAD',
-      join(root, 'build'),
+      join(other, 'build'),
       '--fail-over=cpu=5',
       '--',
       'make',
     ]);
     expect(bisected.stderr).toContain(
-      `is a build folder, and a copy of it would not build a copy of the sources. Run this in ${root},`,
+      `is a build folder, and a copy of it would not build a copy of the sources. Run this in ${other},`,
     );
   },
 );
@@ -78,6 +82,8 @@ test('a build folder stands for its sources in improve, and a build beside its s
     undefined,
     undefined,
   ]);
+  const matches = (glob) => matchesGlobs([glob], join(root, 'my build'))(`${root}/db/a.c`);
+  expect(['db/*', '../db', `${root}/db/a.c`, 'src/*'].map(matches)).toEqual([true, true, true, false]);
   const improving = (buildCommand) =>
     fromSources({ root: join(root, 'my build'), settings: { buildCommand } });
   expect(await improving('ninja -j2')).toEqual({

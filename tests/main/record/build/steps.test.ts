@@ -300,14 +300,19 @@ testWith(['cargo'], "a build script's run is a step, and a library waits only fo
   const manifest = (name, rest = '') =>
     `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2021"\n${rest}`;
   const root = makeProject({
-    'Cargo.toml': manifest('top', '[dependencies]\nbase = { path = "base" }\n'),
-    'src/lib.rs': 'pub use base::one;',
+    'top/Cargo.toml': manifest('top', '[dependencies]\nbase = { path = "../base" }\n'),
+    'top/src/lib.rs': 'pub use base::one;',
+    'base/notes.txt': '',
     'base/Cargo.toml': manifest('base'),
     'base/build.rs':
       'fn main() { std::process::Command::new(std::env::var("RUSTC").unwrap()).arg("-V").output().unwrap(); }',
     'base/src/lib.rs': 'pub fn one() -> u8 { 1 }',
   });
-  const { page, rows } = await recordBuild(root, ['cargo', 'build', '--offline', '-q', '-j1'], TIME);
+  const { page, rows, session } = await recordBuild(
+    join(root, 'top'),
+    ['cargo', 'build', '--offline', '-q', '-j1'],
+    TIME,
+  );
   // On a slow machine Cargo's own start is a step too.
   const path = (await page({ table: 'critical' })).rows.map(({ file }) => file);
   expect(path.filter((file) => !file.startsWith('cargo '))).toEqual([
@@ -317,6 +322,9 @@ testWith(['cargo'], "a build script's run is a step, and a library waits only fo
     'top 0.1.0',
   ]);
   expect(await rows('SELECT count(after_us) AS early FROM stored.edges')).toEqual([{ early: 1 }]);
+  // A package beside the project is still the user's own, and its script watches all its files.
+  expect(await rows('SELECT DISTINCT scope FROM crates')).toEqual([{ scope: 'workspace' }]);
+  expect((await simulate(session, '--touch=../base/notes.txt')).units).toHaveLength(3);
 });
 
 test("a link to an output is that unit's, though a later unit's temporary file had its inode", () => {

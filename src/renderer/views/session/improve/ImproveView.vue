@@ -22,8 +22,8 @@ const { data: stored, isStale } = useRequest('storedImprovement', () => ({ sessi
 
 const improvement = computed(() => {
   const { status } = investigation;
-  const { root, sourceFolder = root } = props.summary.manifest.projects[0] ?? {};
-  return status?.kind === 'improve' && status.root === sourceFolder ? status : stored.value;
+  const { root, sourceFolder } = props.summary.manifest.projects[0] ?? {};
+  return status?.kind === 'improve' && [root, sourceFolder].includes(status.root) ? status : stored.value;
 });
 const hasGain = computed(() => improvement.value?.experiments.some(({ status }) => status === 'kept'));
 const ask = (): void => navigation.show({ tab: 'all' }, { inPlace: true });
