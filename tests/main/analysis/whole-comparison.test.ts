@@ -61,7 +61,7 @@ test("a build's other steps are in the totals, and not in the geometric mean", a
 test('a link in another build folder is matched, and units that differ alike are one difference', () => {
   const build = (folder, level) =>
     sessionOf({
-      a: { command: `cc -O${level} -DA` },
+      a: { command: `cc -O${level} -DA ${level > 1 ? '-MD -Qunused-arguments' : ''}` },
       b: { command: `cc -O${level}` },
       [`${folder}/app`]: { kind: 'link' },
     });

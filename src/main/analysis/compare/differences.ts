@@ -35,9 +35,9 @@ const CONDITIONS: Record<string, (manifest: Manifest) => string> = {
 /** The command with each option and its value as one word, which Cargo gives as two. */
 const JOINED = String.raw`regexp_replace(regexp_replace(command, ' (-[CDUZ]) ', ' \1', 'g'), ' (--cfg|--param) ', ' \1=', 'g')`;
 
-/** Paths differ between checkouts and the timers' flags between compilers, and neither is the project's choice. */
+/** Paths differ between checkouts, lists of dependencies between build tools and Passlight's flags between compilers. None changes the code. */
 const OPTIONS = `list_distinct(list_filter(string_split(${JOINED}, ' '),
-  lambda word: starts_with(word, '-') AND NOT regexp_matches(word, '/|^-f(time-|plugin)|^-C(metadata|extra-filename)')))`;
+  lambda word: starts_with(word, '-') AND NOT regexp_matches(word, '/|^-(M\\w*$|Qunused-arguments)|^-f(time-|plugin)|^-C(metadata|extra-filename)')))`;
 
 async function optionDifferences(reader: SessionReader, matching: Matching): Promise<Difference[]> {
   const only = (own: string, other: string): string =>

@@ -23,24 +23,25 @@ const sourcesIn = ({ projects: [first] }: Manifest): string =>
 /** What an installed header keeps under another compiler, sysroot or prefix. */
 const INCLUDED_AS = String.raw`regexp_replace(regexp_extract(path, '^/.*/include(?:-fixed)?/(.*)', 1), '^(?:\w+-[\w-]+/)?c\+\+/[^/]+/', 'c++/')`;
 
+/** Makes `compare.folders`, in which each `old_folder` of the base side has become a `new_folder`. */
+export const movedFoldersSql = (base: Manifest, own: Manifest): string => `
+  CREATE TABLE compare.folders AS SELECT old_folder, new_folder FROM ${BUILD_FOLDERS} UNION SELECT ${sourcesIn(base)}, ${sourcesIn(own)}`;
+
 /**
- * Makes `compare.moved`: for each path that the base side alone has, the `new_path` of the same file on the new side.
- * That is in another build folder or checkout, or among another compiler's headers. `headers` gives each side's `path`.
+ * The table `moved` for a WITH clause, given a query of `side` and `path`. For each path that the base side alone has, it
+ * gives the `new_path` of the same file: in another build folder or checkout, or among another compiler's headers.
  */
-export const movedPathsSql = (base: Manifest, own: Manifest, headers: string): string => `
-  CREATE TABLE compare.moved AS
-    WITH alone AS MATERIALIZED (
-      SELECT path, min(side) AS side FROM (SELECT side, unnest([file, output]) AS path FROM compare.timed UNION ALL FROM ${headers})
-      GROUP BY path HAVING count(DISTINCT side) = 1)
+export const movedAmong = (paths: string): string => `
+  moved AS MATERIALIZED (
+    WITH alone AS MATERIALIZED (SELECT path, min(side) AS side FROM (${paths}) GROUP BY path HAVING count(DISTINCT side) = 1)
     SELECT path, min(new_path) AS new_path FROM (
-      SELECT path, new_folder || substr(path, length(old_folder) + 1) AS new_path
-      FROM alone, (SELECT old_folder, new_folder FROM ${BUILD_FOLDERS} UNION SELECT ${sourcesIn(base)}, ${sourcesIn(own)})
+      SELECT path, new_folder || substr(path, length(old_folder) + 1) AS new_path FROM alone, compare.folders
       WHERE side = 'base' AND starts_with(path, old_folder) AND new_path IN (SELECT path FROM alone WHERE side = 'new')
       UNION ALL
       SELECT min(path) FILTER (side = 'base'), min(path) FILTER (side = 'new') FROM alone WHERE ${INCLUDED_AS} <> ''
       GROUP BY ${INCLUDED_AS} HAVING count(*) = 2 AND count(DISTINCT side) = 2)
-    GROUP BY path`;
+    GROUP BY path)`;
 
 /** A path as the new side has it. */
 export const asOnNewSide = (path: string): string =>
-  `coalesce((SELECT new_path FROM compare.moved WHERE moved.path = ${path}), ${path})`;
+  `coalesce((SELECT new_path FROM moved WHERE moved.path = ${path}), ${path})`;

@@ -4,7 +4,7 @@ import { type Side, SIDES } from '../../../shared/vocabulary';
 import { coverageTables, runsOf, runsOfSide } from './coverage';
 import type { Matching } from './matching';
 import { type Measure, MERGED } from './measures';
-import { asOnNewSide } from './moved-paths';
+import { asOnNewSide, movedAmong } from './moved-paths';
 
 export interface ChangeQuery {
   by: Breakdown;
@@ -68,6 +68,7 @@ export function runsSql(matching: Matching, measure: Measure, { by, geomeanBy }:
     `sum(value) FILTER (side = '${side}') / ${runsOf(matching, measure, side)}`;
   return `
     WITH ${coverageTables(matching, measure)}, ${LIKENESS},
+    ${by === 'header' ? `${movedAmong('SELECT side, subject AS path FROM measured')},` : ''}
     all_cells AS MATERIALIZED (
       SELECT ${id} AS id, ${name} AS label, ${part} AS part, side, run, value, rule, subject, category, pair, file, series, is_alike, is_optional,
         CASE WHEN counted.pair IS NULL THEN 'unmeasured' ELSE standing END AS standing,

@@ -98,9 +98,10 @@ export async function* speedscope(reader: SessionReader, source: FlameSource): A
     yield* timelines(
       reader.stream(
         SPAN,
-        `SELECT file || CASE WHEN thread > 0 THEN ', thread ' || (thread + 1) ELSE '' END AS track,
+        `SELECT file || CASE WHEN thread > 0 THEN ', thread ' || (thread + 1) || coalesce(' (' || nullif(own_name, '') || ')', '') ELSE '' END AS track,
            concat_ws(' · ', name, coalesce(function, detail)) AS name, depth, start_us AS "from", start_us + dur_us AS "to"
          FROM spans JOIN (SELECT unit, file FROM ${UNIT_NAMES}) USING (unit)
+         LEFT JOIN (SELECT unit, thread, name AS own_name FROM stored.threads) USING (unit, thread)
          WHERE start_us IS NOT NULL AND category <> 'include' AND ${amongUnits(source.units)} ORDER BY unit, thread, start_us, depth`,
       ),
       frameOf,
