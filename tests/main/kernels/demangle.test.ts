@@ -30,6 +30,8 @@ const realSymbols = once(() => {
   return [...new Set(ir.match(/(?<=@"?)_Z[\w$.]+/g))];
 });
 
+const GCCS_SCOPE = /sr(N?St|N\d)/;
+
 /** Null where the kernel gives up. */
 function byKernel(symbols) {
   const strings = new StringPool();
@@ -63,11 +65,21 @@ testWith(
       const at = 2 + (place % (symbol.length - 2));
       return symbol.slice(0, at) + added + symbol.slice(at + removed);
     });
-    const named = byKernel(mutants).flatMap((name, at) => (name === null ? [] : [[mutants[at], name]]));
+    const named = byKernel(mutants).flatMap((name, at) =>
+      name === null || GCCS_SCOPE.test(mutants[at]) ? [] : [[mutants[at], name]],
+    );
     expect(named.length).toBeGreaterThan(3000);
     expect(named.filter(([symbol, name]) => name !== demangleWithLibrary(symbol))).toEqual([]);
   },
 );
+
+test("a scope in gcc's own mangling, which LLVM's demangler refuses, is named as binutils names it", async () => {
+  const symbol =
+    '_ZSt9__fill_a1IPPKcS1_EN9__gnu_cxx11__enable_ifIXsrSt11__is_scalarIT0_E7__valueEvE6__typeET_SA_RKS6_';
+  expect(await demangled([symbol])).toEqual([
+    '__gnu_cxx::__enable_if<std::__is_scalar<char const*>::__value, void>::__type std::__fill_a1<char const**, char const*>(char const**, char const**, char const* const&)',
+  ]);
+});
 
 test('a symbol that is too deep or too long to demangle stays as it is, and the next is named', async () => {
   const [deep, long] = [`_Z1f${'P'.repeat(200_000)}i`, `_Z20000${'a'.repeat(20_000)}v`];

@@ -14,6 +14,12 @@ static Text read_unresolved_type(void) {
 
 /** What follows `sr`, as in `is_same<T, U>::value`. */
 static Text read_qualified_name(void) {
+  // gcc writes a class in a namespace as any other type. That is not in the ABI's grammar, and LLVM's demangler refuses it.
+  const char *scope = rest + (*rest == 'N');
+  if ((scope[0] == 'S' && scope[1] == 't') || (*rest == 'N' && is_digit(*scope))) {
+    Text type = spelling(single(read_type()));
+    return JOIN(type, TEXT("::"), read_simple_name());
+  }
   bool has_levels = is_digit(*rest);
   Text name = has_levels ? read_simple_name() : (has_levels = skips('N'), read_unresolved_type());
   while (has_levels && !gave_up && !skips('E')) name = JOIN(name, TEXT("::"), read_simple_name());
