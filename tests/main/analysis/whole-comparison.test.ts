@@ -5,6 +5,7 @@ import { flameSourceSchema } from '../../../src/shared/flames';
 import { DEFAULT_TRACING } from '../../../src/shared/settings';
 import { UNIDENTIFIED_HEADER } from '../../../src/shared/tables';
 import { totalChange } from '../../../src/main/analysis/compare/comparison';
+import { differentialStacks } from '../../../src/main/analysis/compare/differential-stacks';
 import { historyPoint } from '../../../src/main/analysis/compare/history';
 import { inSeries } from '../../../src/main/analysis/compare/history-series';
 import { checkLimit } from '../../../src/main/analysis/compare/limits';
@@ -105,6 +106,28 @@ test("what lies in another build folder or among another compiler's headers is m
         ]);
       },
     );
+});
+
+test('a pass and a function are matched though two compilers spell them differently', () => {
+  const build = (pass, symbol, us) =>
+    sessionOf({
+      a: { passes: { [pass]: [us], [`Own${us}`]: [5] }, stats: { 'code.instructions': us }, symbol },
+    });
+  const base = build('PassManager<llvm::Loop, llvm::LoopAnalysisManager>', '_Z1fILb1EEvv', 100);
+  const name = 'PassManager<Loop, AnalysisManager<Loop>>';
+  return compared(base, build(name, '_Z1fITnbLb1EEvv', 300), async ({ reader, rows }) => {
+    expect(await rows({ by: 'pass' })).toMatchObject([{ name, base: 100, new: 300 }, {}, {}]);
+    expect(await rows({ by: 'function', metric: 'code.instructions' })).toMatchObject([
+      { symbol: '_Z1fITnbLb1EEvv', base: 100, new: 300 },
+    ]);
+    const stacks = (await differentialStacks(reader, [], 'new')).filter(
+      ({ path }) => path.label.name === name,
+    );
+    expect(stacks.map(({ self, otherSelf }) => [self, otherSelf])).toEqual([
+      [300, 0],
+      [0, 100],
+    ]);
+  });
 });
 
 test("a crate is matched across versions and shown by its name, with its options and Rust's functions", () => {

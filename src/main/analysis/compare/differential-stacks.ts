@@ -6,6 +6,7 @@ import { threadWaitsIn } from '../tables/sql';
 import { coverageTables } from './coverage';
 import { matchingOf } from './matching';
 import { measureOf, timerShares } from './measures';
+import { lastingPass } from './renamed';
 
 /** Both sides' stacks, as means over their runs, for the units that the table of passes counts. */
 export async function differentialStacks(
@@ -20,10 +21,15 @@ export async function differentialStacks(
   const counted = `(WITH ${coverageTables(matching, passes)} SELECT pair FROM counted)`;
   const stacksOf = (side: Side): Promise<Stack[]> => {
     const { schema, runs } = sides[side];
+    const drawnNames = `(
+      SELECT name, drawn FROM (SELECT DISTINCT name FROM ${schema}.unit_passes EXCEPT SELECT name FROM ${sides[widthsOf].schema}.unit_passes)
+      JOIN (SELECT min(name) AS drawn FROM (SELECT DISTINCT name FROM ${sides[widthsOf].schema}.unit_passes) GROUP BY ${lastingPass('name')})
+        ON ${lastingPass('name')} = ${lastingPass('drawn')})`;
     const paths = `
-      SELECT pair AS unit, path, parent, name, category, count / ${runs} AS count, total_us * share / ${runs} AS total,
+      SELECT pair AS unit, path, parent, coalesce(drawn, name) AS name, category, count / ${runs} AS count, total_us * share / ${runs} AS total,
         CASE WHEN is_wait THEN self_us * share / ${runs} END AS waited
       FROM ${schema}.call_paths LEFT JOIN ${threadWaitsIn(schema)} USING (unit, name) JOIN ${timerShares(schema, manifests)} USING (unit) JOIN compare.members USING (unit)
+      LEFT JOIN ${drawnNames} USING (name)
       WHERE side = '${side}' AND pair IN ${counted}`;
     return pathStacks(reader, paths, { units, grouping: 'pass', weight: 'time' });
   };

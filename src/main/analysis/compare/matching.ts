@@ -5,7 +5,7 @@ import { isWrappedBuild, type Manifest } from '../../../shared/manifest';
 import { type Side, SIDES } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
 import { rememberLast } from '../tables/remembered';
-import { asOnNewSide, movedAmong, movedFoldersSql } from './moved-paths';
+import { asOnNewSide, movedAmong, movedFoldersSql } from './renamed';
 import { narrowerChoice, shortfallsOf } from './shortfalls';
 
 export interface ComparedSide {
@@ -90,7 +90,7 @@ async function match(reader: SessionReader): Promise<Matching> {
     ${movedFoldersSql(sides.base.manifest, sides.new.manifest)};
     -- A unit whose output has another name matches by its file, or else by its name, if no other has that.
     CREATE TABLE compare.known AS
-      WITH ${movedAmong('SELECT side, unnest([file, output]) AS path FROM compare.timed')},
+      WITH ${movedAmong('SELECT side, unnest([file, output]) AS id FROM compare.timed')},
       own AS (
         SELECT side, project, key, copy, min(unit) AS unit, min(target) AS target, min(file) AS file, min(kind) AS kind,
           min(output) AS output, min(label) AS label, min(scope) AS scope,

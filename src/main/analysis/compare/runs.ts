@@ -4,7 +4,7 @@ import { type Side, SIDES } from '../../../shared/vocabulary';
 import { coverageTables, runsOf, runsOfSide } from './coverage';
 import type { Matching } from './matching';
 import { type Measure, MERGED } from './measures';
-import { asOnNewSide, movedAmong } from './moved-paths';
+import { lastingPass, movedAmong, renamedAmong } from './renamed';
 
 export interface ChangeQuery {
   by: Breakdown;
@@ -21,8 +21,16 @@ const LASTING_SYMBOL = String.raw`
 function identityOf(by: Breakdown): { id: string; name: string } {
   if (by === 'total') return { id: "''", name: "''" };
   if (by === 'project' || by === 'target' || by === 'file') return { id: PARTS[by], name: by };
-  if (by === 'header') return { id: asOnNewSide('subject'), name: asOnNewSide('subject') };
   return { id: by === 'function' ? `pair || ' ' || ${LASTING_SYMBOL}` : 'subject', name: 'name' };
+}
+
+/** Compilers differ in how they mangle some functions, name some passes and place their headers. */
+function renamedSql(by: Breakdown, id: string): string {
+  if (by === 'header') return movedAmong('SELECT side, subject AS id FROM measured');
+  const likeness = by === 'pass' ? lastingPass('subject') : "pair || ' ' || name";
+  return renamedAmong(
+    `SELECT DISTINCT side, ${id} AS id, ${likeness} AS likeness FROM measured WHERE ${by === 'pass' || by === 'function'}`,
+  );
 }
 
 /** False where each row is of one unit, and so is whole whatever the others lack. */
@@ -68,12 +76,13 @@ export function runsSql(matching: Matching, measure: Measure, { by, geomeanBy }:
     `sum(value) FILTER (side = '${side}') / ${runsOf(matching, measure, side)}`;
   return `
     WITH ${coverageTables(matching, measure)}, ${LIKENESS},
-    ${by === 'header' ? `${movedAmong('SELECT side, subject AS path FROM measured')},` : ''}
+    ${renamedSql(by, isOfUnits ? "''" : id)},
     all_cells AS MATERIALIZED (
-      SELECT ${id} AS id, ${name} AS label, ${part} AS part, side, run, value, rule, subject, category, pair, file, series, is_alike, is_optional,
+      SELECT coalesce(new_id, ${id}) AS id, ${name} AS label, ${part} AS part, side, run, value, rule, subject, category, pair, file, series, is_alike, is_optional,
         CASE WHEN counted.pair IS NULL THEN 'unmeasured' ELSE standing END AS standing,
         ${by === 'total' ? 'true' : isOfUnits ? 'is_matched' : 'is_matched AND is_sparse'} AS is_on_both_sides
       FROM measured JOIN compare.pairs USING (pair) LEFT JOIN counted USING (pair, series) LEFT JOIN alike_pairs USING (pair, series)
+      LEFT JOIN renamed ON old_id = ${id}
       WHERE value IS NOT NULL),
     cells AS NOT MATERIALIZED (FROM all_cells WHERE standing <> 'unmeasured'),
     parts AS (SELECT id, part, side, run, min(rule) AS rule, bool_and(is_optional) AS is_optional, ${MERGED} AS value FROM cells GROUP BY id, part, side, run),
@@ -85,7 +94,7 @@ export function runsSql(matching: Matching, measure: Measure, { by, geomeanBy }:
       FROM (SELECT id, ${meanOf('base')} AS base, ${meanOf('new')} AS own FROM parts WHERE NOT is_optional GROUP BY id, part)
       WHERE base > 0 AND own > 0 GROUP BY id),
     things AS (
-      SELECT id, min(label) AS name, arg_max(subject, (side = 'new', value, subject)) AS subject, min(category) AS category, min(pair) AS pair, min(file) AS file,
+      SELECT id, arg_min(label, (side = 'base', label)) AS name, arg_max(subject, (side = 'new', value, subject)) AS subject, min(category) AS category, min(pair) AS pair, min(file) AS file,
         min(series) AS series, min(rule) AS rule, bool_and(is_alike) AS are_pairs_alike, count(DISTINCT pair) AS own_units,
         CASE WHEN min(side) <> max(side) OR bool_or(is_on_both_sides) THEN 'both' WHEN min(side) = 'new' THEN 'added' ELSE 'removed' END AS presence
       FROM cells GROUP BY id),
