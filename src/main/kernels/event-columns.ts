@@ -41,10 +41,6 @@ export function extentOf({ startUs, durUs }: Times): { startUs: number; endUs: n
   return { startUs: found[0]!, endUs: found[1]!, shortestUs: found[2]! };
 }
 
-/** The first start after `fromUs`, or end of an event that began before it. Infinity if there are no events. */
-export const nextEdge = ({ startUs, durUs }: Times, fromUs: number): number =>
-  withScratch(() => kernels.nextEdge(upload(startUs), upload(durUs), startUs.length, fromUs));
-
 /** In place. */
 export const shiftTimes = (timesUs: Float64Array, byUs: number): Float64Array =>
   changeInPlace(timesUs, (copy) => kernels.shift(copy, timesUs.length, byUs));

@@ -94,10 +94,16 @@ test("the pause in which the profiler grows its buffer is no function's time", a
   const rows = await rowsOf([
     ...analyses,
     event('SROAPass', 5, 8261 + 6000, 'tiny'),
+    event('InstCombinePass', 14_270, 2000, 'next'),
+    event('GVNPass', 16_270, 3700, 'large'),
     event('Optimizer', 0, 20_000),
   ]);
   expect(named(rows('pass_totals'), 'Trace buffer growth')).toMatchObject([
-    { self_us: 6000, function_id: null, category: 'other' },
+    { self_us: 8000, function_id: null, category: 'other' },
+  ]);
+  // The allocator's work after it has an end, so that a later pass keeps its time.
+  expect(['InstCombinePass', 'GVNPass'].map((name) => named(rows('pass_totals'), name)[0].self_us)).toEqual([
+    0, 3700,
   ]);
   expect(named(rows('pass_totals'), 'SROAPass')).toMatchObject([{ self_us: 5, total_us: 14_261 }]);
 });

@@ -44,16 +44,6 @@ EXPORT("extent") void extent(const double *start_us, const double *dur_us, int32
   found[0] = first, found[1] = end, found[2] = shortest;
 }
 
-/** The first start after `from_us`, or end of an event that began before it. */
-EXPORT("nextEdge") double next_edge(const double *start_us, const double *dur_us, int32_t events, double from_us) {
-  double next_us = __builtin_inf();
-  for (int32_t event = 0; event < events; event++) {
-    double edge_us = start_us[event] > from_us ? start_us[event] : start_us[event] + dur_us[event];
-    if (edge_us < next_us) next_us = edge_us;
-  }
-  return next_us;
-}
-
 EXPORT("shift") void shift(double *us, int32_t count, double by_us) {
   for (int32_t at = 0; at < count; at++) us[at] += by_us;
 }
