@@ -23,7 +23,6 @@ interface Kernels {
   threadRuns(threadId: Address, events: number): void;
   splitThreads(threadId: Address, name: Address, startUs: Address, events: number, apart: number): void;
   extent(startUs: Address, durUs: Address, events: number, found: Address): void;
-
   shift(us: Address, count: number, byUs: number): void;
   replaceIds(ids: Address, count: number, from: Address, to: Address, pairs: number): void;
   isInOrderOfEnding(startUs: Address, durUs: Address, track: Address, length: number): number;

@@ -77,7 +77,7 @@ export function llvmTraceUnit(trace: TracedProcess, { compiler, kind, dialect }:
   // At a coarser granularity the silence after an event is mostly work that was not traced.
   if (!isCoarse) {
     const events = trace.name.length;
-    markProfilerStalls(trace);
+    markProfilerStalls(trace, { hasAftermath: compiler !== RUSTC });
     if (trace.name.length > events || untracedUs > 0)
       timeline = buildTimeline(trace, { ...context, granularityUs: 0 }, dialect);
   }

@@ -10,7 +10,7 @@ const SHORTEST_STALL_US = 1000;
 const MOST_US_PER_EVENT = 10;
 /**
  * Growing frees a string or two of each event. malloc merges those in its next few large requests, which with clang 14 to 22
- * takes up to three quarters as long again, within 200 events.
+ * takes up to three quarters as long again, within 200 events. rustc's allocator has no such work.
  */
 const AFTERMATH = { events: 200, ofStall: 0.75, mostUsPerEvent: 0.3, leastOfStall: 0.04, shortestUs: 500 };
 
@@ -34,14 +34,14 @@ function silencesAfter({ startUs, durUs }: Trace, { event, threadEnd }: Overflow
     .flatMap((us, at) => (at > 0 ? { startUs: edges[at - 1]!, durUs: us - edges[at - 1]! } : []));
 }
 
-function stallsAfter(trace: Trace, overflow: Overflow): Silence[] {
+function stallsAfter(trace: Trace, overflow: Overflow, hasAftermath: boolean): Silence[] {
   const [first, ...later] = silencesAfter(trace, overflow);
   if (!first || first.durUs < SHORTEST_STALL_US) return [];
   const stallUs = Math.min(first.durUs, overflow.held * MOST_US_PER_EVENT);
   const stalls = [{ ...first, durUs: stallUs }];
   const shortestUs = Math.max(AFTERMATH.shortestUs, stallUs * AFTERMATH.leastOfStall);
   let leftUs = Math.floor(Math.min(stallUs * AFTERMATH.ofStall, overflow.held * AFTERMATH.mostUsPerEvent));
-  for (const { startUs, durUs } of later) {
+  for (const { startUs, durUs } of hasAftermath ? later : []) {
     if (Math.min(durUs, leftUs) < shortestUs) continue;
     stalls.push({ startUs, durUs: Math.min(durUs, leftUs) });
     leftUs -= durUs;
@@ -54,10 +54,10 @@ function stallsAfter(trace: Trace, overflow: Overflow): Silence[] {
  * overflows it is followed by pauses, over 100 ms in a large file, which would be charged to whatever
  * was running and can make a trivial function the slowest. Each such pause becomes an event of its own.
  */
-export function markProfilerStalls(trace: Trace): void {
+export function markProfilerStalls(trace: Trace, { hasAftermath = true } = {}): void {
   const name = trace.strings.idOf(STALL_EVENT);
   const stalls = overflowingEvents(trace.threadId).flatMap((overflow) =>
-    stallsAfter(trace, overflow).map((stall) => ({ ...stall, event: overflow.event })),
+    stallsAfter(trace, overflow, hasAftermath).map((stall) => ({ ...stall, event: overflow.event })),
   );
   if (stalls.length === 0) return;
   const marked = new EventList(trace.name.length + stalls.length);

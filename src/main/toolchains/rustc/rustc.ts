@@ -60,7 +60,7 @@ const readTimers: Reader = (compile, rows) => {
   const trace = traceName
     ? readChromeTrace(readFleetingChunks(join(folder, traceName)), rows.strings)
     : emptyTrace(rows.strings);
-  markProfilerStalls(trace);
+  markProfilerStalls(trace, { hasAftermath: false });
   const lines = [...linesOf(compile.logFile)];
   const passes = [...readRustcPasses(lines)];
   // rustc says how long a phase took and not when, so the time at which its line came places it.
