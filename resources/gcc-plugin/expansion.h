@@ -5,8 +5,10 @@
 
 namespace {
 
-// Variables are written after the last function or, at -O0, between functions.
-void on_expansion_next(void *, void *) { begin_between_passes(BACK_END, "variables and debug information"); }
+const char VARIABLES[] = "variables and debug information", READING_BODY[] = "LTO function stream in";
+
+// Variables are written after the last function or, at -O0, between functions. An LTO link reads each function there.
+void on_expansion_next(void *, void *) { begin_between_passes(BACK_END, in_lto_p ? READING_BODY : VARIABLES); }
 
 void (*set_target_function)(tree);
 

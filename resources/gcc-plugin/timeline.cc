@@ -2,7 +2,9 @@
 // Each event also has the bytes that it allocated from gcc's collected heap, less those of the events inside it.
 // The trace goes to the argument `trace` or, as with clang, beside the output with the extension .json.
 // With the argument `headings` there is no trace: the plugin prints the heading that a dump of those passes would.
+#include <pthread.h>
 #include <signal.h>
+#include <stdio_ext.h>
 #include <time.h>
 
 #include "gcc-plugin.h"
@@ -31,9 +33,12 @@ long long epoch_us;
 
 const char GIMPLIFICATION[] = "gimplification";
 
+// No gate follows this trivial pass, with which an LTO link ends its analysis.
+bool ends_whole_program(const opt_pass *pass) { return flag_wpa && pass->type == IPA_PASS && !pass->next; }
+
 void on_pass(void *data, void *) {
   opt_pass *pass = (opt_pass *)data;
-  if (is_last_ipa_pass(pass)) return;
+  if (is_last_ipa_pass(pass) || ends_whole_program(pass)) return;
   if (pass->type == IPA_PASS) watch_transform((ipa_opt_pass_d *)pass);
   // This trivial pass ends the lowering of one function, and the next is gimplified before any event.
   if (strcmp(pass->name, "*build_cgraph_edges") == 0) return begin_between_passes(OPTIMIZER, GIMPLIFICATION);
@@ -46,6 +51,10 @@ void on_pass(void *data, void *) {
 // gcc does not say when a pass ends, but it asks the gate of the next one, even if that will not run.
 void on_gate(void *, void *) {
   if (is_last_ipa_pass(current_pass)) return await_first_function();
+  if (ends_whole_program(current_pass)) return begin_between_passes(OPTIMIZER, "LTO partitioning and stream out");
+  // The last of the early passes. Each IPA pass then sums up the functions, with no event.
+  if (strcmp(current_pass->name, "emutls") == 0)
+    return begin_between_passes(OPTIMIZER, flag_generate_lto ? "IPA summaries and LTO stream out" : "IPA summaries");
   if (depth <= PHASE) return;
   tick();
   end_until(PHASE);
@@ -79,12 +88,15 @@ void on_start(void *, void *) {
   if (!(out = fopen(file, "w"))) out = fopen("/dev/null", "w");
   free(file);
   fprintf(out, "{\"beginningOfTime\":%lld,\"traceEvents\":[", epoch_us);
+  // An LTO link forks to write its partitions, and each child would write the buffer again as it exits.
+  pthread_atfork(NULL, NULL, [] { if (out) __fpurge(out); });
   front_end::start();
 }
 
 void on_finish(void *, void *) {
   if (!out) return;
   tick();
+  if (depth == PHASE + 1 && open_events[PHASE].name == READING_BODY) open_events[PHASE].name = VARIABLES;
   end_until(0);
   fputs("]}\n", out);
   fclose(out);

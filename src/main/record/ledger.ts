@@ -64,10 +64,12 @@ export class Ledger {
   /** Takes a unit that compiled, with the steps that apply to it. Gives the rows of those that are new. */
   admit(timed: TimedUnit, steps: readonly string[]): PackedTable[] {
     const { unit, file } = timed;
-    // Only run 0 notes what it read, and a later compile of any run is held to that.
+    // A later compile of any run is held to what run 0 read.
     const name = `${timed.project.name}/${timed.key}`;
     if (timed.run === 0) this.reads.set(name, timed.timedReads);
     else if (!this.reads.has(name)) return [];
+    // A link's inputs are built anew in each run, and gcc's LTO objects differ each time.
+    if (timed.run > 0 && timed.kind === 'link') Object.assign(this.reads.get(name) ?? {}, timed.timedReads);
     this.timed.push({ ...timed, timedReads: this.reads.get(name) });
     const fresh = steps.filter((step) => !this.outcomeOf(unit, step));
     return this.enter(fresh.map((step) => ({ unit, file, step, outcome: 'waiting', message: null })));

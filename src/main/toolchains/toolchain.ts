@@ -101,6 +101,13 @@ export interface WrappedTimers extends Omit<Additions, 'watch'> {
   notes?: Note[];
 }
 
+/** How a compiler whose LTO objects lld cannot read has its passes timed, in a second link. */
+export interface OwnLto {
+  whyUntimed(compiler: Compiler): string | null;
+  timerFlags(compiler: Compiler, cores: number): string[];
+  readTimers: Reader;
+}
+
 /** `buildHelpers` is for Passlight's own small programs in C. `traceEveryEvent` holds at any granularity. */
 type Ability =
   | 'runAsProcess'
@@ -127,8 +134,7 @@ export interface Toolchain {
   usage?: string;
   /** For a compiler that gives a timeline only with more installed: the command that would add it, or null if it is there. */
   timelineNeeds?: (compiler: Compiler) => string | null;
-  /** For a compiler whose LTO objects lld cannot read, so that no linker gives timers for them. */
-  whyLinkIsUntimed?: string;
+  ownLto?: OwnLto;
   /** Have the compile write its unoptimised IR, for a compiler that is built on LLVM. */
   bitcodeFlags?: (output: string) => string[];
   /** The arguments that rewrite such IR in place, if the embedded LLVM cannot read it as it is. */
@@ -156,7 +162,12 @@ export interface Toolchain {
   needsEveryEvent?: (compiler: Compiler, source: string) => boolean;
   /** Options for a call's later compiles, so that what they need does not change its symbols. */
   keepSymbols?: (compiler: Compiler, flags: readonly string[], env: Record<string, string>) => string[][];
-  timerFlags(compiler: Compiler, granularityUs: number): string[];
+  /** `again` is given for a unit's second run, with the cores that its timed one kept busy. */
+  timerFlags(
+    compiler: Compiler,
+    granularityUs: number,
+    again?: { cores: number; flags: readonly string[] },
+  ): string[];
   /** For the compile that is only for timers. */
   traceEnv?: Record<string, string>;
   /** Gives the reason where there can be no timers. */

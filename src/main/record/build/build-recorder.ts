@@ -19,6 +19,7 @@ import type { ProjectIdentity } from '../../project/project';
 import { isSelected } from '../../project/source-files';
 import { RowBatch } from '../../session/row-batch';
 import { sessionPath } from '../../toolchains/compiler-files';
+import { usesLto } from '../../toolchains/flag-effects';
 import { TOOLCHAINS } from '../../toolchains/registry';
 import type { Side } from '../schedule';
 import { BuildGraph, type Position } from './build-graph';
@@ -271,6 +272,8 @@ export class BuildRecorder {
 
   private async driverOf({ command, kind }: UnitCall): Promise<ChosenDriver> {
     const driver = command.driver === null ? { problem: NOT_LLD } : await this.identify(command.driver);
-    return kind === 'compile' ? this.prepare(driver) : driver;
+    return kind === 'compile' || (kind === 'link' && usesLto(command.options.flat()))
+      ? this.prepare(driver)
+      : driver;
   }
 }

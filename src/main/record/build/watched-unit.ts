@@ -67,8 +67,11 @@ export function timersOf(
   if (kind === 'other') return null;
   if (readsStream(call)) return READS_STREAM;
   const { compiler } = 'compiler' in driver ? driver : NO_DRIVER;
-  if (kind === 'link' && !takesTraceFlags)
-    return usesLto(command.options.flat()) ? (toolchainOf(kind, compiler).whyLinkIsUntimed ?? NOT_LLD) : null;
+  if (kind === 'link' && !takesTraceFlags) {
+    const { ownLto } = toolchainOf(kind, compiler);
+    if (!usesLto(command.options.flat())) return null;
+    return ownLto ? (ownLto.whyUntimed(compiler) ?? { isUntimed: true }) : NOT_LLD;
+  }
   if (kind === 'compile' && 'problem' in driver)
     return `Only time and memory were measured. ${driver.problem}`;
   const places = { directory: command.directory, output, scratchOutput: join(folder, 'unit.o') };
@@ -102,7 +105,8 @@ export async function takeAftermath(
   if (execution?.failure !== null) return { reads: [] };
   const trace = typeof timers === 'string' ? undefined : timers?.ownTrace;
   if (trace) await copyFile(trace.from, trace.to).catch(() => undefined);
-  const isRead = planned.run === 0 && mayRunAgain(planned) && !execution.ranPlainly;
+  const isRead =
+    (planned.run === 0 || planned.kind === 'link') && mayRunAgain(planned) && !execution.ranPlainly;
   const reads = isRead ? await readsOfCall(planned, call, folder, scratch) : [];
 
   const facts = factsOf(asBytes(planned.command.output));
@@ -193,5 +197,10 @@ async function outcomeOf(
     context.writer.note(REUSED_CACHE, planned.naming?.label ?? planned.file);
   const command = { ...planned.command, ...(reusedCache && { reusedCache }) };
   const timed = { ...planned, command, driver, generatesCode, timedReads, ...timing };
-  return { row, samples, tables: [...tables, ...readRows(planned.unit, reads)], timed };
+  return {
+    row,
+    samples,
+    tables: [...tables, ...readRows(planned.unit, planned.run === 0 ? reads : [])],
+    timed,
+  };
 }

@@ -47,12 +47,13 @@ function keepWithin(tables: readonly PackedTable[], mostUs: number): void {
 }
 
 function traceOnce(task: Task): Promise<Collected> {
-  const { kind, driver, startUs, wallUs, phases, peak } = task.unit;
+  const { kind, driver, command, startUs, wallUs, phases, peak } = task.unit;
   const toolchain = toolchainOf(kind, driver.compiler);
-  const flags = toolchain.timerFlags(driver.compiler, 0);
+  const cores = coresUsed(task.unit);
+  const flags = toolchain.timerFlags(driver.compiler, 0, { cores, flags: command.options.flat() });
   const compile = { output: join(task.folder, 'unit.o'), flags, env: toolchain.traceEnv, stampsLines: true };
   const facts = { granularityUs: 0, tracesAgain: false, headline: { startUs, wallUs, phases, peak } };
-  return onCores(coresUsed(task.unit), () => compileAndRead(task, [compile], { facts }));
+  return onCores(cores, () => compileAndRead(task, [compile], { facts }));
 }
 
 const traceWhole = (task: Task, retries = MOST_RETRIES): Promise<Collected> =>
@@ -88,6 +89,6 @@ export const trace: Collector = {
     topic: 'timers',
     failed: 'The full trace is missing',
     waiting: (coverage) =>
-      `The full trace covers ${coverage}. Without it, clang and lld have only events of 500 µs or more, and rustc and gcc without its plugin have no timers. Record at the stats level, or deepen this session.`,
+      `The full trace covers ${coverage}. Without it, clang and lld have only events of 500 µs or more, and rustc, gcc's LTO links and gcc without its plugin have no timers. Record at the stats level, or deepen this session.`,
   },
 };

@@ -21,6 +21,7 @@ import type {
 } from '../toolchain';
 import { withAssembler } from './assembler';
 import { counterCompiles, readCounters } from './counters';
+import { gccLto } from './lto-link';
 import { moduleFlags } from './modules';
 import { buildPlugin, pluginPackage } from './plugin';
 import { FAST_CLOCK_ENV, readTimeReport } from './time-report';
@@ -97,8 +98,7 @@ export const gcc: Toolchain = {
   debianPackage: 'g++',
   timelineNeeds: (compiler) =>
     compiler.timelinePlugin ? null : `apt install g++ ${pluginPackage(compiler)}`,
-  whyLinkIsUntimed:
-    'The passes that gcc runs in an LTO link are not timed, so the tables have only the early ones. Build with -fno-lto for all of them.',
+  ownLto: gccLto,
   adapt: (options) => options.flat(),
   async prepare(compiler, hostCompilers) {
     const timelinePlugin = await buildPlugin(compiler, [compiler.path, ...hostCompilers]);

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Note } from '../../../shared/manifest';
 import type { Phase } from '../../../shared/vocabulary';
 import { readChromeTrace } from '../../formats/chrome-trace';
@@ -42,7 +43,7 @@ const readTimers: Reader = (compile, rows) => {
   return timeline.threadNames.length > 0 ? [WAITS_FOR_THREADS] : [];
 };
 
-/** A link through the compiler's driver. Its options hold its inputs. Only lld has timers. */
+/** A link through the compiler's driver. Its options hold its inputs. lld has timers, and so has gcc's LTO. */
 export const linkingWith = (driver: Toolchain): Toolchain => ({
   ...driver,
   replayedFiles: 0,
@@ -50,8 +51,11 @@ export const linkingWith = (driver: Toolchain): Toolchain => ({
   bitcodeFlags: undefined,
   commandLine: (program, flags, _source, output) => [program, ...flags, '-o', output],
   placeSideFiles: undefined,
-  timesApart: undefined,
-  timerFlags: (_compiler, granularityUs) => [['-Wl', ...traceFlags(granularityUs)].join()],
+  timesApart: (compiler) => driver.ownLto?.whyUntimed(compiler) === null,
+  timerFlags: (compiler, granularityUs, again) =>
+    driver.ownLto?.whyUntimed(compiler) === null && again && !again.flags.includes('-fuse-ld=lld')
+      ? driver.ownLto.timerFlags(compiler, again.cores)
+      : [['-Wl', ...traceFlags(granularityUs)].join()],
   // The linker itself is wrapped, so these flags are not for the driver.
   wrapTimers({ flags, granularityUs }) {
     if (flags.some((flag) => /^--time-trace(=|-file|$)/.test(flag)))
@@ -60,6 +64,9 @@ export const linkingWith = (driver: Toolchain): Toolchain => ({
   },
   dependencyFlags: () => [],
   counterCompiles: ltoCompiles,
-  readTimers,
+  readTimers: (compile, rows) =>
+    driver.ownLto && compile.headline && !existsSync(compile.output + TRACE)
+      ? [...driver.ownLto.readTimers(compile, rows), WAITS_FOR_THREADS]
+      : readTimers(compile, rows),
   readCounters: readLtoCounters,
 });

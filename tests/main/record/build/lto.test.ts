@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, execSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
@@ -7,7 +7,7 @@ import { tablePage } from '../../../../src/main/analysis/tables/tables';
 import { createProcessMeter } from '../../../../src/main/platform/linux/process-meter';
 import { LLD_DIALECT } from '../../../../src/main/toolchains/linker/linker';
 import { recordAndCompare, recordBuild, runs, TWICE } from '../../../support/builds';
-import { describeSession, passlight, withSession } from '../../../support/cli';
+import { describeSession, passlight, readManifest, withSession } from '../../../support/cli';
 import { disassemble } from '../../../support/code-check';
 import { flameRequest } from '../../../support/flames';
 import { makeProject, newFolder } from '../../../support/folders';
@@ -173,11 +173,11 @@ testWith(LLD, "with ThinLTO the instructions are counted in the link, and equal 
 
 testWith(
   ['gcc-12'],
-  "with gcc's LTO the instructions are counted in the link, and equal the program's",
+  "with gcc's LTO the link has the passes and the instructions, which equal the program's",
   async () => {
     const root = makeProject(SOURCES);
     // The link has no -flto, which gcc does not need.
-    const flags = '-O2 -g -frandom-seed=1';
+    const flags = '-O2 -g -frandom-seed=1 -fno-ipa-icf';
     const recorded = await recordAndCompare(
       root,
       `gcc-12 ${flags} -flto -c ${FILES} && gcc-12 ${flags} -flto-partition=1to1 *.o -o app`,
@@ -185,7 +185,32 @@ testWith(
     await expectCodeOfProgram({ root, ...recorded });
     // lld cannot link gcc's LTO objects.
     expect(recorded.notes()).not.toContain('lld');
-    expect(recorded.notes()).toContain('Build with -fno-lto for all of them');
+    const ofLink = "JOIN units USING (unit) WHERE kind = 'link'";
+    // Each function that has code went once through the register allocator, in one of the partitions.
+    expect(
+      await recorded.pairs(
+        `SELECT symbol, sum(count) FROM pass_totals ${ofLink} AND name = 'ira' GROUP BY symbol`,
+      ),
+    ).toEqual(
+      await recorded.pairs(
+        `SELECT symbol, count(*) FROM stats ${ofLink} AND name = 'code.instructions' GROUP BY symbol`,
+      ),
+    );
+    expect(
+      await recorded.pairs(
+        `SELECT name, sum(count) FROM pass_totals ${ofLink} AND name IN ('WPA', 'LTRANS') GROUP BY name`,
+      ),
+    ).toEqual({ WPA: 1, LTRANS: 7 });
+    const [{ fits }] = await recorded.rows(
+      `SELECT sum(dur_us) <= max(greatest(wall_us, cpu_us)) + 5 AS fits FROM stored.unit_phases ${ofLink}`,
+    );
+    expect(fits).toBe(true);
+
+    // With two jobs, gcc forks to write the partitions.
+    const plugin = `-fplugin=${readManifest(recorded.session).compilers[0].timelinePlugin}`;
+    execSync(`gcc-12 ${plugin} -flto=2 -flto-partition=1to1 *.o -o again`, { cwd: root });
+    const { traceEvents } = JSON.parse(readFileSync(join(root, 'again.wpa.json'), 'utf8'));
+    expect(traceEvents.map(({ name }) => name)).toContain('LTO partitioning and stream out');
   },
 );
 
@@ -237,5 +262,20 @@ testWith(
     const measured = await meter.run(link.split(' '), { cwd: root, logFile: join(newFolder(), 'log') });
     meter.close();
     expect(measured.cpuUs).toBeGreaterThan(cpuUs['whole.so'] / 2.5);
+  },
+);
+
+testWith(
+  ['gcc-12'],
+  "with --repeat a link has counters and passes, though gcc's LTO objects differ in each run",
+  async () => {
+    const build = 'gcc-12 -O2 -flto -fPIC -c a.c && gcc-12 -flto -shared a.o -o a.so';
+    const { pairs } = await recordBuild(makeProject({ 'a.c': TWICE }), build, [
+      '--repeat=2',
+      '--prepare=rm -f a.o',
+    ]);
+    expect(
+      await pairs("SELECT step, outcome FROM steps JOIN units USING (unit) WHERE kind = 'link'"),
+    ).toEqual({ trace: 'ok', counters: 'ok' });
   },
 );
