@@ -1,5 +1,6 @@
+import { existsSync } from 'node:fs';
 import { readdir, realpath } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { HistoryPoint, RelatedSession } from '../../shared/comparison';
 import type { Manifest } from '../../shared/manifest';
 import { SIDES } from '../../shared/vocabulary';
@@ -17,6 +18,12 @@ const LONGEST_HISTORY = 60;
 const projectsOf = ({ projects }: Manifest): string =>
   JSON.stringify(projects.map(({ name }) => name).sort());
 
+/** Many projects have a folder that is called `build` or `src`. */
+function isSameProject(...both: [Manifest, Manifest]): boolean {
+  const [one, other] = both.map(({ projects }) => basename(projects[0]?.sourceFolder ?? ''));
+  return projectsOf(both[0]) === projectsOf(both[1]) && (!one || !other || one === other);
+}
+
 const folderOf = ({ projects }: Manifest): string => projects[0]?.root ?? '';
 
 /** The sessions in the library and in the folder that holds this one, itself among them, newest first. */
@@ -30,7 +37,7 @@ async function sessionsAround(session: string): Promise<RelatedSession[]> {
   const found = await Promise.all(
     [...new Set([await realpath(session), ...neighbours, ...library])].map((path) =>
       readManifest(path).then(
-        (manifest) => ({ path, manifest, isSameProject: projectsOf(manifest) === projectsOf(own) }),
+        (manifest) => ({ path, manifest, isSameProject: isSameProject(manifest, own) }),
         () => [],
       ),
     ),
@@ -72,9 +79,12 @@ export async function projectHistory(session: string, metric: string): Promise<H
   const points = inSeries(measured);
   // git obeys a repository's own settings, so it is not run where a session from elsewhere points.
   if (!(await isOwnSession({ folder: session }))) return points;
-  const root = folderOf(await readManifest(session));
+  const { root = '', sourceFolder } = (await readManifest(session)).projects[0] ?? {};
   const inRoot = new Set(whole.filter(({ manifest }) => folderOf(manifest) === root).map(({ path }) => path));
   const isPlaced = ({ path, gitCommit }: HistoryPoint): boolean => inRoot.has(path) && Boolean(gitCommit);
-  const ordered = await inCommitOrder(points.filter(isPlaced), root);
+  const ordered = await inCommitOrder(
+    points.filter(isPlaced),
+    sourceFolder && existsSync(sourceFolder) ? sourceFolder : root,
+  );
   return points.map((point) => (isPlaced(point) ? ordered.shift()! : point));
 }

@@ -1,3 +1,5 @@
+import { cpSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { changeText, partText } from '../../../src/shared/comparison';
@@ -11,9 +13,10 @@ import { inSeries } from '../../../src/main/analysis/compare/history-series';
 import { checkLimit } from '../../../src/main/analysis/compare/limits';
 import { mergedFlame } from '../../../src/main/analysis/flames/merged';
 import { SessionReader } from '../../../src/main/session/session-reader';
+import { projectHistory } from '../../../src/main/workbench/related-sessions';
 import { passlight, readManifest, record, withSession } from '../../support/cli';
 import { around, compared, sessionOf, totalOf } from '../../support/comparisons';
-import { makeProject, STORED_SESSION } from '../../support/folders';
+import { makeProject, newFolder, STORED_SESSION } from '../../support/folders';
 import { schemaErrors } from '../../support/schemas';
 import { GCCS, once, testWith } from '../../support/tools';
 import { sum } from '../../support/traces';
@@ -128,6 +131,29 @@ test('a pass and a function are matched though two compilers spell them differen
       [0, 100],
     ]);
   });
+});
+
+test("in a suite, each project's header is a row of its own, and a system header is one for all", () => {
+  const projects = ['p', 'q'].map((name) => ({ name, root: `/${name}`, kind: 'loose', gitCommit: null }));
+  const headers = { 'config.h': 10, '/usr/include/stdio.h': 30 };
+  const suite = sessionOf({ a: { project: 'p', headers }, b: { project: 'q', headers } }, { projects });
+  return compared(suite, suite, async ({ rows }) => {
+    expect(
+      Object.fromEntries((await rows({ by: 'header' })).map(({ header, base }) => [header, base])),
+    ).toEqual({ 'p: config.h': 10, 'q: config.h': 10, '/usr/include/stdio.h': 60 });
+  });
+});
+
+test('projects that were each recorded in a folder called build have a history each', async () => {
+  const folder = newFolder();
+  for (const [name, sourceFolder] of Object.entries({ a: '/old/one', b: '/new/one', c: '/two' })) {
+    const projects = [
+      { name: 'build', root: `${sourceFolder}/build`, sourceFolder, kind: 'build', gitCommit: null },
+    ];
+    cpSync(await sessionOf(WHOLE, { projects }), join(folder, name), { recursive: true });
+  }
+  const points = await projectHistory(join(folder, 'a'), 'object_bytes');
+  expect(points.map(({ path }) => basename(path)).sort()).toEqual(['a', 'b']);
 });
 
 test("a crate is matched across versions and shown by its name, with its options and Rust's functions", () => {

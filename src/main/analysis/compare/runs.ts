@@ -67,6 +67,11 @@ export function runsSql(matching: Matching, measure: Measure, { by, geomeanBy }:
   const { id, name } = identityOf(by);
   const isOfUnits = Object.hasOwn(PARTS, by);
   const part = PARTS[isOfUnits ? 'file' : (geomeanBy ?? (matching.isSuite ? 'project' : 'file'))];
+  // Two projects of a suite may each have a header of one path.
+  const owner =
+    by === 'header' && matching.isSuite
+      ? "CASE WHEN starts_with(subject, '/') THEN '' ELSE project || ': ' END"
+      : "''";
   const listOf = (side: Side): string =>
     Array.from(
       { length: runsOf(matching, measure, side) },
@@ -78,7 +83,7 @@ export function runsSql(matching: Matching, measure: Measure, { by, geomeanBy }:
     WITH ${coverageTables(matching, measure)}, ${LIKENESS},
     ${renamedSql(by, isOfUnits ? "''" : id)},
     all_cells AS MATERIALIZED (
-      SELECT coalesce(new_id, ${id}) AS id, ${name} AS label, ${part} AS part, side, run, value, rule, subject, category, pair, file, series, is_alike, is_optional,
+      SELECT ${owner} || coalesce(new_id, ${id}) AS id, ${owner} || ${name} AS label, ${part} AS part, side, run, value, rule, subject, category, pair, file, series, is_alike, is_optional,
         CASE WHEN counted.pair IS NULL THEN 'unmeasured' ELSE standing END AS standing,
         ${by === 'total' ? 'true' : isOfUnits ? 'is_matched' : 'is_matched AND is_sparse'} AS is_on_both_sides
       FROM measured JOIN compare.pairs USING (pair) LEFT JOIN counted USING (pair, series) LEFT JOIN alike_pairs USING (pair, series)
