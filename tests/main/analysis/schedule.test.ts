@@ -1,11 +1,15 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { buildSteps } from '../../../src/main/analysis/build/build-steps';
 import { extraWorkOf } from '../../../src/main/analysis/build/extra-work';
 import { enoughJobsFor } from '../../../src/main/analysis/build/job-counts';
 import { criticalPath, idleBeside, schedule } from '../../../src/main/analysis/build/schedule';
 import { FileFlow } from '../../../src/main/record/build/file-flow';
 import { uncovered } from '../../../src/main/record/build/jobs';
+import { RowBatch } from '../../../src/main/session/row-batch';
 import { graphOf } from '../../support/builds';
+import { withSession } from '../../support/cli';
+import { storeSession, unitRow } from '../../support/sessions';
 
 const someGraph = fc
   .array(
@@ -93,6 +97,19 @@ test('work that threads share is all done, by the jobs that there are, and takes
       }
     }),
   );
+});
+
+test.each([
+  ['-flto=auto', [9, 9, 5, 2]],
+  ['-flto=auto -flto=2', [9, 9, 9, 9]],
+  ['-flto=thin -Wl,--thinlto-jobs=2', [9, 9, 9, 9]],
+])('a link with %s that had two cores takes %j s with 1, 2, 4 and 16 jobs', async (flags, seconds) => {
+  const batch = new RowBatch(0);
+  for (let at = 0; at < 16; at++)
+    batch.add('spans', { thread: 1 + (at % 2), depth: 0, name: 'LTRANS', dur_us: 1e6 });
+  const link = unitRow(0, { kind: 'link', command: `cc ${flags} a.o`, wall_us: 9e6, cpu_us: 17e6 });
+  const steps = await withSession(await storeSession([link, batch.pack()]), buildSteps);
+  expect([1, 2, 4, 16].map((jobs) => schedule(steps, jobs).wallUs / 1e6)).toEqual(seconds);
 });
 
 test('no count of jobs on the curve is enough before the one that is named', () => {

@@ -3,7 +3,7 @@ import { NUM, STR_NULL } from '../../../shared/columns';
 import { type Manifest, wasBusy } from '../../../shared/manifest';
 import { SessionReader } from '../../session/session-reader';
 import { IS_MESSAGE } from '../../session/unit-conditions';
-import { ownUs, spentUs } from '../../session/unit-times';
+import { ownUs } from '../../session/unit-times';
 import { rememberLast } from '../tables/remembered';
 import { marginsUs } from '../tables/sql';
 import { filesOfAutogen, isFromAutogen } from './autogen';
@@ -11,6 +11,7 @@ import { jobSlots, usableSlots } from './concurrency';
 import { withThreads } from './extra-work';
 import { Links } from './links';
 import type { CriticalPath, StepGraph } from './schedule';
+import { threadedUnits } from './threaded-units';
 
 /** A session's units as steps of a build, in the order in which they started. */
 export interface BuildSteps extends StepGraph {
@@ -86,7 +87,7 @@ async function readSteps(reader: SessionReader): Promise<BuildSteps> {
   const lists = Object.entries(columns).map(
     ([name, sql]) => `to_json(list((${sql})::BIGINT ORDER BY start_us, unit)) AS "${name}"`,
   );
-  const [steps, edges, pools, crates] = await Promise.all([
+  const [steps, edges, pools, threaded] = await Promise.all([
     reader.selectOne(
       {
         units: LIST<number>(),
@@ -123,13 +124,9 @@ async function readSteps(reader: SessionReader): Promise<BuildSteps> {
       { depth: NUM, units: SET },
       'SELECT depth, to_json(list(unit)) AS units FROM stored.pools GROUP BY name, depth',
     ),
-    reader.select(
-      { unit: NUM, workUs: NUM, threadsUs: NUM, shortestUs: NUM },
-      `SELECT unit, ${spentUs(reader.manifest)} AS workUs, us AS threadsUs, shortest_us AS shortestUs
-       FROM stored.codegen JOIN stored.units USING (unit) WHERE status = 'ok'`,
-    ),
+    threadedUnits(reader),
   ]);
-  const spread = withThreads(steps.units, steps.recordedUs, crates);
+  const spread = withThreads(steps.units, steps.recordedUs, threaded);
   return {
     ...steps,
     ...spread,

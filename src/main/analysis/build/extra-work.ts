@@ -7,6 +7,14 @@ export interface ExtraWork {
   lastUs: number;
   /** The most jobs that it can use beside its own. */
   helpers: number;
+  /** A link starts threads without asking for jobs. With no more jobs than the `cores` that it had, its extra work takes `us` and no job. */
+  unasked?: { cores: number; us: number };
+}
+
+/** A unit that spreads `threadsUs` of its work over threads, which takes `shortestUs` with enough of them. */
+export interface Threaded extends Record<'unit' | 'workUs' | 'threadsUs' | 'shortestUs', number> {
+  /** For a link, those that it kept busy. */
+  cores?: number | null;
 }
 
 /** Pieces that are as long as rustc's longest codegen units would divide far worse than those do. */
@@ -25,21 +33,21 @@ export function extraWorkOf(extraUs: number, lastUs: number): ExtraWork | undefi
   };
 }
 
-/** A crate's time in the recording depends on the job slots that happened to be free, so its work is laid out anew. */
+/** Such a unit's time in the recording depends on the cores that happened to be free, so its work is laid out anew. */
 export function withThreads(
   units: readonly number[],
   recordedUs: readonly number[],
-  crates: readonly Record<'unit' | 'workUs' | 'threadsUs' | 'shortestUs', number>[],
+  threaded: readonly Threaded[],
 ): { durUs: number[]; extra: Map<number, ExtraWork> } {
   const [durUs, extra] = [[...recordedUs], new Map<number, ExtraWork>()];
-  const stepOf = new Map(crates.length > 0 ? units.map((unit, step) => [unit, step]) : []);
-  for (const { unit, workUs, threadsUs, shortestUs } of crates) {
+  const stepOf = new Map(threaded.length > 0 ? units.map((unit, step) => [unit, step]) : []);
+  for (const { unit, workUs, threadsUs, shortestUs, cores } of threaded) {
     const step = stepOf.get(unit)!;
     const leastUs = Math.min(recordedUs[step]!, Math.max(0, workUs - threadsUs) + shortestUs);
     const work = extraWorkOf(workUs - leastUs, Math.min(shortestUs, leastUs));
     if (!work) continue;
     durUs[step] = leastUs;
-    extra.set(step, work);
+    extra.set(step, cores ? { ...work, unasked: { cores, us: recordedUs[step]! - leastUs } } : work);
   }
   return { durUs, extra };
 }

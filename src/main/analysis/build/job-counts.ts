@@ -20,10 +20,10 @@ function firstThat(least: number, most: number, holds: (value: number) => boolea
 
 export function enoughJobsFor(graph: StepGraph, criticalUs: number): number {
   const extra = [...(graph.extra?.values() ?? [])];
-  const workUs = [...graph.durUs, ...extra.map(({ pieces, pieceUs }) => pieces * pieceUs)].reduce(
-    (sum, us) => sum + us,
-    0,
-  );
+  const workUs = [
+    ...graph.durUs,
+    ...extra.map(({ pieces, pieceUs, unasked }) => unasked?.us ?? pieces * pieceUs),
+  ].reduce((sum, us) => sum + us, 0);
   const mostJobs = extra.reduce((sum, { helpers }) => sum + helpers, graph.durUs.length);
   const leastUs = graph.pools?.length ? schedule(graph, Infinity).wallUs : criticalUs;
   const fewest = Math.max(1, Math.floor(workUs / (NO_GAIN * leastUs || 1)));

@@ -29,15 +29,24 @@ export interface Schedule {
 /** What can happen to a step: its own job comes free, it lets another start early, it offers its pieces, or one of those ends. */
 const [OWN_END, EARLY, OFFER, PIECE_END, EVENT_KINDS] = [0, 1, 2, 3, 4];
 
+/** Leaves those links as they were recorded that had a core for each of the jobs. */
+function withJobs(graph: StepGraph, jobs: number): StepGraph {
+  const kept = [...(graph.extra ?? [])].filter(([, { unasked }]) => jobs <= (unasked?.cores ?? 0));
+  if (kept.length === 0) return graph;
+  const [durUs, extra] = [[...graph.durUs], new Map(graph.extra)];
+  for (const [step, { unasked }] of kept) {
+    durUs[step]! += unasked!.us;
+    extra.delete(step);
+  }
+  return { ...graph, durUs, extra };
+}
+
 /**
  * Starts each step as soon as its needs are met and a job is free, as Make, Ninja and Cargo do. One of no time takes no job.
  * A job that no step takes helps one that runs.
  */
-export function schedule(
-  { durUs, followers, pools = [], extra = new Map<number, ExtraWork>() }: StepGraph,
-  jobs: number,
-  peaks: readonly number[] = [],
-): Schedule {
+export function schedule(graph: StepGraph, jobs: number, peaks: readonly number[] = []): Schedule {
+  const { durUs, followers, pools = [], extra = new Map<number, ExtraWork>() } = withJobs(graph, jobs);
   const [startUs, endUs] = [new Float64Array(durUs.length), new Float64Array(durUs.length)];
   const [lane, lent]: [Int32Array, Schedule['lent']] = [new Int32Array(durUs.length), []];
   const [waiting, met] = [followers.counts.slice(), followers.starts()];

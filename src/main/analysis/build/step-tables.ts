@@ -15,7 +15,7 @@ const timeColumn = (manifest: Manifest): Column =>
         description: 'Its wall time, less its wait for a core on the busy machine.',
       })
     : column('wall_us', 'Wall time', 'us', 'sampled', {
-        description: 'As it was recorded. With more free jobs, a crate takes less.',
+        description: 'As it was recorded. With more free jobs, a crate or an LTO link takes less.',
       });
 
 const ON_PATH = column('on_path_us', 'On the path', 'us', 'predicted', {
@@ -53,7 +53,7 @@ export const critical: DefineTable = async (reader) => ({
     { key: 'place', label: 'Order', kind: 'count', origin: 'predicted' },
     FILE_COLUMN,
     KIND,
-    ...(usesRustc(reader.manifest) ? [ON_PATH] : []),
+    ...(usesRustc(reader.manifest) || (await buildSteps(reader)).extra?.size ? [ON_PATH] : []),
     timeColumn(reader.manifest),
   ],
   ...(await slackRows(reader, true)),

@@ -57,7 +57,12 @@ export const criticalChain: Finder = async (reader) => {
   const steps = await buildSteps(reader);
   const { units, marginsUs } = steps;
   const jobs = Math.max(steps.recordedJobs, reader.manifest.host?.cores ?? 1, 2);
-  const graph = fromClean(steps);
+  const clean = fromClean(steps);
+  // A link's threads leave no core idle, though they take no job.
+  const extra = [...(clean.extra ?? [])].map(
+    ([step, work]) => [step, { ...work, unasked: undefined }] as const,
+  );
+  const graph = { ...clean, extra: new Map(extra) };
   const [scheduled, path] = [schedule(graph, jobs), criticalPath(graph)];
   const [{ wallUs }, beside] = [scheduled, idleBeside(scheduled, jobs)];
   const idleUs = path.steps.reduce((sum, step) => sum + beside[step]!, 0);
