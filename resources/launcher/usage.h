@@ -1,7 +1,7 @@
 /* Measures a child process, and writes what it used as one line of JSON.
  *
  * CPU time and peak memory come from wait4, as GNU time's do, so they cover the child's own children.
- * The kernel's peak is that of the largest process, so each sample is of the largest process too. */
+ * The kernel's peak is that of the largest process, so each sample is of the largest process too, or of gcc's LTO partitions together. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,6 +21,8 @@ struct usage {
   long long start_epoch_us, start_us, next_sample_us, shortest_interval_us;
   FILE *report;
   int sample_count;
+  /* Such a command's units are measured by themselves. */
+  int is_step;
 };
 
 struct ending {
@@ -45,7 +47,14 @@ static int read_again(int file, char *text, size_t size) {
   return length > 0;
 }
 
-static long largest_resident_pages(int pid) {
+static int read_proc(const char *format, int pid, char *text, size_t size) {
+  const int file = open_proc(format, pid), is_read = read_again(file, text, size);
+  close(file);
+  return is_read;
+}
+
+/* `partitions` adds up those of gcc's LTO, of which a link may run one on every core. They are never a compiler's own child. */
+static long largest_resident_pages(int pid, int depth, long *partitions) {
   /* Finding a file in /proc costs several times as much as reading it, so each stays open. */
   static struct process {
     int pid, sizes, children;
@@ -60,9 +69,10 @@ static long largest_resident_pages(int pid) {
   }
   strtol(text, &rest, 10);
   long largest = strtol(rest, NULL, 10);
+  if (depth > 1 && read_proc("/proc/%d/comm", pid, text, sizeof text) && strcmp(text, "lto1-ltrans\n") == 0) *partitions += largest;
   read_again(own->children, rest = text, sizeof text);
   for (int child; (child = strtol(rest, &rest, 10)) > 0;) {
-    const long pages = largest_resident_pages(child);
+    const long pages = largest_resident_pages(child, depth + 1, partitions);
     if (pages > largest) largest = pages;
   }
   return largest;
@@ -70,14 +80,16 @@ static long largest_resident_pages(int pid) {
 
 static struct usage start_usage(FILE *report) {
   fputs("{\"samples\":[", report);
-  return (struct usage){clock_us(CLOCK_REALTIME), clock_us(CLOCK_MONOTONIC), SHORTEST_INTERVAL_US, SHORTEST_INTERVAL_US, report, 0};
+  return (struct usage){clock_us(CLOCK_REALTIME), clock_us(CLOCK_MONOTONIC), SHORTEST_INTERVAL_US, SHORTEST_INTERVAL_US, report, 0, 0};
 }
 
 /* Takes a sample if one is due, and gives the time until the next. Samples thin out to 1% of the time so far. */
 static struct timespec sample_usage(struct usage *usage, pid_t child) {
   const long long now_us = elapsed_us(usage);
   if (now_us >= usage->next_sample_us) {
-    const long long bytes = (long long)largest_resident_pages(child) * sysconf(_SC_PAGESIZE);
+    long partitions = 0, pages = largest_resident_pages(child, 0, &partitions);
+    if (partitions > pages && !usage->is_step) pages = partitions;
+    const long long bytes = (long long)pages * sysconf(_SC_PAGESIZE);
     if (bytes > 0) fprintf(usage->report, "%s[%lld,%lld]", usage->sample_count++ ? "," : "", now_us, bytes);
     long long interval_us = now_us / 100;
     if (interval_us < usage->shortest_interval_us) interval_us = usage->shortest_interval_us;
@@ -94,12 +106,6 @@ static void add_usage(struct rusage *sum, const struct rusage *used) {
   timeradd(&sum->ru_utime, &used->ru_utime, &sum->ru_utime);
   timeradd(&sum->ru_stime, &used->ru_stime, &sum->ru_stime);
   if (used->ru_maxrss > sum->ru_maxrss) sum->ru_maxrss = used->ru_maxrss;
-}
-
-static int read_proc(const char *format, int pid, char *text, size_t size) {
-  const int file = open_proc(format, pid), is_read = read_again(file, text, size);
-  close(file);
-  return is_read;
 }
 
 /* Any other orphan may be a daemon. */

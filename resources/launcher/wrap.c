@@ -109,6 +109,7 @@ static int measure(struct run *run, struct call call, int signals, const sigset_
   struct relay *const relays[] = {&run->errors, &run->results};
   run->usage = start_usage(open_memstream(&run->report, &run->report_length));
   /* A step may hold a whole build, whose processes are many to look through. */
+  run->usage.is_step = run->is_step;
   if (run->is_step) run->usage.next_sample_us = run->usage.shortest_interval_us = LONGEST_INTERVAL_US;
   else adopt_orphans();
   run->ending = (struct ending){0};

@@ -107,9 +107,18 @@ test.each([
   const batch = new RowBatch(0);
   for (let at = 0; at < 16; at++)
     batch.add('spans', { thread: 1 + (at % 2), depth: 0, name: 'LTRANS', dur_us: 1e6 });
-  const link = unitRow(0, { kind: 'link', command: `cc ${flags} a.o`, wall_us: 9e6, cpu_us: 17e6 });
+  batch.add('memory', { at_us: 1, rss_bytes: 200 });
+  const link = unitRow(0, {
+    family: 'gcc',
+    kind: 'link',
+    command: `cc ${flags} a.o`,
+    wall_us: 9e6,
+    cpu_us: 17e6,
+  });
   const steps = await withSession(await storeSession([link, batch.pack()]), buildSteps);
   expect([1, 2, 4, 16].map((jobs) => schedule(steps, jobs).wallUs / 1e6)).toEqual(seconds);
+  const bytes = [2, 4].map((jobs) => schedule(steps, jobs, [200]).peakBytes);
+  expect(bytes).toEqual([200, flags === '-flto=auto' ? 400 : 200]);
 });
 
 test('no count of jobs on the curve is enough before the one that is named', () => {

@@ -8,13 +8,15 @@ export interface ExtraWork {
   /** The most jobs that it can use beside its own. */
   helpers: number;
   /** A link starts threads without asking for jobs. With no more jobs than the `cores` that it had, its extra work takes `us` and no job. */
-  unasked?: { cores: number; us: number };
+  unasked?: { cores: number; us: number; bytesPerCore: number };
 }
 
 /** A unit that spreads `threadsUs` of its work over threads, which takes `shortestUs` with enough of them. */
 export interface Threaded extends Record<'unit' | 'workUs' | 'threadsUs' | 'shortestUs', number> {
   /** For a link, those that it kept busy. */
   cores?: number | null;
+  /** Where each thread is a process, what one takes. */
+  bytesPerCore?: number;
 }
 
 /** Pieces that are as long as rustc's longest codegen units would divide far worse than those do. */
@@ -41,13 +43,16 @@ export function withThreads(
 ): { durUs: number[]; extra: Map<number, ExtraWork> } {
   const [durUs, extra] = [[...recordedUs], new Map<number, ExtraWork>()];
   const stepOf = new Map(threaded.length > 0 ? units.map((unit, step) => [unit, step]) : []);
-  for (const { unit, workUs, threadsUs, shortestUs, cores } of threaded) {
+  for (const { unit, workUs, threadsUs, shortestUs, cores, bytesPerCore = 0 } of threaded) {
     const step = stepOf.get(unit)!;
     const leastUs = Math.min(recordedUs[step]!, Math.max(0, workUs - threadsUs) + shortestUs);
     const work = extraWorkOf(workUs - leastUs, Math.min(shortestUs, leastUs));
     if (!work) continue;
     durUs[step] = leastUs;
-    extra.set(step, cores ? { ...work, unasked: { cores, us: recordedUs[step]! - leastUs } } : work);
+    extra.set(
+      step,
+      cores ? { ...work, unasked: { cores, bytesPerCore, us: recordedUs[step]! - leastUs } } : work,
+    );
   }
   return { durUs, extra };
 }
@@ -78,6 +83,12 @@ export class Pieces {
       if (left > 0 && lanes.length < this.works.get(step)!.helpers) return step;
     }
     return undefined;
+  }
+
+  /** What the step's last helper adds to the memory that it was recorded with. */
+  bytesOfLast(step: number): number {
+    const { cores = Infinity, bytesPerCore = 0 } = this.works.get(step)!.unasked ?? {};
+    return this.open.get(step)!.lanes.length >= cores ? bytesPerCore : 0;
   }
 
   lend(step: number, lane: number): void {

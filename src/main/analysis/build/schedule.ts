@@ -80,6 +80,7 @@ export function schedule(graph: StepGraph, jobs: number, peaks: readonly number[
     const { pieceUs } = extra.get(step)!;
     const helper = freeLanes.pop() ?? lanes++;
     pieces.lend(step, helper);
+    peakBytes = Math.max(peakBytes, (bytes += pieces.bytesOfLast(step)));
     const last = lastLent.get(helper);
     if (last?.step === step && last.toUs === nowUs) last.toUs += pieceUs;
     else {
@@ -102,8 +103,10 @@ export function schedule(graph: StepGraph, jobs: number, peaks: readonly number[
     if (kind === EARLY) return meet(step);
     if (kind === OFFER) return pieces.offer(step);
     if (!extra.has(step)) return end(step);
-    if (kind === PIECE_END) freeLanes.push(pieces.giveBack(step));
-    else if (pieces.takeOwn(step)) plan(OWN_END, step, extra.get(step)!.pieceUs);
+    if (kind === PIECE_END) {
+      bytes -= pieces.bytesOfLast(step);
+      freeLanes.push(pieces.giveBack(step));
+    } else if (pieces.takeOwn(step)) plan(OWN_END, step, extra.get(step)!.pieceUs);
     if (pieces.isDone(step)) end(step);
   };
 

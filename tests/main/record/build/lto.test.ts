@@ -279,3 +279,15 @@ testWith(
     ).toEqual({ trace: 'ok', counters: 'ok' });
   },
 );
+
+testWith(
+  ['gcc-12', 'make'],
+  "the memory of gcc's link is that of the partitions that ran together",
+  async () => {
+    const link = (jobs) => `gcc-12 -O2 -flto=${jobs} -flto-partition=1to1 -shared *.o -o ${jobs}.so`;
+    const build = `gcc-12 -O2 -flto -fno-ipa-icf -fPIC -c a.c b.c c.c && ${link(1)} && ${link(3)}`;
+    const { pairs } = await recordBuild(makeProject(SOURCES), build, ['--collect=time']);
+    const peaks = await pairs('SELECT output, peak_rss_bytes FROM units');
+    expect(peaks['3.so']).toBeGreaterThan(peaks['1.so'] * 1.5);
+  },
+);
