@@ -1,6 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import { parse } from 'smol-toml';
+import * as z from 'zod';
 import { foldersUpFrom, pathWithin, realPathOf } from '../platform/files';
 
 /** The file in which CMake, Meson and Autoconf each say what they configured. */
@@ -9,6 +11,8 @@ const RECORDS: [file: string, source: RegExp][] = [
   ['meson-info/meson-info.json', /"source": "([^"]+)/],
   ['config.status', /^srcdir='([^']+)/m],
 ];
+
+const PROJECT_FILES = ['CMakeLists.txt', 'meson.build', 'configure'];
 
 /** The checkout that holds the folder, if one does. */
 export const repositoryOf = (folder: string): string | null =>
@@ -23,23 +27,33 @@ export function configuredFrom(folder: string): string | undefined {
 
 /** For a build folder apart from its sources, or a part of one that has a Makefile, the folder of those. */
 export function sourceFolderOf(folder: string): string | undefined {
+  // The copy of a project that was built in place still names the original.
+  if (PROJECT_FILES.some((name) => existsSync(join(folder, name)))) return undefined;
   const source = configuredFrom(folder);
   if (source) return pathWithin(folder, source) === null ? source : undefined;
   const hasOuter = dirname(folder) !== folder && existsSync(join(folder, 'Makefile'));
   return hasOuter ? sourceFolderOf(dirname(folder)) : undefined;
 }
 
+const CARGO_MANIFEST = z.object({ workspace: z.object({ exclude: z.array(z.string()).default([]) }) });
+
+/** Cargo tells what is wrong with a manifest, and says it better. */
+function workspaceIn(folder: string): { exclude: string[] } | undefined {
+  try {
+    return CARGO_MANIFEST.parse(parse(new TextDecoder().decode(readFileSync(join(folder, 'Cargo.toml')))))
+      .workspace;
+  } catch {
+    return undefined;
+  }
+}
+
 /** For a member of a Cargo workspace, the folder of that. Cargo reads profiles only there. */
 export function workspaceAround(folder: string): string | undefined {
-  const manifestIn = (one: string): string =>
-    existsSync(join(one, 'Cargo.toml')) ? readFileSync(join(one, 'Cargo.toml'), 'utf8') : '';
-  const top =
-    manifestIn(folder) && foldersUpFrom(folder).find((one) => /^\s*\[workspace[\].]/m.test(manifestIn(one)));
+  const top = existsSync(join(folder, 'Cargo.toml')) ? foldersUpFrom(folder).find(workspaceIn) : undefined;
   if (!top || top === folder) return undefined;
-  const [, excluded = ''] =
-    /^\s*\[workspace\](?:.*\r?\n(?!\[))*?\s*exclude\s*=\s*\[([^\]]*)/m.exec(manifestIn(top)) ?? [];
-  const paths = [...excluded.matchAll(/["']([^"']+)["']/g)].map(([, path]) => resolve(top, path!));
-  return paths.some((path) => pathWithin(path, folder) !== null) ? undefined : top;
+  return workspaceIn(top)!.exclude.some((path) => pathWithin(resolve(top, path), folder) !== null)
+    ? undefined
+    : top;
 }
 
 /** Where the root is only a part of the user's code, the folder of all of it. A checkout of the home folder holds libraries too. */

@@ -72,8 +72,10 @@ test('a build folder stands for its sources in improve, and a build beside its s
     'meson/meson-info/meson-info.json': JSON.stringify({ directories: { source: path } }, null, 1),
     'config.status': "srcdir='.'\n",
     'src/Makefile': '',
+    'copy/CMakeCache.txt': `CMAKE_HOME_DIRECTORY:INTERNAL=${path}\n`,
+    'copy/CMakeLists.txt': '',
   }));
-  const folders = ['my build', 'my build/lib', 'meson', 'my build/_deps/fetched', '.', 'src'];
+  const folders = ['my build', 'my build/lib', 'meson', 'my build/_deps/fetched', 'copy', 'src'];
   expect(folders.map((folder) => sourceFolderOf(join(root, folder)))).toEqual([
     root,
     root,
@@ -96,7 +98,7 @@ test('a build folder stands for its sources in improve, and a build beside its s
 test('improve changes the workspace of a Cargo package, and runs its commands in the package', async () => {
   const root = makeProject({
     'Cargo.toml':
-      '[package]\r\nexclude = ["app"]\r\n[workspace]\r\nmembers = ["app"]\r\nexclude = [\r\n  "apart",\r\n]\r\n',
+      '\uFEFF[package]\r\nexclude = ["app"]\r\n[workspace]\r\nmembers = ["app"]\r\nexclude = [\r\n  "apart",\r\n]\r\n',
     'app/Cargo.toml': '[package]\n',
     'apart/a/Cargo.toml': '[package]\n',
     'fuzz/Cargo.toml': '[package]\n[workspace]\n',
