@@ -26,7 +26,7 @@ async function reproducer(
 ): Promise<void> {
   const hotspot = await workbench.sessions.use(session, async (reader) => {
     await commandsToRun(reader, trust ?? false);
-    const inFiles = matchesGlobs(only, reader.manifest.projects[0]?.root ?? '/');
+    const inFiles = matchesGlobs(only, reader.manifest.projects[0]);
     for await (const row of (await wholeTable(reader, { table: 'hotspots' })).rows) {
       const names = [row.symbol, row.function, String(row.function).replace(/\(.*/s, '')];
       const isNamed = name === undefined || names.includes(name);

@@ -98,7 +98,7 @@ export async function planRecording(
     const compiled = new Set(found.commands.map(({ source }) => show(source)));
     const isChoice = settings.only.length + settings.excluded.length > 0;
     const unbuilt = project.files
-      .filter(isSelected(settings, project.root))
+      .filter(isSelected(settings, project))
       .filter((file) => isChoice && !compiled.has(file));
     if (unbuilt.length > 0)
       plan.notes.push(`No target builds these chosen files, so they are left out: ${nameSome(unbuilt)}.`);
@@ -106,7 +106,7 @@ export async function planRecording(
     const keys = new Map(
       found.commands.map((command) => [command, keyOf(show(command.source), show(command.output))]),
     );
-    for (const command of selectCommands(found.commands, show, isSelected(settings, project.root))) {
+    for (const command of selectCommands(found.commands, show, isSelected(settings, project))) {
       plan.units.push({
         unit: plan.units.length,
         run: 0,

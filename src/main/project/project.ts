@@ -12,10 +12,16 @@ import type { CompileCommand } from './compile-command';
 import { DATABASE_NAME, findDatabases, readDatabase } from './compile-database';
 import { looseCommands } from './loose-sources';
 import { scanFiles } from './source-files';
+import { sourcesAround } from './source-folder';
 
-interface Found {
+interface Place {
   root: string;
   name: string;
+  /** As in the manifest. */
+  sourceFolder?: string;
+}
+
+interface Found extends Place {
   finding: string;
   notes: string[];
   files: string[];
@@ -26,7 +32,13 @@ export type UnconfiguredProject = Found & { kind: keyof typeof BUILD_SYSTEMS };
 /** Only its own build command can compile it. */
 type BuiltProject = Found & { kind: 'build' };
 export type Project = ListedProject | UnconfiguredProject | BuiltProject;
-export type ProjectIdentity = Pick<Project, 'name' | 'root'> & { kind: ProjectKind };
+export type ProjectIdentity = Place & { kind: ProjectKind };
+
+export const placeOf = (root: string): Place => ({
+  root,
+  name: basename(root),
+  sourceFolder: sourcesAround(root),
+});
 
 export async function resolveFolder(path: string): Promise<string> {
   const entry = await stat(path).catch(() => null);
@@ -38,7 +50,7 @@ export async function resolveFolder(path: string): Promise<string> {
 /** Only reads files: nothing of the project's runs before it is recorded. */
 export async function inspectProject(path: string, hasNativeCompiler: boolean): Promise<Project> {
   const root = await resolveFolder(path);
-  const name = basename(root);
+  const place = placeOf(root);
   const notes: string[] = [];
 
   const [database, ...otherDatabases] = await findDatabases(root);
@@ -50,7 +62,7 @@ export async function inspectProject(path: string, hasNativeCompiler: boolean): 
     if (otherDatabases.length > 0) notes.push(`Not used: ${otherDatabases.join(', ')}.`);
     const files = [...new Set(commands.map(({ source }) => displayPath(root, source)))].sort();
     const finding = `${database} lists ${plural(commands.length, 'compile')}.`;
-    return { root, name, kind: 'database', finding, notes, files, commands };
+    return { ...place, kind: 'database', finding, notes, files, commands };
   }
 
   const { sources, headers } = await scanFiles(root);
@@ -60,7 +72,7 @@ export async function inspectProject(path: string, hasNativeCompiler: boolean): 
     const missing = !hasNativeCompiler ? 'a C compiler' : (await findProgram(program)) ? null : program;
     if (missing === null) {
       const finding = `On Record, ${system} configures a scratch copy and decides which sources are built.`;
-      return { root, name, kind, finding, notes, files: sources };
+      return { ...place, kind, finding, notes, files: sources };
     }
     notes.push(
       `${projectFile} is not used, because ${missing} is not installed. Install it for the project's own flags.`,
@@ -68,7 +80,7 @@ export async function inspectProject(path: string, hasNativeCompiler: boolean): 
   }
 
   if (sources.length === 0 && suggestBuilds(root, 1).length > 0) {
-    return { root, name, kind: 'build', finding: BUILD_FINDING, notes, files: [] };
+    return { ...place, kind: 'build', finding: BUILD_FINDING, notes, files: [] };
   }
   if (sources.length === 0) {
     const reason = `${root} has no ${DATABASE_NAME}, no CMake or Meson project to configure, and no C or C++ sources.`;
@@ -76,8 +88,7 @@ export async function inspectProject(path: string, hasNativeCompiler: boolean): 
   }
   const finding = `${plural(sources.length, 'source file')}, compiled with -O2 and the project's header folders.`;
   return {
-    root,
-    name,
+    ...place,
     kind: 'loose',
     finding,
     notes,

@@ -2,7 +2,6 @@ import { dirname, isAbsolute, relative } from 'node:path/posix';
 import picomatch from 'picomatch';
 import { glob } from 'tinyglobby';
 import type { RecordSettings } from '../../shared/settings';
-import { sourcesAround } from './source-folder';
 
 export const isSource = (path: string): boolean => /\.(c|cp|ixx|(cc|cpp|cxx|c\+\+)m?)$/i.test(path);
 export const isHeader = (path: string): boolean => /\.(h|hh|hpp|hxx|h\+\+|inc|inl|ipp|tcc)$/i.test(path);
@@ -33,13 +32,18 @@ export async function scanFiles(root: string): Promise<{ sources: string[]; head
   return { sources: own.filter(isSource), headers: own.filter(isHeader) };
 }
 
+interface Folders {
+  root: string;
+  sourceFolder?: string;
+}
+
 /**
  * A glob with no slash matches a file's name in any folder; a folder's path matches all below it. A file outside
- * `root` also matches by its path from there, or from the sources of a build folder.
+ * the root also matches by its path from there, or from the sources of a build folder.
  */
-export function matchesGlobs(globs: readonly string[], root: string): (file: string) => boolean {
+export function matchesGlobs(globs: readonly string[], place?: Folders): (file: string) => boolean {
   if (globs.length === 0) return () => true;
-  const folders = [root, sourcesAround(root) ?? []].flat();
+  const folders = [place?.root ?? [], place?.sourceFolder ?? []].flat();
   const matchers = globs.map((typed) => {
     const pattern = typed.replace(/^\.\/|\/$/g, '');
     const matches = picomatch(pattern, { dot: true, basename: !pattern.includes('/') });
@@ -51,8 +55,8 @@ export function matchesGlobs(globs: readonly string[], root: string): (file: str
     );
 }
 
-export function isSelected({ only, excluded }: RecordSettings, root: string): (file: string) => boolean {
-  const matches = matchesGlobs(only, root);
+export function isSelected({ only, excluded }: RecordSettings, place: Folders): (file: string) => boolean {
+  const matches = matchesGlobs(only, place);
   const left = new Set(excluded);
   return (file) => matches(file) && !left.has(file);
 }

@@ -22,7 +22,7 @@ export async function deepenSession(
 ): Promise<void> {
   const { progress, signal } = run;
   const { manifest } = reader;
-  const matches = matchesGlobs(only, manifest.projects[0]?.root ?? '/');
+  const matches = matchesGlobs(only, manifest.projects[0]);
   const chosen = (await compiledUnits(reader)).filter(({ file }) => matches(file));
   if (chosen.length === 0)
     throw new UserError('No file that compiled in this session matches the choice of files.');

@@ -8,7 +8,7 @@ import { git } from '../platform/git';
 import { VERSION } from '../platform/installation';
 import type { CompileCommand } from '../project/compile-command';
 import type { ProjectIdentity } from '../project/project';
-import { sourceFolderOf, sourcesAround } from '../project/source-folder';
+import { sourceFolderOf } from '../project/source-folder';
 import { chosenTarget } from '../toolchains/flag-effects';
 
 /** The compiler with the target that the command chooses. */
@@ -28,10 +28,13 @@ export async function newManifest(
     if ('compiler' in driver) compilers.set(driver.compiler.label, asTargeted(driver, command));
   }
   const described = await Promise.all(
-    projects.map(async ({ name, root, kind }) => {
-      const sourceFolder = sourcesAround(root);
-      return { name, root, sourceFolder, kind, gitCommit: await gitCommit(sourceFolder ?? root) };
-    }),
+    projects.map(async ({ name, root, sourceFolder, kind }) => ({
+      name,
+      root,
+      sourceFolder,
+      kind,
+      gitCommit: await gitCommit(sourceFolder ?? root),
+    })),
   );
   return {
     formatVersion: SESSION_FORMAT_VERSION,

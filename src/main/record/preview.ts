@@ -79,7 +79,7 @@ export async function previewRecording(
     return asTyped(command.env, C_DRIVER.commandLine(program, flags, source, OBJECT));
   };
 
-  if (project.files.length > 0 && !project.files.some(isSelected(settings, project.root)))
+  if (project.files.length > 0 && !project.files.some(isSelected(settings, project)))
     throw new UserError('Choose at least one file.');
   if (settings.buildCommand.trim() !== '' || project.kind === 'build') {
     if (settings.buildCommand.trim() === '')
@@ -89,7 +89,7 @@ export async function previewRecording(
     if (settings.prepare.trim() !== '') steps.add('Clean before each run', [settings.prepare]);
     steps.add(title, [settings.buildCommand]);
   } else if ('commands' in project) {
-    const selected = isSelected(settings, project.root);
+    const selected = isSelected(settings, project);
     const commands = project.commands.filter(({ source }) => selected(displayPath(project.root, source)));
     // Every distinct program is shown, since a database may name any.
     const firstOfEachProgram = new Map(commands.toReversed().map((command) => [command.driver, command]));
@@ -114,7 +114,7 @@ export async function previewRecording(
   if (profileCompiler) steps.add(instructions ? LATER.callgrind : LATER.perf);
   const secrets = new Secrets().learnEnvironment(process.env).learnSettings(settings);
   return {
-    matchingFiles: project.files.filter(matchesGlobs(settings.only, project.root)),
+    matchingFiles: project.files.filter(matchesGlobs(settings.only, project)),
     steps: steps.redacted(secrets),
   };
 }

@@ -14,7 +14,7 @@ import { Recording } from '../jobs/recording';
 import { keepFileThreadsAwake } from '../platform/file-threads';
 import { inShell } from '../platform/programs';
 import { clearAbandonedScratch } from '../platform/scratch';
-import { inspectProject, type ListedProject, type Project, resolveFolder } from '../project/project';
+import { inspectProject, placeOf, type ListedProject, type Project, resolveFolder } from '../project/project';
 import { recordBuild } from '../record/build/record-build';
 import { type DeepenOptions, deepenSession } from '../record/deepen';
 import { recordProjects } from '../record/record-projects';
@@ -101,7 +101,7 @@ export class Workbench {
     words?: string[],
   ): Promise<Recording> {
     const root = await resolveFolder(folder);
-    const project = { name: basename(root), root, kind: 'build' as const };
+    const project = { ...placeOf(root), kind: 'build' as const };
     const sides = await sidesOf(project.name, settings, extras);
     const command = words ?? inShell(settings.buildCommand);
     return this.startNew(sides, root, (run) =>

@@ -149,5 +149,5 @@ test.each([
   ['./src/*.{c,cc}', ['src/b.c', 'src/d.cc']],
   ['src/x/[c].c', ['src/x/[c].c']],
 ])('the glob %s', (glob, expected) => {
-  expect(['a.c', 'src/b.c', 'src/d.cc', 'src/x/[c].c'].filter(matchesGlobs([glob], '/p'))).toEqual(expected);
+  expect(['a.c', 'src/b.c', 'src/d.cc', 'src/x/[c].c'].filter(matchesGlobs([glob]))).toEqual(expected);
 });

@@ -16,7 +16,7 @@ import { assemble } from '../../import/assemble';
 import type { SessionPart } from '../../import/session-import';
 import { inShell } from '../../platform/programs';
 import { findCostTools } from '../../profilers/registry';
-import { inspectProject } from '../../project/project';
+import { inspectProject, placeOf } from '../../project/project';
 import { recordBuild } from '../../record/build/record-build';
 import { prepareSide } from '../../record/record-projects';
 import { runCollectors } from '../../record/runner';
@@ -141,7 +141,7 @@ export class Measurer {
   }
 
   private build({ folder, settings }: Tree, session: string, run: Run): Promise<void> {
-    const project = { name: basename(this.setup.root), root: folder, kind: 'build' as const };
+    const project = { ...placeOf(folder), name: basename(this.setup.root), kind: 'build' as const };
     return recordBuild(
       [{ session, replace: false, settings }],
       { project, command: inShell(settings.buildCommand), hasTerminal: false },

@@ -95,7 +95,7 @@ export class BuildRecorder {
       outputs: ReadonlyMap<string, number>;
     },
   ) {
-    this.isSelected = isSelected(settings, project.root);
+    this.isSelected = isSelected(settings, project);
     this.graph = new BuildGraph(project.root, run.scratch, this.lanes, numbering.outputs);
     this.hasUnits = numbering.recorded.size > 0;
   }

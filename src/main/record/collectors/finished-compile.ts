@@ -3,7 +3,6 @@ import type { PlannedUnit } from '../../compile/plan';
 import { readsFileOf } from '../../compile/reads';
 import type { UnitJob } from '../../compile/unit-job';
 import type { Execution } from '../../platform/execution';
-import { sourcesAround } from '../../project/source-folder';
 import type { FinishedCompile } from '../../toolchains/toolchain';
 import type { CollectorContext } from './collector';
 
@@ -30,7 +29,7 @@ export const finishedCompile = (
   directory: job.directory,
   sourceRoot,
   buildRoot,
-  sourceFolder: sourcesAround(project.root),
+  sourceFolder: project.sourceFolder,
   level: settings.level,
   output: job.output,
   logFile: logFileOf(job.folder),

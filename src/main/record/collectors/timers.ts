@@ -17,7 +17,6 @@ import {
 } from '../../compile/reads';
 import { type CompileContext, jobFor, type RunnableUnit, type UnitJob } from '../../compile/unit-job';
 import type { Execution } from '../../platform/execution';
-import { sourcesAround } from '../../project/source-folder';
 import { type PackedTable, RowBatch } from '../../session/row-batch';
 import { isOwnPath } from '../../toolchains/compiler-files';
 import { toolchainOf } from '../../toolchains/registry';
@@ -129,8 +128,7 @@ function withAdvice(message: string, { project, driver, buildRoot }: RunnableUni
 /** What a change would rebuild follows from these. */
 function graphRows(unit: RunnableUnit, reads: readonly Read[]): PackedTable[] {
   const batch = new RowBatch(unit.unit);
-  const sourceFolder = sourcesAround(unit.project.root);
-  const own = reads.filter(({ path }) => isOwnPath(shownPath(unit, path), sourceFolder));
+  const own = reads.filter(({ path }) => isOwnPath(shownPath(unit, path), unit.project.sourceFolder));
   for (const file of new Set(own.map(({ path }) => shownTarget(unit, path)))) batch.add('sources', { file });
   for (const { unit: needs, file } of unit.run === 0 ? (unit.needs ?? []) : [])
     batch.add('edges', { needs, file });

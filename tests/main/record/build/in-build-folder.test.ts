@@ -3,6 +3,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { fromSources } from '../../../../src/main/investigate/from-sources';
+import { placeOf } from '../../../../src/main/project/project';
 import { matchesGlobs } from '../../../../src/main/project/source-files';
 import { sourceFolderOf } from '../../../../src/main/project/source-folder';
 import { openSources } from '../../../../src/main/source/source-text';
@@ -84,7 +85,7 @@ test('a build folder stands for its sources in improve, and a build beside its s
     undefined,
     undefined,
   ]);
-  const matches = (glob) => matchesGlobs([glob], join(root, 'my build'))(`${root}/db/a.c`);
+  const matches = (glob) => matchesGlobs([glob], placeOf(join(root, 'my build')))(`${root}/db/a.c`);
   expect(['db/*', '../db', `${root}/db/a.c`, 'src/*'].map(matches)).toEqual([true, true, true, false]);
   const improving = (buildCommand) =>
     fromSources({ root: join(root, 'my build'), settings: { buildCommand } });
