@@ -87,6 +87,7 @@ test("what lies in another build folder or among another compiler's headers is m
       [`${folder}gen/g.h`]: 10,
       [`${own}/config.h`]: 20,
       [`${library}/regex`]: 30,
+      [`/ci/${own}/project/util.h`]: 50,
       [`/usr/include/${clock}`]: 40,
     };
     return sessionOf({
@@ -104,6 +105,7 @@ test("what lies in another build folder or among another compiler's headers is m
         expect(comparison.units, folder).toMatchObject({ matched: 3, added: 1, removed: 1 });
         const both = (await rows({ by: 'header' })).filter(({ presence }) => presence === 'both');
         expect(both.map(({ header }) => header).sort()).toEqual([
+          '/ci/new/project/util.h',
           '/opt/gcc/lib/gcc/x86_64-linux-gnu/16/include/c++/regex',
           'b/release/gen/g.h',
         ]);

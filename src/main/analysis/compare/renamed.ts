@@ -7,14 +7,22 @@ const fromEnd = (path: string): string => `list_reverse(string_split(${path}, '/
 const folderOf = (parts: string): string =>
   `CASE WHEN len(${parts}) >= differs_at THEN array_to_string(list_reverse(${parts}[differs_at:]), '/') || '/' ELSE '' END`;
 
-/** For each project, the folders in which most outputs of one name differ. One is empty for a build beside the sources. */
-const BUILD_FOLDERS = `(
-  WITH outputs AS (
-    SELECT project, ${fromEnd("min(output) FILTER (side = 'base')")} AS olds, ${fromEnd("min(output) FILTER (side = 'new')")} AS news,
+/** For each group of paths that both sides have, the `old_folder` and `new_folder` before what the two have in common. */
+const differingFolders = (path: string, groups: string): string => `(
+  SELECT ${folderOf('olds')} AS old_folder, ${folderOf('news')} AS new_folder FROM (
+    SELECT ${fromEnd(`min(${path}) FILTER (side = 'base')`)} AS olds, ${fromEnd(`min(${path}) FILTER (side = 'new')`)} AS news,
       list_position(list_transform(list_zip(olds, news), lambda own: own[1] IS NOT DISTINCT FROM own[2]), false) AS differs_at
-    FROM compare.timed WHERE output <> '' GROUP BY project, target, parse_filename(output) HAVING count(DISTINCT side) = 2)
-  SELECT project, ${folderOf('olds')} AS old_folder, ${folderOf('news')} AS new_folder
-  FROM outputs GROUP BY 1, 2, 3 QUALIFY row_number() OVER (PARTITION BY project ORDER BY count(*) DESC, old_folder, new_folder) = 1)`;
+    FROM ${groups} HAVING min(side) <> max(side)))`;
+
+/** The folders in which most outputs of one name differ. One is empty for a build beside the sources. */
+const BUILD_FOLDERS = `(
+  FROM ${differingFolders('output', "compare.timed WHERE output <> '' GROUP BY project, target, parse_filename(output)")}
+  GROUP BY ALL ORDER BY count(*) DESC, old_folder, new_folder LIMIT 1)`;
+
+/** Folders that one side alone has and that hold the same files, as two checkouts do whose place an import does not know. */
+const WHOLE_FOLDERS = `(
+  SELECT * FROM (SELECT DISTINCT * FROM ${differingFolders('id', "alone WHERE starts_with(id, '/') GROUP BY parse_filename(id)")})
+  WHERE NOT EXISTS (FROM things WHERE starts_with(id, CASE side WHEN 'new' THEN old_folder ELSE new_folder END)))`;
 
 /** What the paths of a project's sources start with. */
 const sourcesIn = ({ projects: [first] }: Manifest): string =>
@@ -32,7 +40,7 @@ export const lastingPass = (name: string): string =>
   `replace(regexp_replace(replace(${name}, 'llvm::', ''), '^(\\w+<[^,<]*),.*', '\\1>'), 'Simple Register Coalescing', 'Register Coalescer')`;
 
 const IN_OTHER_FOLDER = `
-  SELECT id, new_folder || substr(id, length(old_folder) + 1) AS new_id FROM alone, compare.folders
+  SELECT id, new_folder || substr(id, length(old_folder) + 1) AS new_id FROM alone, (FROM compare.folders UNION FROM ${WHOLE_FOLDERS})
   WHERE side = 'base' AND starts_with(id, old_folder) AND new_id IN (SELECT id FROM alone WHERE side = 'new')`;
 
 /**
@@ -41,8 +49,8 @@ const IN_OTHER_FOLDER = `
  */
 export const renamedAmong = (things: string, orElse?: string): string => `
   renamed AS MATERIALIZED (
-    WITH alone AS MATERIALIZED (
-      SELECT id, min(side) AS side, min(likeness) AS likeness FROM (${things}) GROUP BY id HAVING min(side) = max(side))
+    WITH things AS MATERIALIZED (${things}), alone AS MATERIALIZED (
+      SELECT id, min(side) AS side, min(likeness) AS likeness FROM things GROUP BY id HAVING min(side) = max(side))
     SELECT id AS old_id, min(new_id) AS new_id FROM (
       SELECT min(id) FILTER (side = 'base') AS id, min(id) FILTER (side = 'new') AS new_id FROM alone WHERE likeness <> ''
       GROUP BY likeness HAVING count(*) = 2 AND min(side) <> max(side) ${orElse ? `UNION ALL ${orElse}` : ''})

@@ -92,7 +92,7 @@ export const isSystems = ({ imported, projects }: Manifest, path: string): strin
 
 /** True of a path in one of the usual places of installed libraries, or among a compiler's own headers. */
 export const isInstalled = (path: string): string =>
-  `regexp_matches(${path}, '^/(usr|opt|nix|Library|Applications)/|Program Files|Windows Kits|/sysroot/|/include/c\\+\\+/|/lib\\w*/(clang|gcc)/.*/include|/\\.conan2?/|/vcpkg_installed/')`;
+  `(NOT regexp_matches(${path}, '^/usr/(local/)?src/') AND regexp_matches(${path}, '^/(usr|opt|nix|Library|Applications)/|Program Files|Windows Kits|/sysroot/|/include/c\\+\\+/|/lib\\w*/(clang|gcc)/.*/include|/\\.conan2?/|/vcpkg_installed/'))`;
 
 /**
  * The `unit` and `name` of each timer whose self time is a wait for the unit's other threads, in rustc or lld.
