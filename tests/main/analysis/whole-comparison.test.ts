@@ -135,6 +135,22 @@ test('a pass and a function are matched though two compilers spell them differen
   });
 });
 
+test('a timer that a coarse trace has only now and then is no change', () => {
+  const side = (passes) =>
+    sessionOf(
+      { a: { walls: around(1e6), passes: { Steady: around(1e5), ...passes } } },
+      {
+        compilers: [{ family: 'clang', label: 'clang 19', version: '19', target: '', path: '' }],
+        options: { level: 'time', granularityUs: 500 },
+      },
+    );
+  const own = side({ Flickers: [0, 9000, 0, 0, 0], Borderline: around(510), New: around(9000) });
+  return compared(side({}), own, async ({ rows }) => {
+    const changed = (await rows({ by: 'pass' })).filter(({ verdict }) => verdict === 'slower');
+    expect(changed.map(({ name }) => name)).toEqual(['New']);
+  });
+});
+
 test("in a suite, each project's header is a row of its own, and a system header is one for all", () => {
   const projects = ['p', 'q'].map((name) => ({ name, root: `/${name}`, kind: 'loose', gitCommit: null }));
   const headers = { 'config.h': 10, '/usr/include/stdio.h': 30 };

@@ -28,8 +28,9 @@ export const REASONS = {
   small: `Only the ${MOST_JUDGED} largest rows are tested.`,
 };
 
-/** What one side does not have at all has changed, however much its runs vary. */
-const IS_CERTAIN = "(presence <> 'both' AND unmeasured_base IS NULL)";
+/** What one side has in every run, and the other in none, has changed however much those vary. */
+const IS_CERTAIN = `(presence <> 'both' AND unmeasured_base IS NULL
+  AND (len(base_runs || new_runs) = 2 OR greatest(list_min(base_runs), list_min(new_runs)) > 0))`;
 
 const remembered = rememberLast<object[]>(32);
 
@@ -52,7 +53,7 @@ export async function changesOf(reader: SessionReader, query: ChangeQuery): Prom
   const spreads = hasSpread ? await remembered(reader, runs, () => judge(reader, runs, arePaired)) : [];
 
   const isTimed = measure.kind === 'timed';
-  const { ofRow = 0, ofAll = 0, amount = 0 } = measure.noise ?? {};
+  const { ofRow = 0, ofAll = 0, amount = 0, unseen = 0 } = measure.noise ?? {};
   const drift = isTimed && !isInterleaved ? DRIFT_BETWEEN_RECORDINGS : 0;
   const reason = {
     timed: hasSpread
@@ -70,7 +71,8 @@ export async function changesOf(reader: SessionReader, query: ChangeQuery): Prom
       SELECT * EXCLUDE (spread, is_alike, series, own_units), new - base AS change, change / nullif(base, 0) AS relative,
         abs(change) / nullif(sum(abs(change)) OVER (), 0) AS impact, (${reason})::VARCHAR AS untested,
         CASE WHEN untested IS NULL THEN greatest(coalesce(spread, 0) + ${drift} * base, ${ofRow} * base,
-          ${ofAll} * sum(base) OVER (), ${amount} * sqrt(own_units))::DOUBLE END AS noise,
+          ${ofAll} * sum(base) OVER (), ${amount} * sqrt(own_units),
+          CASE WHEN presence <> 'both' THEN 2 * ${unseen} * own_units END)::DOUBLE END AS noise,
         CASE WHEN NOT ${IS_CERTAIN} THEN noise END AS margin,
         margin / nullif(base, 0) AS relative_margin,
         CASE rule WHEN 'max' THEN greatest(base, unmeasured_base) ELSE base + coalesce(unmeasured_base, 0) END AS whole_base,

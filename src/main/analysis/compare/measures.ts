@@ -46,8 +46,11 @@ export interface Measure {
   owedAlone?: (source: Source) => string;
   /** `timed` needs several runs, `varying` uses them where there are any, and the rest are of run 0. */
   kind: 'timed' | 'varying' | 'counted' | 'counter' | 'sampled';
-  /** Changes below any of these are noise: a part of the row, a part of all rows, or an amount for each unit. A string is SQL. */
-  noise?: { ofRow?: number | string; ofAll?: number; amount?: number };
+  /**
+   * Changes below any of these are noise: a part of the row, a part of all rows, or an amount for each unit. A string is SQL. A side may have
+   * `unseen` of a thing in each unit and still no row of it, so the other must have well over that.
+   */
+  noise?: { ofRow?: number | string; ofAll?: number; amount?: number; unseen?: number };
 }
 
 interface Fields {
@@ -232,6 +235,10 @@ const TIMER_VALUES = {
 export const timerShares = (schema: string, manifests: readonly Manifest[]): string =>
   `(SELECT unit, ${manifests.some(wasBusy) ? RUNNING_SHARE : 1} AS share FROM ${schema}.units)`;
 
+/** Without a second trace, clang leaves out what is shorter than the granularity. */
+const shortestEventUs = ({ options: { granularityUs, level, tracesAgain }, compilers }: Manifest): number =>
+  (level === 'time' || !tracesAgain) && compilers.some(({ family }) => family !== 'gcc') ? granularityUs : 0;
+
 /** Why the sides' profiles of the compiler cannot be compared, if they cannot. */
 export function unlikeProfilers(manifests: readonly Manifest[]): string | undefined {
   const [profiler, other] = new Set(manifests.flatMap((one) => one.profiler ?? []));
@@ -268,7 +275,11 @@ export function measureOf(by: Breakdown, metric: string, manifests: readonly Man
     const values = (schema: string): string => `
       SELECT own.* REPLACE (round(value * share) AS value)
       FROM (${TIMER_VALUES[by](schema)}) own JOIN ${timerShares(schema, manifests)} USING (unit)`;
-    return { quantity: 'us', noun, kind: 'timed', noise: { amount }, values, owed };
+    const unseen = Math.max(
+      ...manifests.map(shortestEventUs),
+      by === 'header' && manifests.some(usesGcc) ? SAMPLE_STEP_US : 0,
+    );
+    return { quantity: 'us', noun, kind: 'timed', noise: { amount, unseen }, values, owed };
   }
   return isUnitMetric(metric) ? unitMeasure(metric, manifests) : counterMeasure(metric, manifests);
 }
