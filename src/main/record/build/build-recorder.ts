@@ -13,6 +13,7 @@ import { driverFinder } from '../../compile/stored-commands';
 import type { Run } from '../../compile/workspace';
 import type { Execution } from '../../platform/execution';
 import { displayPath } from '../../platform/files';
+import { rawPath } from '../../platform/linux/file-watch';
 import { type Answer, type Call, listingFilesIn } from '../../platform/linux/interception';
 import { endedChildrenCpuUs } from '../../platform/linux/process-meter';
 import type { ProjectIdentity } from '../../project/project';
@@ -75,6 +76,9 @@ export class BuildRecorder {
   /** Passlight's own programs end while a call waits, so all that is added to this later is the build's. */
   private helpersCpuUs = endedChildrenCpuUs();
   private readonly keyOf = unitKeys();
+  /** The objects of compilers on stdin or stdout, whose time is in their command's step. */
+  readonly piped = new Set<string>();
+  private readonly withPipes = new Set<Scope>();
   private readonly isSelected: (file: string) => boolean;
   private readonly identify = driverFinder();
   private readonly prepare = driverPreparer([]);
@@ -145,6 +149,7 @@ export class BuildRecorder {
     try {
       const sorted = await this.sorter.sort(call);
       position.job.compiles = 'command' in sorted;
+      if (!('command' in sorted) && sorted.compilesInPipe) this.withPipes.add(position.scope);
       let answer: Answer;
       if ('command' in sorted) answer = await this.watch(sorted, call.env, position);
       else if (isCommand && !sorted.isCompilers && !this.settings.focus)
@@ -168,6 +173,8 @@ export class BuildRecorder {
       this.programCommands.settle(scope, fileList);
       const facts = { scope, fileList, root: this.project.root, flow: this.graph.flow };
       const step = execution && !wasInterrupted(execution) ? describeStep(call, execution, facts) : null;
+      if (this.withPipes.has(scope))
+        for (const { path } of step?.written ?? []) this.piped.add(rawPath(path).toString());
       const add = step && ((): void => this.minorSteps.take(step, () => this.addStep(scope, step)));
       if (call.parent.role === 'program') return this.programCommands.hold(scope, { fileList, add });
       rmSync(fileList, { force: true });

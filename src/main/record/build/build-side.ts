@@ -169,7 +169,7 @@ export class BuildSide {
     return findGaps(
       products.filter(({ path }) => !wasSeen(path)),
       recorded,
-      { root, firstStartMs, startMs, rewritten: recorder.rewritten },
+      { root, firstStartMs, startMs, rewritten: recorder.rewritten, piped: recorder.piped },
     );
   }
 

@@ -49,13 +49,15 @@ export interface UnitCall {
 }
 
 /** Lets a call run. `isCompilers` is true for one that only leads to units, or that asks a compiler something. */
-type Passing = Answer & { isCompilers?: boolean };
+type Passing = Answer & { isCompilers?: boolean; compilesInPipe?: boolean };
 
 const OTHER_PROGRAM: Passing = { interceptsChildren: true };
 
 /** What only preprocesses stays in sight, so that its step knows which headers it read. A probe is spared that cost. */
 const passing = ({ words, directory }: Call): Passing =>
-  words.some((word) => /^-(E|MM?)$/.test(word)) && !isProbe(directory, ...words) ? OTHER_PROGRAM : {};
+  words.some((word) => /^-(E|MM?)$/.test(word)) && !isProbe(directory, ...words)
+    ? OTHER_PROGRAM
+    : { compilesInPipe: words.includes('-') && words.some((word) => /^-[cS]$/.test(word)) };
 
 /**
  * Tells what each call of a build is. A driver that compiles one file is a unit itself. One that links, or compiles

@@ -8,7 +8,7 @@ import type { SessionWriter } from '../../session/session-writer';
 import { isCompiled, type Product, withoutRecorded } from './build-products';
 
 const UNSEEN =
-  'A compiler runs unseen in a container, in a build server, on another machine, on stdin or stdout, or if a program other than a shell, env, Python or a build tool clears its environment. ' +
+  'A compiler runs unseen in a container, in a build server, on another machine, or if a program other than a shell, env, Python or a build tool clears its environment. ' +
   'Let the build pass on LD_AUDIT and the PASSLIGHT_ variables, or have it write a compile_commands.json and record its folder.';
 
 const UP_TO_DATE =
@@ -22,7 +22,7 @@ const NOTES = {
   },
   assembled: {
     topic: 'project',
-    text: 'Some objects were written by other programs, such as an assembler, which give no timers.',
+    text: 'Some objects were written by other programs, such as an assembler or a compiler in a pipe, which give no timers.',
   },
   upToDate: {
     topic: 'project',
@@ -51,12 +51,13 @@ interface Circumstances {
   firstStartMs: number;
   startMs: number;
   rewritten: ReadonlySet<string>;
+  piped: ReadonlySet<string>;
 }
 
 export async function findGaps(
   products: readonly Product[],
   recorded: ReadonlyMap<string, string | null>,
-  { root, firstStartMs, startMs, rewritten }: Circumstances,
+  { root, firstStartMs, startMs, rewritten, piped }: Circumstances,
 ): Promise<Gaps> {
   const gaps: Gaps = { unseen: [], assembled: [], lost: [], upToDate: [] };
   const fresh: Product[] = [];
@@ -67,7 +68,7 @@ export async function findGaps(
   }
   for (const product of await withoutRecorded(fresh, recorded)) {
     const cause = product.modifiedMs < startMs ? 'lost' : 'unseen';
-    if (!(await isCompiled(product))) gaps.assembled.push(product);
+    if (piped.has(product.path) || !(await isCompiled(product))) gaps.assembled.push(product);
     else if (!rewritten.has(product.path)) gaps[cause].push(product);
   }
   return { ...gaps, upToDate: ofThisBuild(gaps.upToDate, root, [...recorded.keys()]) };

@@ -120,3 +120,18 @@ testWith(['gcc'], 'an unseen compile counts in a named folder that no recorded o
   expect(missing(session)).toEqual([join(out, 'deep/b.o')]);
   expect(await rows('FROM stored.up_to_date')).toEqual([]);
 });
+
+testWith(['make', 'gcc'], 'a compile on stdin or stdout is a step, and leaves no gap', async () => {
+  const root = makeProject({
+    Makefile:
+      'all: a.o b.o c.o\nb.o:\n\techo "int b;" | gcc -x c -c - -o $@\nc.o:\n\tgcc -S a.c -o - | as -o $@\n',
+    'a.c': 'int a;\n',
+  });
+  const { session, pairs } = await recordBuild(root, ['make', '-s', 'CC=gcc'], ['--collect=time']);
+  expect(await pairs('SELECT output, kind FROM units')).toEqual({
+    'a.o': 'compile',
+    'b.o': 'other',
+    'c.o': 'other',
+  });
+  expect(readManifest(session)).toMatchObject({ state: 'complete', units: { planned: 3, ok: 3 } });
+});
