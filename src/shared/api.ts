@@ -81,6 +81,8 @@ const tableQuery = z.object({
   isCumulative: z.boolean().optional(),
   /** Lists in `headers` the system headers that only other system headers include. */
   withInternals: z.boolean().optional(),
+  /** The critical path has each step's part of it, also where that is its whole time. */
+  withOnPath: z.boolean().optional(),
   /** What the tables of the details panel are about. */
   of: selectionSchema.optional(),
   /** The stacks that `frames` lists. */

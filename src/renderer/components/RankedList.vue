@@ -21,6 +21,7 @@ const props = defineProps<{
   hint?: string;
   session: string;
   table: TableId;
+  withOnPath?: boolean;
   nameKey: string;
   valueKey: string;
   /** Why the list may be empty. */
@@ -37,6 +38,7 @@ const navigation = useNavigation();
 const { data: page, error } = useRequest('table', () => ({
   session: props.session,
   table: props.table,
+  withOnPath: props.withOnPath,
   sort: { key: props.valueKey, descending: true },
   offset: 0,
   limit: props.rows ?? ROWS,

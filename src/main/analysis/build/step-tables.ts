@@ -48,12 +48,12 @@ async function slackRows(
   };
 }
 
-export const critical: DefineTable = async (reader) => ({
+export const critical: DefineTable = async (reader, { withOnPath }) => ({
   columns: [
     { key: 'place', label: 'Order', kind: 'count', origin: 'predicted' },
     FILE_COLUMN,
     KIND,
-    ...(usesRustc(reader.manifest) || (await buildSteps(reader)).extra?.size ? [ON_PATH] : []),
+    ...(withOnPath || usesRustc(reader.manifest) || (await buildSteps(reader)).extra?.size ? [ON_PATH] : []),
     timeColumn(reader.manifest),
   ],
   ...(await slackRows(reader, true)),

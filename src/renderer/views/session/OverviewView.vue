@@ -91,7 +91,8 @@ function openTime(tab: string, row?: Row): void {
         :session="session"
         table="critical"
         name-key="file"
-        :value-key="usesRustc(manifest) ? 'on_path_us' : 'wall_us'"
+        value-key="on_path_us"
+        with-on-path
         :rows="5"
         @open="navigation.show({ view: 'build', selected: selectionOf($event) })"
         @more="navigation.show({ view: 'build' })"

@@ -91,6 +91,8 @@ export const link: Experiment = {
       });
     }
     if (candidates.length > 0) return candidates;
+    if (links.some(({ words }) => hasFlag(words, /^-flto/)) && !plain[0])
+      return 'With LTO a link spends its time on making code, which no other linker does faster.';
     return plain[0] ? 'The compiler finds neither lld nor mold.' : 'The project chooses its linker already.';
   },
 };
