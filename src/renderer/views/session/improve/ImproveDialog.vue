@@ -60,7 +60,7 @@ async function start(): Promise<void> {
     <div class="row">
       <label class="field grow"
         ><span>Command that must pass</span
-        ><input v-model="options.check" class="mono" placeholder="For example ctest --test-dir build"
+        ><input v-model="options.check" class="mono" placeholder="Such as ctest --test-dir build"
       /></label>
       <label class="field"
         ><span>Minutes</span
