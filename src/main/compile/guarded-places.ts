@@ -1,9 +1,9 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { repositoryOf } from '../platform/git';
 import { memoise } from '../platform/memoise';
 import type { CompileCommand } from '../project/compile-command';
 import { physical } from '../platform/files';
-import { repositoryOf } from '../project/source-folder';
 
 const realFolder = memoise((folder) =>
   join(existsSync(folder) ? realpathSync.native(folder) : physical(folder), '/'),

@@ -1,5 +1,12 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { UserError } from '../../shared/errors';
+import { foldersUpFrom } from './files';
 import { runProgram } from './programs';
+
+/** The checkout that holds the folder, if one does. */
+export const repositoryOf = (folder: string): string | null =>
+  foldersUpFrom(folder).find((one) => existsSync(join(one, '.git'))) ?? null;
 
 /** A hook's variables would turn every command on the checkout that ran the hook. */
 export const GIT = [

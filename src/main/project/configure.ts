@@ -3,6 +3,7 @@ import { readdir, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { UserError } from '../../shared/errors';
 import { readText } from '../platform/files';
+import { repositoryOf } from '../platform/git';
 import { rawPath } from '../platform/linux/file-watch';
 import { createProcessMeter } from '../platform/linux/process-meter';
 import { findProgram } from '../platform/programs';
@@ -12,7 +13,6 @@ import { DATABASE_NAME, readDatabase } from './compile-database';
 import { gccModuleProviders, generatedInputs, usesModules, whyNotGenerated } from './generated-files';
 import type { UnconfiguredProject } from './project';
 import { copyNamedNeighbours, copySources, makePrivate, MIRROR } from './source-copy';
-import { repositoryOf } from './source-folder';
 
 const LOG_LINES_SHOWN = 30;
 const MOST_ATTEMPTS = 5;

@@ -4,6 +4,7 @@ import { dirname, join, resolve } from 'node:path';
 import { parse } from 'smol-toml';
 import * as z from 'zod';
 import { foldersUpFrom, pathWithin, realPathOf } from '../platform/files';
+import { repositoryOf } from '../platform/git';
 
 /** The file in which CMake, Meson and Autoconf each say what they configured. */
 const RECORDS: [file: string, source: RegExp][] = [
@@ -13,10 +14,6 @@ const RECORDS: [file: string, source: RegExp][] = [
 ];
 
 const PROJECT_FILES = ['CMakeLists.txt', 'meson.build', 'configure'];
-
-/** The checkout that holds the folder, if one does. */
-export const repositoryOf = (folder: string): string | null =>
-  foldersUpFrom(folder).find((one) => existsSync(join(one, '.git'))) ?? null;
 
 /** The folder from which this one was configured, if it is the top of a build folder. */
 export function configuredFrom(folder: string): string | undefined {
