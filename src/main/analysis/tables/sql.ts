@@ -85,10 +85,12 @@ export const hasCoarseUnits = async (reader: SessionReader): Promise<boolean> =>
   (await reader.selectOne({ isCoarse: BOOL }, `SELECT EXISTS ${COARSE_UNITS} AS isCoarse`)).isCoarse;
 
 /** True of a path that is not the project's own. An import does not know its project's folder, so there the usual places of libraries tell. */
-export const isSystems = ({ imported, projects }: Manifest, path: string): string =>
-  imported
-    ? isInstalled(path)
-    : `(${[`starts_with(${path}, '/')`, ...projects.flatMap(({ sourceFolder }) => (sourceFolder ? `NOT starts_with(${path}, ${quotedString(`${sourceFolder}/`)})` : []))].join(' AND ')})`;
+export function isSystems({ imported, projects }: Manifest, path: string): string {
+  if (imported) return isInstalled(path);
+  const isIn = (folder: string): string => `starts_with(${path}, ${quotedString(`${folder}/`)})`;
+  const outside = projects.flatMap(({ sourceFolder }) => (sourceFolder ? `NOT ${isIn(sourceFolder)}` : []));
+  return `(${[isIn(''), ...outside].join(' AND ')})`;
+}
 
 /** True of a path in one of the usual places of installed libraries, or among a compiler's own headers. */
 export const isInstalled = (path: string): string =>

@@ -9,8 +9,8 @@ const SHORTEST_STALL_US = 1000;
 /** Growing takes 0.15 to 0.7 µs for each event held, and many times that where new memory is slow to come by. */
 const MOST_US_PER_EVENT = 10;
 /**
- * Growing frees a string or two of each event. malloc merges those in its next few large requests, which with clang 14 to 22
- * takes up to three quarters as long again, within 200 events. rustc's allocator has no such work.
+ * Growing frees a string or two of each event. malloc merges those in its next few large requests, which with clang 14
+ * to 22 takes up to three quarters as long again, within 200 events. rustc's allocator has no such work.
  */
 const AFTERMATH = { events: 200, ofStall: 0.75, mostUsPerEvent: 0.3, leastOfStall: 0.04, shortestUs: 500 };
 
