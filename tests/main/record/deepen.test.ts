@@ -166,9 +166,13 @@ testWith(
   [CLANG],
   'a replay that aborts or passes its limit is reported for its file, and the rest go on',
   async () => {
-    const statements = Array.from({ length: 4000 }, (_, n) => `if (get(${n})) s += p[${n}] * s;`).join('\n');
+    // Inlining doubles the calls forty times, which no machine finishes.
+    const doubling = Array.from(
+      { length: 40 },
+      (_, n) => `__attribute__((always_inline)) void f${n + 1}(void) { f${n}(); f${n}(); }`,
+    ).join('\n');
     const root = makeProject({
-      'slow.c': `int get(int);\nint slow(int *p) { int s = 1;\n#ifdef REPLAYED\n${statements}\n#endif\nreturn s; }`,
+      'slow.c': `void f0(void);\nvoid slow(void) { f0(); }\n#ifdef REPLAYED\n${doubling}\n#endif`,
       'broken.c': 'int broken(void) { return 1; }',
       'iterations.c': ITERATIONS,
     });
