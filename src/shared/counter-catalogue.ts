@@ -70,15 +70,15 @@ export const CATALOGUE = {
   'code.frame_bytes': {
     ...counter('Frame bytes', 'The fixed part of the stack frame, as -fstack-usage gives it.', {
       clang: reported(
-        'The prologepilog remark StackSize. It leaves out SVE objects and, on x86-64, the return address and the red zone.',
+        "LLVM's remark StackSize. It leaves out SVE objects and, on x86-64, the return address and the red zone.",
       ),
       gcc: reported(
         'The figure of -fstack-usage. On x86-64 it includes the return address and leaves out the red zone.',
       ),
       rustc: reported(
-        'The prologepilog remark StackSize, as for clang. Of the copies of a function in several codegen units, the largest counts.',
+        "LLVM's remark StackSize, as for clang. Of the copies of a function in several codegen units, the largest counts.",
       ),
-      embedded: reported("The prologepilog remark StackSize: the frame in wasm32's linear memory."),
+      embedded: reported("LLVM's remark StackSize: the frame in wasm32's linear memory."),
     }),
     unit: 'bytes',
   },

@@ -72,6 +72,7 @@ const OPTIONAL_TOOLS = [
   'trace_processor',
   'clang-14',
   'clang-22',
+  'clang-23',
   'gcc-16',
 ];
 

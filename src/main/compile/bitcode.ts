@@ -15,7 +15,10 @@ export async function writeBitcode(
   const { compiler, program } = unit.driver;
   const { bitcodeFlags, tripleFlag, lowering } = toolchainOf(unit.kind, compiler);
   if (!bitcodeFlags) throw new Error(`${compiler.label} writes no LLVM IR`);
-  const { job } = await compileAgain(context, unit, folder, { output, flags: bitcodeFlags(output) });
+  const { job } = await compileAgain(context, unit, folder, {
+    output,
+    flags: bitcodeFlags(output, compiler),
+  });
   const asked = tripleFlag
     ? await runProgram([program, ...job.flags, tripleFlag], { cwd: job.directory })
     : null;

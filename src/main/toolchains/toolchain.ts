@@ -136,7 +136,7 @@ export interface Toolchain {
   timelineNeeds?: (compiler: Compiler) => string | null;
   ownLto?: OwnLto;
   /** Have the compile write its unoptimised IR, for a compiler that is built on LLVM. */
-  bitcodeFlags?: (output: string) => string[];
+  bitcodeFlags?: (output: string, compiler: Compiler) => string[];
   /** The arguments that rewrite such IR in place, if the embedded LLVM cannot read it as it is. */
   lowering?: (compiler: Compiler, bitcode: string, target: string) => string[] | null;
   /** Has the driver print the target that it would give LLVM. */

@@ -191,6 +191,13 @@ describe('LLVM', () => {
     ]);
   });
 
+  test.each(['prologepilog', 'prolog-epilog'])('frame bytes come from the group %s', async (group) => {
+    const { unit } = await read(
+      `${logs.LLVM_STATS.trimEnd()}\n 56 ${group} - Number of bytes used for stack in all functions\n`,
+    );
+    expect(unit.counters()).toMatchObject({ 'code.frame_bytes': 56 });
+  });
+
   test('JSON keeps repeated keys, parts timers from counters, and may stand twice among other text', async () => {
     const { units } = await read(
       `warning: {\n${logs.LLVM_STATS_JSON}make: done\n${logs.LLVM_STATS_JSON.replaceAll('\n', '')}`,

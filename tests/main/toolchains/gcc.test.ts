@@ -5,7 +5,6 @@ import { split } from 'shlex';
 import { describe, expect } from 'vitest';
 import { summarise } from '../../../src/main/analysis/summaries/overview';
 import { readGccTimeReport } from '../../../src/main/formats/gcc-time-report';
-import { wasBusy } from '../../../src/shared/manifest';
 import { timeParts } from '../../../src/shared/time-parts';
 import { recordBuild } from '../../support/builds';
 import { record, withSession } from '../../support/cli';
@@ -235,7 +234,5 @@ testWith(['gcc'], "the assembler's time is its own, also through a pipe, and in 
   const summary = await withSession(session, summarise);
   const parts = timeParts(summary);
   expect(parts.toSorted((a, b) => b.us - a.us)[0].label).toBe('Assembler');
-  expect(parts.reduce((sum, { us }) => sum + us, 0)).toBe(
-    wasBusy(summary.manifest) ? summary.cpuUs : summary.wallUs,
-  );
+  expect(parts.reduce((sum, { us }) => sum + us, 0)).toBe(summary.compileUs);
 });

@@ -1,8 +1,8 @@
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { describe, expect } from 'vitest';
 import { record } from '../../support/cli';
-import { CASES } from '../../support/folders';
-import { CLANGS, majorOf, once, testWith, versionsOf } from '../../support/tools';
+import { CASES, makeProject } from '../../support/folders';
+import { CLANG, CLANGS, find, majorOf, once, testWith, versionsOf } from '../../support/tools';
 
 // Instructions / frame bytes / registers saved, and F for a frame pointer, at -O2 -fstack-clash-protection.
 // On x86-64, gcc 12's aligned_vla and gcc 16's vla have a nop of padding, which is not counted.
@@ -56,14 +56,14 @@ async function countersOf(compiler, file, flags, { folder = CASES, level = 'stat
 const X86_ANSWERS = { redZone: ['redzone', 'spills'], fixed: ['big', 'huge', 'aligned_big'], dynamic: [] };
 
 describe.each([
-  ...versionsOf('clang', [14, 19, 22]).map((compiler) => ({
+  ...versionsOf('clang', [14, 19, 22, 23]).map((compiler) => ({
     ...{ compiler, flags: X86, column: 'clang x86-64', spills: 27, policy: 'none' },
     ...X86_ANSWERS,
   })),
-  ...versionsOf('clang', [19, 22]).map((compiler) => ({
+  ...versionsOf('clang', [19, 22, 23]).map((compiler) => ({
     ...{ compiler, flags: ARM, column: 'clang AArch64', spills: 11, redZone: [] },
     ...{ fixed: ['medium', 'page', 'big', 'huge'], dynamic: ['aligned_big'] },
-    policy: majorOf(compiler) === 22 ? 'non-leaf-no-reserve' : 'non-leaf',
+    policy: majorOf(compiler) >= 22 ? 'non-leaf-no-reserve' : 'non-leaf',
   })),
   ...KNOWN_GCCS.map((compiler) => ({
     ...{ compiler, flags: '', column: 'gcc x86-64', spills: 26, policy: 'none' },
@@ -101,6 +101,25 @@ describe.each([
   });
 });
 
+testWith(
+  [CLANG],
+  'frames and probes under a pass name that Passlight does not know are absent, and not 0',
+  async () => {
+    const clang = `#!/bin/bash\nexec ${find(CLANG)} "\${@//prolog/unknown}"\n`;
+    const { pairs, notes } = await countersOf(
+      join(makeProject({ clang }), 'clang'),
+      'frames.c',
+      `${X86} -fstack-clash-protection`,
+    );
+    expect(
+      await pairs(
+        "SELECT name, value FROM stat_totals WHERE name SIMILAR TO 'code.(frame_bytes|spills)|frame.probed.*'",
+      ),
+    ).toEqual({ 'code.spills': 27 });
+    expect(notes()).toContain('did not report code.frame_bytes');
+  },
+);
+
 describe.each(versionsOf('clang', [19, 22]))('AArch64, %s', (clang) => {
   testWith([clang], 'the red zone needs -aarch64-redzone, and no flag means no probes', async () => {
     const { above, pairs } = await countersOf(clang, 'frames.c', `${ARM} -O1 -mllvm -aarch64-redzone`);
@@ -134,12 +153,12 @@ describe.each(versionsOf('clang', [14]))('AArch64, %s', (clang) => {
   });
 });
 
-describe.each([...new Set([...CLANGS, ...versionsOf('clang', [14, 19, 22])])])('%s', (clang) => {
+describe.each([...new Set([...CLANGS, ...versionsOf('clang', [14, 19, 22, 23])])])('%s', (clang) => {
   const chains = once(() => countersOf(clang, '{devirt_chain,iterations}.c', ''));
   const inFile = (file) => `unit = (SELECT unit FROM units WHERE file = '${file}')`;
 
   testWith([clang], 'opts.cc gives one optimisation in each function', async () => {
-    const flags = `${X86} -mpopcnt -fno-vectorize -fno-unroll-loops`;
+    const flags = `${X86} -mpopcnt -fno-vectorize -fno-unroll-loops -g`;
     const { above, pairs } = await countersOf(clang, 'opts.cc', flags, { level: 'deep' });
     const apply = 'apply(int (*)(int), int)';
     expect(await above('opt.inlined')).toMatchObject({

@@ -40,6 +40,7 @@ const DESCRIPTIONS: [name: string, description: RegExp][] = [
   ['missing-frame-inferrer.TailCallMaxTailCallPath', /longest tail call path/],
   ['newgvn.NumGVNMaxIterations', /Maximum Number of iterations/],
   ['prologepilog.NumBytesStackSpace', /^Number of bytes used for stack in all functions/],
+  ['prolog-epilog.NumBytesStackSpace', /^Number of bytes used for stack in all functions/],
   ['regalloc.NumLoads', /^Number of loads added/],
   ['regalloc.NumReloads', /^Number of reloads inserted/],
   ['regalloc.NumSpills', /^Number of spills inserted/],
@@ -53,12 +54,13 @@ const DESCRIPTIONS: [name: string, description: RegExp][] = [
 /** Maxima that keep their description for a name, since several of a group begin alike. */
 const OTHER_MAXIMA = /^(instcount\.Largest number of|polly-(detect|scops)\.Maximal number of loops)/;
 
-/** A fork may declare the probe counters in another file, and so in another group. */
-const asUpstream = (name: string): string => name.replace(/^[^.]*(?=\.NumProbedStacks)/, 'frame-info');
+/** A fork may declare the probe counters in another file, and so in another group. LLVM 23 renamed the frames' group. */
+const asCatalogued = (name: string): string =>
+  name.replace(/^[^.]*(?=\.NumProbedStacks)/, 'frame-info').replace(/^prolog-epilog\./, 'prologepilog.');
 
 function addStatistic(unit: UnitDraft, name: string, value: number): void {
   unit.count(LLVM_PREFIX + name, null, value, OTHER_MAXIMA.test(name) ? 'max' : undefined);
-  unit.countAsCommon('llvm-stats', asUpstream(name), null, value);
+  unit.countAsCommon('llvm-stats', asCatalogued(name), null, value);
   if (LLVM_PREFIX + name !== NEWGVN_MAXIMUM) return;
   const metric = 'NumGVNMaxIterations';
   unit.otherRows.push((rows) =>

@@ -1,6 +1,7 @@
 import { UserError } from '../../../shared/errors';
 import type { IterationMetric } from '../../../shared/iteration-metrics';
 import { usesGreedyAllocator } from '../../toolchains/clang/code-counters';
+import { CODE_REMARK_PASSES } from '../../toolchains/clang/remark-counters';
 import { readsSpillsFromRtl } from '../../toolchains/gcc/counters';
 import { timersOf } from '../../toolchains/gcc/pass-timers';
 import type { Architecture } from '../../toolchains/machine/architecture';
@@ -16,7 +17,7 @@ const IN_ASSEMBLY = [
 const inRemarks = (remark: string, keys: string): Probe => ({
   flags: [
     '-fsave-optimization-record',
-    '-foptimization-record-passes=regalloc|prologepilog|asm-printer',
+    `-foptimization-record-passes=${CODE_REMARK_PASSES.join('|')}`,
     '-foptimization-record-file=remarks.yaml',
   ],
   file: 'remarks.yaml',

@@ -1,8 +1,7 @@
-import { readFileSync } from 'node:fs';
-import type { Compiler, Note } from '../../../shared/manifest';
+import type { Note } from '../../../shared/manifest';
 import { formatDuration } from '../../../shared/quantities';
 import { resourcePath } from '../../platform/installation';
-import { C_DRIVER, clangBitcodeFlags, inGccMode } from '../c-driver';
+import { C_DRIVER, inGccMode } from '../c-driver';
 import { isSwitchedOn } from '../flag-effects';
 import { probe } from '../probe';
 import { storeTimeline } from '../store-timeline';
@@ -11,6 +10,7 @@ import { counterCompiles, readCounters } from './counters';
 import { crossesIncludes, includeNotes } from './crossed-includes';
 import { countInlinerRuns } from './inliner-runs';
 import { divertTraces, readWholeTrace } from './process-traces';
+import { irFlags, lowerIr } from './replayable-ir';
 import { buildTimeline } from './timeline';
 import { wrapTimers } from './wrapped-timers';
 
@@ -71,14 +71,6 @@ const readTimers: Reader = (compile, rows) => {
   return notes;
 };
 
-/** LLVM 22 refuses the older form of `llvm.coro.end`. At -O0 clang splits coroutines into plain functions, and optimises nothing. */
-function splitCoroutines(compiler: Compiler, bitcode: string, target: string): string[] | null {
-  const isOlder = Number.parseInt(compiler.version) < 22 && !compiler.countsStatistics;
-  return isOlder && readFileSync(bitcode).includes('llvm.coro.end')
-    ? ['-O0', '-w', '-c', '-emit-llvm', `--target=${target}`, '-x', 'ir', bitcode, '-o', bitcode]
-    : null;
-}
-
 export const clang: Toolchain = {
   ...C_DRIVER,
   oldestVersion: '14',
@@ -92,8 +84,8 @@ export const clang: Toolchain = {
   caveats: [],
   replayedFiles: REPLAYED_FILES,
   can: { runAsProcess: true, buildHelpers: true, preprocess: true, printIr: true, trackPassMemory: true },
-  bitcodeFlags: clangBitcodeFlags,
-  lowering: splitCoroutines,
+  bitcodeFlags: irFlags,
+  lowering: lowerIr,
   tripleFlag: '-print-effective-triple',
   // A command that also linked still has its link flags, which -Werror would turn into errors.
   adapt: (options) => [...options.flat(), '-Qunused-arguments'],

@@ -29,6 +29,16 @@ const REMARK_KEYS = new Map<string, Record<string, string[]>>([
   ],
 ]);
 
+/** The pass that lays out frames, which LLVM 23 renamed. */
+export const FRAME_PASSES = ['prologepilog', 'prolog-epilog'];
+
+/** Every function has these, so silence does not mean zero. */
+export const unreported = (counters: string[]): Note => ({
+  topic: 'counters',
+  text: `This LLVM did not report ${counters.join(', ')} for its target, or does so under a name that Passlight does not know.`,
+  counters,
+});
+
 const HIDDEN_PROBES: Note = {
   topic: 'counters',
   text: 'Stack probing is on without -fstack-clash-protection in the command. Add that flag to have the probes counted.',
@@ -40,7 +50,7 @@ const asksForProbes = ({ flags }: CompileSetup): boolean =>
 
 /** The flags that make the code readable, and the passes whose remarks tell the rest. */
 export function codeRequest(setup: CompileSetup): { flags: string[]; remarkPasses: string[] } {
-  const remarkPasses = ['regalloc', 'prologepilog'];
+  const remarkPasses = ['regalloc', ...FRAME_PASSES];
   // The remark counts a pseudo-instruction once, whatever it expands to, so the assembly comes first.
   if (!architectureOf(setup)) return { flags: [], remarkPasses: [...remarkPasses, 'asm-printer'] };
   // Comments are read only for the spills that no remark gives.
@@ -48,7 +58,7 @@ export function codeRequest(setup: CompileSetup): { flags: string[]; remarkPasse
   if (takesClOptions(setup.compiler.path, setup.flags)) flags.push('-mllvm', '-x86-asm-syntax=att');
   if (setup.flags.includes('-masm=intel')) flags.push('-masm=att', '-Xclang', '-inline-asm=intel');
   // Machine code goes to stderr a word at a time, which costs half a compile.
-  if (asksForProbes(setup)) flags.push('-mllvm', '-print-after=prologepilog');
+  if (asksForProbes(setup)) flags.push('-mllvm', `-print-after=${FRAME_PASSES.join()}`);
   return { flags, remarkPasses };
 }
 
@@ -67,7 +77,6 @@ export function storeCodeCounters(
   functions: ReadonlyMap<string, IrFunction>,
 ): { symbols: string[]; notes: Note[] } {
   const framed = remarks.subjects(['code.frame_bytes']) as string[];
-  remarks.store(rows, ['code.frame_bytes'], framed, 'reported');
   const architecture = architectureOf(compile);
   const hasSpillRemarks = usesGreedyAllocator(compile);
   // A function that LLVM makes, such as `f.specialized.1`, has the attributes of its origin.
@@ -85,8 +94,9 @@ export function storeCodeCounters(
     });
     symbols = code.symbols;
     const probing = new Set(symbols.filter((symbol) => attributesOf(symbol)?.has('probe-stack')));
-    if (probing.size > 0 && !asksForProbes(compile)) notes.push(HIDDEN_PROBES);
-    else tallyProbes(compile, architecture, probing).store(rows, PROBE_COUNTERS, symbols, 'derived');
+    const probes = tallyProbes(compile, architecture, probing);
+    if (probes) probes.store(rows, PROBE_COUNTERS, symbols, 'derived');
+    else notes.push(asksForProbes(compile) ? unreported(PROBE_COUNTERS) : HIDDEN_PROBES);
     notes.push(...code.notes);
   } else {
     symbols = remarks.subjects(['code.instructions']) as string[];
@@ -94,6 +104,9 @@ export function storeCodeCounters(
     const missing = [...FRAME_COUNTERS, ...(hasSpillRemarks ? [] : SPILL_COUNTERS)];
     if (compile.compiler.family !== 'embedded') notes.push(unreadTarget(targetOf(compile), missing));
   }
+  // A function in top-level assembly has no remark.
+  if (framed.length === 0 && symbols.some(attributesOf)) notes.push(unreported(['code.frame_bytes']));
+  else remarks.store(rows, ['code.frame_bytes'], framed, 'reported');
   // The allocator says nothing of a function that does not spill.
   if (hasSpillRemarks) remarks.store(rows, SPILL_COUNTERS, symbols, 'reported');
 
@@ -106,14 +119,21 @@ export function storeCodeCounters(
   return { symbols, notes };
 }
 
-function tallyProbes({ logFile }: FinishedCompile, architecture: Architecture, probing: Set<string>): Tally {
+/** Null if functions may probe, and the log has none of their machine code. */
+function tallyProbes(
+  { logFile }: FinishedCompile,
+  architecture: Architecture,
+  probing: Set<string>,
+): Tally | null {
   const tally = new Tally();
+  let isKnown = probing.size === 0;
   for (const { symbol, code } of readMachineCode(linesOf(logFile))) {
     if (!probing.has(plainSymbol(symbol))) continue;
+    isKnown = true;
     for (const [kind, count] of Object.entries(architecture.llvmProbes(code)))
       tally.add(`frame.probed_${kind}`, plainSymbol(symbol), count as number);
   }
-  return tally;
+  return isKnown ? tally : null;
 }
 
 /** Only the greedy allocator reports spills. Its silence means zero; another's means unknown. */

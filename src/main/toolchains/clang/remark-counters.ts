@@ -9,10 +9,10 @@ import type { UnitRows } from '../../session/unit-rows';
 import { sessionPath } from '../compiler-files';
 import { Tally } from '../tally';
 import type { FinishedCompile } from '../toolchain';
-import { tallyCodeRemark } from './code-counters';
+import { FRAME_PASSES, tallyCodeRemark, unreported } from './code-counters';
 import { plainSymbol } from './event-names';
 
-export const CODE_REMARK_PASSES = ['regalloc', 'prologepilog', 'asm-printer'];
+export const CODE_REMARK_PASSES = ['regalloc', ...FRAME_PASSES, 'asm-printer'];
 
 const NO_SPILL_REMARKS: Note = {
   topic: 'counters',
@@ -43,7 +43,11 @@ export function storeRemarkCounters(
       rows.add('definitions', { symbol, file: sessionPath(compile, compile.directory, file), line });
   }
   const symbols = tally.subjects(['code.instructions']);
-  const counters = ['code.instructions', 'code.frame_bytes', ...(isOptimised ? SPILL_COUNTERS : [])];
-  tally.store(rows, counters, symbols, 'reported');
-  return isOptimised ? [] : [NO_SPILL_REMARKS];
+  const lacksFrames = symbols.length > 0 && tally.subjects(['code.frame_bytes']).length === 0;
+  tally.store(rows, ['code.instructions', ...(isOptimised ? SPILL_COUNTERS : [])], symbols, 'reported');
+  if (!lacksFrames) tally.store(rows, ['code.frame_bytes'], symbols, 'reported');
+  return [
+    ...(isOptimised ? [] : [NO_SPILL_REMARKS]),
+    ...(lacksFrames ? [unreported(['code.frame_bytes'])] : []),
+  ];
 }

@@ -1,5 +1,6 @@
 import type { Remark } from '../../formats/llvm-remarks';
 import type { SourceRemark } from '../source-remarks';
+import { FRAME_PASSES } from './code-counters';
 import { plainSymbol } from './event-names';
 
 /** Asked for only to be shown in the source. The passes that counters need are shown too. */
@@ -10,7 +11,7 @@ function isNoise(remark: Remark): boolean {
   const { pass, kind, name } = remark;
   if (pass === 'regalloc') return !/spills|reloads/.test(remark.message);
   return (
-    pass === 'prologepilog' ||
+    FRAME_PASSES.includes(pass) ||
     pass === 'asm-printer' ||
     name === 'NoDefinition' ||
     (pass === 'licm' && kind !== 'Passed')
