@@ -103,6 +103,12 @@ function isListedLate(step: NinjaStep, last: NinjaStep): boolean {
   return lateMs <= LATE_MS.withFileTimes && apartMs < Math.min(last.endMs / 2, SLACK_MS);
 }
 
+/** CMake's and Meson's steps that clean, and the one after which Ninja starts again with a new manifest. */
+export const PREPARES =
+  /^((meson-internal__|meson-)?clean(:\w+)?|CMakeFiles\/clean\.additional(:\w+)?|build(-\w+)?\.ninja)$/;
+
+const prepares = ({ outputs }: NinjaStep): boolean => outputs.some((output) => PREPARES.test(output));
+
 /** A build lists its steps as they end, makes each output once, and has one start on the clock of the files. */
 function splitBuilds(steps: readonly NinjaStep[]): Stretch[] {
   const stretches: Stretch[] = [];
@@ -112,6 +118,8 @@ function splitBuilds(steps: readonly NinjaStep[]): Stretch[] {
     let open = stretches.at(-1);
     if (
       !open ||
+      // Such a step is over before the next run's first one, so the times do not part them.
+      (prepares(open.steps.at(-1)!) && !prepares(step)) ||
       (endMs < open.steps.at(-1)!.endMs && !isListedLate(step, open.steps.at(-1)!)) ||
       outputs.some((output) => open!.outputs.has(output)) ||
       (open.latestMs > -Infinity && mtimeMs - endMs > open.latestMs + SLACK_MS)

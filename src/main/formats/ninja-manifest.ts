@@ -63,8 +63,11 @@ function edgeOf(statement: string, variables: Variables): NinjaEdge {
   return edge;
 }
 
-/** Reads a manifest and the files that it includes, as Ninja's manual describes them. `read` gives a file's text. */
-export function readNinjaManifest(read: (file: string) => string, first = 'build.ninja'): NinjaEdge[] {
+/** Reads a manifest and the files that it includes, as Ninja's manual describes them. `read` gives a file's text. Ninja keeps its logs in `buildDir`. */
+export function readNinjaManifest(
+  read: (file: string) => string,
+  first = 'build.ninja',
+): { edges: NinjaEdge[]; buildDir: string } {
   const edges: NinjaEdge[] = [];
   const pools = new Map([['console', { name: 'console', depth: 1 }]]);
   const rules = new Map<string, Map<string, string>>();
@@ -107,8 +110,9 @@ export function readNinjaManifest(read: (file: string) => string, first = 'build
         );
     }
   };
-  visit(first, new Map(), 0);
-  return edges;
+  const variables = new Map<string, string>();
+  visit(first, variables, 0);
+  return { edges, buildDir: variables.get('builddir') ?? '' };
 }
 
 /** CMake collates the scans of a target's modules in such an edge. Its outputs stay as they are unless an import changes. */

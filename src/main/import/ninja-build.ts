@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Note } from '../../shared/manifest';
 import { formatCount, plural } from '../../shared/quantities';
 import type { UnitKind } from '../../shared/vocabulary';
-import type { NinjaLog, NinjaStep } from '../formats/ninja-log';
+import { type NinjaLog, type NinjaStep, PREPARES } from '../formats/ninja-log';
 import type { Pool } from '../formats/ninja-manifest';
 import type { StoredRow } from '../session/schema';
 import type { Lanes, Place } from './lanes';
@@ -63,7 +63,8 @@ export function stepsOf(
       const kind = kindOf(output);
       const wallUs = (step.endMs - step.startMs) * 1000;
       // An earlier `ninja clean`, or a run of the generator, takes nothing from the build that is drawn.
-      if (!isDrawn.has(step) && !/^(clean|build\.ninja|CMakeFiles\/[^/]+)$/.test(output)) lanes.leaveOut();
+      if (!isDrawn.has(step) && !PREPARES.test(output) && !/^CMakeFiles\/[^/]+$/.test(output))
+        lanes.leaveOut();
       return {
         output,
         name: posix.isAbsolute(output) ? output : posix.join(posix.dirname(logName), output),

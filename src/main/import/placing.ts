@@ -1,11 +1,12 @@
 import type { Note } from '../../shared/manifest';
+import { cmakeSource } from '../project/build-systems';
 import { type PackedTable, RowBatch } from '../session/row-batch';
 import type { ImportedSession, NewUnit, PlacedUnit } from './imported-session';
 import type { Place } from './lanes';
 import { type BuildStep, traceOffset } from './ninja-build';
 import type { Job, Plan } from './plan';
 import type { ReadUnit } from './readers/read-files';
-import { cmakeSource, namesOf, type UnitName } from './unit-names';
+import { namesOf, type UnitName } from './unit-names';
 
 const STALE =
   'left over from another compile than the one that the build tool lists, as after a hit in a compiler cache';

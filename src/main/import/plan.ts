@@ -10,7 +10,7 @@ import { stepsOfActions, traceFinder } from './action-steps';
 import { type InputFile, type Inputs, isSideFile, LINK_TRACE_ENDING, stemOf } from './inputs';
 import type { Lanes } from './lanes';
 import { type BuildStep, stepsOf } from './ninja-build';
-import { graphFilesIn, linkSteps } from './ninja-graph';
+import { buildOfLog, graphFilesIn, linkSteps } from './ninja-graph';
 import type { Survey } from './readers/survey';
 import type { Workspace } from './workspace';
 
@@ -92,10 +92,14 @@ export async function planImport(
     if (steps.length === 0) account.skipped(log.name, 'a Ninja log with no steps', log.isNamed);
     else account.read(log.name, 'ninja');
     plan.notes.push(...notes);
+    let folder = dirname(log.path);
     try {
-      const beside = graphFilesIn(dirname(log.path));
-      if (beside.length > 0) linkSteps(steps, dirname(log.path), root);
-      for (const path of steps.length > 0 ? beside : []) account.read(displayPath(root, path), 'ninja');
+      const build = steps.length > 0 ? buildOfLog(folder) : undefined;
+      if (build) {
+        linkSteps(steps, build, root);
+        for (const path of graphFilesIn(folder)) account.read(displayPath(root, path), 'ninja');
+        folder = build.folder;
+      }
     } catch (error) {
       plan.notes.push({
         topic: 'project',
@@ -103,7 +107,7 @@ export async function planImport(
       });
     }
     for (const step of steps) {
-      const output = resolve(dirname(log.path), step.output);
+      const output = resolve(folder, step.output);
       outputs.add(output);
       addStep(step, step.kind === 'compile' ? stemOf(output) : output + LINK_TRACE_ENDING);
     }

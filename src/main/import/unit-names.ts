@@ -1,4 +1,3 @@
-import { posix } from 'node:path';
 import type { ReadUnit } from './readers/read-files';
 import { LINK_TRACE_ENDING, stemOf } from './inputs';
 import type { Job } from './plan';
@@ -25,10 +24,4 @@ export function namesOf({ files }: Job, units: readonly ReadUnit[], isAllInput: 
     const file = counts[index]! > 1 ? `${shown} #${++numbers[index]!}` : shown;
     return { key: isAllInput ? `#${++unnamed}` : file, file };
   });
-}
-
-/** CMake names an object after its target and its source: `lib/CMakeFiles/core.dir/src/a.cc.o`. */
-export function cmakeSource(name: string): { file: string; target: string } | null {
-  const [, folder, target, source] = /^(.*?)CMakeFiles\/([^/]+)\.dir\/(.+?)(?:\.o|\.obj)?$/.exec(name) ?? [];
-  return target ? { file: posix.join(folder!, source!.replace(/(?<=^|\/)__(?=\/)/g, '..')), target } : null;
 }

@@ -1,3 +1,5 @@
+import { posix } from 'node:path';
+
 export interface ConfigureRequest {
   source: string;
   build: string;
@@ -64,4 +66,10 @@ export const BUILD_SYSTEMS: Record<'cmake' | 'meson', BuildSystem> = {
 export function targetOf(output: string): string | null {
   const [, cmake, meson] = /CMakeFiles\/([^/]+)\.dir\/|([^/]+)\.p\//.exec(output) ?? [];
   return cmake ?? meson ?? null;
+}
+
+/** CMake names an object after its target and its source: `lib/CMakeFiles/core.dir/src/a.cc.o`. */
+export function cmakeSource(name: string): { file: string; target: string } | null {
+  const [, folder, target, source] = /^(.*?)CMakeFiles\/([^/]+)\.dir\/(.+?)(?:\.o|\.obj)?$/.exec(name) ?? [];
+  return target ? { file: posix.join(folder!, source!.replace(/(?<=^|\/)__(?=\/)/g, '..')), target } : null;
 }

@@ -7,6 +7,7 @@ import { messageOf, UserError } from '../../shared/errors';
 import { plural } from '../../shared/quantities';
 import { physical, readText } from '../platform/files';
 import { type CompileCommand, parseCommand } from './compile-command';
+import { ofOneBuildType } from './multi-config';
 import { isModuleFile, isSource } from './source-files';
 import { splitCommand } from './words';
 
@@ -85,5 +86,6 @@ export async function readDatabase(file: string): Promise<{ commands: CompileCom
     notes.push(
       `Left out: ${plural(problems.length, 'entry', 'entries')} that cannot be read. ${problems[0]}`,
     );
-  return { commands, notes };
+  const one = ofOneBuildType(commands, home);
+  return { commands: one.commands, notes: [...notes, ...one.notes] };
 }

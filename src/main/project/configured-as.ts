@@ -5,11 +5,13 @@ import * as z from 'zod';
 import { displayPath } from '../platform/files';
 import type { ConfigureRequest } from './build-systems';
 import { findDatabases } from './compile-database';
+import { buildTypeIn, defaultBuildType } from './multi-config';
 import { configuredFrom } from './source-folder';
 import { splitWords } from './words';
 
 const BUILDS_FOLDER = /^(cmake --build|ninja|meson compile|g?make)\b[^&|;]*$/;
-const NOT_CARRIED = /_LAUNCHER$|^CMAKE_(MAKE_PROGRAM|EXPORT_COMPILE_COMMANDS)$/;
+const NOT_CARRIED =
+  /_LAUNCHER$|^CMAKE_(MAKE_PROGRAM|EXPORT_COMPILE_COMMANDS|DEFAULT_BUILD_TYPE|(DEFAULT|CROSS)_CONFIGS)$/;
 /** Meson takes these from the environment or its defaults, and so they may be missing from its command line. */
 const IMPLICIT = /^(buildtype|(c|cpp)(_link)?_args)$/;
 
@@ -62,11 +64,14 @@ function readMeson(commandLine: string, folder: string): [Setting[], Drivers] {
   return [[...new Map([...implicit, ...given])], { cDriver: driverOf('c'), cxxDriver: driverOf('cpp') }];
 }
 
-function configurationIn(root: string, folder: string): Configuration | null {
+function configurationIn(root: string, folder: string, words: readonly string[]): Configuration | null {
   const [cache, commandLine] = [join(folder, 'CMakeCache.txt'), join(folder, 'meson-private/cmd_line.txt')];
   const file = [cache, commandLine].find((one) => existsSync(one));
   if (!file) return null;
   const [settings, drivers] = (file === cache ? readCmake : readMeson)(readFileSync(file, 'utf8'), folder);
+  const buildType = defaultBuildType(folder);
+  // A copy is configured for one build type.
+  if (buildType) settings.push(['CMAKE_BUILD_TYPE', buildTypeIn(words) ?? buildType]);
   const args = settings
     .filter(([name, value]) => !NOT_CARRIED.test(name) && !`${value}/`.includes(`${folder}/`))
     .map(([name, value]) => `-D${name}=${value}`);
@@ -104,5 +109,5 @@ export async function configuredAs(root: string, command: string): Promise<Confi
         ...(await findDatabases(root)).slice(0, 1).map((file) => dirname(realpathSync(join(root, file)))),
         ...(await buildFoldersOf(root)),
       ];
-  return folders.map((folder) => configurationIn(root, folder)).find(Boolean) ?? null;
+  return folders.map((folder) => configurationIn(root, folder, words)).find(Boolean) ?? null;
 }

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { glob } from 'tinyglobby';
 import { shorten } from '../../shared/quantities';
 import { makersOf, realInputs } from '../formats/ninja-manifest';
-import { ninjaEdgesIn } from './ninja-folder';
+import { readNinjaBuild } from './ninja-folder';
 
 const LONGEST_CAUSE = 500;
 
@@ -12,7 +12,7 @@ const COMPILES = /^(C|CXX)_COMPILER|^(c|cpp)_(COMPILER|PCH)/;
 
 /** What the compiles of a Ninja build folder need that no compile makes: generated headers and sources, and module maps. */
 export function generatedInputs(build: string): string[] {
-  const edges = ninjaEdgesIn(build);
+  const { edges } = readNinjaBuild(build);
   const makers = makersOf(edges);
   const inputs = edges
     .filter(({ rule }) => COMPILES.test(rule))

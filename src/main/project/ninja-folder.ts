@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
+import { parseArgs } from 'node:util';
 import { readPrerequisites } from '../formats/make-rule';
 import {
   isEmptyPhony,
@@ -11,20 +12,36 @@ import {
 } from '../formats/ninja-manifest';
 import { readResponseFile } from './options';
 
-/** With what the dyndep files of earlier builds add to them. */
-export function ninjaEdgesIn(folder: string): NinjaEdge[] {
+export interface NinjaBuild {
+  /** Where Ninja runs, and its paths start. */
+  folder: string;
+  logFolder: string;
+  /** With what the dyndep files of earlier builds add to them. */
+  edges: NinjaEdge[];
+}
+
+/** The manifest that a command line of Ninja names with `-f`. */
+export function manifestIn([program = '', ...args]: readonly string[]): string | undefined {
+  const options = Object.fromEntries(
+    [...'Cdfjkltw'].map((short) => [short, { type: 'string', short } as const]),
+  );
+  const { f } = parseArgs({ args, options, strict: false }).values;
+  return /ninja|samu/.test(basename(program)) && typeof f === 'string' ? f : undefined;
+}
+
+export function readNinjaBuild(folder: string, manifest?: string): NinjaBuild {
   const read = (file: string): string => readResponseFile(resolve(folder, file));
-  const edges = readNinjaManifest(read);
+  const { edges, buildDir } = readNinjaManifest(read, manifest);
   const files = [...new Set(edges.flatMap(({ dyndep }) => dyndep ?? []))];
   const added = makersOf(
-    files.flatMap((file) => (existsSync(resolve(folder, file)) ? readNinjaManifest(read, file) : [])),
+    files.flatMap((file) => (existsSync(resolve(folder, file)) ? readNinjaManifest(read, file).edges : [])),
   );
   for (const edge of added.size > 0 ? edges : []) {
     const more = added.get(edge.outputs[0]!);
     edge.inputs.push(...(more?.inputs ?? []));
     edge.outputs.push(...(more?.outputs.slice(1) ?? []));
   }
-  return edges;
+  return { folder, logFolder: resolve(folder, buildDir), edges };
 }
 
 export const isFileIn =
@@ -32,11 +49,11 @@ export const isFileIn =
   (path: string): boolean =>
     statSync(resolve(folder, path), { throwIfNoEntry: false })?.isFile() ?? false;
 
-export const depsLogIn = (folder: string): string => join(folder, '.ninja_deps');
+export const depsLogIn = ({ logFolder }: NinjaBuild): string => join(logFolder, '.ninja_deps');
 
 /** Gives the files that an edge said it had read when it last ran. */
-export function listedReadsIn(folder: string): (edge: NinjaEdge) => string[] {
-  const log = depsLogIn(folder);
+export function listedReadsIn(build: NinjaBuild): (edge: NinjaEdge) => string[] {
+  const [{ folder }, log] = [build, depsLogIn(build)];
   const deps = existsSync(log) ? readNinjaDeps(readFileSync(log)) : new Map<string, string[]>();
   const isFile = isFileIn(folder);
   return ({ outputs, depfile }) => {

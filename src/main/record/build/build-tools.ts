@@ -1,5 +1,7 @@
 import { readMakeDatabase } from '../../formats/make-database';
+import { commandLineOf } from '../../platform/linux/command-line';
 import { type Call, ruleOf, takeMakeRules } from '../../platform/linux/interception';
+import { manifestIn } from '../../project/ninja-folder';
 import { cargoRules, isBuildScript, type ScriptRun } from './cargo-rules';
 import type { FileFlow } from './file-flow';
 import { jobFrom } from './jobs';
@@ -11,6 +13,8 @@ import type { Part, Scope } from './scopes';
 /** One run of a build tool. `folder` is where it ran its first command. */
 interface ToolRun {
   folder: string;
+  /** Ninja's, if it is not build.ninja. */
+  manifest?: string;
   commands: MakeCommand[];
   /** The run of whose commands it is a part. */
   outer?: ToolRun;
@@ -46,6 +50,7 @@ export class BuildTools {
     if (isBuildScript(call)) this.scriptRuns.push({ scope, env: call.env, program: call.realPath });
     const run = this.runs.get(part) ?? {
       folder: call.directory,
+      manifest: manifestIn(commandLineOf(call.parent.pid)),
       commands: [],
       outer: this.runOf.get(around),
     };
@@ -73,8 +78,9 @@ export class BuildTools {
       ...[...this.runs.values()].flatMap(({ make }) => [...(make?.made ?? [])]),
       ...flow.makers(),
     ]);
-    const runs = [...this.runs].map(([part, { folder, make }]) => {
-      const rules = make?.rules(makers) ?? ninjaRules(part, folder, (unit) => flow.writtenBy(unit));
+    const runs = [...this.runs].map(([part, run]) => {
+      const { make } = run;
+      const rules = make?.rules(makers) ?? ninjaRules(part, run, (unit) => flow.writtenBy(unit));
       return { part, rules, isKnown: Boolean(make) || rules.recipes.length > 0 };
     });
     const all = [...runs.map(({ rules }) => rules), cargoRules(this.scriptRuns, makers)];

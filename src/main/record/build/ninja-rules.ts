@@ -3,7 +3,14 @@ import { join, resolve } from 'node:path';
 import { groupBy } from '../../../shared/grouping';
 import { isCollation, makersOf, type NinjaEdge, realInputs } from '../../formats/ninja-manifest';
 import { memoise } from '../../platform/memoise';
-import { depsLogIn, isAlwaysStale, isFileIn, listedReadsIn, ninjaEdgesIn } from '../../project/ninja-folder';
+import {
+  depsLogIn,
+  isAlwaysStale,
+  isFileIn,
+  listedReadsIn,
+  type NinjaBuild,
+  readNinjaBuild,
+} from '../../project/ninja-folder';
 import { wasWrittenSince } from './file-flow';
 import { commandsOfEdges } from './ninja-commands';
 import type { Rules } from './rules';
@@ -24,10 +31,10 @@ function ifReadable<T>(read: () => T): T | undefined {
   }
 }
 
-const depsIn = (folder: string): ListedReads | undefined =>
-  (statSync(depsLogIn(folder), { throwIfNoEntry: false })?.size ?? 0) > MOST_DEPS_BYTES
+const depsIn = (build: NinjaBuild): ListedReads | undefined =>
+  (statSync(depsLogIn(build), { throwIfNoEntry: false })?.size ?? 0) > MOST_DEPS_BYTES
     ? undefined
-    : ifReadable(() => listedReadsIn(folder));
+    : ifReadable(() => listedReadsIn(build));
 
 /** Those of the edges whose output is from before `sinceUs`, with all that would run them again. */
 function upToDate(
@@ -45,9 +52,14 @@ function upToDate(
 }
 
 /** The rules of the Ninja that ran a part's commands in `folder`. */
-export function ninjaRules(part: Part, folder: string, writtenBy: (unit: number) => string[]): Rules {
-  const edges = (existsSync(join(folder, '.ninja_log')) && ifReadable(() => ninjaEdgesIn(folder))) || [];
-  const listedReads = edges.length > 0 ? depsIn(folder) : undefined;
+export function ninjaRules(
+  part: Part,
+  { folder, manifest }: { folder: string; manifest?: string },
+  writtenBy: (unit: number) => string[],
+): Rules {
+  const build = ifReadable(() => readNinjaBuild(folder, manifest));
+  const edges = build && existsSync(join(build.logFolder, '.ninja_log')) ? build.edges : [];
+  const listedReads = edges.length > 0 ? depsIn(build!) : undefined;
   const makers = makersOf(edges);
   const byPath = new Map([...makers].map(([path, edge]) => [resolve(folder, path), edge]));
   const { ran, withoutOutput } = commandsOfEdges(part, byPath, writtenBy);

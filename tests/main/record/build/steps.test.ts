@@ -478,7 +478,7 @@ test("Ninja's escapes, variables, scopes and kinds of input are read as its manu
       'dir = out\r\n# build no: x $\nsubninja sub\nbuild $dir/a$ b.o | ${dir}/c$:d: cc ./x.c $\n  y$$.c | h || o |@ v\n  flags = 1\n',
     sub: 'dir = own\nbuild $dir/e: phony\n',
   };
-  expect(readNinjaManifest((file) => files[file])).toEqual([
+  expect(readNinjaManifest((file) => files[file]).edges).toEqual([
     { rule: 'phony', outputs: ['own/e'], inputs: [], orderOnly: [] },
     { rule: 'cc', outputs: ['out/a b.o', 'out/c:d'], inputs: ['x.c', 'y$.c', 'h'], orderOnly: ['o'] },
   ]);
