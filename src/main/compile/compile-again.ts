@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { UserError } from '../../shared/errors';
@@ -36,10 +37,17 @@ async function run(
   { output, flags, stampsLines, env }: ExtraCompile,
 ): Promise<{ job: UnitJob; execution: Execution; opened: OpenedFile[] }> {
   const plain = jobFor(context, unit, folder, output, flags);
-  const job = { ...plain, stampsLines, env: { ...plain.env, ...env } };
+  // pip removes its build folder. Whole paths work from anywhere, and the inputs are checked afterwards.
+  const isGone = !existsSync(plain.directory);
+  const directory = isGone && unit.timedReads ? folder : plain.directory;
+  const job = { ...plain, directory, stampsLines, env: { ...plain.env, ...env } };
   if ([...job.command, job.directory, ...Object.values(job.env)].some((word) => word.includes(NOT_TEXT)))
     throw new UserError('Its command has bytes that are not UTF-8, so it cannot be run again exactly.');
   const execution = await context.runner.runOrThrow(job).catch(async (error: unknown) => {
+    if (isGone)
+      throw new UserError(
+        `The folder in which it ran, ${plain.directory}, has been removed. Have the build keep it.`,
+      );
     await refuseChanged(unit);
     throw error;
   });

@@ -117,3 +117,29 @@ test('improve changes the workspace of a Cargo package, and runs its commands in
   });
   for (const folder of ['apart/a', 'fuzz']) expect((await improving(folder)).root).toBe(join(root, folder));
 });
+
+testWith(
+  ['gcc'],
+  'a compile has counters after the build removes its folder, unless it needs that',
+  async () => {
+    const root = makeProject({
+      'a.c': 'int a(void) { return 1; }\n',
+      'b.c': 'int b;\n',
+      'c.c': '#if __has_include(<made.h>)\n#include <made.h>\n#endif\n',
+    });
+    const build = `mkdir t && cd t && echo 'int m;' > made.h && gcc -O2 -c ${root}/a.c && gcc -c ../b.c && gcc -I. -c ${root}/c.c && rm -r ../t`;
+    const { pairs } = await recordBuild(root, build);
+    expect(
+      await pairs(
+        "SELECT file, coalesce(steps.message, outcome) FROM steps JOIN units USING (unit) WHERE step = 'counters'",
+      ),
+    ).toEqual({
+      'a.c': 'ok',
+      'b.c': expect.stringContaining(`${root}/t, has been removed`),
+      'c.c': expect.stringContaining('made.h has been removed'),
+    });
+    expect(await pairs("SELECT function, value FROM stats WHERE name = 'code.instructions'")).toEqual({
+      a: 2,
+    });
+  },
+);
