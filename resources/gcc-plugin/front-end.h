@@ -141,8 +141,11 @@ static void follow_includes(const Sample &sample, long long at_us) {
   const line_map_ordinary *map = NULL, *inside_out[MOST_NESTING];
   if (!sample.is_at_end) linemap_resolve_location(line_table, sample.where, LRK_MACRO_EXPANSION_POINT, &map);
   int found = 0, level = 0;
-  for (; map && !MAIN_FILE_P(map) && found < MOST_NESTING; map = linemap_included_from_linemap(line_table, map))
+  for (; map && !MAIN_FILE_P(map) && found < MOST_NESTING; map = linemap_included_from_linemap(line_table, map)) {
+    // While gcc loads what a module declares, the location is in that module's headers, which this unit never read.
+    if (map->reason == LC_MODULE) return;
     inside_out[found++] = map;
+  }
   for (; found-- > 0; level++) {
     const void *directive = (const void *)(uintptr_t)linemap_included_from(inside_out[found]);
     if (!includes.keeps(level, directive, at_us)) includes.push(directive, INCLUDE, LINEMAP_FILE(inside_out[found]), at_us);

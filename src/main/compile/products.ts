@@ -2,10 +2,12 @@ import { existsSync, readFileSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { groupBy } from '../../shared/grouping';
+import { neededModules } from '../formats/module-declarations';
 import { physical } from '../platform/files';
 import { type CompileCommand, languageCompiled } from '../project/compile-command';
 import type { Option } from '../project/options';
 import { isHeader } from '../project/source-files';
+import { interfacesOf } from '../toolchains/gcc/modules';
 
 const PRECOMPILED = /\.[gp]ch$/;
 
@@ -50,12 +52,12 @@ const moduleFolderIn = ([flag = '']: Option, { directory }: CompileCommand): str
 /** Only the source says which of a folder's modules a file imports. */
 function importsModule({ source }: CompileCommand, product: string): boolean {
   const text = existsSync(source) ? readFileSync(source, 'latin1') : '';
-  const own = /^\s*(?:export\s+)?module\s+([\w.]+)/m.exec(text)?.[1] ?? '';
-  const named = [...text.matchAll(/^\s*(?:(?:export\s+)?import|module)\s+([\w.:]+)\s*;/gm)];
-  return named.some(
-    ([, name = '']) => `${name.replace(/^:/, `${own}:`).replace(':', '-')}.pcm` === basename(product),
-  );
+  return neededModules(text).some((name) => `${name.replace(':', '-')}.pcm` === basename(product));
 }
+
+/** gcc reads these where its build left them, so they only give an order. */
+const gccInterfaces = (command: CompileCommand): ReturnType<typeof interfacesOf> =>
+  interfacesOf({ ...command, flags: command.options.flat() });
 
 export interface Need<T> {
   maker: T;
@@ -70,7 +72,7 @@ export class CompileGraph<T extends { command: CompileCommand }> {
 
   constructor(all: readonly T[]) {
     for (const one of all) {
-      const product = productOf(one.command);
+      const product = productOf(one.command) ?? gccInterfaces(one.command).written;
       if (product) this.makers.set(physical(product), one);
     }
     this.products = groupBy([...this.makers.keys()], asLookedFor);
@@ -85,10 +87,12 @@ export class CompileGraph<T extends { command: CompileCommand }> {
         (file) => dirname(file) === folder && importsModule(command, file),
       );
     });
-    return [...new Set(files)].flatMap((file) => {
-      const maker = this.makers.get(file);
-      return maker && maker.command !== command ? { maker, file } : [];
-    });
+    return [...new Set([...files, ...gccInterfaces(command).read.map((file) => physical(file))])].flatMap(
+      (file) => {
+        const maker = this.makers.get(file);
+        return maker && maker.command !== command ? { maker, file } : [];
+      },
+    );
   }
 
   /** The command with each `-include` of a precompiled header changed to the header's text. */

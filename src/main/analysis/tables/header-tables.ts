@@ -38,8 +38,8 @@ const IS_OWN_SOURCE = `(d.file = u.file OR
 /** A crate's sources are no headers. A unit without a list of dependencies has the project's files that it read. */
 const DEPENDENTS = `(
   SELECT unit, project, d.file AS path, ${headerName('d.file')} AS header, wall_us, cpu_us
-  FROM (FROM stored.dependencies UNION ALL SELECT DISTINCT * FROM stored.sources ANTI JOIN stored.dependencies USING (unit) WHERE NOT regexp_matches(file, '\\.(pcm|[gp]ch)$')) d
-  JOIN stored.units u USING (unit) WHERE NOT ${IS_OWN_SOURCE} AND kind = 'compile' AND NOT ${IS_CRATE})`;
+  FROM (FROM stored.dependencies UNION ALL SELECT DISTINCT * FROM stored.sources ANTI JOIN stored.dependencies USING (unit)) d
+  JOIN stored.units u USING (unit) WHERE NOT regexp_matches(d.file, '\\.([gp]cm|[gp]ch|modmap)$') AND NOT ${IS_OWN_SOURCE} AND kind = 'compile' AND NOT ${IS_CRATE})`;
 
 /** One row for each header of each unit. */
 export const USES = `(

@@ -1,8 +1,9 @@
+import { execSync } from 'node:child_process';
 import { readdirSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { outputsIn, recordBuild, simulate } from '../../../support/builds';
-import { describeSession, passlight } from '../../../support/cli';
+import { describeSession, passlight, record } from '../../../support/cli';
 import { fingerprint, makeProject, newFolder } from '../../../support/folders';
 import { CLANG, testWith } from '../../../support/tools';
 
@@ -80,6 +81,42 @@ testWith(
     expect((await passlight(['deepen', recorded.session])).status).toBe(0);
     expect(await counted(describeSession(recorded.session))).toEqual(['part.cppm', 'shapes.cppm', 'user.cc']);
     expect(fingerprint(root)).toEqual(before);
+  },
+);
+
+testWith(
+  ['g++'],
+  "a folder's gcc modules keep their order, and an importer has none of their headers",
+  async () => {
+    const many = (each) => Array.from({ length: 1500 }, (_, n) => each(n)).join('\n');
+    const files = {
+      'many.h': many((n) => `struct S${n} { int a, b; int sum() { return a + b + ${n}; } };`),
+      'part.cppm': `module;\n#include "many.h"\nexport module shapes:part;\n${many((n) => `export using T${n} = S${n};`)}`,
+      'shapes.cppm': 'export module shapes;\nexport import :part;\n',
+      'user.cc': `import shapes;\n${many((n) => `extern T${n} t${n};`)}`,
+      map: 'shapes s.gcm\nshapes:part p.gcm\n',
+    };
+    const sources = ['part.cppm', 'shapes.cppm', 'user.cc'];
+    for (const hasMap of [false, true]) {
+      const commandOf = (file) =>
+        `g++ -std=c++20 -fmodules-ts ${hasMap ? `-fmodule-mapper=${file === 'part.cppm' ? 'own' : 'map'}` : ''} -xc++ -c ${file}`;
+      const root = makeProject((directory) => ({
+        ...files,
+        own: 'shapes:part p.gcm\n',
+        'compile_commands.json': sources
+          .toReversed()
+          .map((file) => ({ directory, file, command: commandOf(file) })),
+      }));
+      execSync(sources.map(commandOf).join(' && '), { cwd: root });
+      const { session, rows, page } = await record(root, ['--collect=time']);
+      expect((await simulate(session)).critical_path.map(({ file }) => file)).toEqual(sources);
+      expect(
+        await rows("SELECT DISTINCT file FROM spans JOIN units USING (unit) WHERE detail LIKE '%many.h'"),
+      ).toEqual([{ file: 'part.cppm' }]);
+      expect((await page({ table: 'headers' })).rows.filter(({ header }) => header.endsWith('.gcm'))).toEqual(
+        [],
+      );
+    }
   },
 );
 
