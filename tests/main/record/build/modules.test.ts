@@ -88,12 +88,13 @@ testWith(
   ['g++'],
   "a folder's gcc modules keep their order, and an importer has none of their headers",
   async () => {
-    const many = (each) => Array.from({ length: 1500 }, (_, n) => each(n)).join('\n');
+    const many = (each) => Array.from({ length: 500 }, (_, n) => each(n)).join('\n');
     const files = {
-      'many.h': many((n) => `struct S${n} { int a, b; int sum() { return a + b + ${n}; } };`),
+      'many.h': `struct M { M(const M &); };\n${many((n) => `struct S${n} { M a, b, c, d; };`)}`,
       'part.cppm': `module;\n#include "many.h"\nexport module shapes:part;\n${many((n) => `export using T${n} = S${n};`)}`,
       'shapes.cppm': 'export module shapes;\nexport import :part;\n',
-      'user.cc': `import shapes;\n${many((n) => `extern T${n} t${n};`)}`,
+      // gcc writes each copy constructor at the place of its class.
+      'user.cc': `import shapes;\n${many((n) => `inline T${n} copy(T${n} &t) { return t; }`)}`,
       map: 'shapes s.gcm\nshapes:part p.gcm\n',
     };
     const sources = ['part.cppm', 'shapes.cppm', 'user.cc'];
