@@ -176,7 +176,7 @@ testWith(['cargo'], 'a crate has its name, queries, items, generics and macros',
   expect(generics.find(({ name }) => name === 'size').file).toBe('app 0.3.0');
   expect(
     await rows(`SELECT function FROM pass_totals WHERE name LIKE 'eval_%'
-      INTERSECT SELECT function FROM pass_totals WHERE name = 'typeck' ORDER BY 1`),
+      INTERSECT SELECT function FROM pass_totals WHERE name IN ('typeck', 'typeck_root') ORDER BY 1`),
   ).toEqual(expect.arrayContaining([{ function: 'app::TABLE' }, { function: 'app::{{impl}}[1]::LAST' }]));
   expect(
     await rows(
@@ -184,7 +184,7 @@ testWith(['cargo'], 'a crate has its name, queries, items, generics and macros',
     ),
   ).toEqual([{ function: null }]);
   const queries = await rows(
-    "SELECT name FROM pass_totals WHERE function = 'app::all' AND name IN ('typeck', 'mir_borrowck')",
+    "SELECT name FROM pass_totals WHERE function = 'app::all' AND name IN ('typeck', 'typeck_root', 'mir_borrowck')",
   );
   expect(queries).toHaveLength(2);
   expect((await page({ table: 'items' })).rows.map((row) => row.function)).toContain('app::all');

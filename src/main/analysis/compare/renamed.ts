@@ -39,6 +39,9 @@ export const movedFoldersSql = (base: Manifest, own: Manifest): string => `
 export const lastingPass = (name: string): string =>
   `replace(regexp_replace(replace(${name}, 'llvm::', ''), '^(\\w+<[^,<]*),.*', '\\1>'), 'Simple Register Coalescing', 'Register Coalescer')`;
 
+/** A function's name without the brackets that Rust's v0 symbols put around a method's type. */
+export const lastingFunction = (name: string): string => `regexp_replace(${name}, '^<([\\w:]+)>::', '\\1::')`;
+
 const IN_OTHER_FOLDER = `
   SELECT id, new_folder || substr(id, length(old_folder) + 1) AS new_id FROM alone, (FROM compare.folders UNION FROM ${WHOLE_FOLDERS})
   WHERE side = 'base' AND starts_with(id, old_folder) AND new_id IN (SELECT id FROM alone WHERE side = 'new')`;

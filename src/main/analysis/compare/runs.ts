@@ -4,7 +4,7 @@ import { type Side, SIDES } from '../../../shared/vocabulary';
 import { coverageTables, runsOf, runsOfSide } from './coverage';
 import type { Matching } from './matching';
 import { type Measure, MERGED } from './measures';
-import { lastingPass, movedAmong, renamedAmong } from './renamed';
+import { lastingFunction, lastingPass, movedAmong, renamedAmong } from './renamed';
 
 export interface ChangeQuery {
   by: Breakdown;
@@ -14,9 +14,10 @@ export interface ChangeQuery {
 
 const PARTS: Record<GeomeanPart, string> = { project: 'project', target: 'target', file: 'pair::VARCHAR' };
 
-/** A Rust symbol has a hash of the compiler and its options, and one that ThinLTO renamed has a hash of its module. */
+/** A Rust symbol has a hash of the compiler and its options, and one that ThinLTO renamed has a hash of its module. An item joins the function of its name. */
 const LASTING_SYMBOL = String.raw`
-  CASE WHEN regexp_matches(subject, '${RUST_SYMBOL.source}') THEN 'fn ' || name ELSE regexp_replace(subject, '\.llvm\.\d+$', '') END`;
+  CASE WHEN regexp_matches(subject, '${RUST_SYMBOL.source}') THEN 'fn ' || name WHEN contains(subject, '::') THEN 'fn ' || subject
+  ELSE regexp_replace(subject, '\.llvm\.\d+$', '') END`;
 
 function identityOf(by: Breakdown): { id: string; name: string } {
   if (by === 'total') return { id: "''", name: "''" };
@@ -27,7 +28,7 @@ function identityOf(by: Breakdown): { id: string; name: string } {
 /** Compilers differ in how they mangle some functions, name some passes and place their headers. */
 function renamedSql(by: Breakdown, id: string): string {
   if (by === 'header') return movedAmong('SELECT side, subject AS id FROM measured');
-  const likeness = by === 'pass' ? lastingPass('subject') : "pair || ' ' || name";
+  const likeness = by === 'pass' ? lastingPass('subject') : `pair || ' ' || ${lastingFunction('name')}`;
   return renamedAmong(
     `SELECT DISTINCT side, ${id} AS id, ${likeness} AS likeness FROM measured WHERE ${by === 'pass' || by === 'function'}`,
   );

@@ -53,10 +53,12 @@ export function readsOfCall(
   const temporary = placeOf(planned, asBytes(env.TMPDIR ?? tmpdir()));
   const output = asBytes(call.output);
   const named = new Set(options.flat().map((word) => basename(word)));
-  // lld and mold open the output that they are about to replace. A crate may have several.
+  // lld and mold open the output that they are about to replace. A crate may have several, and rustc links unchanged metadata from its cache.
   const written = new Set(writtenInodes(readsFileOf(folder)));
   const isOutput = (path: string): boolean =>
-    path === output || (dirname(path) === dirname(output) && written.has(String(factsOf(path)?.ino)));
+    path === output ||
+    path === output.replace(/\.rlib$/, '.rmeta') ||
+    (dirname(path) === dirname(output) && written.has(String(factsOf(path)?.ino)));
   const isInput = (path: string): boolean =>
     !isOutput(placeOf(planned, path)) &&
     !responseFiles.includes(placeOf(planned, path)) &&

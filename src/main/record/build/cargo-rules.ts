@@ -27,10 +27,11 @@ function filesIn(folder: string, outDir: string): string[] {
   return files.filter((file) => !inner.some((manifest) => pathWithin(dirname(manifest), file) !== null));
 }
 
-/** Cargo runs a script again for the paths that it printed, or for all of its package if it named nothing to watch. */
-function watchedBy({ CARGO_MANIFEST_DIR: folder = '', OUT_DIR: outDir = '' }: Call['env']): string[] {
-  const printed = join(dirname(outDir), 'output');
-  if (!existsSync(printed)) return [];
+/** Cargo runs a script again for the paths that it printed, or for all of its package if it named nothing to watch. Null if what it printed is gone. */
+function watchedBy({ CARGO_MANIFEST_DIR: folder = '', OUT_DIR: outDir = '' }: Call['env']): string[] | null {
+  // The second is its place in Cargo's new layout of the build folder.
+  const printed = ['output', 'run/stdout'].map((name) => join(dirname(outDir), name)).find(existsSync);
+  if (!printed) return null;
   const lines = [...readFileSync(printed, 'utf8').matchAll(/^cargo::?rerun-if-(env-)?changed=(.*)/gm)];
   const paths =
     lines.length === 0
@@ -51,15 +52,15 @@ export function cargoRules(runs: readonly ScriptRun[], makers: ReadonlyMap<strin
   for (const { scope, env, program } of runs) {
     const [units, isOwn] = [unitsOf(scope), !isFetched(env.CARGO_MANIFEST_DIR!)];
     const needed = linking.filter(({ prefix }) => Object.keys(env).some((name) => name.startsWith(prefix)));
-    const paths = isOwn ? watchedBy(env) : [];
-    const inputs = [...needed, ...paths.map((path) => ({ path }))];
+    const paths = isOwn ? watchedBy(env) : null;
+    const inputs = [...needed, ...(paths ?? []).map((path) => ({ path }))];
     if (units.length > 0) rules.recipes.push({ units, inputs, isOne: !scope.holdsCommands, isClosed: false });
     // Its compiles come before the unit of its own work, which is the one that reads these.
     rules.sequences.push([
       [byFolder.get(dirname(program)), ...needed.map(({ maker }) => maker)].flatMap((unit) => unit ?? []),
       units,
     ]);
-    if (isOwn) rules.gates.push({ scope, paths });
+    if (paths) rules.gates.push({ scope, paths });
   }
   return rules;
 }

@@ -128,7 +128,10 @@ testWith(
       let object = format!("{}/{file}.o", std::env::var("OUT_DIR").unwrap());
       std::process::Command::new("gcc").args(["-c", file, "-o", &object]).status().unwrap(); } }`,
     });
-    const recorded = await recordBuild(root, ['cargo', 'build', '--offline', '-q', '-j1'], TIME);
+    // Cargo's new layout, which not every version has, keeps a script's output there.
+    const move =
+      'for file in target/*/build/*/output; do cd ${file%/*} && mkdir run && mv output run/stdout; done';
+    const recorded = await recordBuild(root, `cargo build --offline -q -j1 && { ${move} || true; }`, TIME);
     expect((await waitsIn(recorded))('a.c', 'build.rs')).toBe(true);
     const { session } = recorded;
     const compiledAfter = async (file) =>

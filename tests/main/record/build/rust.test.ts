@@ -189,7 +189,7 @@ testWith(
     });
     expect(
       await pairs(
-        "SELECT target, count(DISTINCT unit) FROM spans JOIN units USING (unit) WHERE name = 'typeck' GROUP BY 1",
+        "SELECT target, count(DISTINCT unit) FROM spans JOIN units USING (unit) WHERE name IN ('typeck', 'typeck_root') GROUP BY 1",
       ),
     ).toEqual({ build_script_build: 1, grid: 1, tally: 1 });
     expect(
@@ -273,6 +273,16 @@ testWith(
     expect(readManifest(session).state).toBe('complete');
   },
 );
+
+testWith(RUST, 'a crate whose metadata comes from its cache has counters', async () => {
+  const root = makeProject({ 'lib.rs': 'pub fn f() {}\n' });
+  const build = 'rustc -Cincremental=cache --emit=metadata,link --crate-type=lib lib.rs';
+  execFileSync('sh', ['-c', build], { cwd: root });
+  const { pairs } = await recordBuild(root, build);
+  expect(await pairs("SELECT step, coalesce(message, outcome) FROM steps WHERE step = 'counters'")).toEqual({
+    counters: 'ok',
+  });
+});
 
 testWith(
   [...RUST, 'valgrind'],
