@@ -42,7 +42,7 @@ export const BUILD_SYSTEMS: Record<'cmake' | 'meson', BuildSystem> = {
         ...(hasNinja && !extraArgs.some((arg) => arg.startsWith('-G')) ? ['-GNinja'] : []),
         // Scanning would preprocess every C++20 file, and needs a tool that may be missing.
         ...(hasModules ? [] : ['-DCMAKE_CXX_SCAN_FOR_MODULES=OFF']),
-        ...['--no-warn-unused-cli', ...extraArgs],
+        ...extraArgs,
       ],
       env: {},
     }),

@@ -195,6 +195,19 @@ test("a crate is matched across versions and shown by its name, with its options
   });
 });
 
+test("a method matches across Rust's two forms of symbol", () => {
+  const build = (symbol, count) => sessionOf({ 'lib.rs': { symbol, stats: { 'code.instructions': count } } });
+  const [legacy, v0] = [
+    build(`_ZN4grid1S1f17h${'a'.repeat(16)}E`, 10),
+    build('_RNvMCsh1CNzWPj1pb_4gridNtB2_1S1f', 30),
+  ];
+  return compared(legacy, v0, async ({ rows }) => {
+    expect(await rows({ by: 'function', metric: 'code.instructions' })).toMatchObject([
+      { base: 10, new: 30 },
+    ]);
+  });
+});
+
 test("the counters of a link with LTO are not shown as removed where the other side's compiles have them", () => {
   const stats = { 'code.instructions': 100 };
   const withLto = sessionOf({ a: {}, 'app-lto': { kind: 'link', stats } });
