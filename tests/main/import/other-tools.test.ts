@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readNinjaLog } from '../../../src/main/formats/ninja-log';
+import { simulate } from '../../support/builds';
 import { describeSession, passlight } from '../../support/cli';
 import { makeProject, newFolder } from '../../support/folders';
 import { read } from '../../support/imports';
@@ -144,11 +145,12 @@ testWith(['cargo'], "Cargo's timings give a unit for each crate, once", async ()
     'src/lib.rs': 'pub fn f() {}',
   });
   execFileSync('cargo', ['build', '-q', '--offline', '--timings'], { cwd });
-  expect(
-    await (
-      await imported(join(cwd, 'target/cargo-timings'))
-    ).rows('SELECT file, wall_us > 0 AS timed FROM units'),
-  ).toEqual([{ file: 'one 0.1.0', timed: true }]);
+  const { rows, session } = await imported(join(cwd, 'target/cargo-timings'));
+  expect(await rows('SELECT file, wall_us > 0 AS timed FROM units')).toEqual([
+    { file: 'one 0.1.0', timed: true },
+  ]);
+  // Without the crates' order, a prediction can be less than half of the real time.
+  expect(await simulate(session)).toMatchObject({ is_lower_bound: true });
   const line = {
     reason: 'timing-info',
     package_id: 'registry+x#two@1.2.0',

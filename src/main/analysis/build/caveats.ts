@@ -103,6 +103,7 @@ export async function caveatsOf(
     caveat: caveats.filter(Boolean).join(' ') || null,
     isLowerBound:
       lacksSteps(manifest) ||
+      (hasOwnOrder(manifest) && !knowsEdges(manifest)) ||
       left > 0 ||
       Boolean(rebuild && (rebuild.unbuilt ?? (rebuild.isUnread || rebuild.withScript))),
   };

@@ -8,6 +8,7 @@ import { placePasses } from '../../../../src/main/toolchains/rustc/phases';
 import { recordAndCompare, recordBuild, runs, simulate, TIME, waitsIn } from '../../../support/builds';
 import { describeSession, passlight, readManifest, runReproducer, withSession } from '../../../support/cli';
 import { disassemble } from '../../../support/code-check';
+import { compared } from '../../../support/comparisons';
 import { fingerprint, makeProject, newFolder } from '../../../support/folders';
 import { demangled } from '../../../support/names';
 import { once, testWith } from '../../../support/tools';
@@ -273,6 +274,15 @@ testWith(
     expect(readManifest(session).state).toBe('complete');
   },
 );
+
+testWith(RUST, "a comparison has one row for a function's item and its code", async () => {
+  const root = makeProject({ 'lib.rs': '#[inline(never)] pub fn f(n: u32) -> u32 { n * 3 }\n' });
+  const take = async (flags) =>
+    (await recordBuild(root, `rustc ${flags} --crate-type=lib lib.rs`, TIME)).session;
+  await compared(await take(''), await take('-O'), async ({ rows }) => {
+    expect((await rows({ by: 'function' })).filter((row) => row.function === 'lib::f')).toHaveLength(1);
+  });
+});
 
 testWith(RUST, 'a crate whose metadata comes from its cache has counters', async () => {
   const root = makeProject({ 'lib.rs': 'pub fn f() {}\n' });
