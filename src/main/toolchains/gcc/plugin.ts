@@ -35,7 +35,16 @@ export async function buildPlugin(gcc: Compiler, builders: readonly string[]): P
   for (const builder of builders) {
     const folder = await cachedFolder(name, async (draft) => {
       const plugin = join(draft, LIBRARY);
-      const options = ['-O1', '-w', '-shared', '-fPIC', '-fno-rtti', '-fno-exceptions', `-I${headers}`];
+      const options = [
+        '-O1',
+        '-w',
+        '-shared',
+        '-fPIC',
+        '-fno-rtti',
+        '-fno-exceptions',
+        `-I${headers}`,
+        `-I${dirname(source)}`,
+      ];
       await runProgram([builder, ...options, '-x', 'c++', source, '-lrt', '-o', plugin]);
       // A plugin that does not fit its compiler fails every compile, so it is tried on an empty file.
       await writeFile(join(draft, 'empty.c'), '');
