@@ -11,19 +11,22 @@ export async function writeBitcode(
   unit: RunnableUnit,
   folder: string,
   output: string,
+  isForReplay = true,
 ): Promise<{ job: UnitJob; pipeline: Pipeline }> {
   const { compiler, program } = unit.driver;
-  const { bitcodeFlags, tripleFlag, lowering } = toolchainOf(unit.kind, compiler);
+  const toolchain = toolchainOf(unit.kind, compiler);
+  const { bitcodeFlags, tripleFlag } = toolchain;
+  const lowering = isForReplay ? toolchain.lowering : undefined;
   if (!bitcodeFlags) throw new Error(`${compiler.label} writes no LLVM IR`);
   const { job } = await compileAgain(context, unit, folder, {
     output,
-    flags: bitcodeFlags(output, compiler),
+    flags: [...bitcodeFlags(output), ...(lowering?.flags(compiler) ?? [])],
   });
   const asked = tripleFlag
     ? await runProgram([program, ...job.flags, tripleFlag], { cwd: job.directory })
     : null;
   const target = asked?.stdout.trim() || (chosenTarget(job.flags) ?? compiler.target);
-  const flags = lowering?.(compiler, output, target);
+  const flags = lowering?.rewrite(compiler, output, target);
   if (flags) await context.runner.runOrThrow({ ...job, command: [program, ...flags] });
   return { job, pipeline: { target, optimisationFlag: optimisationFlag(job.flags) } };
 }

@@ -10,7 +10,7 @@ import { type CompileCommand, languageCompiled } from '../project/compile-comman
 import type { Option } from '../project/options';
 import { splitWords } from '../project/words';
 import { driverFor, identifyCompiler } from '../toolchains/discovery';
-import { EMBEDDED_LLVM } from '../toolchains/embedded/embedded';
+import { EMBEDDED_LLVM } from '../toolchains/embedded/version';
 import { TOOLCHAINS } from '../toolchains/registry';
 
 export interface Driver {

@@ -6,7 +6,7 @@ import type { Compiler } from '../../shared/manifest';
 import { type CompilerFamily, EMBEDDED_COMPILER } from '../../shared/vocabulary';
 import { findProgram } from '../platform/programs';
 import { inGccMode } from './c-driver';
-import { EMBEDDED_LLVM } from './embedded/embedded';
+import { EMBEDDED_LLVM } from './embedded/version';
 import { probe } from './probe';
 import { TOOLCHAINS } from './registry';
 

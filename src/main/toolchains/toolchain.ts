@@ -136,9 +136,12 @@ export interface Toolchain {
   timelineNeeds?: (compiler: Compiler) => string | null;
   ownLto?: OwnLto;
   /** Have the compile write its unoptimised IR, for a compiler that is built on LLVM. */
-  bitcodeFlags?: (output: string, compiler: Compiler) => string[];
-  /** The arguments that rewrite such IR in place, if the embedded LLVM cannot read it as it is. */
-  lowering?: (compiler: Compiler, bitcode: string, target: string) => string[] | null;
+  bitcodeFlags?: (output: string) => string[];
+  /** For IR that the embedded LLVM cannot read as it is: more flags for that compile, and the arguments that then rewrite it in place. */
+  lowering?: {
+    flags(compiler: Compiler): string[];
+    rewrite(compiler: Compiler, file: string, target: string): string[] | null;
+  };
   /** Has the driver print the target that it would give LLVM. */
   tripleFlag?: string;
   /** True where a compile with these flags has no code. */

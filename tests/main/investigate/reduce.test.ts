@@ -116,6 +116,15 @@ test.each([
   expect(Number(execFileSync('awk', [program], { input: report.join('\n') }))).toBe(us);
 });
 
+testWith(['clang-23'], "a clang that is newer than the embedded one has NewGVN's count reduced", async () => {
+  // LLVM 23 spells this number in a new way.
+  const root = makeProject({
+    'a.c': `${readFileSync(join(CASES, 'iterations.c'))}double third(double x) { return x / 3.3333333333; }\n`,
+  });
+  const recording = await record(root, ['--compiler', 'clang-23']);
+  expect((await reduced(recording, '--budget', '0.001')).value_before).toBe(25);
+});
+
 const built = (files, rules) => recordBuild(makeProject({ ...files, Makefile: rules }), ['make']);
 
 testWith(

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { runClang } from '@yowasp/clang';
 import { expect, test } from 'vitest';
-import { EMBEDDED_LLVM } from '../../../src/main/toolchains/embedded/embedded';
+import { EMBEDDED_LLVM } from '../../../src/main/toolchains/embedded/version';
 import { runLlvm } from '../../../src/main/toolchains/embedded/llvm-runtime';
 import { readManifest, record } from '../../support/cli';
 import { CASES, makeProject, newFolder } from '../../support/folders';

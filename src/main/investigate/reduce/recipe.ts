@@ -8,7 +8,8 @@ import type { Workspace } from '../../compile/workspace';
 import { runProgram } from '../../platform/programs';
 import type { Revisit } from '../../record/revisit';
 import { pipelineArguments } from '../../replay/pipeline';
-import { EMBEDDED_LLVM } from '../../toolchains/embedded/embedded';
+import { versionsAhead } from '../../toolchains/clang/replayable-ir';
+import { EMBEDDED_LLVM } from '../../toolchains/embedded/version';
 import { preprocess, refuseImports, writeInputBitcode } from '../reproducer/inputs';
 import type { Probe } from '../reproducer/scripts';
 import type { StandIns } from '../reproducer/stand-ins';
@@ -72,8 +73,10 @@ export async function recipeFor(
   }
 
   const [input, bitcode] = ['reduced.ll', join(work, 'whole.bc')];
-  const pipeline = await writeInputBitcode(revisit, unit, standIns, work, bitcode);
-  const isNative = compiler.family === 'clang';
+  const isReplay = target.metric === 'NumGVNMaxIterations';
+  const pipeline = await writeInputBitcode(revisit, unit, standIns, work, bitcode, isReplay);
+  // The embedded LLVM cannot read the text that a newer clang writes.
+  const isNative = compiler.family === 'clang' && !(isReplay && versionsAhead(compiler) > 0);
   async function rewrite(from: string, to: string): Promise<boolean> {
     const args = [
       '-w',
@@ -94,7 +97,7 @@ export async function recipeFor(
   if (!(await rewrite(bitcode, join(draft, input))))
     throw new UserError(`The IR of ${unit.file} cannot be written as text.`);
   const ir = { major: Number.parseInt((isNative ? compiler : EMBEDDED_LLVM).version), rewrite };
-  if (target.metric !== 'NumGVNMaxIterations')
+  if (!isReplay)
     return {
       ...own,
       input,

@@ -66,9 +66,12 @@ async function shrink(own: Case, { ir }: Recipe, script: string): Promise<string
       ? null
       : 'The source is only preprocessed. Install cvise to reduce it.';
   const tools = await llvmToolsFor(ir.major);
-  if (tools !== null) return reduceIr(own, tools).then(() => null);
+  const bytes = statSync(own.file).size;
+  if (tools !== null) await reduceIr(own, tools);
+  // Newer tools may write text that the compiler cannot read.
+  if (statSync(own.file).size < bytes) return null;
   await cutWithoutTools(own, ir.rewrite);
-  return `It is only cut down to the function. Install LLVM ${ir.major} or later, with llvm-reduce, to go further.`;
+  return `It is only cut down to the function. Install LLVM ${ir.major}, with llvm-reduce, to go further.`;
 }
 
 /** `workspace` outlasts a cancellation, so that the best so far can still be confirmed and saved. */

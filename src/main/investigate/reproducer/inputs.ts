@@ -60,13 +60,14 @@ export async function writeInputBitcode(
   standIns: StandIns,
   work: string,
   file: string,
+  isForReplay = true,
 ): Promise<Pipeline> {
   const { command } = unit;
   if (TOOLCHAINS[unit.driver.compiler.family].can.preprocess) {
     const preprocessed = await preprocess(revisit, unit, standIns, work, work);
     // With debug information, the IR may record its command line.
     const isAffected = standIns.areUsed || command.options.flat().some((word) => standIns.changes(word));
-    return (await writeBitcode(revisit, isAffected ? preprocessed : unit, work, file)).pipeline;
+    return (await writeBitcode(revisit, isAffected ? preprocessed : unit, work, file, isForReplay)).pipeline;
   }
   const { pipeline } = await writeBitcode(revisit, unit, work, file);
   if (!(await standIns.isInBitcode(file))) return pipeline;

@@ -19,7 +19,7 @@ import { pipelineArguments } from '../../replay/pipeline';
 import { learnOriginals } from '../../session/originals';
 import { refuseSessionFile } from '../../session/own-files';
 import type { SessionReader } from '../../session/session-reader';
-import { EMBEDDED_LLVM } from '../../toolchains/embedded/embedded';
+import { EMBEDDED_LLVM } from '../../toolchains/embedded/version';
 import { preprocess, refuseImports, writeInputBitcode } from './inputs';
 import {
   HOTSPOT,

@@ -1,7 +1,7 @@
 import type { Note } from '../../../shared/manifest';
 import { formatDuration } from '../../../shared/quantities';
 import { resourcePath } from '../../platform/installation';
-import { C_DRIVER, inGccMode } from '../c-driver';
+import { C_DRIVER, clangBitcodeFlags, inGccMode } from '../c-driver';
 import { isSwitchedOn } from '../flag-effects';
 import { probe } from '../probe';
 import { storeTimeline } from '../store-timeline';
@@ -10,7 +10,7 @@ import { counterCompiles, readCounters } from './counters';
 import { crossesIncludes, includeNotes } from './crossed-includes';
 import { countInlinerRuns } from './inliner-runs';
 import { divertTraces, readWholeTrace } from './process-traces';
-import { irFlags, lowerIr } from './replayable-ir';
+import { loweringFlags, lowerIr } from './replayable-ir';
 import { buildTimeline } from './timeline';
 import { wrapTimers } from './wrapped-timers';
 
@@ -84,8 +84,8 @@ export const clang: Toolchain = {
   caveats: [],
   replayedFiles: REPLAYED_FILES,
   can: { runAsProcess: true, buildHelpers: true, preprocess: true, printIr: true, trackPassMemory: true },
-  bitcodeFlags: irFlags,
-  lowering: lowerIr,
+  bitcodeFlags: clangBitcodeFlags,
+  lowering: { flags: loweringFlags, rewrite: lowerIr },
   tripleFlag: '-print-effective-triple',
   // A command that also linked still has its link flags, which -Werror would turn into errors.
   adapt: (options) => [...options.flat(), '-Qunused-arguments'],

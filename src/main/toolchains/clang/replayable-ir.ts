@@ -1,18 +1,15 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import type { Compiler } from '../../../shared/manifest';
 import { clangBitcodeFlags, inGccMode } from '../c-driver';
+import { EMBEDDED_LLVM } from '../embedded/version';
 
-const EMBEDDED_LLVM = 22;
-
-/** Above zero for a newer clang, and below for an older one. One with statistics optimises its own IR. */
-const versionsAhead = ({ version, countsStatistics }: Compiler): number =>
-  countsStatistics ? 0 : Number.parseInt(version) - EMBEDDED_LLVM;
+/** Above zero for a clang that is newer than the embedded one, and below for an older one. One with statistics optimises its own IR. */
+export const versionsAhead = ({ version, countsStatistics }: Compiler): number =>
+  countsStatistics ? 0 : Number.parseInt(version) - Number.parseInt(EMBEDDED_LLVM.version);
 
 /** A newer clang's IR is written as text for `lowerIr`, and without its debug records, which LLVM 22 cannot read. */
-export const irFlags = (_output: string, compiler: Compiler): string[] => [
-  ...clangBitcodeFlags(),
-  ...(versionsAhead(compiler) > 0 ? ['-S', '-g0'] : []),
-];
+export const loweringFlags = (compiler: Compiler): string[] =>
+  versionsAhead(compiler) > 0 ? ['-S', '-g0'] : [];
 
 /** LLVM 23 gives this attribute a size, and LLVM 22 refuses that. A string's text is left as it is. */
 const SIZED_ATTRIBUTE = /("[^"\n]*")| dead_on_return\b(?:\(\d+\))?/g;

@@ -1,17 +1,6 @@
-import type { Compiler } from '../../../shared/manifest';
-import { EMBEDDED_COMPILER } from '../../../shared/vocabulary';
 import { C_DRIVER, clangBitcodeFlags } from '../c-driver';
 import { clang } from '../clang/clang';
 import type { Toolchain } from '../toolchain';
-
-/** The pinned @yowasp/clang. A test holds these facts to its `--version`. */
-export const EMBEDDED_LLVM: Compiler = {
-  family: 'embedded',
-  label: 'embedded LLVM 22.1.6 (wasm32)',
-  version: '22.1.6',
-  target: 'wasm32-unknown-wasip1',
-  path: EMBEDDED_COMPILER,
-};
 
 const HOST_OPTION =
   /^(-m(?!llvm$)|--?target|--sysroot|-isysroot$|-arch$|-pthread$|-stdlib=|-f(stack-clash|cf)-protection)/;

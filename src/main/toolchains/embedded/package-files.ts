@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { LRUCache } from 'lru-cache';
 import { cachedFolder } from '../../platform/user-folders';
-import { EMBEDDED_LLVM } from './embedded';
+import { EMBEDDED_LLVM } from './version';
 
 const packageFile = (name: string): string =>
   join(dirname(createRequire(import.meta.url).resolve('@yowasp/clang')), name);
