@@ -15,6 +15,7 @@ const SIDE_EFFECTS = anyOf(
   /-fdump-|-fopt-info|-fcallgraph-info|-fprofile-note=|-fproc-stat-report|-fcrash-diagnostics-dir/,
   /-fsave-optimization-record|-foptimization-record-|-ftime-(trace|report)|-stats-file=/,
   /-fdiagnostics-(format=(json|sarif)|(add|set)-output|hotness-threshold)|-fmodule-output|-fmodules-cache-path/,
+  /-flto-incremental/,
 );
 
 /** The tools to which a driver passes words: as a list with commas, or one at a time. */

@@ -12,30 +12,38 @@ const DRIVERS_OWN = /^cc[A-Za-z\d]{6}(\.|$)|-[\da-f]{6}\.[os]$/;
 /** rustc links the objects that it takes from its cache to such names, and removes them again. */
 const CODEGEN_UNIT = /\.rcgu\.o$/;
 
-const RESULT_CACHE = /(?:-Cincremental|thinlto-cache-dir|-plugin-opt=cache-dir)=(.+)/;
+const RESULT_CACHE = /(?:-Cincremental|thinlto-cache-dir|-plugin-opt=cache-dir|-flto-incremental)=(.+)/;
 const MODULE_CACHE = /-fmodules-cache-path=(.+)/;
 
 export const REUSED_CACHE: Note = {
   topic: 'timers',
   text:
-    "These units took results from rustc's incremental cache or from ThinLTO's, and did less than in a clean build. A second run would do all their work, " +
+    "These units took results from rustc's incremental cache or from an LTO cache, and did less than in a clean build. A second run would do all their work, " +
     'so they have no full trace and no measure of the compiler itself. Clear that cache first, or set CARGO_INCREMENTAL=0.',
 };
 
 const placeOf = ({ command }: PlannedUnit, path: string): string => resolve(asBytes(command.directory), path);
 
+/** gcc does not hand its own options to the linker. */
+const flagsOf = ({ flags, words }: UnitCall): string[] => [...flags, ...words];
+
 /** Tells the files in the folders that the call's flags name so. */
-function isInCache(planned: PlannedUnit, { flags }: UnitCall, option: RegExp): (path: string) => boolean {
-  const caches = flags
+function isInCache(planned: PlannedUnit, call: UnitCall, option: RegExp): (path: string) => boolean {
+  const caches = flagsOf(call)
     .flatMap((flag) => option.exec(flag)?.[1] ?? [])
     .map((cache) => `${placeOf(planned, asBytes(cache))}/`);
   return (path) => caches.some((cache) => placeOf(planned, path).startsWith(cache));
 }
 
 export function hasReusedCache(planned: PlannedUnit, call: UnitCall, folder: string): boolean {
-  if (!call.flags.some((flag) => RESULT_CACHE.test(flag))) return false;
+  if (!flagsOf(call).some((flag) => RESULT_CACHE.test(flag))) return false;
   const isCached = isInCache(planned, call, RESULT_CACHE);
-  return openedFiles(readsFileOf(folder)).some(({ path }) => isCached(path));
+  const written = new Set(writtenInodes(readsFileOf(folder)));
+  const isResult = (path: string): boolean =>
+    !call.words.some((flag) => flag.startsWith('-flto-incremental=')) ||
+    // gcc reads its cache's index each time, and the partitions that it has just put there.
+    (path.endsWith('.ltrans.o') && !written.has(String(factsOf(placeOf(planned, path))?.ino)));
+  return openedFiles(readsFileOf(folder)).some(({ path }) => isCached(path) && isResult(path));
 }
 
 /** The inputs of a build's call. Its response files, temporary files and caches are none: a later compile does without them. */

@@ -88,6 +88,23 @@ testWith(
   },
 );
 
+testWith(
+  ['gcc-16'],
+  "gcc's incremental LTO link has counters, and a trace unless it took from its cache",
+  async () => {
+    const link = 'gcc-16 -O2 -flto -flto-incremental=cache a.o -o app';
+    const root = makeProject({ 'a.c': 'int main(int count, char **words) { return count * 3; }' });
+    const { pairs } = await recordBuild(
+      root,
+      `mkdir cache && gcc-16 -O2 -flto -c a.c && ${link}1 && ${link}2`,
+    );
+    expect(
+      await pairs(`SELECT output, string_agg(step || ' ' || outcome, ', ' ORDER BY step) FROM units JOIN steps USING (unit)
+      WHERE kind = 'link' AND step IN ('trace', 'counters') GROUP BY 1`),
+    ).toEqual({ app1: 'counters ok, trace ok', app2: 'counters ok' });
+  },
+);
+
 testWith(LLD, "a link's merged timers are the sum of its threads', less the wait for them", async () => {
   const recorded = await thin();
   const { unit } = await linkOf(recorded);
