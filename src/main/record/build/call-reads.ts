@@ -9,8 +9,8 @@ import type { UnitCall } from './call-sorter';
 /** What gcc's and clang's drivers call the files that pass between their steps. */
 const DRIVERS_OWN = /^cc[A-Za-z\d]{6}(\.|$)|-[\da-f]{6}\.[os]$/;
 
-/** rustc links the objects that it takes from its cache to such names, and removes them again. */
-const CODEGEN_UNIT = /\.rcgu\.o$/;
+/** rustc links the codegen units and the metadata that it takes from its cache to such names. */
+const FROM_RUSTCS_CACHE = /\.rcgu\.\w+$|\/rmeta\w{6}\/\w+\.rmeta$/;
 
 const RESULT_CACHE = /(?:-Cincremental|thinlto-cache-dir|-plugin-opt=cache-dir|-flto-incremental)=(.+)/;
 const MODULE_CACHE = /-fmodules-cache-path=(.+)/;
@@ -71,7 +71,7 @@ export function readsOfCall(
     !isOutput(placeOf(planned, path)) &&
     !responseFiles.includes(placeOf(planned, path)) &&
     !caches.some((isCached) => isCached(path)) &&
-    !CODEGEN_UNIT.test(path) &&
+    !FROM_RUSTCS_CACHE.test(path) &&
     !(
       DRIVERS_OWN.test(basename(path)) &&
       dirname(placeOf(planned, path)) === temporary &&

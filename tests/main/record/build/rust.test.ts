@@ -284,14 +284,21 @@ testWith(RUST, "a comparison has one row for a function's item and its code", as
   });
 });
 
-testWith(RUST, 'a crate whose metadata comes from its cache has counters', async () => {
-  const root = makeProject({ 'lib.rs': 'pub fn f() {}\n' });
-  const build = 'rustc -Cincremental=cache --emit=metadata,link --crate-type=lib lib.rs';
+testWith(RUST, 'a crate whose metadata or debug information comes from its cache has counters', async () => {
+  const root = makeProject({ 'lib.rs': '#[no_mangle] pub fn f() {}\n' });
+  const build = [
+    '--crate-name=a --emit=metadata,link --crate-type=lib',
+    '--crate-name=b --crate-type=lib -g -Csplit-debuginfo=packed',
+  ]
+    .map((flags) => `rustc -Cincremental=cache ${flags} lib.rs`)
+    .join(' && ');
   execFileSync('sh', ['-c', build], { cwd: root });
   const { pairs } = await recordBuild(root, build);
-  expect(await pairs("SELECT step, coalesce(message, outcome) FROM steps WHERE step = 'counters'")).toEqual({
-    counters: 'ok',
-  });
+  expect(
+    await pairs(
+      "SELECT output, coalesce(steps.message, outcome) FROM steps JOIN units USING (unit) WHERE step = 'counters'",
+    ),
+  ).toEqual({ 'liba.rlib': 'ok', 'libb.rlib': 'ok' });
 });
 
 testWith(
