@@ -115,10 +115,10 @@ testWith(
       ...SOURCES,
       Makefile,
       'options.h': '#define FAST 1\n',
-      'slow.h': SOURCES['slow.h'].replace(
-        '\n',
-        '\n#define NDEBUG\n#define _FILE_OFFSET_BITS 64\n#include <stdio.h>\n',
-      ),
+      // stdio.h makes the precompiled header dearer, so the gain must be larger to stand out.
+      'slow.h': SOURCES['slow.h']
+        .replace('40000', '120000')
+        .replace('\n', '\n#define NDEBUG\n#define _FILE_OFFSET_BITS 64\n#include <stdio.h>\n'),
       // Its assert is on, since it comes before NDEBUG.
       'part7.cc':
         '#include <assert.h>\n#include "slow.h"\nlong part7() { long n = 0; assert(n = 15); return n; }\n',

@@ -19,7 +19,9 @@ const OWN_PASS = /^[a-z]\w*$|^(AST|MIR|LLVM)_/;
 
 function ownPhaseOf(name: string, outer: { phase: Phase | null } | null): Phase | null {
   if (name.startsWith('LLVM_fat_lto_')) return 'link';
-  if (WAITING.test(name) || !OWN_PASS.test(name)) return null;
+  if (WAITING.test(name)) return null;
+  // An older rustc names its MIR passes as their types.
+  if (!OWN_PASS.test(name)) return outer?.phase === 'frontend' ? 'frontend' : null;
   return outer?.phase === 'link' || /^(link(_|$)|run_linker$)/.test(name) ? 'link' : 'frontend';
 }
 

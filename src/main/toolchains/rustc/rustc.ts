@@ -26,9 +26,8 @@ const REPLAYED_CRATES = 5;
 
 /** Stands for the compile's scratch folder, which is known only with its command line. */
 const FOLDER = '(scratch)';
-const PRINT_PASSES = ['-Ztime-passes', '-Ztime-passes-format=json'];
 const TIMER_FLAGS = [
-  ...[...PRINT_PASSES, '-Zllvm-time-trace', '--cap-lints=warn'],
+  ...['-Zllvm-time-trace', '--cap-lints=warn'],
   ...[
     `-Zself-profile=${FOLDER}`,
     '-Zself-profile-events=generic-activity,query-provider,query-keys,function-args',
@@ -38,6 +37,10 @@ const TIMER_FLAGS = [
 
 const isAtLeast = ({ version }: Compiler, least: string): boolean =>
   version.localeCompare(least, 'en', { numeric: true }) >= 0;
+
+/** Before 1.74 this prints a line for each run of each MIR pass, which takes longer than the pass. */
+const printPasses = (compiler: Compiler): string[] =>
+  isAtLeast(compiler, '1.74') ? ['-Ztime-passes', '-Ztime-passes-format=json'] : [];
 
 /** A stable rustc takes -Z flags only with this. */
 export const RUSTC_ENV = { RUSTC_BOOTSTRAP: '1' };
@@ -106,7 +109,7 @@ const CODE_IN_LINK: Note = {
 };
 
 export const rustc: Toolchain = {
-  // From here on, rustc writes its timers as JSON and its remarks to files.
+  // From here on, rustc writes its remarks to files.
   oldestVersion: '1.72',
   reports: [
     "for a recorded build: phases with their memory, and a timeline of LLVM's passes on each codegen thread",
@@ -154,7 +157,7 @@ export const rustc: Toolchain = {
   },
   // RUSTC_BOOTSTRAP, which a stable rustc needs for them, changes its symbols.
   timesApart: () => true,
-  timerFlags: () => TIMER_FLAGS,
+  timerFlags: (compiler) => [...printPasses(compiler), ...TIMER_FLAGS],
   // On this line Cargo starts the crates that need this one.
   wrapTimers: () => ({ isUntimed: true, awaited: '"emit":"metadata"' }),
   dependencyFlags: (list) => [`--emit=dep-info=${list}`],
@@ -172,7 +175,7 @@ export const rustc: Toolchain = {
           ...remarks,
           `-Zremark-dir=${join(folder, 'remarks')}`,
           ...macros,
-          ...PRINT_PASSES,
+          ...printPasses(compiler),
         ],
       },
     ];

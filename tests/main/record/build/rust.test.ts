@@ -4,7 +4,8 @@ import { join, resolve } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { findings } from '../../../../src/main/analysis/findings/findings';
-import { placePasses } from '../../../../src/main/toolchains/rustc/phases';
+import { placePasses, RUSTC_DIALECT } from '../../../../src/main/toolchains/rustc/phases';
+import { rustc } from '../../../../src/main/toolchains/rustc/rustc';
 import { recordAndCompare, recordBuild, runs, simulate, TIME, waitsIn } from '../../../support/builds';
 import { describeSession, passlight, readManifest, runReproducer, withSession } from '../../../support/cli';
 import { disassemble } from '../../../support/code-check';
@@ -366,6 +367,13 @@ testWith(RUST, "the copies of a function in several codegen units have one funct
   expect(listing.match(/^0+ <\S*deep\S*>:/gm)).toHaveLength(3);
   const [{ value }] = await rows("FROM stats WHERE function = 'lib::deep' AND name = 'code.frame_bytes'");
   expect([value > 1800, value < 4200]).toEqual([true, true]);
+});
+
+test("an old rustc's MIR passes are the front end's, and print no lines", () => {
+  expect(RUSTC_DIALECT.phaseOf('ElaborateDrops', { phase: 'frontend' })).toBe('frontend');
+  expect(
+    ['1.73.0', '1.74.1'].map((version) => rustc.timerFlags({ version }).includes('-Ztime-passes')),
+  ).toEqual([false, true]);
 });
 
 testWith(RUST, 'flags that reach no compile are not compared', async () => {
