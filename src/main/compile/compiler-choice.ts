@@ -69,11 +69,13 @@ export class CompilerChoice {
   /** CMake and Meson must run the compiler, so an installed one stands in for the embedded LLVM. */
   async configureRequest({
     configureArgs,
+    compiler: chosen,
   }: RecordSettings): Promise<Omit<ConfigureRequest, 'source' | 'build'>> {
     const compiler = [this.replacement ?? EMBEDDED_LLVM, ...this.installed].find(isNative) ?? EMBEDDED_LLVM;
     return {
       cDriver: await driverFor(compiler, 'c'),
       cxxDriver: await driverFor(compiler, 'c++'),
+      isChosen: chosen !== null,
       extraArgs: splitWords(configureArgs, 'the configure arguments'),
     };
   }

@@ -36,7 +36,14 @@ export async function fromSources(request: Request): Promise<Request> {
   if (!source) return request;
   const like = settings.prepare ? null : await configuredAs(root, `${settings.buildCommand || 'make'} .`);
   if (!like) throw inBuildFolder(root, source);
-  const words = like.system === 'cmake' ? ['cmake', '--build'] : ['ninja', '-C'];
-  const buildCommand = asCommandLine([...words, displayPath(source, root)]);
+  const { system, targets, buildType } = like;
+  const folder = displayPath(source, root);
+  const choice = [
+    ...(buildType ? ['--config', buildType] : []),
+    ...targets.flatMap((one) => ['--target', one]),
+  ];
+  const buildCommand = asCommandLine(
+    system === 'cmake' ? ['cmake', '--build', folder, ...choice] : ['ninja', '-C', folder, ...targets],
+  );
   return { root: source, settings: { ...settings, buildCommand }, check };
 }

@@ -1,10 +1,13 @@
 import { posix } from 'node:path';
+import { presetIn } from './cmake-presets';
 
 export interface ConfigureRequest {
   source: string;
   build: string;
   cDriver: string;
   cxxDriver: string;
+  /** True where the user named the compiler. */
+  isChosen: boolean;
   /** The user's. They come last, so they override the release default. */
   extraArgs: string[];
   /** Only Ninja can be asked for just the files that compiles need. */
@@ -25,27 +28,25 @@ export const BUILD_SYSTEMS: Record<'cmake' | 'meson', BuildSystem> = {
     name: 'CMake',
     program: 'cmake',
     projectFile: 'CMakeLists.txt',
-    configure: ({ source, build, cDriver, cxxDriver, extraArgs, hasNinja, hasModules }) => ({
-      command: [
-        ...[
-          'cmake',
-          '-S',
-          source,
-          '-B',
-          build,
-          '-DCMAKE_BUILD_TYPE=Release',
-          '-DCMAKE_EXPORT_COMPILE_COMMANDS=ON',
+    configure({ source, build, cDriver, cxxDriver, isChosen, extraArgs, hasNinja, hasModules }) {
+      // An option would override a preset's own value, which a variable does not.
+      const hasPreset = presetIn(extraArgs) !== undefined;
+      const compilers = [`-DCMAKE_C_COMPILER=${cDriver}`, `-DCMAKE_CXX_COMPILER=${cxxDriver}`];
+      return {
+        command: [
+          ...['cmake', '-S', source, '-B', build, '-DCMAKE_EXPORT_COMPILE_COMMANDS=ON'],
+          // A project may otherwise enter its build folder, which is soon gone, in the user's registry of packages.
+          '-DCMAKE_EXPORT_NO_PACKAGE_REGISTRY=ON',
+          ...(hasPreset ? [] : ['-DCMAKE_BUILD_TYPE=Release']),
+          ...(hasPreset && !isChosen ? [] : compilers),
+          ...(hasNinja && !extraArgs.some((arg) => arg.startsWith('-G')) ? ['-GNinja'] : []),
+          // Scanning would preprocess every C++20 file, and needs a tool that may be missing.
+          ...(hasModules ? [] : ['-DCMAKE_CXX_SCAN_FOR_MODULES=OFF']),
+          ...extraArgs,
         ],
-        // A project may otherwise enter its build folder, which is soon gone, in the user's registry of packages.
-        '-DCMAKE_EXPORT_NO_PACKAGE_REGISTRY=ON',
-        ...[`-DCMAKE_C_COMPILER=${cDriver}`, `-DCMAKE_CXX_COMPILER=${cxxDriver}`],
-        ...(hasNinja && !extraArgs.some((arg) => arg.startsWith('-G')) ? ['-GNinja'] : []),
-        // Scanning would preprocess every C++20 file, and needs a tool that may be missing.
-        ...(hasModules ? [] : ['-DCMAKE_CXX_SCAN_FOR_MODULES=OFF']),
-        ...extraArgs,
-      ],
-      env: {},
-    }),
+        env: { ...(hasPreset && { CMAKE_BUILD_TYPE: 'Release', CC: cDriver, CXX: cxxDriver }) },
+      };
+    },
   },
   meson: {
     name: 'Meson',

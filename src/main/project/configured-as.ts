@@ -4,8 +4,10 @@ import { glob } from 'tinyglobby';
 import * as z from 'zod';
 import { displayPath } from '../platform/files';
 import type { ConfigureRequest } from './build-systems';
+import { presetIn, wordsOfBuildPreset } from './cmake-presets';
 import { findDatabases } from './compile-database';
 import { buildTypeIn, defaultBuildType } from './multi-config';
+import { ninjaArguments } from './ninja-folder';
 import { configuredFrom } from './source-folder';
 import { splitWords } from './words';
 
@@ -34,6 +36,10 @@ export interface Configuration {
   /** These may name the project's own files, such as a toolchain file. */
   args: string[];
   drivers: Drivers;
+  /** Those that the command builds. With none, it builds the default ones. */
+  targets: string[];
+  /** The one that it builds, where the folder has several. */
+  buildType?: string;
 }
 
 const settingsIn = (text: string, entry: RegExp): Setting[] =>
@@ -64,14 +70,36 @@ function readMeson(commandLine: string, folder: string): [Setting[], Drivers] {
   return [[...new Map([...implicit, ...given])], { cDriver: driverOf('c'), cxxDriver: driverOf('cpp') }];
 }
 
+/** A trial must not install, and its tests are for `--check`. */
+const NO_BUILD = /^(all|clean|test|(meson-)?install.*|package.*|dist)$/;
+
+function targetsIn([program = '', ...args]: readonly string[]): string[] {
+  const named =
+    program === 'cmake'
+      ? listedAfterTarget(args)
+      : program === 'meson'
+        ? []
+        : ninjaArguments(args).positionals;
+  // make also takes variables, and `.` stands for the folder.
+  return named.some((name) => NO_BUILD.test(name)) ? [] : named.filter((name) => !/=|^\.$/.test(name));
+}
+
+const listedAfterTarget = (args: readonly string[]): string[] =>
+  args.filter(
+    (arg, at) =>
+      !arg.startsWith('-') &&
+      /^(--target|-t)$/.test(args.slice(0, at).findLast((one) => one.startsWith('-')) ?? ''),
+  );
+
 function configurationIn(root: string, folder: string, words: readonly string[]): Configuration | null {
   const [cache, commandLine] = [join(folder, 'CMakeCache.txt'), join(folder, 'meson-private/cmd_line.txt')];
   const file = [cache, commandLine].find((one) => existsSync(one));
   if (!file) return null;
   const [settings, drivers] = (file === cache ? readCmake : readMeson)(readFileSync(file, 'utf8'), folder);
-  const buildType = defaultBuildType(folder);
+  const usual = defaultBuildType(folder);
+  const buildType = usual && (buildTypeIn(words) ?? usual);
   // A copy is configured for one build type.
-  if (buildType) settings.push(['CMAKE_BUILD_TYPE', buildTypeIn(words) ?? buildType]);
+  if (buildType) settings.push(['CMAKE_BUILD_TYPE', buildType]);
   const args = settings
     .filter(([name, value]) => !NOT_CARRIED.test(name) && !`${value}/`.includes(`${folder}/`))
     .map(([name, value]) => `-D${name}=${value}`);
@@ -80,6 +108,8 @@ function configurationIn(root: string, folder: string, words: readonly string[])
     system: file === cache ? 'cmake' : 'meson',
     args,
     drivers,
+    targets: targetsIn(words),
+    buildType,
   };
 }
 
@@ -102,7 +132,11 @@ async function buildFoldersOf(root: string): Promise<string[]> {
  * or else of its newest build folder.
  */
 export async function configuredAs(root: string, command: string): Promise<Configuration | null> {
-  const words = BUILDS_FOLDER.test(command.trim()) ? splitWords(command, 'the build command') : [];
+  const typed = BUILDS_FOLDER.test(command.trim()) ? splitWords(command, 'the build command') : [];
+  const preset = presetIn(typed);
+  const words = preset
+    ? [...typed.slice(0, 2), ...wordsOfBuildPreset(root, preset), ...typed.slice(2)]
+    : typed;
   const folders = command
     ? words.map((word) => resolve(root, word.replace(/^-C/, '')))
     : [

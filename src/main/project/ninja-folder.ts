@@ -20,12 +20,17 @@ export interface NinjaBuild {
   edges: NinjaEdge[];
 }
 
+/** These options take a value. make's usual ones are among them. */
+const OPTIONS = Object.fromEntries(
+  [...'Cdfjkltw'].map((short) => [short, { type: 'string', short } as const]),
+);
+
+export const ninjaArguments = (args: readonly string[]): ReturnType<typeof parseArgs> =>
+  parseArgs({ args: [...args], options: OPTIONS, strict: false });
+
 /** The manifest that a command line of Ninja names with `-f`. */
 export function manifestIn([program = '', ...args]: readonly string[]): string | undefined {
-  const options = Object.fromEntries(
-    [...'Cdfjkltw'].map((short) => [short, { type: 'string', short } as const]),
-  );
-  const { f } = parseArgs({ args, options, strict: false }).values;
+  const { f } = ninjaArguments(args).values;
   return /ninja|samu/.test(basename(program)) && typeof f === 'string' ? f : undefined;
 }
 

@@ -93,6 +93,9 @@ test('a build folder stands for its sources in improve, and a build beside its s
     root,
     settings: { buildCommand: "cmake --build 'my build'" },
   });
+  expect((await improving('ninja -j 2 app')).settings.buildCommand).toBe(
+    "cmake --build 'my build' --target app",
+  );
   await expect(improving('./generate && ninja')).rejects.toThrow('is a build folder');
 });
 

@@ -9,6 +9,7 @@ import { CompilerChoice, identified } from '../../../compile/compiler-choice';
 import { findProgram, inShell } from '../../../platform/programs';
 import { suggestBuilds } from '../../../project/build-commands';
 import { BUILD_SYSTEMS } from '../../../project/build-systems';
+import { presetIn } from '../../../project/cmake-presets';
 import { findDatabases } from '../../../project/compile-database';
 import { configuredAs } from '../../../project/configured-as';
 import { usesModules } from '../../../project/generated-files';
@@ -70,20 +71,30 @@ export async function recipeFor(
     const tools = { hasNinja: (await findProgram('ninja')) !== null, hasModules: await usesModules(root) };
     // One build then names every file that a change breaks.
     const keepsGoing = tools.hasNinja && !configureArgs.includes('-G') ? ['--', '-k', '0'] : [];
+    const targets = like?.targets ?? [];
     return {
       description: [
         system.name,
         like ? `configured as ${like.folder} is` : !configureArgs && 'a release build',
+        targets.length > 0 && `building ${targets.join(' and ')}`,
         configureArgs && `with ${configureArgs}`,
-        [...new Set([request.cDriver, request.cxxDriver])].filter(Boolean).join(' and '),
+        (chosen !== null || !presetIn(request.extraArgs)) &&
+          [...new Set([request.cDriver, request.cxxDriver])].filter(Boolean).join(' and '),
         `-j${jobs}`,
       ]
         .filter(Boolean)
         .join(', '),
       command:
         system === BUILD_SYSTEMS.cmake
-          ? ['cmake', '--build', BUILD_FOLDER, `-j${jobs}`, ...keepsGoing]
-          : ['ninja', '-C', BUILD_FOLDER, `-j${jobs}`, '-k', '0'],
+          ? [
+              'cmake',
+              '--build',
+              BUILD_FOLDER,
+              `-j${jobs}`,
+              ...targets.flatMap((one) => ['--target', one]),
+              ...keepsGoing,
+            ]
+          : ['ninja', '-C', BUILD_FOLDER, `-j${jobs}`, '-k', '0', ...targets],
       env: () => ({}),
       remembersChecks: system === BUILD_SYSTEMS.cmake,
       setUp(source, sandbox) {
