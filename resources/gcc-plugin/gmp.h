@@ -1,4 +1,4 @@
-// gcc's headers name these, and the plugin uses none. A gcc from conda, or one built with its own GMP, has no gmp.h.
+// Stands in where gmp.h is missing, as with conda's gcc. gcc's headers name these, and the plugin uses none.
 #pragma once
 typedef struct Integer {
   int allocated, size;

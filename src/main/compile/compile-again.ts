@@ -46,7 +46,7 @@ async function run(
   const execution = await context.runner.runOrThrow(job).catch(async (error: unknown) => {
     if (isGone)
       throw new UserError(
-        `The folder in which it ran, ${plain.directory}, has been removed. Have the build keep it.`,
+        `The folder in which it ran, ${plain.directory}, has been removed since the recording.`,
       );
     await refuseChanged(unit);
     throw error;

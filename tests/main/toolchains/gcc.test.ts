@@ -2,9 +2,10 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { split } from 'shlex';
-import { describe, expect } from 'vitest';
+import { describe, expect, vi } from 'vitest';
 import { summarise } from '../../../src/main/analysis/summaries/overview';
 import { readGccTimeReport } from '../../../src/main/formats/gcc-time-report';
+import { buildPlugin } from '../../../src/main/toolchains/gcc/plugin';
 import { timeParts } from '../../../src/shared/time-parts';
 import { recordBuild } from '../../support/builds';
 import { record, withSession } from '../../support/cli';
@@ -235,4 +236,10 @@ testWith(['gcc'], "the assembler's time is its own, also through a pipe, and in 
   const parts = timeParts(summary);
   expect(parts.toSorted((a, b) => b.us - a.us)[0].label).toBe('Assembler');
   expect(parts.reduce((sum, { us }) => sum + us, 0)).toBe(summary.compileUs);
+});
+
+testWith(['gcc-16'], "a gcc builds its own plugin, though conda's has no gmp.h", async () => {
+  vi.stubEnv('PASSLIGHT_HOME', newFolder());
+  const path = find('gcc-16');
+  expect(await buildPlugin({ path }, [path]).finally(() => vi.unstubAllEnvs())).toMatch(/passlight\.so$/);
 });

@@ -46,7 +46,9 @@ export function interfacesOf({
   const fileOf = (name: string): string =>
     resolve(directory, root, files.get(name) ?? `${name.replace(':', '-')}.gcm`);
   const own = providedModule(text);
-  return { written: own && fileOf(own), read: (map ? [...files.keys()] : neededModules(text)).map(fileOf) };
+  // CMake's map lists what this file needs. Another may list every module of the project.
+  const needed = map?.endsWith('.modmap') ? [...files.keys()] : neededModules(text);
+  return { written: own && fileOf(own), read: needed.map(fileOf) };
 }
 
 /**

@@ -43,7 +43,7 @@ export async function buildPlugin(gcc: Compiler, builders: readonly string[]): P
         '-fno-rtti',
         '-fno-exceptions',
         `-I${headers}`,
-        `-I${dirname(source)}`,
+        `-idirafter${dirname(source)}`,
       ];
       await runProgram([builder, ...options, '-x', 'c++', source, '-lrt', '-o', plugin]);
       // A plugin that does not fit its compiler fails every compile, so it is tried on an empty file.

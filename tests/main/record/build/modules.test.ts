@@ -100,16 +100,16 @@ testWith(
     const sources = ['part.cppm', 'shapes.cppm', 'user.cc'];
     for (const hasMap of [false, true]) {
       const commandOf = (file) =>
-        `g++ -std=c++20 -fmodules-ts ${hasMap ? `-fmodule-mapper=${file === 'part.cppm' ? 'own' : 'map'}` : ''} -xc++ -c ${file}`;
+        `g++ -std=c++20 -fmodules-ts ${hasMap ? '-fmodule-mapper=map' : ''} -xc++ -c ${file}`;
       const root = makeProject((directory) => ({
         ...files,
-        own: 'shapes:part p.gcm\n',
         'compile_commands.json': sources
           .toReversed()
           .map((file) => ({ directory, file, command: commandOf(file) })),
       }));
       execSync(sources.map(commandOf).join(' && '), { cwd: root });
       const { session, rows, page } = await record(root, ['--collect=time']);
+      expect(await rows('FROM edges')).toHaveLength(2);
       expect((await simulate(session)).critical_path.map(({ file }) => file)).toEqual(sources);
       expect(
         await rows("SELECT DISTINCT file FROM spans JOIN units USING (unit) WHERE detail LIKE '%many.h'"),
