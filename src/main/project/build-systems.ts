@@ -1,4 +1,5 @@
-import { posix } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
+import { posix, resolve } from 'node:path';
 import { presetIn } from './cmake-presets';
 
 export interface ConfigureRequest {
@@ -23,28 +24,40 @@ export interface BuildSystem {
   configure(request: ConfigureRequest): { command: string[]; env: Record<string, string> };
 }
 
+/** What makes a release build of all that the user's options and machine files leave open. `--buildtype` would override them. */
+function mesonRelease({ source, extraArgs }: ConfigureRequest): string[] {
+  const files = [...extraArgs.join('\0').matchAll(/--(?:cross|native)-file[\0=]([^\0]+)/g)]
+    .map(([, file = '']) => resolve(source, file))
+    .filter(existsSync);
+  const given = [...extraArgs, ...files.map((file) => readFileSync(file, 'utf8'))].join('\n');
+  const has = (option: string): boolean => new RegExp(`^(--|-D)?${option} *(=|$)`, 'm').test(given);
+  if (has('buildtype')) return [];
+  const open = ['optimization=3', 'debug=false'].filter((option) => !has(option.split('=')[0]!));
+  return open.length === 2 ? ['--buildtype=release'] : open.map((option) => `-D${option}`);
+}
+
 export const BUILD_SYSTEMS: Record<'cmake' | 'meson', BuildSystem> = {
   cmake: {
     name: 'CMake',
     program: 'cmake',
     projectFile: 'CMakeLists.txt',
     configure({ source, build, cDriver, cxxDriver, isChosen, extraArgs, hasNinja, hasModules }) {
-      // An option would override a preset's own value, which a variable does not.
-      const hasPreset = presetIn(extraArgs) !== undefined;
+      // An option would override the value of a preset or of a script for the cache, which a variable does not.
+      const hasSettings = presetIn(extraArgs) !== undefined || extraArgs.some((arg) => arg.startsWith('-C'));
       const compilers = [`-DCMAKE_C_COMPILER=${cDriver}`, `-DCMAKE_CXX_COMPILER=${cxxDriver}`];
       return {
         command: [
           ...['cmake', '-S', source, '-B', build, '-DCMAKE_EXPORT_COMPILE_COMMANDS=ON'],
           // A project may otherwise enter its build folder, which is soon gone, in the user's registry of packages.
           '-DCMAKE_EXPORT_NO_PACKAGE_REGISTRY=ON',
-          ...(hasPreset ? [] : ['-DCMAKE_BUILD_TYPE=Release']),
-          ...(hasPreset && !isChosen ? [] : compilers),
+          ...(hasSettings ? [] : ['-DCMAKE_BUILD_TYPE=Release']),
+          ...(hasSettings && !isChosen ? [] : compilers),
           ...(hasNinja && !extraArgs.some((arg) => arg.startsWith('-G')) ? ['-GNinja'] : []),
           // Scanning would preprocess every C++20 file, and needs a tool that may be missing.
           ...(hasModules ? [] : ['-DCMAKE_CXX_SCAN_FOR_MODULES=OFF']),
           ...extraArgs,
         ],
-        env: { ...(hasPreset && { CMAKE_BUILD_TYPE: 'Release', CC: cDriver, CXX: cxxDriver }) },
+        env: { ...(hasSettings && { CMAKE_BUILD_TYPE: 'Release', CC: cDriver, CXX: cxxDriver }) },
       };
     },
   },
@@ -52,14 +65,17 @@ export const BUILD_SYSTEMS: Record<'cmake' | 'meson', BuildSystem> = {
     name: 'Meson',
     program: 'meson',
     projectFile: 'meson.build',
-    configure: ({ source, build, cDriver, cxxDriver, extraArgs }) => {
-      // Meson refuses a build type that is given twice in different spellings.
-      const release = extraArgs.some((arg) => /^(--|-D)buildtype\b/.test(arg)) ? [] : ['--buildtype=release'];
-      return {
-        command: ['meson', 'setup', build, source, ...release, ...extraArgs],
-        env: { CC: cDriver, CXX: cxxDriver },
-      };
-    },
+    configure: (request) => ({
+      command: [
+        'meson',
+        'setup',
+        request.build,
+        request.source,
+        ...mesonRelease(request),
+        ...request.extraArgs,
+      ],
+      env: { CC: request.cDriver, CXX: request.cxxDriver },
+    }),
   },
 };
 

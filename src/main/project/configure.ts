@@ -55,7 +55,8 @@ async function configureCopy(
       if (!isGuarded) await copyNamedNeighbours(root, mirror, signal);
       for (const path of written) await makePrivate(mirror, path);
       const { command, env } = system.configure({ ...request, source });
-      const options = { cwd: scratch, env: { ...env, TMPDIR: scratch }, isSampled: false };
+      // The user's arguments may name files from the project's root.
+      const options = { cwd: source, env: { ...env, TMPDIR: scratch }, isSampled: false };
       const { failure, discarded = [] } = await meter.run(command, { ...options, guard, logFile, signal });
 
       const outside = discarded.map((path) => rawPath(path).toString());

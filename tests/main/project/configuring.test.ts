@@ -5,8 +5,9 @@ import { record } from '../../support/cli';
 import { makeProject } from '../../support/folders';
 import { testWith } from '../../support/tools';
 
-const project = () =>
+const project = (more) =>
   makeProject({
+    ...more,
     'a.c': 'int a;\n',
     'CMakeLists.txt': 'cmake_minimum_required(VERSION 3.23)\nproject(p C)\nadd_library(a a.c)\n',
     'shared.json': {
@@ -49,3 +50,25 @@ testWith(['cmake', 'gcc'], 'a copy is built with the folder and the targets of t
   ])
     expect(await configuredAs(root, command), command).toMatchObject({ folder: 'out/dev', targets });
 });
+
+testWith(
+  ['cmake', 'meson', 'gcc'],
+  "the release default yields to the user's options and files",
+  async () => {
+    const meson = makeProject({
+      'a.c': 'int a;\n',
+      'meson.build': "project('p', 'c')\nstatic_library('a', 'a.c')\n",
+      'small.ini': "[built-in options]\nbuildtype = 'minsize'\n",
+    });
+    const cmake = project({ 'small.cmake': 'set(CMAKE_BUILD_TYPE MinSizeRel CACHE STRING "")\n' });
+    for (const [root, args, flags] of [
+      [meson, '-Doptimization=1', '-O1'],
+      [meson, '--native-file small.ini', '-Os -g'],
+      [cmake, '-C small.cmake', '-Os'],
+    ]) {
+      const { rows } = await record(root, ['--collect=time', '--compiler=gcc', `--configure-args=${args}`]);
+      const [{ command }] = await rows('SELECT command FROM units');
+      expect(command.match(/(?<= )-[Og]\w*/g).join(' '), args).toBe(flags);
+    }
+  },
+);
