@@ -51,7 +51,10 @@ async function run(
     await refuseChanged(unit);
     throw error;
   });
-  return { job, execution, opened: inputsOpened(unit, folder, context.runner.scratch) };
+  // gcc opens a header's precompiled form, also in order to compile that header.
+  const own = asBytes(unit.command.output);
+  const opened = inputsOpened(unit, folder, context.runner.scratch).filter(({ path }) => path !== own);
+  return { job, execution, opened };
 }
 
 /** A compiler that is linked statically cannot be watched. */

@@ -26,6 +26,8 @@ export interface TimedReads {
   /** Empty where that run could not be watched, so that only the times of changes can tell. */
   reads: readonly Read[];
   startMs: number;
+  /** In a repeated build, the paths that the build itself wrote. gcc's precompiled headers and LTO objects differ in each run. */
+  remade?: ReadonlySet<string>;
 }
 
 /** Stands for the scratch folder in which a project was copied and configured. */
@@ -115,6 +117,19 @@ function isNewerThan(tree: SourceTree, path: string, sinceMs: number): boolean {
   // A copy is new at each configuring, and what counts is the file that it was made from.
   const file = path.startsWith(CONFIGURED) ? originalOf(path.slice(CONFIGURED.length)) : path;
   return file !== null && [statSync, lstatSync].some((read) => (factsOf(file, read)?.ctimeMs ?? 0) > sinceMs);
+}
+
+export const writtenSince = (tree: SourceTree, reads: readonly Read[], sinceMs: number): Set<string> =>
+  new Set(reads.map(({ path }) => path).filter((path) => isNewerThan(tree, path, sinceMs)));
+
+/** Takes the remade files as a later run read them, since only those are left. Gives the ones that differ. */
+export function renewReads(held: TimedReads, later: TimedReads): Read[] {
+  if (!held.remade) return [];
+  const now = new Map(later.reads.map((read) => [read.path, read]));
+  const before = held.reads;
+  held.reads = before.map((read) => (held.remade?.has(read.path) && now.get(read.path)) || read);
+  held.startMs = later.startMs;
+  return held.reads.filter(({ fingerprint: own }, at) => own !== before[at]!.fingerprint);
 }
 
 /** rustc may find a crate's library where it had found only its metadata, and checks itself that they agree. */

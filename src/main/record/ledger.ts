@@ -4,6 +4,7 @@ import { groupBy } from '../../shared/grouping';
 import { EXAMPLE_FILES_PER_NOTE, type Note } from '../../shared/manifest';
 import { formatCount, plural } from '../../shared/quantities';
 import { STEP_OUTCOMES, type StepOutcome } from '../../shared/vocabulary';
+import { readRows, renewReads } from '../compile/reads';
 import type { TimedUnit } from '../compile/unit-job';
 import type { Move } from '../session/moved-units';
 import { type PackedTable, RowBatch } from '../session/row-batch';
@@ -68,11 +69,14 @@ export class Ledger {
     const name = `${timed.project.name}/${timed.key}`;
     if (timed.run === 0) this.reads.set(name, timed.timedReads);
     else if (!this.reads.has(name)) return [];
-    // A link's inputs are built anew in each run, and gcc's LTO objects differ each time.
-    if (timed.run > 0 && timed.kind === 'link') Object.assign(this.reads.get(name) ?? {}, timed.timedReads);
-    this.timed.push({ ...timed, timedReads: this.reads.get(name) });
+    const held = this.reads.get(name);
+    const renewed = held && timed.timedReads ? renewReads(held, timed.timedReads) : [];
+    this.timed.push({ ...timed, timedReads: held });
     const fresh = steps.filter((step) => !this.outcomeOf(unit, step));
-    return this.enter(fresh.map((step) => ({ unit, file, step, outcome: 'waiting', message: null })));
+    return [
+      ...readRows(unit, renewed),
+      ...this.enter(fresh.map((step) => ({ unit, file, step, outcome: 'waiting', message: null }))),
+    ];
   }
 
   /** A later trace takes the place of the timed run's, and so must follow it. */

@@ -1,7 +1,7 @@
 import { basename, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { join as joinWords } from 'shlex';
-import { type Columns, NUM, type RowOf, STR, STR_NULL } from '../../shared/columns';
+import { NUM, type RowOf, STR, STR_NULL } from '../../shared/columns';
 import { messageOf, UserError } from '../../shared/errors';
 import { isWrappedBuild } from '../../shared/manifest';
 import { holdsRedacted } from '../../shared/redaction/secrets';
@@ -24,7 +24,7 @@ import { timedJob } from './collectors/timers';
 import { asInProject } from './collectors/unit-store';
 
 const NAMES = { project: STR, key: STR, file: STR, compiler: STR_NULL, command: STR };
-const STORED_UNIT = { unit: NUM, ...NAMES, startUs: NUM, wallUs: NUM };
+const STORED_UNIT = { unit: NUM, ...NAMES, lastStartUs: NUM, wallUs: NUM };
 type StoredUnit = RowOf<typeof STORED_UNIT>;
 
 /** As a multiple of a compile. */
@@ -35,8 +35,9 @@ export async function compiledUnits(reader: SessionReader): Promise<StoredUnit[]
   refuseImported(reader);
   const { commands } = await reader.originals();
   const sql = `
-    SELECT unit, project, key, file, compiler, command, start_us + coalesce(delay_us, 0) AS startUs, wall_us AS wallUs
-    FROM ${reader.runs}.units LEFT JOIN ${reader.runs}.delays USING (unit) WHERE run = 0 AND status = 'ok' ORDER BY unit`;
+    SELECT unit, project, key, file, compiler, command, wall_us AS wallUs,
+      max(start_us + coalesce(delay_us, 0)) OVER (PARTITION BY project, key) AS lastStartUs
+    FROM ${reader.runs}.units LEFT JOIN ${reader.runs}.delays USING (unit) WHERE status = 'ok' QUALIFY run = 0 ORDER BY unit`;
   const units = await reader.select(STORED_UNIT, sql);
   return units.map((stored) => ({ ...stored, command: commands.get(stored.unit) ?? stored.command }));
 }
@@ -131,14 +132,12 @@ export class Revisit implements CompileContext {
     const { reader } = this;
     const isBuild = isWrappedBuild(reader.manifest);
     // A build writes some of its own inputs, so there a unit's own start is what counts.
-    const startMs = Date.parse(reader.manifest.startedAt) + (isBuild ? (stored?.startUs ?? 0) / 1000 : 0);
-    const rowsIn = <C extends Columns>(columns: C, table: string): Promise<RowOf<C>[]> =>
-      reader.select(
-        columns,
-        `FROM stored.${table} WHERE unit IN (SELECT unit FROM units WHERE project = $project AND key = $key)`,
-        { project: unit.project.name, key: unit.key },
-      );
-    const timedReads = { reads: await rowsIn({ path: STR, fingerprint: STR }, 'reads'), startMs };
+    const startMs = Date.parse(reader.manifest.startedAt) + (isBuild ? (stored?.lastStartUs ?? 0) / 1000 : 0);
+    const own = { project: unit.project.name, key: unit.key };
+    const rowsOf = (table: string): string =>
+      `${reader.runs}.${table} WHERE unit IN (SELECT unit FROM ${reader.runs}.units WHERE project = $project AND key = $key)`;
+    const sql = `SELECT path, arg_max(fingerprint, unit) AS fingerprint FROM ${rowsOf('reads')} GROUP BY path ORDER BY path`;
+    const timedReads = { reads: await reader.select({ path: STR, fingerprint: STR }, sql, own), startMs };
     const change = await describeChange(unit, timedReads);
     if (change) throw new UserError(change);
     if (unit.kind === 'link') return timedReads;
@@ -153,7 +152,8 @@ export class Revisit implements CompileContext {
       });
       if (wasWatched) return timedReads;
       // In a build, another unit's digest may be of a later version of the file.
-      const trustsDigests = !isBuild || (await rowsIn({}, 'dependencies')).length > 0;
+      const trustsDigests =
+        !isBuild || (await reader.select({}, `FROM ${rowsOf('dependencies')}`, own)).length > 0;
       const changed = await this.inputs.firstChanged(unit, folder, startMs, trustsDigests);
       if (changed !== null) throw new UserError(`${changed} has changed since the recording.`);
       return { reads, startMs };

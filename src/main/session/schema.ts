@@ -238,6 +238,7 @@ const OWN_TABLES = {
   // How much later a unit of a build really started than `start_us` says, for having waited for Passlight.
   delays: { unit: 'INTEGER', delay_us: 'BIGINT' },
   // Every file that a unit's timed run read. A path has one character for each of its bytes.
+  // A later run has only the files that the build made anew, and differently.
   reads: { unit: 'INTEGER', path: 'VARCHAR', fingerprint: 'VARCHAR' },
   // Every file that a counting compile read, once for each project.
   inputs: { project: 'VARCHAR', path: 'VARCHAR', digest: 'VARCHAR' },

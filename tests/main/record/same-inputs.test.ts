@@ -296,3 +296,30 @@ testWith(
     expect(await reasons(session)).toMatchObject({ 'b.c': 'b.c has been removed', 'h.c': 'h.h has changed' });
   },
 );
+
+describe('a repeated build', () => {
+  // The precompiled header, the generated header and the LTO object each differ from run to run.
+  const FILES = { 'all.h': '#include "first.h"\n', 'a.c': `#include "all.h"\n#include "last.h"\n${TWICE}` };
+  const BUILD = `echo > first.h; date '+#define STAMP %N' > last.h; gcc-12 -O2 -flto -fPIC all.h
+    gcc-12 -O2 -flto -fPIC -c a.c && gcc-12 -flto -shared a.o -o a.so`;
+  const REPEATED = ['--repeat=2', '--prepare=rm -f a.o'];
+  const LACKING = "SELECT file, steps.message FROM steps JOIN units USING (unit) WHERE outcome <> 'ok'";
+  const INSTRUCTIONS = "SELECT function, value FROM stats WHERE name = 'code.instructions'";
+
+  testWith(['gcc-12'], 'has counters, though the files that it makes differ in each run', async () => {
+    const { pairs } = await recordBuild(makeProject(FILES), BUILD, REPEATED);
+    expect([await pairs(LACKING), await pairs(INSTRUCTIONS)]).toEqual([{}, { twice: 2 }]);
+  });
+
+  testWith(['gcc-12'], 'gets them from deepen too', async () => {
+    const { session, pairs } = await recordBuild(makeProject(FILES), BUILD, [...REPEATED, '--collect=time']);
+    expect((await passlight(['deepen', session])).status).toBe(0);
+    expect([await pairs(LACKING), await pairs(INSTRUCTIONS)]).toEqual([{}, { twice: 2 }]);
+  });
+
+  testWith(['gcc-12'], 'has none for a source that was edited between its runs', async () => {
+    const build = 'gcc-12 -c a.c; test -e edited || { touch edited; echo "int more;" >> a.c; }';
+    const { pairs } = await recordBuild(makeProject({ 'a.c': TWICE }), build, REPEATED);
+    expect(await pairs(LACKING)).toEqual({ 'a.c': 'a.c has changed since the recording.' });
+  });
+});

@@ -5,7 +5,7 @@ import type { Note } from '../../../shared/manifest';
 import type { RecordSettings } from '../../../shared/settings';
 import type { Driver } from '../../compile/compiler-choice';
 import type { PlannedUnit } from '../../compile/plan';
-import { type Read, readRows, readsFileOf } from '../../compile/reads';
+import { type Read, readRows, readsFileOf, type TimedReads, writtenSince } from '../../compile/reads';
 import type { Execution } from '../../platform/execution';
 import { asBytes, factsOf } from '../../platform/linux/file-watch';
 import type { Additions, Call } from '../../platform/linux/interception';
@@ -105,8 +105,7 @@ export async function takeAftermath(
   if (execution?.failure !== null) return { reads: [] };
   const trace = typeof timers === 'string' ? undefined : timers?.ownTrace;
   if (trace) await copyFile(trace.from, trace.to).catch(() => undefined);
-  const isRead =
-    (planned.run === 0 || planned.kind === 'link') && mayRunAgain(planned) && !execution.ranPlainly;
+  const isRead = mayRunAgain(planned) && !execution.ranPlainly;
   const reads = isRead ? await readsOfCall(planned, call, folder, scratch) : [];
 
   const facts = factsOf(asBytes(planned.command.output));
@@ -191,7 +190,9 @@ async function outcomeOf(
   if (driver === NO_DRIVER || readsStream(call) || lacksFocus) return { row, samples, tables };
   const generatesCode =
     planned.kind === 'link' && (usesLto(planned.command.options.flat()) || Boolean(timing.phases.backend));
-  const timedReads = { reads, startMs: execution.startEpochUs / 1000 };
+  const timedReads: TimedReads = { reads, startMs: execution.startEpochUs / 1000 };
+  if (planned.run === 0 && context.settings.repeat > 1)
+    timedReads.remade = writtenSince(planned, reads, context.progress.epochUs / 1000);
   const reusedCache = hasReusedCache(planned, call, folder);
   if (reusedCache && planned.run === 0)
     context.writer.note(REUSED_CACHE, planned.naming?.label ?? planned.file);

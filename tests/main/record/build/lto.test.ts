@@ -283,21 +283,6 @@ testWith(
 );
 
 testWith(
-  ['gcc-12'],
-  "with --repeat a link has counters and passes, though gcc's LTO objects differ in each run",
-  async () => {
-    const build = 'gcc-12 -O2 -flto -fPIC -c a.c && gcc-12 -flto -shared a.o -o a.so';
-    const { pairs } = await recordBuild(makeProject({ 'a.c': TWICE }), build, [
-      '--repeat=2',
-      '--prepare=rm -f a.o',
-    ]);
-    expect(
-      await pairs("SELECT step, outcome FROM steps JOIN units USING (unit) WHERE kind = 'link'"),
-    ).toEqual({ trace: 'ok', counters: 'ok' });
-  },
-);
-
-testWith(
   ['gcc-12', 'make'],
   "the memory of gcc's link is that of the partitions that ran together",
   async () => {
