@@ -146,7 +146,7 @@ export async function describeChange(
 ): Promise<string | null> {
   const say = (path: string, what: string): string => `${shownPath(tree, path)} ${what} since the recording.`;
   const extra = new Map(now.map(({ path, fingerprint: own }) => [path, own]));
-  const unread = new Set<string>();
+  const [unread, unreadStamps] = [new Set<string>(), new Set<string | undefined>()];
   for (const { path, fingerprint: earlier } of timed.reads) {
     let current = extra.get(path);
     if (!extra.delete(path)) {
@@ -154,10 +154,13 @@ export async function describeChange(
       if (!file) return say(path, 'has been removed');
       current = (await describeFiles(tree, [file]))[0]!.fingerprint;
       unread.add(basename(path));
+      unreadStamps.add(file.stamp);
     }
     if (current !== earlier) return say(path, 'has changed');
   }
   for (const path of extra.keys()) {
+    // clang checks the headers of a precompiled one under other paths than those by which it would include them.
+    if (unreadStamps.has(asOpenedNow(onDisk(tree, path))?.stamp)) continue;
     if (unread.has(basename(path))) return say(path, 'has taken the place of another file');
     if (isNewerThan(tree, path, timed.startMs) && !(isCrate(path) && timed.reads.length > 0))
       return say(path, 'has changed');

@@ -323,3 +323,16 @@ describe('a repeated build', () => {
     expect(await pairs(LACKING)).toEqual({ 'a.c': 'a.c has changed since the recording.' });
   });
 });
+
+testWith([CLANG], 'a header that a later compile opens by another path is still the same', async () => {
+  const files = {
+    'pch/all.h': '#include "cfg.h"\n',
+    'cfg.h': BIG,
+    'src/a.c': 'int f(void) { char a[BIG]; return sizeof a + BIG; }',
+  };
+  const build = `${CLANG} -I. pch/all.h -o all.pch && ${CLANG} -Wall -I. -include-pch all.pch -c src/a.c`;
+  expect(await reasons(await recordBuild(makeProject(files), build), 'includes')).toEqual({
+    pch: null,
+    src: null,
+  });
+});
