@@ -1,5 +1,4 @@
 import type { Compiler, Note } from '../../shared/manifest';
-import type { Level } from '../../shared/settings';
 import type { Phase, UnitKind } from '../../shared/vocabulary';
 import type { Diversion } from '../platform/linux/file-watch';
 import type { Additions } from '../platform/linux/interception';
@@ -19,7 +18,6 @@ export interface Headline {
 /** A compile that succeeded, and where its output lies. It crosses to a worker, so it is plain data. */
 export interface FinishedCompile extends CompileSetup, SourceTree {
   unit: number;
-  level: Level;
   /** As in the manifest. */
   sourceFolder?: string;
   directory: string;

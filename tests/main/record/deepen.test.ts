@@ -264,3 +264,13 @@ int sum(int *p, int n) { int s = 0; while (n--) s += *p++; return s; }
     ),
   ).toEqual([{ loops: true }]);
 });
+
+testWith(
+  [CLANG],
+  'a session that had every event at the time level has the runs of the inliner',
+  async () => {
+    const args = ['--compiler', CLANG, '--flags=-O2', '--collect=time', '--granularity=0'];
+    const { pairs } = await record(makeProject({ 'a.c': 'int f(int n) { return n; }' }), args);
+    expect(await pairs('SELECT pass, count FROM iterations')).toEqual({ Inliner: 1 });
+  },
+);

@@ -30,7 +30,6 @@ export const finishedCompile = (
   sourceRoot,
   buildRoot,
   sourceFolder: project.sourceFolder,
-  level: settings.level,
   output: job.output,
   logFile: logFileOf(job.folder),
   readsFile: readsFileOf(job.folder),

@@ -43,8 +43,9 @@ const readTimers: Reader = (compile, rows) => {
   // Its second trace will say what then still holds.
   if (compile.tracesAgain) return [];
   const notes = includeNotes(timeline);
-  if (compile.level !== 'time' && compile.granularityUs > 0) notes.push(NO_INLINER_RUNS);
-  else if (compile.level !== 'time') {
+  // At any level, since deepening does not make a full trace again.
+  if (compile.granularityUs > 0) notes.push(NO_INLINER_RUNS);
+  else {
     for (const [symbol, count] of countInlinerRuns(timeline))
       rows.addIterations(symbol, {
         metric: 'inliner pipeline runs',
