@@ -25,7 +25,7 @@ export async function listedFiles({ command }: PlannedUnit, folder: string): Pro
   return names.map((name) => (name.startsWith('/') ? name : `${asBytes(command.directory)}/${name}`));
 }
 
-async function refuseChanged(unit: RunnableUnit, reads?: readonly Read[]): Promise<void> {
+export async function refuseChanged(unit: RunnableUnit, reads?: readonly Read[]): Promise<void> {
   const change = unit.timedReads && (await describeChange(unit, unit.timedReads, reads));
   if (change) throw new UserError(change);
 }

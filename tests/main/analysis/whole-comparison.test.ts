@@ -307,6 +307,11 @@ test('only the units to which a metric applies must have it', async () => {
   };
   const cases = [
     ['instructions', { kind: 'link' }, /does not fail/],
+    [
+      'instructions',
+      { kind: 'link', steps: { counters: 'waiting' } },
+      /No verdict.*no count of instructions/,
+    ],
     ['instructions', {}, /No verdict.*no count of instructions for 1 unit: fresh/],
     ['cpu', { kind: 'link' }, /No verdict.*no CPU time for 1 unit: fresh/],
     ['code.spills', {}, /does not fail/],
@@ -320,6 +325,14 @@ test('only the units to which a metric applies must have it', async () => {
   const base = sessionOf({ a: counted });
   for (const [metric, fresh, expected] of cases)
     expect((await gate(base, sessionOf({ a: counted, fresh }), metric)).text).toMatch(expected);
+});
+
+test.each([
+  ['compile', 'higher'],
+  ['link', 'within noise'],
+])('a two-thousandth more instructions in a %s is %s', async (kind, verdict) => {
+  const counted = (instructions) => sessionOf({ a: { kind, instructions } });
+  expect((await gate(counted(1e9), counted(1.0005e9), 'instructions')).total.verdict).toBe(verdict);
 });
 
 test('the parts of a peak are peaks, and no change', () =>

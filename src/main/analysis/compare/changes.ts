@@ -5,7 +5,7 @@ import type { Parameters } from '../../session/sql-values';
 import { rememberLast } from '../tables/remembered';
 import { marginsOf } from './intervals';
 import { matchingOf } from './matching';
-import { isRepeated, type Measure, measureOf } from './measures';
+import { isRepeated, type Measure, measureOf, type Source } from './measures';
 import { type ChangeQuery, runsSql } from './runs';
 
 export interface Changes {
@@ -42,6 +42,19 @@ async function judge(reader: SessionReader, runs: string, arePaired: boolean): P
   return marginsOf(rows, arePaired).map((spread, at) => ({ id: rows[at]!.id, spread }));
 }
 
+async function wideningOf(
+  reader: SessionReader,
+  { linkNoise, values }: Measure,
+  sources: Source[],
+): Promise<number> {
+  if (!linkNoise) return 1;
+  const links = sources.map(
+    ({ schema }) =>
+      `SELECT unit FROM (${values(schema)}) JOIN ${schema}.units USING (unit) WHERE kind = 'link'`,
+  );
+  return (await reader.list(NUM, `${links.join(' UNION ALL ')} LIMIT 1`)).length > 0 ? linkNoise : 1;
+}
+
 /** Every thing of a breakdown, with its change, the margin of that, and a verdict or the reason for none. */
 export async function changesOf(reader: SessionReader, query: ChangeQuery): Promise<Changes> {
   const matching = await matchingOf(reader);
@@ -54,6 +67,7 @@ export async function changesOf(reader: SessionReader, query: ChangeQuery): Prom
 
   const isTimed = measure.kind === 'timed';
   const { ofRow = 0, ofAll = 0, amount = 0, unseen = 0 } = measure.noise ?? {};
+  const widening = await wideningOf(reader, measure, [sides.base, sides.new]);
   const drift = isTimed && !isInterleaved ? DRIFT_BETWEEN_RECORDINGS : 0;
   const reason = {
     timed: hasSpread
@@ -70,8 +84,8 @@ export async function changesOf(reader: SessionReader, query: ChangeQuery): Prom
     WITH tested AS (
       SELECT * EXCLUDE (spread, is_alike, series, own_units), new - base AS change, change / nullif(base, 0) AS relative,
         abs(change) / nullif(sum(abs(change)) OVER (), 0) AS impact, (${reason})::VARCHAR AS untested,
-        CASE WHEN untested IS NULL THEN greatest(coalesce(spread, 0) + ${drift} * base, ${ofRow} * base,
-          ${ofAll} * sum(base) OVER (), ${amount} * sqrt(own_units),
+        CASE WHEN untested IS NULL THEN greatest(coalesce(spread, 0) + ${drift} * base,
+          ${widening} * greatest(${ofRow} * base, ${ofAll} * sum(base) OVER ()), ${amount} * sqrt(own_units),
           CASE WHEN presence <> 'both' THEN 2 * ${unseen} * own_units END)::DOUBLE END AS noise,
         CASE WHEN NOT ${IS_CERTAIN} THEN noise END AS margin,
         margin / nullif(base, 0) AS relative_margin,

@@ -51,6 +51,8 @@ export interface Measure {
    * `unseen` of a thing in each unit and still no row of it, so the other must have well over that.
    */
   noise?: { ofRow?: number | string; ofAll?: number; amount?: number; unseen?: number };
+  /** Those parts are this many times as large where a link has the value. */
+  linkNoise?: number;
 }
 
 interface Fields {
@@ -76,6 +78,8 @@ function select(fields: Fields, from: string): string {
 
 /** Shares of a count within which two runs of one compile agree. */
 const INSTRUCTION_NOISE = { cachegrind: 0.0001, hardware: 0.001 };
+/** An LTO link's threads and temporary names move its exact count by up to 0.04%. */
+const LINK_NOISE = 10;
 const PEAK_MEMORY_NOISE = 0.02;
 /** The allocator and hash tables shift a little work between functions when a path or an address changes. */
 const FUNCTION_NOISE_OF_ALL = 0.00005;
@@ -105,10 +109,14 @@ const owedBy = (schema: string, condition: string): string =>
 
 const IS_COMPILE = "kind = 'compile'";
 
-/** Only compiles have their instructions counted, and a recorded one without an object wrote none. */
-function unitsThatOwe(metric: UnitMetric, manifest: Manifest): string {
+/** A link has a step for counters if it generates code. */
+const runsCompiler = (schema: string): string =>
+  `${IS_COMPILE} OR unit IN (SELECT unit FROM ${schema}.steps WHERE step = 'counters')`;
+
+/** A recorded compile without an object wrote none. */
+function unitsThatOwe(metric: UnitMetric, { schema, manifest }: Source): string {
   if (metric === 'object_bytes') return isImported(manifest) ? IS_COMPILE : 'false';
-  return metric === 'instructions' ? IS_COMPILE : 'true';
+  return metric === 'instructions' ? runsCompiler(schema) : 'true';
 }
 
 function unitMeasure(metric: UnitMetric, manifests: readonly Manifest[]): Measure {
@@ -118,7 +126,7 @@ function unitMeasure(metric: UnitMetric, manifests: readonly Manifest[]): Measur
     quantity: describeCompared(metric).quantity,
     noun: UNIT_NOUNS[metric],
     series: '',
-    owed: ({ schema, manifest }: Source) => owedBy(schema, unitsThatOwe(metric, manifest)),
+    owed: (source: Source) => owedBy(source.schema, unitsThatOwe(metric, source)),
     values: (schema: string) => select({ value, rule }, `${schema}.units WHERE ${value} IS NOT NULL`),
   };
   if (metric === 'peak_rss') return { ...read, kind: 'varying', noise: { ofRow: PEAK_MEMORY_NOISE } };
@@ -129,7 +137,8 @@ function unitMeasure(metric: UnitMetric, manifests: readonly Manifest[]): Measur
     throw new UserError(
       `Instructions are not compared: one side has ${INSTRUCTION_SOURCE_LABELS[source]}, and the other ${INSTRUCTION_SOURCE_LABELS[other]}.`,
     );
-  return { ...read, kind: 'counted', noise: { ofRow: INSTRUCTION_NOISE[source] } };
+  const linkNoise = source === 'cachegrind' ? LINK_NOISE : undefined;
+  return { ...read, kind: 'counted', noise: { ofRow: INSTRUCTION_NOISE[source] }, linkNoise };
 }
 
 /** Every counter and iteration count as rows of `stats`, with its rule and its series. */
@@ -254,9 +263,10 @@ function profileMeasure(manifests: readonly Manifest[]): Measure {
   return {
     quantity: 'large',
     noun: 'profile of the compiler',
-    owed: ({ schema }) => owedBy(schema, IS_COMPILE),
+    owed: ({ schema }) => owedBy(schema, runsCompiler(schema)),
     kind: manifests.some(({ profiler }) => profiler === 'perf') ? 'sampled' : 'counted',
     noise: { ofRow: INSTRUCTION_NOISE.cachegrind, ofAll: FUNCTION_NOISE_OF_ALL },
+    linkNoise: LINK_NOISE,
     values: (schema) => select({ value: 'self_cost', subject: 'name' }, `${schema}.compiler_functions`),
   };
 }

@@ -1,10 +1,12 @@
 import { join } from 'node:path';
 import type { Profiler } from '../../../shared/compiler-cost';
+import { UserError } from '../../../shared/errors';
 import type { Note } from '../../../shared/manifest';
-import { checkInputs } from '../../compile/compile-again';
+import { checkInputs, refuseChanged } from '../../compile/compile-again';
 import { isNative } from '../../compile/compiler-choice';
 import { jobFor } from '../../compile/unit-job';
 import type { Tool } from '../../profilers/tool';
+import { isSource } from '../../project/source-files';
 import { RowBatch } from '../../session/row-batch';
 import { type Candidate, type Collector, type Task } from './collector';
 
@@ -18,17 +20,25 @@ const NOT_A_PROCESS: Note = {
 const whyNot = ({ costTools, compiler }: Candidate): Note | false =>
   (costTools.counter ?? costTools.profiler) !== undefined && !isNative(compiler) && NOT_A_PROCESS;
 
-const isMeasurable = ({ isLink, compiler, reusedCache }: Candidate): boolean =>
-  !isLink && !reusedCache && isNative(compiler);
+/** With LTO, most of the compiler's work is in the link. */
+const isMeasurable = ({ isLink, hasCode, compiler, reusedCache }: Candidate): boolean =>
+  (!isLink || hasCode) && !reusedCache && isNative(compiler);
 
 /** Compiles with no flag of Passlight's. Watching its files would add to what is counted, so they are checked after it. */
 async function compileUnder(tool: Tool, task: Task): Promise<void> {
   const { unit, folder, runner } = task;
+  if (
+    unit.kind === 'link' &&
+    unit.command.options.some(([word = '']) => !word.startsWith('-') && isSource(word))
+  )
+    throw new UserError('This link also compiles sources, which would count twice. Compile with -c first.');
   const job = jobFor(task, unit, folder, join(folder, 'unit.o'), []);
   try {
     await runner.runOrThrow({ ...job, command: tool.wrap(job.command, folder) }, { isWatched: false });
   } finally {
-    await runner.inFolder((own) => checkInputs(task, unit, own));
+    await (unit.kind === 'link'
+      ? refuseChanged(unit)
+      : runner.inFolder((own) => checkInputs(task, unit, own)));
   }
 }
 

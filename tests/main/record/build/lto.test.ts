@@ -293,3 +293,20 @@ testWith(
     expect(peaks['3.so']).toBeGreaterThan(peaks['1.so'] * 1.5);
   },
 );
+
+testWith(
+  ['gcc-12', 'valgrind'],
+  "a link's instructions are counted if it generates code and compiles no source",
+  async () => {
+    const build = `gcc-12 -fPIC -c a.c; gcc-12 -shared a.o -o plain.so
+    gcc-12 -flto -fPIC -c a.c; gcc-12 -flto -shared a.o -o lto.so; gcc-12 -flto -shared a.c -o whole.so`;
+    const args = ['--collect=time', '--instructions', '--only=*.so'];
+    const { pairs, notes } = await recordBuild(makeProject({ 'a.c': TWICE }), build, args);
+    expect(await pairs('SELECT output, instructions > 1e7 FROM units')).toEqual({
+      'lto.so': true,
+      'plain.so': null,
+      'whole.so': null,
+    });
+    expect(notes()).toContain('would count twice');
+  },
+);
