@@ -328,10 +328,11 @@ test('only the units to which a metric applies must have it', async () => {
 });
 
 test.each([
-  ['compile', 'higher'],
-  ['link', 'within noise'],
-])('a two-thousandth more instructions in a %s is %s', async (kind, verdict) => {
-  const counted = (instructions) => sessionOf({ a: { kind, instructions } });
+  ['compile', 'higher', {}],
+  ['link', 'within noise', { kind: 'link' }],
+  ['crate', 'within noise', { compiler: 'rustc 1.95' }],
+])('a two-thousandth more instructions in a %s is %s', async (_, verdict, unit) => {
+  const counted = (instructions) => sessionOf({ a: { ...unit, instructions } });
   expect((await gate(counted(1e9), counted(1.0005e9), 'instructions')).total.verdict).toBe(verdict);
 });
 

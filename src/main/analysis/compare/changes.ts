@@ -2,6 +2,7 @@ import { NUM, STR } from '../../../shared/columns';
 import { SIDES } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
 import type { Parameters } from '../../session/sql-values';
+import { IS_CRATE } from '../../session/unit-conditions';
 import { rememberLast } from '../tables/remembered';
 import { marginsOf } from './intervals';
 import { matchingOf } from './matching';
@@ -44,15 +45,15 @@ async function judge(reader: SessionReader, runs: string, arePaired: boolean): P
 
 async function wideningOf(
   reader: SessionReader,
-  { linkNoise, values }: Measure,
+  { threadNoise, values }: Measure,
   sources: Source[],
 ): Promise<number> {
-  if (!linkNoise) return 1;
-  const links = sources.map(
+  if (!threadNoise) return 1;
+  const threaded = sources.map(
     ({ schema }) =>
-      `SELECT unit FROM (${values(schema)}) JOIN ${schema}.units USING (unit) WHERE kind = 'link'`,
+      `SELECT unit FROM (${values(schema)}) JOIN ${schema}.units USING (unit) WHERE kind = 'link' OR ${IS_CRATE}`,
   );
-  return (await reader.list(NUM, `${links.join(' UNION ALL ')} LIMIT 1`)).length > 0 ? linkNoise : 1;
+  return (await reader.list(NUM, `${threaded.join(' UNION ALL ')} LIMIT 1`)).length > 0 ? threadNoise : 1;
 }
 
 /** Every thing of a breakdown, with its change, the margin of that, and a verdict or the reason for none. */

@@ -51,8 +51,8 @@ export interface Measure {
    * `unseen` of a thing in each unit and still no row of it, so the other must have well over that.
    */
   noise?: { ofRow?: number | string; ofAll?: number; amount?: number; unseen?: number };
-  /** Those parts are this many times as large where a link has the value. */
-  linkNoise?: number;
+  /** Those parts are this many times as large where a link or a crate has the value. */
+  threadNoise?: number;
 }
 
 interface Fields {
@@ -78,8 +78,8 @@ function select(fields: Fields, from: string): string {
 
 /** Shares of a count within which two runs of one compile agree. */
 const INSTRUCTION_NOISE = { cachegrind: 0.0001, hardware: 0.001 };
-/** An LTO link's threads and temporary names move its exact count by up to 0.04%. */
-const LINK_NOISE = 10;
+/** Threads and temporary names move the exact count of a crate or an LTO link by up to 0.06%. */
+const THREAD_NOISE = 10;
 const PEAK_MEMORY_NOISE = 0.02;
 /** The allocator and hash tables shift a little work between functions when a path or an address changes. */
 const FUNCTION_NOISE_OF_ALL = 0.00005;
@@ -137,8 +137,8 @@ function unitMeasure(metric: UnitMetric, manifests: readonly Manifest[]): Measur
     throw new UserError(
       `Instructions are not compared: one side has ${INSTRUCTION_SOURCE_LABELS[source]}, and the other ${INSTRUCTION_SOURCE_LABELS[other]}.`,
     );
-  const linkNoise = source === 'cachegrind' ? LINK_NOISE : undefined;
-  return { ...read, kind: 'counted', noise: { ofRow: INSTRUCTION_NOISE[source] }, linkNoise };
+  const threadNoise = source === 'cachegrind' ? THREAD_NOISE : undefined;
+  return { ...read, kind: 'counted', noise: { ofRow: INSTRUCTION_NOISE[source] }, threadNoise };
 }
 
 /** Every counter and iteration count as rows of `stats`, with its rule and its series. */
@@ -266,7 +266,7 @@ function profileMeasure(manifests: readonly Manifest[]): Measure {
     owed: ({ schema }) => owedBy(schema, runsCompiler(schema)),
     kind: manifests.some(({ profiler }) => profiler === 'perf') ? 'sampled' : 'counted',
     noise: { ofRow: INSTRUCTION_NOISE.cachegrind, ofAll: FUNCTION_NOISE_OF_ALL },
-    linkNoise: LINK_NOISE,
+    threadNoise: THREAD_NOISE,
     values: (schema) => select({ value: 'self_cost', subject: 'name' }, `${schema}.compiler_functions`),
   };
 }
