@@ -142,6 +142,8 @@ export const manifestSchema = z.object({
   seal: z.string().optional(),
   units: z.object({ planned: z.int(), ok: z.int(), failed: z.int(), wallUs: z.number() }),
   notes: z.array(noteSchema),
+  /** True once every run of a build is stored. */
+  hasBuildEnded: z.boolean().optional(),
   /** The end of what a build printed, where that went to the window. */
   buildOutput: z.string().optional(),
   /** The Parquet files of each table. A file that is not listed is not part of the session. */
@@ -149,6 +151,14 @@ export const manifestSchema = z.object({
 });
 export type Manifest = z.infer<typeof manifestSchema>;
 export type SessionState = Manifest['state'];
+
+/** False once only later compiles are left, which a resumed recording makes without the build. */
+export const needsItsBuild = (manifest: Manifest): boolean =>
+  isWrappedBuild(manifest) && !(manifest.hasBuildEnded && gapNotes(manifest).length === 0);
+
+/** Such a build starts from clean each time, or builds over the other side's files. */
+export const mustBuildAgain = (manifest: Manifest): boolean =>
+  manifest.side ? isWrappedBuild(manifest) : needsItsBuild(manifest) && manifest.options.repeat > 1;
 
 export const usesGcc = ({ compilers }: Manifest): boolean => compilers.some(({ family }) => family === 'gcc');
 

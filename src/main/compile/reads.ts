@@ -102,8 +102,8 @@ export function readRows(unit: number, reads: readonly Read[]): PackedTable[] {
 
 const holdsText = memoise((key) => {
   const [path = '', , text = ''] = key.split('\0');
-  const size = factsOf(path)?.size;
-  return size !== undefined && size <= LARGE_BYTES && readFileSync(rawPath(path)).includes(text);
+  const facts = factsOf(path);
+  return facts?.isFile() === true && facts.size <= LARGE_BYTES && readFileSync(rawPath(path)).includes(text);
 });
 
 /** False only if none of the sources that the timed run read has the text. */

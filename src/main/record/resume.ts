@@ -2,7 +2,7 @@ import { mkdtemp } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { NUM, type RowOf, STR } from '../../shared/columns';
 import { UserError } from '../../shared/errors';
-import { isWrappedBuild } from '../../shared/manifest';
+import { isWrappedBuild, mustBuildAgain, needsItsBuild } from '../../shared/manifest';
 import type { RunnableUnit } from '../compile/unit-job';
 import type { Run } from '../compile/workspace';
 import { type CostTools, findCostTools } from '../profilers/registry';
@@ -37,14 +37,14 @@ const RESUMED =
   'The recording was stopped and resumed. The pause is left out of the timeline and of the elapsed time.';
 
 function refuseUnresumable({ folder, manifest }: SessionReader, { words }: ResumeRequest): void {
-  const { imported, options, side } = manifest;
+  const { imported, options } = manifest;
   const isBuild = isWrappedBuild(manifest);
   const refusals: [unknown, string][] = [
     [imported, 'it is an import. Import its files again'],
     [options.focus, 'it is a focus. Record it again'],
-    [isBuild && (options.repeat > 1 || side), 'its build was to run several times. Record it again'],
+    [mustBuildAgain(manifest), 'its build was to run several times. Record it again'],
     [
-      isBuild && !words,
+      needsItsBuild(manifest) && !words,
       `it is of a build. Give the command again, as in: --resume -- ${options.buildCommand}`,
     ],
     [!isBuild && words, 'it is not of a build command'],
@@ -82,19 +82,20 @@ async function checkEarlier(
 
 async function reopen(
   { reader, revisit, timed }: Earlier,
-  { replayLimitUs, compileLimitUs, words }: ResumeRequest,
+  { replayLimitUs, compileLimitUs }: ResumeRequest,
   costTools: CostTools,
   { progress }: Run,
 ): Promise<Side> {
   const { folder, manifest } = reader;
   const settings = { ...realOptions(await reader.originals()), jobs: progress.lanes };
-  const planned = words ? [] : revisit.planned;
+  const planned = isWrappedBuild(manifest) ? [] : revisit.planned;
   const rest = { settings, progress, costTools, planned, replayLimitUs, compileLimitUs };
   const side = await reopenSession(reader, revisit, timed, rest);
   progress.savesTo(folder, manifest.side);
   progress.isPartial ||= manifest.units.failed > 0;
   await side.writer.dropCancelledUnits();
-  side.writer.note({ topic: 'project', text: RESUMED, saysResumed: true });
+  if (!isWrappedBuild(manifest) || needsItsBuild(manifest))
+    side.writer.note({ topic: 'project', text: RESUMED, saysResumed: true });
   return side;
 }
 
@@ -153,8 +154,10 @@ export async function resumeRecording(
   signal.throwIfAborted();
   progress.continueFrom(endUs);
 
+  const runsBuild = needsItsBuild(readers[0]!.manifest);
+  if (request.words && !runsBuild) progress.buildStatus = 0;
   await fillSessions(
     sides.map((side) => () => reopen(side, request, costTools, run)),
-    (opened) => (request.words ? resumeBuild(sides[0]!, opened[0]!, request, run) : runCollectors(opened)),
+    (opened) => (runsBuild ? resumeBuild(sides[0]!, opened[0]!, request, run) : runCollectors(opened)),
   );
 }

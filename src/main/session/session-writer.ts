@@ -169,6 +169,11 @@ export class SessionWriter {
       this.manifest.compilers.push(compiler);
   }
 
+  async markBuildEnded(): Promise<void> {
+    await this.write();
+    this.manifest.hasBuildEnded = true;
+  }
+
   /** The text is redacted already. */
   keepBuildOutput(text: string): void {
     this.manifest.buildOutput = text;

@@ -112,7 +112,7 @@ export function placeWithoutWaits(
       placed.set(unit, { lane: 0, startUs, wallUs: stopUs - startUs, delayUs: span[0] - startUs });
     }
   }
-  lastAtLeast([...placed.values()], leastUs);
+  if (placed.size > 0) lastAtLeast([...placed.values()], leastUs);
   giveLanes(
     jobs.flatMap(({ units }) => (units.length > 0 ? [units.map(({ unit }) => placed.get(unit)!)] : [])),
   );

@@ -152,7 +152,9 @@ export class BuildSide {
   /** The untimed work reads the build's files, so it must come before the other side builds over them. */
   async followUp(): Promise<void> {
     this.run.progress.lanes = this.settings.jobs;
-    await runCollectors([await this.opening!]);
+    const side = await this.opening!;
+    await side.writer.markBuildEnded();
+    await runCollectors([side]);
   }
 
   /** Null where only some files were chosen, so that the others' products say nothing. */

@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { Play } from '@lucide/vue';
 import { computed, ref } from 'vue';
-import { isWrappedBuild, type Manifest } from '../../../shared/manifest';
+import { type Manifest, mustBuildAgain } from '../../../shared/manifest';
 import ModalDialog from '../../components/ModalDialog.vue';
 import StepList from '../../components/StepList.vue';
 import { useRecording } from '../../stores/recording';
@@ -15,11 +15,10 @@ const { data: steps } = useRequest('previewRevisit', () =>
   isAsking.value ? { session: props.session } : null,
 );
 
-/** A build that was to run several times starts from clean each time, so it is recorded again. */
 const isOffered = computed(() => {
-  const { state, imported, side, options } = props.manifest;
-  const isRepeatedBuild = isWrappedBuild(props.manifest) && (side !== undefined || options.repeat > 1);
-  return ['cancelled', 'interrupted'].includes(state) && !imported && !options.focus && !isRepeatedBuild;
+  const { state, imported, options } = props.manifest;
+  const isStopped = state === 'cancelled' || state === 'interrupted';
+  return isStopped && !imported && !options.focus && !mustBuildAgain(props.manifest);
 });
 </script>
 

@@ -1,9 +1,9 @@
 import { execSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 import { recordBuild, TIME } from '../../../support/builds';
-import { describeSession, inNewProcess, readManifest } from '../../../support/cli';
+import { describeSession, inNewProcess, passlight, readManifest, start } from '../../../support/cli';
 import { makeProject, newFolder } from '../../../support/folders';
 import { testWith } from '../../../support/tools';
 
@@ -91,6 +91,8 @@ killed: ; touch $@; kill -9 $$PASSLIGHT; exec sleep 600`,
       stored === 1 ? ['partial', ['b.o']] : ['complete', []],
     );
 
+    // The build now has nothing left to do.
+    expect((await run('--resume')).stderr).not.toContain('passlight:');
     rmSync(join(root, 'b.o'));
     await run('--resume');
     expect([readManifest(session).state, missing(session)]).toEqual(['complete', []]);
@@ -134,4 +136,35 @@ testWith(['make', 'gcc'], 'a compile on stdin or stdout is a step, and leaves no
     'c.o': 'other',
   });
   expect(readManifest(session)).toMatchObject({ state: 'complete', units: { planned: 3, ok: 3 } });
+});
+
+testWith(['gcc'], 'a recording that was stopped after its build resumes without it', async () => {
+  const root = makeProject({ 'a.c': `#include "a.h"\n${sources('a')['a.c']}` });
+  const [session, header] = [join(newFolder(), 'session'), join(root, 'a.h')];
+  // The later compiles wait at the pipe.
+  const build = ['--', 'sh', '-c', 'echo > a.h; gcc -O2 -c a.c; rm a.h; mkfifo a.h'];
+  const { child, done } = start([
+    'record',
+    root,
+    '-o',
+    session,
+    '--repeat=2',
+    '--prepare=rm -f a.h',
+    ...build,
+  ]);
+  await vi.waitUntil(
+    () => existsSync(join(session, 'session.json')) && readManifest(session).hasBuildEnded,
+    60_000,
+  );
+  child.kill('SIGINT');
+  await done;
+  rmSync(header);
+  writeFileSync(header, '\n');
+
+  const { status, stderr } = await passlight(['record', '-o', session, '--resume', ...build]);
+  expect([status, readManifest(session).state, stderr.includes('Note:')]).toEqual([0, 'complete', false]);
+  expect(await describeSession(session).pairs('SELECT step, outcome FROM steps')).toEqual({
+    counters: 'ok',
+    includes: 'ok',
+  });
 });
