@@ -81,8 +81,10 @@ export interface SessionSummary {
   cpuUs: number | null;
   /** The base of shares. It is more than `wallUs` where units kept several threads busy. */
   compileUs: number | null;
-  /** With repeats, the least and the most that those figures were in any whole run. */
-  spread: Record<'elapsedUs' | 'compileUs' | 'cpuUs', [least: number, most: number] | null> | null;
+  /** With repeats, how many runs are as whole as the first, and the least and the most that those figures were in them. */
+  spread:
+    | ({ runs: number } & Record<'elapsedUs' | 'compileUs' | 'cpuUs', [least: number, most: number] | null>)
+    | null;
   instructions: { count: number; files: number } | null;
   phases: { phase: Phase; us: number }[];
   assemblerUs: number;

@@ -5,14 +5,17 @@ import { unboundView } from './stored-views';
 import { RUNNING_SHARE, wholeOfUnitUs } from './unit-times';
 
 /** A build's other steps may differ a little from run to run. */
-export const COMPILED = "count(*) FILTER (kind <> 'other')";
+const COMPILED = "count(*) FILTER (status = 'ok' AND kind <> 'other')";
 
-/** Of the runs that are as whole as the first, the one whose total wall time is the median, or the lower of two. */
+/** Selects the runs that are as whole as the first. Only their totals are of the same build. */
+export const runsLikeFirst = (whole: string): string =>
+  `SELECT run FROM ${whole}.units GROUP BY run HAVING ${COMPILED} = (SELECT ${COMPILED} FROM ${whole}.units WHERE run = 0)`;
+
+/** Of those, the one whose total wall time is the median, or the lower of two. */
 const medianRun = (whole: string): string => `(
   SELECT arg_min(run, place) FILTER (2 * place >= runs) FROM (
     SELECT run, row_number() OVER (ORDER BY sum(wall_us), run) AS place, count(*) OVER () AS runs
-    FROM ${whole}.units WHERE status = 'ok' GROUP BY run
-    HAVING ${COMPILED} = (SELECT ${COMPILED} FROM ${whole}.units WHERE status = 'ok' AND run = 0)))`;
+    FROM ${whole}.units WHERE status = 'ok' AND run IN (${runsLikeFirst(whole)}) GROUP BY run))`;
 
 const OF_A_RUN: readonly StoredTable[] = [...TIMER_TABLES, 'memory'];
 const MEASURED = ['lane', 'start_us', 'wall_us', 'cpu_us', 'peak_rss_bytes', 'granularity_us'];

@@ -102,6 +102,18 @@ testWith(
   },
 );
 
+testWith(['gcc', 'make'], 'runs that built less than the first are in no total', async () => {
+  const Makefile = 'all: a.o vendored.o\n';
+  const project = makeProject({ 'a.c': functions(1), 'vendored.c': functions(1), Makefile });
+  const build = ['--repeat=3', '--collect=time', '--prepare', 'rm -f a.o', '--', 'make', 'CC=gcc'];
+  const { session, stderr, notes, rows } = await record(project, build);
+  expect(stderr).toMatch(/Runs +3; only the first counts/);
+  expect(notes()).toMatch(/does not clean all.*\(vendored\.c\)/);
+  const [{ us }] = await rows('SELECT sum(cpu_us) AS us FROM runs.units WHERE run = 0');
+  const { points } = JSON.parse((await passlight(['history', session, '--json'])).stdout);
+  expect(points).toMatchObject([{ runs: 1, mean: us }]);
+});
+
 testWith(
   ['gcc', 'valgrind'],
   'a planted change of about 0.2% in instructions is found, and traced to its file',

@@ -2,9 +2,9 @@ import { NUM, STR } from '../../../shared/columns';
 import { openSetOf } from '../../../shared/counters';
 import { plural } from '../../../shared/quantities';
 import type { SessionReader } from '../../session/session-reader';
+import { runsLikeFirst } from '../../session/shown-views';
 import { allSeries } from './coverage';
 import { conditionsOf, type MeasuredPoint } from './history-series';
-import { wholeRuns } from './matching';
 import { isRepeated, type Measure, measureOf, MERGED } from './measures';
 import { shortfallsOf } from './shortfalls';
 
@@ -35,15 +35,18 @@ async function gapsOfOne(reader: SessionReader, measure: Measure): Promise<strin
 export async function historyPoint(reader: SessionReader, metric: string): Promise<MeasuredPoint | null> {
   const { folder, manifest } = reader;
   const measure = measureOf('total', metric, [manifest]);
-  const runs = isRepeated(measure) ? await wholeRuns(reader, reader.runs, manifest) : 1;
+  const runs = isRepeated(measure) ? runsLikeFirst(reader.runs) : '0';
   const sql = `
-    SELECT avg(value) AS mean, min(value) AS least, max(value) AS most, min(units) AS units, min(origin) AS origin FROM (
+    SELECT count(*) AS runs, avg(value) AS mean, min(value) AS least, max(value) AS most, min(units) AS units, min(origin) AS origin FROM (
       SELECT ${openSetOf(metric) ? `coalesce(${MERGED}, 0)` : MERGED} AS value, count(DISTINCT unit) AS units,
         string_agg(DISTINCT origin, ' and ' ORDER BY origin) AS origin
       FROM (${measure.values(reader.runs)}) JOIN (SELECT unit, run FROM ${reader.runs}.units WHERE status = 'ok') USING (unit)
-      WHERE run < ${runs} GROUP BY run)
+      WHERE run IN (${runs}) GROUP BY run)
     HAVING count(value) > 0`;
-  const [total] = await reader.select({ mean: NUM, least: NUM, most: NUM, units: NUM, origin: STR }, sql);
+  const [total] = await reader.select(
+    { runs: NUM, mean: NUM, least: NUM, most: NUM, units: NUM, origin: STR },
+    sql,
+  );
   if (!total) return null;
   const { origin, ...figures } = total;
   const { name, startedAt, projects } = manifest;
@@ -53,7 +56,6 @@ export async function historyPoint(reader: SessionReader, metric: string): Promi
     startedAt,
     gitCommit: projects[0]?.gitCommit ?? null,
     conditions: await conditionsOf(reader, metric, origin),
-    runs,
     gaps: await gapsOfOne(reader, measure),
     ...figures,
   };

@@ -25,7 +25,7 @@ export interface Matching {
 }
 
 /** A recording that stopped early may have only a part of its last run. */
-export async function wholeRuns(reader: SessionReader, schema: string, { state }: Manifest): Promise<number> {
+async function wholeRuns(reader: SessionReader, schema: string, { state }: Manifest): Promise<number> {
   const sql = `
     SELECT count(*) FILTER (status = 'ok') AS count FROM ${schema}.units GROUP BY run ORDER BY run`;
   const runs = await reader.select({ count: NUM }, sql);

@@ -6,7 +6,7 @@ import type { LaneBar } from '../../../shared/recording-status';
 import type { SessionSummary, UnitDetails } from '../../../shared/results';
 import { ASSEMBLER_EVENT, PHASES } from '../../../shared/vocabulary';
 import type { SessionReader } from '../../session/session-reader';
-import { COMPILED } from '../../session/shown-views';
+import { runsLikeFirst } from '../../session/shown-views';
 import { spentUs } from '../../session/unit-times';
 import { jobSlots } from '../build/concurrency';
 import { peakInUse } from '../build/memory-budget';
@@ -40,10 +40,10 @@ async function spreadOf(reader: SessionReader): Promise<SessionSummary['spread']
   const range = (name: string): string =>
     `CASE WHEN count(${name}) > 1 THEN [min(${name}), max(${name})] END AS ${name}`;
   const sql = `
-    SELECT ${Object.keys(TIMES).map(range).join()} FROM (
+    SELECT count(*) AS runs, ${Object.keys(TIMES).map(range).join()} FROM (
       SELECT ${elapsed(`${reader.runs}.margins WHERE run = units.run`)} AS elapsedUs, sum(${spentUs(reader.manifest)}) AS compileUs, sum(cpu_us) AS cpuUs
-      FROM ${reader.runs}.units WHERE status = 'ok' GROUP BY run HAVING ${COMPILED} = (SELECT ${COMPILED} FROM units WHERE status = 'ok'))`;
-  return reader.selectOne({ elapsedUs: RANGE, compileUs: RANGE, cpuUs: RANGE }, sql);
+      FROM ${reader.runs}.units WHERE status = 'ok' AND run IN (${runsLikeFirst(reader.runs)}) GROUP BY run)`;
+  return reader.selectOne({ runs: NUM, elapsedUs: RANGE, compileUs: RANGE, cpuUs: RANGE }, sql);
 }
 
 /** An import may know the time of few units. Such a sum, above parts that are far larger, would pass for the whole. */

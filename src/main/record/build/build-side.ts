@@ -143,6 +143,7 @@ export class BuildSide {
       throw new UserError(
         `Run ${runIndex + 1} compiled nothing, so the prepare command does not clean the build.`,
       );
+    else if (status === 0) noteUnevenRun(await context(), runIndex);
     this.nextUnit = numbering.nextUnit;
     const text = `${FAILED_BUILD} ${status}, so this may be only a part of it.`;
     if (status !== 0) (await context()).writer.note({ topic: 'project', text, missesUnits: true });
@@ -192,6 +193,23 @@ export class BuildSide {
         text: `No file that the build compiled holds a function ${settings.focus}.`,
       });
   }
+}
+
+const UNCLEANED =
+  'The prepare command does not clean all that the first run built, so totals leave out the runs that built less.';
+const FIRST_IS_LESS = 'A later run built more than the first, so this may be only a part of the build.';
+
+function noteUnevenRun({ writer, ledger }: Side, runIndex: number): void {
+  const [first = [], own = []] = [0, runIndex].map((index) =>
+    ledger.timed.filter(({ run }) => run === index),
+  );
+  if (first.length === own.length) return;
+  const isLess = own.length < first.length;
+  const [more, less, text] = isLess ? [first, own, UNCLEANED] : [own, first, FIRST_IS_LESS];
+  const shared = new Set(less.map(({ key }) => key));
+  writer.dropNotes((note) => note.text === text);
+  for (const { key, file } of more)
+    if (!shared.has(key)) writer.note({ topic: 'project', text, missesUnits: !isLess }, file);
 }
 
 async function variantOfBuild({ project }: Build, settings: RecordSettings): Promise<Variant> {

@@ -46,6 +46,12 @@ const SHOWN_COUNTERS = [
   'opt.inlined',
 ];
 
+function runsText(whole: number, all: number): string {
+  if (whole <= 1) return `${all}; only the first counts, since no other built the same`;
+  const counted = whole < all ? `the ${whole} that built the same` : 'all';
+  return `${all}; these figures are of the median one, with the range of ${counted}`;
+}
+
 export function summaryFacts(summary: SessionSummary): string[][] {
   const { manifest, elapsedUs, compileUs, cpuUs, instructions, peak, peakInUse, linkCount, spread } = summary;
   const { planned, failed } = manifest.units;
@@ -76,9 +82,7 @@ export function summaryFacts(summary: SessionSummary): string[][] {
     ...(manifest.imported
       ? []
       : [['Level', [manifest.options.level, manifest.options.flags].filter(Boolean).join(', with ')]]),
-    ...(manifest.options.repeat > 1
-      ? [['Runs', `${manifest.options.repeat}; these figures are of the median one, with the range of all`]]
-      : []),
+    ...(spread ? [['Runs', runsText(spread.runs, manifest.options.repeat)]] : []),
     manifest.imported
       ? ['Units', formatCount(planned) + failures]
       : [

@@ -52,7 +52,7 @@ const figures = computed((): Figure[] => {
   const { spread } = props.summary;
   const hasThreads = holdsThreads(compileUs, wallUs);
   const ofRuns = (range?: [number, number] | null): string | undefined =>
-    range ? `${formatSpread(range)} in ${plural(manifest.options.repeat, 'run')}` : undefined;
+    spread && range ? `${formatSpread(range)} in ${plural(spread.runs, 'run')}` : undefined;
   const cpuTime = (detail: string): Figure => ({
     label: 'CPU time',
     value: duration(cpuUs),
