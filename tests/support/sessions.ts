@@ -27,9 +27,10 @@ export function unitRow(unit, fields = {}) {
 /** Stores each list of packed tables as one commit of a new session. */
 export async function storeSession(commits, name = 'session') {
   const folder = join(newFolder(), name);
+  const stored = manifestSchema.parse(readManifest(STORED_SESSION));
   const writer = await SessionWriter.create(
     folder,
-    { ...manifestSchema.parse(readManifest(STORED_SESSION)), notes: [], tables: {} },
+    { ...stored, options: { ...stored.options, only: [] }, notes: [], tables: {} },
     false,
   );
   await Promise.all(commits.map((tables) => writer.commit(tables)));

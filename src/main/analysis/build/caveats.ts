@@ -1,5 +1,12 @@
 import { NUM } from '../../../shared/columns';
-import { knowsEdges, gapNotes, hasOwnOrder, isWrappedBuild, type Manifest } from '../../../shared/manifest';
+import {
+  knowsEdges,
+  gapNotes,
+  hasChosenFiles,
+  hasOwnOrder,
+  isWrappedBuild,
+  type Manifest,
+} from '../../../shared/manifest';
 import { formatDuration, plural } from '../../../shared/quantities';
 import type { Simulation } from '../../../shared/simulation';
 import type { SessionReader } from '../../session/session-reader';
@@ -10,12 +17,13 @@ const LEAST_DOUBT_US = 500_000;
 const NOTABLY_LESS = 0.9;
 
 function lacksSteps(manifest: Manifest): boolean {
-  if (manifest.state !== 'complete') return true;
+  if (manifest.state !== 'complete' || hasChosenFiles(manifest)) return true;
   // A build that succeeded meant its compiles to fail, as when a Makefile tries a library.
   return isWrappedBuild(manifest) ? gapNotes(manifest).length > 0 : manifest.units.failed > 0;
 }
 
 function sessionCaveat(manifest: Manifest): string | null {
+  if (hasChosenFiles(manifest)) return 'The session has only the files that were chosen.';
   if (lacksSteps(manifest)) return 'The session lacks some steps of its build.';
   if (!hasOwnOrder(manifest))
     return 'A recording of a folder has only its compiles. Record the build itself for its links and generators.';

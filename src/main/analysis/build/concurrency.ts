@@ -18,7 +18,7 @@ const stretchesOf = (manifest: Manifest, among = 'true'): string => `(
 
 /** How many steps the build would run at once. make runs a `$(shell)` beside those, which so takes one more lane. */
 export const jobSlots = (manifest: Manifest): string =>
-  isWrappedBuild(manifest)
+  isWrappedBuild(manifest) && showsOverlap(manifest)
     ? `(SELECT coalesce(max(busy), 1) FROM ${stretchesOf(manifest, `NOT ${IS_MESSAGE}`)})`
     : '(SELECT coalesce(max(lane) + 1, 1) FROM stored.units)';
 

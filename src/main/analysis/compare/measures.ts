@@ -109,25 +109,30 @@ const owedBy = (schema: string, condition: string): string =>
 
 const IS_COMPILE = "kind = 'compile'";
 
+/** A precompiled header or module is in no program, and can be larger than all objects together. */
+const HOLDS_CODE = "NOT regexp_matches(coalesce(output, ''), '\\.[gp]c[hm](/[^/]+)?$')";
+
 /** A link has a step for counters if it generates code. */
 const runsCompiler = (schema: string): string =>
   `${IS_COMPILE} OR unit IN (SELECT unit FROM ${schema}.steps WHERE step = 'counters')`;
 
 /** A recorded compile without an object wrote none. */
 function unitsThatOwe(metric: UnitMetric, { schema, manifest }: Source): string {
-  if (metric === 'object_bytes') return isImported(manifest) ? IS_COMPILE : 'false';
+  if (metric === 'object_bytes') return isImported(manifest) ? `${IS_COMPILE} AND ${HOLDS_CODE}` : 'false';
   return metric === 'instructions' ? runsCompiler(schema) : 'true';
 }
 
 function unitMeasure(metric: UnitMetric, manifests: readonly Manifest[]): Measure {
   const value = UNIT_COLUMNS[metric];
   const rule = metric === 'peak_rss' ? "'max'" : undefined;
+  const counts = metric === 'object_bytes' ? HOLDS_CODE : 'true';
   const read = {
     quantity: describeCompared(metric).quantity,
     noun: UNIT_NOUNS[metric],
     series: '',
     owed: (source: Source) => owedBy(source.schema, unitsThatOwe(metric, source)),
-    values: (schema: string) => select({ value, rule }, `${schema}.units WHERE ${value} IS NOT NULL`),
+    values: (schema: string) =>
+      select({ value, rule }, `${schema}.units WHERE ${value} IS NOT NULL AND ${counts}`),
   };
   if (metric === 'peak_rss') return { ...read, kind: 'varying', noise: { ofRow: PEAK_MEMORY_NOISE } };
   if (metric === 'object_bytes') return { ...read, kind: 'counted' };

@@ -1,5 +1,5 @@
 import { BOOL, NUM, STR, UNIT_KIND } from '../../../shared/columns';
-import { usesRustc } from '../../../shared/manifest';
+import { hasChosenFiles, usesRustc } from '../../../shared/manifest';
 import { formatDuration, plural } from '../../../shared/quantities';
 import { baseName } from '../../../shared/unit-names';
 import type { SessionReader } from '../../session/session-reader';
@@ -53,7 +53,7 @@ const compilesOn = (
 
 /** The critical path, if jobs stand idle while it runs. With few jobs they may wait for another step, which started late. */
 export const criticalChain: Finder = async (reader) => {
-  if (!reader.manifest.tables.edges) return null;
+  if (!reader.manifest.tables.edges || hasChosenFiles(reader.manifest)) return null;
   const steps = await buildSteps(reader);
   const { units, marginsUs } = steps;
   const jobs = Math.max(steps.recordedJobs, reader.manifest.host?.cores ?? 1, 2);

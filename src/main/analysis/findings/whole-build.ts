@@ -1,5 +1,5 @@
 import { BOOL, NUM, NUM_NULL, STR } from '../../../shared/columns';
-import { gapNotes, hasOwnOrder, isImported } from '../../../shared/manifest';
+import { gapNotes, hasChosenFiles, hasOwnOrder, isImported } from '../../../shared/manifest';
 import { formatBytes, formatDuration, formatShare, plural } from '../../../shared/quantities';
 import type { Finding } from '../../../shared/results';
 import { holdsThreads } from '../../../shared/time-parts';
@@ -44,6 +44,7 @@ async function unavoidableTail(reader: SessionReader): Promise<Finding | null> {
 
 /** The tail begins when more than half of the lanes were last busy. */
 export const longTail: Finder = async (reader) => {
+  if (hasChosenFiles(reader.manifest)) return null;
   if (!hasOwnOrder(reader.manifest)) return unavoidableTail(reader);
   // After an error, a build tool starts nothing and waits for the steps that run.
   if (gapNotes(reader.manifest).length > 0) return null;

@@ -120,7 +120,7 @@ export class BuildRecorder {
     this.graph.end(whole);
     this.programCommands.settle(whole);
     this.minorSteps.settle(whole.command.cpuUs);
-    if (!this.settings.focus) this.addStep(whole, describeWhole(words, whole, this.project.root));
+    this.addStep(whole, describeWhole(words, whole, this.project.root));
   }
 
   /** Settles when every unit that has ended is stored, at its place in the build. */
@@ -152,8 +152,7 @@ export class BuildRecorder {
       if (!('command' in sorted) && sorted.compilesInPipe) this.withPipes.add(position.scope);
       let answer: Answer;
       if ('command' in sorted) answer = await this.watch(sorted, call.env, position);
-      else if (isCommand && !sorted.isCompilers && !this.settings.focus)
-        answer = this.watchStep(call, sorted, position);
+      else if (isCommand && !sorted.isCompilers) answer = this.watchStep(call, sorted, position);
       else answer = sorted;
       return isCommand ? { ...answer, env: { ...answer.env, ...variablesOf(position.scope, call) } } : answer;
     } catch (error) {

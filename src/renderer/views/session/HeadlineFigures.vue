@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { computed } from 'vue';
 import { instructionsDetail } from '../../../shared/compiler-cost';
-import { sharesLanes, wasBusy } from '../../../shared/manifest';
+import { isWrappedBuild, sharesLanes, wasBusy } from '../../../shared/manifest';
 import {
   formatBytes,
   formatCount,
@@ -76,7 +76,7 @@ const figures = computed((): Figure[] => {
         elapsedUs === null
           ? 'not known'
           : sharesLanes(manifest)
-            ? 'shared with the other side'
+            ? `shared with ${isWrappedBuild(manifest) ? 'the files not chosen' : 'the other side'}`
             : `on ${plural(jobSlots, 'job slot')}`,
     },
     ...(wasBusy(manifest) ? [] : [cpuTime(cpuUs === null ? 'not measured' : 'user and system')]),

@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
-import { copyFileSync } from 'node:fs';
+import { copyFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { tablePage } from '../../../../src/main/analysis/tables/tables';
-import { MAIN, recordBuild, simulate, TWICE, unitsOf } from '../../../support/builds';
+import { MAIN, outputsIn, recordBuild, simulate, TWICE, unitsOf } from '../../../support/builds';
 import { passlight, withSession } from '../../../support/cli';
 import { makeProject, newFolder } from '../../../support/folders';
 import { testWith } from '../../../support/tools';
@@ -117,3 +117,40 @@ testWith(
     expect(await reportOf(recorded)).toMatch(/- wrap\.pl takes \S+ of the compile time/);
   },
 );
+
+const WITH_HEADER = {
+  'a.h': '#include <stdio.h>\n',
+  'a.c': '#include "a.h"\nint a(void) { return 1; }\n',
+  Makefile: 'a.a: a.o\n\tar rc $@ $^\na.o: a.c a.h.gch\n\tgcc -c a.c\na.h.gch: a.h\n\tgcc a.h\n',
+};
+
+testWith(
+  ['make', 'gcc'],
+  'chosen files give a lower bound, and nothing that needs the other steps',
+  async () => {
+    const { session, stderr } = await recordBuild(
+      makeProject(WITH_HEADER),
+      ['make'],
+      [...TIME, '--only', 'a.{c,h}'],
+    );
+    expect(stderr).toMatch(/Peak memory/);
+    expect(stderr).not.toMatch(/Most in use/);
+    expect(await simulate(session)).toMatchObject({
+      is_lower_bound: true,
+      note: expect.stringMatching(/chosen/),
+    });
+  },
+);
+
+testWith(['make', 'gcc'], "a focus keeps a build's other steps", async () => {
+  const { session } = await recordBuild(makeProject(WITH_HEADER), ['make'], [...TIME, '--focus', 'a']);
+  const rebuild = await simulate(session, '--touch=a.c');
+  expect([outputsIn(rebuild), rebuild.is_lower_bound]).toEqual([['a.a', 'a.o'], false]);
+});
+
+testWith(['make', 'gcc'], 'the total object size has no precompiled header', async () => {
+  const root = makeProject(WITH_HEADER);
+  const { session } = await recordBuild(root, ['make'], TIME);
+  const history = await passlight(['history', session, '--metric', 'object_bytes', '--json']);
+  expect(JSON.parse(history.stdout).points).toMatchObject([{ mean: statSync(join(root, 'a.o')).size }]);
+});
