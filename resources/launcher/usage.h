@@ -17,12 +17,18 @@
 
 enum { SHORTEST_INTERVAL_US = 10000, LONGEST_INTERVAL_US = 100000, KEPT_PROCESSES = 16 };
 
+/* `mapped` are those of the resident pages that files back, such as the program's own code. */
+struct pages {
+  long resident, mapped;
+};
+
 struct usage {
   long long start_epoch_us, start_us, next_sample_us, shortest_interval_us;
   FILE *report;
   int sample_count;
   /* Such a command's units are measured by themselves. */
   int is_step;
+  struct pages largest;
 };
 
 struct ending {
@@ -54,7 +60,7 @@ static int read_proc(const char *format, int pid, char *text, size_t size) {
 }
 
 /* `partitions` adds up those of gcc's LTO, of which a link may run one on every core. They are never a compiler's own child. */
-static long largest_resident_pages(int pid, int depth, long *partitions) {
+static struct pages largest_process(int pid, int depth, long *partitions) {
   /* Finding a file in /proc costs several times as much as reading it, so each stays open. */
   static struct process {
     int pid, sizes, children;
@@ -65,31 +71,35 @@ static long largest_resident_pages(int pid, int depth, long *partitions) {
   if (own->pid != pid || !read_again(own->sizes, text, sizeof text)) {
     if (own->pid) close(own->sizes), close(own->children);
     *own = (struct process){pid, open_proc("/proc/%d/statm", pid), open_proc("/proc/%d/task/%d/children", pid)};
-    if (!read_again(own->sizes, text, sizeof text)) return 0;
+    if (!read_again(own->sizes, text, sizeof text)) return (struct pages){0, 0};
   }
   strtol(text, &rest, 10);
-  long largest = strtol(rest, NULL, 10);
-  if (depth > 1 && read_proc("/proc/%d/comm", pid, text, sizeof text) && strcmp(text, "lto1-ltrans\n") == 0) *partitions += largest;
+  struct pages largest;
+  largest.resident = strtol(rest, &rest, 10);
+  largest.mapped = strtol(rest, NULL, 10);
+  if (depth > 1 && read_proc("/proc/%d/comm", pid, text, sizeof text) && strcmp(text, "lto1-ltrans\n") == 0) *partitions += largest.resident;
   read_again(own->children, rest = text, sizeof text);
   for (int child; (child = strtol(rest, &rest, 10)) > 0;) {
-    const long pages = largest_resident_pages(child, depth + 1, partitions);
-    if (pages > largest) largest = pages;
+    const struct pages pages = largest_process(child, depth + 1, partitions);
+    if (pages.resident > largest.resident) largest = pages;
   }
   return largest;
 }
 
 static struct usage start_usage(FILE *report) {
   fputs("{\"samples\":[", report);
-  return (struct usage){clock_us(CLOCK_REALTIME), clock_us(CLOCK_MONOTONIC), SHORTEST_INTERVAL_US, SHORTEST_INTERVAL_US, report, 0, 0};
+  return (struct usage){clock_us(CLOCK_REALTIME), clock_us(CLOCK_MONOTONIC), SHORTEST_INTERVAL_US, SHORTEST_INTERVAL_US, report, 0, 0, {0, 0}};
 }
 
 /* Takes a sample if one is due, and gives the time until the next. Samples thin out to 1% of the time so far. */
 static struct timespec sample_usage(struct usage *usage, pid_t child) {
   const long long now_us = elapsed_us(usage);
   if (now_us >= usage->next_sample_us) {
-    long partitions = 0, pages = largest_resident_pages(child, 0, &partitions);
-    if (partitions > pages && !usage->is_step) pages = partitions;
-    const long long bytes = (long long)pages * sysconf(_SC_PAGESIZE);
+    long partitions = 0;
+    struct pages pages = largest_process(child, 0, &partitions);
+    if (partitions > pages.resident && !usage->is_step) pages.resident = partitions;
+    if (pages.resident > usage->largest.resident) usage->largest = pages;
+    const long long bytes = (long long)pages.resident * sysconf(_SC_PAGESIZE);
     if (bytes > 0) fprintf(usage->report, "%s[%lld,%lld]", usage->sample_count++ ? "," : "", now_us, bytes);
     long long interval_us = now_us / 100;
     if (interval_us < usage->shortest_interval_us) interval_us = usage->shortest_interval_us;
@@ -139,6 +149,7 @@ static void finish_usage(const struct usage *usage, const struct ending *ending,
   fprintf(usage->report, "],\"startEpochUs\":%lld,\"wallUs\":%lld,\"cpuUs\":%lld,\"peakBytes\":%lld,",
           usage->start_epoch_us, ending->wall_us, timeval_us(used->ru_utime) + timeval_us(used->ru_stime),
           used->ru_maxrss * 1024LL);
+  if (usage->sample_count) fprintf(usage->report, "\"mappedBytes\":%lld,", (long long)usage->largest.mapped * sysconf(_SC_PAGESIZE));
   fputs(more, usage->report);
   if (WIFEXITED(ending->status)) fprintf(usage->report, "\"exitCode\":%d,\"signal\":null}\n", WEXITSTATUS(ending->status));
   else fprintf(usage->report, "\"exitCode\":null,\"signal\":%d}\n", WTERMSIG(ending->status));

@@ -6,6 +6,8 @@ export interface Execution {
   wallUs: number;
   cpuUs: number | null;
   peakBytes: number | null;
+  /** The part of the largest sample that files back. */
+  mappedBytes?: number;
   /** Counted from the start of the run. */
   samples: [afterUs: number, bytes: number][];
   /** The guarded paths that it tried to change, as bytes. Absent where there was no guard. */

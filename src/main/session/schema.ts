@@ -42,6 +42,8 @@ const OWN_TABLES = {
     // For a crate, Cargo's package with its version, and whether that is the workspace's or a dependency.
     package: 'VARCHAR',
     scope: 'VARCHAR',
+    // The part of its peak memory that files back, such as the compiler's code.
+    mapped_bytes: 'BIGINT',
   },
   // The unit `needs` makes the file, which this one reads. Without a file, only their order is fixed.
   // With `after_us`, this one can start that long into the other, as a crate can once it has its metadata.

@@ -18,7 +18,15 @@ const medianRun = (whole: string): string => `(
     FROM ${whole}.units WHERE status = 'ok' AND run IN (${runsLikeFirst(whole)}) GROUP BY run))`;
 
 const OF_A_RUN: readonly StoredTable[] = [...TIMER_TABLES, 'memory'];
-const MEASURED = ['lane', 'start_us', 'wall_us', 'cpu_us', 'peak_rss_bytes', 'granularity_us'];
+const MEASURED = [
+  'lane',
+  'start_us',
+  'wall_us',
+  'cpu_us',
+  'peak_rss_bytes',
+  'mapped_bytes',
+  'granularity_us',
+];
 
 async function defineSchema(
   connection: DuckDBConnection,

@@ -21,7 +21,7 @@ export const publicViews = (
   { mergeRules: rules, profiler }: Manifest,
   stored: string,
 ): Record<string, string> => ({
-  units: `SELECT * EXCLUDE (family, granularity_us, label, package, scope) FROM ${stored}.units`,
+  units: `SELECT * EXCLUDE (family, granularity_us, label, package, scope, mapped_bytes) FROM ${stored}.units`,
   spans: `
     SELECT unit, thread, depth, category, name, function, symbol, detail, start_us, dur_us, self_us, memory_bytes
     FROM ${stored}.spans LEFT JOIN ${stored}.functions USING (unit, function_id)`,

@@ -210,7 +210,7 @@ test('a side with nothing measured exits with 2, and a session of an older forma
   ]);
   expect([result.status, result.stderr]).toEqual([
     2,
-    expect.stringContaining('Nothing was measured on both sides. The new side has 1 unit that failed'),
+    expect.stringMatching(/^Nothing was measured on both sides\..* The new side has 1 unit that failed/),
   ]);
   const file = join(await sessionOf({}), '..', 'comment.md');
   expect((await passlight(['compare', STORED_SESSION, STORED_SESSION, '-o', file])).status).toBe(0);

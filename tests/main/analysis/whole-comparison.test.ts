@@ -336,6 +336,18 @@ test.each([
   expect((await gate(counted(1e9), counted(1.0005e9), 'instructions')).total.verdict).toBe(verdict);
 });
 
+test.each([
+  [150, 120, 'within noise'],
+  [150, 82, 'higher'],
+  [150, null, 'higher'],
+])('a peak of 100 with 80 mapped, then of %s with %s, is %s', (peak_rss_bytes, mapped_bytes, verdict) =>
+  compared(
+    sessionOf({ a: { peak_rss_bytes: 100, mapped_bytes: 80 } }),
+    sessionOf({ a: { peak_rss_bytes, mapped_bytes } }),
+    async ({ comparison }) => expect(totalOf(comparison, 'peak_rss').verdict).toBe(verdict),
+  ),
+);
+
 test('the parts of a peak are peaks, and no change', () =>
   compared(
     sessionOf({ a: { peak_rss_bytes: 100 }, gone: { peak_rss_bytes: 400 } }),

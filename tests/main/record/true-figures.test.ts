@@ -34,6 +34,10 @@ testWith(
     ]);
     const [unit] = await rows('FROM units');
     expect(Math.abs(unit.peak_rss_bytes / 1024 / Number(plain.stderr) - 1)).toBeLessThan(0.03);
+    const [{ share }] = await rows('SELECT mapped_bytes / peak_rss_bytes AS share FROM stored.units');
+    expect(share, "most of a small compile is clang's own code").toSatisfy(
+      (part) => part > 0.4 && part < 0.95,
+    );
     const [phases, [{ runs }]] = [await pairs(PHASES), await rows(PASS_RUNS)];
     expect(runs).toBeLessThan(150);
     const passesOf = async () =>

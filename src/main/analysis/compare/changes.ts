@@ -21,6 +21,9 @@ const MOST_JUDGED = 200;
 /** Runs that follow each other share the machine's state, so their spread hides a drift. */
 const DRIFT_BETWEEN_RECORDINGS = 0.03;
 
+/** Samples miss what a short compile maps at its end, which was up to a third more. */
+const UNSTEADY_ALLOWANCE = 1.5;
+
 export const REASONS = {
   gap: 'There is no verdict where a side lacks units or their values, unless what was measured already shows a rise.',
   oneRun: 'One run a side gives no verdict on time. Record with --repeat 5.',
@@ -69,6 +72,9 @@ export async function changesOf(reader: SessionReader, query: ChangeQuery): Prom
   const isTimed = measure.kind === 'timed';
   const { ofRow = 0, ofAll = 0, amount = 0, unseen = 0 } = measure.noise ?? {};
   const widening = await wideningOf(reader, measure, [sides.base, sides.new]);
+  const steady = measure.steadyValues
+    ? `SELECT id, new - base AS steady_change FROM (${runsSql(matching, { ...measure, values: measure.steadyValues }, query)})`
+    : 'SELECT NULL::VARCHAR AS id, NULL::DOUBLE AS steady_change';
   const drift = isTimed && !isInterleaved ? DRIFT_BETWEEN_RECORDINGS : 0;
   const reason = {
     timed: hasSpread
@@ -83,16 +89,17 @@ export async function changesOf(reader: SessionReader, query: ChangeQuery): Prom
   // What the new side lacks can only add to it, so a rise above all that the base has is certain. Nothing else is.
   const sql = `
     WITH tested AS (
-      SELECT * EXCLUDE (spread, is_alike, series, own_units), new - base AS change, change / nullif(base, 0) AS relative,
+      SELECT * EXCLUDE (spread, steady_change, is_alike, series, own_units), new - base AS change, change / nullif(base, 0) AS relative,
         abs(change) / nullif(sum(abs(change)) OVER (), 0) AS impact, (${reason})::VARCHAR AS untested,
         CASE WHEN untested IS NULL THEN greatest(coalesce(spread, 0) + ${drift} * base,
-          ${widening} * greatest(${ofRow} * base, ${ofAll} * sum(base) OVER ()), ${amount} * sqrt(own_units),
+          ${widening} * greatest(${ofRow} * base, ${ofAll} * sum(base) OVER ()), ${amount} * sqrt(own_units), 
+          CASE WHEN presence = 'both' THEN ${UNSTEADY_ALLOWANCE} * abs(new - base - steady_change) END,
           CASE WHEN presence <> 'both' THEN 2 * ${unseen} * own_units END)::DOUBLE END AS noise,
         CASE WHEN NOT ${IS_CERTAIN} THEN noise END AS margin,
         margin / nullif(base, 0) AS relative_margin,
         CASE rule WHEN 'max' THEN greatest(base, unmeasured_base) ELSE base + coalesce(unmeasured_base, 0) END AS whole_base,
         CASE WHEN NOT base_lacks THEN new - whole_base END AS least_change
-      FROM (${runs})
+      FROM (${runs}) LEFT JOIN (${steady}) USING (id)
       LEFT JOIN (SELECT unnest(from_json($spreads, '[{"id":"VARCHAR","spread":"DOUBLE"}]'), recursive := true)) USING (id))
     SELECT * EXCLUDE (untested), least_change / nullif(whole_base, 0) AS least_relative,
       coalesce(untested, CASE WHEN (base_lacks OR new_lacks) AND NOT coalesce(least_change > noise, false) THEN '${REASONS.gap}' END) AS reason,

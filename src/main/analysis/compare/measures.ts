@@ -53,6 +53,8 @@ export interface Measure {
   noise?: { ofRow?: number | string; ofAll?: number; amount?: number; unseen?: number };
   /** Those parts are this many times as large where a link or a crate has the value. */
   threadNoise?: number;
+  /** The values without a part that the machine decides. That part's change is noise. */
+  steadyValues?: (schema: string) => string;
 }
 
 interface Fields {
@@ -122,6 +124,13 @@ function unitsThatOwe(metric: UnitMetric, { schema, manifest }: Source): string 
   return metric === 'instructions' ? runsCompiler(schema) : 'true';
 }
 
+/** How much of a compiler is mapped depends on how its files came into the page cache, by up to half of a small compile's peak. */
+const unmappedPeaks = (schema: string): string =>
+  select(
+    { value: 'peak_rss_bytes - mapped_bytes', rule: "'max'" },
+    `${schema}.units WHERE peak_rss_bytes - mapped_bytes IS NOT NULL`,
+  );
+
 function unitMeasure(metric: UnitMetric, manifests: readonly Manifest[]): Measure {
   const value = UNIT_COLUMNS[metric];
   const rule = metric === 'peak_rss' ? "'max'" : undefined;
@@ -134,7 +143,8 @@ function unitMeasure(metric: UnitMetric, manifests: readonly Manifest[]): Measur
     values: (schema: string) =>
       select({ value, rule }, `${schema}.units WHERE ${value} IS NOT NULL AND ${counts}`),
   };
-  if (metric === 'peak_rss') return { ...read, kind: 'varying', noise: { ofRow: PEAK_MEMORY_NOISE } };
+  if (metric === 'peak_rss')
+    return { ...read, kind: 'varying', noise: { ofRow: PEAK_MEMORY_NOISE }, steadyValues: unmappedPeaks };
   if (metric === 'object_bytes') return { ...read, kind: 'counted' };
   if (metric !== 'instructions') return { ...read, kind: 'timed' };
   const [source = 'cachegrind', other] = new Set(manifests.flatMap((one) => one.instructionSource ?? []));

@@ -22,13 +22,14 @@ export interface Outcome {
 }
 
 export const measuredRow = (
-  { wallUs, cpuUs, peakBytes }: Execution,
+  { wallUs, cpuUs, peakBytes, mappedBytes }: Execution,
   startUs: number,
 ): StoredRow<'units'> => ({
   start_us: startUs,
   wall_us: wallUs,
   cpu_us: cpuUs,
   peak_rss_bytes: peakBytes,
+  mapped_bytes: mappedBytes,
 });
 
 /** What later compiles need to know of a timed run. `tables` are its timers, as read from `compile`. */

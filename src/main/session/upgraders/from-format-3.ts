@@ -22,6 +22,7 @@ function addedColumns({ compilers, options }: Manifest): Record<string, string> 
   const family = `CASE ${cases.join(' ')} WHEN true THEN split_part(compiler, ' ', 1) END`;
   return {
     family,
+    mapped_bytes: 'NULL::BIGINT',
     ...Object.fromEntries(['label', 'package', 'scope'].map((name) => [name, 'NULL::VARCHAR'])),
     granularity_us: `(CASE WHEN start_us IS NULL THEN NULL WHEN ${family} IN ('gcc', 'rustc') THEN 0 ELSE ${options.granularityUs} END)::BIGINT`,
   };
