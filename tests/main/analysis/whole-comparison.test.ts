@@ -336,6 +336,16 @@ test.each([
   expect((await gate(counted(1e9), counted(1.0005e9), 'instructions')).total.verdict).toBe(verdict);
 });
 
+test("another checkout's path, or a larger environment, is no change in instructions", async () => {
+  const counted = (instructions, root = '/p') =>
+    sessionOf({ a: { instructions } }, { projects: [{ ...readManifest(STORED_SESSION).projects[0], root }] });
+  for (const sides of [
+    [counted(1e9), counted(1.0005e9, '/base')],
+    [counted(40e6), counted(40.05e6)],
+  ])
+    expect((await gate(...sides, 'instructions')).total.verdict).toBe('within noise');
+});
+
 test.each([
   [150, 120, 'within noise'],
   [150, 82, 'higher'],

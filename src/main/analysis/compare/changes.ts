@@ -48,15 +48,17 @@ async function judge(reader: SessionReader, runs: string, arePaired: boolean): P
 
 async function wideningOf(
   reader: SessionReader,
-  { threadNoise, values }: Measure,
+  { layoutNoise, values }: Measure,
   sources: Source[],
 ): Promise<number> {
-  if (!threadNoise) return 1;
+  if (!layoutNoise) return 1;
+  const roots = sources.map(({ manifest }) => manifest.projects.map(({ root }) => root).join());
+  if (new Set(roots).size > 1) return layoutNoise;
   const threaded = sources.map(
     ({ schema }) =>
       `SELECT unit FROM (${values(schema)}) JOIN ${schema}.units USING (unit) WHERE kind = 'link' OR ${IS_CRATE}`,
   );
-  return (await reader.list(NUM, `${threaded.join(' UNION ALL ')} LIMIT 1`)).length > 0 ? threadNoise : 1;
+  return (await reader.list(NUM, `${threaded.join(' UNION ALL ')} LIMIT 1`)).length > 0 ? layoutNoise : 1;
 }
 
 /** Every thing of a breakdown, with its change, the margin of that, and a verdict or the reason for none. */

@@ -51,8 +51,8 @@ export interface Measure {
    * `unseen` of a thing in each unit and still no row of it, so the other must have well over that.
    */
   noise?: { ofRow?: number | string; ofAll?: number; amount?: number; unseen?: number };
-  /** Those parts are this many times as large where a link or a crate has the value. */
-  threadNoise?: number;
+  /** Those parts are this many times as large where a link or a crate has the value, or the sides have different folders. */
+  layoutNoise?: number;
   /** The values without a part that the machine decides. That part's change is noise. */
   steadyValues?: (schema: string) => string;
 }
@@ -80,8 +80,10 @@ function select(fields: Fields, from: string): string {
 
 /** Shares of a count within which two runs of one compile agree. */
 const INSTRUCTION_NOISE = { cachegrind: 0.0001, hardware: 0.001 };
-/** Threads and temporary names move the exact count of a crate or an LTO link by up to 0.06%. */
-const THREAD_NOISE = 10;
+/** Threads, temporary names and a checkout's path change the heap's layout, and with it an exact count by up to 0.07%. */
+const LAYOUT_NOISE = 10;
+/** A process's start grows with its environment and its paths: by 2,300 instructions for each variable with gcc. */
+const START_NOISE = 100_000;
 const PEAK_MEMORY_NOISE = 0.02;
 /** The allocator and hash tables shift a little work between functions when a path or an address changes. */
 const FUNCTION_NOISE_OF_ALL = 0.00005;
@@ -152,8 +154,13 @@ function unitMeasure(metric: UnitMetric, manifests: readonly Manifest[]): Measur
     throw new UserError(
       `Instructions are not compared: one side has ${INSTRUCTION_SOURCE_LABELS[source]}, and the other ${INSTRUCTION_SOURCE_LABELS[other]}.`,
     );
-  const threadNoise = source === 'cachegrind' ? THREAD_NOISE : undefined;
-  return { ...read, kind: 'counted', noise: { ofRow: INSTRUCTION_NOISE[source] }, threadNoise };
+  const layoutNoise = source === 'cachegrind' ? LAYOUT_NOISE : undefined;
+  return {
+    ...read,
+    kind: 'counted',
+    noise: { ofRow: INSTRUCTION_NOISE[source], amount: START_NOISE },
+    layoutNoise,
+  };
 }
 
 /** Every counter and iteration count as rows of `stats`, with its rule and its series. */
@@ -281,7 +288,7 @@ function profileMeasure(manifests: readonly Manifest[]): Measure {
     owed: ({ schema }) => owedBy(schema, runsCompiler(schema)),
     kind: manifests.some(({ profiler }) => profiler === 'perf') ? 'sampled' : 'counted',
     noise: { ofRow: INSTRUCTION_NOISE.cachegrind, ofAll: FUNCTION_NOISE_OF_ALL },
-    threadNoise: THREAD_NOISE,
+    layoutNoise: LAYOUT_NOISE,
     values: (schema) => select({ value: 'self_cost', subject: 'name' }, `${schema}.compiler_functions`),
   };
 }
