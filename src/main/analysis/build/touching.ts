@@ -6,22 +6,26 @@ import { UserError } from '../../../shared/errors';
 import { displayPath, physical, realPathOf } from '../../platform/files';
 import type { SessionReader } from '../../session/session-reader';
 import { GCC_PCH } from '../../session/unit-conditions';
-import { isSystems } from '../tables/sql';
+import { DEPENDENCIES, headerName, isSystems } from '../tables/sql';
 import { FORM_READERS } from './autogen';
 import { type BuildSteps, stepsAmong } from './build-steps';
 
 /** Which unit reads which file, or has it in its rule. Only the Statistics level lists the system's headers, and an import names a unit by less than its path. */
 const READERS = `(
-  FROM stored.sources UNION ALL FROM stored.declared UNION ALL FROM ${FORM_READERS} UNION ALL SELECT unit, file FROM stored.dependencies
+  FROM stored.sources UNION ALL FROM stored.declared UNION ALL FROM ${FORM_READERS} UNION ALL FROM ${DEPENDENCIES}
   UNION ALL SELECT NULL, file FROM stored.unbuilt UNION ALL SELECT unit, file FROM stored.edges
   UNION ALL SELECT unit, file FROM stored.units ANTI JOIN stored.sources USING (unit) WHERE kind = 'compile')`;
+
+/** The same rows, with the `name` that tells a file from another project's. */
+const NAMED_READERS = `(
+  SELECT *, ${headerName('file')} AS name FROM ${READERS} LEFT JOIN (SELECT unit, project FROM stored.units) USING (unit))`;
 
 /** Some of the project's files whose path holds the text, those that most units read first. */
 export const filesRead = (reader: SessionReader, typed: string): Promise<string[]> =>
   reader.list(
     STR,
-    `SELECT file FROM ${READERS} ANTI JOIN (SELECT output AS file FROM stored.units) USING (file)
-     WHERE contains(lower(file), lower($typed)) GROUP BY file ORDER BY ${isSystems(reader.manifest, 'file')}, count(DISTINCT unit) DESC, file LIMIT 20`,
+    `SELECT name FROM ${NAMED_READERS} ANTI JOIN (SELECT output AS file FROM stored.units) USING (file)
+     WHERE contains(lower(name), lower($typed)) GROUP BY name, file ORDER BY ${isSystems(reader.manifest, 'file')}, count(DISTINCT unit) DESC, name LIMIT 20`,
     { typed },
   );
 
@@ -35,20 +39,23 @@ interface Readers {
 /** A path may be given from the project's folder, from the working directory, or by an ending that only one file has. */
 async function readersOf(reader: SessionReader, typed: string): Promise<Readers> {
   const [plain, full] = [posix.normalize(typed), physical(resolve(typed))];
-  const roots = reader.manifest.projects.map(({ root }) => realPathOf(root));
+  const projects = reader.manifest.projects.map(({ name, root }) => ({ name, root: realPathOf(root) }));
+  const [roots, isSuite] = [projects.map(({ root }) => root), projects.length > 1];
   const sourceFolders = reader.manifest.projects.flatMap(({ sourceFolder }) => sourceFolder ?? []);
+  const namesOf = (path: string): string[] =>
+    projects.map(({ name, root }) => (isSuite ? `${name}: ` : '') + displayPath(root, path));
   // A change through a link is one to its target, which others may read by another name.
   const spellings = [
-    ...roots.map((root) => displayPath(root, realPathOf(resolve(root, typed)))),
+    ...(isSuite ? [] : roots.flatMap((root) => namesOf(realPathOf(resolve(root, typed))))),
     plain,
     ...sourceFolders.map((folder) => realPathOf(resolve(folder, typed))),
-    ...[realPathOf(full), full].flatMap((path) => [...roots.map((root) => displayPath(root, path)), path]),
+    ...[realPathOf(full), full].flatMap((path) => [...namesOf(path), path]),
   ];
   const found = await reader.select(
     { file: STR, units: NUM.array(), undeclared: NUM.array() },
-    `SELECT file, coalesce(list(DISTINCT unit) FILTER (unit IS NOT NULL AND is_omitted IS NULL), []) AS units, coalesce(list(DISTINCT unit) FILTER (is_omitted), []) AS undeclared
-     FROM ${READERS} LEFT JOIN (SELECT *, true AS is_omitted FROM stored.undeclared) USING (unit, file)
-     WHERE list_contains(from_json($spellings, '["VARCHAR"]'), file) OR ends_with(file, '/' || $ending) GROUP BY file ORDER BY file`,
+    `SELECT name AS file, coalesce(list(DISTINCT unit) FILTER (unit IS NOT NULL AND is_omitted IS NULL), []) AS units, coalesce(list(DISTINCT unit) FILTER (is_omitted), []) AS undeclared
+     FROM ${NAMED_READERS} LEFT JOIN (SELECT *, true AS is_omitted FROM stored.undeclared) USING (unit, file)
+     WHERE list_contains(from_json($spellings, '["VARCHAR"]'), name) OR ends_with('/' || file, '/' || $ending) GROUP BY name ORDER BY name`,
     { spellings: JSON.stringify(spellings), ending: plain.replace(/^(\.\.\/)+/, '') },
   );
   const exact = spellings.flatMap((spelling) => found.filter(({ file }) => file === spelling))[0];

@@ -14,7 +14,7 @@ import { hasTimeReports, isImported, type Manifest, usesGcc, wasBusy } from '../
 import type { Quantity } from '../../../shared/quantities';
 import { UNIDENTIFIED_HEADER } from '../../../shared/tables';
 import { TIME_REPORT_STEP_US } from '../../../shared/vocabulary';
-import { TIMES_HEADERS } from '../../session/unit-conditions';
+import { IS_PRECOMPILED, TIMES_HEADERS } from '../../session/unit-conditions';
 import { ruleSql, SET_OF_NAME } from '../../session/views';
 import { RUNNING_SHARE } from '../../session/unit-times';
 import { FUNCTION_US, isInstalled, isOutermost, threadWaitsIn } from '../tables/sql';
@@ -113,16 +113,14 @@ const owedBy = (schema: string, condition: string): string =>
 
 const IS_COMPILE = "kind = 'compile'";
 
-/** A precompiled header or module is in no program, and can be larger than all objects together. */
-const HOLDS_CODE = "NOT regexp_matches(coalesce(output, ''), '\\.[gp]c[hm](/[^/]+)?$')";
-
 /** A link has a step for counters if it generates code. */
 const runsCompiler = (schema: string): string =>
   `${IS_COMPILE} OR unit IN (SELECT unit FROM ${schema}.steps WHERE step = 'counters')`;
 
 /** A recorded compile without an object wrote none. */
 function unitsThatOwe(metric: UnitMetric, { schema, manifest }: Source): string {
-  if (metric === 'object_bytes') return isImported(manifest) ? `${IS_COMPILE} AND ${HOLDS_CODE}` : 'false';
+  if (metric === 'object_bytes')
+    return isImported(manifest) ? `${IS_COMPILE} AND NOT ${IS_PRECOMPILED}` : 'false';
   return metric === 'instructions' ? runsCompiler(schema) : 'true';
 }
 
@@ -136,7 +134,7 @@ const unmappedPeaks = (schema: string): string =>
 function unitMeasure(metric: UnitMetric, manifests: readonly Manifest[]): Measure {
   const value = UNIT_COLUMNS[metric];
   const rule = metric === 'peak_rss' ? "'max'" : undefined;
-  const counts = metric === 'object_bytes' ? HOLDS_CODE : 'true';
+  const counts = metric === 'object_bytes' ? `NOT ${IS_PRECOMPILED}` : 'true';
   const read = {
     quantity: describeCompared(metric).quantity,
     noun: UNIT_NOUNS[metric],

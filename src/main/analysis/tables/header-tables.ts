@@ -6,7 +6,7 @@ import { hasRows } from '../../session/stored-session';
 import { IS_CRATE } from '../../session/unit-conditions';
 import { ownUs, RUNNING_SHARE } from '../../session/unit-times';
 import { laterRebuilds } from '../build/step-tables';
-import { headerName, isOutermost, isSystems, UNIT_NAMES, WHOLE_US } from './sql';
+import { DEPENDENCIES, headerName, isOutermost, isSystems, UNIT_NAMES, WHOLE_US } from './sql';
 import {
   column,
   countColumn,
@@ -31,15 +31,18 @@ const PARSES = named(`(
     CASE WHEN ${isOutermost('unit, detail')} THEN dur_us ELSE 0 END AS total_us
   FROM stored.spans WHERE category = 'include')`);
 
-/** An import names a unit after its object, and a link gives a source a second name. */
-const IS_OWN_SOURCE = `(d.file = u.file OR
+/** An import names a unit after its object, and a link gives a source a second name. A precompiled header's source is a header. */
+const IS_OWN_SOURCE = `((d.file = u.file AND NOT regexp_matches(coalesce(u.output, ''), '\\.[gp]ch(/[^/]+)?$')) OR
   (regexp_matches(d.file, '(?i)\\.(c|cc|cpp|cxx|c\\+\\+|mm?|cu|s)$') AND contains(parse_filename(coalesce(u.output, u.file)), parse_filename(d.file, true))))`;
+
+/** CMake precompiles a header through an empty source, which clang lists for each user. */
+const IS_STUB = String.raw`regexp_matches(d.file, 'cmake_pch\.\w+\.\w+$')`;
 
 /** A crate's sources are no headers. A unit without a list of dependencies has the project's files that it read. */
 const DEPENDENTS = `(
   SELECT unit, project, d.file AS path, ${headerName('d.file')} AS header, wall_us, cpu_us
-  FROM (FROM stored.dependencies UNION ALL SELECT DISTINCT * FROM stored.sources ANTI JOIN stored.dependencies USING (unit)) d
-  JOIN stored.units u USING (unit) WHERE NOT regexp_matches(d.file, '\\.([gp]cm|[gp]ch|modmap)$') AND NOT ${IS_OWN_SOURCE} AND kind = 'compile' AND NOT ${IS_CRATE})`;
+  FROM (FROM ${DEPENDENCIES} UNION ALL SELECT DISTINCT * FROM stored.sources ANTI JOIN ${DEPENDENCIES} USING (unit)) d
+  JOIN stored.units u USING (unit) WHERE NOT regexp_matches(d.file, '\\.([gp]cm|[gp]ch|modmap)$') AND NOT ${IS_OWN_SOURCE} AND NOT ${IS_STUB} AND kind = 'compile' AND NOT ${IS_CRATE})`;
 
 /** One row for each header of each unit. */
 export const USES = `(

@@ -2,7 +2,7 @@ import { quotedString } from '@duckdb/node-api';
 import { BOOL, NUM } from '../../../shared/columns';
 import { type Manifest, usesRustc } from '../../../shared/manifest';
 import type { SessionReader } from '../../session/session-reader';
-import { IS_CRATE } from '../../session/unit-conditions';
+import { IS_CRATE, IS_PRECOMPILED } from '../../session/unit-conditions';
 import { rememberLast } from './remembered';
 
 /** Each unit's file as tables name it: with its project in a suite, and its output where one file is compiled twice. */
@@ -38,6 +38,13 @@ export const isOutermost = (columns: string): string => `start_us >= coalesce(ma
 /** A condition on `unit`. No units means all of them. */
 export const amongUnits = (units: readonly number[]): string =>
   units.length === 0 ? 'true' : `unit IN (${units.join()})`;
+
+/** Each unit's listed dependencies. The lists come with the counters, which what is only precompiled lacks, so its parses stand in. */
+export const DEPENDENCIES = `(
+  SELECT unit, file FROM stored.dependencies UNION ALL
+  SELECT unit, file FROM (SELECT unit, path AS file FROM stored.unit_headers UNION FROM stored.sources)
+  SEMI JOIN (SELECT unit FROM stored.units WHERE ${IS_PRECOMPILED}) USING (unit)
+  ANTI JOIN stored.dependencies USING (unit) WHERE EXISTS (FROM stored.dependencies))`;
 
 /** In a suite, a path inside a project is told from another project's. It needs the column `project`. */
 export const headerName = (path: string): string =>

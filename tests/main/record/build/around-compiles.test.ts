@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { tablePage } from '../../../../src/main/analysis/tables/tables';
 import { MAIN, outputsIn, recordBuild, simulate, TWICE, unitsOf } from '../../../support/builds';
-import { passlight, withSession } from '../../../support/cli';
+import { passlight, record, withSession } from '../../../support/cli';
 import { makeProject, newFolder } from '../../../support/folders';
-import { testWith } from '../../../support/tools';
+import { CLANG, testWith } from '../../../support/tools';
 
 const TIME = ['--collect=time'];
 const reportOf = async ({ session }) => (await passlight(['report', session])).stdout;
@@ -153,4 +153,27 @@ testWith(['make', 'gcc'], 'the total object size has no precompiled header', asy
   const { session } = await recordBuild(root, ['make'], TIME);
   const history = await passlight(['history', session, '--metric', 'object_bytes', '--json']);
   expect(JSON.parse(history.stdout).points).toMatchObject([{ mean: statSync(join(root, 'a.o')).size }]);
+});
+
+testWith(['make', CLANG], "a system header's rebuild has clang's precompiled header", async () => {
+  const Makefile = `a.o: a.c a.h.pch\n\t${CLANG} -MD -include-pch a.h.pch -c a.c\na.h.pch: a.h\n\t${CLANG} -MD a.h -o $@\n-include *.d\n`;
+  const { session, page } = await recordBuild(makeProject({ ...WITH_HEADER, Makefile }), ['make']);
+  const { units } = await simulate(session, '--touch=/usr/include/stdio.h');
+  expect(outputsIn({ units })).toEqual(['a.h.pch', 'a.o']);
+  const { rows } = await page({ table: 'headers' });
+  const rebuildOf = (name) => rows.find(({ header }) => header.endsWith(name)).rebuild_us;
+  expect(rebuildOf('/stdio.h')).toBe(rebuildOf('a.h'));
+});
+
+testWith(['gcc'], "in a suite, a touched file is one project's", async () => {
+  const root = makeProject({
+    'one/a.h': '',
+    'two/a.h': '',
+    'one/a.c': '#include "a.h"\n',
+    'two/a.c': '#include "a.h"\n',
+  });
+  const [one, two] = ['one', 'two'].map((name) => join(root, name));
+  const { session } = await record(one, [two, '--compiler=gcc', ...TIME]);
+  expect((await simulate(session, `--touch=${join(two, 'a.h')}`)).units).toHaveLength(1);
+  expect((await passlight(['simulate', session, '--touch=a.h'])).stderr).toMatch(/may be .*: a\.h, .*: a\.h/);
 });
