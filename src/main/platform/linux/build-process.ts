@@ -8,6 +8,7 @@ import { UserError } from '../../../shared/errors';
 import { INHERITED } from './inherited';
 import type { Launchers } from './launchers';
 import { findProgram, signalGroup } from '../programs';
+import { noteContinued } from './suspensions';
 import { watched } from './watchdog';
 
 const TERMINAL_SIGNALS: NodeJS.Signals[] = ['SIGINT', 'SIGQUIT'];
@@ -72,7 +73,11 @@ function passSignals(child: ChildProcess): () => void {
     setTimeout(() => child.kill(signal), delayMs).unref();
   };
   for (const signal of PASSED_SIGNALS) process.on(signal, pass);
-  return () => PASSED_SIGNALS.forEach((signal) => process.off(signal, pass));
+  process.on('SIGCONT', noteContinued);
+  return () => {
+    for (const signal of PASSED_SIGNALS) process.off(signal, pass);
+    process.off('SIGCONT', noteContinued);
+  };
 }
 
 /** The build is first interrupted, so that it can remove its half-written files. */

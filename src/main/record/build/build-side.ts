@@ -1,4 +1,5 @@
 import { UserError } from '../../../shared/errors';
+import type { Note } from '../../../shared/manifest';
 import type { RecordSettings } from '../../../shared/settings';
 import { hostCompilers, isNative } from '../../compile/compiler-choice';
 import { type Variant, variantOf } from '../../compile/variant';
@@ -7,6 +8,7 @@ import { epochUs } from '../../platform/execution';
 import { runBuild } from '../../platform/linux/build-process';
 import { interceptCompilers } from '../../platform/linux/interception';
 import { findLaunchers, type Launchers } from '../../platform/linux/launchers';
+import { wasSuspended } from '../../platform/linux/suspensions';
 import type { CostTools } from '../../profilers/registry';
 import type { ProjectIdentity } from '../../project/project';
 import { UNCACHED_ENV } from '../../toolchains/probe';
@@ -26,6 +28,12 @@ export interface Build {
   /** Otherwise the build's output goes into the recording's status. */
   hasTerminal: boolean;
 }
+
+const SUSPENDED: Note = {
+  topic: 'timers',
+  saysBusy: true,
+  text: 'The build was suspended, so totals, shares and savings are in CPU time. Timelines and wall times include the pause.',
+};
 
 const FAILED_BUILD = 'The build ended with status';
 
@@ -145,6 +153,8 @@ export class BuildSide {
       );
     else if (status === 0) noteUnevenRun(await context(), runIndex);
     this.nextUnit = numbering.nextUnit;
+    if (wasSuspended({ startEpochUs: startedMs * 1000, wallUs: epochUs() - startedMs * 1000 }))
+      (await context()).writer.note(SUSPENDED);
     const text = `${FAILED_BUILD} ${status}, so this may be only a part of it.`;
     if (status !== 0) (await context()).writer.note({ topic: 'project', text, missesUnits: true });
     return status;

@@ -1,8 +1,15 @@
+import type { Note } from '../../../shared/manifest';
 import { shorten } from '../../../shared/quantities';
 import { failedLogOf } from '../../platform/linux/interception';
 import { type CompileJob, logFileOf } from '../../compile/compile-runner';
 import { fromFirstError, scratchProblem } from '../../compile/diagnostics';
 import type { Side } from '../schedule';
+
+/** One pass would have all of the pause. */
+export const SUSPENDED_TIMERS: Note = {
+  topic: 'timers',
+  text: 'Timers are missing: the build was suspended while these ran.',
+};
 
 /** For a call that failed with Passlight's additions, and then succeeded without. */
 export async function whyNoTimers(

@@ -9,6 +9,7 @@ import { type Read, readRows, readsFileOf, type TimedReads, writtenSince } from 
 import type { Execution } from '../../platform/execution';
 import { asBytes, factsOf } from '../../platform/linux/file-watch';
 import type { Additions, Call } from '../../platform/linux/interception';
+import { wasSuspended } from '../../platform/linux/suspensions';
 import { namesStream } from '../../project/options';
 import type { PackedTable } from '../../session/row-batch';
 import { usesLto } from '../../toolchains/flag-effects';
@@ -25,7 +26,7 @@ import { digestOfFile } from './build-products';
 import { hasReusedCache, readsOfCall, REUSED_CACHE } from './call-reads';
 import type { UnitCall } from './call-sorter';
 import { FILE_TIME_LAG_US } from './file-flow';
-import { whyNoTimers } from './lost-timers';
+import { SUSPENDED_TIMERS, whyNoTimers } from './lost-timers';
 import type { StepRow } from './other-steps';
 
 /** For reading the trace of an lld that the build called itself. */
@@ -170,6 +171,8 @@ async function outcomeOf(
     context.progress.isPartial = true;
     const text = await whyNoTimers(context, { driver, folder });
     context.writer.note({ topic: 'timers', text }, planned.file);
+  } else if (asked && !asked.isUntimed && wasSuspended(execution)) {
+    context.writer.note(SUSPENDED_TIMERS, planned.file);
   } else if (asked && !asked.isUntimed) {
     const places = { folder, directory: planned.command.directory, output: join(folder, 'unit.o') };
     compile = finishedCompile(context, planned, { driver, flags: call.flags, ...places }, execution);

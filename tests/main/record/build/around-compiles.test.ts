@@ -177,3 +177,13 @@ testWith(['gcc'], "in a suite, a touched file is one project's", async () => {
   expect((await simulate(session, `--touch=${join(two, 'a.h')}`)).units).toHaveLength(1);
   expect((await passlight(['simulate', session, '--touch=a.h'])).stderr).toMatch(/may be .*: a\.h, .*: a\.h/);
 });
+
+testWith(['gcc'], 'a compile that was suspended has no timers, and totals are in CPU time', async () => {
+  const root = makeProject({ 'held.c': '#include "pipe.h"\n', 'main.c': MAIN });
+  // The pipe holds the compile still, as Ctrl+Z would.
+  const pause =
+    'mkfifo pipe.h; gcc -c held.c & exec 3>pipe.h; sleep 0.3; kill -CONT $PPID; sleep 0.3; exec 3>&-; wait';
+  const { notes, rows } = await recordBuild(root, `${pause}; gcc -c main.c`, TIME);
+  expect(notes()).toMatch(/suspended while these ran\. \(held\.c\)[^]*in CPU time/);
+  expect(await rows('SELECT DISTINCT file FROM spans JOIN units USING (unit)')).toEqual([{ file: 'main.c' }]);
+});
