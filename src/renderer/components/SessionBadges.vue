@@ -24,6 +24,9 @@ const STATE_LABELS = {
   <span v-if="manifest.options.focus" class="badge accent" :title="manifest.options.focus"
     >Focus on {{ shorten(manifest.options.focus, 28) }}</span
   >
+  <span v-if="manifest.options.only.length > 0" class="badge" :title="manifest.options.only.join(', ')"
+    >Only {{ shorten(manifest.options.only.join(', '), 28) }}</span
+  >
   <span v-if="manifest.options.shard" class="badge"
     >Shard {{ manifest.options.shard.index }} of {{ manifest.options.shard.count }}</span
   >

@@ -77,6 +77,7 @@ export function summaryFacts(summary: SessionSummary): string[][] {
       gitCommit ? `${root} at ${gitCommit.slice(0, 12)}` : root,
     ]),
     ...(manifest.options.buildCommand ? [['Build', manifest.options.buildCommand]] : []),
+    ...(manifest.options.only.length > 0 ? [['Only', manifest.options.only.join(', ')]] : []),
     ...(manifest.options.focus ? [['Focus', manifest.options.focus]] : []),
     ...manifest.compilers.map(({ label, target }) => ['Compiler', target ? `${label} for ${target}` : label]),
     ...(manifest.imported

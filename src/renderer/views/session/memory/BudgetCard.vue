@@ -1,6 +1,7 @@
 <script setup lang="ts">
 import { computed } from 'vue';
 import * as z from 'zod';
+import { hasChosenFiles } from '../../../../shared/manifest';
 import { jobsThatFit } from '../../../../shared/memory-budget';
 import { formatBytes, formatCount, plural } from '../../../../shared/quantities';
 import { fileName } from '../../../../shared/unit-names';
@@ -35,7 +36,10 @@ const fit = computed(() => {
 </script>
 
 <template>
-  <TitledCard title="The whole build" class="budget">
+  <TitledCard
+    :title="hasChosenFiles(summary.manifest) ? 'The chosen files' : 'The whole build'"
+    class="budget"
+  >
     <template v-if="budget && (summary.peakInUse || budget.arena || budget.peaks.length > 0)">
       <p v-if="summary.peakInUse" class="row">
         <span class="grow">Most in use at once</span>

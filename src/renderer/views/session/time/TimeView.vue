@@ -3,6 +3,7 @@ import { computed, watch } from 'vue';
 import * as z from 'zod';
 import {
   knowsEdges,
+  sharesLanes,
   hasOwnOrder,
   NOT_IMPORTED,
   sharesClock,
@@ -104,7 +105,7 @@ const tab = computed((): Tab => TABS.find(({ value }) => value === table.value)!
 const tabs = computed(() => {
   const { manifest } = props.summary;
   const has = {
-    order: hasOwnOrder(manifest) && !knowsEdges(manifest),
+    order: hasOwnOrder(manifest) && !knowsEdges(manifest) && !sharesLanes(manifest),
     rust: usesRustc(manifest),
     c: usesC(manifest),
   };
