@@ -10,6 +10,7 @@ import {
 import type { SessionCounter } from '../../../shared/results';
 import type { Column, Sort } from '../../../shared/tables';
 import type { SessionReader } from '../../session/session-reader';
+import { STAT_TOTALS } from './counter-coverage';
 import { sessionCounters } from './session-counters';
 import { SOURCE_LINES, UNIT_NAMES } from './sql';
 import { FILE_COLUMN, FUNCTION_COLUMN, SOURCE_COLUMN } from './table-columns';
@@ -143,7 +144,9 @@ export const statTotals: DefineTable = async (reader, { withAbsent }) => {
   const counters = withAbsent ? await sessionCounters(reader) : [];
   const withoutTotal = counters
     .filter(({ origins, rule }) => origins.length === 0 || rule === 'none')
-    .map(({ name, rule }) => `UNION ALL SELECT ${quotedString(name)}, NULL, '${rule}', NULL, NULL, NULL`);
+    .map(
+      ({ name, rule }) => `UNION ALL SELECT ${quotedString(name)}, NULL, '${rule}', NULL, NULL, NULL, NULL`,
+    );
 
   return {
     columns: [
@@ -159,9 +162,11 @@ export const statTotals: DefineTable = async (reader, { withAbsent }) => {
       { key: 'coverage', label: 'Files covered', kind: 'word' },
     ],
     sql: `
-      SELECT *, units_covered || ' of ' || units_total AS coverage FROM (
-        FROM stat_totals UNION ALL
-        SELECT '${SPILLS_AND_FILLS}', sum(value), 'sum', 'derived', count(DISTINCT unit), (SELECT min(units_total) FROM stat_totals)
+      WITH totals AS MATERIALIZED ${STAT_TOTALS}
+      SELECT * EXCLUDE (units_owing), units_covered || ' of ' || units_owing AS coverage FROM (
+        FROM totals UNION ALL
+        SELECT '${SPILLS_AND_FILLS}', sum(value), 'sum', 'derived', count(DISTINCT unit), (SELECT min(units_total) FROM totals),
+          (SELECT min(units_owing) FROM totals WHERE name IN ${inList(SPILL_COUNTERS)})
         FROM stats WHERE name IN ${inList(SPILL_COUNTERS)} HAVING count(*) > 0
         ${withoutTotal.join(' ')})`,
     sort: { key: 'name', descending: false },

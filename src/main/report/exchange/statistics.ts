@@ -4,6 +4,7 @@ import { ART_PREFIX, LLVM_PREFIX } from '../../../shared/counter-catalogue';
 import { UserError } from '../../../shared/errors';
 import type { ImportFormat } from '../../../shared/import-formats';
 import { IMPORTED_METHODS } from '../../../shared/imported-counters';
+import { STAT_TOTALS } from '../../analysis/tables/counter-coverage';
 import type { SessionReader } from '../../session/session-reader';
 import { oneLine } from '../text-grid';
 
@@ -31,11 +32,11 @@ async function totalsOf(
 ): Promise<RowOf<typeof TOTAL>[]> {
   const sql = `
     SELECT name, CASE min(merge) WHEN 'max' THEN max(value) ELSE sum(value) END AS value,
-      sum(units_covered) AS covered, min(units_total) AS units
-    FROM stat_totals GROUP BY name ORDER BY name`;
+      sum(units_covered) AS covered, min(units_owing) AS units
+    FROM ${STAT_TOTALS} GROUP BY name ORDER BY name`;
   const all = await reader.select(TOTAL, sql);
   const totals = all.filter(({ name }) => isWanted(name));
-  const [least] = totals.toSorted((a, b) => a.covered - b.covered);
+  const [least] = totals.toSorted((a, b) => a.covered / a.units - b.covered / b.units);
   if (least && least.covered < least.units)
     warn(`Some totals are partial: ${least.name} covers ${least.covered} of ${least.units} files.`);
   return totals;
@@ -86,7 +87,9 @@ export async function* artStats(reader: SessionReader, warn: Warn): AsyncGenerat
   const totals =
     own.length > 0 ? own : await totalsOf(reader, (name) => Object.hasOwn(ART_NAMES, name), warn);
   if (totals.length === 0)
-    throw new UserError('The session has no counters of optimisations. Record at the stats level.');
+    throw new UserError(
+      'The session has no counters of optimisations. Record at the stats level, and without LTO.',
+    );
   for (const { name, value } of totals) {
     const label = ART_NAMES[name] ?? name.slice(ART_PREFIX.length);
     yield `OptStat#${oneLine(label)}: ${value}\n`;

@@ -69,6 +69,11 @@ testWith(LLD, 'a ThinLTO link has one track for each thread, inside its unit', a
   expect(functions).toHaveLength(MODULES.length * 12 + 1);
 });
 
+testWith(LLD, 'compiles for LTO are no gap in a total that their link has', async () => {
+  const { rows } = await (await thin()).page({ table: 'statTotals' });
+  expect(rows.find(({ name }) => name === 'code.instructions').coverage).toBe('1 of 1');
+});
+
 testWith(
   LLD,
   "a link that finds its modules in ThinLTO's cache is not traced as one that compiles them",
