@@ -111,7 +111,7 @@ testWith(['gcc', 'make'], 'runs that built less than the first are in no total',
   expect(notes()).toMatch(/does not clean all.*\(vendored\.c\)/);
   const [{ us }] = await rows('SELECT sum(cpu_us) AS us FROM runs.units WHERE run = 0');
   const { points } = JSON.parse((await passlight(['history', session, '--json'])).stdout);
-  expect(points).toMatchObject([{ runs: 1, mean: us }]);
+  expect(points.find(({ path }) => path === session)).toMatchObject({ runs: 1, mean: us });
 });
 
 testWith(

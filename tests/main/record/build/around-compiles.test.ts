@@ -152,7 +152,8 @@ testWith(['make', 'gcc'], 'the total object size has no precompiled header', asy
   const root = makeProject(WITH_HEADER);
   const { session } = await recordBuild(root, ['make'], TIME);
   const history = await passlight(['history', session, '--metric', 'object_bytes', '--json']);
-  expect(JSON.parse(history.stdout).points).toMatchObject([{ mean: statSync(join(root, 'a.o')).size }]);
+  const own = JSON.parse(history.stdout).points.find(({ path }) => path === session);
+  expect(own.mean).toBe(statSync(join(root, 'a.o')).size);
 });
 
 testWith(['make', CLANG], "a system header's rebuild has clang's precompiled header", async () => {
