@@ -7,7 +7,7 @@ import { rememberLast } from '../tables/remembered';
 import { marginsOf } from './intervals';
 import { matchingOf } from './matching';
 import { isRepeated, type Measure, measureOf, type Source } from './measures';
-import { type ChangeQuery, runsSql } from './runs';
+import { type ChangeQuery, runsSql, steadyChangesSql } from './runs';
 
 export interface Changes {
   measure: Measure;
@@ -74,9 +74,6 @@ export async function changesOf(reader: SessionReader, query: ChangeQuery): Prom
   const isTimed = measure.kind === 'timed';
   const { ofRow = 0, ofAll = 0, amount = 0, unseen = 0 } = measure.noise ?? {};
   const widening = await wideningOf(reader, measure, [sides.base, sides.new]);
-  const steady = measure.steadyValues
-    ? `SELECT id, new - base AS steady_change FROM (${runsSql(matching, { ...measure, values: measure.steadyValues }, query)})`
-    : 'SELECT NULL::VARCHAR AS id, NULL::DOUBLE AS steady_change';
   const drift = isTimed && !isInterleaved ? DRIFT_BETWEEN_RECORDINGS : 0;
   const reason = {
     timed: hasSpread
@@ -101,7 +98,7 @@ export async function changesOf(reader: SessionReader, query: ChangeQuery): Prom
         margin / nullif(base, 0) AS relative_margin,
         CASE rule WHEN 'max' THEN greatest(base, unmeasured_base) ELSE base + coalesce(unmeasured_base, 0) END AS whole_base,
         CASE WHEN NOT base_lacks THEN new - whole_base END AS least_change
-      FROM (${runs}) LEFT JOIN (${steady}) USING (id)
+      FROM (${runs}) LEFT JOIN (${steadyChangesSql(matching, measure, query.by)}) USING (id)
       LEFT JOIN (SELECT unnest(from_json($spreads, '[{"id":"VARCHAR","spread":"DOUBLE"}]'), recursive := true)) USING (id))
     SELECT * EXCLUDE (untested), least_change / nullif(whole_base, 0) AS least_relative,
       coalesce(untested, CASE WHEN (base_lacks OR new_lacks) AND NOT coalesce(least_change > noise, false) THEN '${REASONS.gap}' END) AS reason,

@@ -2,7 +2,7 @@ import { type Breakdown, CHANGE_PARTS, type GeomeanPart } from '../../../shared/
 import { RUST_SYMBOL } from '../../../shared/function-names';
 import { type Side, SIDES } from '../../../shared/vocabulary';
 import { coverageTables, runsOf, runsOfSide } from './coverage';
-import type { Matching } from './matching';
+import { bothSides, type Matching } from './matching';
 import { type Measure, MERGED } from './measures';
 import { lastingFunction, lastingPass, movedAmong, renamedAmong } from './renamed';
 
@@ -115,4 +115,14 @@ export function runsSql(matching: Matching, measure: Measure, { by, geomeanBy }:
       ${SIDES.map((side) => `${lacksSql(matching, by, side)} AS ${side}_lacks`).join()}
     FROM things JOIN runs USING (id) LEFT JOIN geomeans USING (id) LEFT JOIN unit_counts USING (series)
     ${spansUnits(by) ? `JOIN (${splitSql(matching, measure)}) USING (id)` : ', (SELECT NULL::DOUBLE AS unmeasured_base)'}`;
+}
+
+/** For each thing, the change in the measure's steady values. Null where a side has none. */
+export function steadyChangesSql(matching: Matching, { steadyValues }: Measure, by: Breakdown): string {
+  if (!steadyValues) return 'SELECT NULL::VARCHAR AS id, NULL::DOUBLE AS steady_change';
+  return `
+    SELECT id, avg(value) FILTER (side = 'new') - avg(value) FILTER (side = 'base') AS steady_change FROM (
+      SELECT ${identityOf(by).id} AS id, side, ${MERGED} AS value FROM ${bothSides(matching, ({ schema }) => steadyValues(schema))}
+      JOIN compare.members USING (side, unit) JOIN compare.pairs USING (pair) GROUP BY id, side, run)
+    GROUP BY id`;
 }
