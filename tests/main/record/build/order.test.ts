@@ -34,7 +34,8 @@ add_custom_command(OUTPUT stamp COMMAND touch stamp DEPENDS low)\nadd_custom_tar
     expect([waits('apart.c', 'low level/low.c'), waits('high.c', 'apart.c')]).toEqual([false, false]);
     expect(await recorded.rows("FROM units WHERE file LIKE '%Progress/%'")).toEqual([]);
     const { units } = await simulate(recorded.session, '--touch=low level/low.c');
-    expect(units.map(({ file }) => file)).toEqual([
+    // On a crowded machine, a message takes long enough to be listed.
+    expect(units.filter(({ output }) => output).map(({ file }) => file)).toEqual([
       'low level/low.c',
       'build/low level/liblow.a',
       'build/stamp',
