@@ -172,17 +172,20 @@ export const usesRustc = ({ compilers }: Manifest): boolean =>
 /** True for a recording of the user's own build command, and for a focus made from one. */
 export const isWrappedBuild = ({ projects }: Manifest): boolean => projects[0]?.kind === 'build';
 
-const hasFilter = ({ options }: Manifest): boolean => options.only.length + options.excluded.length > 0;
+export const hasFilter = ({ only, excluded }: Pick<Manifest['options'], 'only' | 'excluded'>): boolean =>
+  only.length + excluded.length > 0;
 
 /** True where only some files were asked for. A focus on a build command keeps every step. */
 export function hasChosenFiles(manifest: Manifest): boolean {
   const { shard, focus } = manifest.options;
-  return hasFilter(manifest) || (shard?.count ?? 1) > 1 || (Boolean(focus) && !manifest.tables.overheads);
+  return (
+    hasFilter(manifest.options) || (shard?.count ?? 1) > 1 || (Boolean(focus) && !manifest.tables.overheads)
+  );
 }
 
 /** True where the other side's compiles, or those not chosen, ran on the same lanes, so that a lane's gaps say nothing. */
 export const sharesLanes = (manifest: Manifest): boolean =>
-  isWrappedBuild(manifest) ? hasFilter(manifest) : manifest.side !== undefined;
+  isWrappedBuild(manifest) ? hasFilter(manifest.options) : manifest.side !== undefined;
 
 export const isImported = ({ projects }: Manifest): boolean => projects[0]?.kind === 'import';
 

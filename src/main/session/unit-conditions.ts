@@ -13,3 +13,6 @@ export const IS_MESSAGE = `(kind = 'other' AND coalesce(output, '') = '' AND wal
 
 /** A file, or one in a folder with a precompiled header for each language. */
 export const GCC_PCH = /\.gch(\/[^/]+)?$/;
+
+/** The same for gcc or clang. */
+export const PCH = /\.[gp]ch(\/[^/]+)?$/;

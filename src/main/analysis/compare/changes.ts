@@ -91,7 +91,7 @@ export async function changesOf(reader: SessionReader, query: ChangeQuery): Prom
       SELECT * EXCLUDE (spread, steady_change, is_alike, series, own_units), new - base AS change, change / nullif(base, 0) AS relative,
         abs(change) / nullif(sum(abs(change)) OVER (), 0) AS impact, (${reason})::VARCHAR AS untested,
         CASE WHEN untested IS NULL THEN greatest(coalesce(spread, 0) + ${drift} * base,
-          ${widening} * greatest(${ofRow} * base, ${ofAll} * sum(base) OVER ()), ${amount} * sqrt(own_units), 
+          ${widening} * greatest(${ofRow} * base, ${ofAll} * sum(base) OVER ()), ${amount} * sqrt(own_units),
           CASE WHEN presence = 'both' THEN ${UNSTEADY_ALLOWANCE} * abs(new - base - steady_change) END,
           CASE WHEN presence <> 'both' THEN 2 * ${unseen} * own_units END)::DOUBLE END AS noise,
         CASE WHEN NOT ${IS_CERTAIN} THEN noise END AS margin,

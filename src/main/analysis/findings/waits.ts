@@ -3,6 +3,7 @@ import { hasChosenFiles, usesRustc } from '../../../shared/manifest';
 import { formatDuration, plural } from '../../../shared/quantities';
 import { baseName } from '../../../shared/unit-names';
 import type { SessionReader } from '../../session/session-reader';
+import { PCH } from '../../session/unit-conditions';
 import { buildSteps, fromClean, notableIn, stepUs } from '../build/build-steps';
 import { criticalPath, idleBeside, queuedUs, schedule } from '../build/schedule';
 import { UNIT_NAMES } from '../tables/sql';
@@ -99,7 +100,7 @@ export const criticalChain: Finder = async (reader) => {
     if (lateUs > idleUs)
       return `${baseName(worst.file)} could start ${formatDuration(lateUs)} sooner. List it or its target first, so that the other steps run beside it.`;
     if (worst.kind === 'link') return (await linkAdvice(reader, worst.unit)).advice;
-    if (/\.[gp]ch(\/[^/]+)?$/.test(worst.output)) return FOR_PRECOMPILED;
+    if (PCH.test(worst.output)) return FOR_PRECOMPILED;
     return ADVICE[worst.isDependency && worst.kind === 'compile' ? 'dependency' : worst.kind];
   };
   const awaitedName =

@@ -3,7 +3,7 @@ import { type Manifest, usesGcc, wasBusy } from '../../../shared/manifest';
 import type { Column } from '../../../shared/tables';
 import type { SessionReader } from '../../session/session-reader';
 import { hasRows } from '../../session/stored-session';
-import { IS_CRATE } from '../../session/unit-conditions';
+import { IS_CRATE, PCH } from '../../session/unit-conditions';
 import { ownUs, RUNNING_SHARE } from '../../session/unit-times';
 import { laterRebuilds } from '../build/step-tables';
 import { DEPENDENCIES, headerName, isOutermost, isSystems, UNIT_NAMES, WHOLE_US } from './sql';
@@ -32,7 +32,7 @@ const PARSES = named(`(
   FROM stored.spans WHERE category = 'include')`);
 
 /** An import names a unit after its object, and a link gives a source a second name. A precompiled header's source is a header. */
-const IS_OWN_SOURCE = `((d.file = u.file AND NOT regexp_matches(coalesce(u.output, ''), '\\.[gp]ch(/[^/]+)?$')) OR
+const IS_OWN_SOURCE = `((d.file = u.file AND NOT regexp_matches(coalesce(u.output, ''), '${PCH.source}')) OR
   (regexp_matches(d.file, '(?i)\\.(c|cc|cpp|cxx|c\\+\\+|mm?|cu|s)$') AND contains(parse_filename(coalesce(u.output, u.file)), parse_filename(d.file, true))))`;
 
 /** CMake precompiles a header through an empty source, which clang lists for each user. */

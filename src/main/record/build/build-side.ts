@@ -1,5 +1,5 @@
 import { UserError } from '../../../shared/errors';
-import type { Note } from '../../../shared/manifest';
+import { hasFilter, type Note } from '../../../shared/manifest';
 import type { RecordSettings } from '../../../shared/settings';
 import { hostCompilers, isNative } from '../../compile/compiler-choice';
 import { type Variant, variantOf } from '../../compile/variant';
@@ -151,7 +151,7 @@ export class BuildSide {
       throw new UserError(
         `Run ${runIndex + 1} compiled nothing, so the prepare command does not clean the build.`,
       );
-    else if (status === 0) noteUnevenRun(await context(), runIndex);
+    else if (status === 0) noteUncleaned(await context(), runIndex);
     this.nextUnit = numbering.nextUnit;
     if (wasSuspended({ startEpochUs: startedMs * 1000, wallUs: epochUs() - startedMs * 1000 }))
       (await context()).writer.note(SUSPENDED);
@@ -171,7 +171,7 @@ export class BuildSide {
   /** Null where only some files were chosen, so that the others' products say nothing. */
   private async findGaps(recorder: BuildRecorder, startMs: number): Promise<Gaps | null> {
     const { build, settings, earlier } = this;
-    if (settings.only.length + settings.excluded.length > 0) return null;
+    if (hasFilter(settings)) return null;
     const recorded = new Map(recorder.outputs);
     for (const output of [...recorded.keys(), ...(earlier?.outputs.keys() ?? [])])
       recorded.set(output, recorded.get(output) ?? (await digestOfFile(output)));
@@ -205,21 +205,17 @@ export class BuildSide {
   }
 }
 
-const UNCLEANED =
-  'The prepare command does not clean all that the first run built, so totals leave out the runs that built less.';
-const FIRST_IS_LESS = 'A later run built more than the first, so this may be only a part of the build.';
+const UNCLEANED: Note = {
+  topic: 'project',
+  text: 'The prepare command does not clean all that the first run built, so totals leave out the runs that built less.',
+};
 
-function noteUnevenRun({ writer, ledger }: Side, runIndex: number): void {
-  const [first = [], own = []] = [0, runIndex].map((index) =>
-    ledger.timed.filter(({ run }) => run === index),
-  );
-  if (first.length === own.length) return;
-  const isLess = own.length < first.length;
-  const [more, less, text] = isLess ? [first, own, UNCLEANED] : [own, first, FIRST_IS_LESS];
-  const shared = new Set(less.map(({ key }) => key));
-  writer.dropNotes((note) => note.text === text);
-  for (const { key, file } of more)
-    if (!shared.has(key)) writer.note({ topic: 'project', text, missesUnits: !isLess }, file);
+/** Of a later run, the ledger has only the units that the first has too. */
+function noteUncleaned({ writer, ledger }: Side, runIndex: number): void {
+  const built = new Set(ledger.timed.filter(({ run }) => run === runIndex).map(({ key }) => key));
+  const left = ledger.timed.filter(({ run, key }) => run === 0 && !built.has(key));
+  if (left.length > 0) writer.dropNotes(({ text }) => text === UNCLEANED.text);
+  for (const { file } of left) writer.note(UNCLEANED, file);
 }
 
 async function variantOfBuild({ project }: Build, settings: RecordSettings): Promise<Variant> {
