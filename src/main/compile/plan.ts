@@ -2,7 +2,7 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { nameSome } from '../../shared/comparison';
 import { UserError } from '../../shared/errors';
-import type { Compiler } from '../../shared/manifest';
+import { hasFilter, type Compiler } from '../../shared/manifest';
 import { plural } from '../../shared/quantities';
 import type { RecordSettings } from '../../shared/settings';
 import type { UnitKind } from '../../shared/vocabulary';
@@ -96,7 +96,7 @@ export async function planRecording(
 
     const show = (path: string): string => sessionPath(found, path);
     const compiled = new Set(found.commands.map(({ source }) => show(source)));
-    const isChoice = settings.only.length + settings.excluded.length > 0;
+    const isChoice = hasFilter(settings);
     const unbuilt = project.files
       .filter(isSelected(settings, project))
       .filter((file) => isChoice && !compiled.has(file));
